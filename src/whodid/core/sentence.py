@@ -1,0 +1,173 @@
+"""Sentences and their frames. Words count from 0 and spans are half-open."""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any
+
+from whodid.core.errors import Place, WhodidError
+
+Span = tuple[int, int]
+
+# The layers with one value a word: the name that users see, and the field that holds it.
+WORD_LAYERS = {
+    "lemma": "lemmas",
+    "pos": "tags",
+    "morph": "morphology",
+    "tree": "heads",
+    "label": "relations",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Predicate:
+    """The word that evokes a frame. Its sentence fills in `text`, `start` and `end`."""
+
+    index: int
+    _: KW_ONLY
+    sense: str | None = None
+    lemma: str | None = None
+    particles: tuple[int, ...] = ()
+    text: str = field(default="", compare=False)
+    start: int | None = field(default=None, compare=False)
+    end: int | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Argument:
+    """A role with its head word, its span, or both.
+
+    Its sentence fills in `text`, `start` and `end`, from the span if there is one.
+    """
+
+    role: str
+    _: KW_ONLY
+    head: int | None = None
+    span: Span | None = None
+    probability: float | None = None
+    description: str | None = None
+    text: str = field(default="", compare=False)
+    start: int | None = field(default=None, compare=False)
+    end: int | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """One predicate with its arguments."""
+
+    predicate: Predicate
+    arguments: tuple[Argument, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """Words with whatever layers are known. `None` means unannotated; `()` means no frames.
+
+    `heads` holds each word's head, or `None` for a root. `morphology` holds `Case=Nom|Number=Sing`
+    or `_`. When the input was text, `text` is the stretch of it that begins at `start`, and
+    `offsets` places each word in the whole input. `extra` holds a JSON line's unknown keys.
+    """
+
+    words: tuple[str, ...]
+    _: KW_ONLY
+    lemmas: tuple[str, ...] | None = None
+    tags: tuple[str, ...] | None = None
+    morphology: tuple[str, ...] | None = None
+    heads: tuple[int | None, ...] | None = None
+    relations: tuple[str, ...] | None = None
+    frames: tuple[Frame, ...] | None = None
+    document: str | None = None
+    text: str | None = None
+    start: int | None = None
+    offsets: tuple[Span, ...] | None = field(default=None, repr=False)
+    extra: Mapping[str, Any] | None = field(default=None, hash=False)
+    place: Place | None = field(default=None, compare=False, repr=False)
+    # What a reader keeps so that its writer loses nothing. Only `formats` looks inside.
+    _source: object = field(default=None, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if isinstance(self.words, str):
+            raise self._error("'words' is one string", "Give a list of words")
+        for name in ("words", *WORD_LAYERS.values(), "offsets"):
+            values = getattr(self, name)
+            if values is None:
+                continue
+            object.__setattr__(self, name, tuple(values))
+            if len(values) != len(self.words):
+                raise self._error(
+                    f"'{name}' has {len(values)} values for {len(self.words)} words",
+                    "Give one value a word",
+                )
+        if self.heads is not None:
+            self._check_heads(self.heads)
+        if self.frames is not None:
+            object.__setattr__(self, "frames", tuple(map(self._anchored, self.frames)))
+
+    @property
+    def end(self) -> int | None:
+        return None if self.start is None or self.text is None else self.start + len(self.text)
+
+    @property
+    def layers(self) -> frozenset[str]:
+        """The names of the word layers that this sentence has."""
+        return frozenset(k for k, name in WORD_LAYERS.items() if getattr(self, name) is not None)
+
+    def _error(self, cause: str, remedy: str) -> WhodidError:
+        return WhodidError(cause, remedy, self.place)
+
+    def _check_span(self, what: str, span: Span) -> None:
+        if not 0 <= span[0] < span[1] <= len(self.words):
+            where = f"index {span[0]}" if span[1] == span[0] + 1 else f"span {list(span)}"
+            raise self._error(
+                f"{what} has {where}, which does not fit a sentence of {len(self.words)} words",
+                "Count words from 0, and end a span one past its last word",
+            )
+
+    def _check_heads(self, heads: tuple[int | None, ...]) -> None:
+        """Kernels walk up trees unchecked, so every walk must end at a root."""
+        walked_from = [-1] * len(heads)
+        for first in range(len(heads)):
+            word: int | None = first
+            while word is not None and walked_from[word] < 0:
+                walked_from[word] = first
+                head = heads[word]
+                if head is not None and not 0 <= head < len(heads):
+                    self._check_span(f"the head of {self.words[word]!r}", (head, head + 1))
+                word = head
+            if word is not None and walked_from[word] == first:
+                raise self._error(
+                    f"the heads form a cycle through {self.words[word]!r}",
+                    "Correct the heads so that each word leads to a root",
+                )
+
+    def _locate(self, what: str, span: Span) -> dict[str, Any]:
+        self._check_span(what, span)
+        if self.offsets is None or self.text is None or self.start is None:
+            return {"text": " ".join(self.words[span[0] : span[1]]), "start": None, "end": None}
+        start, end = self.offsets[span[0]][0], self.offsets[span[1] - 1][1]
+        return {
+            "text": self.text[start - self.start : end - self.start],
+            "start": start,
+            "end": end,
+        }
+
+    def _anchored(self, frame: Frame) -> Frame:
+        """The frame, checked against the words, with each piece's text and offsets."""
+        predicate = frame.predicate
+        for particle in predicate.particles:
+            self._check_span("a particle", (particle, particle + 1))
+        arguments = []
+        for argument in frame.arguments:
+            what, span = f"the argument {argument.role}", argument.span
+            if argument.head is not None:
+                self._check_span(what, (argument.head, argument.head + 1))
+                span = span or (argument.head, argument.head + 1)
+            if span is None:
+                raise self._error(f"{what} has no head and no span", "Give it one or both")
+            arguments.append(_updated(argument, self._locate(what, span)))
+        place = self._locate("a predicate", (predicate.index, predicate.index + 1))
+        return Frame(_updated(predicate, place), tuple(arguments))
+
+
+def _updated(piece: Any, place: dict[str, Any]) -> Any:
+    unchanged = (piece.text, piece.start, piece.end) == tuple(place.values())
+    return piece if unchanged else replace(piece, **place)

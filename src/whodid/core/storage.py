@@ -1,0 +1,152 @@
+"""A model on disk: a folder with a versioned manifest beside checksummed files. No pickle."""
+
+import hashlib
+import io
+import json
+import re
+import shutil
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from whodid.core.annotator import Stored
+from whodid.core.errors import Place, WhodidError
+from whodid.core.files import FilePath, cannot_write, flush_to_disk, scratch_beside
+
+FORMAT = "whodid-model"
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+_CONTENTS = "model.json"
+_FILE_KEY = "$file"
+_FILE_NAME = re.compile(r"\w[\w.-]*", re.ASCII)
+
+
+def check_replaceable(path: FilePath) -> None:
+    """Refuse a target where saving would fail, or destroy something that is not a model."""
+    folder = Path(path)
+    if not folder.resolve().parent.is_dir():
+        raise WhodidError("its parent folder does not exist", "Create it first", Place(str(path)))
+    if not folder.exists():
+        return
+    try:
+        held = {entry.name for entry in folder.iterdir()}
+        foreign = held - {MANIFEST, *_read_manifest(folder)["files"]} if held else held
+    except (OSError, WhodidError):
+        raise WhodidError(
+            "exists and is not a whodid model", "Choose another path or remove it", Place(str(path))
+        ) from None
+    if foreign:
+        raise WhodidError(
+            f"holds {min(foreign)}, which replacing the model would delete",
+            "Move that out, or choose another path",
+            Place(str(path)),
+        )
+
+
+def save_folder(path: FilePath, stored: Stored) -> None:
+    """Write a model. An older one at `path` stays until the new one is complete."""
+    check_replaceable(path)
+    files: dict[str, bytes] = {}
+    files[_CONTENTS] = json.dumps(_detach(stored, (), files), separators=(",", ":")).encode()
+    checksums = {name: hashlib.sha256(data).hexdigest() for name, data in sorted(files.items())}
+    manifest = {"format": FORMAT, "version": FORMAT_VERSION, "files": checksums}
+    files[MANIFEST] = json.dumps(manifest, indent=2).encode() + b"\n"
+
+    target = Path(path).resolve()
+    scratch, retired = scratch_beside(target), scratch_beside(target)
+    try:
+        scratch.mkdir()
+        for name, data in files.items():
+            (scratch / name).write_bytes(data)
+            flush_to_disk(scratch / name)
+        if target.exists():
+            target.rename(retired)
+        scratch.rename(target)
+    except OSError as error:
+        raise cannot_write(path, error) from None
+    finally:
+        if retired.exists() and not target.exists():
+            retired.rename(target)
+        shutil.rmtree(scratch, ignore_errors=True)
+        shutil.rmtree(retired, ignore_errors=True)
+
+
+def load_folder(path: FilePath) -> Stored:
+    """Read a model whole, or raise."""
+    folder = Path(path)
+    manifest = _read_manifest(folder)
+    if manifest["version"] > FORMAT_VERSION:
+        raise WhodidError(
+            f"the model has format version {manifest['version']}, "
+            f"and this whodid reads up to {FORMAT_VERSION}",
+            "Upgrade whodid",
+            Place(str(path)),
+        )
+    files = {}
+    for name, checksum in manifest["files"].items():
+        if not _FILE_NAME.fullmatch(name) or not (folder / name).is_file():
+            raise damaged(path, f"{name} is missing")
+        try:
+            files[name] = (folder / name).read_bytes()
+        except OSError as error:
+            raise damaged(path, f"{name} cannot be read: {error.strerror}") from None
+        if hashlib.sha256(files[name]).hexdigest() != checksum:
+            raise damaged(path, f"{name} is cut short or altered, so its checksum differs")
+    try:
+        stored: Stored = _attach(json.loads(files[_CONTENTS]), files)
+    except (KeyError, ValueError, TypeError, AttributeError, EOFError, RecursionError) as error:
+        raise damaged(path, f"its contents cannot be read: {error!r}") from None
+    return stored
+
+
+def damaged(path: FilePath, detail: str) -> WhodidError:
+    return WhodidError(
+        f"the model is damaged ({detail})", "Copy or train it again", Place(str(path))
+    )
+
+
+def _read_manifest(folder: Path) -> dict[str, Any]:
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+    except OSError as error:
+        raise WhodidError(
+            f"is not a model ({MANIFEST}: {error.strerror})",
+            "Give the folder that 'whodid train -o' wrote",
+            Place(str(folder)),
+        ) from None
+    except ValueError:
+        raise damaged(folder, f"{MANIFEST} is not JSON") from None
+    match manifest:
+        case {"format": str(name), "version": int(), "files": dict()} if name == FORMAT:
+            return dict(manifest)
+    raise damaged(folder, f"{MANIFEST} is not a whodid manifest")
+
+
+def _detach(value: Any, keys: tuple[str, ...], files: dict[str, bytes]) -> Any:
+    """Move arrays and bytes into `files`, leaving their names behind."""
+    if isinstance(value, dict):
+        return {key: _detach(item, (*keys, key), files) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_detach(item, (*keys, str(i)), files) for i, item in enumerate(value)]
+    if isinstance(value, np.ndarray):
+        buffer = io.BytesIO()
+        np.save(buffer, value, allow_pickle=False)
+        name, data = ".".join(keys) + ".npy", buffer.getvalue()
+    elif isinstance(value, bytes):
+        name, data = ".".join(keys) + ".bin", value
+    else:
+        return value
+    files[name] = data
+    return {_FILE_KEY: name, "array": isinstance(value, np.ndarray)}
+
+
+def _attach(value: Any, files: dict[str, bytes]) -> Any:
+    if isinstance(value, list):
+        return [_attach(item, files) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if value.keys() == {_FILE_KEY, "array"} and isinstance(value["array"], bool):
+        data = files[value[_FILE_KEY]]
+        return np.load(io.BytesIO(data), allow_pickle=False) if value["array"] else data
+    return {key: _attach(item, files) for key, item in value.items()}

@@ -1,0 +1,56 @@
+"""Running GIL-free kernels side by side."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Self, TypeVar
+
+from whodid.core.errors import WhodidError
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+# A mini-batch has too little work to share among more.
+MOST_DEFAULT_THREADS = 8
+
+
+def thread_count(requested: int | None) -> int:
+    if requested is None:
+        usable = (
+            len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        )
+        return min(usable or 1, MOST_DEFAULT_THREADS)
+    if requested < 1:
+        raise WhodidError(f"cannot run on {requested} threads", "Ask for 1 or more")
+    return requested
+
+
+class Workers:
+    """A pool of `count` threads, the caller's among them. Results keep the jobs' order."""
+
+    def __init__(self, threads: int | None) -> None:
+        self.count = thread_count(threads)
+        self._pool = ThreadPoolExecutor(max(self.count - 1, 1))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+    def map(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+        results: dict[int, Result] = {}
+        waiting = iter(list(enumerate(jobs)))
+
+        def drain() -> None:
+            try:
+                for index, job in waiting:
+                    results[index] = work(job)
+            finally:
+                list(waiting)  # after a failure or Ctrl-C, the other threads start nothing new
+
+        helpers = [self._pool.submit(drain) for _ in range(min(self.count, len(jobs)) - 1)]
+        drain()
+        for helper in helpers:
+            helper.result()
+        return [results[index] for index in range(len(jobs))]

@@ -1,0 +1,1 @@
+"""Exact inference over arrays of scores. Nothing here knows about words or weights."""

@@ -1,0 +1,1 @@
+"""Annotators that supply predicates, senses, roles and spans."""

@@ -1,0 +1,1 @@
+"""Annotators that supply tags, lemmas and trees."""
