@@ -1,0 +1,52 @@
+import subprocess
+import sys
+
+import pytest
+
+from whodid.clusters import ClusteredWord, read_paths, write_paths
+from whodid.core.errors import WhodidError
+
+WORDS = [ClusteredWord("00", "The", 9), ClusteredWord("010", "the", 7), ClusteredWord("1", "é", 2)]
+PATHS = {"The": "00", "the": "010", "é": "1"}
+
+
+@pytest.mark.parametrize("name", ["a.paths", "a.paths.gz"])
+def test_round_trip(tmp_path, name):
+    write_paths(WORDS, tmp_path / name)
+    assert read_paths(tmp_path / name) == PATHS
+
+
+def test_files_as_users_save_them(tmp_path):
+    (tmp_path / "a").write_bytes("\ufeff00\tThe\t9 \r\n\r\n010\tthe\r\n1\té\t2".encode())
+    assert read_paths(tmp_path / "a") == PATHS
+
+
+@pytest.mark.parametrize(
+    "line, cause",
+    [
+        ("01 cat 3", "not a bit string, a word"),
+        ("cat\t01\t3", "0s and 1s"),
+        ("01\t3\tcat", "not a count"),
+        ("01\tdog\t3", "two clusters"),
+    ],
+)
+def test_a_bad_line_is_named(tmp_path, line, cause):
+    (tmp_path / "a").write_text(f"00\tdog\t4\n{line}\n")
+    with pytest.raises(WhodidError, match=f"a:2: .*{cause}"):
+        read_paths(tmp_path / "a")
+
+
+def test_an_empty_file_is_refused(tmp_path):
+    (tmp_path / "a").write_text("\n")
+    with pytest.raises(WhodidError, match="no clusters"):
+        read_paths(tmp_path / "a")
+
+
+def test_wcluster_output(shared):
+    paths = read_paths(shared / "conformance/formats/brown-ewt.paths")
+    assert (len(paths), len(set(paths.values()))) == (125, 12)
+
+
+def test_import_leaves_numba_alone():
+    code = "import sys, whodid.clusters; sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
