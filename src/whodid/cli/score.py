@@ -1,0 +1,129 @@
+"""`whodid score`."""
+
+import json
+import logging
+from typing import Annotated, Any
+
+import typer
+
+from whodid.core.errors import WhodidError
+from whodid.core.files import write_text
+
+# Formats whose shared task had rules of its own. All others follow CoNLL-2009's.
+_OWN_RULES = ("conll05", "conll08")
+_METHOD, _REPORT = "How to score", "What to report"
+
+
+def score(
+    gold: Annotated[str, typer.Argument(metavar="GOLD", help="The file with the right frames.")],
+    system: Annotated[
+        str,
+        typer.Argument(
+            metavar="SYSTEM", help="The same sentences as a system labelled them; - is stdin."
+        ),
+    ],
+    *,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print every figure as JSON.", rich_help_panel=_REPORT)
+    ] = False,
+    source_format: Annotated[
+        str | None,
+        typer.Option(
+            "--from", metavar="FORMAT", help="The format of all files, if their names do not tell."
+        ),
+    ] = None,
+    match: Annotated[
+        str | None,
+        typer.Option(
+            metavar="head|span",
+            help="What must agree in an argument. Default: what both files have, heads first.",
+            rich_help_panel=_METHOD,
+        ),
+    ] = None,
+    rules: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Whose conventions: conll09, conll08, conll08+su (support predicates count) or "
+            "conll05. Default: the gold file's shared task, or else conll09.",
+            rich_help_panel=_METHOD,
+        ),
+    ] = None,
+    charge_invented: Annotated[
+        bool | None,
+        typer.Option(
+            "--charge-invented/--ignore-invented",
+            help="Whether predicates that the gold lacks, and their arguments, lower precision. "
+            "Default: they do, except under the conll05 rules.",
+            show_default=False,
+            rich_help_panel=_METHOD,
+        ),
+    ] = None,
+    verbs_only: Annotated[
+        bool,
+        typer.Option(
+            "--verbs-only",
+            help="Score only predicates that the gold tags as verbs.",
+            rich_help_panel=_METHOD,
+        ),
+    ] = False,
+    roles: Annotated[
+        bool, typer.Option("--roles", help="Add a row for each role.", rich_help_panel=_REPORT)
+    ] = False,
+    beta: Annotated[
+        float | None,
+        typer.Option(
+            help="Add the F-score that weighs recall this many times as much as precision.",
+            rich_help_panel=_REPORT,
+        ),
+    ] = None,
+    intervals: Annotated[
+        bool,
+        typer.Option("--intervals", help="Add 95% bootstrap intervals.", rich_help_panel=_REPORT),
+    ] = False,
+    baseline: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE",
+            help="Test whether SYSTEM differs from this other system's output (paired bootstrap).",
+            rich_help_panel=_REPORT,
+        ),
+    ] = None,
+    seed: Annotated[int, typer.Option(help="Seeds the bootstrap.", rich_help_panel=_REPORT)] = 0,
+) -> None:
+    """Score a system's frames and trees against gold ones, as the CoNLL scorers do.
+
+    Prints argument F1, and F1 with senses, in which each predicate is one more item.
+    """
+    from whodid import formats, metrics
+    from whodid.metrics.report import as_text
+    from whodid.metrics.scores import RESAMPLED
+
+    if [gold, system, baseline].count("-") > 1:
+        raise WhodidError("standard input can be read only once", "Give - for one file at most")
+    corpus = formats.open_corpus(gold, source_format)
+    method: dict[str, Any] = {
+        "rules": rules or (corpus.format if corpus.format in _OWN_RULES else "conll09"),
+        "charge_invented": charge_invented,
+        "verbs_only": verbs_only,
+    }
+    expected = corpus if baseline is None else list(corpus)
+    scores = metrics.score(expected, formats.read(system, source_format), match=match, **method)
+    figures = scores.to_dict(beta=beta)
+    if intervals:
+        figures["intervals"] = {m: scores.interval(m, seed=seed)._asdict() for m in RESAMPLED}
+    if baseline is not None:
+        other = metrics.score(
+            expected, formats.read(baseline, source_format), match=scores.method.match, **method
+        )
+        figures["comparisons"] = {
+            m: scores.compare(other, m, seed=seed)._asdict() for m in RESAMPLED
+        }
+    if scores.invented and not scores.method.charge_invented and charge_invented is None:
+        logging.getLogger(__name__).warning(
+            "The CoNLL-2005 rules ignore predicates that the gold lacks (here %d). "
+            "Add --charge-invented to count them.",
+            scores.invented,
+        )
+    with write_text("-") as out:
+        print(json.dumps(figures, indent=2) if as_json else as_text(figures, roles=roles), file=out)

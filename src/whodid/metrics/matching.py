@@ -1,0 +1,195 @@
+"""`score`: one pass over gold and system sentences, counting what matches."""
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+
+from whodid.core.errors import WhodidError
+from whodid.core.sentence import Frame, Sentence
+from whodid.core.tags import is_verb
+from whodid.metrics.attachment import AttachmentTally
+from whodid.metrics.counts import Counts, accuracy
+from whodid.metrics.pairing import paired_frames, paired_sentences
+from whodid.metrics.rules import Rules, choose_rules, first_lacking
+from whodid.metrics.scores import FRAME_MEASURES, RESAMPLED, Method, Scores
+
+FramePair = tuple[Frame | None, Frame | None]
+
+
+def score(
+    gold: Iterable[Sentence],
+    system: Iterable[Sentence],
+    *,
+    match: str | None = None,
+    rules: str = "conll09",
+    charge_invented: bool | None = None,
+    verbs_only: bool = False,
+) -> Scores:
+    """Score a system's sentences against the same sentences with gold frames. Both stream.
+
+    Args:
+        match: `head` or `span`. By default, what every argument on both sides has; if that is
+            both, heads (under the `conll05` rules, spans).
+        rules: whose conventions to follow: `conll09`, `conll08`, `conll08+su` (support
+            predicates and arguments count) or `conll05`.
+        charge_invented: whether a predicate that the gold lacks, and its arguments, count
+            against precision. By default they do, except under the `conll05` rules.
+        verbs_only: leave out, on both sides, predicates whose gold tag is not a verb's.
+    """
+    chosen = choose_rules(rules, match, charge_invented)
+    # Which match the files allow is known only at their end, so each is kept up until it fails.
+    tallies = [_FrameTally(chosen, way) for way in chosen.matches]
+    trees = {way: _TreeTallies() for way in chosen.matches}
+    obstacles: list[WhodidError] = []
+    sentences = unannotated = 0
+    for expected, given in paired_sentences(gold, system):
+        sentences += 1
+        unannotated += expected.frames is None
+        pairs = _scored_pairs(expected, given, chosen, verbs_only)
+        for tally in list(tallies):
+            if pairs and (obstacle := _obstacle(pairs, tally.match, expected, given)):
+                obstacles.append(obstacle)
+                tallies.remove(tally)
+            else:
+                trees[tally.match].add(expected, given, None if pairs is None else tally.add(pairs))
+        if not tallies:
+            raise _unmatchable(obstacles)
+
+    tally = tallies[0]
+    syntax, without_punctuation = (each.result() for each in trees[tally.match].both)
+    if sentences == unannotated and syntax is None:
+        raise WhodidError(
+            "the gold has no role annotation" if sentences else "there are no sentences to score",
+            "Give the file with the right frames first, and the system's output second",
+        )
+    return Scores(
+        **{name: tally.totals[name] for name in FRAME_MEASURES},
+        roles=dict(sorted(tally.roles.items())),
+        syntax=syntax,
+        syntax_without_punctuation=without_punctuation,
+        method=Method(
+            match=tally.match,
+            rules=chosen.name,
+            charge_invented=chosen.charge_invented,
+            verbs_only=verbs_only,
+        ),
+        sentences=sentences - unannotated,
+        unannotated=unannotated,
+        _by_sentence=np.array(tally.by_sentence, np.int64).reshape(-1, len(RESAMPLED), 3),
+    )
+
+
+def _scored_pairs(
+    gold: Sentence, system: Sentence, rules: Rules, verbs_only: bool
+) -> list[FramePair] | None:
+    if gold.frames is None:
+        return None
+
+    def counts(frame: Frame) -> bool:
+        if not verbs_only:
+            return rules.scored(frame)
+        if gold.tags is None:
+            raise WhodidError(
+                "scoring verbs only needs the gold's part-of-speech tags, and it has none",
+                "Use a gold file with tags, or score all predicates",
+                gold.place,
+            )
+        return rules.scored(frame) and is_verb(gold.tags[frame.predicate.index])
+
+    expected, given = (list(filter(counts, side.frames or ())) for side in (gold, system))
+    return list(paired_frames(expected, given, by_lemma=rules.pair_by_lemma))
+
+
+def _obstacle(
+    pairs: list[FramePair], match: str, gold: Sentence, system: Sentence
+) -> WhodidError | None:
+    for pair in pairs:
+        for side, frame, sentence in zip(("gold", "system"), pair, (gold, system), strict=True):
+            if frame is not None and (role := first_lacking(frame, match)) is not None:
+                return WhodidError(
+                    f"the {side}'s argument {role} has no {match}",
+                    f"Match by {'span' if match == 'head' else 'head'}, "
+                    f"or give files in which every argument has a {match}",
+                    sentence.place,
+                )
+    return None
+
+
+def _unmatchable(obstacles: list[WhodidError]) -> WhodidError:
+    if len(obstacles) == 1:
+        return obstacles[0]
+    first, last = obstacles
+    where = "" if first.place is None else f" ({first.place})"
+    return WhodidError(
+        f"{last.cause}, and {first.cause}{where}, so arguments match neither way",
+        "Give two files with heads, or two with spans; JSON Lines output holds both",
+        last.place,
+    )
+
+
+class _TreeTallies:
+    def __init__(self) -> None:
+        self.both = AttachmentTally(punctuation=True), AttachmentTally(punctuation=False)
+
+    def add(self, gold: Sentence, system: Sentence, frames_right: bool | None) -> None:
+        for tally in self.both:
+            tally.add(gold, system, frames_right)
+
+
+class _FrameTally:
+    """Running totals for one way of matching."""
+
+    def __init__(self, rules: Rules, match: str) -> None:
+        self.rules = rules
+        self.match = match
+        self.totals: defaultdict[str, Counts] = defaultdict(Counts)
+        self.roles: defaultdict[str, Counts] = defaultdict(Counts)
+        self.by_sentence = array("q")
+
+    def add(self, pairs: list[FramePair]) -> bool:
+        """Count one sentence, and tell whether all of it is right."""
+        here: defaultdict[str, Counts] = defaultdict(Counts)
+        for gold, system in pairs:
+            for name, counts in self._compare(gold, system).items():
+                here[name] += counts
+        right = here["propositions"].perfect
+        here["exact_sentences"] = accuracy(right, 1)
+        for name, counts in here.items():
+            self.totals[name] += counts
+        for name in RESAMPLED:
+            self.by_sentence.extend((here[name].correct, here[name].system, here[name].gold))
+        return right
+
+    def _compare(self, gold: Frame | None, system: Frame | None) -> dict[str, Counts]:
+        def predicate(right: bool) -> Counts:
+            return Counts(int(right), int(system is not None), int(gold is not None))
+
+        if gold is None and not self.rules.charge_invented:
+            return {"predicates": predicate(False)}
+        found = sense_right = sense_known = same_words = False
+        if gold is not None and system is not None:
+            found = True
+            sense_known = gold.predicate.sense is not None
+            sense_right = self.rules.same_sense(gold.predicate.sense, system.predicate.sense)
+            same_words = set(gold.predicate.particles) == set(system.predicate.particles)
+
+        expected, given = self.rules.items(gold, self.match), self.rules.items(system, self.match)
+        for item in expected | given:
+            in_gold, in_system = item in expected, item in given
+            self.roles[item[0]] += Counts(int(in_gold and in_system), int(in_system), int(in_gold))
+        places = Counter(place for _, place in expected) & Counter(place for _, place in given)
+        labelled = Counts(len(expected & given), len(given), len(expected))
+        unlabelled = Counts(places.total(), len(given), len(expected))
+        sense_will_do = sense_right or not self.rules.proposition_needs_sense
+        return {
+            "arguments": labelled,
+            "with_senses": labelled + predicate(sense_right),
+            "unlabelled": unlabelled,
+            "unlabelled_with_predicates": unlabelled + predicate(found),
+            "predicates": predicate(found),
+            "predicates_with_particles": predicate(same_words),
+            "senses": accuracy(sense_known and sense_right, int(sense_known)),
+            "propositions": predicate(found and sense_will_do and labelled.perfect),
+        }

@@ -1,0 +1,77 @@
+"""Lining up two files' sentences, and two sentences' frames."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+
+from whodid.core.errors import WhodidError
+from whodid.core.sentence import Frame, Sentence
+
+# What stands for a word in props files and in PropBank's skeletons.
+_PLACEHOLDERS = frozenset({"_", "[WORD]"})
+_REMEDY = "Score files with the same sentences, in the same order and split into the same words"
+
+
+def paired_sentences(
+    gold: Iterable[Sentence], system: Iterable[Sentence]
+) -> Iterator[tuple[Sentence, Sentence]]:
+    """Stream the pairs, and refuse at the first place where the two sides differ."""
+    for number, (expected, given) in enumerate(zip_longest(gold, system), 1):
+        if expected is None or given is None:
+            short, long, rest = (
+                ("gold", "system", given) if expected is None else ("system", "gold", expected)
+            )
+            opening = " ".join(rest.words[:6])
+            raise WhodidError(
+                f"the {short} ends before sentence {number} of the {long} ({opening!r})",
+                _REMEDY,
+                rest.place,
+            )
+        word = _first_difference(expected.words, given.words)
+        if word is not None:
+            where = "" if expected.place is None else f" (the sentence at {expected.place})"
+            raise WhodidError(
+                f"sentence {number} differs at word {word + 1}: the system has "
+                f"{_word(given, word)} and the gold has {_word(expected, word)}{where}",
+                _REMEDY,
+                given.place,
+            )
+        yield expected, given
+
+
+def has_words(words: Sequence[str]) -> bool:
+    return not _PLACEHOLDERS.issuperset(words)
+
+
+def _first_difference(gold: Sequence[str], system: Sequence[str]) -> int | None:
+    if gold == system:
+        return None
+    if has_words(gold) and has_words(system):
+        return next(i for i, (a, b) in enumerate(zip_longest(gold, system)) if a != b)
+    return None if len(gold) == len(system) else min(len(gold), len(system))
+
+
+def _word(sentence: Sentence, index: int) -> str:
+    return repr(sentence.words[index]) if index < len(sentence.words) else "no more words"
+
+
+def paired_frames(
+    gold: Sequence[Frame], system: Sequence[Frame], *, by_lemma: bool
+) -> Iterator[tuple[Frame | None, Frame | None]]:
+    """Pair frames by position. A missed or an invented one is paired with `None`."""
+    waiting: dict[int, list[Frame]] = {}
+    for frame in system:
+        waiting.setdefault(frame.predicate.index, []).append(frame)
+    for frame in gold:
+        rivals = waiting.get(frame.predicate.index)
+        if rivals and not (by_lemma and _lemmas_differ(frame, rivals[0])):
+            yield frame, rivals.pop(0)
+        else:
+            yield frame, None
+    for rivals in waiting.values():
+        for frame in rivals:
+            yield None, frame
+
+
+def _lemmas_differ(gold: Frame, system: Frame) -> bool:
+    lemmas = gold.predicate.lemma, system.predicate.lemma
+    return None not in lemmas and lemmas[0] != lemmas[1]
