@@ -1,6 +1,7 @@
 """Names for the array types in signatures."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ Ints = NDArray[np.int64]
 Hashes = NDArray[np.uint32]
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
+Scores = NDArray[np.floating[Any]]  # of either precision
 
 
 def bounds(sizes: Ints | Sequence[int]) -> Ints:
@@ -17,3 +19,9 @@ def bounds(sizes: Ints | Sequence[int]) -> Ints:
     starts = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=starts[1:])
     return starts
+
+
+def runs(starts: Ints, sizes: Ints) -> Ints:
+    """`sizes[0]` integers counting up from `starts[0]`, then the same for the next, and so on."""
+    edges = bounds(sizes)
+    return np.arange(edges[-1]) + np.repeat(starts - edges[:-1], sizes)

@@ -1,0 +1,20 @@
+"""Sizes past which whodid refuses at once, rather than exhaust the machine."""
+
+from collections.abc import Iterable
+
+from whodid.core.errors import WhodidError
+from whodid.core.sentence import Sentence
+
+LONGEST_SENTENCE = 1000  # trees take cubic time, and pair features square memory
+MOST_LABELS = 512
+
+
+def check_lengths(sentences: Iterable[Sentence]) -> None:
+    for sentence in sentences:
+        if len(sentence.words) > LONGEST_SENTENCE:
+            raise WhodidError(
+                f"this sentence has {len(sentence.words):,} words, "
+                f"and the limit for this model is {LONGEST_SENTENCE:,}",
+                "Split it, or look for missing blank lines between sentences",
+                sentence.place,
+            )

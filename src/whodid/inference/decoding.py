@@ -1,0 +1,66 @@
+"""From role marginals to decisions. NumPy only, so that it needs no compiling."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from whodid.core.arrays import Bools, Ints, Scores
+from whodid.inference.roles import NO_ROLE
+
+
+def choose_roles(probability: Scores, frames: Ints, threshold: float, unique: Bools) -> Ints:
+    """The labels that maximize the sum of (probability - threshold) over the roles given out.
+
+    `probability` is [pair, label], and `frames` bounds each predicate's pairs. A label that is
+    `unique` goes to at most one word of a frame. This objective is the one that maximizes
+    expected F1, at a threshold of half that F1 if the marginals are calibrated.
+    """
+    labels = np.zeros(len(probability), np.int64)
+    if probability.shape[1] == 1:
+        return labels
+    open_pairs = np.flatnonzero(1 - probability[:, NO_ROLE] > threshold)
+    gain = probability[open_pairs].astype(np.float64) - threshold
+    gain[:, NO_ROLE] = 0
+    choice = gain.argmax(1)
+    frame_of = np.searchsorted(frames, open_pairs, side="right")
+    claims = np.sort((frame_of * len(unique) + choice)[unique[choice]])
+    for frame in np.unique(claims[1:][claims[1:] == claims[:-1]] // len(unique)):
+        rows = slice(*np.searchsorted(frame_of, [frame, frame + 1]))
+        choice[rows] = _assign(gain[rows], unique)
+    labels[open_pairs] = choice
+    return labels
+
+
+def _assign(gain: Scores, unique: Bools) -> Ints:
+    """Match words to unique labels; a word left over takes its best other label, or none."""
+    from scipy.optimize import linear_sum_assignment  # slow to import, and seldom needed
+
+    choice: Ints = np.where(unique, -np.inf, gain).argmax(1)
+    contested = np.flatnonzero(unique)
+    advantage = np.maximum(gain[:, contested] - np.take_along_axis(gain, choice[:, None], 1), 0)
+    words, columns = linear_sum_assignment(advantage, maximize=True)
+    won = advantage[words, columns] > 0
+    choice[words[won]] = contested[columns[won]]
+    return choice
+
+
+def choose_spans(start: Scores, end: Scores, heads: Ints, predicate: int) -> Ints:
+    """The best spans for one frame's arguments: each holds its head, and no two overlap.
+
+    `start[k, w]` and `end[k, w]` score word w as the first and the last word of argument k, whose
+    heads are distinct and ascending. No span holds the predicate, save a self-argument, which is
+    that word alone. Returns half-open [argument, 2].
+    """
+    spans = np.stack([heads, heads + 1], axis=1)
+    # Each gap between neighbouring anchors is shared out independently of the others.
+    others = [(int(head), k) for k, head in enumerate(heads) if head != predicate]
+    anchors = sorted([(-1, -1), (predicate, -1), (start.shape[1], -1), *others])
+    for (low, left), (high, right) in pairwise(anchors):
+        ends = end[left, low:high] if left >= 0 else np.zeros(high - low)
+        starts = start[right, low + 1 : high + 1] if right >= 0 else np.zeros(high - low)
+        cut = int((np.maximum.accumulate(ends) + starts).argmax())
+        if left >= 0:
+            spans[left, 1] = low + 1 + ends[: cut + 1].argmax()
+        if right >= 0:
+            spans[right, 0] = low + 1 + cut
+    return spans

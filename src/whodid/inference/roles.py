@@ -1,0 +1,82 @@
+"""Exact inference in the role model (Gormley et al. 2014, sections 3.1 and 3.2).
+
+Each predicate-word pair has one variable over the labels; label 0 is "no role". With a latent
+tree, a factor joins that variable to the arc from the predicate to the word. Summing the variable
+out leaves a score on that arc, so one pass of inside-outside makes the whole model exact.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from whodid.core.arrays import Ints, Scores
+
+NO_ROLE = 0
+
+
+class LatentTree(NamedTuple):
+    """The tree's share of a batch's potentials, or of its marginals."""
+
+    arc: Scores  # laid out as `inference.trees` says
+    link: Scores  # [pair, label]: the bonus for the label when the pair's arc is in the tree
+    arc_of_pair: Ints  # a self-loop's is its word's own cell, which no tree holds
+    lengths: Ints
+
+
+class Potentials(NamedTuple):
+    """Log-potentials of a batch of sentences. Marginals and gradients share these shapes."""
+
+    role: Scores  # [pair, label]; -inf forbids a label
+    tree: LatentTree | None = None
+
+
+def softmax(scores: Scores) -> tuple[Scores, Scores]:
+    """Each row's probabilities and its log total."""
+    top = np.take_along_axis(scores, scores.argmax(1)[:, None], 1)  # twice as fast as max(1)
+    shares = scores - top
+    np.exp(shares, out=shares)
+    total = np.einsum("ij->i", shares)
+    shares *= (1 / total)[:, None]
+    return shares, top[:, 0] + np.log(total)
+
+
+def marginals(potentials: Potentials) -> tuple[float, Potentials]:
+    """The batch's log partition function, and its gradient: each factor's marginals."""
+    role, tree = potentials
+    unlinked, off = softmax(role)
+    if tree is None:
+        return float(off.sum(dtype=np.float64)), Potentials(unlinked)
+    # Imported here so that labelling without a tree never waits for Numba.
+    from whodid.inference.trees import tree_marginals
+
+    linked, on = softmax(role + tree.link)
+    arc = tree.arc.astype(np.float64)
+    arc[tree.arc_of_pair] += on - off
+    trees = tree_marginals(arc, tree.lengths)
+    in_tree = trees.arc[tree.arc_of_pair].astype(role.dtype)[:, None]
+    linked *= in_tree
+    unlinked *= 1 - in_tree
+    unlinked += linked
+    log_total = off.sum(dtype=np.float64) + trees.log_total.sum()
+    return float(log_total), Potentials(unlinked, tree._replace(arc=trees.arc, link=linked))
+
+
+def loss_and_gradient(
+    potentials: Potentials, gold: Ints | Callable[[Scores], Ints]
+) -> tuple[float, Potentials]:
+    """The negative log probability of each pair's gold label, with the tree summed out.
+
+    Where the gold heads are latent, `gold` is a function that picks them from the role marginals.
+    """
+    role, tree = potentials
+    log_total, gradient = marginals(potentials)
+    at_gold = np.arange(len(role)), gold(gradient.role) if callable(gold) else gold
+    # The numerator is the same model with one label left to each pair.
+    clamped_tree = None if tree is None else tree._replace(link=tree.link[at_gold][:, None])
+    log_gold, clamped = marginals(Potentials(role[at_gold][:, None], clamped_tree))
+    gradient.role[at_gold] -= 1
+    if gradient.tree is not None and clamped.tree is not None:
+        gradient.tree.link[at_gold] -= clamped.tree.link[:, 0]
+        gradient.tree.arc[:] -= clamped.tree.arc
+    return log_total - log_gold, gradient

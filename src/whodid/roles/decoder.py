@@ -1,0 +1,82 @@
+"""Turning role marginals into frames, and tuning that for F1."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from whodid.core.annotator import Stored
+from whodid.core.arrays import Ints, Scores
+from whodid.core.sentence import Argument, Frame, Sentence
+from whodid.inference.decoding import choose_roles
+from whodid.inference.roles import NO_ROLE
+from whodid.roles.layout import Layout
+
+# A numbered role (A0, ARG1, PBArg_2, arg0-agt), but not a reference to one or its continuation.
+_CORE_ROLE = re.compile(r"(?![RC]-)\D*\d")
+_THRESHOLDS = (0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5)
+
+
+@dataclass(frozen=True)
+class RoleDecoder:
+    roles: tuple[str, ...]
+    threshold: float = 0.35
+    unique: bool = True  # at most one of each core role in a frame
+
+    @property
+    def label_of(self) -> dict[str, int]:
+        return {role: label for label, role in enumerate(self.roles, 1)}
+
+    def labels(self, probability: Scores, frame_bounds: Ints) -> Ints:
+        unique = [self.unique and _CORE_ROLE.match(role) is not None for role in self.roles]
+        return choose_roles(probability, frame_bounds, self.threshold, np.array([False, *unique]))
+
+    def frames(self, sentences: Sequence[Sentence], probability: Scores) -> list[tuple[Frame, ...]]:
+        """Each sentence's frames, with argument heads read off the [pair, label] marginals."""
+        frame_bounds = Layout.of(sentences).frame_bounds
+        labels = self.labels(probability, frame_bounds)
+        pairs = np.flatnonzero(labels)
+        frames = np.searchsorted(frame_bounds, pairs, side="right") - 1
+        arguments: list[list[Argument]] = [[] for _ in frame_bounds[1:]]
+        for frame, head, label, chance in zip(
+            frames.tolist(),
+            (pairs - frame_bounds[frames]).tolist(),
+            labels[pairs].tolist(),
+            probability[pairs, labels[pairs]].tolist(),
+            strict=True,
+        ):
+            role = self.roles[label - 1]
+            arguments[frame].append(Argument(role, head=head, probability=round(chance, 4)))
+        found = iter(arguments)
+        return [
+            tuple(Frame(frame.predicate, tuple(next(found))) for frame in sentence.frames or ())
+            for sentence in sentences
+        ]
+
+    def f1(self, probability: Scores, frame_bounds: Ints, gold: Ints) -> float:
+        labels = self.labels(probability, frame_bounds)
+        correct = np.count_nonzero((labels == gold) & (gold != NO_ROLE))
+        return float(200 * correct / max(np.count_nonzero(labels) + np.count_nonzero(gold), 1))
+
+    def tuned(
+        self, probability: Scores, frame_bounds: Ints, gold: Ints, *, unique: bool | None
+    ) -> Self:
+        """The decoder with the best F1 on held-out pairs. `unique=None` tunes that too.
+
+        A tie keeps the settings nearest to this decoder's, since a small slice ties often.
+        """
+        candidates = [
+            replace(self, threshold=threshold, unique=flag)
+            for flag in ((True, False) if unique is None else (unique,))
+            for threshold in sorted(_THRESHOLDS, key=lambda t: abs(t - self.threshold))
+        ]
+        return max(candidates, key=lambda decoder: decoder.f1(probability, frame_bounds, gold))
+
+    def store(self) -> Stored:
+        return {"roles": self.roles, "threshold": self.threshold, "unique": self.unique}
+
+    @classmethod
+    def restore(cls, stored: Stored) -> Self:
+        return cls(tuple(stored["roles"]), float(stored["threshold"]), bool(stored["unique"]))
