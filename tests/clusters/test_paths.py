@@ -36,6 +36,12 @@ def test_a_bad_line_is_named(tmp_path, line, cause):
         read_paths(tmp_path / "a")
 
 
+def test_a_word_that_would_break_its_line_is_refused(tmp_path):
+    with pytest.raises(WhodidError, match="cannot hold"):
+        write_paths([*WORDS, ClusteredWord("1", "a\tb", 2)], tmp_path / "a")
+    assert not list(tmp_path.iterdir())
+
+
 def test_an_empty_file_is_refused(tmp_path):
     (tmp_path / "a").write_text("\n")
     with pytest.raises(WhodidError, match="no clusters"):

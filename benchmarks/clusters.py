@@ -1,0 +1,109 @@
+"""Brown clustering beside Liang's wcluster: CPU seconds, peak memory and mutual information.
+
+    WHODID_DATA=FOLDER python benchmarks/clusters.py PATH/TO/wcluster
+
+Each program runs as a process of its own on one thread, from the same plain text to a paths file.
+"""
+
+import argparse
+import gzip
+import itertools
+import math
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from whodid.clusters import read_paths
+
+WHODID = """
+import sys
+from whodid.clusters import cluster, write_paths
+text, out, *numbers = sys.argv[1:]
+clusters, least, passes = map(int, numbers)
+write_paths(
+    cluster(text, clusters=clusters, min_count=least, exchange_passes=passes, threads=1), out
+)
+"""
+
+
+def measure(command: list[object]) -> tuple[float, float]:
+    """A command's CPU seconds and peak megabytes."""
+    process = subprocess.Popen(
+        list(map(str, command)),
+        stdout=subprocess.DEVNULL,
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{command[0]} failed")
+    megabyte = 2**20 if sys.platform == "darwin" else 2**10
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / megabyte
+
+
+def mutual_information(text: Path, paths: dict[str, str]) -> float:
+    """In bits, between the clusters of adjacent words that both have one."""
+    with text.open(encoding="utf-8") as lines:
+        stream = (paths.get(word) for line in lines for word in line.split())
+        pairs = Counter(pair for pair in itertools.pairwise(stream) if None not in pair)
+    firsts: Counter[str | None] = Counter()
+    seconds: Counter[str | None] = Counter()
+    for (first, second), count in pairs.items():
+        firsts[first] += count
+        seconds[second] += count
+    total = pairs.total()
+    return sum(
+        count / total * math.log2(count * total / (firsts[first] * seconds[second]))
+        for (first, second), count in pairs.items()
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("wcluster", type=Path)
+    parser.add_argument("--clusters", type=int, default=1000)
+    parser.add_argument("--min-count", type=int, default=50)
+    options = parser.parse_args()
+    if not os.environ.get("WHODID_DATA"):
+        sys.exit("Set WHODID_DATA to the folder that holds data/raw/en.txt.gz")
+
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        text = folder / "en.txt"
+        source = Path(os.environ["WHODID_DATA"]) / "data/raw/en.txt.gz"
+        with gzip.open(source) as packed, text.open("wb") as plain:
+            shutil.copyfileobj(packed, plain)
+        ours = [sys.executable, "-c", WHODID, text]
+        measure([*ours, folder / "warm", 5, 10_000, 1])  # compiles the kernels, if need be
+
+        size, least = options.clusters, options.min_count
+        peer = [options.wcluster.resolve(), "--text", text, "--output_dir", folder, "--threads", 1]
+        runs = [
+            ("wcluster", "paths", [*peer, "--c", size, "--min-occur", least]),
+            ("whodid", "default", [*ours, folder / "default", size, least, 1]),
+            ("whodid, greedy only", "greedy", [*ours, folder / "greedy", size, least, 0]),
+            ("whodid, count 2 or more", "all", [*ours, folder / "all", size, 2, 1]),
+        ]
+        # All run first, since a child's peak memory starts from its parent's.
+        costs = [measure(command) for _, _, command in runs]
+        print("| Program | Words | CPU s | Speed-up | Peak MB | Bits | Of wcluster's |")
+        print("|---|---|---|---|---|---|---|")
+        peer_paths = read_paths(folder / "paths")
+        peer_bits = mutual_information(text, peer_paths)
+        for (name, output, _), (seconds, megabytes) in zip(runs, costs, strict=True):
+            paths = read_paths(folder / output)
+            bits = mutual_information(text, paths)
+            same = paths.keys() == peer_paths.keys()
+            speed = f"{costs[0][0] / seconds:.1f}" if same else ""
+            share = f"{bits / peer_bits:.2%}" if same else ""
+            print(
+                f"| {name} | {len(paths):,} | {seconds:.1f} | {speed} | {megabytes:.0f} "
+                f"| {bits:.4f} | {share} |"
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,49 @@
+"""`whodid cluster`."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+
+def cluster(
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="FILE...",
+            help="Tokenized text, a sentence a line. '-' or no file is standard input.",
+            show_default=False,
+        ),
+    ] = None,
+    *,
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="PATHS", help="The paths file to write.")
+    ] = "-",
+    clusters: Annotated[int, typer.Option(metavar="N", help="How many clusters to make.")] = 1000,
+    min_count: Annotated[
+        int, typer.Option(metavar="N", help="Leave out words seen fewer times than this.")
+    ] = 2,
+    exchange_passes: Annotated[
+        int,
+        typer.Option(
+            metavar="N",
+            help="Passes that move words to better clusters. 0 is Brown's greedy algorithm alone.",
+        ),
+    ] = 1,
+    threads: Annotated[
+        int | None, typer.Option(metavar="N", help="Threads to use.", show_default="all, up to 8")
+    ] = None,
+) -> None:
+    """Make Brown word clusters from raw text, for 'train --clusters'."""
+    from whodid import clusters as brown
+
+    def lines() -> Iterator[brown.ClusteredWord]:  # lazy, so that a bad output path fails at once
+        yield from brown.cluster(
+            *(files or ["-"]),
+            clusters=clusters,
+            min_count=min_count,
+            exchange_passes=exchange_passes,
+            threads=threads,
+        )
+
+    brown.write_paths(lines(), output)

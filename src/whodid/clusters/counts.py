@@ -1,0 +1,118 @@
+"""Word and bigram counts, in one pass over a text of any size.
+
+Which words are frequent is known only at the end, so until then the text waits on disk, in
+blocks that each number their own words. Rare words never stay in memory for longer than a block.
+"""
+
+import itertools
+import sqlite3
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from whodid.core.arrays import Ints
+from whodid.core.errors import WhodidError
+
+BLOCK_TYPES = 1 << 16
+BLOCK_TOKENS = 1 << 20
+
+
+class Bigrams(NamedTuple):
+    """Items (words or clusters) with their `frequencies`, and their neighbours as sparse rows.
+
+    Row `2 * item` holds what follows the item, and row `2 * item + 1` what precedes it.
+    """
+
+    frequencies: Ints
+    starts: Ints
+    neighbours: Ints
+    counts: Ints
+
+
+def count_bigrams(sentences: Iterable[Sequence[str]], min_count: int) -> tuple[list[str], Bigrams]:
+    """The kept words, most frequent first, and the bigrams of two kept words.
+
+    The text is one stream: a sentence's last word precedes the next one's first.
+    """
+    try:
+        with closing(sqlite3.connect("")) as spool:  # no name: a temporary file
+            _spool(sentences, spool)
+            kept = spool.execute(
+                "SELECT word, SUM(count) AS total FROM words"
+                " GROUP BY word HAVING total >= ? ORDER BY total DESC, word",
+                (min_count,),
+            ).fetchall()
+            words = [word for word, _ in kept]
+            table = _count_pairs(spool, words)
+    except sqlite3.OperationalError as error:
+        raise WhodidError(
+            f"cannot keep the text in a temporary file ({error})",
+            "Set TMPDIR to a writable folder with room for it",
+        ) from None
+    return words, _both_ways(np.array([total for _, total in kept], np.int64), table)
+
+
+def grouped(bigrams: Bigrams, groups: Ints) -> Bigrams:
+    """The same counts with each item replaced by its group."""
+    size = int(groups.max()) + 1
+    frequencies = np.zeros(size, np.int64)
+    np.add.at(frequencies, groups, bigrams.frequencies)
+    rows = sparse.csr_array(
+        (bigrams.counts, bigrams.neighbours, bigrams.starts), (2 * len(groups), len(groups))
+    )
+    pairs = rows[::2].tocoo()
+    table = sparse.csr_array((pairs.data, (groups[pairs.row], groups[pairs.col])), (size, size))
+    return _both_ways(frequencies, table)
+
+
+def _blocks(sentences: Iterable[Sequence[str]]) -> Iterator[tuple[list[str], "array[int]"]]:
+    remaining = iter(sentences)
+    while True:
+        numbers: dict[str, int] = defaultdict(itertools.count().__next__)
+        tokens = array("i")
+        for sentence in remaining:
+            if isinstance(sentence, str):
+                raise WhodidError("a sentence is one string", "Give each as a list of words")
+            tokens.extend(map(numbers.__getitem__, sentence))
+            if len(numbers) >= BLOCK_TYPES or len(tokens) >= BLOCK_TOKENS:
+                break
+        if not tokens:
+            return
+        yield list(numbers), tokens
+
+
+def _spool(sentences: Iterable[Sequence[str]], spool: sqlite3.Connection) -> None:
+    spool.execute("CREATE TABLE words (word TEXT, count INTEGER)")
+    spool.execute("CREATE TABLE blocks (types INTEGER, tokens BLOB)")
+    for words, tokens in _blocks(sentences):
+        counts = np.bincount(np.frombuffer(tokens, np.intc)).tolist()
+        spool.executemany("INSERT INTO words VALUES (?, ?)", zip(words, counts, strict=True))
+        spool.execute("INSERT INTO blocks VALUES (?, ?)", (len(words), tokens.tobytes()))
+
+
+def _count_pairs(spool: sqlite3.Connection, words: list[str]) -> sparse.csr_array:
+    ranks = {word: rank for rank, word in enumerate(words)}
+    table = sparse.csr_array((len(words), len(words)), dtype=np.int64)
+    spelled = spool.execute("SELECT word FROM words ORDER BY rowid")
+    last = -1
+    for types, tokens in spool.execute("SELECT types, tokens FROM blocks ORDER BY rowid"):
+        renumbered = np.array([ranks.get(word, -1) for (word,) in spelled.fetchmany(types)])
+        stream = np.append(last, renumbered[np.frombuffer(tokens, np.intc)])
+        last = stream[-1]
+        both = (stream[:-1] >= 0) & (stream[1:] >= 0)
+        pairs = stream[:-1][both], stream[1:][both]
+        table += sparse.csr_array((np.ones(both.sum(), np.int64), pairs), table.shape)
+    return table
+
+
+def _both_ways(frequencies: Ints, table: sparse.csr_array) -> Bigrams:
+    size = len(frequencies)
+    interleaved = np.arange(2 * size).reshape(2, size).T.ravel()
+    rows = sparse.vstack([table, table.T], format="csr")[interleaved]
+    parts = rows.indptr, rows.indices, rows.data
+    return Bigrams(frequencies, *(part.astype(np.int64, copy=False) for part in parts))
