@@ -9,8 +9,6 @@ import typer
 from whodid.core.errors import WhodidError
 from whodid.core.files import write_text
 
-# Formats whose shared task had rules of its own. All others follow CoNLL-2009's.
-_OWN_RULES = ("conll05", "conll08")
 _METHOD, _REPORT = "How to score", "What to report"
 
 
@@ -44,8 +42,8 @@ def score(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="Whose conventions: conll09, conll08, conll08+su (support predicates count) or "
-            "conll05. Default: the gold file's shared task, or else conll09.",
+            help="Whose conventions: conll09, conll08, conll08+su (support predicates count), "
+            "conll05 or conll12. Default: the gold file's format, or else conll09.",
             rich_help_panel=_METHOD,
         ),
     ] = None,
@@ -97,13 +95,14 @@ def score(
     """
     from whodid import formats, metrics
     from whodid.metrics.report import as_text
+    from whodid.metrics.rules import RULES
     from whodid.metrics.scores import RESAMPLED
 
     if [gold, system, baseline].count("-") > 1:
         raise WhodidError("standard input can be read only once", "Give - for one file at most")
     corpus = formats.open_corpus(gold, source_format)
     method: dict[str, Any] = {
-        "rules": rules or (corpus.format if corpus.format in _OWN_RULES else "conll09"),
+        "rules": rules or (corpus.format if corpus.format in RULES else "conll09"),
         "charge_invented": charge_invented,
         "verbs_only": verbs_only,
     }

@@ -1,16 +1,11 @@
 """Attachment scores: how much of a dependency tree is right."""
 
-import unicodedata
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from whodid.core.sentence import Sentence
+from whodid.core.tags import is_punctuation
 from whodid.metrics.counts import Counts, accuracy
-
-
-def is_punctuation(word: str) -> bool:
-    """The CoNLL scorers' rule: nothing but Unicode punctuation, so `%` and not `$`."""
-    return bool(word) and all(unicodedata.category(letter)[0] == "P" for letter in word)
 
 
 @dataclass(frozen=True, kw_only=True)

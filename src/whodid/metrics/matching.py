@@ -31,17 +31,16 @@ def score(
 
     Args:
         match: `head` or `span`. By default, what every argument on both sides has; if that is
-            both, heads (under the `conll05` rules, spans).
+            both, heads (under `conll05` and `conll12`, spans).
         rules: whose conventions to follow: `conll09`, `conll08`, `conll08+su` (support
-            predicates and arguments count) or `conll05`.
+            predicates and arguments count), `conll05` or `conll12`.
         charge_invented: whether a predicate that the gold lacks, and its arguments, count
             against precision. By default they do, except under the `conll05` rules.
         verbs_only: leave out, on both sides, predicates whose gold tag is not a verb's.
     """
     chosen = choose_rules(rules, match, charge_invented)
     # Which match the files allow is known only at their end, so each is kept up until it fails.
-    tallies = [_FrameTally(chosen, way) for way in chosen.matches]
-    trees = {way: _TreeTallies() for way in chosen.matches}
+    tallies = [_Tally(chosen, way) for way in chosen.matches]
     obstacles: list[WhodidError] = []
     sentences = unannotated = 0
     for expected, given in paired_sentences(gold, system):
@@ -53,12 +52,12 @@ def score(
                 obstacles.append(obstacle)
                 tallies.remove(tally)
             else:
-                trees[tally.match].add(expected, given, None if pairs is None else tally.add(pairs))
+                tally.add(expected, given, pairs)
         if not tallies:
             raise _unmatchable(obstacles)
 
     tally = tallies[0]
-    syntax, without_punctuation = (each.result() for each in trees[tally.match].both)
+    syntax, without_punctuation = (each.result() for each in tally.trees)
     if sentences == unannotated and syntax is None:
         raise WhodidError(
             "the gold has no role annotation" if sentences else "there are no sentences to score",
@@ -129,16 +128,7 @@ def _unmatchable(obstacles: list[WhodidError]) -> WhodidError:
     )
 
 
-class _TreeTallies:
-    def __init__(self) -> None:
-        self.both = AttachmentTally(punctuation=True), AttachmentTally(punctuation=False)
-
-    def add(self, gold: Sentence, system: Sentence, frames_right: bool | None) -> None:
-        for tally in self.both:
-            tally.add(gold, system, frames_right)
-
-
-class _FrameTally:
+class _Tally:
     """Running totals for one way of matching."""
 
     def __init__(self, rules: Rules, match: str) -> None:
@@ -147,9 +137,15 @@ class _FrameTally:
         self.totals: defaultdict[str, Counts] = defaultdict(Counts)
         self.roles: defaultdict[str, Counts] = defaultdict(Counts)
         self.by_sentence = array("q")
+        self.trees = AttachmentTally(punctuation=True), AttachmentTally(punctuation=False)
 
-    def add(self, pairs: list[FramePair]) -> bool:
-        """Count one sentence, and tell whether all of it is right."""
+    def add(self, gold: Sentence, system: Sentence, pairs: list[FramePair] | None) -> None:
+        frames_right = None if pairs is None else self._add_frames(pairs)
+        for trees in self.trees:
+            trees.add(gold, system, frames_right)
+
+    def _add_frames(self, pairs: list[FramePair]) -> bool:
+        """Count one sentence's frames, and tell whether all of them are right."""
         here: defaultdict[str, Counts] = defaultdict(Counts)
         for gold, system in pairs:
             for name, counts in self._compare(gold, system).items():

@@ -50,19 +50,15 @@ class Rules:
 
 
 _CONLL08 = Rules(name="conll08", numeric_senses=False, skip_support=True)
+_CONLL12 = Rules(name="conll12", matches=("span", "head"), proposition_needs_sense=False)
 RULES = {
     rules.name: rules
     for rules in (
         Rules(name="conll09"),
         _CONLL08,
         replace(_CONLL08, name="conll08+su", skip_support=False),
-        Rules(
-            name="conll05",
-            matches=("span", "head"),
-            pair_by_lemma=True,
-            charge_invented=False,
-            proposition_needs_sense=False,
-        ),
+        replace(_CONLL12, name="conll05", pair_by_lemma=True, charge_invented=False),
+        _CONLL12,
     )
 }
 
