@@ -1,0 +1,105 @@
+"""One column a predicate, with each argument's span in brackets: `(A0*`, `*`, `*)`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from sys import intern
+
+from whodid.core.sentence import Argument, Frame, Predicate, Sentence, Span
+from whodid.formats.base import Output
+from whodid.formats.head_columns import VERB_LABELS, particles
+from whodid.formats.layout import Frames, Layout
+from whodid.formats.table import Table
+
+BRACKET_CELL = re.compile(r"((?:\([^*()]+)*)\*((?:[^*()]*\))*)")
+
+
+class BracketColumns(Layout):
+    """What CoNLL-2005, CoNLL-2012 and PropBank's release share."""
+
+    aligned = True
+    holds = frozenset({"argument spans", "senses", "particles", "predicates' lemmas"})
+
+    def read_columns(self, table: Table, predicates: dict[int, tuple[str | None, ...]]) -> Frames:
+        """`predicates` gives each predicate's sense and lemma."""
+        frames = []
+        columns = self.argument_columns(table, list(predicates))
+        for (index, (sense, lemma)), cells in zip(predicates.items(), columns, strict=True):
+            pieces = _pieces(table, cells)
+            verb = [word for role, span in pieces if role in VERB_LABELS for word in range(*span)]
+            predicate = Predicate(index, sense=sense, lemma=lemma, particles=particles(index, verb))
+            arguments = (Argument(r, span=span) for r, span in pieces if r not in VERB_LABELS)
+            frames.append(Frame(predicate, tuple(arguments)))
+        return tuple(frames)
+
+    def write_columns(self, table: Table, sentence: Sentence, out: Output) -> None:
+        for frame in sentence.frames or ():
+            pieces: list[tuple[str, Span]] = []
+            for argument in frame.arguments:
+                if argument.role in VERB_LABELS:
+                    out.drop("arguments labelled V or C-V")
+                elif argument.span is None or _crosses(argument.span, pieces):
+                    out.drop("arguments that cross an earlier one of their frame")
+                else:
+                    pieces.append((self.role(argument.role, sentence, "()*"), argument.span))
+            for role, span in verb_pieces(frame.predicate):
+                if not _crosses(span, pieces):
+                    pieces.append((role, span))
+                    continue
+                for word in range(*span):
+                    pieces.append(
+                        ("V" if word == frame.predicate.index else "C-V", (word, word + 1))
+                    )
+            opening, closing = [""] * len(table.rows), [""] * len(table.rows)
+            for role, (start, end) in sorted(pieces, key=lambda piece: -piece[1][1]):
+                opening[start] += f"({role}"
+                closing[end - 1] += ")"
+            table.add_column([f"{a}*{b}" for a, b in zip(opening, closing, strict=True)])
+
+
+def runs(words: Sequence[int]) -> Iterator[Span]:
+    """The unbroken stretches of ascending indices."""
+    start = 0
+    for end in range(1, len(words) + 1):
+        if end == len(words) or words[end] != words[end - 1] + 1:
+            yield words[start], words[end - 1] + 1
+            start = end
+
+
+def verb_pieces(predicate: Predicate) -> Iterator[tuple[str, Span]]:
+    for start, end in runs(sorted({predicate.index, *predicate.particles})):
+        yield "V" if start <= predicate.index < end else "C-V", (start, end)
+
+
+def _crosses(span: Span, pieces: list[tuple[str, Span]]) -> bool:
+    start, end = span
+    return any(a < start < b < end or start < a < end < b for _, (a, b) in pieces)
+
+
+def _pieces(table: Table, cells: Sequence[str]) -> list[tuple[str, Span]]:
+    """A column's labelled spans in the order they open. They may nest."""
+    pieces: list[tuple[str, Span]] = []
+    unclosed: list[int] = []
+    for word, cell in enumerate(cells):
+        if cell == "*":
+            continue
+        match = BRACKET_CELL.fullmatch(cell)
+        if not match:
+            raise table.error(
+                word,
+                f"{cell[:40]!r} is not a bracket cell",
+                "Write (A0*, *, *) or (A0*), or check the file's format (--from)",
+            )
+        for role in match[1].split("(")[1:]:
+            unclosed.append(len(pieces))
+            pieces.append((intern(role), (word, word)))
+        for closed in match[2].split(")")[:-1]:  # the 2004 task repeats the label: *A0)
+            if not unclosed or closed not in ("", pieces[unclosed[-1]][0]):
+                raise table.error(
+                    word, f"{cell!r} closes a bracket that is not open", "Balance the brackets"
+                )
+            role, (start, _) = pieces[unclosed[-1]]
+            pieces[unclosed.pop()] = role, (start, word + 1)
+    if unclosed:
+        role, (start, _) = pieces[unclosed[-1]]
+        raise table.error(start, f"the bracket ({role} is never closed", "End its span with *)")
+    return pieces

@@ -1,0 +1,105 @@
+"""Reading any column format, given its layout."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from sys import intern
+from typing import Any, NamedTuple
+
+from whodid.core.sentence import Sentence
+from whodid.formats.base import Input, Reader
+from whodid.formats.layout import Layout
+from whodid.formats.table import Block, Table, blocks
+
+ARGUMENTS = "ARGUMENTS"  # for `Layout.surveyed`: any column after the fixed ones
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """How one file is read. It is settled first, so that layers do not come and go."""
+
+    layout: Layout
+    columns: Mapping[str, str]  # the column of each layer that the file has
+    filled: frozenset[str]
+
+    def fields(self, table: Table) -> dict[str, Any]:
+        """A table's words, layers and frames, named as in a Sentence."""
+        fields: dict[str, Any] = {"words": ("_",) * len(table.rows)}
+        for layer, column in self.columns.items():
+            cells = self.layout.read_layer(table, column)
+            fields[layer] = _heads(table, cells) if layer == "heads" else tuple(map(intern, cells))
+        if fields.get("heads") is None and set(fields.get("relations", "_")) == {"_"}:
+            fields["relations"] = None
+        fields["frames"] = self.layout.read_frames(table, fields["words"], self.filled)
+        return fields
+
+
+class Source(NamedTuple):
+    """A sentence's own lines, from which a writer takes whatever has not changed."""
+
+    plan: Plan
+    block: Block
+    treebank: "Source | None" = None
+
+    def table(self) -> Table:
+        return self.plan.layout.parse(self.block)
+
+
+def peek_blocks(file: Input, *, comments: bool = True) -> Iterator[Block]:
+    return blocks(file.peek(), file.name, comments=comments)
+
+
+def open_columns(file: Input, layout: Layout, *, has_frames: bool = True) -> Reader:
+    plan = _survey(file, layout)
+
+    def sentences() -> Iterator[Sentence]:
+        document = None
+        for block in blocks(file.lines(), file.name, comments=layout.has_comments):
+            table = layout.parse(block)
+            document = layout.read_document(table, document)
+            yield Sentence(
+                **plan.fields(table),
+                document=document,
+                place=block.place,
+                _source=Source(plan, block),
+            )
+
+    return Reader(sentences, lambda: has_frames)
+
+
+def _survey(file: Input, layout: Layout) -> Plan:
+    """Look ahead until each layer has shown a value, or the file ends."""
+    layers = layout.predicted if file.predicted_columns and layout.predicted else layout.layers
+    always = {"words", "heads"}  # a sentence without heads shows that by itself
+    wanted = {names[0] for layer, names in layers.items() if layer not in {*always, "morphology"}}
+    wanted.update(layout.surveyed)
+    unseen = {name for names in layers.values() for name in names} | wanted
+    filled: set[str] = set()
+    for block in peek_blocks(file, comments=layout.has_comments):
+        table = layout.parse(block)
+        filled.update(name for name in unseen - filled if _has_values(layout, table, name))
+        if wanted <= filled:
+            break
+    columns = {}
+    for layer, names in layers.items():
+        if found := [name for name in names if name in filled or layer in always]:
+            columns[layer] = found[0]
+    if "tags" in columns and "morphology" in layers:
+        columns["morphology"] = layers["morphology"][0]  # a tagged word may well have no features
+    return Plan(layout, columns, frozenset(filled))
+
+
+def _has_values(layout: Layout, table: Table, column: str) -> bool:
+    if column == ARGUMENTS:
+        return table.width > len(layout.columns)
+    if layout.columns.index(column) >= table.width:
+        return False
+    return not set(layout.read_layer(table, column)) <= {"_", "-", layout.blank(column)}
+
+
+def _heads(table: Table, cells: list[str]) -> tuple[int | None, ...] | None:
+    if cells[0] == "_" and set(cells) == {"_"}:
+        return None
+    return tuple(
+        None if cell == "0" else table.word_at(cell, word, "the head")
+        for word, cell in enumerate(cells)
+    )

@@ -1,0 +1,165 @@
+"""Writing any column format: a sentence's own lines, with whatever changed written over them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, pairwise
+from typing import Any
+
+from whodid.core.errors import WhodidError
+from whodid.core.sentence import Sentence
+from whodid.formats.base import Output
+from whodid.formats.column_reader import Source
+from whodid.formats.layout import Layout
+from whodid.formats.losses import LAYERS, lost_details, lost_layers, lost_columns
+from whodid.formats.table import Table
+
+
+def write_columns(
+    layouts: Sequence[Layout], sentences: Iterable[Sentence], out: Output
+) -> Iterator[str]:
+    """The layout is the one asked for, the first sentence's own, the ending's, or the first."""
+    sentences = _with_words(sentences, out)
+    first = next(sentences, None)
+    if first is None:
+        return
+    source = first._source
+    own = [source.plan.layout] if isinstance(source, Source) else []
+    usual = [x for x in layouts if x.ending and out.name.removesuffix(".gz").endswith(x.ending)]
+    layout = next(
+        layout
+        for layout in (*own, *usual, *layouts)
+        if layout.format == out.format and out.layout in (None, layout.name)
+    )
+    yield from layout.file_text(_texts(layout, chain([first], sentences), out))
+
+
+def _with_words(sentences: Iterable[Sentence], out: Output) -> Iterator[Sentence]:
+    for sentence in sentences:
+        if sentence.words:
+            yield sentence
+        else:
+            out.drop("sentences without words")
+
+
+def _texts(layout: Layout, sentences: Iterable[Sentence], out: Output) -> Iterator[str]:
+    document, number = None, 0
+    for sentence in sentences:
+        if sentence.document != document:
+            number = 0
+        source = sentence._source if isinstance(sentence._source, Source) else None
+        table = source.table() if source else None
+        if table and len(table.rows) != len(sentence.words):
+            out.drop("the other columns of sentences whose words changed")
+            source = table = None
+        if source and table and _same(source.plan.layout, layout):
+            _update(table, source, sentence, out)
+        else:
+            table, source = _convert(layout, sentence, source, number, out), None
+        name = sentence.document and layout.cell(sentence.document, out)
+        layout.write_document(table, name, document and layout.cell(document, out))
+        untouched = source and table == source.table()
+        yield source.block.text if source and untouched else layout.text(table)
+        document, number = sentence.document, number + 1
+
+
+def _same(one: Layout, other: Layout) -> bool:
+    return type(one) is type(other) and one.columns == other.columns
+
+
+def _update(table: Table, source: Source, sentence: Sentence, out: Output) -> None:
+    plan, layout = source.plan, source.plan.layout
+    old = plan.fields(table)
+    if source.treebank:
+        old = source.treebank.plan.fields(source.treebank.table()) | {"frames": old["frames"]}
+    changed = [layer for layer in LAYERS if getattr(sentence, layer) != old.get(layer)]
+    for layer in changed:
+        if layer in layout.layers:
+            columns = layout.layer_columns(layer, plan.columns.get(layer, layout.layers[layer][0]))
+            _write_layer(layout, table, columns, sentence, layer, out)
+    out.drop(*lost_layers(sentence, [layer for layer in changed if layer not in layout.layers]))
+    out.drop(*lost_details(sentence, layout.holds))
+    if sentence.frames != old["frames"]:
+        _write_frames(layout, table, sentence, out)
+
+
+def _convert(
+    layout: Layout, sentence: Sentence, source: Source | None, number: int, out: Output
+) -> Table:
+    table = layout.new_table(sentence, number)
+    written = set()
+    for layer in layout.layers:
+        columns = layout.layer_columns(layer, None)
+        _write_layer(layout, table, columns, sentence, layer, out)
+        written |= columns
+    if source:
+        _carry(source.treebank or source, layout, table, written)
+    out.drop(
+        *lost_layers(sentence, [layer for layer in LAYERS if layer not in layout.layers]),
+        *lost_details(sentence, layout.holds),
+        *lost_columns(sentence, layout.columns, keeps_nodes=layout.has_nodes),
+    )
+    _write_frames(layout, table, sentence, out)
+    return table
+
+
+def _carry(source: Source, layout: Layout, table: Table, written: set[str]) -> None:
+    """Copy the columns that both layouts have and no layer holds."""
+    origin, old = source.plan.layout, source.table()
+    origin.clear_frames(old)
+    names = origin.columns[: old.width]
+    shared = {
+        layout.columns.index(name): index
+        for index, name in enumerate(names)
+        if name in layout.columns and name not in layout.role_columns
+    }
+    held = written | {"ID", "DOCUMENT", *source.plan.columns.values()}
+    for new, index in shared.items():
+        if names[index] not in held:
+            table.set_column(new, old.column(index))
+    if layout.has_nodes and old.comments:
+        table.comments = old.comments
+    if layout.has_nodes:
+        for at, cells in old.nodes:
+            row = ["_"] * len(layout.columns)
+            for new, index in shared.items():
+                row[new] = (cells[index] if index < len(cells) else "") or "_"
+            table.nodes.append((at, row))
+
+
+def _write_layer(
+    layout: Layout, table: Table, columns: set[str], sentence: Sentence, layer: str, out: Output
+) -> None:
+    values: Sequence[Any] | None = getattr(sentence, layer)
+    for column in columns:
+        if values is None:
+            cells = [layout.blank(column)] * len(table.rows)
+        elif layer == "heads":
+            cells = ["0" if head is None else str(head + 1) for head in values]
+        else:
+            cells = [layout.cell(value, out) for value in values]
+        table.set_column(layout.columns.index(column), cells)
+
+
+def _write_frames(layout: Layout, table: Table, sentence: Sentence, out: Output) -> None:
+    frames = tuple(sorted(sentence.frames or (), key=lambda frame: frame.predicate.index))
+    for one, other in pairwise(frames):
+        if one.predicate.index == other.predicate.index:
+            raise WhodidError(
+                f"the word {one.predicate.text!r} has two frames",
+                "Merge them into one",
+                sentence.place,
+            )
+    for argument in (argument for frame in frames for argument in frame.arguments):
+        has, lacks = ("span", "head") if argument.head is None else ("head", "span")
+        if getattr(argument, lacks) is None and f"argument {has}s" not in layout.holds:
+            others = "conll12, conll05" if has == "span" else "conllu, conll09"
+            raise WhodidError(
+                f"{layout.format} needs each argument's {lacks}, "
+                f"but {argument.role} {argument.text!r} has only a {has}",
+                f"Write {others} or jsonl instead",
+                sentence.place,
+            )
+    if frames and frames != sentence.frames:
+        sentence = replace(sentence, frames=frames)
+    layout.clear_frames(table)
+    layout.write_frames(table, sentence, out)

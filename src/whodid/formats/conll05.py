@@ -1,0 +1,102 @@
+"""CoNLL-2005: targets and brackets, alone (props) or after words, syntax and senses."""
+
+from collections.abc import Sequence
+
+from whodid.core.sentence import Frame, Predicate, Sentence
+from whodid.formats.base import Input, Output, Reader
+from whodid.formats.brackets import BracketColumns
+from whodid.formats.column_reader import ARGUMENTS, open_columns, peek_blocks
+from whodid.formats.layout import Frames, lemma_of
+from whodid.formats.table import Table, spaced_cells
+
+
+class Conll05(BracketColumns):
+    format = "conll05"
+    has_comments = False  # a row may begin with the word #
+    surveyed = (ARGUMENTS,)
+    blanks = {"PARSE": "*"}
+
+    def __init__(self, *columns: str) -> None:
+        self.columns = columns
+        self.name = "words" if "FORM" in columns else "props"
+        self.least_width = len(columns)
+        layers = {"words": "FORM", "tags": "POS"}
+        self.layers = {layer: (name,) for layer, name in layers.items() if name in columns}
+        self.role_columns = tuple(name for name in ("SENSE", "TARGET") if name in columns)
+        if "SENSE" not in columns:
+            self.holds -= {"senses"}
+
+    def read_frames(self, table: Table, words: Sequence[str], filled: frozenset[str]) -> Frames:
+        predicates: dict[int, tuple[str | None, ...]] = {}
+        for word, row in enumerate(table.rows):
+            cells = dict(zip(self.columns, row, strict=False))
+            lemma, number = cells["TARGET"], cells.get("SENSE", "-")
+            if "*" in lemma and lemma.strip("*)")[:1] in ("", "("):
+                raise table.error(
+                    word,
+                    f"the bracket cell {lemma!r} stands where a target or - should",
+                    "Give every sentence the columns of the first",
+                )
+            if lemma != "-":
+                predicates[word] = None if number == "-" else joined_sense(lemma, number), lemma
+        if ARGUMENTS not in filled:  # a blind test file
+            return tuple(
+                Frame(Predicate(word, sense=sense, lemma=lemma))
+                for word, (sense, lemma) in predicates.items()
+            )
+        return self.read_columns(table, predicates)
+
+    def write_frames(self, table: Table, sentence: Sentence, out: Output) -> None:
+        target = len(self.columns) - 1
+        for frame in sentence.frames or ():
+            row, sense = table.rows[frame.predicate.index], frame.predicate.sense
+            lemma = lemma_of(frame.predicate, sentence)
+            if sense and "SENSE" in self.columns:
+                lemma, number = split_sense(sense)
+                row[target - 1] = self.cell(number, out)
+            row[target] = self.cell(lemma.replace("*", " "), out)
+        self.write_columns(table, sentence, out)
+
+
+def split_sense(sense: str) -> tuple[str, str]:
+    """A sense's lemma and number. The number `_` says that the sense has none."""
+    lemma, _, number = sense.rpartition(".")
+    return (sense, "_") if {lemma, number} & {"", "-", "_", "?"} else (lemma, number)
+
+
+def joined_sense(lemma: str, number: str) -> str:
+    return lemma if number == "_" else f"{lemma}.{number}"
+
+
+LAYOUTS = (Conll05("TARGET"), Conll05("FORM", "POS", "PARSE", "SENSE", "TARGET"))
+
+
+def open_conll05(file: Input) -> Reader:
+    first = next(peek_blocks(file, comments=False), None)
+    rows = [spaced_cells(line) for line in first.text.split("\n")] if first else []
+    usual = max({len(row) for row in rows}, key=[len(row) for row in rows].count, default=0)
+    columns = list(zip(*(row for row in rows if len(row) == usual), strict=True))
+    return open_columns(file, Conll05(*_column_names(columns)))
+
+
+def _column_names(columns: list[tuple[str, ...]]) -> list[str]:
+    """The task let users paste together what columns they liked, so go by the first sentence's."""
+    bracketed = [2 * sum("*" in cell for cell in column) >= len(column) for column in columns]
+    target = max((n for n in range(1, len(columns)) if not bracketed[n]), default=0)
+    if target == 0:
+        return ["TARGET"]
+    names = ["FORM"]
+    for number, cells in enumerate(columns[1:target], 1):
+        beside = zip(cells, columns[target], strict=True)
+        if number == target - 1 and all(cell == "-" for cell, lemma in beside if lemma == "-"):
+            is_sense = not bracketed[number] and (number > 1 or set(columns[target]) >= {"-"})
+        else:
+            is_sense = False
+        if is_sense:
+            name = "SENSE"
+        elif not bracketed[number]:
+            name = "POS"
+        else:
+            name = "PARSE" if cells[0].startswith(("(S1", "(TOP")) else ""
+        names.append(name if name and name not in names else f"number {number + 1}")
+    return [*names, "TARGET"]

@@ -1,0 +1,173 @@
+"""The table of formats, and reading and writing through it."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+from whodid.core.errors import Place, WhodidError
+from whodid.core.files import FilePath, write_text
+from whodid.core.sentence import Sentence
+from whodid.formats import conll05, conll09, conll12, conllu, conllup
+from whodid.formats.base import Input, Output, Reader
+from whodid.formats.bio import write_bio
+from whodid.formats.column_writer import write_columns
+from whodid.formats.detect import detect
+from whodid.formats.jsonl_reader import open_jsonl
+from whodid.formats.jsonl_writer import write_jsonl
+from whodid.formats.layout import Layout
+
+
+@dataclass(frozen=True)
+class Format:
+    """A format without `open` is for output only, and one without `write` for input only."""
+
+    endings: tuple[str, ...]
+    open: Callable[[Input], Reader] | None
+    write: Callable[[Iterable[Sentence], Output], Iterator[str]] | None
+    layouts: tuple[str, ...] = ()
+
+
+def _columns(open: Callable[[Input], Reader], layouts: Sequence[Layout], *endings: str) -> Format:
+    names = tuple(layout.name for layout in layouts)
+    return Format(endings, open, partial(write_columns, layouts), names)
+
+
+def _refuse_text(file: Input) -> Reader:
+    raise WhodidError(
+        "this is plain text, not a corpus with a format's columns",
+        'Give each sentence\'s words as a JSON line, {"words": ["Owls", "hunt"]}, '
+        "or name the format with --from",
+        Place(file.name),
+    )
+
+
+FORMATS: Mapping[str, Format] = {
+    "conllu": _columns(conllu.open_conllu, conllu.LAYOUTS, ".conllu"),
+    "conllup": _columns(conllup.open_conllup, conllup.LAYOUTS, ".conllup"),
+    "conll09": _columns(conll09.open_conll09, [conll09.Conll09()], ".conll09", ".conll2009"),
+    "conll08": _columns(conll09.open_conll08, [conll09.Conll08()], ".conll08", ".conll2008"),
+    "conll05": _columns(conll05.open_conll05, conll05.LAYOUTS, ".conll05", ".props"),
+    "conll12": _columns(
+        conll12.open_conll12, conll12.LAYOUTS, ".conll12", "gold_conll", "gold_skel"
+    ),
+    "jsonl": Format((".jsonl", ".ndjson"), open_jsonl, write_jsonl),
+    "text": Format((), _refuse_text, None),
+    "bio": Format((".bio",), None, write_bio),
+}
+
+
+class Corpus:
+    """An opened file. Iterate over it for its sentences; over standard input, only once."""
+
+    def __init__(self, format: str, reader: Reader) -> None:
+        self.format = format
+        self._reader = reader
+
+    @cached_property
+    def has_frames(self) -> bool:
+        """Whether the file has role columns or `frames`. Of a pipe, ask before iterating."""
+        return self._reader.has_frames()
+
+    def __iter__(self) -> Iterator[Sentence]:
+        return self._reader.sentences()
+
+
+def open_corpus(
+    path: FilePath,
+    format: str | None = None,
+    *,
+    predicted_columns: bool = False,
+    treebank: FilePath | None = None,
+) -> Corpus:
+    """Open a file as `read` does, to learn its format and whether it marks predicates."""
+    file = Input(path, predicted_columns=predicted_columns, treebank=treebank)
+    format = format or _format_of_ending(path) or detect(file)
+    opener = FORMATS[format].open if format in FORMATS else None
+    if opener is None:
+        raise WhodidError(
+            f"{format!r} is not a format that can be read",
+            f"Give --from one of {', '.join(name for name in FORMATS if FORMATS[name].open)}",
+            Place(file.name),
+        )
+    if predicted_columns and format not in ("conll09", "conll08"):
+        raise WhodidError(
+            f"{format} has no predicted columns; only conll09 and conll08 do",
+            "Leave out --predicted-columns",
+            Place(file.name),
+        )
+    if treebank is not None and format != "conllup":
+        raise WhodidError(
+            f"only conllup is joined to a treebank, and this is {format}",
+            "Leave out --treebank",
+            Place(file.name),
+        )
+    return Corpus(format, opener(file))
+
+
+def read(
+    path: FilePath,
+    format: str | None = None,
+    *,
+    predicted_columns: bool = False,
+    treebank: FilePath | None = None,
+) -> Iterator[Sentence]:
+    """Stream a file's sentences. `-` is standard input, and `.gz` is unpacked.
+
+    Without `format`, the file's ending tells it, or else its first lines. `predicted_columns`
+    takes CoNLL-2009's or CoNLL-2008's in place of the gold ones. `treebank` is the CoNLL-U file
+    with the words of a Universal Propositions 2.0 file.
+    """
+    return iter(open_corpus(path, format, predicted_columns=predicted_columns, treebank=treebank))
+
+
+def output_format(path: FilePath, format: str | None = None) -> str:
+    """The format that `write` would use, or the error that it would raise."""
+    format = format or ("jsonl" if path == "-" else _format_of_ending(path))
+    if format is None or format not in FORMATS or FORMATS[format].write is None:
+        raise WhodidError(
+            f"{format!r} is not a format that can be written"
+            if format
+            else "this name's ending does not tell a format",
+            f"Give --to one of {', '.join(name for name in FORMATS if FORMATS[name].write)}",
+            None if path == "-" else Place(os.fspath(path)),
+        )
+    return format
+
+
+def write(
+    sentences: Iterable[Sentence],
+    path: FilePath,
+    format: str | None = None,
+    *,
+    layout: str | None = None,
+) -> None:
+    """Write sentences to a file, which appears only once it is whole. `-` is standard output.
+
+    Sentences read from the same format keep their layout and all that has not changed, unless
+    `layout` names another. A warning names whatever the format cannot hold.
+    """
+    format = output_format(path, format)
+    entry = FORMATS[format]
+    if layout is not None and layout not in entry.layouts:
+        raise WhodidError(
+            f"{format} has no layout {layout!r}",
+            f"Choose one of {', '.join(entry.layouts)}" if entry.layouts else "Leave it out",
+        )
+    assert entry.write is not None
+    name = "standard output" if path == "-" else os.fspath(path)
+    with write_text(path) as stream:
+        for text in entry.write(sentences, Output(name, format, layout)):
+            try:
+                stream.write(text)
+            except UnicodeEncodeError as error:
+                raise WhodidError(
+                    f"{error.object[error.start]!r} is not a Unicode character",
+                    "Remove it from the sentence",
+                    Place(name),
+                ) from None
+
+
+def _format_of_ending(path: FilePath) -> str | None:
+    name = os.fspath(path).lower().removesuffix(".gz")
+    return next((format for format in FORMATS if name.endswith(FORMATS[format].endings)), None)

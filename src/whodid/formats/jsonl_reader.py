@@ -1,0 +1,198 @@
+"""Reading JSON Lines, checking each value's type."""
+
+import json
+import math
+from collections.abc import Callable, Iterator
+from sys import intern
+from typing import Any, NamedTuple
+
+from whodid.core.errors import Place, WhodidError
+from whodid.core.sentence import WORD_LAYERS, Argument, Frame, Predicate, Sentence, Span
+from whodid.formats.base import Input, Lines, Reader
+
+Json = dict[str, Any]
+
+
+class Kind(NamedTuple):
+    name: str
+    fits: Callable[[Any], bool]
+
+
+def _list_of(name: str, *types: type) -> Kind:
+    return Kind(name, lambda value: type(value) is list and set(map(type, value)) <= set(types))
+
+
+# Types are compared exactly, since a bool is an int to isinstance.
+_STRING = Kind("a string", lambda value: type(value) is str)
+_NAME = Kind("a string that is not empty", lambda value: type(value) is str and value != "")
+_INDEX = Kind("a whole number from 0", lambda value: type(value) is int and value >= 0)
+_OBJECT = Kind("an object", lambda value: type(value) is dict)
+_STRINGS = _list_of("a list of strings", str)
+_INDICES = _list_of("a list of word indices", int)
+_OBJECTS = _list_of("a list of objects", dict)
+
+SENTENCE_KEYS = {
+    "document": Kind("a string or a whole number", lambda value: type(value) in (str, int)),
+    "text": _STRING,
+    "start": _INDEX,
+    "end": _INDEX,
+    "words": _STRINGS,
+    **dict.fromkeys(WORD_LAYERS.values(), _STRINGS),
+    "heads": _list_of("a list of word indices, with null for a root", int, type(None)),
+    "frames": _OBJECTS,
+}
+_PLACE_KEYS = {"text": _STRING, "start": _INDEX, "end": _INDEX}
+FRAME_KEYS = {"predicate": _OBJECT, "arguments": _OBJECTS}
+PREDICATE_KEYS = {
+    "index": _INDEX,
+    **_PLACE_KEYS,
+    "lemma": _STRING,
+    "sense": _NAME,
+    "particles": _INDICES,
+}
+ARGUMENT_KEYS = {
+    "role": _NAME,
+    "head": _INDEX,
+    "span": Kind("a list of two word indices", lambda v: _INDICES.fits(v) and len(v) == 2),
+    **_PLACE_KEYS,
+    "probability": Kind("a number from 0 to 1", lambda v: type(v) in (int, float) and 0 <= v <= 1),
+    "description": _STRING,
+}
+
+
+class Leftovers(NamedTuple):
+    """A line's frames, kept when they say more than a Sentence can."""
+
+    frames: list[Json]
+
+
+def open_jsonl(file: Input) -> Reader:
+    def sentences() -> Iterator[Sentence]:
+        return (_sentence(line, place) for line, place in _objects(file.lines(), file.name))
+
+    def has_frames() -> bool:
+        return any(line.get("frames") is not None for line, _ in _objects(file.peek(), file.name))
+
+    return Reader(sentences, has_frames)
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text} is not a finite number")
+    return number
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> Json:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        keys = [key for key, _ in pairs]
+        raise ValueError(f"the key {max(keys, key=keys.count)!r} appears twice")
+    return found
+
+
+_decode = json.JSONDecoder(
+    object_pairs_hook=_unique, parse_float=_finite, parse_constant=_finite
+).decode
+
+
+def _objects(lines: Lines, file: str) -> Iterator[tuple[Json, Place]]:
+    remedy = 'Write each sentence as one object on one line: {"words": ["Owls", "hunt"]}'
+    for number, line in lines:
+        if line.isspace():
+            continue
+        place = Place(file, number)
+        try:
+            value = _decode(line.rstrip("\r\n"))
+            if "\\ud" in line.lower():
+                json.dumps(value, ensure_ascii=False).encode()
+        except UnicodeEncodeError:
+            raise WhodidError(
+                "a \\u escape is half of a surrogate pair", "Complete it or remove it", place
+            ) from None
+        except json.JSONDecodeError as error:
+            cause = f"this line is not JSON ({error.msg}: column {error.colno})"
+            raise WhodidError(cause, remedy, place) from None
+        except (ValueError, RecursionError) as error:
+            raise WhodidError(f"this line's JSON is unusable ({error})", remedy, place) from None
+        if type(value) is not dict:
+            raise WhodidError("this line is not a JSON object", remedy, place)
+        yield value, place
+
+
+def _checked(value: Json, kinds: dict[str, Kind], owner: str, place: Place) -> Json:
+    """The known keys that are not null."""
+    found = {key: item for key, item in value.items() if key in kinds and item is not None}
+    for key, kind in kinds.items():
+        if key in found and not kind.fits(found[key]):
+            shown = json.dumps(found[key], ensure_ascii=False)
+            shown = shown if len(shown) <= 60 else f"{shown[:57]}..."
+            raise WhodidError(f"{owner}'s '{key}' is {shown}", f"Make it {kind.name}", place)
+        if key not in found and key in ("words", "predicate", "index", "role"):
+            raise WhodidError(f"{owner} has no '{key}'", f"Add it, as {kind.name}", place)
+    return found
+
+
+def _sentence(line: Json, place: Place) -> Sentence:
+    fields = _checked(line, SENTENCE_KEYS, "the sentence", place)
+    extra = {key: value for key, value in line.items() if key not in SENTENCE_KEYS}
+    for key, kind in SENTENCE_KEYS.items():
+        if kind is _STRINGS and key in fields:
+            fields[key] = tuple(map(intern, fields[key]))
+    if "" in fields["words"]:
+        raise WhodidError("a word is an empty string", "Remove it, or write _ for it", place)
+    if type(fields.get("document")) is int:
+        extra["document"] = fields["document"]
+        fields["document"] = str(fields["document"])
+    end = fields.pop("end", None)
+    if "text" in fields and "start" in fields:
+        if end not in (None, fields["start"] + len(fields["text"])):
+            raise WhodidError(
+                f"'text' has {len(fields['text'])} characters, but runs from {fields['start']} to {end}",
+                "Count 'start' and 'end' in code points",
+                place,
+            )
+        fields["offsets"] = _offsets(fields["words"], fields["text"], fields["start"])
+    elif end is not None:
+        extra["end"] = end
+    leftovers = None
+    if (frames := fields.get("frames")) is not None:
+        fields["frames"] = _frames(frames, place)
+        if any(_says_more(frame, placed=bool(fields.get("offsets"))) for frame in frames):
+            leftovers = Leftovers(frames)
+    return Sentence(**fields, extra=extra or None, place=place, _source=leftovers)
+
+
+def _frames(frames: list[Json], place: Place) -> tuple[Frame, ...]:
+    found: dict[int, Frame] = {}
+    for frame in frames:
+        parts = _checked(frame, FRAME_KEYS, "a frame", place)
+        fields = _checked(parts["predicate"], PREDICATE_KEYS, "a predicate", place)
+        predicate = Predicate(**fields | {"particles": tuple(fields.get("particles", ()))})
+        if predicate.index in found:
+            raise WhodidError(f"word {predicate.index} has two frames", "Merge them", place)
+        arguments = []
+        for argument in parts.get("arguments", ()):
+            fields = _checked(argument, ARGUMENT_KEYS, "an argument", place)
+            if "span" in fields:
+                fields["span"] = tuple(fields["span"])
+            arguments.append(Argument(**fields))
+        found[predicate.index] = Frame(predicate, tuple(arguments))
+    return tuple(found.values())
+
+
+def _says_more(frame: Json, *, placed: bool) -> bool:
+    pieces = [(frame, FRAME_KEYS), (frame["predicate"], PREDICATE_KEYS)]
+    pieces += [(argument, ARGUMENT_KEYS) for argument in frame.get("arguments") or ()]
+    return any(piece.keys() - known or ("start" in piece and not placed) for piece, known in pieces)
+
+
+def _offsets(words: tuple[str, ...], text: str, start: int) -> tuple[Span, ...] | None:
+    """A line has no offsets for its words, so find them again, if they are spelled as in the text."""
+    offsets, end = [], 0
+    for word in words:
+        found = text.find(word, end)
+        if found < 0 or any(character.isalnum() for character in text[end:found]):
+            return None
+        end = found + len(word)
+        offsets.append((start + found, start + end))
+    return tuple(offsets)

@@ -1,0 +1,215 @@
+"""A layout says which column holds what. Each column format is a few layouts."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import ClassVar
+
+from whodid.core.errors import WhodidError
+from whodid.core.sentence import Frame, Predicate, Sentence
+from whodid.formats.base import Output
+from whodid.formats.table import Block, Table, spaced_cells
+
+Frames = tuple[Frame, ...]
+
+NO_SENSE = "?"  # marks a predicate where only a sense can
+_NODE = re.compile(r"(\d{1,9})([-.])(\d{1,9})")
+_UNFIT_BETWEEN_TABS = re.compile(r"[\t\n\r\0]|\A | \Z|\A\Z")
+_UNFIT_BETWEEN_SPACES = re.compile(r"[\s\0]|\A\Z")
+
+
+class Layout:
+    """The fixed columns, and how frames are read from a table and written into one.
+
+    Columns with the same name in two layouts carry over in a conversion.
+    """
+
+    format: str
+    name: str
+    columns: tuple[str, ...]
+    least_width: int
+    layers: Mapping[str, tuple[str, ...]]  # a Sentence field's columns: the first with values wins
+    predicted: Mapping[str, tuple[str, ...]] | None = None  # the same, for --predicted-columns
+    ending: str | None = None  # of files that are written in this layout by default
+    role_columns: tuple[str, ...] = ()
+    surveyed: tuple[str, ...] = ()  # columns of which `read_frames` asks if the file fills them
+    holds: frozenset[str]  # out of the names in `losses.lost_details`
+    blanks: ClassVar[Mapping[str, str]] = {}  # where a column's empty cell is not the usual one
+    aligned = False
+    has_comments = True
+    has_nodes = False
+    first_id = 1
+
+    def read_frames(
+        self, table: Table, words: Sequence[str], filled: frozenset[str]
+    ) -> Frames | None:
+        raise NotImplementedError
+
+    def write_frames(self, table: Table, sentence: Sentence, out: Output) -> None:
+        """Fill a table that `clear_frames` has been through. The frames come in word order."""
+        raise NotImplementedError
+
+    def clear_frames(self, table: Table) -> None:
+        table.keep_columns(len(self.columns))
+        for name in self.columns[table.width :]:
+            table.add_column([self.blank(name)] * len(table.rows))
+        for name in self.role_columns:
+            table.set_column(self.columns.index(name), [self.blank(name)] * len(table.rows))
+
+    def read_layer(self, table: Table, column: str) -> list[str]:
+        return table.column(self.columns.index(column))
+
+    def layer_columns(self, layer: str, read_from: str | None) -> set[str]:
+        """Where a layer is written: always where scorers look, and over what it was read from."""
+        others = [read_from] if read_from else (self.predicted or {}).get(layer, ())
+        return {self.layers[layer][0], *others}
+
+    def read_document(self, table: Table, previous: str | None) -> str | None:
+        return None
+
+    def write_document(self, table: Table, document: str | None, previous: str | None) -> None:
+        """Make the table tell its document, given that of the sentence before."""
+
+    def new_table(self, sentence: Sentence, number: int) -> Table:
+        """Empty rows for a sentence that is the `number`th of its document, from 0."""
+        blank = [self.blank(name) for name in self.columns]
+        table = Table([blank.copy() for _ in sentence.words])
+        if "ID" in self.columns:
+            ids = [str(self.first_id + word) for word in range(len(table.rows))]
+            table.set_column(self.columns.index("ID"), ids)
+        return table
+
+    def text(self, table: Table) -> str:
+        return table.text(aligned=self.aligned)
+
+    def file_text(self, sentences: Iterable[str]) -> Iterator[str]:
+        return (f"{text}\n\n" for text in sentences)
+
+    def blank(self, column: str) -> str:
+        return self.blanks.get(column, "-" if self.aligned else "_")
+
+    def cell(self, value: str, out: Output) -> str:
+        """The value, less what would break its row."""
+        unfit = _UNFIT_BETWEEN_SPACES if self.aligned else _UNFIT_BETWEEN_TABS
+        cell = unfit.sub("_", value)
+        if cell != value:
+            out.warn(f"'_' stands for white space that a {self.format} cell cannot hold")
+        return cell
+
+    def role(self, role: str, sentence: Sentence, reserved: str) -> str:
+        """Roles are scored, so one that does not fit is refused, never respelled."""
+        if role in ("", "_", "-") or any(c in reserved or c.isspace() or c == "\0" for c in role):
+            raise WhodidError(
+                f"{self.format} cannot hold the role {role!r}",
+                f"Name roles without white space{' or any of ' * bool(reserved)}{reserved}, "
+                "or write jsonl",
+                sentence.place,
+            )
+        return role
+
+    def parse(self, block: Block) -> Table:
+        """Split a block into cells, checking its IDs and that it is a rectangle."""
+        table = Table([], place=block.place)
+        text, rows, offsets = block.text, table.rows, table.line_offsets
+        untidy = self.aligned or "\t\t" in text or " \t" in text or "\t " in text or "\n " in text
+        id_column = self.columns.index("ID") if "ID" in self.columns else None
+        for offset, line in enumerate(text.split("\n")):
+            if not line or (line[0] == "#" and self.has_comments):
+                table.comments.append((len(rows), line))
+                continue
+            cells = self.split(line) if untidy else line.rstrip("\t ").split("\t")
+            if id_column is not None and (
+                len(cells) <= id_column or cells[id_column] != str(len(rows) + self.first_id)
+            ):
+                self._add_node(table, cells, offset, id_column)
+                continue
+            rows.append(cells)
+            offsets.append(offset)
+            if untidy and "" in cells:
+                raise table.error(-1, f"column {cells.index('') + 1} is empty", "Write _ in it")
+        self._check_shape(table)
+        return table
+
+    def split(self, line: str) -> list[str]:
+        if self.aligned:
+            return spaced_cells(line)
+        return [cell.strip(" ") for cell in line.rstrip("\t ").split("\t")]
+
+    def _add_node(self, table: Table, cells: list[str], offset: int, id_column: int) -> None:
+        """Keep a range or an empty node; any other row with an unexpected ID is a mistake."""
+        if len(cells) <= max(id_column, 1):
+            raise self._too_narrow(table, cells, offset)
+        found, count = cells[id_column], len(table.rows)
+        node = _NODE.fullmatch(found) if self.has_nodes else None
+        if node and int(node[1]) == count + (node[2] == "-"):
+            table.nodes.append((count, cells))
+        elif count and (node[1] if node else found) == str(self.first_id):
+            raise table.error_at(
+                offset, "a new sentence starts without a blank line", "Add one above it"
+            )
+        else:
+            raise table.error_at(
+                offset,
+                f"the word's ID is {found[:40]!r} where {count + self.first_id} should come",
+                f"Number each sentence's words from {self.first_id}, "
+                "with no blank line among them, or check the file's format (--from)",
+            )
+
+    def _check_shape(self, table: Table) -> None:
+        if not table.rows:
+            raise table.error_at(0, "this sentence has no words", "Remove it or add its words")
+        widths = list(map(len, table.rows))
+        if min(widths) != max(widths):
+            usual = max(dict.fromkeys(widths), key=widths.count)
+            word = next(word for word, width in enumerate(widths) if width != usual)
+            raise table.error(
+                word,
+                f"this row has {widths[word]} columns but others of its sentence have {usual}",
+                "Give every row the same columns, and leave a blank line between sentences",
+            )
+        if table.width < self.least_width:
+            raise self._too_narrow(table, table.rows[0], table.line_offsets[0])
+        for at, cells in table.nodes:
+            if "-" in cells[0] and not at < int(cells[0].partition("-")[2]) <= len(table.rows):
+                raise table.error_at(
+                    table.line_offsets[at] - 1 if at < len(widths) else table.line_offsets[-1] + 1,
+                    f"the range {cells[0]} does not fit a sentence of {len(widths)} words",
+                    "Correct the range",
+                )
+
+    def _too_narrow(self, table: Table, cells: list[str], offset: int) -> WhodidError:
+        return table.error_at(
+            offset,
+            f"{self.format} needs {self.least_width} columns or more, and this row has {len(cells)}",
+            f"Separate columns with {'spaces' if self.aligned else 'tabs'}, "
+            "or check the file's format (--from)",
+        )
+
+    def argument_columns(self, table: Table, predicates: Sequence[int]) -> list[tuple[str, ...]]:
+        """The columns after the fixed ones, which belong to the predicates in order."""
+        count = max(table.width - len(self.columns), 0)
+        if count != len(predicates):
+            raise table.error(
+                predicates[count] if count < len(predicates) else 0,
+                f"this sentence has {len(predicates)} predicate(s) but {count} argument column(s)",
+                "Give each predicate one column, or check the file's format (--from)",
+            )
+        return list(zip(*table.rows, strict=True))[len(self.columns) :] if count else []
+
+
+def read_sense(cell: str) -> str | None:
+    return None if cell in (NO_SENSE, "_", "-") else cell
+
+
+def sense_cell(predicate: Predicate) -> str:
+    return read_sense(predicate.sense or NO_SENSE) or NO_SENSE
+
+
+def lemma_of(predicate: Predicate, sentence: Sentence) -> str:
+    """The best lemma known, for formats that mark a predicate by one."""
+    candidates = (
+        predicate.lemma,
+        sentence.lemmas and sentence.lemmas[predicate.index],
+        (predicate.sense or "").rpartition(".")[0],
+        sentence.words[predicate.index],
+    )
+    return next((lemma for lemma in candidates if lemma and lemma not in ("_", "-")), "_")

@@ -1,0 +1,79 @@
+"""Naming what a sentence has and an output cannot hold."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from whodid.core.sentence import Sentence
+from whodid.formats.column_reader import Source
+
+LAYERS = {
+    "words": "words",
+    "lemmas": "lemmas",
+    "tags": "tags",
+    "morphology": "morphology",
+    "heads": "dependency trees",
+    "relations": "dependency relations",
+}
+_COLUMNS = {
+    "DEPS": "enhanced dependencies",
+    "PARSE": "constituent trees",
+    "ENTITIES": "named entities",
+    "COREFERENCE": "coreference",
+    "SPEAKER": "speakers",
+    "WORDSENSE": "word senses",
+}
+_NUMBERING = ("ID", "DOCUMENT", "PART", "SENTENCE")
+
+
+def lost_layers(sentence: Sentence, layers: Iterable[str]) -> Iterator[str]:
+    for layer in layers:
+        if any(value != "_" for value in getattr(sentence, layer) or ()):
+            yield LAYERS[layer]
+
+
+def lost_details(sentence: Sentence, holds: Collection[str]) -> list[str]:
+    predicates = [frame.predicate for frame in sentence.frames or ()]
+    arguments = [argument for frame in sentence.frames or () for argument in frame.arguments]
+    source = sentence._source
+    details = {
+        "documents": sentence.document is not None,
+        "text": sentence.text is not None,
+        "character offsets": sentence.start is not None,
+        "unknown JSON keys": sentence.extra or (source and not isinstance(source, Source)),
+        "which sentences are unannotated": sentence.frames is None,
+        "senses": any(p.sense for p in predicates),
+        "particles": any(p.particles for p in predicates),
+        "predicates' lemmas": any(
+            p.lemma != (p.sense or "").rpartition(".")[0]
+            and p.lemma != (sentence.lemmas or sentence.words)[p.index]
+            for p in predicates
+            if p.lemma
+        ),
+        "argument heads": any(a.head is not None for a in arguments),
+        "argument spans": any(a.span for a in arguments),
+        "probabilities": any(a.probability is not None for a in arguments),
+        "role descriptions": any(a.description for a in arguments),
+    }
+    return [name for name, present in details.items() if present and name not in holds]
+
+
+def lost_columns(
+    sentence: Sentence, kept: Collection[str] = (), *, keeps_nodes: bool = False
+) -> Iterator[str]:
+    """What only the sentence's lines in a column file hold, other than the columns `kept`."""
+    if not isinstance(sentence._source, Source):
+        return
+    source = sentence._source.treebank or sentence._source
+    layout, table = source.plan.layout, source.table()
+    layout.clear_frames(table)
+    read = source.plan.columns.values()
+    seen = [layout.read_layer(table, name) for name in read]
+    for name, cells in zip(layout.columns, zip(*table.rows, strict=True), strict=False):
+        if name in kept or name in read or name in _NUMBERING or list(cells) in seen:
+            continue
+        if not set(cells) <= {"_", layout.blank(name)}:
+            yield _COLUMNS.get(name, f"the {name} column")
+    if not keeps_nodes:
+        if any(line for _, line in table.comments) and not layout.aligned:
+            yield "comments"
+        for _, node in table.nodes:
+            yield "multiword tokens" if "-" in node[0] else "empty nodes"
