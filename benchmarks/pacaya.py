@@ -1,6 +1,7 @@
 """Time a training epoch of Pacaya, the authors' code for Gormley et al. (2014).
 
-Written for mgormley/pacaya-nlp at the tag acl_2014_camera_ready. Needs Linux and `java`.
+Written for mgormley/pacaya-nlp at the tag acl_2014_camera_ready.
+Needs Linux, `java` and, for 1,000 sentences, 8 GB of memory.
 """
 
 import os
@@ -63,6 +64,7 @@ def epoch_seconds(jars: Path, train: Path, clusters: Path) -> float:
     `jars` is a folder with the jars of Pacaya and its libraries, `train` a CoNLL-2009 file
     of at least 40 sentences, whose gold columns are used, and `clusters` an uncompressed
     Brown paths file. The scoring of all sentences that follows each epoch is left out.
+    The scoring of each batch, which Pacaya does apart from its gradient, is counted.
     """
     with tempfile.TemporaryDirectory() as folder:
         logging = Path(folder, "log4j.properties")
