@@ -31,7 +31,7 @@ def write_bio(sentences: Iterable[Sentence], out: Output) -> Iterator[str]:
         for row in zip(sentence.words, senses, *columns, strict=True):
             cells = tuple(_UNFIT.sub("_", cell) for cell in row)
             if cells != row:
-                out.warn("'_' stands for white space that a bio cell cannot hold")
+                out.warn("'_' stands for what a bio cell cannot hold")
             yield "\t".join(cells) + "\n"
         yield "\n"
 

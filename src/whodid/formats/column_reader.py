@@ -10,7 +10,8 @@ from whodid.formats.base import Input, Reader
 from whodid.formats.layout import Layout
 from whodid.formats.table import Block, Table, blocks
 
-ARGUMENTS = "ARGUMENTS"  # for `Layout.surveyed`: any column after the fixed ones
+ARGUMENTS = "ARGUMENTS"  # for `Layout.answers`: any column after the fixed ones
+_HEADS = {"0": None} | {str(word + 1): word for word in range(500)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +20,7 @@ class Plan:
 
     layout: Layout
     columns: Mapping[str, str]  # the column of each layer that the file has
-    filled: frozenset[str]
+    blind: bool
 
     def fields(self, table: Table) -> dict[str, Any]:
         """A table's words, layers and frames, named as in a Sentence."""
@@ -29,7 +30,7 @@ class Plan:
             fields[layer] = _heads(table, cells) if layer == "heads" else tuple(map(intern, cells))
         if fields.get("heads") is None and set(fields.get("relations", "_")) == {"_"}:
             fields["relations"] = None
-        fields["frames"] = self.layout.read_frames(table, fields["words"], self.filled)
+        fields["frames"] = self.layout.read_frames(table, fields["words"], blind=self.blind)
         return fields
 
 
@@ -71,7 +72,7 @@ def _survey(file: Input, layout: Layout) -> Plan:
     layers = layout.predicted if file.predicted_columns and layout.predicted else layout.layers
     always = {"words", "heads"}  # a sentence without heads shows that by itself
     wanted = {names[0] for layer, names in layers.items() if layer not in {*always, "morphology"}}
-    wanted.update(layout.surveyed)
+    wanted.update([layout.answers] if layout.answers else [])
     unseen = {name for names in layers.values() for name in names} | wanted
     filled: set[str] = set()
     for block in peek_blocks(file, comments=layout.has_comments):
@@ -85,7 +86,7 @@ def _survey(file: Input, layout: Layout) -> Plan:
             columns[layer] = found[0]
     if "tags" in columns and "morphology" in layers:
         columns["morphology"] = layers["morphology"][0]  # a tagged word may well have no features
-    return Plan(layout, columns, frozenset(filled))
+    return Plan(layout, columns, blind=layout.answers not in (None, *filled))
 
 
 def _has_values(layout: Layout, table: Table, column: str) -> bool:
@@ -99,6 +100,12 @@ def _has_values(layout: Layout, table: Table, column: str) -> bool:
 def _heads(table: Table, cells: list[str]) -> tuple[int | None, ...] | None:
     if cells[0] == "_" and set(cells) == {"_"}:
         return None
+    try:
+        heads = tuple(map(_HEADS.__getitem__, cells))
+        if max(filter(None, heads), default=0) < len(cells):
+            return heads
+    except KeyError:
+        pass  # a fault to be named, or a very long sentence
     return tuple(
         None if cell == "0" else table.word_at(cell, word, "the head")
         for word, cell in enumerate(cells)

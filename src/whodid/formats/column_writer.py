@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, pairwise
-from typing import Any
+from itertools import chain, islice, pairwise
+from typing import Any, cast
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
 from whodid.formats.base import Output
 from whodid.formats.column_reader import Source
 from whodid.formats.layout import Layout
-from whodid.formats.losses import LAYERS, lost_details, lost_layers, lost_columns
+from whodid.formats.losses import LAYERS, UNANNOTATED, lost_columns, lost_details, lost_layers
 from whodid.formats.table import Table
+
+_BLIND_LOOKAHEAD = 1000  # sentences held back in search of a blind file's first predicate
 
 
 def write_columns(
@@ -19,10 +21,14 @@ def write_columns(
 ) -> Iterator[str]:
     """The layout is the one asked for, the first sentence's own, the ending's, or the first."""
     sentences = _with_words(sentences, out)
-    first = next(sentences, None)
-    if first is None:
+    head = []
+    for sentence in islice(sentences, _BLIND_LOOKAHEAD):
+        head.append(sentence)
+        if sentence.frames or not _is_blind(sentence):
+            break
+    if not head:
         return
-    source = first._source
+    source = head[0]._source
     own = [source.plan.layout] if isinstance(source, Source) else []
     usual = [x for x in layouts if x.ending and out.name.removesuffix(".gz").endswith(x.ending)]
     layout = next(
@@ -30,7 +36,18 @@ def write_columns(
         for layout in (*own, *usual, *layouts)
         if layout.format == out.format and out.layout in (None, layout.name)
     )
-    yield from layout.file_text(_texts(layout, chain([first], sentences), out))
+    # A blind file gets the columns it lacks in every sentence, unless it is only being copied.
+    copied = not layout.aligned and _is_blind(head[-1]) and _frames_unchanged(head[-1])
+    yield from layout.file_text(_texts(layout, chain(head, sentences), out, copied=copied))
+
+
+def _is_blind(sentence: Sentence) -> bool:
+    return isinstance(sentence._source, Source) and sentence._source.plan.blind
+
+
+def _frames_unchanged(sentence: Sentence) -> bool:
+    source = cast(Source, sentence._source)
+    return bool(source.plan.fields(source.table())["frames"] == sentence.frames)
 
 
 def _with_words(sentences: Iterable[Sentence], out: Output) -> Iterator[Sentence]:
@@ -41,7 +58,9 @@ def _with_words(sentences: Iterable[Sentence], out: Output) -> Iterator[Sentence
             out.drop("sentences without words")
 
 
-def _texts(layout: Layout, sentences: Iterable[Sentence], out: Output) -> Iterator[str]:
+def _texts(
+    layout: Layout, sentences: Iterable[Sentence], out: Output, *, copied: bool
+) -> Iterator[str]:
     document, number = None, 0
     for sentence in sentences:
         if sentence.document != document:
@@ -52,11 +71,15 @@ def _texts(layout: Layout, sentences: Iterable[Sentence], out: Output) -> Iterat
             out.drop("the other columns of sentences whose words changed")
             source = table = None
         if source and table and _same(source.plan.layout, layout):
-            _update(table, source, sentence, out)
+            rewritten = _update(
+                table, source, sentence, out, complete=source.plan.blind and not copied
+            )
+            copied = copied and not rewritten
         else:
             table, source = _convert(layout, sentence, source, number, out), None
-        name = sentence.document and layout.cell(sentence.document, out)
-        layout.write_document(table, name, document and layout.cell(document, out))
+        if "documents" in layout.holds:
+            name = sentence.document and layout.cell(sentence.document, out)
+            layout.write_document(table, name, document and layout.cell(document, out))
         untouched = source and table == source.table()
         yield source.block.text if source and untouched else layout.text(table)
         document, number = sentence.document, number + 1
@@ -66,7 +89,10 @@ def _same(one: Layout, other: Layout) -> bool:
     return type(one) is type(other) and one.columns == other.columns
 
 
-def _update(table: Table, source: Source, sentence: Sentence, out: Output) -> None:
+def _update(
+    table: Table, source: Source, sentence: Sentence, out: Output, *, complete: bool
+) -> bool:
+    """Write what has changed, and tell whether the frames were among it."""
     plan, layout = source.plan, source.plan.layout
     old = plan.fields(table)
     if source.treebank:
@@ -77,9 +103,11 @@ def _update(table: Table, source: Source, sentence: Sentence, out: Output) -> No
             columns = layout.layer_columns(layer, plan.columns.get(layer, layout.layers[layer][0]))
             _write_layer(layout, table, columns, sentence, layer, out)
     out.drop(*lost_layers(sentence, [layer for layer in changed if layer not in layout.layers]))
-    out.drop(*lost_details(sentence, layout.holds))
-    if sentence.frames != old["frames"]:
+    rewrite = complete or sentence.frames != old["frames"]
+    out.drop(*lost_details(sentence, layout.holds if rewrite else layout.holds | {UNANNOTATED}))
+    if rewrite:
         _write_frames(layout, table, sentence, out)
+    return rewrite
 
 
 def _convert(
@@ -116,9 +144,8 @@ def _carry(source: Source, layout: Layout, table: Table, written: set[str]) -> N
     for new, index in shared.items():
         if names[index] not in held:
             table.set_column(new, old.column(index))
-    if layout.has_nodes and old.comments:
+    if layout.has_nodes and origin.has_nodes:
         table.comments = old.comments
-    if layout.has_nodes:
         for at, cells in old.nodes:
             row = ["_"] * len(layout.columns)
             for new, index in shared.items():

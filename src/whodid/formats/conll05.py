@@ -1,6 +1,7 @@
 """CoNLL-2005: targets and brackets, alone (props) or after words, syntax and senses."""
 
 from collections.abc import Sequence
+from statistics import mode
 
 from whodid.core.sentence import Frame, Predicate, Sentence
 from whodid.formats.base import Input, Output, Reader
@@ -13,8 +14,7 @@ from whodid.formats.table import Table, spaced_cells
 class Conll05(BracketColumns):
     format = "conll05"
     has_comments = False  # a row may begin with the word #
-    surveyed = (ARGUMENTS,)
-    blanks = {"PARSE": "*"}
+    answers = ARGUMENTS
 
     def __init__(self, *columns: str) -> None:
         self.columns = columns
@@ -23,10 +23,9 @@ class Conll05(BracketColumns):
         layers = {"words": "FORM", "tags": "POS"}
         self.layers = {layer: (name,) for layer, name in layers.items() if name in columns}
         self.role_columns = tuple(name for name in ("SENSE", "TARGET") if name in columns)
-        if "SENSE" not in columns:
-            self.holds -= {"senses"}
+        self.holds -= {"predicates' lemmas" if "SENSE" in columns else "senses"}
 
-    def read_frames(self, table: Table, words: Sequence[str], filled: frozenset[str]) -> Frames:
+    def read_frames(self, table: Table, words: Sequence[str], *, blind: bool) -> Frames:
         predicates: dict[int, tuple[str | None, ...]] = {}
         for word, row in enumerate(table.rows):
             cells = dict(zip(self.columns, row, strict=False))
@@ -39,7 +38,7 @@ class Conll05(BracketColumns):
                 )
             if lemma != "-":
                 predicates[word] = None if number == "-" else joined_sense(lemma, number), lemma
-        if ARGUMENTS not in filled:  # a blind test file
+        if blind:
             return tuple(
                 Frame(Predicate(word, sense=sense, lemma=lemma))
                 for word, (sense, lemma) in predicates.items()
@@ -74,7 +73,7 @@ LAYOUTS = (Conll05("TARGET"), Conll05("FORM", "POS", "PARSE", "SENSE", "TARGET")
 def open_conll05(file: Input) -> Reader:
     first = next(peek_blocks(file, comments=False), None)
     rows = [spaced_cells(line) for line in first.text.split("\n")] if first else []
-    usual = max({len(row) for row in rows}, key=[len(row) for row in rows].count, default=0)
+    usual = mode(map(len, rows)) if rows else 0
     columns = list(zip(*(row for row in rows if len(row) == usual), strict=True))
     return open_columns(file, Conll05(*_column_names(columns)))
 
@@ -87,16 +86,14 @@ def _column_names(columns: list[tuple[str, ...]]) -> list[str]:
         return ["TARGET"]
     names = ["FORM"]
     for number, cells in enumerate(columns[1:target], 1):
-        beside = zip(cells, columns[target], strict=True)
-        if number == target - 1 and all(cell == "-" for cell, lemma in beside if lemma == "-"):
-            is_sense = not bracketed[number] and (number > 1 or set(columns[target]) >= {"-"})
-        else:
-            is_sense = False
-        if is_sense:
-            name = "SENSE"
-        elif not bracketed[number]:
-            name = "POS"
-        else:
+        if bracketed[number]:
             name = "PARSE" if cells[0].startswith(("(S1", "(TOP")) else ""
-        names.append(name if name and name not in names else f"number {number + 1}")
+        elif number == target - 1 and all(
+            cell == "-" or (lemma != "-" and (cell.isdecimal() or "POS" in names))
+            for cell, lemma in zip(cells, columns[target], strict=True)
+        ):
+            name = "SENSE"
+        else:
+            name = "POS"
+        names.append(name if name and name not in names else str(number + 1))
     return [*names, "TARGET"]

@@ -1,12 +1,13 @@
 """The CoNLL-2008 and CoNLL-2009 shared tasks' formats."""
 
 from collections.abc import Sequence
+from types import MappingProxyType
 
 from whodid.core.sentence import Frame, Predicate, Sentence
 from whodid.formats.base import Input, Output, Reader
 from whodid.formats.column_reader import open_columns, peek_blocks
 from whodid.formats.head_columns import HeadColumns
-from whodid.formats.layout import Frames, read_sense, sense_cell
+from whodid.formats.layout import Frames, Layers, read_sense, sense_cell
 from whodid.formats.table import Table
 
 
@@ -17,22 +18,24 @@ class Conll09(HeadColumns):
         *("HEAD", "PHEAD", "DEPREL", "PDEPREL", "FILLPRED", "PRED"),
     )
     least_width = 12  # parsers write no more than the syntax
-    layers = {
-        "words": ("FORM",),
-        "lemmas": ("LEMMA",),
-        "tags": ("POS",),
-        "morphology": ("FEAT",),
-        "heads": ("HEAD",),
-        "relations": ("DEPREL",),
-    }
-    predicted = {layer: (f"P{name}",) for layer, (name,) in layers.items()} | {"words": ("FORM",)}
+    layers: Layers = MappingProxyType(
+        {
+            "words": ("FORM",),
+            "lemmas": ("LEMMA",),
+            "tags": ("POS",),
+            "morphology": ("FEAT",),
+            "heads": ("HEAD",),
+            "relations": ("DEPREL",),
+        }
+    )
+    predicted: Layers = MappingProxyType(
+        {layer: (f"P{name}",) for layer, (name,) in layers.items()} | {"words": ("FORM",)}
+    )
     role_columns = ("FILLPRED", "PRED")
-    surveyed = ("PRED",)
+    answers = "PRED"
     holds = frozenset({"argument heads", "senses"})
 
-    def read_frames(
-        self, table: Table, words: Sequence[str], filled: frozenset[str]
-    ) -> Frames | None:
+    def read_frames(self, table: Table, words: Sequence[str], *, blind: bool) -> Frames | None:
         if table.width == self.least_width:
             return None
         flagged, predicates = self.marked(table, "FILLPRED"), self.marked(table, "PRED")
@@ -42,7 +45,7 @@ class Conll09(HeadColumns):
                     word, f"FILLPRED is {flag!r}", "Write Y or _, or check the format (--from)"
                 )
         count = table.width - len(self.columns)
-        if count < 0 or (count == 0 and "PRED" not in filled):  # a blind test file
+        if count < 0 or (count == 0 and blind):
             return tuple(Frame(Predicate(word)) for word in flagged)
         # Elsewhere a Y without a sense or a column is a predicate that a system missed.
         if count > len(predicates) and count == len({*flagged, *predicates}):
@@ -63,14 +66,18 @@ class Conll08(HeadColumns):
         *("FORM", "LEMMA", "PPOSS", "HEAD", "DEPREL", "PRED"),
     )
     least_width = 11
-    layers = {
-        "words": ("FORM",),
-        "lemmas": ("LEMMA",),
-        "tags": ("GPOS", "PPOSS"),
-        "heads": ("HEAD",),
-        "relations": ("DEPREL",),
-    }
-    predicted = {"words": ("FORM",), "lemmas": ("LEMMA",), "tags": ("PPOSS",)}
+    layers: Layers = MappingProxyType(
+        {
+            "words": ("FORM",),
+            "lemmas": ("LEMMA",),
+            "tags": ("GPOS", "PPOSS"),
+            "heads": ("HEAD",),
+            "relations": ("DEPREL",),
+        }
+    )
+    predicted: Layers = MappingProxyType(
+        {"words": ("FORM",), "lemmas": ("LEMMA",), "tags": ("PPOSS",)}
+    )
     role_columns = ("PRED",)
     holds = frozenset({"argument heads", "senses"})
     separator = ""
@@ -86,7 +93,7 @@ class Conll08(HeadColumns):
         columns = set(self.layers[layer])
         return columns | {unsplit[layer]} if read_from is None and layer in unsplit else columns
 
-    def read_frames(self, table: Table, words: Sequence[str], filled: frozenset[str]) -> Frames:
+    def read_frames(self, table: Table, words: Sequence[str], *, blind: bool) -> Frames:
         return self.read_columns(table, words, self.marked(table, "PRED"))
 
     def write_frames(self, table: Table, sentence: Sentence, out: Output) -> None:

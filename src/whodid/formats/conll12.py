@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from types import MappingProxyType
 
 from whodid.core.sentence import Sentence
 from whodid.formats.base import Input, Output, Reader
 from whodid.formats.brackets import BracketColumns
 from whodid.formats.column_reader import open_columns, peek_blocks
 from whodid.formats.conll05 import joined_sense, split_sense
-from whodid.formats.layout import NO_SENSE, Frames, lemma_of, read_sense, sense_cell
+from whodid.formats.layout import NO_SENSE, Frames, Layers, lemma_of, read_sense, sense_cell
 from whodid.formats.table import Block, Table, spaced_cells
 
 _FUSED = re.compile(r"(?<=\s\[WORD\])(?=\S)")  # a skeleton's long tag can touch its word
@@ -22,11 +23,13 @@ class PropBank(BracketColumns):
         *("DOCUMENT", "SENTENCE", "ID", "FORM", "POS", "PARSE", "TARGET", "PRED"),
     )
     least_width = 8
-    layers = {"words": ("FORM",), "tags": ("POS",)}
+    layers: Layers = MappingProxyType({"words": ("FORM",), "tags": ("POS",)})
     role_columns: tuple[str, ...] = ("TARGET", "PRED")
     holds = BracketColumns.holds | {"documents"}
-    blanks = {"POS": "XX", "PARSE": "*", "ENTITIES": "*", "PART": "0"}
     first_id = 0
+
+    def blank(self, column: str) -> str:
+        return "XX" if column == "POS" else super().blank(column)
 
     def split(self, line: str) -> list[str]:
         cells = spaced_cells(line)
@@ -48,7 +51,7 @@ class PropBank(BracketColumns):
             table.set_column(1, [str(number)] * len(table.rows))
         return table
 
-    def read_frames(self, table: Table, words: Sequence[str], filled: frozenset[str]) -> Frames:
+    def read_frames(self, table: Table, words: Sequence[str], *, blind: bool) -> Frames:
         marked = [(word, row) for word, row in enumerate(table.rows) if row[7] != "-"]
         return self.read_columns(
             table, {word: (self._sense(row), read_sense(row[6])) for word, row in marked}
@@ -75,6 +78,7 @@ class OntoNotes(PropBank):
     )
     least_width = 12
     role_columns = ("SENSE",)
+    holds = PropBank.holds - {"predicates' lemmas"}
 
     def parse(self, block: Block) -> Table:
         table = super().parse(block)

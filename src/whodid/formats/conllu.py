@@ -3,18 +3,20 @@
 import re
 from collections.abc import Sequence
 from sys import intern
+from types import MappingProxyType
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
 from whodid.formats.base import Input, Output, Reader
 from whodid.formats.column_reader import open_columns, peek_blocks
 from whodid.formats.head_columns import VERB_LABELS, HeadColumns
-from whodid.formats.layout import Frames, Layout, read_sense, sense_cell
+from whodid.formats.layout import Frames, Layers, Layout, read_sense, sense_cell
+from whodid.formats.losses import UNANNOTATED
 from whodid.formats.table import Table
 
 UD_COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 HEADER = re.compile(r"^#\s*global\.columns\s*=(.*)", re.MULTILINE)
-UNANNOTATED = re.compile(r"#\s*propbank\s*=\s*no-up\s*$")
+NO_UP = re.compile(r"#\s*propbank\s*=\s*no-up\s*$")
 _DOCUMENT = re.compile(r"#\s*(?:newdoc(?:\s+id\b\s*=?|\s*$)|doc-name:)(.*)")
 
 
@@ -23,17 +25,17 @@ class Universal(Layout):
 
     format = "conllu"
     least_width = 10
-    layers = {
-        "words": ("FORM",),
-        "lemmas": ("LEMMA",),
-        "tags": ("UPOS", "XPOS"),
-        "morphology": ("FEATS",),
-        "heads": ("HEAD",),
-        "relations": ("DEPREL",),
-    }
-    holds = frozenset(
-        {"argument heads", "senses", "documents", "text", "which sentences are unannotated"}
+    layers: Layers = MappingProxyType(
+        {
+            "words": ("FORM",),
+            "lemmas": ("LEMMA",),
+            "tags": ("UPOS", "XPOS"),
+            "morphology": ("FEATS",),
+            "heads": ("HEAD",),
+            "relations": ("DEPREL",),
+        }
     )
+    holds = frozenset({"argument heads", "senses", "documents", "text", UNANNOTATED})
     has_nodes = True
 
     def read_document(self, table: Table, previous: str | None) -> str | None:
@@ -57,7 +59,8 @@ class Universal(Layout):
 
     def clear_frames(self, table: Table) -> None:
         super().clear_frames(table)
-        table.remove_comments(UNANNOTATED)
+        table.remove_comments(NO_UP)
+        table.remove_comments(HEADER)  # it would no longer name all the columns
 
     def mark_unannotated(self, table: Table, sentence: Sentence) -> None:
         if sentence.frames is None:
@@ -73,16 +76,13 @@ class English(Universal, HeadColumns):
     holds = Universal.holds | {"particles"}
     verb_labels = VERB_LABELS
 
-    def read_frames(
-        self, table: Table, words: Sequence[str], filled: frozenset[str]
-    ) -> Frames | None:
+    def read_frames(self, table: Table, words: Sequence[str], *, blind: bool) -> Frames | None:
         if table.width == len(UD_COLUMNS):
             return None
         frames = self.read_columns(table, words, self.marked(table, "PRED"))
-        return frames if frames or not table.comment(UNANNOTATED) else None
+        return frames if frames or not table.comment(NO_UP) else None
 
     def write_frames(self, table: Table, sentence: Sentence, out: Output) -> None:
-        table.remove_comments(HEADER)
         if sentence.frames is None:
             table.keep_columns(len(UD_COLUMNS))
         for frame in sentence.frames or ():
@@ -98,15 +98,12 @@ class Multilingual(Universal, HeadColumns):
     role_columns = ("FILLPRED", "PRED")
     verb_labels = VERB_LABELS
 
-    def read_frames(
-        self, table: Table, words: Sequence[str], filled: frozenset[str]
-    ) -> Frames | None:
+    def read_frames(self, table: Table, words: Sequence[str], *, blind: bool) -> Frames | None:
         predicates = sorted({*self.marked(table, "FILLPRED"), *self.marked(table, "PRED")})
         frames = self.read_columns(table, words, predicates)
-        return frames if frames or not table.comment(UNANNOTATED) else None
+        return frames if frames or not table.comment(NO_UP) else None
 
     def write_frames(self, table: Table, sentence: Sentence, out: Output) -> None:
-        table.remove_comments(HEADER)
         self.mark_unannotated(table, sentence)
         for frame in sentence.frames or ():
             sense = read_sense(sense_cell(frame.predicate)) or "_"
@@ -123,9 +120,7 @@ class Finnish(Universal):
     name = "finnish"
     columns = UD_COLUMNS
 
-    def read_frames(
-        self, table: Table, words: Sequence[str], filled: frozenset[str]
-    ) -> Frames | None:
+    def read_frames(self, table: Table, words: Sequence[str], *, blind: bool) -> Frames | None:
         self.argument_columns(table, [])
         senses = {
             word: entry.removeprefix("PBSENSE=")
@@ -150,7 +145,7 @@ class Finnish(Universal):
             Frame(Predicate(word, sense=read_sense(sense or "_")), tuple(arguments[word]))
             for word, sense in senses.items()
         )
-        return frames if frames or not table.comment(UNANNOTATED) else None
+        return frames if frames or not table.comment(NO_UP) else None
 
     def clear_frames(self, table: Table) -> None:
         super().clear_frames(table)
@@ -202,13 +197,12 @@ def open_conllu(file: Input) -> Reader:
     """The first sentence that shows a layout settles it for the file."""
     for block in peek_blocks(file):
         header = HEADER.search(block.text)
-        if header and (names := tuple(header[1].split())) != UD_COLUMNS:
-            if names[:8] != UD_COLUMNS[:8] or "ARGHEADS" in header[1]:
-                raise WhodidError(
-                    "global.columns names other columns than CoNLL-U's",
-                    "Read the file with --from conllup",
-                    block.place,
-                )
+        if header and (tuple(header[1].split()[:8]) != UD_COLUMNS[:8] or ":PRED" in header[1]):
+            raise WhodidError(
+                "global.columns names other columns than CoNLL-U's",
+                "Read the file with --from conllup",
+                block.place,
+            )
         for sign, layout in _SIGNS:
             if sign.search(block.text):
                 return open_columns(file, layout)

@@ -10,7 +10,7 @@ from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
 from whodid.formats.base import Input, Output, Reader
 from whodid.formats.column_reader import Source, open_columns, peek_blocks
-from whodid.formats.conllu import HEADER, UD_COLUMNS, UNANNOTATED, Universal, open_conllu
+from whodid.formats.conllu import HEADER, NO_UP, UD_COLUMNS, Universal, open_conllu
 from whodid.formats.head_columns import VERB_LABELS
 from whodid.formats.layout import Frames, read_sense, sense_cell
 from whodid.formats.table import Table
@@ -41,9 +41,7 @@ class Plus(Universal):
         self.holds = Universal.holds - {"argument heads"}
         self.holds |= {f"argument {name[3:].lower()}" for name in self.role_columns[1:]}
 
-    def read_frames(
-        self, table: Table, words: Sequence[str], filled: frozenset[str]
-    ) -> Frames | None:
+    def read_frames(self, table: Table, words: Sequence[str], *, blind: bool) -> Frames | None:
         if table.width != len(self.columns):
             raise table.error(
                 0,
@@ -58,7 +56,7 @@ class Plus(Universal):
                 frames.append(Frame(Predicate(word, sense=read_sense(cells["PRED"])), arguments))
             elif arguments:
                 raise table.error(word, "this word has arguments but no sense", "Add its sense")
-        return tuple(frames) if frames or not table.comment(UNANNOTATED) else None
+        return tuple(frames) if frames or not table.comment(NO_UP) else None
 
     def write_frames(self, table: Table, sentence: Sentence, out: Output) -> None:
         self.mark_unannotated(table, sentence)

@@ -138,8 +138,6 @@ def _sentence(line: Json, place: Place) -> Sentence:
     for key, kind in SENTENCE_KEYS.items():
         if kind is _STRINGS and key in fields:
             fields[key] = tuple(map(intern, fields[key]))
-    if "" in fields["words"]:
-        raise WhodidError("a word is an empty string", "Remove it, or write _ for it", place)
     if type(fields.get("document")) is int:
         extra["document"] = fields["document"]
         fields["document"] = str(fields["document"])
@@ -147,8 +145,8 @@ def _sentence(line: Json, place: Place) -> Sentence:
     if "text" in fields and "start" in fields:
         if end not in (None, fields["start"] + len(fields["text"])):
             raise WhodidError(
-                f"'text' has {len(fields['text'])} characters, but runs from {fields['start']} to {end}",
-                "Count 'start' and 'end' in code points",
+                f"'text' has {len(fields['text'])} characters, not {end - fields['start']}",
+                "Make 'start' and 'end' its edges, counted in code points",
                 place,
             )
         fields["offsets"] = _offsets(fields["words"], fields["text"], fields["start"])
@@ -167,7 +165,8 @@ def _frames(frames: list[Json], place: Place) -> tuple[Frame, ...]:
     for frame in frames:
         parts = _checked(frame, FRAME_KEYS, "a frame", place)
         fields = _checked(parts["predicate"], PREDICATE_KEYS, "a predicate", place)
-        predicate = Predicate(**fields | {"particles": tuple(fields.get("particles", ()))})
+        fields["particles"] = tuple(fields.get("particles", ()))
+        predicate = Predicate(**fields)
         if predicate.index in found:
             raise WhodidError(f"word {predicate.index} has two frames", "Merge them", place)
         arguments = []
@@ -187,7 +186,7 @@ def _says_more(frame: Json, *, placed: bool) -> bool:
 
 
 def _offsets(words: tuple[str, ...], text: str, start: int) -> tuple[Span, ...] | None:
-    """A line has no offsets for its words, so find them again, if they are spelled as in the text."""
+    """A line gives no offsets for its words: find them again, if the text spells them so."""
     offsets, end = [], 0
     for word in words:
         found = text.find(word, end)

@@ -14,14 +14,14 @@ from whodid.formats.jsonl_reader import (
     Json,
     Leftovers,
 )
-from whodid.formats.losses import lost_columns
+from whodid.formats.losses import UNANNOTATED, lost_columns
 
 
 def write_jsonl(sentences: Iterable[Sentence], out: Output) -> Iterator[str]:
     for sentence in sentences:
         out.drop(*lost_columns(sentence))
         if sentence.frames is None:
-            out.drop("which sentences are unannotated")
+            out.drop(UNANNOTATED)
         try:
             line = json.dumps(_line(sentence), ensure_ascii=False, allow_nan=False, default=_plain)
         except (TypeError, ValueError) as error:

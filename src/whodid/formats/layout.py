@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import ClassVar
+from statistics import mode
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Frame, Predicate, Sentence
@@ -10,8 +10,10 @@ from whodid.formats.base import Output
 from whodid.formats.table import Block, Table, spaced_cells
 
 Frames = tuple[Frame, ...]
+Layers = Mapping[str, tuple[str, ...]]
 
 NO_SENSE = "?"  # marks a predicate where only a sense can
+_BLANKS = {"PARSE": "*", "ENTITIES": "*", "PART": "0"}
 _NODE = re.compile(r"(\d{1,9})([-.])(\d{1,9})")
 _UNFIT_BETWEEN_TABS = re.compile(r"[\t\n\r\0]|\A | \Z|\A\Z")
 _UNFIT_BETWEEN_SPACES = re.compile(r"[\s\0]|\A\Z")
@@ -27,21 +29,18 @@ class Layout:
     name: str
     columns: tuple[str, ...]
     least_width: int
-    layers: Mapping[str, tuple[str, ...]]  # a Sentence field's columns: the first with values wins
-    predicted: Mapping[str, tuple[str, ...]] | None = None  # the same, for --predicted-columns
+    layers: Layers  # a Sentence field's columns: the first with values wins
+    predicted: Layers | None = None  # the same, for --predicted-columns
     ending: str | None = None  # of files that are written in this layout by default
     role_columns: tuple[str, ...] = ()
-    surveyed: tuple[str, ...] = ()  # columns of which `read_frames` asks if the file fills them
+    answers: str | None = None  # the column that a blind test file leaves empty throughout
     holds: frozenset[str]  # out of the names in `losses.lost_details`
-    blanks: ClassVar[Mapping[str, str]] = {}  # where a column's empty cell is not the usual one
     aligned = False
     has_comments = True
     has_nodes = False
     first_id = 1
 
-    def read_frames(
-        self, table: Table, words: Sequence[str], filled: frozenset[str]
-    ) -> Frames | None:
+    def read_frames(self, table: Table, words: Sequence[str], *, blind: bool) -> Frames | None:
         raise NotImplementedError
 
     def write_frames(self, table: Table, sentence: Sentence, out: Output) -> None:
@@ -85,14 +84,14 @@ class Layout:
         return (f"{text}\n\n" for text in sentences)
 
     def blank(self, column: str) -> str:
-        return self.blanks.get(column, "-" if self.aligned else "_")
+        return _BLANKS.get(column, "-" if self.aligned else "_")
 
     def cell(self, value: str, out: Output) -> str:
         """The value, less what would break its row."""
         unfit = _UNFIT_BETWEEN_SPACES if self.aligned else _UNFIT_BETWEEN_TABS
         cell = unfit.sub("_", value)
         if cell != value:
-            out.warn(f"'_' stands for white space that a {self.format} cell cannot hold")
+            out.warn(f"'_' stands for what a {self.format} cell cannot hold")
         return cell
 
     def role(self, role: str, sentence: Sentence, reserved: str) -> str:
@@ -159,7 +158,7 @@ class Layout:
             raise table.error_at(0, "this sentence has no words", "Remove it or add its words")
         widths = list(map(len, table.rows))
         if min(widths) != max(widths):
-            usual = max(dict.fromkeys(widths), key=widths.count)
+            usual = mode(widths)
             word = next(word for word, width in enumerate(widths) if width != usual)
             raise table.error(
                 word,
@@ -179,7 +178,7 @@ class Layout:
     def _too_narrow(self, table: Table, cells: list[str], offset: int) -> WhodidError:
         return table.error_at(
             offset,
-            f"{self.format} needs {self.least_width} columns or more, and this row has {len(cells)}",
+            f"{self.format} needs {self.least_width} columns, but this row has {len(cells)}",
             f"Separate columns with {'spaces' if self.aligned else 'tabs'}, "
             "or check the file's format (--from)",
         )

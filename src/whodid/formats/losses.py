@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from whodid.core.sentence import Sentence
 from whodid.formats.column_reader import Source
 
+UNANNOTATED = "the difference between unannotated and predicate-free sentences"
 LAYERS = {
     "words": "words",
     "lemmas": "lemmas",
@@ -39,7 +40,7 @@ def lost_details(sentence: Sentence, holds: Collection[str]) -> list[str]:
         "text": sentence.text is not None,
         "character offsets": sentence.start is not None,
         "unknown JSON keys": sentence.extra or (source and not isinstance(source, Source)),
-        "which sentences are unannotated": sentence.frames is None,
+        UNANNOTATED: sentence.frames is None,
         "senses": any(p.sense for p in predicates),
         "particles": any(p.particles for p in predicates),
         "predicates' lemmas": any(
@@ -71,8 +72,10 @@ def lost_columns(
         if name in kept or name in read or name in _NUMBERING or list(cells) in seen:
             continue
         if not set(cells) <= {"_", layout.blank(name)}:
-            yield _COLUMNS.get(name, f"the {name} column")
-    if not keeps_nodes:
+            yield _COLUMNS.get(name, f"column {name}")
+    if sentence._source.treebank:
+        yield "the role file's comments"
+    if not (keeps_nodes and layout.has_nodes):
         if any(line for _, line in table.comments) and not layout.aligned:
             yield "comments"
         for _, node in table.nodes:

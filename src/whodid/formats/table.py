@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import NamedTuple
 
 from whodid.core.errors import Place, WhodidError
@@ -60,7 +61,7 @@ class Table:
         return len(self.rows[0])
 
     def column(self, index: int) -> list[str]:
-        return [row[index] for row in self.rows]
+        return list(map(itemgetter(index), self.rows))
 
     def set_column(self, index: int, cells: Sequence[str]) -> None:
         for row, cell in zip(self.rows, cells, strict=True):
@@ -75,8 +76,8 @@ class Table:
             del row[count:]
 
     def comment(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        for _, line in self.comments:
-            if match := pattern.match(line):
+        for at, line in self.comments:
+            if at == 0 and (match := pattern.match(line)):
                 return match
         return None
 
@@ -107,6 +108,8 @@ class Table:
         else:
             lines = ["\t".join(row) for row in self.rows]
         nodes = [(at, "\t".join(row + ["_"] * (self.width - len(row)))) for at, row in self.nodes]
-        for at, line in reversed(sorted(self.comments + nodes, key=lambda entry: entry[0])):
+        leading = [entry for entry in self.comments if entry[0] == 0]
+        others = leading + nodes + [entry for entry in self.comments if entry[0] > 0]
+        for at, line in reversed(sorted(others, key=lambda entry: entry[0])):
             lines.insert(at, line)
         return "\n".join(lines)
