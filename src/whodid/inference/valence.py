@@ -27,6 +27,10 @@ class Rules(NamedTuple):
     child: Doubles  # [head's class, side, child's class]
     decision: Doubles  # [head's class, side, whether that side has a child yet, STOP or GO]
 
+    def cover(self, classes: int) -> bool:
+        shapes = [(classes,), (classes, 2, classes), (classes, 2, 2, 2)]
+        return [table.shape for table in self] == shapes
+
 
 class Batch(NamedTuple):
     """Sentences end to end, as `pack` lays them out."""
@@ -82,12 +86,11 @@ def expected_counts(rules: Rules, batch: Batch, *, soft: bool) -> tuple[Doubles,
 
 
 def _parse(rules: Rules, batch: Batch, *, soft: bool) -> tuple[Doubles, Ints, Rules]:
-    counts = zero_rules(len(rules.root))
-    if any(given.shape != wanted.shape for given, wanted in zip(rules, counts, strict=True)):
+    if not rules.cover(len(rules.root)):
         raise ValueError("the rules disagree on the number of classes")
     if not 0 <= batch.classes.min() <= batch.classes.max() < len(rules.root):
         raise ValueError("a word's class has no rules")
-    heads = np.full(len(batch.classes), -1, np.int64)
+    counts, heads = zero_rules(len(rules.root)), np.full(len(batch.classes), -1, np.int64)
     return _parse_batch(rules, batch, soft, counts, heads), heads, counts
 
 
