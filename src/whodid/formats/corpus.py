@@ -156,6 +156,8 @@ def write(
         )
     assert entry.write is not None
     name = "standard output" if path == "-" else os.fspath(path)
+    if format == "conll05" and name.removesuffix(".gz").endswith(".props"):
+        layout = layout or "props"  # the official scorer takes no other columns
     with write_text(path) as stream:
         for text in entry.write(sentences, Output(name, format, layout)):
             try:

@@ -47,8 +47,14 @@ def _is_conll12(row: list[str]) -> bool:
     return len(row) >= 8 and row[1].isdecimal() and row[2].isdecimal() and "*" in row[5]
 
 
+def _is_conll08(row: list[str]) -> bool:
+    """HEAD is followed by a label, not by PHEAD; without trees, SPLIT_FORM repeats FORM."""
+    labelled = row[9] != "_" and not row[9].isdecimal()
+    return len(row) >= 11 and (labelled if row[8].isdecimal() else row[1] == row[5] != "_")
+
+
 def _tabbed_format(rows: Rows) -> str:
-    if _most(rows, lambda row: len(row) >= 11 and row[1] == row[5] != "_"):
+    if _most(rows, _is_conll08):
         return "conll08"
     if _most(rows, lambda row: row[6].isdecimal()):
         return "conllu"

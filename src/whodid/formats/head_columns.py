@@ -31,7 +31,9 @@ class HeadColumns(Layout):
         senses = self.columns.index("PRED")
         for index, cells in zip(predicates, self.argument_columns(table, predicates), strict=True):
             arguments, verb = [], []
-            for word, cell in [entry for entry in enumerate(cells) if entry[1] not in EMPTY]:
+            for word, cell in enumerate(cells):
+                if cell in EMPTY:
+                    continue
                 for role in cell.split(self.separator) if self.separator else (cell,):
                     if role in self.verb_labels:
                         verb.append(word)

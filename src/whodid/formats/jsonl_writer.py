@@ -74,6 +74,7 @@ def _piece(piece: Predicate | Argument, known: Iterable[str], old: Json) -> Json
         del values["particles"]
     if piece.start is None and "start" in old:
         values |= {key: old[key] for key in ("text", "start", "end") if key in old}
+        values = {key: values[key] for key in known if key in values}
     return values | {key: value for key, value in old.items() if key not in known}
 
 

@@ -183,7 +183,7 @@ class Layout:
             "or check the file's format (--from)",
         )
 
-    def argument_columns(self, table: Table, predicates: Sequence[int]) -> list[tuple[str, ...]]:
+    def argument_columns(self, table: Table, predicates: Sequence[int]) -> list[list[str]]:
         """The columns after the fixed ones, which belong to the predicates in order."""
         count = max(table.width - len(self.columns), 0)
         if count != len(predicates):
@@ -192,7 +192,7 @@ class Layout:
                 f"this sentence has {len(predicates)} predicate(s) but {count} argument column(s)",
                 "Give each predicate one column, or check the file's format (--from)",
             )
-        return list(zip(*table.rows, strict=True))[len(self.columns) :] if count else []
+        return [table.column(len(self.columns) + number) for number in range(count)]
 
 
 def read_sense(cell: str) -> str | None:

@@ -1,0 +1,72 @@
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from formats.samples import SAMPLES
+from whodid.core.errors import WhodidError
+
+
+@pytest.mark.parametrize(
+    "name, old, new, line, cause",
+    [
+        ("english.conllu", "\tARGM-MOD", "", 5, "11 columns but others"),
+        ("english.conllu", "turn_off.01", "_", 4, "0 predicate.* but 1 argument column"),
+        ("english.conllu", "_\t_\tC-V", "_\toff.01\tC-V", 9, "2 predicate.* but 1 argument"),
+        ("english.conllu", "5\toff", "6\toff", 9, "ID is '6' where 5"),
+        ("english.conllu", "C-V\n\n", "C-V\n", 10, "without a blank line"),
+        ("english.conllu", "0\troot\t0:root\t_\tturn", "1\troot\t0:root\t_\tturn", 1, "cycle"),
+        ("english.conllu", "3\taux", "9\taux", 5, "head is '9'"),
+        ("english.conllu", "3\taux", "_\taux", 5, "head is '_'"),
+        ("english.conllu", "\twill\t", "\t\t", 5, "column 3 is empty"),
+        ("english.conllu", "1-2", "1-9", 3, "range 1-9"),
+        ("english.conllu", "ARG1", "ARG1|", 8, "empty role"),
+        ("plain.conllu", "\t", " ", 3, "needs 10 columns"),
+        ("plain.conllu", "DEPS MISC", "UP:PRED UP:ARGHEADS", 1, "other columns"),
+        ("finnish.conllu", "2:PBArg", "1:PBArg", 4, "not a predicate"),
+        ("gold.conll09", "\tY\t", "\tyes\t", 2, "FILLPRED is 'yes'"),
+        ("gold.props", "-     *)", "-     *", 1, r"\(A1 is never closed"),
+        ("gold.props", "(V*)", "*))", 3, "not open"),
+        ("gold.props", "(V*)", "V", 3, "not a bracket cell"),
+        ("gold.props", "turn", "-", 1, "0 predicate"),
+        ("propbank.gold_conll", "0  2", "0  0", 3, "without a blank line"),
+        ("standoff.conllup", "A1:3-3", "A2:3-3", 4, "same roles"),
+        ("standoff.conllup", "A1:3-3", "A1:3-2", 4, "ends before"),
+        ("standoff.conllup", "hunt.01", "_", 4, "no sense"),
+        ("standoff.conllup", "global.columns", "columns", 1, "naming its ID"),
+        ("owls.jsonl", '"index": 1', '"index": true', 1, "'index' is true"),
+        ("owls.jsonl", '"index": 1', '"index": 4', 1, "does not fit"),
+        ("owls.jsonl", '"index": 1', '"index": 1, "index": 2', 1, "twice"),
+        ("owls.jsonl", "[2, 3]", "[2.0, 3]", 1, "'span' is"),
+        ("owls.jsonl", "0.5", "NaN", 1, "not a finite number"),
+        ("owls.jsonl", '"words"', '"tokens"', 1, "no 'words'"),
+        ("owls.jsonl", '"Owls",', '"\\ud800",', 1, "surrogate"),
+        ("owls.jsonl", "}\n", "}\n[1]\n", 2, "not a JSON object"),
+        ("owls.jsonl", "]}\n", "]\n", 1, "not JSON"),
+    ],
+)
+def test_a_fault_is_named_with_its_line(load, name, old, new, line, cause):
+    with pytest.raises(WhodidError, match=cause) as caught:
+        load(name, SAMPLES[name][1].replace(old, new))
+    assert caught.value.place.file.endswith(name)
+    assert caught.value.place.line == line
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    where=st.floats(0, 1),
+    cut=st.integers(0, 30),
+    pasted=st.text('\t\n _-|:*()#019.Y"[]{},²', max_size=3),
+    detected=st.booleans(),
+)
+def test_damage_is_refused_or_read_and_kept(load, written, name, *, where, cut, pasted, detected):
+    format, text = SAMPLES[name]
+    at = int(where * len(text))
+    try:
+        options = {} if detected else {"format": format}
+        sentences = load("damaged", text[:at] + pasted + text[at + cut :], **options)
+    except WhodidError as error:
+        assert error.place.file.endswith("damaged")
+        return
+    if not detected and format != "jsonl":
+        assert load("damaged", written(sentences, format), format=format) == sentences
