@@ -58,7 +58,7 @@ class RoleDecoder:
     def f1(self, probability: Scores, frame_bounds: Ints, gold: Ints) -> float:
         labels = self.labels(probability, frame_bounds)
         correct = np.count_nonzero((labels == gold) & (gold != NO_ROLE))
-        return float(200 * correct / max(np.count_nonzero(labels) + np.count_nonzero(gold), 1))
+        return 200 * int(correct) / max(int(np.count_nonzero(labels) + np.count_nonzero(gold)), 1)
 
     def tuned(
         self, probability: Scores, frame_bounds: Ints, gold: Ints, *, unique: bool | None

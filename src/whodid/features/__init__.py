@@ -1,0 +1,1 @@
+"""Feature templates: their language, their hashing, and choosing among them."""

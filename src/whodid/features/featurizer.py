@@ -1,0 +1,82 @@
+"""A model's templates, ready to turn sentences into hashed features."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from whodid.core.annotator import Stored
+from whodid.core.arrays import Hashes, Ints
+from whodid.core.sentence import Sentence
+from whodid.features.corpus import Corpus, encode
+from whodid.features.extraction import Pairs, extract
+from whodid.features.lexicon import Lexicon
+from whodid.features.program import Columns, compile_templates
+from whodid.features.template_files import TemplateSet
+from whodid.features.templates import parse_template
+
+_LIKELY_VALUES = 8  # of a many-valued template; only a first guess at the room needed
+
+
+class Features(NamedTuple):
+    """A row for each of the pairs' p, then each a, then each pair.
+
+    A pair's features are its own row and those of its two words, which it shares with others.
+    """
+
+    hashes: Hashes
+    bounds: Ints
+    pairs: Pairs
+
+
+class Dropout(NamedTuple):
+    share: float = 0.0
+    seed: int = 0
+
+
+class Featurizer:
+    """`layers` is what the templates may read, and `requires` what they do."""
+
+    def __init__(self, templates: TemplateSet, lexicon: Lexicon, layers: frozenset[str]) -> None:
+        self.templates, self.lexicon, self.layers = templates, lexicon, layers
+        needs = frozenset[str]().union(
+            *(t.requires(layers) for own in templates.values() for t in own)
+        )
+        if not needs <= layers:
+            raise ValueError(f"the templates read {sorted(needs - layers)}, which they may not")
+        self.requires = needs - {"clusters"}
+        self._columns = Columns()
+        self._programs = {
+            factor: compile_templates(factor, own, self._columns)
+            for factor, own in templates.items()
+        }
+
+    def encode(self, sentences: Sequence[Sentence]) -> Corpus:
+        return encode(sentences, self._columns, self.lexicon, self.layers)
+
+    def features(
+        self, factor: str, corpus: Corpus, pairs: Pairs, dropout: Dropout | None = None
+    ) -> Features:
+        program = self._programs[factor]
+        share, seed = dropout or Dropout()
+        rows = len(pairs.p), len(pairs.a), int(pairs.size.sum())
+        room = 1 + sum(
+            count * (end - first + _LIKELY_VALUES * (end - many))
+            for count, (first, end, many) in zip(rows, program.ranges[:, 4:].tolist(), strict=True)
+        )
+        while True:
+            hashes = np.empty(room, np.uint32)
+            edges = extract(program, corpus.tokens, pairs, (seed, int(share * 2**32)), hashes)
+            if len(edges):
+                return Features(hashes[: edges[-1]], edges, pairs)
+            room *= 2
+
+    def store(self) -> Stored:
+        texts = {factor: [t.text for t in own] for factor, own in self.templates.items()}
+        return {"templates": texts, "layers": sorted(self.layers)}
+
+    @classmethod
+    def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
+        texts = stored["templates"]
+        templates = {factor: tuple(map(parse_template, own)) for factor, own in texts.items()}
+        return cls(templates, lexicon, frozenset(stored["layers"]))

@@ -1,0 +1,1 @@
+"""Linear models over hashed features, and how they are trained."""

@@ -1,0 +1,139 @@
+"""AdaGrad (Duchi et al. 2011) over mini-batches, with L2, averaging and early stopping.
+
+Threads first share out a mini-batch's sentences, then the weight vector's shards. Each weight
+sums its slopes in sentence order either way, so the thread count never changes a bit.
+"""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from whodid.core.arrays import Ints
+from whodid.core.progress import track
+from whodid.core.threads import Workers
+from whodid.features.featurizer import Dropout
+from whodid.learn import sparse
+from whodid.learn.sparse import SHARD_BITS, Gradient, Share
+from whodid.learn.weights import Weights
+
+logger = logging.getLogger(__name__)
+
+# L2 and averaging touch every weight, so they wait for this many mini-batches or the epoch's end.
+_BATCHES_PER_SWEEP = 100
+_LEAST_GAIN = 0.05
+
+
+@dataclass(frozen=True, kw_only=True)
+class AdaGrad:
+    epochs: int = 20
+    patience: int = 2  # epochs without gain on the held-out sentences before stopping
+    batch_size: int = 24
+    rate: float = 0.05
+    floor: float = 0.1  # added to the squared slopes, so that a first small slope is a small step
+    l2: float = 0.1  # the objective adds l2 / 2 * |w|^2 to the whole corpus's loss
+    dropout: float = 0.0  # share of features hidden in each step
+    seed: int = 0
+
+
+class Problem(NamedTuple):
+    """What to learn. Examples are numbered as in `costs`, which says how long each one takes."""
+
+    name: str
+    costs: Ints
+    # For some examples, a gradient for each kind of factor. Must not depend on their company.
+    gradients: Callable[[Weights, Ints, Dropout], Sequence[Gradient]]
+    weights_wanted: int
+    held_out_score: Callable[[Weights], float] | None = None
+
+
+class Optimizer:
+    def __init__(self, problem: Problem, settings: AdaGrad, workers: Workers) -> None:
+        self._problem, self._settings, self._workers = problem, settings, workers
+        self._rng = np.random.default_rng(settings.seed)
+        self._weights = Weights.zeros(problem.weights_wanted)
+        size = len(self._weights.vector)
+        self._state = np.zeros((size, 2), np.float32)
+        self._average = np.zeros(size, np.float32)
+        self._sweeps = 0
+        edges = np.linspace(0, 1 << SHARD_BITS, min(workers.count, 1 << SHARD_BITS) + 1).astype(int)
+        self._shares = [
+            Share(first, end - first, np.zeros((end - first) * (size >> SHARD_BITS) + 2, np.uint32))
+            for first, end in pairwise(edges.tolist())
+        ]
+
+    def averaged(self) -> Weights:
+        """The weights to label with. All features are then present, so each counts for less."""
+        return Weights(self._average * np.float32(1 - self._settings.dropout), self._weights.bits)
+
+    def run_epoch(self, description: str) -> None:
+        settings, order = self._settings, self._rng.permutation(len(self._problem.costs))
+        batches = np.array_split(order, max(-(-len(order) // settings.batch_size), 1))
+        unswept = 0
+        for number, batch in enumerate(track(batches, description, len(batches)), 1):
+            dropout = Dropout(settings.dropout, int(self._rng.integers(2**31)))
+            found = self._workers.map(partial(self._gradients, dropout), self._split(batch))
+            # By kind of factor first, so that the order is the same however the batch was split.
+            gradients = [gradient for kind in zip(*found, strict=True) for gradient in kind]
+            self._workers.map(partial(self._update, gradients), self._shares)
+            unswept += len(batch)
+            if number % _BATCHES_PER_SWEEP == 0 or number == len(batches):
+                self._sweep(unswept / max(len(order), 1))
+                unswept = 0
+
+    def _split(self, batch: Ints) -> list[Ints]:
+        """Runs of equal cost. Cheap examples go in the middle, where they even out the halves."""
+        by_cost = batch[np.argsort(-self._problem.costs[batch], kind="stable")]
+        batch = np.concatenate([by_cost[::2], by_cost[1::2][::-1]])
+        costs = self._problem.costs[batch] + 1
+        middles = np.cumsum(costs) - costs / 2
+        cuts = np.searchsorted(middles, costs.sum() * np.linspace(0, 1, self._workers.count + 1))
+        return [batch[low:high] for low, high in pairwise(cuts.tolist()) if low < high]
+
+    def _gradients(self, dropout: Dropout, examples: Ints) -> Sequence[Gradient]:
+        return self._problem.gradients(self._weights, examples, dropout)
+
+    def _update(self, gradients: list[Gradient], share: Share) -> None:
+        for gradient in gradients:
+            sparse.accumulate(self._state, self._weights.bits, gradient, share)
+        rate, floor = self._settings.rate, self._settings.floor
+        sparse.descend(self._weights.vector, self._state, share.touched, rate, floor)
+
+    def _sweep(self, share_of_corpus: float) -> None:
+        self._sweeps += 1
+        decay = self._settings.rate * self._settings.l2 * share_of_corpus
+        # The k-th sweep counts in proportion to k * (k + 1), so the poor early weights fade.
+        settings = decay, self._settings.floor, 3 / (self._sweeps + 2)
+        shard = len(self._average) >> SHARD_BITS
+
+        def sweep(share: Share) -> None:
+            own = slice(share.first_shard * shard, (share.first_shard + share.shards) * shard)
+            vector = self._weights.vector
+            sparse.shrink_and_average(vector[own], self._state[own], self._average[own], settings)
+
+        self._workers.map(sweep, self._shares)
+
+
+def fit(problem: Problem, settings: AdaGrad, workers: Workers) -> tuple[Weights, int]:
+    """The weights after the best epoch, or the last if nothing is held out; and which that was."""
+    optimizer = Optimizer(problem, settings, workers)
+    best, best_score, best_epoch, last_gain = None, -np.inf, settings.epochs, 0
+    for epoch in range(1, settings.epochs + 1):
+        optimizer.run_epoch(f"{problem.name}, epoch {epoch}")
+        if problem.held_out_score is None:
+            continue
+        weights = optimizer.averaged()
+        score = problem.held_out_score(weights)
+        logger.info("%s, epoch %d: %.2f on held-out sentences", problem.name, epoch, score)
+        # While nothing is right yet there is no peak to have passed.
+        if score > best_score + _LEAST_GAIN or score == 0:
+            last_gain = epoch
+        if score >= best_score:
+            best, best_score, best_epoch = weights, score, epoch
+        if epoch - last_gain >= settings.patience:
+            break
+    return best or optimizer.averaged(), best_epoch

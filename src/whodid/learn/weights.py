@@ -1,0 +1,67 @@
+"""The hashed weight vector that every linear model uses."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from whodid.core.annotator import Stored
+from whodid.core.arrays import Floats, Scores
+from whodid.features.featurizer import Features
+from whodid.learn import sparse
+from whodid.learn.sparse import SHARD_BITS, SHARD_MARGIN, Gradient, Rows
+
+HASH_VERSION = 1
+_FEWEST_BITS, _MOST_BITS = 14, 23
+
+# Once a model has learnt a little, nine slopes in ten are smaller, and skipping them is most of
+# the speed of an update.
+NEGLIGIBLE_SLOPE = 0.01
+
+
+def _length(bits: int) -> int:
+    return (1 << bits) + (SHARD_MARGIN << SHARD_BITS)
+
+
+def _rows(features: Features) -> Rows:
+    return Rows(features.hashes, features.bounds, features.pairs.start, features.pairs.size)
+
+
+@dataclass(frozen=True)
+class Weights:
+    vector: Floats
+    bits: int
+
+    @classmethod
+    def zeros(cls, wanted: int) -> Self:
+        """Room for about `wanted` weights, so that a small corpus gives a small model."""
+        bits = min(max(wanted.bit_length(), _FEWEST_BITS), _MOST_BITS)
+        return cls(np.zeros(_length(bits), np.float32), bits)
+
+    def score(self, features: Features, width: int) -> Floats:
+        """[pair, label] for `width` labels."""
+        if not 0 < width <= SHARD_MARGIN:
+            raise ValueError(f"cannot score {width} labels")
+        return sparse.score(self.vector, self.bits, _rows(features), width)
+
+    def store(self) -> Stored:
+        return {"vector": self.vector, "bits": self.bits, "hash_version": HASH_VERSION}
+
+    @classmethod
+    def restore(cls, stored: Stored) -> Self:
+        vector, bits = stored["vector"], stored["bits"]
+        if stored["hash_version"] != HASH_VERSION:
+            raise ValueError(f"its features have hash version {stored['hash_version']}")
+        fits = bits in range(SHARD_BITS, 32) and vector.shape == (_length(bits),)
+        if not fits or vector.dtype != np.float32 or not np.isfinite(vector).all():
+            raise ValueError("its weights are not the vector that it describes")
+        return cls(vector, int(bits))
+
+
+def gradient_of(features: Features, slopes: Scores, least: float = NEGLIGIBLE_SLOPE) -> Gradient:
+    """The weights' gradient, given the loss's slope in each score that `Weights.score` gave."""
+    pairs = len(features.bounds) - 1 - len(features.pairs.p) - len(features.pairs.a)
+    if len(slopes) != pairs:
+        raise ValueError("the slopes do not fit the features")
+    table = np.ascontiguousarray(slopes if slopes.ndim == 2 else slopes[:, None], np.float32)
+    return sparse.sparse_gradient(_rows(features), table, least)

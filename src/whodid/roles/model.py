@@ -1,0 +1,62 @@
+"""The role model as a stage of a pipeline."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from whodid.core.annotator import Stored
+from whodid.core.sentence import Sentence
+from whodid.features.featurizer import Featurizer
+from whodid.features.lexicon import Lexicon
+from whodid.inference.roles import marginals
+from whodid.inference.trees import best_trees
+from whodid.learn.weights import Weights
+from whodid.roles.decoder import RoleDecoder
+from whodid.roles.scorer import Examples, TemplateScorer
+
+
+@dataclass(frozen=True)
+class RoleModel:
+    """Gives argument heads with their marginal probabilities, and any minimum-risk latent tree."""
+
+    scorer: TemplateScorer
+    weights: Weights
+    decoder: RoleDecoder
+
+    @property
+    def requires(self) -> frozenset[str]:
+        return self.scorer.featurizer.requires | {"predicates"}
+
+    @property
+    def provides(self) -> frozenset[str]:
+        return frozenset({"roles", "tree"} if self.scorer.has_latent_tree else {"roles"})
+
+    def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        examples, labelled = Examples.of(self.scorer.featurizer, sentences), []
+        for batch in examples.batches():
+            own = [sentences[index] for index in batch]
+            role, tree = marginals(self.scorer.potentials(self.weights, examples, batch)[0])[1]
+            frames = self.decoder.frames(own, role)
+            trees = [s.heads for s in own] if tree is None else best_trees(tree.arc, tree.lengths)
+            labelled += [
+                replace(sentence, frames=found, heads=heads)
+                for sentence, found, heads in zip(own, frames, trees, strict=True)
+            ]
+        return labelled
+
+    def store(self) -> Stored:
+        return {
+            "features": self.scorer.featurizer.store(),
+            "prior": self.scorer.prior.tolist(),
+            "weights": self.weights.store(),
+            "decoder": self.decoder.store(),
+        }
+
+    @classmethod
+    def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
+        decoder = RoleDecoder.restore(stored["decoder"])
+        prior = np.array(stored["prior"], np.float32).reshape(len(decoder.roles) + 1)
+        scorer = TemplateScorer(Featurizer.restore(stored["features"], lexicon), prior)
+        return cls(scorer, Weights.restore(stored["weights"]), decoder)

@@ -1,0 +1,82 @@
+"""The role model's potentials, from feature templates."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from whodid.core.arrays import Floats, Ints, Scores, bounds, runs
+from whodid.core.sentence import Sentence
+from whodid.features.corpus import Corpus
+from whodid.features.featurizer import Dropout, Features, Featurizer
+from whodid.inference.roles import NO_ROLE, LatentTree, Potentials
+from whodid.learn.weights import Weights
+from whodid.roles.layout import Layout
+
+FACTORS = ("role", "link", "role-link")
+
+# From zero weights nothing ties a link to a role, and the latent trees can come out worse than
+# attaching every word to the next. So a link that carries no role starts out this unlikely.
+LINK_WITHOUT_ROLE = -3.0
+_CELLS_PER_BATCH = 50_000
+
+
+class Examples(NamedTuple):
+    """Sentences with their predicates, encoded once and scored a batch at a time."""
+
+    corpus: Corpus
+    layout: Layout
+    first_frames: Ints
+
+    @classmethod
+    def of(cls, featurizer: Featurizer, sentences: Sequence[Sentence]) -> "Examples":
+        first_frames = bounds([len(sentence.frames or ()) for sentence in sentences])
+        return cls(featurizer.encode(sentences), Layout.of(sentences), first_frames)
+
+    def layout_of(self, batch: Ints) -> Layout:
+        counts = self.first_frames[batch + 1] - self.first_frames[batch]
+        predicates = self.layout.predicate[runs(self.first_frames[batch], counts)]
+        return Layout(
+            self.layout.lengths[batch], np.repeat(np.arange(len(batch)), counts), predicates
+        )
+
+    def batches(self) -> Iterator[Ints]:
+        """Runs of sentences small enough to keep memory flat."""
+        cells = np.cumsum(self.layout.lengths**2) // _CELLS_PER_BATCH
+        yield from np.split(np.arange(len(cells)), np.flatnonzero(np.diff(cells)) + 1)
+
+
+@dataclass(frozen=True)
+class TemplateScorer:
+    """The tree is latent if the featurizer has link templates. Otherwise any tree is just input."""
+
+    featurizer: Featurizer
+    prior: Floats  # each label's log frequency: where learning starts, and where L2 pulls back to
+
+    @property
+    def has_latent_tree(self) -> bool:
+        return "link" in self.featurizer.templates
+
+    def potentials(
+        self, weights: Weights, examples: Examples, batch: Ints, dropout: Dropout | None = None
+    ) -> tuple[Potentials, list[Features]]:
+        """The batch's potentials, and the features behind them, in the order of `tables`."""
+        corpus, layout = examples.corpus, examples.layout_of(batch)
+        pairs = corpus.grid(batch, layout.sentence, layout.predicate)
+        features = [self.featurizer.features("role", corpus, pairs, dropout)]
+        role = weights.score(features[0], len(self.prior))
+        role += self.prior
+        if not self.has_latent_tree:
+            return Potentials(role), features
+        features.append(self.featurizer.features("link", corpus, corpus.arcs(batch), dropout))
+        features.append(self.featurizer.features("role-link", corpus, pairs, dropout))
+        arc, link = weights.score(features[1], 1)[:, 0], weights.score(features[2], len(self.prior))
+        link[:, NO_ROLE] += LINK_WITHOUT_ROLE
+        return Potentials(role, LatentTree(arc, link, layout.arc_of_pair, layout.lengths)), features
+
+
+def tables(potentials: Potentials) -> list[Scores]:
+    """One array for each kind of factor."""
+    role, tree = potentials
+    return [role] if tree is None else [role, tree.arc, tree.link]

@@ -1,0 +1,115 @@
+"""Predicate senses: one variable over the senses that the lemma had in training."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from whodid.core.annotator import Stored
+from whodid.core.sentence import Sentence
+from whodid.core.threads import Workers
+from whodid.features.featurizer import Featurizer
+from whodid.features.lexicon import Lexicon
+from whodid.learn.adagrad import AdaGrad
+from whodid.learn.chooser import Chooser, Questions, train_chooser
+from whodid.learn.rewriting import Rewriter
+from whodid.roles.layout import Layout
+
+_SETTINGS = AdaGrad(epochs=6, batch_size=256, rate=0.1, l2=0.3, dropout=0.2)
+
+
+def _split(sense: str) -> tuple[str, str]:
+    """`turn_off.01` gives `turn` and `.01`."""
+    stem, dot, number = sense.rpartition(".")
+    return (stem.split("_")[0] or stem, dot + number) if stem else (sense, "")
+
+
+def _bases(sentences: Sequence[Sentence], reads_lemmas: bool) -> list[str]:
+    return [
+        sentence.lemmas[frame.predicate.index]
+        if reads_lemmas and sentence.lemmas
+        else sentence.words[frame.predicate.index].lower()
+        for sentence in sentences
+        for frame in sentence.frames or ()
+    ]
+
+
+def _questions(featurizer: Featurizer, sentences: Sequence[Sentence], keys: list[str]) -> Questions:
+    corpus, layout = featurizer.encode(sentences), Layout.of(sentences)
+    tokens = corpus.roots[layout.sentence] + 1 + layout.predicate
+    return Questions(corpus, tokens, tokens, keys)
+
+
+@dataclass(frozen=True)
+class SenseModel:
+    """A model that reads no lemmas guesses them from the stems of the training senses."""
+
+    chooser: Chooser
+    lemmas: Rewriter
+    usual_ending: str  # what follows a lemma that training never saw
+
+    provides = frozenset({"senses"})
+
+    @property
+    def _reads_lemmas(self) -> bool:
+        return "lemma" in self.chooser.featurizer.layers
+
+    @property
+    def requires(self) -> frozenset[str]:
+        featurizer = self.chooser.featurizer
+        return featurizer.requires | (featurizer.layers & {"lemma"}) | {"predicates"}
+
+    def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        bases = _bases(sentences, self._reads_lemmas)
+        keys = bases if self._reads_lemmas else [self.lemmas.base(base) for base in bases]
+        senses = self.chooser.choose(_questions(self.chooser.featurizer, sentences, keys))
+        found = (
+            {"lemma": key, "sense": sense or key + self.usual_ending}
+            for key, sense in zip(keys, senses, strict=True)
+        )
+        return [
+            replace(
+                sentence,
+                frames=tuple(
+                    replace(frame, predicate=replace(frame.predicate, **next(found)))  # type: ignore[arg-type]
+                    for frame in sentence.frames
+                ),
+            )
+            if sentence.frames
+            else sentence
+            for sentence in sentences
+        ]
+
+    def store(self) -> Stored:
+        return {
+            "chooser": self.chooser.store(),
+            "lemmas": list(self.lemmas.bases.items()),
+            "usual_ending": self.usual_ending,
+        }
+
+    @classmethod
+    def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
+        chooser = Chooser.restore(stored["chooser"], lexicon)
+        return cls(chooser, Rewriter(dict(stored["lemmas"])), str(stored["usual_ending"]))
+
+
+def train_senses(
+    sentences: Sequence[Sentence], featurizer: Featurizer, seed: int, workers: Workers
+) -> SenseModel:
+    """Predicates without a sense teach nothing."""
+    reads_lemmas = "lemma" in featurizer.layers
+    marked = [frame.predicate.sense for s in sentences for frame in s.frames or ()]
+    known = np.flatnonzero([sense is not None for sense in marked])
+    senses = [sense for sense in marked if sense is not None]
+    every_base = _bases(sentences, reads_lemmas)
+    bases = [every_base[k] for k in known]
+    stems = [_split(sense)[0] for sense in senses]
+    lemmas = Rewriter({} if reads_lemmas else Rewriter.commonest(zip(bases, stems, strict=True)))
+    keys = bases if reads_lemmas else [lemmas.base(base) for base in bases]
+    asked = _questions(featurizer, sentences, keys)
+    asked = asked._replace(p=asked.p[known], a=asked.a[known])
+    chooser = train_chooser(featurizer, asked, senses, replace(_SETTINGS, seed=seed), workers)
+    endings = Counter(_split(options[0])[1] for options in chooser.options.values())
+    return SenseModel(chooser, lemmas, endings.most_common(1)[0][0] if endings else "")

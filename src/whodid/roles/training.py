@@ -1,0 +1,116 @@
+"""Training the role model by conditional likelihood."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from whodid.core.arrays import Floats, Ints, Scores, bounds
+from whodid.core.sentence import Sentence
+from whodid.core.threads import Workers
+from whodid.features.featurizer import Dropout, Featurizer
+from whodid.inference.roles import NO_ROLE, loss_and_gradient, marginals
+from whodid.learn.adagrad import AdaGrad, Problem, fit
+from whodid.learn.sparse import Gradient
+from whodid.learn.weights import Weights, gradient_of
+from whodid.roles.decoder import RoleDecoder
+from whodid.roles.layout import GoldRoles, role_inventory
+from whodid.roles.model import RoleModel
+from whodid.roles.scorer import Examples, TemplateScorer, tables
+
+logger = logging.getLogger(__name__)
+
+_WEIGHTS_PER_PAIR = 16
+
+
+@dataclass(frozen=True, kw_only=True)
+class RoleTraining:
+    optimizer: AdaGrad
+    unique_roles: bool | None = None  # None: whichever scores better on the held-out sentences
+
+
+class LabelledExamples:
+    """Sentences with gold roles. Those without a predicate say nothing about roles or trees."""
+
+    def __init__(self, featurizer: Featurizer, sentences: Sequence[Sentence], decoder: RoleDecoder):
+        kept, label_of = [sentence for sentence in sentences if sentence.frames], decoder.label_of
+        self.examples = Examples.of(featurizer, kept)
+        self.gold = [GoldRoles.of(sentence, label_of) for sentence in kept]
+
+    def labels(self, batch: Ints, probability: Scores, seed: int | None = None) -> Ints:
+        """Each pair's gold label. Latent heads are drawn with `seed`, or else are the likeliest."""
+        labels, edges = [], bounds([len(self.gold[index].labels) for index in batch])
+        for index, start, end in zip(batch.tolist(), edges, edges[1:], strict=False):
+            gold = self.gold[index]
+            draws = seed is not None and len(gold.headless)
+            rng = np.random.default_rng([seed or 0, index]) if draws else None
+            labels.append(gold.with_heads(probability[start:end], rng))
+        return np.concatenate(labels)
+
+    def prior(self, labels: int) -> Floats:
+        parts = [part for gold in self.gold for part in (gold.labels, gold.headless[:, 2])]
+        counts = np.bincount(np.concatenate(parts), minlength=labels) + 1
+        return np.log(counts / counts[NO_ROLE]).astype(np.float32)  # type: ignore[no-any-return]
+
+    def problem(self, scorer: TemplateScorer) -> Problem:
+        def gradients(weights: Weights, batch: Ints, dropout: Dropout) -> list[Gradient]:
+            potentials, features = scorer.potentials(weights, self.examples, batch, dropout)
+            _, slopes = loss_and_gradient(
+                potentials, lambda probability: self.labels(batch, probability, dropout.seed)
+            )
+            return list(map(gradient_of, features, tables(slopes)))
+
+        lengths = self.examples.layout.lengths
+        pairs = lengths * np.diff(self.examples.first_frames)
+        costs = 4 * pairs + lengths**2 if scorer.has_latent_tree else pairs
+        return Problem("roles", costs, gradients, _WEIGHTS_PER_PAIR * int(pairs.sum()))
+
+    def outcomes(
+        self, scorer: TemplateScorer, weights: Weights, workers: Workers
+    ) -> tuple[Scores, Ints, Ints]:
+        """Role marginals, frame bounds and gold labels, as `RoleDecoder.f1` takes them."""
+
+        def outcome(batch: Ints) -> tuple[Scores, Ints]:
+            probability = marginals(scorer.potentials(weights, self.examples, batch)[0])[1].role
+            return probability, self.labels(batch, probability)
+
+        probability, gold = zip(*workers.map(outcome, list(self.examples.batches())), strict=True)
+        return np.concatenate(probability), self.examples.layout.frame_bounds, np.concatenate(gold)
+
+
+def train_roles(
+    sentences: Sequence[Sentence],
+    held_out: Sequence[Sentence],
+    featurizer: Featurizer,
+    settings: RoleTraining,
+    workers: Workers,
+) -> tuple[RoleModel, int]:
+    """The model, stopped and tuned on `held_out` if that has frames; and its number of epochs."""
+    decoder = RoleDecoder(role_inventory(sentences), unique=settings.unique_roles is not False)
+    train = LabelledExamples(featurizer, sentences, decoder)
+    scorer = TemplateScorer(featurizer, train.prior(len(decoder.roles) + 1))
+    problem = train.problem(scorer)
+    if not any(sentence.frames for sentence in held_out):
+        weights, epochs = fit(problem, settings.optimizer, workers)
+        return RoleModel(scorer, weights, decoder), epochs
+
+    dev = LabelledExamples(featurizer, held_out, decoder)
+    problem = problem._replace(
+        held_out_score=lambda weights: decoder.f1(*dev.outcomes(scorer, weights, workers))
+    )
+    weights, epochs = fit(problem, settings.optimizer, workers)
+    tuned = decoder.tuned(*dev.outcomes(scorer, weights, workers), unique=settings.unique_roles)
+    logger.info(
+        "Kept epoch %d, with threshold %.2f and core roles %s.",
+        *(epochs, tuned.threshold, "unique" if tuned.unique else "free to repeat"),
+    )
+    return RoleModel(scorer, weights, tuned), epochs
+
+
+def refit_roles(
+    model: RoleModel, sentences: Sequence[Sentence], settings: RoleTraining, workers: Workers
+) -> RoleModel:
+    """Train again on more sentences, keeping the decoder's tuning."""
+    refitted, _ = train_roles(sentences, (), model.scorer.featurizer, settings, workers)
+    return replace(refitted, decoder=replace(model.decoder, roles=refitted.decoder.roles))
