@@ -1,0 +1,53 @@
+"""Predictions for the training sentences that are as wrong as those for new text will be."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from whodid.core.annotator import Annotator
+from whodid.core.sentence import Sentence
+
+# In folds' worth of sentences. Holding out a longer document whole leaves too little to learn from.
+_LONGEST_DOCUMENT = 1.5
+
+
+def assign_folds(sentences: Sequence[Sentence], folds: int) -> list[int]:
+    """Each sentence's fold, from 0. Folds are of like size, and a document stays within one.
+
+    Sentences without a document go in contiguous blocks, as do those of a document far too long
+    for one fold. With too few documents or sentences the last folds are empty, but two sentences
+    always fill two folds.
+    """
+    if folds < 2:
+        raise ValueError(f"cannot hold out one fold of {folds}")
+    documents: dict[str | None, list[int]] = {}
+    for index, sentence in enumerate(sentences):
+        documents.setdefault(sentence.document, []).append(index)
+    loose, groups = documents.pop(None, []), []
+    for members in documents.values():
+        if len(members) > _LONGEST_DOCUMENT * len(sentences) / folds:
+            loose += members
+        else:
+            groups.append(members)
+    groups += [block.tolist() for block in np.array_split(np.array(sorted(loose), int), folds)]
+    assigned, sizes = np.zeros(len(sentences), int), [0] * folds
+    for members in sorted(groups, key=len, reverse=True):
+        assigned[members] = emptiest = sizes.index(min(sizes))
+        sizes[emptiest] += len(members)
+    return list(assigned.tolist())
+
+
+def jackknife(
+    train: Callable[[Sequence[Sentence]], Annotator], sentences: Sequence[Sentence], folds: int
+) -> list[Sentence]:
+    """The sentences in order, each annotated by a model trained on the other folds.
+
+    A lone sentence has no others, so its model learns from that sentence itself.
+    """
+    assigned, annotated = np.array(assign_folds(sentences, folds)), list(sentences)
+    for fold in np.unique(assigned):
+        own, others = np.flatnonzero(assigned == fold), np.flatnonzero(assigned != fold)
+        model = train([sentences[index] for index in others] or sentences)
+        for index, sentence in zip(own, model.annotate([sentences[i] for i in own]), strict=True):
+            annotated[index] = sentence
+    return annotated
