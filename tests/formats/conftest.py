@@ -1,6 +1,6 @@
 import pytest
-
 from formats.samples import SAMPLES
+
 from whodid.formats import read, write
 
 

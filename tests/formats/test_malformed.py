@@ -1,15 +1,15 @@
 import pytest
+from formats.samples import SAMPLES
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from formats.samples import SAMPLES
 from whodid.core.errors import WhodidError
 
 
 @pytest.mark.parametrize(
     "name, old, new, line, cause",
     [
-        ("english.conllu", "\tARGM-MOD", "", 5, "11 columns but others"),
+        ("english.conllu", "\tARGM-MOD", "", 5, "11 column.* but others"),
         ("english.conllu", "turn_off.01", "_", 4, "0 predicate.* but 1 argument column"),
         ("english.conllu", "_\t_\tC-V", "_\toff.01\tC-V", 9, "2 predicate.* but 1 argument"),
         ("english.conllu", "5\toff", "6\toff", 9, "ID is '6' where 5"),
@@ -27,6 +27,7 @@ from whodid.core.errors import WhodidError
         ("gold.props", "-     *)", "-     *", 1, r"\(A1 is never closed"),
         ("gold.props", "(V*)", "*))", 3, "not open"),
         ("gold.props", "(V*)", "V", 3, "not a bracket cell"),
+        ("gold.props", "turn  ", "turn\xa0", 3, "no-break spaces"),
         ("gold.props", "turn", "-", 1, "0 predicate"),
         ("propbank.gold_conll", "0  2", "0  0", 3, "without a blank line"),
         ("standoff.conllup", "A1:3-3", "A2:3-3", 4, "same roles"),

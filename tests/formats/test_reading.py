@@ -5,8 +5,8 @@ import sys
 import threading
 
 import pytest
-
 from formats.samples import ENGLISH, FINNISH, JSONL, PLAIN, PROPBANK, SAMPLES, roles, tabbed
+
 from whodid.core.errors import WhodidError
 from whodid.formats import open_corpus, read
 

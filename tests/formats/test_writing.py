@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-
 from formats.samples import ENGLISH, FINNISH, SAMPLES, roles, tabbed
+
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
 from whodid.formats import output_format, write

@@ -19,15 +19,23 @@ class BracketColumns(Layout):
     aligned = True
     holds = frozenset({"argument spans", "senses", "particles", "predicates' lemmas"})
 
-    def read_columns(self, table: Table, predicates: dict[int, tuple[str | None, ...]]) -> Frames:
+    def read_columns(
+        self, table: Table, words: Sequence[str], predicates: dict[int, tuple[str | None, ...]]
+    ) -> Frames:
         """`predicates` gives each predicate's sense and lemma."""
         frames = []
         columns = self.argument_columns(table, list(predicates))
         for (index, (sense, lemma)), cells in zip(predicates.items(), columns, strict=True):
             pieces = _pieces(table, cells)
             verb = [word for role, span in pieces if role in VERB_LABELS for word in range(*span)]
-            predicate = Predicate(index, sense=sense, lemma=lemma, particles=particles(index, verb))
-            arguments = (Argument(r, span=span) for r, span in pieces if r not in VERB_LABELS)
+            predicate = Predicate(
+                index, sense=sense, lemma=lemma, particles=particles(index, verb), text=words[index]
+            )
+            arguments = (
+                Argument(role, span=span, text=" ".join(words[slice(*span)]))
+                for role, span in pieces
+                if role not in VERB_LABELS
+            )
             frames.append(Frame(predicate, tuple(arguments)))
         return tuple(frames)
 

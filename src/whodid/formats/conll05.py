@@ -43,7 +43,7 @@ class Conll05(BracketColumns):
                 Frame(Predicate(word, sense=sense, lemma=lemma))
                 for word, (sense, lemma) in predicates.items()
             )
-        return self.read_columns(table, predicates)
+        return self.read_columns(table, words, predicates)
 
     def write_frames(self, table: Table, sentence: Sentence, out: Output) -> None:
         target = len(self.columns) - 1

@@ -54,7 +54,7 @@ class PropBank(BracketColumns):
     def read_frames(self, table: Table, words: Sequence[str], *, blind: bool) -> Frames:
         marked = [(word, row) for word, row in enumerate(table.rows) if row[7] != "-"]
         return self.read_columns(
-            table, {word: (self._sense(row), read_sense(row[6])) for word, row in marked}
+            table, words, {word: (self._sense(row), read_sense(row[6])) for word, row in marked}
         )
 
     def _sense(self, row: list[str]) -> str | None:

@@ -27,6 +27,7 @@ class HeadColumns(Layout):
     def read_columns(
         self, table: Table, words: Sequence[str], predicates: list[int]
     ) -> tuple[Frame, ...]:
+        """Giving each piece its text here spares the Sentence a copy of it."""
         frames = []
         senses = self.columns.index("PRED")
         for index, cells in zip(predicates, self.argument_columns(table, predicates), strict=True):

@@ -1,5 +1,6 @@
 """A layout says which column holds what. Each column format is a few layouts."""
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import mode
@@ -109,21 +110,23 @@ class Layout:
         """Split a block into cells, checking its IDs and that it is a rectangle."""
         table = Table([], place=block.place)
         text, rows, offsets = block.text, table.rows, table.line_offsets
-        untidy = self.aligned or "\t\t" in text or " \t" in text or "\t " in text or "\n " in text
+        untidy = self.aligned or "\t\t" in text
         id_column = self.columns.index("ID") if "ID" in self.columns else None
+        ids = map(str, itertools.count(self.first_id))
+        next_id = next(ids)
         for offset, line in enumerate(text.split("\n")):
             if not line or (line[0] == "#" and self.has_comments):
                 table.comments.append((len(rows), line))
                 continue
-            cells = self.split(line) if untidy else line.rstrip("\t ").split("\t")
-            if id_column is not None and (
-                len(cells) <= id_column or cells[id_column] != str(len(rows) + self.first_id)
-            ):
+            careful = untidy or " " in line
+            cells = self.split(line) if careful else line.rstrip("\t").split("\t")
+            if id_column is not None and (len(cells) <= id_column or cells[id_column] != next_id):
                 self._add_node(table, cells, offset, id_column)
                 continue
             rows.append(cells)
             offsets.append(offset)
-            if untidy and "" in cells:
+            next_id = next(ids)
+            if careful and "" in cells:
                 raise table.error(-1, f"column {cells.index('') + 1} is empty", "Write _ in it")
         self._check_shape(table)
         return table
@@ -162,8 +165,9 @@ class Layout:
             word = next(word for word, width in enumerate(widths) if width != usual)
             raise table.error(
                 word,
-                f"this row has {widths[word]} columns but others of its sentence have {usual}",
-                "Give every row the same columns, and leave a blank line between sentences",
+                f"this row has {widths[word]} column(s) but others of its sentence have {usual}",
+                _no_break(table.rows[word])
+                or "Give every row the same columns, and leave a blank line between sentences",
             )
         if table.width < self.least_width:
             raise self._too_narrow(table, table.rows[0], table.line_offsets[0])
@@ -179,7 +183,8 @@ class Layout:
         return table.error_at(
             offset,
             f"{self.format} needs {self.least_width} columns, but this row has {len(cells)}",
-            f"Separate columns with {'spaces' if self.aligned else 'tabs'}, "
+            _no_break(cells)
+            or f"Separate columns with {'spaces' if self.aligned else 'tabs'}, "
             "or check the file's format (--from)",
         )
 
@@ -193,6 +198,11 @@ class Layout:
                 "Give each predicate one column, or check the file's format (--from)",
             )
         return [table.column(len(self.columns) + number) for number in range(count)]
+
+
+def _no_break(cells: list[str]) -> str:
+    hidden = any("\N{NO-BREAK SPACE}" in cell for cell in cells)
+    return "Replace its no-break spaces, which do not separate columns" if hidden else ""
 
 
 def read_sense(cell: str) -> str | None:
