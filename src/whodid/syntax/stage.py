@@ -1,0 +1,91 @@
+"""What the supervised stages share: their templates, their schedule and their bookkeeping."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from whodid.core.annotator import Stored
+from whodid.core.arrays import Ints
+from whodid.core.sentence import WORD_LAYERS, Sentence
+from whodid.core.threads import Workers
+from whodid.features.featurizer import Featurizer
+from whodid.features.lexicon import Lexicon
+from whodid.features.template_files import built_in
+from whodid.learn.adagrad import AdaGrad
+from whodid.learn.chooser import Chooser
+
+UNKNOWN = "_"  # predicted where training gave no example to go by
+
+_LARGE_CORPUS = 200_000  # words; the stages' settings give the epochs for one of this size
+_MOST_EPOCH_FACTOR = 3
+_CELLS_PER_BATCH = 20_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Training:
+    """How to train one stage."""
+
+    lexicon: Lexicon
+    layers: frozenset[str]  # what it may read
+    seed: int
+    workers: Workers
+    effort: float = 1.0  # the share of the usual epochs to run
+
+    def reading(self, *layers: str) -> "Training":
+        return replace(self, layers=self.layers.union(layers))
+
+    def featurizer(self, name: str, factors: Sequence[str]) -> Featurizer:
+        templates = built_in(name, self.layers, factors)
+        return Featurizer({kind: templates[kind] for kind in factors}, self.lexicon, self.layers)
+
+    def schedule(self, settings: AdaGrad, sentences: Sequence[Sentence]) -> AdaGrad:
+        """A small corpus needs more epochs to take enough steps, and can afford them."""
+        words = sum(len(sentence.words) for sentence in sentences)
+        factor = min((_LARGE_CORPUS / max(words, 1)) ** (1 / 3), _MOST_EPOCH_FACTOR)
+        epochs = max(round(settings.epochs * factor * self.effort), 2)
+        return replace(settings, epochs=epochs, seed=self.seed)
+
+
+def batches(cells: Ints) -> Iterator[Ints]:
+    """Runs of sentences small enough to keep memory flat, given each one's number of scores."""
+    filled = np.cumsum(cells) // _CELLS_PER_BATCH
+    yield from np.split(np.arange(len(cells)), np.flatnonzero(np.diff(filled)) + 1)
+
+
+def values_of(sentences: Iterable[Sentence], layer: str) -> list[Any]:
+    """A layer's value for each word of each sentence in turn."""
+    return [value for sentence in sentences for value in getattr(sentence, WORD_LAYERS[layer])]
+
+
+def with_values(sentences: Iterable[Sentence], layer: str, values: Iterable[Any]) -> list[Sentence]:
+    """The inverse of `values_of`."""
+    field, rest = WORD_LAYERS[layer], iter(values)
+    return [replace(s, **{field: tuple(islice(rest, len(s.words)))}) for s in sentences]  # type: ignore[arg-type]
+
+
+def having(sentences: Iterable[Sentence], *layers: str) -> list[Sentence]:
+    return [s for s in sentences if s.words and s.layers.issuperset(layers)]
+
+
+def checked_strings(values: Iterable[Any]) -> tuple[str, ...]:
+    strings = tuple(values)
+    if not all(isinstance(value, str) for value in strings):
+        raise ValueError("a tag, lemma or relation is not a string")
+    return strings
+
+
+def check_factors(featurizer: Featurizer, factors: Sequence[str]) -> Featurizer:
+    if set(featurizer.templates) != set(factors):
+        raise ValueError(f"its templates are not those for {', '.join(factors)}")
+    return featurizer
+
+
+def restore_chooser(stored: Stored, lexicon: Lexicon, factor: str) -> Chooser:
+    chooser = Chooser.restore(stored, lexicon)
+    check_factors(chooser.featurizer, [factor])
+    if not all(map(checked_strings, chooser.options.values())):
+        raise ValueError("a choice has no options")
+    return chooser

@@ -1,0 +1,152 @@
+"""Part-of-speech tags, by a linear-chain CRF."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from os.path import commonprefix
+from typing import Self
+
+import numpy as np
+
+from whodid.core.annotator import Stored
+from whodid.core.arrays import Doubles, Hashes, Ints, bounds, runs
+from whodid.core.limits import MOST_LABELS
+from whodid.core.sentence import Sentence
+from whodid.features.corpus import Corpus, one_to_one
+from whodid.features.extraction import Pairs, joined
+from whodid.features.featurizer import Dropout, Features, Featurizer
+from whodid.features.lexicon import Lexicon
+from whodid.features.program import hash_text
+from whodid.inference.chain import best_paths, chain_marginals
+from whodid.learn.adagrad import AdaGrad, Problem, fit
+from whodid.learn.sparse import Gradient
+from whodid.learn.weights import NEGLIGIBLE_SLOPE, Weights, gradient_of
+from whodid.syntax.stage import (
+    UNKNOWN,
+    Training,
+    batches,
+    check_factors,
+    checked_strings,
+    having,
+    values_of,
+    with_values,
+)
+
+_SETTINGS = AdaGrad(epochs=8, batch_size=32, rate=0.1, floor=0.1, l2=0.1, dropout=0.3)
+_FACTOR = "tag"
+_MOST_TAGS = MOST_LABELS - 1  # one more label stands for the sentence's edge
+_WEIGHTS_PER_WORD = 10
+
+
+@cache
+def _hashes_of_previous(labels: int) -> Hashes:
+    previous = np.array([hash_text(str(label)) for label in range(labels)], np.uint32)
+    return joined(previous, np.full(labels, hash_text("transition"), np.uint32))
+
+
+def _transition_features(labels: int, copies: int) -> Features:
+    """A pair for each previous label, with that as its only feature; all `copies` times over."""
+    rows = labels * copies
+    edges = np.concatenate([np.zeros(1 + rows, np.int64), np.arange(rows + 1)])
+    start = np.zeros(1, np.int64)
+    pairs = Pairs(start, np.zeros(rows, np.int64), start, np.array([rows]))
+    return Features(np.tile(_hashes_of_previous(labels), copies), edges, pairs)
+
+
+@dataclass(frozen=True)
+class Tagger:
+    featurizer: Featurizer
+    tags: tuple[str, ...]
+    weights: Weights
+
+    provides = frozenset({"pos"})
+
+    @property
+    def requires(self) -> frozenset[str]:
+        return self.featurizer.requires
+
+    def _features(self, corpus: Corpus, batch: Ints, dropout: Dropout | None = None) -> Features:
+        words = corpus.words(batch)
+        return self.featurizer.features(_FACTOR, corpus, one_to_one(words, words), dropout)
+
+    def _transition(self) -> Doubles:
+        labels = len(self.tags) + 1
+        return self.weights.score(_transition_features(labels, 1), labels).astype(np.float64)
+
+    def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        corpus, transition = self.featurizer.encode(sentences), self._transition()
+        labels: list[int] = []
+        for batch in batches(corpus.lengths * len(self.tags)):
+            emission = self.weights.score(self._features(corpus, batch), len(self.tags))
+            labels += best_paths(emission, transition, corpus.lengths[batch]).tolist()
+        return with_values(sentences, "pos", (self.tags[label] for label in labels))
+
+    def loss_and_gradients(
+        self,
+        corpus: Corpus,
+        batch: Ints,
+        gold: Ints,
+        dropout: Dropout,
+        least: float = NEGLIGIBLE_SLOPE,
+    ) -> tuple[float, list[Gradient]]:
+        """The negative log likelihood of `gold`, the labels of the batch's words."""
+        features, lengths = self._features(corpus, batch, dropout), corpus.lengths[batch]
+        # Transitions are never dropped, so they count here as they will in the finished weights.
+        edge, kept = len(self.tags), 1 - dropout.share
+        emission, transition = self.weights.score(features, edge), self._transition() * kept
+        totals, word_slopes, step_slopes = chain_marginals(emission, transition, lengths)
+        words, edges = np.arange(len(gold)), bounds(lengths)
+        before, after = np.insert(gold, edges[:-1], edge), np.insert(gold, edges[1:], edge)
+        word_slopes[words, gold] -= 1
+        np.subtract.at(
+            step_slopes, (np.repeat(np.arange(len(batch)), lengths + 1), before, after), 1
+        )
+        loss = totals.sum() - emission[words, gold].sum() - transition[before, after].sum()
+        steps = _transition_features(edge + 1, len(batch))
+        return float(loss), [
+            gradient_of(features, word_slopes, least),
+            gradient_of(steps, step_slopes.reshape(-1, edge + 1) * kept, least),
+        ]
+
+    def store(self) -> Stored:
+        return {
+            "features": self.featurizer.store(),
+            "tags": list(self.tags),
+            "weights": self.weights.store(),
+        }
+
+    @classmethod
+    def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
+        featurizer = check_factors(Featurizer.restore(stored["features"], lexicon), [_FACTOR])
+        tags = checked_strings(stored["tags"])
+        if not 0 < len(tags) <= _MOST_TAGS:
+            raise ValueError(f"its tagger has {len(tags)} tags")
+        return cls(featurizer, tags, Weights.restore(stored["weights"]))
+
+
+def _inventory(gold: Sequence[str]) -> tuple[tuple[str, ...], Ints]:
+    """The tags and each word's label. Past the limit, a rare tag joins the one spelt most alike."""
+    ranked = [tag for tag, _ in Counter(gold).most_common()]
+    tags = tuple(ranked[:_MOST_TAGS]) or (UNKNOWN,)
+    label_of = {tag: label for label, tag in enumerate(tags)}
+    for rare in ranked[_MOST_TAGS:]:
+        label_of[rare] = int(np.argmax([len(commonprefix([rare, tag])) for tag in tags]))
+    return tags, np.array([label_of[tag] for tag in gold], np.int64)
+
+
+def train_tagger(sentences: Sequence[Sentence], training: Training) -> Tagger:
+    sentences = having(sentences, "pos")
+    tags, gold = _inventory(values_of(sentences, "pos"))
+    tagger = Tagger(training.featurizer("tagger", [_FACTOR]), tags, Weights.zeros(0))
+    corpus = tagger.featurizer.encode(sentences)
+    starts = bounds(corpus.lengths)
+
+    def gradients(weights: Weights, batch: Ints, dropout: Dropout) -> list[Gradient]:
+        own = gold[runs(starts[batch], corpus.lengths[batch])]
+        return replace(tagger, weights=weights).loss_and_gradients(corpus, batch, own, dropout)[1]
+
+    wanted = _WEIGHTS_PER_WORD * len(gold) + 4 * len(tags) ** 2
+    problem = Problem("tags", corpus.lengths, gradients, wanted)
+    weights, _ = fit(problem, training.schedule(_SETTINGS, sentences), training.workers)
+    return replace(tagger, weights=weights)
