@@ -16,6 +16,7 @@ from whodid.formats.detect import detect
 from whodid.formats.jsonl_reader import open_jsonl
 from whodid.formats.jsonl_writer import write_jsonl
 from whodid.formats.layout import Layout
+from whodid.formats.text import open_text
 
 
 @dataclass(frozen=True)
@@ -33,15 +34,6 @@ def _columns(open: Callable[[Input], Reader], layouts: Sequence[Layout], *ending
     return Format(endings, open, partial(write_columns, layouts), names)
 
 
-def _refuse_text(file: Input) -> Reader:
-    raise WhodidError(
-        "this is plain text, not a corpus with a format's columns",
-        'Give each sentence\'s words as a JSON line, {"words": ["Owls", "hunt"]}, '
-        "or name the format with --from",
-        Place(file.name),
-    )
-
-
 FORMATS: Mapping[str, Format] = {
     "conllu": _columns(conllu.open_conllu, conllu.LAYOUTS, ".conllu"),
     "conllup": _columns(conllup.open_conllup, conllup.LAYOUTS, ".conllup"),
@@ -52,7 +44,7 @@ FORMATS: Mapping[str, Format] = {
         conll12.open_conll12, conll12.LAYOUTS, ".conll12", "gold_conll", "gold_skel"
     ),
     "jsonl": Format((".jsonl", ".ndjson"), open_jsonl, write_jsonl),
-    "text": Format((), _refuse_text, None),
+    "text": Format((), open_text, None),
     "bio": Format((".bio",), None, write_bio),
 }
 

@@ -1,0 +1,129 @@
+"""Where English sentences end: at punctuation, and at line breaks that are not mere wrapping."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import regex
+
+from whodid.formats.words import FACE, TITLES
+
+# Words that are capitalized only at the start of a sentence.
+_OPENERS = frozenset(
+    "A After All Also Although An And Any Are As At Because But By Can Could Did Do Does For From "  # noqa: SIM905
+    "He Her Here His How However If In Is It Its Just Let Many Most My No Not Now On Our Please "
+    "She Since So Some Thank Thanks That The Their Then There These They This Those To We What "
+    "When Where Which While Who Why With Would Yes Yet You Your".split()
+)
+_UNFINISHED = regex.compile(r"(?:\b(?:an?|the|of|and|or|but|my|your|our|their|its|than)|\w-)$")
+_STOP = regex.compile(r"[.!?…。！？]+")
+_STOP_IN_LINE = regex.compile(r"""[.!?]["'”’)]*+(?!\S)""")
+_LIST_ITEM = regex.compile(r"\s*+(?:[-*+•◦▪‣]|\#{1,6}|\(?\d\d?[.)]|\(?[a-z]\))\s")
+_CLOSERS = frozenset(")]}”’»")
+_QUOTES = frozenset(['"', "'", "''"])
+_NARROWEST_PAGE = 30  # below this, a line's length says nothing about wrapping
+_FULL = 0.75  # the share of the page that a wrapped line and its next word fill
+
+
+class Word(NamedTuple):
+    """`gap` is the text since the last word; `opens` means that the layout starts a sentence."""
+
+    text: str
+    start: int
+    line: int
+    gap: str
+    opens: bool
+
+
+def opening_lines(lines: Sequence[str]) -> Iterator[bool]:
+    """For each of a paragraph's lines after the first, whether it must start a sentence."""
+    lines = [line.rstrip() for line in lines]
+    width = max(map(len, lines))
+    firsts = [next(iter(line.split(maxsplit=1)), "") for line in lines]
+    full = [
+        len(line) + 1 + len(first) > _FULL * width
+        for line, first in zip(lines, firsts[1:], strict=False)
+    ]
+    stops = sum(bool(_STOP_IN_LINE.search(line)) for line in lines)
+    lower = sum(first[:1].islower() for first in firsts[1:])
+    if len(lines) <= 3:
+        listed = not stops and (not lower or firsts[0][:1].islower())
+    else:
+        mostly_full = width >= _NARROWEST_PAGE and sum(full) >= 0.8 * len(full)
+        capitalized = 4 * lower < len(full)
+        unpunctuated = 8 * stops < len(lines)
+        listed = (capitalized and (unpunctuated or not mostly_full)) or (
+            unpunctuated and not (mostly_full and stops)
+        )
+    for (above, line), first, filled in zip(pairwise(lines), firsts[1:], full, strict=True):
+        if _LIST_ITEM.match(line) or above.startswith("#"):
+            yield True
+        elif _UNFINISHED.search(above[-8:]):
+            yield False
+        elif listed:
+            yield not (above.endswith(",") and first not in _OPENERS)
+        elif first[:1].islower():
+            yield False
+        elif width < _NARROWEST_PAGE:
+            yield first in _OPENERS
+        else:
+            yield not filled
+
+
+def ends_before(words: Sequence[Word], word: Word, after: Word | None) -> bool:
+    """Whether punctuation ends the sentence `words` before `word`, which `after` follows."""
+    last = words[-1].text
+    if last[-1].isalnum() and len(last) > 2:
+        return False
+    stop = len(words) - 1
+    while stop > 0 and _trails(words[stop].text):
+        stop -= 1
+    mark, first = words[stop].text, word.text[0]
+    if not _STOP.fullmatch(mark):
+        if FACE.fullmatch(last):
+            return stop > 0 and first.isupper() and word.text in _OPENERS
+        if not is_abbreviation(mark) or mark[:-1].lower() in TITLES:
+            return False
+        if mark.lower() == "etc.":
+            return first.isupper()
+        return word.text in _OPENERS and not (len(mark) == 2 and word.text == "A")
+    if stop == 0 or (stop == 1 and words[0].text.isdecimal()):  # a list's "1."
+        return False
+    if first in ",;:" and not FACE.fullmatch(word.text):
+        return False
+    if _STOP.fullmatch(word.text) or _closes(words, word, after):
+        return False
+    if mark in "。！？":
+        return True
+    if not word.gap:
+        return first.isupper() and ".." not in mark
+    if "\n" in word.gap or "\r" in word.gap:
+        return not first.islower() or (mark == last and ".." not in mark)
+    if ".." in mark or "…" in mark:
+        return first.isupper() and word.text != "I"
+    if last != mark and not FACE.fullmatch(last):  # as in: "Why?" she asked.
+        return not first.islower() and (mark == "." or not _is_speaker(word, after))
+    return True
+
+
+def is_abbreviation(word: str) -> bool:
+    return word.endswith(".") and word[0].isalpha()
+
+
+def _trails(text: str) -> bool:
+    return text in _CLOSERS or text in _QUOTES or bool(FACE.fullmatch(text))
+
+
+def _closes(words: Sequence[Word], word: Word, after: Word | None) -> bool:
+    """Whether a word after a full stop still belongs to that sentence."""
+    if word.text not in _QUOTES:
+        return _trails(word.text) and not ("\n" in word.gap or "\r" in word.gap)
+    if not word.gap:
+        return True
+    stands_alone = after is None or bool(after.gap) or after.opens
+    return stands_alone and sum(earlier.text == word.text for earlier in words) % 2 == 1
+
+
+def _is_speaker(word: Word, after: Word | None) -> bool:
+    verbs = ("said", "asked", "cried", "shouted", "replied")
+    return word.text not in _OPENERS and after is not None and after.text in verbs

@@ -1,0 +1,102 @@
+"""Raw English text, as sentences whose words know their places in it."""
+
+import io
+import logging
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby, islice, pairwise
+
+from whodid.core.errors import Place
+from whodid.core.limits import LONGEST_SENTENCE
+from whodid.core.sentence import Sentence
+from whodid.formats.base import Input, Lines, Reader
+from whodid.formats.boundaries import Word, ends_before, is_abbreviation, opening_lines
+from whodid.formats.words import split_words
+
+log = logging.getLogger(__name__)
+
+_LINES_AT_ONCE = 100  # of a paragraph: enough to judge its layout by
+
+
+def split_text(text: str, *, document: str | None = None) -> Iterator[Sentence]:
+    """Split English into sentences and words, with offsets in code points. Blank text has none."""
+    return _sentences(enumerate(io.StringIO(text, newline=""), 1), document, None)
+
+
+def open_text(file: Input) -> Reader:
+    return Reader(lambda: _sentences(file.lines(), None, file.name), lambda: False)
+
+
+def _sentences(lines: Lines, document: str | None, file: str | None) -> Iterator[Sentence]:
+    start = 0
+    for blank, paragraph in groupby(lines, lambda line: line[1].isspace()):
+        if blank:
+            start += sum(len(line) for _, line in paragraph)
+            continue
+        placed = _Placed(paragraph, start)
+        for words in _group(placed, file):
+            yield _sentence(words, document, file)
+        start = placed.end
+
+
+class _Placed:
+    """A paragraph's words. `end` is the offset that reading has reached."""
+
+    def __init__(self, lines: Lines, start: int) -> None:
+        self._lines = lines
+        self.end = start
+
+    def __iter__(self) -> Iterator[Word]:
+        gap = ""
+        above: list[str] = []
+        while block := list(islice(self._lines, _LINES_AT_ONCE)):
+            texts = [*above, *(line for _, line in block)]
+            openings = [False, *opening_lines(texts)][-len(block) :]
+            above = texts[-_LINES_AT_ONCE // 2 :]
+            for (number, line), opens in zip(block, openings, strict=True):
+                reached = 0
+                for start, text in split_words(line):
+                    yield Word(text, self.end + start, number, gap + line[reached:start], opens)
+                    gap, reached, opens = "", start + len(text), False
+                gap += line[reached:]
+                self.end += len(line)
+
+
+def _group(paragraph: Iterable[Word], file: str | None) -> Iterator[list[Word]]:
+    words: list[Word] = []
+    for word, after in pairwise(chain(paragraph, [None])):
+        assert word is not None
+        if words and (word.opens or ends_before(words, word, after)):
+            yield _with_full_stop(words)
+            words = []
+        elif len(words) == LONGEST_SENTENCE:
+            log.warning(
+                "%s: no sentence ends within %s words, so a new one starts at character %d",
+                Place(file, word.line) if file else f"line {word.line} of the text",
+                f"{LONGEST_SENTENCE:,}",
+                word.start,
+            )
+            yield words
+            words = []
+        words.append(word)
+    if words:
+        yield _with_full_stop(words)
+
+
+def _with_full_stop(words: list[Word]) -> list[Word]:
+    """An abbreviation that ends a sentence gives up its full stop."""
+    last = words[-1]
+    if not is_abbreviation(last.text) or len(words) == LONGEST_SENTENCE:
+        return words
+    stop = last._replace(text=".", start=last.start + len(last.text) - 1, gap="")
+    return [*words[:-1], last._replace(text=last.text[:-1]), stop]
+
+
+def _sentence(words: list[Word], document: str | None, file: str | None) -> Sentence:
+    return Sentence(
+        tuple(word.text for word in words),
+        text=words[0].text + "".join(word.gap + word.text for word in words[1:]),
+        start=words[0].start,
+        offsets=tuple((word.start, word.start + len(word.text)) for word in words),
+        document=document,
+        place=Place(file, words[0].line) if file else None,
+    )

@@ -1,0 +1,115 @@
+"""English words, split as the English Web Treebank splits them."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import regex
+
+# These go before a name, so their full stop ends no sentence.
+TITLES = frozenset(
+    "mr mrs ms mx messrs mme dr drs prof rev fr gen col lt maj capt sgt cpl pvt adm cmdr gov sen "  # noqa: SIM905
+    "rep reps pres hon st mt ft vs v cf e.g i.e eg ie viz approx attn p.s".split()
+)
+_ABBREVIATIONS = TITLES | frozenset(
+    "etc inc co corp ltd bros jr sr esq ph.d dept univ assn govt ave blvd rd apt ste al esp ext "  # noqa: SIM905
+    "tel misc oz lb lbs yrs hrs vol vols pp ch jan feb apr jun jul aug sep sept oct nov dec mon "
+    "tue tues thu thur thurs fri calif fla".split()
+)
+# Ordinary words too, unless a number follows.
+_BEFORE_NUMBERS = frozenset("no nos fig figs eq art sec para p ca mar wed sat sun".split())  # noqa: SIM905
+_INITIALS = regex.compile(r"(?:\p{L}\.)+\p{L}|[^\P{Lu}I]")
+
+_PREFIXES = (
+    "e|x|anti|arch|bi|co|counter|cross|de|eco|ex|extra|hyper|inter|intra|macro|micro|mid|mini|mis"
+    "|multi|neo|non|over|pan|post|pre|pro|pseudo|psycho|quasi|re|semi|socio|sub|super|tri|ultra|un"
+    "|vice"
+)
+_UNITS = "[ap]m|[kmb]|bn|[mck]m|ft|[mk]g|lbs?|oz|ml|mph|[kmg]?hz|[kmgt]b|hrs?|mins?|yrs?|x"
+_APOSTROPHE = "['’`´]"
+_LETTERS = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\xad\u200c\u200d\u2060]*+"
+_END = r"(?![\p{L}\p{N}\p{M}])"
+_FACE = rf">?[:;=]['-]?(?:\)+|\(+|[DPp/|]{_END})|<3{_END}|\^_*\^|-_+-"
+FACE = regex.compile(rf"{_FACE}|\p{{Extended_Pictographic}}.*")
+
+# What may fail after a long look ahead is bounded, so that time stays linear.
+_PIECE = regex.compile(
+    rf"""
+    (?i:(?:https?|ftp)://|www\.|mailto:)
+        (?:[.,;:!?'*]{{0,9}}+(?:[^.,;:!?'*<>"“”‘’…—()\[\]\p{{Extended_Pictographic}}]
+                               |\([\w%.,-]{{0,99}}\)))++
+    | \w[\w.%+-]{{0,63}}+@\w++(?:[.-]\w++)*+
+    | (?<!\w)[@\#]\p{{L}}\w*+
+    | (?:\d{{1,3}}[-/])?(?:\d{{3}}-)?\d{{3}}-\d{{4}}{_END}           # telephone numbers
+    | (?:\d{{5}}-\d{{4}}|\d{{4}}-\d\d-\d\d|\d\d?-\d\d?-\d{{2,4}}){_END}  # postcodes and dates
+    | (?:\d++(?:[.:/]\d++|,\d{{3}}(?!\d)){{0,9}}+|(?<![\w.])\.\d++)
+        (?:{_APOSTROPHE}?s{_END}|{_END}|(?=(?i:{_UNITS}|[ap]\.m){_END}))
+    | (?<!\w)(?:['’](?i:s|m|d|ll|re|ve|em|\d\ds?)|(?i:[bw]/[co]|w/|n/a|c/o)){_END}
+    | (?P<word>
+        (?i:(?:{_PREFIXES})[-‐‑](?=\p{{L}}|\d))*+
+        {_LETTERS}
+        (?:(?:{_APOSTROPHE}|_++|(?<=\b\p{{L}}{{1,2}})&(?=\p{{L}}{{1,2}}\b)
+             |\.(?!\p{{Lu}}\p{{Ll}}|I\b|(?<=\p{{Ll}}{{2}}\.)A\b)){_LETTERS})*+
+        (?:(?<=\b[CF])(?:\+\+|\#))?
+      )
+    | (?<!\d){_FACE}
+    | [.!?…]++ | (?P<run>[-=*_+~<>\#,'’‘`$])(?P=run)++ | -> | <-
+    | \X
+    """,
+    regex.VERBOSE,
+)
+_CLITIC = regex.compile(rf"(?i)(?<=.)(?:n{_APOSTROPHE}t|{_APOSTROPHE}(?:s|m|d|ll|re|ve))$")
+_MOST_CLITICS = 3  # as in "shouldn't've"
+_FUSED = {
+    pair.replace("|", ""): pair.index("|")
+    for pair in "can|not gon|na wan|na got|ta out|ta do|nt does|nt did|nt ca|nt wo|nt ai|nt is|nt "  # noqa: SIM905
+    "are|nt was|nt were|nt has|nt have|nt had|nt would|nt could|nt should|nt i|m i|ve you|re "
+    "you|ve they|re that|s there|s what|s he|s she|s".split()
+}
+# White space, control characters, zero-width spaces and direction marks belong to no word.
+_CHUNK = regex.compile(r"[^\s\p{Cc}\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]+")
+_NUMBER_NEXT = regex.compile(r"\s?\d")
+_LONGEST_REMEMBERED = 40
+
+
+def split_words(line: str) -> Iterator[tuple[int, str]]:
+    """Each word with where it starts. An abbreviation keeps its full stop."""
+    for match in _CHUNK.finditer(line):
+        chunk, start = match[0], match.start()
+        words: tuple[str, ...]
+        if chunk[-1] == "." and chunk[:-1].lower() in _BEFORE_NUMBERS:
+            words = (chunk,) if _NUMBER_NEXT.match(line, match.end()) else (chunk[:-1], ".")
+        else:
+            words = (_remembered if len(chunk) <= _LONGEST_REMEMBERED else _split_chunk)(chunk)
+        for word in words:
+            yield start, word
+            start += len(word)
+
+
+def _split_chunk(chunk: str) -> tuple[str, ...]:
+    words: list[str] = []
+    for match in _PIECE.finditer(chunk):
+        piece = match[0]
+        if match["word"]:
+            words += _without_clitics(piece)
+        elif piece == "." and words and _is_abbreviation(words[-1]):
+            words[-1] += "."
+        else:
+            words.append(piece)
+    return tuple(words)
+
+
+_remembered = lru_cache(maxsize=1 << 14)(_split_chunk)
+
+
+def _is_abbreviation(word: str) -> bool:
+    return word.lower() in _ABBREVIATIONS or bool(_INITIALS.fullmatch(word))
+
+
+def _without_clitics(word: str) -> list[str]:
+    if word != "IM" and (cut := _FUSED.get(word.lower())):
+        return [word[:cut], word[cut:]]
+    clitics: list[str] = []
+    while len(clitics) < _MOST_CLITICS and (match := _CLITIC.search(word)):
+        word = word[: match.start()]
+        clitics.insert(0, match[0])
+    return [word, *clitics]
