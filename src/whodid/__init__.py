@@ -1,0 +1,62 @@
+"""Semantic role labeling: who did what to whom.
+
+The names in `__all__` are the public API. Everything in the subpackages may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from whodid.core.errors import WhodidError
+from whodid.core.sentence import Argument, Frame, Predicate, Sentence
+
+if TYPE_CHECKING:
+    from whodid.clusters import cluster, write_paths
+    from whodid.formats import read, write
+    from whodid.integrations import show, to_allennlp, to_records
+    from whodid.metrics import Scores, score
+    from whodid.pipeline.english import label
+    from whodid.pipeline.model import Model, load
+    from whodid.pipeline.training import train
+
+__all__ = [
+    "Argument",
+    "Frame",
+    "Model",
+    "Predicate",
+    "Scores",
+    "Sentence",
+    "WhodidError",
+    "cluster",
+    "label",
+    "load",
+    "read",
+    "score",
+    "show",
+    "to_allennlp",
+    "to_records",
+    "train",
+    "write",
+    "write_paths",
+]
+
+# Imported on first use, so that `whodid --help` starts at once.
+_HOMES = {
+    "clusters": ("cluster", "write_paths"),
+    "formats": ("read", "write"),
+    "integrations": ("show", "to_allennlp", "to_records"),
+    "metrics": ("Scores", "score"),
+    "pipeline.english": ("label",),
+    "pipeline.model": ("Model", "load"),
+    "pipeline.training": ("train",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"whodid.{module}"), name)
+    raise AttributeError(f"module 'whodid' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,5 +1,6 @@
 """The one exception that a user's mistake raises."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 
@@ -32,3 +33,9 @@ def missing_extra(extra: str, purpose: str) -> WhodidError:
         f"{purpose} needs the '{extra}' extra, which is not installed",
         f'In a checkout of whodid, run: pip install ".[{extra}]"',
     )
+
+
+def one_of(option: str, value: str, choices: Collection[str]) -> str:
+    if value not in choices:
+        raise WhodidError(f"--{option} cannot be {value!r}", f"Choose from {', '.join(choices)}")
+    return value

@@ -127,22 +127,41 @@ def _locate(atom: Table, field: int, steps: Table, p: int, a: int) -> int:
     while atom[field + 1] >= 0:
         field += 1
         token = steps[token, atom[field]]
-    return token
+    return int(token)
 
 
 @inner_kernel
-def _list_span(steps: Table, x: int, y: int, trim: int, words: Ints) -> int:
-    """The words from x to y, less `trim` at each end. Either may be off the sentence."""
-    inside = max(x, y)
+def _span(atom: Table, steps: Table, p: int, a: int) -> tuple[int, int, int]:
+    """The first word, the step to the next, and how many. An end may be off the sentence."""
+    x, y = _locate(atom, _FROM, steps, p, a), _locate(atom, _TO, steps, p, a)
+    inside, trim = max(x, y), 1 if atom[_LISTING] == _BETWEEN else 0
     if inside <= _AFTER_END or min(x, y) == _NOWHERE:
-        return 0
+        return 0, 0, 0
     root, last = steps[inside, _ROOT], steps[inside, _LAST]
     x = root if x == _BEFORE_START else last + 1 if x == _AFTER_END else x
     y = root if y == _BEFORE_START else last + 1 if y == _AFTER_END else y
     low, high = max(min(x, y) + trim, root + 1), min(max(x, y) - trim, last)
-    for k in range(high - low + 1):
-        words[0, k] = low + k if x <= y else high - k
-    return max(high - low + 1, 0)
+    return low if x <= y else high, 1 if x <= y else -1, max(high - low + 1, 0)
+
+
+@inner_kernel
+def _span_value(atom: Table, tokens: Tokens, p: int, a: int) -> np.uint32:
+    """Spans are the longest lists and the commonest, so they are read in place, in one pass."""
+    word, step, size = _span(atom, tokens.steps, p, a)
+    kind, column = atom[_KIND], tokens.values[:, atom[_COLUMN]]
+    if kind in (_COUNT, _REPEATS):
+        wanted, count = np.uint32(YES) if kind == _COUNT else column[word], 0
+        for _ in range(size):
+            count += column[np.uint64(word)] == wanted
+            word += step
+        return np.uint32(1 + min(count - (kind == _REPEATS and size > 0), _HIGHEST_COUNT))
+    hashed, previous, keeps_all = np.uint32(1), np.uint32(NOTHING), kind == _SEQ
+    for _ in range(size):
+        value = column[np.uint64(word)]
+        longer = _mix(hashed, value)
+        hashed, previous = longer if keeps_all | (value != previous) else hashed, value
+        word += step
+    return hashed
 
 
 @inner_kernel
@@ -171,11 +190,13 @@ def _list_path(steps: Table, x: int, y: int, with_top: bool, words: Ints) -> int
 @inner_kernel
 def _list_words(atom: Table, steps: Table, p: int, a: int, words: Ints) -> int:
     listing, x = atom[_LISTING], _locate(atom, _FROM, steps, p, a)
+    if listing < _PATH:
+        first, step, size = _span(atom, steps, p, a)
+        for k in range(size):
+            words[0, k] = first + k * step
+        return size
     if listing < _CHILDREN:
-        y = _locate(atom, _TO, steps, p, a)
-        if listing < _PATH:
-            return _list_span(steps, x, y, 1 if listing == _BETWEEN else 0, words)
-        return _list_path(steps, x, y, listing == _PATH, words)
+        return _list_path(steps, x, _locate(atom, _TO, steps, p, a), listing == _PATH, words)
     size, first = 0, steps[x, _FIRST_CHILD]
     child = first
     while child != _NOWHERE:
@@ -271,6 +292,8 @@ def _value(atom: Table, tokens: Tokens, p: int, a: int, scratch: _Scratch) -> np
         return np.uint32(tokens.values[_locate(atom, _FROM, tokens.steps, p, a), atom[_COLUMN]])
     if kind <= _KINSHIP:
         return np.uint32(1 + _standalone(kind, tokens.steps, p, a))
+    if atom[_LISTING] < _PATH and kind != _SET:
+        return _span_value(atom, tokens, p, a)
     size, count = _list_values(atom, tokens, p, a, words, listed), 0
     value = np.uint32(size + 1)
     if kind in (_SEQ, _COLLAPSED):

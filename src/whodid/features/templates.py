@@ -88,7 +88,8 @@ def parse_template(text: str) -> Template:
         raise _error(f"{text.strip()!r} is not a template") from None
     parts: list[ast.expr] = []
     while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
-        node, parts = node.left, [node.right, *parts]
+        parts.insert(0, node.right)
+        node = node.left
     parts = [node, *parts]
     atoms = tuple(map(_atom, parts))
     if len(atoms) > MOST_ATOMS or sum(atom.gives_many for atom in atoms) > MOST_SETS_OF_VALUES:

@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from os.path import commonprefix
 
 _LONGEST_CONTEXT = 3
 
 
 def _rule(word: str, base: str) -> tuple[str, str]:
     """The ending to cut from the word, and the one to add."""
-    shared = len(commonprefix([word, base]))
+    shared = 0
+    while word[shared : shared + 1] == base[shared : shared + 1] != "":
+        shared += 1
     return word[shared:], base[shared:]
 
 

@@ -43,7 +43,7 @@ class Gradient(NamedTuple):
     slopes: Floats
 
 
-def _add_lanes(total: Floats, at: int, weights: Floats, start: int) -> None:
+def _add_lanes(total: Floats, at: int, weights: Floats, start: np.int64) -> None:
     total[at : at + _LANES] += weights[start : start + _LANES]
 
 
@@ -64,7 +64,8 @@ def _vector_add(_: Any, total: Any, at: Any, weights: Any, start: Any) -> Any:
 @overload(_add_lanes, strict=False)
 def _compiled_add_lanes(total: Any, at: Any, weights: Any, start: Any) -> Callable[..., None]:
     """As one vector instruction: a short loop leaves room for many cache misses in flight."""
-    return lambda total, at, weights, start: _vector_add(total, at, weights, start)
+    add: Any = _vector_add
+    return lambda total, at, weights, start: add(total, at, weights, start)
 
 
 @inner_kernel
@@ -116,7 +117,7 @@ def score(weights: Floats, bits: int, rows: Rows, width: int) -> Floats:
 
 
 @inner_kernel
-def _keep_steep(slopes: Floats, least: float, row: int, gradient: Gradient) -> None:
+def _keep_steep(slopes: Floats, least: np.float32, row: int, gradient: Gradient) -> None:
     size, steep = gradient.slope_bounds[row], False
     for slope in slopes:
         steep |= abs(slope) > least
@@ -127,7 +128,9 @@ def _keep_steep(slopes: Floats, least: float, row: int, gradient: Gradient) -> N
 
 
 @inner_kernel
-def _sparsify(rows: Rows, slopes: Floats, least: float, words: Floats, gradient: Gradient) -> None:
+def _sparsify(
+    rows: Rows, slopes: Floats, least: np.float32, words: Floats, gradient: Gradient
+) -> None:
     pair = 0
     for p in range(len(rows.start)):
         for a in range(rows.start[p], rows.start[p] + rows.size[p]):

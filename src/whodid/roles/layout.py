@@ -54,6 +54,13 @@ def role_inventory(sentences: Sequence[Sentence]) -> tuple[str, ...]:
     return tuple(sorted(counts, key=lambda role: (-counts[role], role)))
 
 
+def role_odds(probability: Scores, pairs: Ints, label: Ints | int) -> Scores:
+    """Each pair's log odds of bearing the label rather than none."""
+    tiny = 1e-12
+    odds: Scores = (probability[pairs, label] + tiny) / (probability[pairs, NO_ROLE] + tiny)
+    return np.log(odds)
+
+
 class GoldRoles(NamedTuple):
     """One sentence's roles as labels. An argument with only a span has a latent head."""
 
@@ -86,8 +93,7 @@ class GoldRoles(NamedTuple):
         first, last, label = self.headless.T
         sizes = last - first
         pairs, argument = runs(first, sizes), np.repeat(np.arange(len(sizes)), sizes)
-        odds = np.log(probability[pairs, label[argument]] + 1e-12)
-        odds -= np.log(probability[pairs, NO_ROLE] + 1e-12)
+        odds = role_odds(probability, pairs, label[argument])
         if rng is not None:
             odds += rng.gumbel(size=len(odds))
         labels = self.labels.copy()

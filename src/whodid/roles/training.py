@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from whodid.core.arrays import Floats, Ints, Scores, bounds
-from whodid.core.sentence import Sentence
+from whodid.core.sentence import Argument, Frame, Sentence
 from whodid.core.threads import Workers
 from whodid.features.featurizer import Dropout, Featurizer
 from whodid.inference.roles import NO_ROLE, loss_and_gradient, marginals
@@ -15,18 +15,22 @@ from whodid.learn.adagrad import AdaGrad, Problem, fit
 from whodid.learn.sparse import Gradient
 from whodid.learn.weights import Weights, gradient_of
 from whodid.roles.decoder import RoleDecoder
-from whodid.roles.layout import GoldRoles, role_inventory
+from whodid.roles.layout import GoldRoles, role_inventory, role_odds
 from whodid.roles.model import RoleModel
 from whodid.roles.scorer import Examples, TemplateScorer, tables
 
 logger = logging.getLogger(__name__)
 
 _WEIGHTS_PER_PAIR = 16
+_OPTIMIZER = AdaGrad(epochs=20, batch_size=24, rate=0.05, floor=0.1, l2=0.1, dropout=0.3)
 
 
 @dataclass(frozen=True, kw_only=True)
 class RoleTraining:
-    optimizer: AdaGrad
+    epochs: int | None = None  # at most; None leaves it to the optimizer
+    seed: int = 0
+    optimizer: AdaGrad = _OPTIMIZER
+    missed_role_cost: float = 0.0
     unique_roles: bool | None = None  # None: whichever scores better on the held-out sentences
 
 
@@ -53,9 +57,12 @@ class LabelledExamples:
         counts = np.bincount(np.concatenate(parts), minlength=labels) + 1
         return np.log(counts / counts[NO_ROLE]).astype(np.float32)  # type: ignore[no-any-return]
 
-    def problem(self, scorer: TemplateScorer) -> Problem:
+    def problem(self, scorer: TemplateScorer, missed_role_cost: float = 0.0) -> Problem:
         def gradients(weights: Weights, batch: Ints, dropout: Dropout) -> list[Gradient]:
             potentials, features = scorer.potentials(weights, self.examples, batch, dropout)
+            potentials.role[:, NO_ROLE] += missed_role_cost * np.concatenate(
+                [self.gold[index].labels != NO_ROLE for index in batch]
+            )
             _, slopes = loss_and_gradient(
                 potentials, lambda probability: self.labels(batch, probability, dropout.seed)
             )
@@ -90,16 +97,18 @@ def train_roles(
     decoder = RoleDecoder(role_inventory(sentences), unique=settings.unique_roles is not False)
     train = LabelledExamples(featurizer, sentences, decoder)
     scorer = TemplateScorer(featurizer, train.prior(len(decoder.roles) + 1))
-    problem = train.problem(scorer)
+    problem = train.problem(scorer, settings.missed_role_cost)
+    most_epochs = settings.epochs or settings.optimizer.epochs
+    optimizer = replace(settings.optimizer, epochs=most_epochs, seed=settings.seed)
     if not any(sentence.frames for sentence in held_out):
-        weights, epochs = fit(problem, settings.optimizer, workers)
+        weights, epochs = fit(problem, optimizer, workers)
         return RoleModel(scorer, weights, decoder), epochs
 
     dev = LabelledExamples(featurizer, held_out, decoder)
     problem = problem._replace(
         held_out_score=lambda weights: decoder.f1(*dev.outcomes(scorer, weights, workers))
     )
-    weights, epochs = fit(problem, settings.optimizer, workers)
+    weights, epochs = fit(problem, optimizer, workers)
     tuned = decoder.tuned(*dev.outcomes(scorer, weights, workers), unique=settings.unique_roles)
     logger.info(
         "Kept epoch %d, with threshold %.2f and core roles %s.",
@@ -114,3 +123,35 @@ def refit_roles(
     """Train again on more sentences, keeping the decoder's tuning."""
     refitted, _ = train_roles(sentences, (), model.scorer.featurizer, settings, workers)
     return replace(refitted, decoder=replace(model.decoder, roles=refitted.decoder.roles))
+
+
+def with_likeliest_heads(
+    model: RoleModel, sentences: Sequence[Sentence], workers: Workers
+) -> list[Sentence]:
+    """The sentences that have frames, each headless span given the head that the model prefers."""
+    kept = [sentence for sentence in sentences if sentence.frames]
+    examples, label_of = Examples.of(model.scorer.featurizer, kept), model.decoder.label_of
+
+    def headed(argument: Argument, probability: Scores) -> Argument:
+        if argument.head is not None or argument.span is None:
+            return argument
+        odds = role_odds(probability, np.arange(*argument.span), label_of[argument.role])
+        return replace(argument, head=argument.span[0] + int(odds.argmax()))
+
+    def complete(batch: Ints) -> list[Sentence]:
+        role = marginals(model.scorer.potentials(model.weights, examples, batch)[0])[1].role
+        by_frame = iter(np.split(role, examples.layout_of(batch).frame_bounds[1:-1]))
+        return [
+            replace(
+                kept[index],
+                frames=tuple(
+                    Frame(frame.predicate, tuple(headed(a, own) for a in frame.arguments))
+                    for frame, own in zip(kept[index].frames or (), by_frame, strict=False)
+                ),
+            )
+            for index in batch
+        ]
+
+    return [
+        sentence for done in workers.map(complete, list(examples.batches())) for sentence in done
+    ]

@@ -1,0 +1,113 @@
+"""`whodid label`."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from whodid.cli.options import HEAD_FORMATS, From, Output, Threads, To, Treebank
+from whodid.core.errors import WhodidError
+from whodid.core.files import display_name
+from whodid.core.progress import track
+from whodid.core.sentence import Sentence
+
+logger = logging.getLogger(__name__)
+
+
+def label(
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="FILE...",
+            help="Text or corpora. '-' or no file is standard input.",
+            show_default=False,
+        ),
+    ] = None,
+    *,
+    text: Annotated[str | None, typer.Option(help="Label this text, not files.")] = None,
+    model: Annotated[
+        str | None,
+        typer.Option(
+            "--model",
+            "-m",
+            metavar="MODEL",
+            help="A folder that 'whodid train' wrote.",
+            show_default="the bundled English model",
+        ),
+    ] = None,
+    output: Output = "-",
+    to: To = None,
+    predicates: Annotated[
+        str | None,
+        typer.Option(
+            metavar="given|find",
+            help="Default: given if the file has role columns or frames, else find.",
+        ),
+    ] = None,
+    verbs_only: Annotated[
+        bool, typer.Option("--verbs-only", help="Find verbal predicates only.")
+    ] = False,
+    spans: Annotated[
+        str,
+        typer.Option(
+            metavar="FROM",
+            help="auto: one span an argument, if the model can; tree or input-tree: from the "
+            "model's or the input's tree, with continuations; none.",
+        ),
+    ] = "auto",
+    source_format: From = None,
+    predicted_columns: Annotated[
+        bool | None,
+        typer.Option(
+            "--predicted-columns/--gold-columns",
+            help="Which of CoNLL-2009's columns to read. Default: as in training.",
+            show_default=False,
+        ),
+    ] = None,
+    treebank: Treebank = None,
+    threads: Threads = None,
+) -> None:
+    """Find who did what to whom. Shows frames on a terminal, and writes JSON Lines to a pipe."""
+    from whodid import formats
+    from whodid.pipeline.english import english
+    from whodid.pipeline.model import load
+
+    if text is not None and files:
+        raise WhodidError("both --text and files were given", "Give one or the other")
+    if text is None and not files and sys.stdin.isatty():
+        raise WhodidError("there is nothing to label", "Give files, a pipe or --text")
+    format = formats.output_format(output, to)
+    labeller = english() if model is None else load(model)
+    if predicted_columns is None:
+        predicted_columns = labeller.predicted_columns
+    if spans == "auto" and format in HEAD_FORMATS:
+        spans = "none"
+
+    def labelled() -> Iterator[Sentence]:
+        for path in [None] if text is not None else files or ["-"]:
+            source: str | formats.Corpus = text or ""
+            if path is not None:
+                source = formats.open_corpus(
+                    path, source_format, predicted_columns=predicted_columns, treebank=treebank
+                )
+            marked = not isinstance(source, str) and source.has_frames
+            choice = predicates or ("given" if marked else "find")
+            results = labeller.label(
+                source, predicates=choice, verbs_only=verbs_only, spans=spans, threads=threads
+            )
+            logger.info("%sPredicates: %s.", f"{display_name(path)}: " if path else "", choice)
+            if choice == "given" and not marked:
+                logger.warning("The input marks no predicates, so it gets no frames.")
+            if choice == "given" and verbs_only:
+                logger.warning("--verbs-only has no effect on given predicates.")
+            yield from results
+
+    to_terminal = output == "-" and sys.stdout.isatty()
+    if to_terminal and to is None:
+        from whodid.integrations.terminal import print_frames
+
+        print_frames(labelled())
+    else:
+        formats.write(labelled() if to_terminal else track(labelled(), "Labelling"), output, format)

@@ -1,0 +1,52 @@
+"""Options that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+HEAD_FORMATS = ("conllu", "conll09", "conll08")
+SPAN_FORMATS = ("conll05", "conll12", "bio")
+READABLE = "conllu, conllup, conll09, conll08, conll05, conll12, jsonl or text"
+
+Output = Annotated[
+    str,
+    typer.Option(
+        "--output", "-o", metavar="OUT", help="The file to write.", show_default="standard output"
+    ),
+]
+From = Annotated[
+    str | None,
+    typer.Option(
+        "--from",
+        metavar="FORMAT",
+        help=f"The input's format, if its name does not tell: {READABLE}.",
+    ),
+]
+To = Annotated[
+    str | None,
+    typer.Option(
+        "--to",
+        metavar="FORMAT",
+        help="The output's format, if its name does not tell: "
+        "conllu, conllup, conll09, conll08, conll05, conll12, jsonl, bio or html.",
+    ),
+]
+Treebank = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE", help="The CoNLL-U file with the words of a Universal Propositions 2.0 file."
+    ),
+]
+PredictedColumns = Annotated[
+    bool,
+    typer.Option(
+        "--predicted-columns",
+        help="Read CoNLL-2009's PLEMMA, PPOS, PFEAT, PHEAD and PDEPREL, not the gold columns.",
+    ),
+]
+Threads = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N", help="Threads to use. Results never depend on it.", show_default="all, up to 8"
+    ),
+]

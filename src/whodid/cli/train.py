@@ -1,0 +1,151 @@
+"""`whodid train`."""
+
+import logging
+from itertools import chain
+from typing import Annotated, Any
+
+import typer
+
+from whodid.cli.options import From, PredictedColumns, Threads, Treebank
+from whodid.core.errors import Place, WhodidError
+
+
+def _option(panel: str, metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help, rich_help_panel=panel, show_default=False)
+
+
+_READS, _TEMPLATES, _ENCODER, _TUNING = "What it reads", "Templates", "Encoder", "Tuning"
+
+
+def train(
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="FILE...",
+            help="Sentences with predicates and roles. '-' or no file is standard input.",
+            show_default=False,
+        ),
+    ] = None,
+    *,
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="MODEL", help="The folder to write.")
+    ],
+    dev: Annotated[
+        str | None,
+        _option(_TUNING, "FILE", "Sentences to stop and tune on. Default: a slice of FILE."),
+    ] = None,
+    syntax: Annotated[
+        str,
+        _option(
+            _READS,
+            "KIND",
+            "joint (default): a latent tree, summed out; none; gold: the input's trees; "
+            "supervised: train a tagger and parser too; dmv or dmv+c: induce a grammar.",
+        ),
+    ] = "joint",
+    use: Annotated[
+        str | None,
+        _option(
+            _READS,
+            "LAYERS",
+            "The input layers that the model may read: a comma list out of lemma,pos,morph, "
+            "or none. Default: those that FILE has.",
+        ),
+    ] = None,
+    clusters: Annotated[
+        str | None, _option(_READS, "PATHS", "Brown clusters, as 'whodid cluster' writes them.")
+    ] = None,
+    raw_text: Annotated[
+        str | None,
+        _option(_READS, "FILE", "Tokenized text, a sentence a line, to make clusters from."),
+    ] = None,
+    frames: Annotated[
+        str | None,
+        _option(_READS, "PATH", "PropBank frame files (a folder or .tar.gz), to describe roles."),
+    ] = None,
+    features: Annotated[
+        str | None,
+        _option(
+            _TEMPLATES,
+            "NAME|FILE",
+            "default, coarse (IG_C), bjorkelund (IG_B), bjorkelund-de, -en, -es or -zh, zhao-ca, "
+            "or a file of your own templates.",
+        ),
+    ] = None,
+    select: Annotated[
+        str | None,
+        _option(
+            _TEMPLATES,
+            "HOW",
+            "Add 32 bigrams by information gain: authors, factors or none. "
+            "Default: authors for coarse and bjorkelund, else none.",
+        ),
+    ] = None,
+    em: Annotated[
+        str | None,
+        _option(_TEMPLATES, "KIND", "How dmv and dmv+c learn: viterbi (default) or soft."),
+    ] = None,
+    encoder: Annotated[
+        str | None,
+        _option(_ENCODER, "NAME|DIR", "Score with this Hugging Face encoder, not with templates."),
+    ] = None,
+    checkpoints: Annotated[
+        str | None, _option(_ENCODER, "DIR", "Keep checkpoints here, and resume from them.")
+    ] = None,
+    unique_roles: Annotated[
+        bool | None,
+        typer.Option(
+            "--unique-roles/--repeat-roles",
+            help="Whether a frame gets each core role at most once. Default: what tunes better.",
+            rich_help_panel=_TUNING,
+            show_default=False,
+        ),
+    ] = None,
+    epochs: Annotated[
+        int | None, _option(_TUNING, "N", "The most passes over the training sentences.")
+    ] = None,
+    seed: Annotated[int, _option(_TUNING, "N", "Seeds every random choice. Default: 0.")] = 0,
+    source_format: From = None,
+    predicted_columns: PredictedColumns = False,
+    treebank: Treebank = None,
+    threads: Threads = None,
+) -> None:
+    """Learn a labeller from sentences with roles. No treebank is needed."""
+    from whodid import formats
+    from whodid.core.files import display_name
+    from whodid.core.storage import check_replaceable
+    from whodid.pipeline import training
+
+    def read(path: str, treebank: str | None = None) -> list[Any]:
+        options: dict[str, Any] = {"predicted_columns": predicted_columns, "treebank": treebank}
+        if sentences := list(formats.read(path, source_format, **options)):
+            return sentences
+        raise WhodidError(
+            "has no sentences, so no predicates to learn from",
+            "Give a file with predicates and their roles",
+            Place(display_name(path)),
+        )
+
+    check_replaceable(output)
+    model = training.train(
+        chain.from_iterable(read(path, treebank) for path in files or ["-"]),
+        dev=None if dev is None else read(dev),
+        syntax=syntax,
+        use=use,
+        clusters=clusters,
+        raw_text=raw_text,
+        features=features,
+        select=select,
+        em=em,
+        predicted_columns=predicted_columns,
+        encoder=encoder,
+        checkpoints=checkpoints,
+        frames=frames,
+        unique_roles=unique_roles,
+        epochs=epochs,
+        seed=seed,
+        threads=threads,
+    )
+    model.save(output)
+    reads = ", ".join(["words", *sorted(model.requires)])
+    logging.getLogger(__name__).info("Saved %s. It reads: %s.", output, reads)

@@ -1,0 +1,1 @@
+"""Putting stages together: training a model, storing it, and labelling with it."""

@@ -1,0 +1,28 @@
+"""The English model that comes with whodid."""
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from whodid.core.sentence import Sentence
+from whodid.pipeline.inputs import Input
+from whodid.pipeline.model import Model, load
+
+
+@cache
+def english() -> Model:
+    return load(Path(__file__).parent.parent / "english")
+
+
+def label(
+    sentences: Input,
+    *,
+    predicates: str | None = None,
+    verbs_only: bool = False,
+    spans: str = "auto",
+    threads: int | None = None,
+) -> Iterator[Sentence]:
+    """Label English with the bundled model. The arguments are those of `Model.label`."""
+    return english().label(
+        sentences, predicates=predicates, verbs_only=verbs_only, spans=spans, threads=threads
+    )

@@ -1,0 +1,155 @@
+"""A trained pipeline: labelling with it, saving it and loading it."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+from whodid.core.annotator import Annotator, Stored
+from whodid.core.errors import WhodidError, one_of
+from whodid.core.files import FilePath
+from whodid.core.limits import check_lengths
+from whodid.core.sentence import WORD_LAYERS, Frame, Predicate, Sentence
+from whodid.core.storage import damaged, load_folder, save_folder
+from whodid.core.threads import Workers, thread_count
+from whodid.features.lexicon import Lexicon
+from whodid.pipeline.inputs import Input, batches, require_layers, sentences_of
+from whodid.pipeline.spans import SPANS, with_tree_spans
+from whodid.pipeline.stages import restore_stage, store_stages
+
+logger = logging.getLogger(__name__)
+
+
+class Model:
+    """What `train` and `load` return."""
+
+    def __init__(
+        self,
+        stages: Sequence[Annotator],
+        lexicon: Lexicon | None = None,
+        about: Stored | None = None,
+    ) -> None:
+        self._stages, self._lexicon, self._about = tuple(stages), lexicon, dict(about or {})
+        reads: set[str] = set()
+        provides: set[str] = set()
+        for stage in stages:
+            reads |= stage.requires - provides
+            provides |= stage.provides
+        self._reads = frozenset(reads & WORD_LAYERS.keys())
+        self._provides = frozenset(provides)
+
+    @property
+    def requires(self) -> frozenset[str]:
+        """The layers that its input must have, out of lemma, pos, morph, tree and label."""
+        return self._reads
+
+    @property
+    def predicted_columns(self) -> bool:
+        """Whether it was trained on a shared task's predicted columns, and so expects those."""
+        return bool(self._about.get("predicted_columns"))
+
+    def label(
+        self,
+        sentences: Input,
+        *,
+        predicates: str | None = None,
+        verbs_only: bool = False,
+        spans: str = "auto",
+        threads: int | None = None,
+    ) -> Iterator[Sentence]:
+        """Stream new sentences with frames, in order. The input's senses and roles are not read.
+
+        Args:
+            sentences: a text, or an iterable of texts, of lists of words or of `Sentence`s.
+            predicates: `given` keeps the input's, `find` ignores them. By default they are found
+                only in a sentence whose `frames` is None.
+            verbs_only: find verbal predicates only.
+            spans: `auto` gives each argument one span if the model can; `tree` takes them from the
+                model's tree, with continuations; `input-tree` from the input's; `none` gives none.
+        """
+        one_of("predicates", predicates or "given", ("given", "find"))
+        if one_of("spans", spans, SPANS) == "tree" and "tree" not in self._reads | self._provides:
+            raise WhodidError(
+                "this model has no tree to take spans from",
+                "Use --spans input-tree on a file with trees, or train with another --syntax",
+            )
+        stages = [
+            stage.only_verbs() if verbs_only and hasattr(stage, "only_verbs") else stage
+            for stage in self._stages
+        ]
+        work = partial(self._label_batch, stages, predicates, spans)
+        count = thread_count(threads)
+
+        def stream() -> Iterator[Sentence]:  # apart, so that a bad argument fails at the call
+            waiting = batches(sentences_of(sentences))
+            with Workers(count) as workers:
+                while group := list(islice(waiting, 2 * count)):
+                    for batch in workers.map(work, group):
+                        yield from batch
+
+        return stream()
+
+    def _label_batch(
+        self, stages: list[Annotator], predicates: str | None, spans: str, batch: list[Sentence]
+    ) -> list[Sentence]:
+        require_layers(batch, self._reads, "the model was trained to read")
+        if self._lexicon is not None:
+            check_lengths(batch)
+        labelled = [self._visible(sentence, predicates) for sentence in batch if sentence.words]
+        for stage in stages if labelled else ():
+            labelled = stage.annotate(labelled)
+        results = iter(labelled)
+        return [
+            self._merged(given, next(results), predicates, spans)
+            if given.words
+            else replace(given, frames=(), heads=() if "tree" in self._provides else given.heads)
+            for given in batch
+        ]
+
+    def _visible(self, sentence: Sentence, predicates: str | None) -> Sentence:
+        """Only what the model may read: its input layers, and where the predicates are."""
+        frames = None
+        if predicates == "given" or (predicates is None and sentence.frames is not None):
+            frames = tuple(Frame(Predicate(f.predicate.index)) for f in sentence.frames or ())
+        layers = {
+            name: getattr(sentence, name) for k, name in WORD_LAYERS.items() if k in self._reads
+        }
+        return Sentence(sentence.words, frames=frames, place=sentence.place, **layers)
+
+    def _merged(
+        self, given: Sentence, found: Sentence, predicates: str | None, spans: str
+    ) -> Sentence:
+        """The input with what was predicted. Layers that the model never read pass through."""
+        predicted = {
+            name: getattr(found, name) for k, name in WORD_LAYERS.items() if k in self._provides
+        }
+        if "heads" in predicted:
+            predicted.setdefault("relations", None)  # the old ones belong to another tree
+        frames = with_tree_spans(found, given, spans)
+        if given.frames and predicates != "find":
+            # A given lemma is part of the task's input: the CoNLL-2005 scorer pairs frames by it.
+            frames = tuple(
+                replace(new, predicate=replace(new.predicate, lemma=old.predicate.lemma))
+                if old.predicate.lemma
+                else new
+                for old, new in zip(given.frames, frames, strict=True)
+            )
+        return replace(given, frames=frames, **predicted)
+
+    def save(self, path: FilePath) -> None:
+        """Write a folder. A model already there is replaced only once the new one is complete."""
+        lexicon = self._lexicon and self._lexicon.store()
+        stored = {"about": self._about, "lexicon": lexicon, "stages": store_stages(self._stages)}
+        save_folder(path, stored)
+
+
+def load(path: FilePath) -> Model:
+    """Open a model's folder. This runs no code from it, and downloads nothing."""
+    stored = load_folder(path)
+    try:
+        lexicon = Lexicon.restore(stored["lexicon"]) if stored.get("lexicon") else None
+        stages = [restore_stage(stage, lexicon) for stage in stored["stages"]]
+        return Model(stages, lexicon, stored.get("about"))
+    except (KeyError, ValueError, TypeError, AttributeError, IndexError) as error:
+        raise damaged(path, f"{type(error).__name__}: {error}") from None

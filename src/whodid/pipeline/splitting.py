@@ -1,0 +1,19 @@
+"""Holding sentences out of the training data, for tuning."""
+
+from collections.abc import Sequence
+
+from whodid.core.sentence import Sentence
+from whodid.syntax.jackknife import assign_folds
+
+_FOLDS = 10
+_FEWEST_FRAMES = 30  # fewer would tune on noise
+
+
+def held_out_slice(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
+    """The rest, and a tenth in whole documents; or everything and nothing, for a tiny corpus."""
+    parts: tuple[list[Sentence], list[Sentence]] = [], []
+    for sentence, fold in zip(sentences, assign_folds(sentences, _FOLDS), strict=True):
+        parts[fold == _FOLDS - 1].append(sentence)
+    if min(sum(len(s.frames or ()) for s in part) for part in parts) < _FEWEST_FRAMES:
+        return list(sentences), []
+    return parts

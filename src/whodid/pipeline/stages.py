@@ -1,0 +1,48 @@
+"""The kinds of stage that a stored model can hold. Their names never change."""
+
+from collections.abc import Sequence
+from importlib import import_module
+
+from whodid.core.annotator import Annotator, Stored
+from whodid.core.errors import WhodidError
+from whodid.features.lexicon import Lexicon
+
+# Each is imported only when met, so that an encoder model never loads Numba.
+_TEMPLATE_STAGES = {
+    "tagger": "whodid.syntax.tagger:Tagger",
+    "morphology": "whodid.syntax.morphology:MorphologyTagger",
+    "lemmatizer": "whodid.syntax.lemmatizer:Lemmatizer",
+    "parser": "whodid.syntax.parser:Parser",
+    "relations": "whodid.syntax.relations:RelationLabeller",
+    "predicates": "whodid.roles.predicates:PredicateFinder",
+    "senses": "whodid.roles.senses:SenseModel",
+    "roles": "whodid.roles.model:RoleModel",
+    "edges": "whodid.roles.edges:SpanEdges",
+}
+_CLASSES = {
+    **_TEMPLATE_STAGES,
+    "grammar": "whodid.syntax.dmv:Grammar",
+    "descriptions": "whodid.roles.descriptions:Descriptions",
+    "encoder": "whodid.neural.labeller:EncoderLabeller",
+}
+_KINDS = {name: kind for kind, name in _CLASSES.items()}
+
+
+def store_stages(stages: Sequence[Annotator]) -> list[Stored]:
+    return [
+        {"kind": _KINDS[f"{type(stage).__module__}:{type(stage).__name__}"], **stage.store()}
+        for stage in stages
+    ]
+
+
+def restore_stage(stored: Stored, lexicon: Lexicon | None) -> Annotator:
+    kind = stored["kind"]
+    if kind not in _CLASSES:
+        raise WhodidError(f"the model has a stage of the unknown kind {kind!r}", "Upgrade whodid")
+    module, name = _CLASSES[kind].split(":")
+    restore = getattr(import_module(module), name).restore
+    shared: list[object] = [lexicon] if kind in _TEMPLATE_STAGES else []
+    if kind == "grammar":
+        shared = [lexicon and lexicon.clusters]
+    stage: Annotator = restore(stored, *shared)
+    return stage

@@ -1,0 +1,149 @@
+"""Training the stages of a template model, in the order in which they run."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from whodid.core.annotator import Annotator
+from whodid.core.errors import one_of
+from whodid.core.files import FilePath
+from whodid.core.limits import check_lengths
+from whodid.core.sentence import Sentence
+from whodid.core.threads import Workers
+from whodid.features.featurizer import Featurizer
+from whodid.features.lexicon import Lexicon
+from whodid.features.template_files import TemplateSet
+from whodid.pipeline.inputs import batches
+from whodid.pipeline.splitting import held_out_slice
+from whodid.roles.descriptions import Descriptions
+from whodid.roles.edges import train_edges
+from whodid.roles.feature_sets import SELECTIONS, load_set, select_bigrams
+from whodid.roles.model import RoleModel
+from whodid.roles.predicates import train_predicates
+from whodid.roles.rolesets import Rolesets
+from whodid.roles.scorer import FACTORS
+from whodid.roles.senses import train_senses
+from whodid.roles.subtrees import spans_to_heads
+from whodid.roles.training import RoleTraining, refit_roles, train_roles, with_likeliest_heads
+from whodid.syntax.dmv import train_grammar
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    syntax: str
+    layers: frozenset[str]  # given at labelling time, and "clusters" if there are any
+    features: FilePath
+    select: str | None
+    soft_em: bool
+    unique_roles: bool | None
+    epochs: int | None
+    seed: int
+
+    def check(self) -> None:
+        """Fail on a bad template file now, not after the stages before the role model."""
+        one_of("select", self.select or "none", SELECTIONS)
+        supplied = {"supervised": {"lemma", "pos", "morph", "tree", "label"}}.get(
+            self.syntax, set()
+        )
+        induced = {"tree"} if self.syntax.startswith("dmv") else set()
+        load_set(self.features, self.layers | supplied | induced | {"predicates"})
+
+
+def train_templates(
+    sentences: list[Sentence],
+    dev: list[Sentence] | None,
+    clusters: Mapping[str, str],
+    rolesets: Rolesets | None,
+    recipe: Recipe,
+    threads: int | None,
+) -> tuple[list[Annotator], Lexicon]:
+    check_lengths([*sentences, *(dev or ())])
+    lexicon, seed = Lexicon.of(sentences, clusters), recipe.seed
+    has_real_trees = recipe.syntax in ("gold", "supervised")
+    if has_real_trees:
+        sentences = [spans_to_heads(sentence) for sentence in sentences]
+        dev = dev and [spans_to_heads(s) if s.heads else s for s in dev]
+    with Workers(threads) as workers:
+        stages, sentences = _train_syntax(sentences, lexicon, recipe, workers)
+        for stage in stages:
+            dev = dev and annotate_all(stage, dev, workers)
+        layers = recipe.layers.union(*(stage.provides for stage in stages))
+        stages.append(train_predicates(sentences, lexicon, layers, seed, workers))
+
+        layers |= {"predicates"}
+        templates = _templates(sentences, lexicon, layers, recipe)
+        senses = Featurizer({"sense": templates.pop("sense")}, lexicon, layers)
+        if any(frame.predicate.sense for s in sentences for frame in s.frames or ()):
+            stages.append(train_senses(sentences, senses, seed, workers))
+        roles = _train_roles(
+            sentences, dev, Featurizer(templates, lexicon, layers), recipe, workers
+        )
+        stages.append(roles)
+        has_spans = any(a.span for s in sentences for f in s.frames or () for a in f.arguments)
+        if has_spans and not has_real_trees:
+            headed = with_likeliest_heads(roles, sentences, workers)
+            stages.append(train_edges(headed, lexicon, layers, seed, workers))
+    if rolesets is not None:
+        stages.append(Descriptions(rolesets))
+    return stages, lexicon
+
+
+def _train_syntax(
+    sentences: list[Sentence], lexicon: Lexicon, recipe: Recipe, workers: Workers
+) -> tuple[list[Annotator], list[Sentence]]:
+    """The stages before the role model, and the sentences as it will see them."""
+    if recipe.syntax == "supervised":
+        from whodid.syntax.supervised import train_syntax
+
+        return train_syntax(sentences, lexicon, recipe.layers, recipe.seed, workers)
+    if not recipe.syntax.startswith("dmv"):
+        return [], sentences
+    grammar = train_grammar(
+        sentences,
+        clusters=lexicon.clusters,
+        use_tags="pos" in recipe.layers,
+        constrained=recipe.syntax == "dmv+c",
+        soft=recipe.soft_em,
+        seed=recipe.seed,
+        threads=workers.count,
+    )
+    # Parsed freely, as at labelling time: constrained trees would give the roles away.
+    return [grammar], annotate_all(grammar, sentences, workers)
+
+
+def annotate_all(stage: Annotator, sentences: list[Sentence], workers: Workers) -> list[Sentence]:
+    done = workers.map(stage.annotate, list(batches(sentences)))
+    return [sentence for batch in done for sentence in batch]
+
+
+def _templates(
+    sentences: Sequence[Sentence], lexicon: Lexicon, layers: frozenset[str], recipe: Recipe
+) -> TemplateSet:
+    found, usual_selection = load_set(recipe.features, layers)
+    factors = (*FACTORS, "sense") if recipe.syntax == "joint" else ("role", "sense")
+    templates = {factor: found[factor] for factor in factors}
+    templates = select_bigrams(
+        templates, recipe.select or usual_selection, sentences, lexicon, layers
+    )
+    logger.info("Templates: %s.", ", ".join(f"{len(own)} {f}" for f, own in templates.items()))
+    return templates
+
+
+def _train_roles(
+    sentences: list[Sentence],
+    dev: list[Sentence] | None,
+    featurizer: Featurizer,
+    recipe: Recipe,
+    workers: Workers,
+) -> RoleModel:
+    settings = RoleTraining(
+        epochs=recipe.epochs, unique_roles=recipe.unique_roles, seed=recipe.seed
+    )
+    rest, held_out = (sentences, dev) if dev else held_out_slice(sentences)
+    model, epochs = train_roles(rest, held_out, featurizer, settings, workers)
+    if dev or not held_out:
+        return model
+    logger.info("Training again with the %d held-out sentences put back.", len(held_out))
+    return refit_roles(model, sentences, replace(settings, epochs=epochs), workers)

@@ -1,0 +1,177 @@
+"""`train`: checking its arguments, and choosing between templates and an encoder."""
+
+import logging
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from whodid import formats
+from whodid.clusters import cluster, read_paths
+from whodid.core.errors import Place, WhodidError, one_of
+from whodid.core.files import FilePath, display_name
+from whodid.core.sentence import Sentence
+from whodid.pipeline.inputs import require_layers
+from whodid.pipeline.model import Model
+from whodid.pipeline.splitting import held_out_slice
+from whodid.roles.rolesets import Rolesets
+
+logger = logging.getLogger(__name__)
+
+Sentences = FilePath | Iterable[Sentence]
+SYNTAXES = ("joint", "none", "gold", "supervised", "dmv", "dmv+c")
+_INPUT_LAYERS = ("lemma", "pos", "morph")
+
+
+def train(
+    sentences: Sentences,
+    *,
+    dev: Sentences | None = None,
+    syntax: str = "joint",
+    use: str | Iterable[str] | None = None,
+    clusters: FilePath | Mapping[str, str] | None = None,
+    raw_text: FilePath | None = None,
+    features: FilePath | None = None,
+    select: str | None = None,
+    em: str | None = None,
+    predicted_columns: bool = False,
+    encoder: FilePath | None = None,
+    checkpoints: FilePath | None = None,
+    frames: FilePath | None = None,
+    unique_roles: bool | None = None,
+    epochs: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+) -> Model:
+    """Learn a labeller from sentences with frames, or from a file of them.
+
+    The keyword arguments are the flags of `whodid train`; docs/training.md describes them.
+    """
+    one_of("syntax", syntax, SYNTAXES)
+    if seed < 0 or (epochs is not None and epochs < 1):
+        raise WhodidError("--epochs counts from 1, and --seed from 0", "Give a larger number")
+    for_templates = {"clusters": clusters, "raw-text": raw_text, "features": features}
+    _refuse(encoder is not None, "--encoder", select=select, **for_templates)
+    _refuse(encoder is None, "a model without --encoder", checkpoints=checkpoints)
+    _refuse(not syntax.startswith("dmv"), f"--syntax {syntax}", em=em)
+    _refuse(raw_text is not None, "--raw-text", clusters=clusters)
+    if encoder is not None and (syntax not in ("joint", "none") or _named_layers(use or "none")):
+        raise WhodidError(
+            "an encoder reads words alone, with a latent tree or none",
+            "Give --syntax joint or none, and leave out --use",
+        )
+
+    labelled = _labelled(sentences, predicted_columns, "train on")
+    held_out = None if dev is None else _labelled(dev, predicted_columns, "tune on")
+    rolesets = None if frames is None else Rolesets.read(frames)
+    about = {"syntax": syntax, "seed": seed, "predicted_columns": predicted_columns}
+    if encoder is not None:
+        from whodid.neural import train_encoder
+
+        rest, sliced = (labelled, held_out) if held_out else held_out_slice(labelled)
+        stage = train_encoder(
+            rest,
+            sliced or rest,
+            encoder=os.fspath(encoder),
+            latent_tree=syntax == "joint",
+            rolesets=rolesets,
+            unique_roles=unique_roles,
+            epochs=epochs,
+            checkpoints=None if checkpoints is None else Path(checkpoints),
+            seed=seed,
+            threads=threads,
+        )
+        return Model([stage], about=about)
+
+    from whodid.pipeline.templates import Recipe, train_templates
+
+    if syntax == "supervised" and predicted_columns:
+        syntax = "gold"  # the file's own predictions stand in for ours
+    layers = _input_layers(use, syntax, labelled)
+    require_layers(held_out or (), layers, "the model is being trained to read")
+    recipe = Recipe(
+        syntax=syntax,
+        layers=layers | ({"clusters"} if clusters is not None or raw_text is not None else set()),
+        features=features or "default",
+        select=select,
+        soft_em=one_of("em", em or "viterbi", ("viterbi", "soft")) == "soft",
+        unique_roles=unique_roles,
+        epochs=epochs,
+        seed=seed,
+    )
+    recipe.check()
+    paths = _clusters(clusters, raw_text, labelled, threads)
+    stages, lexicon = train_templates(labelled, held_out, paths, rolesets, recipe, threads)
+    return Model(stages, lexicon, about)
+
+
+def _refuse(applies: bool, setting: str, **options: object) -> None:
+    for name, value in options.items():
+        if applies and value is not None:
+            raise WhodidError(f"--{name} does not go with {setting}", "Leave one of them out")
+
+
+def _labelled(source: Sentences, predicted_columns: bool, purpose: str) -> list[Sentence]:
+    """The annotated sentences. An unannotated one is no evidence that it has no predicates."""
+    place = None
+    if isinstance(source, str | os.PathLike):
+        place = Place(display_name(source))
+        source = formats.read(source, predicted_columns=predicted_columns)
+    every = [sentence for sentence in source if sentence.words]
+    if every and every[0].place:
+        place = Place(", ".join(dict.fromkeys(s.place.file for s in every if s.place)))
+    labelled = [sentence for sentence in every if sentence.frames is not None]
+    frames = [frame for sentence in labelled for frame in sentence.frames or ()]
+    if not any(frame.arguments for frame in frames):
+        lacking = "no predicate has an argument" if frames else "no sentence has a predicate"
+        raise WhodidError(
+            f"{lacking}, so there is nothing to {purpose}",
+            "Give a file with predicates and their roles (docs/formats.md shows each format)",
+            place,
+        )
+    if all(word in ("_", "[WORD]") for sentence in labelled for word in sentence.words):
+        raise WhodidError("the sentences have no words", "Give a file that has them", place)
+    if len(labelled) < len(every):
+        logger.warning("Left out %d sentences that are not annotated.", len(every) - len(labelled))
+    return labelled
+
+
+def _named_layers(use: str | Iterable[str]) -> frozenset[str]:
+    names = [name.strip() for name in (use.split(",") if isinstance(use, str) else use)]
+    if names == ["none"]:
+        return frozenset()
+    for name in names:
+        if name not in _INPUT_LAYERS:
+            raise WhodidError(
+                f"--use cannot list {name!r}", "Give a comma list out of lemma,pos,morph, or none"
+            )
+    return frozenset(names)
+
+
+def _input_layers(
+    use: str | Iterable[str] | None, syntax: str, sentences: Sequence[Sentence]
+) -> frozenset[str]:
+    """What the model will read when it labels."""
+    everywhere = frozenset.intersection(*(sentence.layers for sentence in sentences))
+    if syntax in ("gold", "supervised"):
+        require_layers(sentences, frozenset({"tree"}), f"--syntax {syntax} needs")
+    if use is None:
+        layers = everywhere & set(_INPUT_LAYERS)
+        for layer in _INPUT_LAYERS:
+            if layer not in layers and any(layer in sentence.layers for sentence in sentences):
+                logger.warning("Only some sentences have the layer '%s', so it is not used.", layer)
+    else:
+        layers = _named_layers(use)
+        require_layers(sentences, layers, "--use names")
+    return layers | (everywhere & {"tree", "label"}) if syntax == "gold" else layers
+
+
+def _clusters(
+    clusters: FilePath | Mapping[str, str] | None,
+    raw_text: FilePath | None,
+    sentences: Sequence[Sentence],
+    threads: int | None,
+) -> Mapping[str, str]:
+    if raw_text is not None:
+        found = cluster(raw_text, (sentence.words for sentence in sentences), threads=threads)
+        return {line.word: line.path for line in found}
+    return read_paths(clusters) if isinstance(clusters, str | os.PathLike) else clusters or {}

@@ -1,0 +1,157 @@
+"""Learning where an argument's span starts and ends, for data with spans and no good tree."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from whodid.core.annotator import Stored
+from whodid.core.arrays import Ints, Scores, bounds, runs
+from whodid.core.sentence import Frame, Sentence
+from whodid.core.threads import Workers
+from whodid.features.corpus import Corpus
+from whodid.features.featurizer import Dropout, Features, Featurizer
+from whodid.features.lexicon import Lexicon
+from whodid.features.template_files import built_in
+from whodid.inference.decoding import choose_spans
+from whodid.learn.adagrad import AdaGrad, Problem, fit
+from whodid.learn.sparse import Gradient
+from whodid.learn.weights import Weights, gradient_of
+from whodid.roles.layout import role_inventory
+
+# A candidate edge is seen from the argument's head and from the predicate.
+_FACTORS = ("from-head", "from-predicate")
+# Each feature has a (start, end) pair of weights for all roles, and one for each commonest role.
+_OWN_ROLES = 7
+_WIDTH = 2 * (1 + _OWN_ROLES)
+_SETTINGS = AdaGrad(batch_size=128, rate=0.05, floor=0.1, l2=0.1, dropout=0.2)
+_ARGUMENTS_TO_SEE = 300_000
+_FEWEST_EPOCHS, _MOST_EPOCHS = 3, 15
+
+
+class _Arguments(NamedTuple):
+    sentence: Ints
+    predicate: Ints
+    head: Ints
+    role: Ints  # from 1, or 0 for a role without weights of its own
+    first: Ints
+    last: Ints
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sentence], roles: Sequence[str]) -> Self:
+        role_of, rows = {role: k for k, role in enumerate(roles, 1)}, []
+        for index, sentence in enumerate(sentences):
+            for frame in sentence.frames or ():
+                for argument in frame.arguments:
+                    start, end = argument.span or (0, 0)
+                    role = role_of.get(argument.role, 0)
+                    rows.append((index, frame.predicate.index, argument.head, role, start, end - 1))
+        return cls(*np.array(rows, np.int64).reshape(-1, 6).T)
+
+    def take(self, rows: Ints) -> "_Arguments":
+        return _Arguments(*(column[rows] for column in self))
+
+
+@dataclass(frozen=True)
+class SpanEdges:
+    """Gives each argument with a head its span. One frame's spans never overlap."""
+
+    featurizer: Featurizer
+    roles: tuple[str, ...]
+    weights: Weights
+
+    provides = frozenset({"spans"})
+
+    @property
+    def requires(self) -> frozenset[str]:
+        return self.featurizer.requires | {"roles"}
+
+    def scores(
+        self, corpus: Corpus, arguments: _Arguments, dropout: Dropout | None = None
+    ) -> tuple[Scores, list[Features]]:
+        """[argument and word, (start, end)], and the features behind them."""
+        each = np.arange(len(arguments.head))
+        features = [
+            self.featurizer.features(
+                name, corpus, corpus.grid(arguments.sentence, each, p), dropout
+            )
+            for name, p in zip(_FACTORS, (arguments.head, arguments.predicate), strict=True)
+        ]
+        table = sum(self.weights.score(own, _WIDTH) for own in features)
+        table = np.reshape(table, (-1, 1 + _OWN_ROLES, 2))
+        role = np.repeat(arguments.role, corpus.lengths[arguments.sentence])
+        return table[:, 0] + table[np.arange(len(role)), role] * (role > 0)[:, None], features
+
+    def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        corpus, arguments = self.featurizer.encode(sentences), _Arguments.of(sentences, self.roles)
+        scores, used = self.scores(corpus, arguments)[0], 0
+
+        def spanned(frame: Frame, n: int) -> Frame:
+            nonlocal used
+            own = scores[used : (used := used + n * len(frame.arguments))].reshape(-1, n, 2)
+            heads = np.array([argument.head for argument in frame.arguments], np.int64)
+            spans = choose_spans(own[..., 0], own[..., 1], heads, frame.predicate.index).tolist()
+            found = zip(frame.arguments, spans, strict=True)
+            return Frame(frame.predicate, tuple(replace(a, span=tuple(s)) for a, s in found))
+
+        return [
+            replace(s, frames=tuple(spanned(frame, len(s.words)) for frame in s.frames or ()))
+            for s in sentences
+        ]
+
+    def store(self) -> Stored:
+        features, weights = self.featurizer.store(), self.weights.store()
+        return {"features": features, "roles": self.roles, "weights": weights}
+
+    @classmethod
+    def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
+        featurizer = Featurizer.restore(stored["features"], lexicon)
+        return cls(featurizer, tuple(stored["roles"]), Weights.restore(stored["weights"]))
+
+
+def edge_loss(scores: Scores, arguments: _Arguments, sizes: Ints) -> tuple[float, Scores]:
+    """Each edge is a softmax over the words on its side of the head, short of the predicate."""
+    starts, word = bounds(sizes)[:-1], runs(np.zeros_like(sizes), sizes)
+    head, predicate = np.repeat(arguments.head, sizes), np.repeat(arguments.predicate, sizes)
+    reachable = (word < predicate) == (head < predicate)
+    allowed = np.stack([word <= head, word >= head], 1) & (reachable & (word != predicate))[:, None]
+    scores = np.where(allowed, scores, -np.inf)
+    shares = np.exp(scores - np.repeat(np.maximum.reduceat(scores, starts), sizes, 0))
+    shares /= np.repeat(np.add.reduceat(shares, starts), sizes, 0)
+    gold = np.stack([starts + arguments.first, starts + arguments.last], 1), np.array([0, 1])
+    loss = -float(np.log(shares[gold] + 1e-30).sum())
+    shares[gold] -= 1
+    return loss, shares
+
+
+def train_edges(
+    sentences: Sequence[Sentence],
+    lexicon: Lexicon,
+    layers: frozenset[str],
+    seed: int,
+    workers: Workers,
+) -> SpanEdges:
+    """Every argument needs a head. Those whose span holds it, but not the predicate, are learnt."""
+    templates = built_in("edges", layers, _FACTORS)
+    featurizer = Featurizer({factor: templates[factor] for factor in _FACTORS}, lexicon, layers)
+    model = SpanEdges(featurizer, role_inventory(sentences)[:_OWN_ROLES], Weights.zeros(0))
+    corpus, every = featurizer.encode(sentences), _Arguments.of(sentences, model.roles)
+    holds_head = (every.first <= every.head) & (every.head <= every.last)
+    holds_predicate = (every.first <= every.predicate) & (every.predicate <= every.last)
+    usable = every.take(np.flatnonzero(holds_head & ~holds_predicate))
+
+    def gradients(weights: Weights, rows: Ints, dropout: Dropout) -> list[Gradient]:
+        arguments = usable.take(rows)
+        sizes = corpus.lengths[arguments.sentence]
+        scores, features = replace(model, weights=weights).scores(corpus, arguments, dropout)
+        slopes = np.zeros((len(scores), 1 + _OWN_ROLES, 2), np.float32)
+        role = np.repeat(arguments.role, sizes)
+        slopes[:, 0] = slopes[np.arange(len(role)), role] = edge_loss(scores, arguments, sizes)[1]
+        return [gradient_of(own, slopes.reshape(-1, _WIDTH)) for own in features]
+
+    costs = corpus.lengths[usable.sentence]
+    epochs = min(max(_ARGUMENTS_TO_SEE // max(len(costs), 1), _FEWEST_EPOCHS), _MOST_EPOCHS)
+    problem = Problem("span edges", costs, gradients, 4 * int(costs.sum()))
+    weights, _ = fit(problem, replace(_SETTINGS, epochs=epochs, seed=seed), workers)
+    return replace(model, weights=weights)

@@ -1,0 +1,122 @@
+"""Which templates the role and sense factors get: a named set or a file, then any selection."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from whodid.core.arrays import runs
+from whodid.core.errors import Place, WhodidError
+from whodid.core.files import FilePath
+from whodid.core.sentence import Sentence
+from whodid.features.lexicon import Lexicon
+from whodid.features.program import hash_text
+from whodid.features.selection import Observations, Selector
+from whodid.features.template_files import TemplateSet, built_in, read_templates
+from whodid.roles.layout import GoldRoles, Layout, role_inventory
+from whodid.roles.scorer import FACTORS
+
+# Each set, with the selection that it gets unless told otherwise.
+NAMED_SETS = {
+    "default": "none",
+    "coarse": "authors",
+    "bjorkelund": "authors",
+    **{f"bjorkelund-{language}": "none" for language in ("de", "en", "es", "zh")},
+    "zhao-ca": "none",
+}
+SELECTIONS = ("none", "authors", "factors")
+_PAPER_NAMES = {
+    "ig-c": "coarse",
+    "ig-b": "bjorkelund",
+    "z-ca": "zhao-ca",
+    **{f"b-{language}": f"bjorkelund-{language}" for language in ("de", "en", "es", "zh")},
+}
+_SAMPLE = 1000
+_AUTHORS_BUCKETS = 50
+
+
+def load_set(features: FilePath, layers: frozenset[str]) -> tuple[TemplateSet, str]:
+    """The templates that `layers` allows, and the set's own way of selecting."""
+    name = os.fspath(features).lower().replace("_", "-")
+    name = _PAPER_NAMES.get(name, name)
+    if name in NAMED_SETS:
+        return built_in(name, layers, FACTORS), NAMED_SETS[name]
+    if not Path(features).exists():
+        raise WhodidError(
+            f"{os.fspath(features)!r} is neither a feature set nor a file",
+            f"Give a file of templates, or one of {', '.join(NAMED_SETS)}",
+        )
+    templates = read_templates(features, layers, FACTORS)
+    if not templates["role"]:
+        raise WhodidError(
+            "has no template for roles",
+            "Write one a line, like pos(a) + side",
+            Place(os.fspath(features)),
+        )
+    senses = templates["sense"] or built_in("default", layers, FACTORS)["sense"]
+    return templates | {"sense": senses}, "none"
+
+
+def select_bigrams(
+    templates: TemplateSet,
+    selection: str,
+    sentences: Sequence[Sentence],
+    lexicon: Lexicon,
+    layers: frozenset[str],
+) -> TemplateSet:
+    """Add each factor's most informative bigrams, judged on the first sentences."""
+    if selection == "none":
+        return templates
+    sample = sentences[:_SAMPLE]
+    if not any(sentence.frames for sentence in sample):
+        sample = [sentence for sentence in sentences if sentence.frames][:_SAMPLE]
+    pairs, senses = _role_observations(sample), _sense_observations(sample)
+    arguments = Observations(*(column[pairs.outcome > 0] for column in pairs))
+    if selection == "authors":
+        # They count true arguments only, hash the outcomes into buckets, and share one list.
+        buckets = np.array([0, *map(hash_text, role_inventory(sample))]) % _AUTHORS_BUCKETS
+        shared = arguments._replace(outcome=buckets[arguments.outcome])
+        observed = dict.fromkeys(FACTORS, shared)
+        observed["sense"] = senses._replace(outcome=senses.outcome % _AUTHORS_BUCKETS)
+    else:
+        # Links are never observed, so a role stands in for one.
+        observed = {
+            "role": pairs,
+            "link": pairs._replace(outcome=np.minimum(pairs.outcome, 1)),
+            "role-link": arguments,
+            "sense": senses._replace(outcome=np.unique(senses.outcome, return_inverse=True)[1]),
+        }
+    selected: TemplateSet = {}
+    for factor, own in templates.items():
+        if selection == "authors" and factor in FACTORS[1:] and own == templates["role"]:
+            selected[factor] = selected["role"]
+        else:
+            selector = Selector(own, sample, lexicon, layers)
+            selected[factor] = selector.with_best_bigrams(observed[factor])
+    return selected
+
+
+def _role_observations(sentences: Sequence[Sentence]) -> Observations:
+    """Every predicate-word pair with its label. A headless span's first word stands for it."""
+    label_of = {role: label for label, role in enumerate(role_inventory(sentences), 1)}
+    labels = []
+    for sentence in sentences:
+        gold = GoldRoles.of(sentence, label_of)
+        gold.labels[gold.headless[:, 0]] = gold.headless[:, 2]
+        labels.append(gold.labels)
+    layout = Layout.of(sentences)
+    sizes = layout.lengths[layout.sentence]
+    words = runs(np.zeros_like(sizes), sizes)
+    return Observations(
+        np.repeat(layout.sentence, sizes),
+        np.repeat(layout.predicate, sizes),
+        words,
+        np.concatenate(labels),
+    )
+
+
+def _sense_observations(sentences: Sequence[Sentence]) -> Observations:
+    layout = Layout.of(sentences)
+    senses = [hash_text(f.predicate.sense or "") for s in sentences for f in s.frames or ()]
+    return Observations(layout.sentence, layout.predicate, layout.predicate, np.array(senses))

@@ -1,0 +1,108 @@
+"""Finding predicates, verbal and nominal, a word at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from whodid.core.annotator import Stored
+from whodid.core.arrays import Bools, bounds
+from whodid.core.errors import WhodidError
+from whodid.core.sentence import Frame, Predicate, Sentence
+from whodid.core.tags import is_verb
+from whodid.core.threads import Workers
+from whodid.features.corpus import Corpus
+from whodid.features.featurizer import Featurizer
+from whodid.features.lexicon import Lexicon
+from whodid.features.template_files import built_in
+from whodid.learn.adagrad import AdaGrad
+from whodid.learn.chooser import Chooser, Questions, train_chooser
+
+_SETTINGS = AdaGrad(batch_size=1024, rate=0.1, floor=0.1, l2=0.3, dropout=0.2)
+_WORDS_TO_SEE = 800_000
+_FEWEST_EPOCHS, _MOST_EPOCHS = 4, 20
+
+
+def _every_word(corpus: Corpus) -> Questions:
+    words = corpus.words(np.arange(len(corpus.lengths)))
+    return Questions(corpus, words, words, [""] * len(words))
+
+
+def _says_yes(chooser: Chooser, asked: Questions) -> Bools:
+    return np.array([answer == "yes" for answer in chooser.choose(asked)], bool)
+
+
+@dataclass(frozen=True)
+class PredicateFinder:
+    """Marks the predicates of each sentence whose `frames` is None, and leaves the others be."""
+
+    predicates: Chooser
+    verbs: Chooser | None  # which predicates are verbs, if the training data had tags to tell
+    verbs_only: bool = False
+
+    provides = frozenset({"predicates"})
+
+    @property
+    def requires(self) -> frozenset[str]:
+        return self.predicates.featurizer.requires
+
+    def only_verbs(self) -> Self:
+        if self.verbs is None:
+            raise WhodidError(
+                "this model cannot tell verbs, since no tag in its training data marked one",
+                "Leave out --verbs-only, or train on a file whose verb tags begin with V",
+            )
+        return replace(self, verbs_only=True)
+
+    def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        unmarked = [sentence for sentence in sentences if sentence.frames is None]
+        if not unmarked:
+            return list(sentences)
+        asked = _every_word(self.predicates.featurizer.encode(unmarked))
+        found = _says_yes(self.predicates, asked)
+        if self.verbs_only and self.verbs is not None:
+            found &= _says_yes(self.verbs, asked)
+        frames = (
+            tuple(Frame(Predicate(index)) for index in np.flatnonzero(marks).tolist())
+            for marks in np.split(found, bounds(asked.corpus.lengths)[1:-1])
+        )
+        return [replace(s, frames=next(frames)) if s.frames is None else s for s in sentences]
+
+    def store(self) -> Stored:
+        return {"predicates": self.predicates.store(), "verbs": self.verbs and self.verbs.store()}
+
+    @classmethod
+    def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
+        predicates = Chooser.restore(stored["predicates"], lexicon)
+        verbs = stored["verbs"] and Chooser.restore(stored["verbs"], lexicon)
+        if verbs and verbs.featurizer.templates != predicates.featurizer.templates:
+            raise ValueError("its predicates and verbs read different templates")
+        return cls(predicates, verbs)
+
+
+def train_predicates(
+    sentences: Sequence[Sentence],
+    lexicon: Lexicon,
+    layers: frozenset[str],
+    seed: int,
+    workers: Workers,
+) -> PredicateFinder:
+    """Tags that `layers` denies are never input. They only teach which predicates are verbs."""
+    templates = built_in("predicates", layers, ["predicates"])["predicates"]
+    featurizer = Featurizer({"predicates": templates}, lexicon, layers)
+    asked = _every_word(featurizer.encode(sentences))
+    answers, tagged, verbs = ["no"] * len(asked.p), [], []
+    for sentence, first in zip(sentences, bounds(asked.corpus.lengths).tolist(), strict=False):
+        for frame in sentence.frames or ():
+            answers[first + frame.predicate.index] = "yes"
+            if sentence.tags:
+                tagged.append(first + frame.predicate.index)
+                verbs.append("yes" if is_verb(sentence.tags[frame.predicate.index]) else "no")
+    epochs = min(max(_WORDS_TO_SEE // len(answers), _FEWEST_EPOCHS), _MOST_EPOCHS)
+    settings = replace(_SETTINGS, epochs=epochs, seed=seed)
+    finder = PredicateFinder(train_chooser(featurizer, asked, answers, settings, workers), None)
+    if "yes" not in verbs:
+        return finder
+    asked = Questions(asked.corpus, asked.p[tagged], asked.a[tagged], [""] * len(tagged))
+    return replace(finder, verbs=train_chooser(featurizer, asked, verbs, settings, workers))
