@@ -27,7 +27,7 @@ def write_bio(sentences: Iterable[Sentence], out: Output) -> Iterator[str]:
         senses = ["-"] * len(sentence.words)
         for frame in frames:
             senses[frame.predicate.index] = sense_cell(frame.predicate)
-        columns = [_tags(frame, len(senses), out) for frame in frames]
+        columns = [bio_tags(frame, len(senses), out) for frame in frames]
         for row in zip(sentence.words, senses, *columns, strict=True):
             cells = tuple(_UNFIT.sub("_", cell) for cell in row)
             if cells != row:
@@ -36,7 +36,7 @@ def write_bio(sentences: Iterable[Sentence], out: Output) -> Iterator[str]:
         yield "\n"
 
 
-def _tags(frame: Frame, length: int, out: Output) -> list[str]:
+def bio_tags(frame: Frame, length: int, out: Output) -> list[str]:
     """The predicate takes its words first, then each argument from the shortest up."""
     pieces: list[tuple[str, Span]] = []
     for argument in frame.arguments:

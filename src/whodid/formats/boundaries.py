@@ -1,5 +1,7 @@
 """Where English sentences end: at punctuation, and at line breaks that are not mere wrapping."""
 
+# ruff: noqa: SIM905
+
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,7 +12,7 @@ from whodid.formats.words import FACE, TITLES
 
 # Words that are capitalized only at the start of a sentence.
 _OPENERS = frozenset(
-    "A After All Also Although An And Any Are As At Because But By Can Could Did Do Does For From "  # noqa: SIM905
+    "A After All Also Although An And Any Are As At Because But By Can Could Did Do Does For From "
     "He Her Here His How However If In Is It Its Just Let Many Most My No Not Now On Our Please "
     "She Since So Some Thank Thanks That The Their Then There These They This Those To We What "
     "When Where Which While Who Why With Would Yes Yet You Your".split()
@@ -19,9 +21,12 @@ _UNFINISHED = regex.compile(r"(?:\b(?:an?|the|of|and|or|but|my|your|our|their|it
 _STOP = regex.compile(r"[.!?…。！？]+")
 _STOP_IN_LINE = regex.compile(r"""[.!?]["'”’)]*+(?!\S)""")
 _LIST_ITEM = regex.compile(r"\s*+(?:[-*+•◦▪‣]|\#{1,6}|\(?\d\d?[.)]|\(?[a-z]\))\s")
+_HEADING = regex.compile(r"#{1,6}\s")
 _CLOSERS = frozenset(")]}”’»")
 _QUOTES = frozenset(['"', "'", "''"])
 _NARROWEST_PAGE = 30  # below this, a line's length says nothing about wrapping
+_WIDEST_PAGE = 200  # above this, a line is a paragraph
+_LONGEST_TRAIL = 8  # closing marks and emoji after a full stop
 _FULL = 0.75  # the share of the page that a wrapped line and its next word fill
 
 
@@ -41,7 +46,7 @@ def opening_lines(lines: Sequence[str]) -> Iterator[bool]:
     width = max(map(len, lines))
     firsts = [next(iter(line.split(maxsplit=1)), "") for line in lines]
     full = [
-        len(line) + 1 + len(first) > _FULL * width
+        len(line) + 1 + len(first) > _FULL * width and width <= _WIDEST_PAGE
         for line, first in zip(lines, firsts[1:], strict=False)
     ]
     stops = sum(bool(_STOP_IN_LINE.search(line)) for line in lines)
@@ -56,7 +61,7 @@ def opening_lines(lines: Sequence[str]) -> Iterator[bool]:
             unpunctuated and not (mostly_full and stops)
         )
     for (above, line), first, filled in zip(pairwise(lines), firsts[1:], full, strict=True):
-        if _LIST_ITEM.match(line) or above.startswith("#"):
+        if _LIST_ITEM.match(line) or _HEADING.match(above):
             yield True
         elif _UNFINISHED.search(above[-8:]):
             yield False
@@ -76,7 +81,7 @@ def ends_before(words: Sequence[Word], word: Word, after: Word | None) -> bool:
     if last[-1].isalnum() and len(last) > 2:
         return False
     stop = len(words) - 1
-    while stop > 0 and _trails(words[stop].text):
+    while stop > max(0, len(words) - _LONGEST_TRAIL) and _trails(words[stop].text):
         stop -= 1
     mark, first = words[stop].text, word.text[0]
     if not _STOP.fullmatch(mark):
@@ -96,11 +101,11 @@ def ends_before(words: Sequence[Word], word: Word, after: Word | None) -> bool:
     if mark in "。！？":
         return True
     if not word.gap:
-        return first.isupper() and ".." not in mark
+        return word.text.istitle() and ".." not in mark
     if "\n" in word.gap or "\r" in word.gap:
         return not first.islower() or (mark == last and ".." not in mark)
     if ".." in mark or "…" in mark:
-        return first.isupper() and word.text != "I"
+        return first.isupper()
     if last != mark and not FACE.fullmatch(last):  # as in: "Why?" she asked.
         return not first.islower() and (mark == "." or not _is_speaker(word, after))
     return True

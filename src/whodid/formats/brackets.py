@@ -6,6 +6,7 @@ from sys import intern
 
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence, Span
 from whodid.formats.base import Output
+from whodid.formats.column_reader import Source
 from whodid.formats.head_columns import VERB_LABELS, particles
 from whodid.formats.layout import Frames, Layout
 from whodid.formats.table import Table
@@ -76,6 +77,19 @@ def runs(words: Sequence[int]) -> Iterator[Span]:
 def verb_pieces(predicate: Predicate) -> Iterator[tuple[str, Span]]:
     for start, end in runs(sorted({predicate.index, *predicate.particles})):
         yield "V" if start <= predicate.index < end else "C-V", (start, end)
+
+
+def marks_predicates(sentence: Sentence) -> bool:
+    """Whether, in the bracket columns that it was read from, a V span covers each predicate."""
+    source = sentence._source
+    assert isinstance(source, Source)
+    table = source.table()
+    predicates = [frame.predicate.index for frame in sentence.frames or ()]
+    columns = source.plan.layout.argument_columns(table, predicates)
+    return all(
+        any(role == "V" and start <= index < end for role, (start, end) in _pieces(table, cells))
+        for index, cells in zip(predicates, columns, strict=True)
+    )
 
 
 def _crosses(span: Span, pieces: list[tuple[str, Span]]) -> bool:

@@ -8,7 +8,7 @@ from types import MappingProxyType
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
 from whodid.formats.base import Input, Output, Reader
-from whodid.formats.column_reader import open_columns, peek_blocks
+from whodid.formats.column_reader import Source, open_columns, peek_blocks
 from whodid.formats.head_columns import VERB_LABELS, HeadColumns
 from whodid.formats.layout import Frames, Layers, Layout, read_sense, sense_cell
 from whodid.formats.losses import UNANNOTATED
@@ -191,6 +191,12 @@ _SIGNS = (
     (re.compile(_ROW + r"[^\t\n]*\t[^\t\n]*\t *[^\s]", re.MULTILINE), LAYOUTS[0]),
     (re.compile(_ROW + r"[^\n]*(?:PBSENSE=|\d:PB)", re.MULTILINE), LAYOUTS[2]),
 )
+
+
+def treebank_tags(sentence: Sentence) -> tuple[str, ...]:
+    """The XPOS column of the CoNLL-U rows that a sentence was read from."""
+    assert isinstance(sentence._source, Source)
+    return tuple(row[UD_COLUMNS.index("XPOS")] for row in sentence._source.table().rows)
 
 
 def open_conllu(file: Input) -> Reader:

@@ -13,6 +13,7 @@ from whodid.formats.base import Input, Output, Reader
 from whodid.formats.bio import write_bio
 from whodid.formats.column_writer import write_columns
 from whodid.formats.detect import detect
+from whodid.formats.html import write_html
 from whodid.formats.jsonl_reader import open_jsonl
 from whodid.formats.jsonl_writer import write_jsonl
 from whodid.formats.layout import Layout
@@ -46,6 +47,7 @@ FORMATS: Mapping[str, Format] = {
     "jsonl": Format((".jsonl", ".ndjson"), open_jsonl, write_jsonl),
     "text": Format((), open_text, None),
     "bio": Format((".bio",), None, write_bio),
+    "html": Format((".html", ".htm"), None, write_html),
 }
 
 

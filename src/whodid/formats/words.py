@@ -1,5 +1,7 @@
 """English words, split as the English Web Treebank splits them."""
 
+# ruff: noqa: SIM905
+
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -7,16 +9,16 @@ import regex
 
 # These go before a name, so their full stop ends no sentence.
 TITLES = frozenset(
-    "mr mrs ms mx messrs mme dr drs prof rev fr gen col lt maj capt sgt cpl pvt adm cmdr gov sen "  # noqa: SIM905
-    "rep reps pres hon st mt ft vs v cf e.g i.e eg ie viz approx attn p.s".split()
+    "mr mrs ms mx messrs mme dr drs prof rev fr gen col lt maj capt sgt cpl pvt adm cmdr gov sen "
+    "pres hon mt vs v cf e.g i.e eg ie viz approx attn p.s".split()
 )
 _ABBREVIATIONS = TITLES | frozenset(
-    "etc inc co corp ltd bros jr sr esq ph.d dept univ assn govt ave blvd rd apt ste al esp ext "  # noqa: SIM905
+    "etc inc co corp ltd bros jr sr esq ph.d dept univ assn govt ave blvd rd apt ste al esp ext "
     "tel misc oz lb lbs yrs hrs vol vols pp ch jan feb apr jun jul aug sep sept oct nov dec mon "
-    "tue tues thu thur thurs fri calif fla".split()
+    "tue tues thu thur thurs fri calif fla st ft rep reps".split()
 )
 # Ordinary words too, unless a number follows.
-_BEFORE_NUMBERS = frozenset("no nos fig figs eq art sec para p ca mar wed sat sun".split())  # noqa: SIM905
+_BEFORE_NUMBERS = frozenset("No Nos Fig Figs fig Eq Art Sec Para p ca Mar Wed Sat Sun".split())
 _INITIALS = regex.compile(r"(?:\p{L}\.)+\p{L}|[^\P{Lu}I]")
 
 _PREFIXES = (
@@ -28,8 +30,8 @@ _UNITS = "[ap]m|[kmb]|bn|[mck]m|ft|[mk]g|lbs?|oz|ml|mph|[kmg]?hz|[kmgt]b|hrs?|mi
 _APOSTROPHE = "['’`´]"
 _LETTERS = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\xad\u200c\u200d\u2060]*+"
 _END = r"(?![\p{L}\p{N}\p{M}])"
-_FACE = rf">?[:;=]['-]?(?:\)+|\(+|[DPp/|]{_END})|<3{_END}|\^_*\^|-_+-"
-FACE = regex.compile(rf"{_FACE}|\p{{Extended_Pictographic}}.*")
+_FACE = rf">?[:;=]['-]?(?:\)++|\(++|[DPp/|]){_END}|<3{_END}|\^_*\^|-_+-"
+FACE = regex.compile(rf"{_FACE}|\p{{Emoji_Presentation}}.*|.[\ufe0f\u200d\p{{Emoji_Modifier}}].*")
 
 # What may fail after a long look ahead is bounded, so that time stays linear.
 _PIECE = regex.compile(
@@ -48,11 +50,12 @@ _PIECE = regex.compile(
         (?i:(?:{_PREFIXES})[-‐‑](?=\p{{L}}|\d))*+
         {_LETTERS}
         (?:(?:{_APOSTROPHE}|_++|(?<=\b\p{{L}}{{1,2}})&(?=\p{{L}}{{1,2}}\b)
-             |\.(?!\p{{Lu}}\p{{Ll}}|I\b|(?<=\p{{Ll}}{{2}}\.)A\b)){_LETTERS})*+
+             |\.(?!\p{{Lu}}\p{{Ll}}|(?<=\p{{Ll}}{{2}}\.)(?:[AI]\b|\d))){_LETTERS})*+
         (?:(?<=\b[CF])(?:\+\+|\#))?
       )
     | (?<!\d){_FACE}
     | [.!?…]++ | (?P<run>[-=*_+~<>\#,'’‘`$])(?P=run)++ | -> | <-
+    | \p{{Regional_Indicator}}{{2}}  # a flag; \X would count back through a run of them
     | \X
     """,
     regex.VERBOSE,
@@ -61,7 +64,7 @@ _CLITIC = regex.compile(rf"(?i)(?<=.)(?:n{_APOSTROPHE}t|{_APOSTROPHE}(?:s|m|d|ll
 _MOST_CLITICS = 3  # as in "shouldn't've"
 _FUSED = {
     pair.replace("|", ""): pair.index("|")
-    for pair in "can|not gon|na wan|na got|ta out|ta do|nt does|nt did|nt ca|nt wo|nt ai|nt is|nt "  # noqa: SIM905
+    for pair in "can|not gon|na wan|na got|ta out|ta do|nt does|nt did|nt ca|nt wo|nt ai|nt is|nt "
     "are|nt was|nt were|nt has|nt have|nt had|nt would|nt could|nt should|nt i|m i|ve you|re "
     "you|ve they|re that|s there|s what|s he|s she|s".split()
 }
@@ -75,11 +78,10 @@ def split_words(line: str) -> Iterator[tuple[int, str]]:
     """Each word with where it starts. An abbreviation keeps its full stop."""
     for match in _CHUNK.finditer(line):
         chunk, start = match[0], match.start()
-        words: tuple[str, ...]
-        if chunk[-1] == "." and chunk[:-1].lower() in _BEFORE_NUMBERS:
-            words = (chunk,) if _NUMBER_NEXT.match(line, match.end()) else (chunk[:-1], ".")
-        else:
-            words = (_remembered if len(chunk) <= _LONGEST_REMEMBERED else _split_chunk)(chunk)
+        words = (_remembered if len(chunk) <= _LONGEST_REMEMBERED else _split_chunk)(chunk)
+        numbered = words[-1] == "." and len(words) > 1 and words[-2] in _BEFORE_NUMBERS
+        if numbered and _NUMBER_NEXT.match(line, match.end()):
+            words = (*words[:-2], words[-2] + ".")
         for word in words:
             yield start, word
             start += len(word)
@@ -91,8 +93,9 @@ def _split_chunk(chunk: str) -> tuple[str, ...]:
         piece = match[0]
         if match["word"]:
             words += _without_clitics(piece)
-        elif piece == "." and words and _is_abbreviation(words[-1]):
+        elif piece in (".", ".?", ".!") and words and _is_abbreviation(words[-1]):
             words[-1] += "."
+            words += piece[1:]
         else:
             words.append(piece)
     return tuple(words)

@@ -1,0 +1,85 @@
+"""What the page and the terminal share: a frame's pieces in order, and text safe to show."""
+
+import re
+from typing import NamedTuple
+
+from whodid.core.sentence import Frame, Sentence, Span
+from whodid.formats.brackets import verb_pieces
+
+_UNSEEN = re.compile("[\u202a-\u202e\u2066-\u2069]")  # these would reorder the labels round them
+_CONTROL = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")
+_SPACE = re.compile(r"\s+")
+_NUMBERED = re.compile(r"(?:[CR]-)?(?:PB)?A(?:RG)?_?(\d)", re.IGNORECASE)
+_MODIFIER = re.compile(r"(?:[CR]-)?(?:PB)?A(?:RG)?M(?![a-z])", re.IGNORECASE)
+_CORE_COLOURS = ("blue", "green", "orange", "purple")
+
+
+class Piece(NamedTuple):
+    """An argument, or words of the predicate. `head` is given only within a longer span."""
+
+    role: str
+    span: Span
+    colour: str
+    head: int | None = None
+    description: str = ""
+    probability: str = ""
+
+
+def pieces(frame: Frame) -> list[Piece]:
+    """In the sentence's order. An argument without a span is its head word."""
+    found = [Piece(role, span, "red") for role, span in verb_pieces(frame.predicate)]
+    for argument in frame.arguments:
+        head, probability = argument.head, argument.probability
+        start, end = argument.span or (head or 0, (head or 0) + 1)
+        found.append(
+            Piece(
+                printable(argument.role),
+                (start, end),
+                _colour(argument.role),
+                head if head is not None and start <= head < end and end - start > 1 else None,
+                printable(argument.description or ""),
+                "" if probability is None else f"{probability:.2f}",
+            )
+        )
+    return sorted(found, key=lambda piece: (piece.span[0], -piece.span[1]))
+
+
+def _colour(role: str) -> str:
+    if _MODIFIER.match(role):
+        return "grey"
+    numbered = _NUMBERED.match(role)
+    number = min(int(numbered[1]), 3) if numbered else sum(map(ord, role.removeprefix("C-")))
+    return _CORE_COLOURS[number % len(_CORE_COLOURS)]
+
+
+def title(frame: Frame) -> str:
+    return printable(frame.predicate.sense or frame.predicate.lemma or frame.predicate.text)
+
+
+def stretch(sentence: Sentence, start: int, end: int) -> str:
+    """Words as they were spaced in the text, if that is known."""
+    if start >= end:
+        return ""
+    if sentence.offsets is None or sentence.text is None or sentence.start is None:
+        return printable(" ".join(sentence.words[start:end]))
+    first, last = sentence.offsets[start][0], sentence.offsets[end - 1][1]
+    return printable(sentence.text[first - sentence.start : last - sentence.start])
+
+
+def around_head(sentence: Sentence, piece: Piece) -> tuple[str, str, str]:
+    """A piece's text before its head, the head, and the text after it."""
+    (start, end), head = piece.span, piece.head
+    whole = stretch(sentence, start, end)
+    if head is None:
+        return whole, "", ""
+    word, through = stretch(sentence, head, head + 1), stretch(sentence, start, head + 1)
+    return through.removesuffix(word), word, whole[len(through) :]
+
+
+def whole_text(sentence: Sentence) -> str:
+    return printable(sentence.text or " ".join(sentence.words)).strip()
+
+
+def printable(text: str) -> str:
+    """One line, with U+FFFD for each control character."""
+    return _CONTROL.sub("\ufffd", _SPACE.sub(" ", _UNSEEN.sub("", text)))

@@ -1,0 +1,6 @@
+"""Frames for other tools: notebooks, pandas, AllenNLP's users, terminals and spaCy."""
+
+from whodid.integrations.exports import to_allennlp, to_records
+from whodid.integrations.notebook import show
+
+__all__ = ["show", "to_allennlp", "to_records"]
