@@ -80,9 +80,10 @@ def main() -> None:
         measure([*ours, folder / "warm", 5, 10_000, 1])  # compiles the kernels, if need be
 
         size, least = options.clusters, options.min_count
-        peer = [options.wcluster.resolve(), "--text", text, "--output_dir", folder, "--threads", 1]
+        apart = folder / "peer"  # wcluster empties its output folder
+        peer = [options.wcluster.resolve(), "--text", text, "--output_dir", apart, "--threads", 1]
         runs = [
-            ("wcluster", "paths", [*peer, "--c", size, "--min-occur", least]),
+            ("wcluster", "peer/paths", [*peer, "--c", size, "--min-occur", least]),
             ("whodid", "default", [*ours, folder / "default", size, least, 1]),
             ("whodid, greedy only", "greedy", [*ours, folder / "greedy", size, least, 0]),
             ("whodid, count 2 or more", "all", [*ours, folder / "all", size, 2, 1]),
@@ -91,7 +92,7 @@ def main() -> None:
         costs = [measure(command) for _, _, command in runs]
         print("| Program | Words | CPU s | Speed-up | Peak MB | Bits | Of wcluster's |")
         print("|---|---|---|---|---|---|---|")
-        peer_paths = read_paths(folder / "paths")
+        peer_paths = read_paths(apart / "paths")
         peer_bits = mutual_information(text, peer_paths)
         for (name, output, _), (seconds, megabytes) in zip(runs, costs, strict=True):
             paths = read_paths(folder / output)

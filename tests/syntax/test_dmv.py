@@ -56,11 +56,11 @@ def same_rules(first, second):
     return all(map(np.array_equal, first.rules, second.rules))
 
 
-def attachments(sentences, **options):
+def attachments(sentences):
     """Which tag may head which, and on what side, after constrained training."""
     settings = replace(PLAIN, smoothing=1e-9, iterations=1)
     grammar = train_grammar(
-        sentences, use_tags=True, constrained=True, settings=settings, **options
+        sentences, use_tags=True, constrained=True, soft=True, settings=settings
     )
     numbers = {t: n for s in sentences for t, n in zip(s.tags, grammar.classes.of(s), strict=True)}
     return {
@@ -85,6 +85,12 @@ def test_the_objective_never_falls(soft, constrained, settings, rng, runs):
         objectives = [objective for objective, _ in run]
         assert len(objectives) == 21 and objectives[-1] > objectives[1]
         assert np.diff(objectives).min() > -1e-8
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_em_is_viterbi_over_tags_and_otherwise_soft(corpus, source):
+    chosen = train_grammar(corpus, soft="use_tags" not in source, **source)
+    assert same_rules(train_grammar(corpus, **source), chosen)
 
 
 def test_the_restart_with_the_best_objective_is_kept(corpus, runs):

@@ -10,7 +10,7 @@ def cluster(
     files: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="FILE...",
+            metavar="FILE",
             help="Tokenized text, a sentence a line. '-' or no file is standard input.",
             show_default=False,
         ),

@@ -36,7 +36,7 @@ class Induction:
     iterations: int = 20
     tolerance: float = 1e-4  # stop once the objective gains less than this share of itself
     restarts: int = 5  # of Viterbi EM; soft EM has no ties to break, and runs once
-    smoothing: float = 0.1  # added to every count
+    smoothing: float = 1.0  # added to every count
     longest: int = 30  # longer sentences are not trained on, unless they are the majority
     punctuation_cost: float = 10.0  # in training, for each child of a punctuation mark
     function_word_cost: float = 3.0  # in training, for each child of a function word
@@ -116,7 +116,7 @@ def train_grammar(
     clusters: Mapping[str, str] | None = None,
     use_tags: bool = False,
     constrained: bool = False,
-    soft: bool = True,
+    soft: bool | None = None,
     seed: int = 0,
     threads: int | None = None,
     settings: Induction = DEFAULT,
@@ -124,7 +124,8 @@ def train_grammar(
     """Induce a grammar over tags, or else clusters, or else frequent words. Trees are never read.
 
     If `constrained`, a word's head in training must be a predicate of which it is an argument, if
-    there is any. A sentence that has no such tree is parsed freely.
+    there is any. A sentence that has no such tree is parsed freely. Unless `soft` says, EM is
+    Viterbi over tags and soft otherwise, which is where each does better.
     """
     corpus = [sentence for sentence in sentences if sentence.words]
     if not corpus:
@@ -135,6 +136,7 @@ def train_grammar(
             "dmv+c needs the head words of arguments, and the training data has none",
             "Add them, or use --syntax dmv",
         )
+    soft = not use_tags if soft is None else soft
     source = "tags" if use_tags else "clusters" if clusters else "words"
     classes = WordClasses.choose(corpus, source, clusters)
     batches = _training_batches(corpus, classes, constrained, settings)
