@@ -118,6 +118,10 @@ def test_a_byte_order_mark_counts_in_a_string_but_not_in_a_file(load):
     assert [(s.start, s.words) for s in load("a.txt", "\ufeffOwls")] == [(0, ("Owls",))]
 
 
+def test_colour_codes_are_no_words():
+    assert [s.words for s in split_text("\x1b[1;32mOwls\x1b[0m hunt")] == [("Owls", "hunt")]
+
+
 def test_documents_are_named():
     assert [s.document for s in split_text("Go. Stop.", document="7")] == ["7", "7"]
 

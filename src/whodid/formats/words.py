@@ -68,8 +68,11 @@ _FUSED = {
     "are|nt was|nt were|nt has|nt have|nt had|nt would|nt could|nt should|nt i|m i|ve you|re "
     "you|ve they|re that|s there|s what|s he|s she|s".split()
 }
-# White space, control characters, zero-width spaces and direction marks belong to no word.
-_CHUNK = regex.compile(r"[^\s\p{Cc}\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]+")
+# Colour codes, white space, control characters and direction marks belong to no word.
+_CHUNK = regex.compile(
+    r"\x1b\[[\d;]{0,20}m(*SKIP)(*FAIL)"
+    r"|[^\s\p{Cc}\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]+"
+)
 _NUMBER_NEXT = regex.compile(r"\s?\d")
 _LONGEST_REMEMBERED = 40
 
