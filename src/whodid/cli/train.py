@@ -83,7 +83,11 @@ def train(
     ] = None,
     em: Annotated[
         str | None,
-        _option(_TEMPLATES, "KIND", "How dmv and dmv+c learn: viterbi (default) or soft."),
+        _option(
+            _TEMPLATES,
+            "KIND",
+            "How dmv and dmv+c learn: viterbi or soft. Default: viterbi over tags, else soft.",
+        ),
     ] = None,
     encoder: Annotated[
         str | None,

@@ -45,10 +45,10 @@ def one_to_one(p: Ints, a: Ints) -> Pairs:
 
 
 def _strings(sentence: Sentence, layer: str) -> Iterable[str]:
-    if layer in ("predicates", "senses"):
+    if layer == "predicates":
         marks = [""] * len(sentence.words)
         for frame in sentence.frames or ():
-            marks[frame.predicate.index] = frame.predicate.sense or "" if layer == "senses" else "Y"
+            marks[frame.predicate.index] = "Y"
         return marks
     values: tuple[str, ...] = getattr(sentence, WORD_LAYERS.get(layer, "words"))
     return values

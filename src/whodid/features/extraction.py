@@ -43,6 +43,8 @@ _BINS = (2, 5, 10, 20, 30, 40)
 _OFFSET_BINS = (1, 2, 3, 4, 5, 6, 8, 11, 16, 26)
 _HIGHEST_COUNT = 4
 MOST_MORPH_ITEMS = 64
+LANES = 16
+_MEMO_FIRST, _MEMO_SIZE, _MEMO_VALUES = range(3)
 _GRAMS_PER_WORD = 2 + 4 + 8
 
 
@@ -59,9 +61,11 @@ class Program(NamedTuple):
     """Templates as integers. Atoms, parts and templates are each sorted by scope."""
 
     atoms: Table
-    parts: Table  # [part, atoms until a -1]; part 0 is empty
-    seeds: Hashes  # of each template
-    uses: Table  # [the part of each scope then up to two many-valued atoms or -1, template]
+    parts: Table  # [part, atoms until a -1]
+    seeds: Hashes  # of each template, then LANES spare ones
+    users: Table  # [(template, its part)], for each scope in turn
+    user_bounds: Ints
+    many: Table  # [template, up to two many-valued atoms or -1]
     ranges: Table  # [scope, (first atom, end, first part, end, first template, end, first many)]
 
 
@@ -79,6 +83,7 @@ class _Scratch(NamedTuple):
     part: Hashes
     words: Ints  # [(token, direction), place in the list]
     lists: Hashes  # [2, value]
+    memos: Hashes  # [atom, leftward or rightward, (first word, words read, value by length...)]
 
 
 @inner_kernel
@@ -145,23 +150,26 @@ def _span(atom: Table, steps: Table, p: int, a: int) -> tuple[int, int, int]:
 
 
 @inner_kernel
-def _span_value(atom: Table, tokens: Tokens, p: int, a: int) -> np.uint32:
-    """Spans are the longest lists and the commonest, so they are read in place, in one pass."""
-    word, step, size = _span(atom, tokens.steps, p, a)
-    kind, column = atom[_KIND], tokens.values[:, atom[_COLUMN]]
-    if kind in (_COUNT, _REPEATS):
-        wanted, count = np.uint32(YES) if kind == _COUNT else column[word], 0
-        for _ in range(size):
-            count += column[np.uint64(word)] == wanted
-            word += step
-        return np.uint32(1 + min(count - (kind == _REPEATS and size > 0), _HIGHEST_COUNT))
-    hashed, previous, keeps_all = np.uint32(1), np.uint32(NOTHING), kind == _SEQ
-    for _ in range(size):
-        value = column[np.uint64(word)]
-        longer = _mix(hashed, value)
-        hashed, previous = longer if keeps_all | (value != previous) else hashed, value
-        word += step
-    return hashed
+def _span_value(atom: Table, tokens: Tokens, p: int, a: int, memos: Hashes) -> np.uint32:
+    """Spans from one p share their beginnings, so each way's running values are remembered."""
+    first, step, size = _span(atom, tokens.steps, p, a)
+    kind, column, memo = atom[_KIND], tokens.values[:, atom[_COLUMN]], memos[1 if step > 0 else 0]
+    if size == 0:
+        return np.uint32(1)
+    if memo[_MEMO_FIRST] != first:
+        memo[_MEMO_FIRST], memo[_MEMO_SIZE], memo[_MEMO_VALUES] = first, 0, 1
+    known = np.int64(memo[_MEMO_SIZE])
+    running, wanted = memo[_MEMO_VALUES + known], YES if kind == _COUNT else column[first]
+    for k in range(known, size):
+        value = column[np.uint64(first + k * step)]
+        if kind in (_COUNT, _REPEATS):
+            counts = (value == wanted) & (running <= _HIGHEST_COUNT) & ((kind == _COUNT) | (k > 0))
+            running = np.uint32(running + counts)
+        elif kind == _SEQ or k == 0 or value != column[first + (k - 1) * step]:
+            running = _mix(running, value)
+        memo[np.uint64(_MEMO_VALUES + k + 1)] = running
+    memo[_MEMO_SIZE] = max(known, size)
+    return np.uint32(memo[_MEMO_VALUES + size])
 
 
 @inner_kernel
@@ -232,6 +240,8 @@ def _list_values(atom: Table, tokens: Tokens, p: int, a: int, words: Ints, out: 
                     out[size] = value
                     size += 1
         return size
+    if kind in (_CONTINUITY, _PATH_LENGTH):
+        return length
     column = atom[_COLUMN]
     for k in range(length):
         out[k] = values[words[0, k], column]
@@ -285,7 +295,7 @@ def _standalone(kind: int, steps: Table, p: int, a: int) -> int:
 
 
 @inner_kernel
-def _value(atom: Table, tokens: Tokens, p: int, a: int, scratch: _Scratch) -> np.uint32:
+def _value(atom: Table, tokens: Tokens, p: int, a: int, scratch: _Scratch, index: int) -> np.uint32:
     """The value of an atom that has just one."""
     kind, words, listed = atom[_KIND], scratch.words, scratch.lists[0]
     if kind == _WORD:
@@ -293,7 +303,7 @@ def _value(atom: Table, tokens: Tokens, p: int, a: int, scratch: _Scratch) -> np
     if kind <= _KINSHIP:
         return np.uint32(1 + _standalone(kind, tokens.steps, p, a))
     if atom[_LISTING] < _PATH and kind != _SET:
-        return _span_value(atom, tokens, p, a)
+        return _span_value(atom, tokens, p, a, scratch.memos[index])
     size, count = _list_values(atom, tokens, p, a, words, listed), 0
     value = np.uint32(size + 1)
     if kind in (_SEQ, _COLLAPSED):
@@ -324,10 +334,10 @@ def _hash_parts(
     scratch: _Scratch,
     out: Hashes,
 ) -> None:
-    """Write out, for each template, the hash of its part in this scope."""
+    """Write out the hash of each template's part in this scope, where it has one."""
     ranges, parts = program.ranges[scope], program.parts
     for atom in range(ranges[0], ranges[1]):
-        scratch.atom[atom] = _value(program.atoms[atom], tokens, at[0], at[1], scratch)
+        scratch.atom[atom] = _value(program.atoms[atom], tokens, at[0], at[1], scratch, atom)
     for part in range(ranges[2], ranges[3]):
         value, k = scratch.atom[parts[part, 0]], 1
         while parts[part, k] >= 0:
@@ -335,10 +345,9 @@ def _hash_parts(
             empty = (value == NOTHING) | (more == NOTHING)
             value, k = np.uint32(0) if empty else _mix(_finish(value), more), k + 1
         scratch.part[part] = value
-    first = ranges[4] if scope == BOTH else 0
-    uses, into = program.uses[scope, first:], out[first:]
-    for template in range(len(uses)):
-        into[template] = scratch.part[np.uint32(uses[template])]
+    for k in range(program.user_bounds[scope], program.user_bounds[scope + 1]):
+        template, part = program.users[np.uint64(k), 0], program.users[np.uint64(k), 1]
+        out[np.uint32(template)] = scratch.part[np.uint32(part)]
 
 
 @inner_kernel
@@ -367,7 +376,7 @@ def _cross(
     outer = inner = 0
     for template in range(first_many, end):
         stem, out[template - first] = out[template - first], NOTHING
-        one, other = program.uses[3, template], program.uses[4, template]
+        one, other = program.many[template, 0], program.many[template, 1]
         if one != listed:  # neighbours often share it
             outer = _list_values(program.atoms[one], tokens, at[0], at[1], scratch.words, lists[0])
             listed = one
@@ -405,7 +414,7 @@ def extract(
 
     Returns the rows' bounds, or none if `out` is too short. `dropout` is (seed, share of 2**32).
     """
-    templates, longest = len(program.seeds), MOST_MORPH_ITEMS
+    longest = MOST_MORPH_ITEMS
     for a in pairs.a:
         longest = max(longest, tokens.steps[a, _LAST] - tokens.steps[a, _ROOT] + 1)
     scratch = _Scratch(
@@ -413,10 +422,11 @@ def extract(
         np.ones(len(program.parts), np.uint32),
         np.empty((2, longest), np.int64),
         np.empty((2, longest * _GRAMS_PER_WORD), np.uint32),
+        np.zeros((len(program.atoms), 2, _MEMO_VALUES + longest), np.uint32),
     )
     words = len(pairs.p) + len(pairs.a)
     # A row for each word, one for the pair in hand, and one that stands for an absent part.
-    parts = np.ones((words + 2, templates), np.uint32)
+    parts = np.ones((words + 2, len(program.seeds)), np.uint32)
     edges = np.zeros(words + pairs.size.sum() + 1, np.int64)
     fitted = _fill_rows(program, tokens, pairs, dropout, scratch, (parts, edges, out))
     return edges if fitted else edges[:0]
@@ -446,13 +456,14 @@ def _fill_rows(
             slot, j = pairs.start[i] + j, j + 1
             scope, at, rows = BOTH, (pairs.p[i], pairs.a[slot]), (i, len(pairs.p) + slot, words)
         _hash_parts(program, scope, tokens, at, scratch, parts[min(row, words)])
-        first, end, first_many = program.ranges[scope, 4:7]
+        first, end = program.ranges[scope, 4], program.ranges[scope, 5]
         into, size = out[edges[row] :], end - first
-        if size > len(into):
+        if size + LANES > len(into):
             return False
         of_p, of_a, of_both = parts[rows[0], first:], parts[rows[1], first:], parts[rows[2], first:]
-        _combine(program.seeds[first:end], of_p, of_a, of_both, into)
-        if first_many < end:
+        seeds = program.seeds[first : first + -(-size // LANES) * LANES]  # whole vectors only
+        _combine(seeds, of_p, of_a, of_both, into)
+        if program.ranges[scope, 6] < end:
             size = _cross(program, scope, tokens, at, scratch, into)
             if size < 0:
                 return False

@@ -9,7 +9,7 @@ from whodid.core.annotator import Stored
 from whodid.core.arrays import Hashes, Ints
 from whodid.core.sentence import Sentence
 from whodid.features.corpus import Corpus, encode
-from whodid.features.extraction import Pairs, extract
+from whodid.features.extraction import LANES, Pairs, extract
 from whodid.features.lexicon import Lexicon
 from whodid.features.program import Columns, compile_templates
 from whodid.features.template_files import TemplateSet
@@ -60,7 +60,7 @@ class Featurizer:
         program = self._programs[factor]
         share, seed = dropout or Dropout()
         rows = len(pairs.p), len(pairs.a), int(pairs.size.sum())
-        room = 1 + sum(
+        room = LANES + sum(
             count * (end - first + _LIKELY_VALUES * (end - many))
             for count, (first, end, many) in zip(rows, program.ranges[:, 4:].tolist(), strict=True)
         )

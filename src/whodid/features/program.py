@@ -75,14 +75,16 @@ def compile_templates(factor: str, templates: Sequence[Template], columns: Colum
 
     templates = sorted(templates, key=lambda t: (_scope(t.atoms), list(map(repr, many(t)))))
     atoms: dict[Atom, int] = {}
-    parts: dict[tuple[Atom, ...], int] = {(): 0}
-    members, ranges = [[-1] * (MOST_ATOMS + 1)], []
+    parts: dict[tuple[Atom, ...], int] = {}
+    members, ranges, users, user_bounds = [], [], [], [0]
     for scope in _SCOPES:
         first_atom, first_part = len(atoms), len(parts)
-        for own in dict.fromkeys(part(template, scope) for template in templates):
-            if own:
-                _number(parts, own)
-                members.append(_padded([_number(atoms, atom) for atom in own], MOST_ATOMS + 1))
+        for index, template in enumerate(templates):
+            if own := part(template, scope):
+                if own not in parts:
+                    members.append(_padded([_number(atoms, atom) for atom in own], MOST_ATOMS + 1))
+                users.append((index, _number(parts, own)))
+        user_bounds.append(len(users))
         first = sum(_scope(t.atoms) < scope for t in templates)
         in_scope = [t for t in templates if _scope(t.atoms) == scope]
         first_many = first + sum(not many(t) for t in in_scope)
@@ -97,14 +99,18 @@ def compile_templates(factor: str, templates: Sequence[Template], columns: Colum
                 first_many,
             ]
         )
-    uses = [
-        _padded([*(parts[part(t, s)] for s in _SCOPES), *(_number(atoms, x) for x in many(t))], 5)
-        for t in templates
-    ]
+    many_valued = [_padded([_number(atoms, atom) for atom in many(t)], 2) for t in templates]
+    seeds = [hash_text(f"{factor}:{template.text}") for template in templates]
     return Program(
-        np.array([_codes(atom, columns) for atom in atoms] or [[]], np.int32),
-        np.array(members, np.int32),
-        np.array([hash_text(f"{factor}:{template.text}") for template in templates], np.uint32),
-        np.array(uses, np.int32).reshape(-1, 5).T.copy(),
-        np.array(ranges, np.int32),
+        _table([_codes(atom, columns) for atom in atoms]),
+        _table(members),
+        np.array(seeds + [0] * extraction.LANES, np.uint32),
+        _table(users),
+        np.array(user_bounds, np.int64),
+        _table(many_valued),
+        _table(ranges),
     )
+
+
+def _table(rows: Sequence[Sequence[int]]) -> extraction.Table:
+    return np.array(rows or [[]], np.int32)

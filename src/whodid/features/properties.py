@@ -44,7 +44,6 @@ _FIXED = {
     "morph": Property("morph", _itself),
     "label": Property("label", _itself),
     "predicate": Property("predicates", lambda mark, _: bool(mark)),
-    "sense": Property("senses", lambda sense, _: sense or None),
 }
 _SIZED: dict[str, Callable[[int], Property]] = {
     "prefix": lambda n: Property("words", lambda w, _: w[:n] if len(w) > n else None),

@@ -49,10 +49,14 @@ def read_templates(
                 for section in current:
                     found[section][template.text] = template
             if any(len(found[section]) > MOST_TEMPLATES for section in current):
-                raise WhodidError(f"a factor may have {MOST_TEMPLATES:,} templates", "Remove some")
+                raise _too_many()
         except WhodidError as error:
             raise WhodidError(error.cause, error.remedy, Place(str(path), number)) from None
     return {section: tuple(templates.values()) for section, templates in found.items()}
+
+
+def _too_many() -> WhodidError:
+    return WhodidError(f"a factor may have {MOST_TEMPLATES:,} templates", "Remove some")
 
 
 def _templates(line: str, layers: frozenset[str], drop_denied: bool) -> Iterator[Template]:
@@ -64,7 +68,10 @@ def _templates(line: str, layers: frozenset[str], drop_denied: bool) -> Iterator
                 f"{layer} is not a layer", f"Choose from {', '.join(WORD_LAYERS)}, clusters"
             )
         wanted &= (layer in layers) == (word == "if")
-    for text in islice(_expanded(line), MOST_TEMPLATES + 1) if wanted else ():
+    texts = list(islice(_expanded(line), MOST_TEMPLATES + 1)) if wanted else []
+    if len(texts) > MOST_TEMPLATES:
+        raise _too_many()
+    for text in texts:
         template = parse_template(text)
         denied = sorted(template.requires(layers) - layers)
         if not denied:

@@ -57,8 +57,7 @@ class Optimizer:
         self._rng = np.random.default_rng(settings.seed)
         self._weights = Weights.zeros(problem.weights_wanted)
         size = len(self._weights.vector)
-        self._state = np.zeros((size, 2), np.float32)
-        self._average = np.zeros(size, np.float32)
+        self._state = np.zeros((size, sparse.STATE_COLUMNS), np.float32)
         self._sweeps = 0
         edges = np.linspace(0, 1 << SHARD_BITS, min(workers.count, 1 << SHARD_BITS) + 1).astype(int)
         self._shares = [
@@ -68,7 +67,8 @@ class Optimizer:
 
     def averaged(self) -> Weights:
         """The weights to label with. All features are then present, so each counts for less."""
-        return Weights(self._average * np.float32(1 - self._settings.dropout), self._weights.bits)
+        vector = sparse.quantized(self._state[:, sparse.AVERAGE], 1 - self._settings.dropout)
+        return Weights(vector, self._weights.bits)
 
     def run_epoch(self, description: str) -> None:
         settings, order = self._settings, self._rng.permutation(len(self._problem.costs))
@@ -108,12 +108,11 @@ class Optimizer:
         decay = self._settings.rate * self._settings.l2 * share_of_corpus
         # The k-th sweep counts in proportion to k * (k + 1), so the poor early weights fade.
         settings = decay, self._settings.floor, 3 / (self._sweeps + 2)
-        shard = len(self._average) >> SHARD_BITS
+        shard = len(self._state) >> SHARD_BITS
 
         def sweep(share: Share) -> None:
             own = slice(share.first_shard * shard, (share.first_shard + share.shards) * shard)
-            vector = self._weights.vector
-            sparse.shrink_and_average(vector[own], self._state[own], self._average[own], settings)
+            sparse.shrink_and_average(self._weights.vector[own], self._state[own], settings)
 
         self._workers.map(sweep, self._shares)
 

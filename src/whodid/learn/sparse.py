@@ -3,6 +3,9 @@
 A feature's hash picks where its run of weights starts, one weight a label. Runs overlap freely,
 which spreads the busy "no role" weights over the whole vector. The vector is cut into shards that
 no run crosses, so that threads can update it without locks, always in the same order.
+
+Scoring waits on memory, so it reads weights as 16-bit multiples of QUANTUM. Training keeps the
+exact ones in `state`.
 """
 
 from collections.abc import Callable
@@ -11,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
 
@@ -19,9 +23,17 @@ from whodid.core.kernel import inner_kernel, kernel
 
 SHARD_BITS = 4
 SHARD_MARGIN = 512  # room for the longest run that starts in a shard's last place
+QUANTUM = 2.0**-11
 _LANES = 16
+_SCALARS_AHEAD, _RUNS_AHEAD = 48, 16
 
 Indices = NDArray[np.uint32]
+Quanta = NDArray[np.int16]
+Sums = NDArray[np.int32]
+
+# The columns of `state`, side by side so that an update touches one cache line.
+STATE_COLUMNS = 4
+_SLOPE, _SQUARED_SLOPES, _WEIGHT, AVERAGE = range(STATE_COLUMNS)
 
 
 class Rows(NamedTuple):
@@ -43,76 +55,103 @@ class Gradient(NamedTuple):
     slopes: Floats
 
 
-def _add_lanes(total: Floats, at: int, weights: Floats, start: np.int64) -> None:
+def _instruction(
+    meaning: Callable[..., None], generate: Callable[..., None]
+) -> Callable[..., None]:
+    """A function of (array, index) pairs that kernels compile to `generate`'s use of the addresses.
+
+    `meaning` is what runs when Numba is switched off.
+    """
+
+    @intrinsic
+    def compiled(_: Any, places: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+            parts = cgutils.unpack_tuple(builder, values[0])
+            addresses = [
+                builder.gep(context.make_array(kind)(context, builder, array).data, [index])
+                for kind, array, index in zip(places[::2], parts[::2], parts[1::2], strict=True)
+            ]
+            generate(builder, *addresses)
+
+        return types.void(places), emit
+
+    call: Any = compiled
+    overload(meaning, strict=False)(lambda places: lambda places: call(places))
+    return meaning
+
+
+def _emit_vector_add(builder: Any, total: Any, more: Any) -> None:
+    sums, quanta = (ir.VectorType(ir.IntType(bits), _LANES) for bits in (32, 16))
+    total = builder.bitcast(total, sums.as_pointer())
+    more = builder.sext(builder.load(builder.bitcast(more, quanta.as_pointer()), align=2), sums)
+    builder.store(builder.add(builder.load(total, align=4), more), total, align=4)
+
+
+def _emit_prefetch(builder: Any, address: Any) -> None:
+    number = ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, number, number, number])
+    prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    reading, keep_close, data = number(0), number(3), number(1)
+    builder.call(prefetch, [builder.bitcast(address, cgutils.voidptr_t), reading, keep_close, data])
+
+
+def _add_slices(places: tuple[Sums, int, Quanta, int]) -> None:
+    total, at, weights, start = places
     total[at : at + _LANES] += weights[start : start + _LANES]
 
 
-@intrinsic
-def _vector_add(_: Any, total: Any, at: Any, weights: Any, start: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        def lanes(array: int) -> Any:
-            data = context.make_array(signature.args[array])(context, builder, values[array]).data
-            vector = ir.VectorType(ir.FloatType(), _LANES).as_pointer()
-            return builder.bitcast(builder.gep(data, [values[array + 1]]), vector)
-
-        both = builder.fadd(builder.load(lanes(0), align=4), builder.load(lanes(2), align=4))
-        builder.store(both, lanes(0), align=4)
-
-    return types.void(total, types.int64, weights, types.int64), generate
-
-
-@overload(_add_lanes, strict=False)
-def _compiled_add_lanes(total: Any, at: Any, weights: Any, start: Any) -> Callable[..., None]:
-    """As one vector instruction: a short loop leaves room for many cache misses in flight."""
-    add: Any = _vector_add
-    return lambda total, at, weights, start: add(total, at, weights, start)
+# These keep the scoring loop short and its loads early.
+_add_lanes = _instruction(_add_slices, _emit_vector_add)
+_prefetch = _instruction(lambda places: None, _emit_prefetch)
 
 
 @inner_kernel
-def _run_start(feature: np.uint32, bits: int) -> np.uint32:
+def _run_start(feature: np.uint32, bits: int) -> np.int64:
     place = np.uint32(feature >> np.uint32(32 - bits))
-    return np.uint32(place + np.uint32(feature >> np.uint32(32 - SHARD_BITS)) * SHARD_MARGIN)
+    return np.int64(place + np.uint32(feature >> np.uint32(32 - SHARD_BITS)) * SHARD_MARGIN)
 
 
 @inner_kernel
-def _add_row(weights: Floats, bits: int, features: Hashes, width: int, total: Floats) -> None:
-    if width == 1:
-        alone = np.float32(0)
-        for feature in features:
-            alone += weights[_run_start(feature, bits)]
+def _add_row(weights: Quanta, bits: int, rows: Rows, row: int, total: Sums) -> None:
+    hashes, last = rows.hashes, len(rows.hashes) - 1
+    if len(total) == 1:
+        alone = np.int64(0)
+        for k in range(rows.bounds[row], rows.bounds[row + 1]):
+            _prefetch((weights, _run_start(hashes[np.uint64(min(k + _SCALARS_AHEAD, last))], bits)))
+            alone += weights[np.uint64(_run_start(hashes[np.uint64(k)], bits))]
         total[0] += alone
         return
-    for feature in features:
-        start = np.int64(_run_start(feature, bits))
-        for lane in range(0, width, _LANES):
-            _add_lanes(total, lane, weights, start + lane)
+    for k in range(rows.bounds[row], rows.bounds[row + 1]):
+        start = _run_start(hashes[np.uint64(k)], bits)
+        ahead = _run_start(hashes[np.uint64(min(k + _RUNS_AHEAD, last))], bits)
+        _prefetch((weights, ahead + len(total) - 1))
+        for lane in range(0, len(total), _LANES):
+            _prefetch((weights, ahead + lane))
+            _add_lanes((total, lane, weights, start + lane))
 
 
 @inner_kernel
-def _score_rows(weights: Floats, bits: int, rows: Rows, words: Floats, out: Floats) -> None:
-    hashes, edges, width = rows.hashes, rows.bounds, out.shape[1]
+def _score_rows(weights: Quanta, bits: int, rows: Rows, words: Sums, out: Floats) -> None:
     total, pair = words[-1], 0
     for row in range(len(words) - 1):
-        _add_row(weights, bits, hashes[edges[row] : edges[row + 1]], width, words[row])
+        _add_row(weights, bits, rows, row, words[row])
     for p in range(len(rows.start)):
         for a in range(rows.start[p], rows.start[p] + rows.size[p]):
-            of_p, of_a, row = words[p], words[len(rows.start) + a], len(words) - 1 + pair
-            for label in range(width):
-                total[label] = 0
-            _add_row(weights, bits, hashes[edges[row] : edges[row + 1]], width, total)
-            for label in range(width):
-                out[pair, label] = total[label] + (of_p[label] + of_a[label])
+            of_p, of_a, own = words[p], words[len(rows.start) + a], out[pair]
+            for label in range(len(total)):
+                total[label] = of_p[label] + of_a[label]
+            _add_row(weights, bits, rows, len(words) - 1 + pair, total)
+            for label in range(len(own)):
+                own[label] = np.float32(total[label]) * np.float32(QUANTUM)
             pair += 1
 
 
 @kernel
-def score(weights: Floats, bits: int, rows: Rows, width: int) -> Floats:
+def score(weights: Quanta, bits: int, rows: Rows, width: int) -> Floats:
     """[pair, label]: the sum of the pair's features' weights."""
     out = np.empty((rows.size.sum(), width), np.float32)
     lanes = 1 if width == 1 else -(-width // _LANES) * _LANES
-    _score_rows(
-        weights, bits, rows, np.zeros((len(rows.bounds) - len(out), lanes), np.float32), out
-    )
+    _score_rows(weights, bits, rows, np.zeros((len(rows.bounds) - len(out), lanes), np.int32), out)
     return out
 
 
@@ -187,10 +226,10 @@ def _accumulate(state: Floats, bits: int, gradient: Gradient, share: Share, own:
             label, slope = gradient.labels[entry], gradient.slopes[entry]
             for start in own[:size]:
                 weight = np.uint32(start + label)
-                before = state[weight, 0]
+                before = state[weight, _SLOPE]
                 after = before + slope
                 # Zero means untouched, so a sum that cancels must not pass for it.
-                state[weight, 0] = after if after != 0 else np.float32(1e-30)
+                state[weight, _SLOPE] = after if after != 0 else np.float32(1e-30)
                 touched[count] = weight
                 count += np.uint64(before == 0)
     touched[last] = count
@@ -198,30 +237,47 @@ def _accumulate(state: Floats, bits: int, gradient: Gradient, share: Share, own:
 
 @kernel
 def accumulate(state: Floats, bits: int, gradient: Gradient, share: Share) -> None:
-    """Add to `state[weight, 0]`, the mini-batch's slope, within this thread's shards."""
+    """Add to the mini-batch's slopes within this thread's shards."""
     longest = 0
     for row in range(len(gradient.bounds) - 1):
         longest = max(longest, gradient.bounds[row + 1] - gradient.bounds[row])
     _accumulate(state, bits, gradient, share, np.empty(longest + 1, np.uint32))
 
 
+@inner_kernel
+def _quanta(weight: np.float32) -> np.int16:
+    return np.int16(min(max(np.rint(weight / np.float32(QUANTUM)), -32767), 32767))
+
+
 @kernel
-def descend(weights: Floats, state: Floats, touched: Indices, rate: float, floor: float) -> None:
-    """One AdaGrad step on the touched weights. `state[weight, 1]` sums the squared slopes."""
+def quantized(exact: Floats, scale: float) -> Quanta:
+    weights = np.empty(len(exact), np.int16)
+    for weight in range(len(exact)):
+        weights[weight] = _quanta(exact[weight] * np.float32(scale))
+    return weights
+
+
+@kernel
+def descend(weights: Quanta, state: Floats, touched: Indices, rate: float, floor: float) -> None:
+    """One AdaGrad step on the touched weights."""
     for k in range(touched[-1]):
         weight = touched[k]
-        slope, state[weight, 0] = state[weight, 0], 0
-        state[weight, 1] += slope * slope
-        weights[weight] -= np.float32(rate) * slope / np.sqrt(state[weight, 1] + np.float32(floor))
+        slope, state[weight, _SLOPE] = state[weight, _SLOPE], 0
+        state[weight, _SQUARED_SLOPES] += slope * slope
+        damping = np.sqrt(state[weight, _SQUARED_SLOPES] + np.float32(floor))
+        state[weight, _WEIGHT] -= np.float32(rate) * slope / damping
+        weights[weight] = _quanta(state[weight, _WEIGHT])
     touched[-1] = 0
 
 
 @kernel
 def shrink_and_average(
-    weights: Floats, state: Floats, average: Floats, settings: tuple[float, float, float]
+    weights: Quanta, state: Floats, settings: tuple[float, float, float]
 ) -> None:
     """Take L2's proximal step on every weight, then move the average toward the weights."""
     decay, floor, pull = np.float32(settings[0]), np.float32(settings[1]), np.float32(settings[2])
     for weight in range(len(weights)):
-        weights[weight] /= np.float32(1) + decay / np.sqrt(state[weight, 1] + floor)
-        average[weight] += pull * (weights[weight] - average[weight])
+        damping = np.sqrt(state[weight, _SQUARED_SLOPES] + floor)
+        state[weight, _WEIGHT] *= damping / (damping + decay)
+        state[weight, AVERAGE] += pull * (state[weight, _WEIGHT] - state[weight, AVERAGE])
+        weights[weight] = _quanta(state[weight, _WEIGHT])

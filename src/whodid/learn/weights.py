@@ -9,14 +9,14 @@ from whodid.core.annotator import Stored
 from whodid.core.arrays import Floats, Scores
 from whodid.features.featurizer import Features
 from whodid.learn import sparse
-from whodid.learn.sparse import SHARD_BITS, SHARD_MARGIN, Gradient, Rows
+from whodid.learn.sparse import SHARD_BITS, SHARD_MARGIN, Gradient, Quanta, Rows
 
 HASH_VERSION = 1
 _FEWEST_BITS, _MOST_BITS = 14, 23
 
 # Once a model has learnt a little, nine slopes in ten are smaller, and skipping them is most of
 # the speed of an update.
-NEGLIGIBLE_SLOPE = 0.01
+NEGLIGIBLE_SLOPE = 0.02
 
 
 def _length(bits: int) -> int:
@@ -29,14 +29,14 @@ def _rows(features: Features) -> Rows:
 
 @dataclass(frozen=True)
 class Weights:
-    vector: Floats
+    vector: Quanta
     bits: int
 
     @classmethod
     def zeros(cls, wanted: int) -> Self:
         """Room for about `wanted` weights, so that a small corpus gives a small model."""
         bits = min(max(wanted.bit_length(), _FEWEST_BITS), _MOST_BITS)
-        return cls(np.zeros(_length(bits), np.float32), bits)
+        return cls(np.zeros(_length(bits), np.int16), bits)
 
     def score(self, features: Features, width: int) -> Floats:
         """[pair, label] for `width` labels."""
@@ -53,7 +53,7 @@ class Weights:
         if stored["hash_version"] != HASH_VERSION:
             raise ValueError(f"its features have hash version {stored['hash_version']}")
         fits = bits in range(SHARD_BITS, 32) and vector.shape == (_length(bits),)
-        if not fits or vector.dtype != np.float32 or not np.isfinite(vector).all():
+        if not fits or vector.dtype != np.int16:
             raise ValueError("its weights are not the vector that it describes")
         return cls(vector, int(bits))
 

@@ -36,7 +36,7 @@ class Recipe:
     layers: frozenset[str]  # given at labelling time, and "clusters" if there are any
     features: FilePath
     select: str | None
-    soft_em: bool
+    soft_em: bool | None
     unique_roles: bool | None
     epochs: int | None
     seed: int

@@ -93,7 +93,7 @@ def train(
         layers=layers | ({"clusters"} if clusters is not None or raw_text is not None else set()),
         features=features or "default",
         select=select,
-        soft_em=one_of("em", em or "viterbi", ("viterbi", "soft")) == "soft",
+        soft_em=None if em is None else one_of("em", em, ("viterbi", "soft")) == "soft",
         unique_roles=unique_roles,
         epochs=epochs,
         seed=seed,

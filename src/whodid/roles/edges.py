@@ -110,8 +110,12 @@ class SpanEdges:
         return cls(featurizer, tuple(stored["roles"]), Weights.restore(stored["weights"]))
 
 
-def edge_loss(scores: Scores, arguments: _Arguments, sizes: Ints) -> tuple[float, Scores]:
+def edges_objective(
+    model: SpanEdges, corpus: Corpus, arguments: _Arguments, dropout: Dropout | None = None
+) -> tuple[float, list[Gradient]]:
     """Each edge is a softmax over the words on its side of the head, short of the predicate."""
+    scores, features = model.scores(corpus, arguments, dropout)
+    sizes = corpus.lengths[arguments.sentence]
     starts, word = bounds(sizes)[:-1], runs(np.zeros_like(sizes), sizes)
     head, predicate = np.repeat(arguments.head, sizes), np.repeat(arguments.predicate, sizes)
     reachable = (word < predicate) == (head < predicate)
@@ -122,7 +126,9 @@ def edge_loss(scores: Scores, arguments: _Arguments, sizes: Ints) -> tuple[float
     gold = np.stack([starts + arguments.first, starts + arguments.last], 1), np.array([0, 1])
     loss = -float(np.log(shares[gold] + 1e-30).sum())
     shares[gold] -= 1
-    return loss, shares
+    slopes = np.zeros((len(shares), 1 + _OWN_ROLES, 2), np.float32)
+    slopes[:, 0] = slopes[np.arange(len(shares)), np.repeat(arguments.role, sizes)] = shares
+    return loss, [gradient_of(own, slopes.reshape(-1, _WIDTH)) for own in features]
 
 
 def train_edges(
@@ -142,13 +148,8 @@ def train_edges(
     usable = every.take(np.flatnonzero(holds_head & ~holds_predicate))
 
     def gradients(weights: Weights, rows: Ints, dropout: Dropout) -> list[Gradient]:
-        arguments = usable.take(rows)
-        sizes = corpus.lengths[arguments.sentence]
-        scores, features = replace(model, weights=weights).scores(corpus, arguments, dropout)
-        slopes = np.zeros((len(scores), 1 + _OWN_ROLES, 2), np.float32)
-        role = np.repeat(arguments.role, sizes)
-        slopes[:, 0] = slopes[np.arange(len(role)), role] = edge_loss(scores, arguments, sizes)[1]
-        return [gradient_of(own, slopes.reshape(-1, _WIDTH)) for own in features]
+        current = replace(model, weights=weights)
+        return edges_objective(current, corpus, usable.take(rows), dropout)[1]
 
     costs = corpus.lengths[usable.sentence]
     epochs = min(max(_ARGUMENTS_TO_SEE // max(len(costs), 1), _FEWEST_EPOCHS), _MOST_EPOCHS)

@@ -21,7 +21,10 @@ from whodid.roles.scorer import Examples, TemplateScorer, tables
 
 logger = logging.getLogger(__name__)
 
-_WEIGHTS_PER_PAIR = 16
+# A small corpus gets more room for its size: most features of new text are then unseen, and are
+# harmless only if they land on weights that are still zero.
+_WEIGHTS_PER_ROOT_OF_PAIRS = 5000
+_FEWEST_BATCHES = 25
 _OPTIMIZER = AdaGrad(epochs=20, batch_size=24, rate=0.05, floor=0.1, l2=0.1, dropout=0.3)
 
 
@@ -71,7 +74,9 @@ class LabelledExamples:
         lengths = self.examples.layout.lengths
         pairs = lengths * np.diff(self.examples.first_frames)
         costs = 4 * pairs + lengths**2 if scorer.has_latent_tree else pairs
-        return Problem("roles", costs, gradients, _WEIGHTS_PER_PAIR * int(pairs.sum()))
+        return Problem(
+            "roles", costs, gradients, int(_WEIGHTS_PER_ROOT_OF_PAIRS * pairs.sum() ** 0.5)
+        )
 
     def outcomes(
         self, scorer: TemplateScorer, weights: Weights, workers: Workers
@@ -98,8 +103,12 @@ def train_roles(
     train = LabelledExamples(featurizer, sentences, decoder)
     scorer = TemplateScorer(featurizer, train.prior(len(decoder.roles) + 1))
     problem = train.problem(scorer, settings.missed_role_cost)
+    # A small corpus needs small batches to take enough steps.
+    batch_size = min(settings.optimizer.batch_size, len(train.gold) // _FEWEST_BATCHES + 1)
     most_epochs = settings.epochs or settings.optimizer.epochs
-    optimizer = replace(settings.optimizer, epochs=most_epochs, seed=settings.seed)
+    optimizer = replace(
+        settings.optimizer, epochs=most_epochs, batch_size=batch_size, seed=settings.seed
+    )
     if not any(sentence.frames for sentence in held_out):
         weights, epochs = fit(problem, optimizer, workers)
         return RoleModel(scorer, weights, decoder), epochs

@@ -1,0 +1,32 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+DEMO := build/demo
+
+.PHONY: demo test lint
+
+demo: $(VENV)/.installed
+	$(BIN)/whodid label --text "The kids ran the marathon."
+	mkdir -p $(DEMO)
+	$(BIN)/whodid train examples/train.jsonl -o $(DEMO)/model
+	$(BIN)/whodid label examples/test.jsonl -m $(DEMO)/model -o $(DEMO)/labelled.jsonl
+	$(BIN)/whodid score examples/test.jsonl $(DEMO)/labelled.jsonl
+
+test: $(VENV)/.installed-dev
+	$(BIN)/pytest
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(VENV)/.installed: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+# The tests are run against one release of PyTorch; users may have any that the extra allows.
+$(VENV)/.installed-dev: $(VENV)/.installed
+	$(BIN)/python -m pip install --quiet torch==2.13.0 --editable ".[dev,encoder,spacy]"
+	touch $@

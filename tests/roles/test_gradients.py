@@ -1,0 +1,71 @@
+"""From templates through inference to each weight's slope."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import toy
+from gradients import check_gradient, random_weights
+
+from whodid.core.threads import Workers
+from whodid.features.featurizer import Dropout, Featurizer
+from whodid.features.lexicon import Lexicon
+from whodid.features.template_files import built_in
+from whodid.inference.roles import loss_and_gradient, softmax
+from whodid.learn import weights as hashed
+from whodid.roles.decoder import RoleDecoder
+from whodid.roles.edges import _Arguments, edges_objective, train_edges
+from whodid.roles.layout import GoldRoles, role_inventory
+from whodid.roles.scorer import FACTORS, TemplateScorer
+from whodid.roles.training import LabelledExamples
+
+LAYERS = frozenset({"lemma", "pos", "morph", "predicates"})
+SENTENCES = toy.corpus(3)
+LEXICON = Lexicon.of(SENTENCES, {})
+
+
+@pytest.fixture(autouse=True)
+def keep_every_slope(monkeypatch):
+    monkeypatch.setattr(hashed.gradient_of, "__defaults__", (0.0,))
+
+
+@pytest.mark.parametrize("factors", [FACTORS, FACTORS[:1]])
+def test_role_model(factors, rng):
+    templates = built_in("default", LAYERS, FACTORS)
+    featurizer = Featurizer({factor: templates[factor] for factor in factors}, LEXICON, LAYERS)
+    decoder = RoleDecoder(role_inventory(SENTENCES))
+    labelled = LabelledExamples(featurizer, SENTENCES, decoder)
+    scorer = TemplateScorer(featurizer, labelled.prior(len(decoder.roles) + 1))
+    weights, batch = random_weights(rng), np.arange(3)
+    gold = np.concatenate([own.labels for own in labelled.gold])
+
+    def loss():
+        return loss_and_gradient(scorer.potentials(weights, labelled.examples, batch)[0], gold)[0]
+
+    check_gradient(
+        weights, loss, labelled.problem(scorer).gradients(weights, batch, Dropout()), rng
+    )
+
+
+def test_span_edges(rng):
+    with Workers(1) as workers:
+        model = replace(
+            train_edges(SENTENCES, LEXICON, LAYERS, 0, workers), weights=random_weights(rng)
+        )
+    corpus, arguments = model.featurizer.encode(SENTENCES), _Arguments.of(SENTENCES, model.roles)
+    gradients = edges_objective(model, corpus, arguments)[1]
+    check_gradient(
+        model.weights, lambda: edges_objective(model, corpus, arguments)[0], gradients, rng
+    )
+
+
+def test_latent_heads_are_drawn_from_their_posterior(rng):
+    """So the mean gradient is that of the span's likelihood, summed over its possible heads."""
+    probability = softmax(rng.normal(size=(4, 3)))[0]
+    gold = GoldRoles(np.zeros(4, np.int64), np.array([[1, 4, 2]]))
+    worlds = 2 * np.eye(4, dtype=int)[1:]
+    chances = probability[np.arange(4), worlds].prod(1)
+    draws = np.array([gold.with_heads(probability, rng) for _ in range(3000)])
+    assert (draws.sum(1) == 2).all()
+    assert (draws[:, 1:] == 2).mean(0) == pytest.approx(chances / chances.sum(), abs=0.03)
+    assert gold.with_heads(probability, None).tolist() == worlds[chances.argmax()].tolist()
