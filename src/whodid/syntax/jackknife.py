@@ -46,7 +46,8 @@ def jackknife(
     """
     assigned, annotated = np.array(assign_folds(sentences, folds)), list(sentences)
     for fold in np.unique(assigned):
-        own, others = np.flatnonzero(assigned == fold), np.flatnonzero(assigned != fold)
+        own = np.flatnonzero(assigned == fold).tolist()
+        others = np.flatnonzero(assigned != fold).tolist()
         model = train([sentences[index] for index in others] or sentences)
         for index, sentence in zip(own, model.annotate([sentences[i] for i in own]), strict=True):
             annotated[index] = sentence

@@ -21,12 +21,11 @@ from whodid.inference.trees import Heads, Siblings, arc_bounds, best_trees, tree
 from whodid.learn.adagrad import AdaGrad, Problem, fit
 from whodid.learn.sparse import Gradient
 from whodid.learn.weights import NEGLIGIBLE_SLOPE, Weights, gradient_of
-from whodid.syntax.stage import Training, batches, check_factors, having
+from whodid.syntax.stage import Training, batches, check_factors, having, weights_wanted
 
-_SETTINGS = AdaGrad(epochs=8, batch_size=16, rate=0.05, floor=0.1, l2=0.1, dropout=0.3)
+_SETTINGS = AdaGrad(epochs=8, batch_size=16, rate=0.07, floor=0.1, l2=0.1, dropout=0.3)
 _FACTORS = ("arc", "sibling", "head-class")
-_HEAD_CLASSES = 4  # with weights of their own; the others share one set
-_WEIGHTS_PER_WORD = 20
+_HEAD_CLASSES = 2  # with weights of their own; the others share one set
 
 
 def projectivized(heads: Heads) -> Heads:
@@ -159,6 +158,6 @@ def train_parser(sentences: Sequence[Sentence], training: Training) -> Parser:
         gold = np.concatenate([trees[index] for index in batch.tolist()])
         return replace(parser, weights=weights).loss_and_gradients(corpus, batch, gold, dropout)[1]
 
-    problem = Problem("trees", corpus.lengths**2, gradients, _WEIGHTS_PER_WORD * len(head))
+    problem = Problem("trees", corpus.lengths**2, gradients, weights_wanted(len(head)))
     weights, _ = fit(problem, training.schedule(_SETTINGS, sentences), training.workers)
     return replace(parser, weights=weights)

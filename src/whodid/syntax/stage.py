@@ -1,5 +1,6 @@
 """What the supervised stages share: their templates, their schedule and their bookkeeping."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -21,6 +22,7 @@ UNKNOWN = "_"  # predicted where training gave no example to go by
 
 _LARGE_CORPUS = 200_000  # words; the stages' settings give the epochs for one of this size
 _MOST_EPOCH_FACTOR = 3
+_WEIGHTS_PER_ROOT_OF_WORDS = 8000
 _CELLS_PER_BATCH = 20_000
 
 
@@ -47,6 +49,11 @@ class Training:
         factor = min((_LARGE_CORPUS / max(words, 1)) ** (1 / 3), _MOST_EPOCH_FACTOR)
         epochs = max(round(settings.epochs * factor * self.effort), 2)
         return replace(settings, epochs=epochs, seed=self.seed)
+
+
+def weights_wanted(words: int) -> int:
+    """Generous to a small corpus: its test words' features are mostly new, and must hit zeros."""
+    return round(_WEIGHTS_PER_ROOT_OF_WORDS * math.sqrt(words))
 
 
 def batches(cells: Ints) -> Iterator[Ints]:

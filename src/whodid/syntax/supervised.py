@@ -95,6 +95,16 @@ def jackknife_layers(
     return predicted
 
 
+def _predicted(
+    sentences: Sequence[Sentence], layers: Sequence[str], series: Series, training: Training
+) -> list[Sentence]:
+    """Sentences with none of the layers taught `series` nothing, so they need no fold."""
+    taught = [sentence for sentence in sentences if sentence.layers & series.provides]
+    others = [sentence for sentence in sentences if not sentence.layers & series.provides]
+    folded, plain = iter(jackknife_layers(taught, layers, training)), iter(series.annotate(others))
+    return [next(folded if s.layers & series.provides else plain) for s in sentences]
+
+
 def _check_layers(sentences: Sequence[Sentence], given: frozenset[str]) -> None:
     if not having(sentences, "tree"):
         place = sentences[0].place if sentences else None
@@ -130,7 +140,8 @@ def train_syntax(
     stages: list[Annotator] = []
     for group in WORD_GROUP, TREE_GROUP:
         if layers := [layer for layer in group if layer not in given and having(sentences, layer)]:
-            stages += train_layers(sentences, layers, training).stages
-            sentences = jackknife_layers(sentences, layers, training)
+            series = train_layers(sentences, layers, training)
+            stages += series.stages
+            sentences = _predicted(sentences, layers, series, training)
             training = training.reading(*layers)
     return stages, list(sentences)

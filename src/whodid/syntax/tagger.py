@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from functools import cache
-from os.path import commonprefix
 from typing import Self
 
 import numpy as np
@@ -30,13 +30,13 @@ from whodid.syntax.stage import (
     checked_strings,
     having,
     values_of,
+    weights_wanted,
     with_values,
 )
 
-_SETTINGS = AdaGrad(epochs=8, batch_size=32, rate=0.1, floor=0.1, l2=0.1, dropout=0.3)
+_SETTINGS = AdaGrad(epochs=7, batch_size=32, rate=0.2, floor=0.1, l2=0.1, dropout=0.3)
 _FACTOR = "tag"
 _MOST_TAGS = MOST_LABELS - 1  # one more label stands for the sentence's edge
-_WEIGHTS_PER_WORD = 10
 
 
 @cache
@@ -131,7 +131,7 @@ def _inventory(gold: Sequence[str]) -> tuple[tuple[str, ...], Ints]:
     tags = tuple(ranked[:_MOST_TAGS]) or (UNKNOWN,)
     label_of = {tag: label for label, tag in enumerate(tags)}
     for rare in ranked[_MOST_TAGS:]:
-        label_of[rare] = int(np.argmax([len(commonprefix([rare, tag])) for tag in tags]))
+        label_of[rare] = label_of[get_close_matches(rare, tags, 1, cutoff=0)[0]]
     return tags, np.array([label_of[tag] for tag in gold], np.int64)
 
 
@@ -146,7 +146,7 @@ def train_tagger(sentences: Sequence[Sentence], training: Training) -> Tagger:
         own = gold[runs(starts[batch], corpus.lengths[batch])]
         return replace(tagger, weights=weights).loss_and_gradients(corpus, batch, own, dropout)[1]
 
-    wanted = _WEIGHTS_PER_WORD * len(gold) + 4 * len(tags) ** 2
+    wanted = weights_wanted(len(gold)) + 4 * len(tags) ** 2
     problem = Problem("tags", corpus.lengths, gradients, wanted)
     weights, _ = fit(problem, training.schedule(_SETTINGS, sentences), training.workers)
     return replace(tagger, weights=weights)
