@@ -1,0 +1,107 @@
+"""PropBank frame files: rolesets with their aliases and roles. Examples are never read."""
+
+import logging
+import tarfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+from xml.etree import ElementTree  # fetches neither a DTD nor an external entity
+
+from whodid.core.errors import Place, WhodidError
+from whodid.core.files import FilePath
+
+logger = logging.getLogger(__name__)
+
+_REMEDY = "Give a folder of PropBank frame files (.xml), or a .tar.gz of one"
+
+
+class Alias(NamedTuple):
+    text: str  # words are joined by "_", as in turn_off
+    pos: str  # v, n, j (adjective), l (light verb), m (multiword), ...
+
+
+class Role(NamedTuple):
+    number: str  # "0" to "6", "A" for a secondary agent, or "M" for a modifier
+    function: str  # PAG, PPT, LOC, ...; may be empty
+    description: str
+
+
+class Roleset(NamedTuple):
+    id: str
+    name: str
+    aliases: tuple[Alias, ...]
+    roles: tuple[Role, ...]
+
+
+def read_rolesets(path: FilePath) -> list[Roleset]:
+    """The rolesets of a folder, an archive or one frame file, in the order of their files' names.
+
+    A malformed file is reported and skipped, and so is a roleset whose id has been seen.
+    """
+    try:
+        files = sorted(_frame_files(Path(path)))
+    except (tarfile.TarError, EOFError, zlib.error):
+        raise WhodidError("this is not a whole tar archive", _REMEDY, Place(str(path))) from None
+    except OSError as error:
+        cause = f"cannot be read ({error.strerror or error})"
+        raise WhodidError(cause, _REMEDY, Place(str(path))) from None
+    rolesets: dict[str, Roleset] = {}
+    for name, content in files:
+        for roleset in _parse(name, content):
+            if rolesets.setdefault(roleset.id, roleset) is not roleset:
+                logger.warning("%s: %s is defined again; the first is kept", name, roleset.id)
+    if not rolesets:
+        raise WhodidError("holds no rolesets", _REMEDY, Place(str(path)))
+    return list(rolesets.values())
+
+
+def _is_frame_file(name: str) -> bool:
+    # macOS leaves a "._name.xml" of its own beside each file that it archives.
+    return name.endswith(".xml") and not PurePosixPath(name).name.startswith(".")
+
+
+def _frame_files(path: Path) -> Iterator[tuple[str, bytes]]:
+    if path.is_dir():
+        for file in path.rglob("*"):
+            if _is_frame_file(file.name) and file.is_file():
+                yield str(file), file.read_bytes()
+    elif path.suffix == ".xml":
+        yield str(path), path.read_bytes()
+    else:
+        with tarfile.open(path) as archive:
+            for member in archive:
+                wanted = member.isfile() and _is_frame_file(member.name)
+                if wanted and (content := archive.extractfile(member)):
+                    yield f"{path}/{member.name}", content.read()
+
+
+def _parse(name: str, content: bytes) -> Iterator[Roleset]:
+    try:
+        frameset = ElementTree.fromstring(content)
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        logger.warning("%s: skipped, since it is not well-formed XML (%s)", name, error)
+        return
+    for predicate in frameset.iterfind("predicate"):
+        for roleset in predicate.iterfind("roleset[@id]"):
+            aliases = [
+                Alias("_".join(alias.text.split()), _attribute(alias, "pos"))
+                for alias in roleset.iterfind("aliases/alias")
+                if alias.text and alias.text.strip()
+            ]
+            # Releases before 3.0 have no aliases, only the predicate's lemma.
+            aliases = aliases or [Alias(_attribute(predicate, "lemma").replace(" ", "_"), "")]
+            roles = [
+                Role(
+                    _attribute(role, "n").upper(),
+                    _attribute(role, "f").upper(),
+                    _attribute(role, "descr"),
+                )
+                for role in roleset.iterfind("roles/role")
+            ]
+            identifier, gloss = _attribute(roleset, "id"), _attribute(roleset, "name")
+            yield Roleset(identifier, gloss, tuple(aliases), tuple(roles))
+
+
+def _attribute(element: ElementTree.Element, name: str) -> str:
+    return " ".join(element.get(name, "").split())

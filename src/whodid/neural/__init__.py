@@ -1,0 +1,67 @@
+"""An encoder as the role model's scorer: PyTorch trains it, and ONNX Runtime labels with it."""
+
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
+
+from whodid.core.errors import WhodidError, missing_extra
+from whodid.core.sentence import Sentence
+from whodid.core.threads import thread_count
+from whodid.neural.labeller import EncoderLabeller
+from whodid.roles.rolesets import Rolesets
+
+__all__ = ["EncoderLabeller", "train_encoder"]
+
+_TRAINING_PACKAGES = ("torch", "transformers", "onnx", "safetensors")
+
+
+def train_encoder(
+    sentences: Sequence[Sentence],
+    dev: Sequence[Sentence],
+    *,
+    encoder: str,
+    layers: int | None = None,
+    latent_tree: bool = False,
+    rolesets: Rolesets | None = None,
+    unique_roles: bool | None = None,
+    epochs: int | None = None,
+    checkpoints: Path | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+) -> EncoderLabeller:
+    """Fine-tune an encoder on sentences whose arguments have heads, spans or both.
+
+    Tags, lemmas and trees are learned from where they are present, and never read as input.
+
+    Args:
+        dev: sentences on which to set thresholds and calibrate probabilities.
+        encoder: a Hugging Face model's name, or its folder.
+        layers: keep only this many of the encoder's lowest layers.
+        latent_tree: sum over dependency trees, and output one. Trees in the data guide it.
+        unique_roles: whether a frame gets each core role at most once. By default, what tunes best.
+        checkpoints: a folder to save to after each epoch, and to resume from.
+    """
+    if not all(map(find_spec, _TRAINING_PACKAGES)):
+        raise missing_extra("encoder", f"training with the encoder {encoder!r}")
+    for name, count in (("layers", layers), ("epochs", epochs)):
+        if count is not None and count < 1:
+            raise WhodidError(f"cannot train with {count} {name}", "Ask for 1 or more")
+    sentences, dev = _labelled(sentences, "train on"), _labelled(dev, "tune on")
+    from whodid.neural.training import Settings, train
+
+    settings = Settings(
+        encoder=encoder,
+        layers=layers,
+        latent_tree=latent_tree,
+        unique_roles=unique_roles,
+        epochs=epochs,
+        seed=seed,
+        threads=thread_count(threads),
+    )
+    return train(sentences, dev, rolesets, settings, checkpoints)
+
+
+def _labelled(sentences: Sequence[Sentence], purpose: str) -> list[Sentence]:
+    if not any(sentence.frames for sentence in sentences):
+        raise WhodidError(f"there is no predicate to {purpose}", "Give sentences with frames")
+    return [sentence for sentence in sentences if sentence.words and sentence.frames is not None]

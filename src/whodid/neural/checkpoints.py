@@ -1,0 +1,71 @@
+"""The state of training after an epoch, as one safetensors file."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+
+from whodid.core.errors import Place, WhodidError
+from whodid.core.files import cannot_write, flush_to_disk, scratch_beside
+
+_REMEDY = "Delete it to start afresh, or choose another folder for checkpoints"
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    folder: Path
+    run: dict[str, str]  # the settings, and a digest of the data, that a resumed run must share
+
+    @property
+    def file(self) -> Path:
+        return self.folder / "checkpoint.safetensors"
+
+    def save(self, epoch: int, network: torch.nn.Module, optimizer: torch.optim.Optimizer) -> None:
+        tensors = {}
+        for name, weight in network.named_parameters():
+            if weight.requires_grad:
+                state = {"value": weight, **optimizer.state.get(weight, {})}
+                tensors |= {f"{name}/{k}": v.detach().cpu().contiguous() for k, v in state.items()}
+        scratch = scratch_beside(self.file)
+        try:
+            save_file(tensors, scratch, {**self.run, "epochs done": str(epoch)})
+            flush_to_disk(scratch)
+            scratch.replace(self.file)
+        except OSError as error:
+            raise cannot_write(self.file, error) from None
+        except SafetensorError as error:
+            raise cannot_write(self.file, OSError(0, str(error))) from None
+        finally:
+            scratch.unlink(missing_ok=True)
+
+    def resume(self, network: torch.nn.Module, optimizer: torch.optim.Optimizer) -> int:
+        """Load the state if there is one, and return how many epochs are done."""
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise cannot_write(self.folder, error) from None
+        if not self.file.exists():
+            return 0
+        try:
+            with safe_open(self.file, "pt") as saved:
+                notes = saved.metadata() or {}
+                self._check_same_run(notes)
+                weights = dict(network.named_parameters())
+                for key in saved.keys():  # noqa: SIM118 (it is no dictionary)
+                    name, part = key.split("/")
+                    weight, tensor = weights[name], saved.get_tensor(key)
+                    if part == "value":
+                        weight.detach().copy_(tensor)
+                    else:
+                        optimizer.state[weight][part] = tensor.to(weight.device, copy=True)
+                return int(notes["epochs done"])
+        except (SafetensorError, OSError, KeyError, ValueError, RuntimeError) as error:
+            cause = f"this checkpoint cannot be read ({error})"
+            raise WhodidError(cause, _REMEDY, Place(str(self.file))) from None
+
+    def _check_same_run(self, notes: dict[str, str]) -> None:
+        if changed := [name for name, value in self.run.items() if notes.get(name) != value]:
+            cause = f"this checkpoint is of a run that differs in its {' and '.join(changed)}"
+            raise WhodidError(cause, _REMEDY, Place(str(self.file)))

@@ -1,0 +1,171 @@
+"""Labelling with an exported encoder. Needs neither PyTorch nor, without a tree, Numba."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from whodid.core.annotator import Stored
+from whodid.core.arrays import Floats, Ints, Scores, bounds
+from whodid.core.errors import WhodidError
+from whodid.core.sentence import Argument, Frame, Predicate, Sentence
+from whodid.inference.decoding import choose_spans
+from whodid.inference.roles import NO_ROLE
+from whodid.neural.calibration import Calibration
+from whodid.neural.pieces import Window
+from whodid.neural.runtime import ExportedNetwork, Scored
+from whodid.roles.decoder import RoleDecoder
+
+_FORBIDDEN = -1e4
+
+
+@dataclass(frozen=True, kw_only=True)
+class EncoderLabeller:
+    """Predicates, senses and arguments from bare words, with one pass of the encoder."""
+
+    network: ExportedNetwork = field(repr=False)
+    decoder: RoleDecoder
+    has_spans: bool
+    has_tree: bool
+    knows_verbs: bool
+    credit: str
+    predicate_threshold: float = 0.5
+    when_given: Calibration = field(default_factory=Calibration)
+    when_found: Calibration = field(default_factory=Calibration)
+    verbs_only: bool = False
+
+    @property
+    def requires(self) -> frozenset[str]:
+        return frozenset()
+
+    @property
+    def provides(self) -> frozenset[str]:
+        has_senses = self.network.senses.ending is not None
+        optional = {"senses": has_senses, "spans": self.has_spans, "tree": self.has_tree}
+        return frozenset({"predicates", "roles", *(name for name, has in optional.items() if has)})
+
+    def only_verbs(self) -> Self:
+        """A labeller that finds verbal predicates only. Given predicates are still all kept."""
+        if not self.knows_verbs:
+            raise WhodidError(
+                "this model cannot tell verbs, since its training data had no tags for them",
+                "Train it on a file with part-of-speech tags, or label all predicates",
+            )
+        return replace(self, verbs_only=True)
+
+    def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        """Finds the predicates of a sentence whose `frames` is None, and keeps any other's."""
+        return [self._label(sentence) for sentence in sentences]
+
+    def _label(self, sentence: Sentence) -> Sentence:
+        given = None if sentence.frames is None else [f.predicate.index for f in sentence.frames]
+        frames: dict[int, Frame] = {}
+        heads: list[int | None] = []
+        for window in self.network.splitter.windows(sentence.words):
+            shift = window.words.start
+            wanted = sorted({index - shift for index in given or () if index in window.core})
+            if given is not None and not wanted and not self.has_tree:
+                continue
+            encoded = self.network.encode(sentence.words[shift : window.words.stop])
+            if given is None:
+                chosen = encoded.predicate > self.predicate_threshold
+                if self.verbs_only:
+                    chosen &= encoded.verb > 0.5
+                wanted = [i for i in np.flatnonzero(chosen).tolist() if i + shift in window.core]
+            if not wanted and not self.has_tree:
+                continue
+            scored = self.network.score(encoded, wanted)
+            chances = encoded.predicate[wanted] if given is None else None
+            frames |= {f.predicate.index: f for f in self._frames(scored, wanted, shift, chances)}
+            if scored.arc is not None:
+                heads += _core_heads(scored.arc, window, heads)
+        ordered = tuple(frames.values() if given is None else (frames[index] for index in given))
+        if self.has_tree:
+            return replace(sentence, frames=ordered, heads=tuple(heads), relations=None)
+        return replace(sentence, frames=ordered)
+
+    def _frames(
+        self, scored: Scored, predicates: list[int], shift: int, chances: Scores | None
+    ) -> list[Frame]:
+        """`chances` are those of found predicates, which an argument needs in order to be right."""
+        count, length, width = scored.role.shape
+        for k, reading in enumerate(scored.readings):
+            for particle in reading.particles:  # part of the predicate, so of no argument
+                scored.role[k, particle] = np.arange(width) == NO_ROLE
+                scored.start[k, particle + 1 :, : particle + 1] = _FORBIDDEN
+                scored.end[k, :particle, particle:] = _FORBIDDEN
+        labels = self.decoder.labels(scored.role.reshape(-1, width), bounds([length] * count))
+        calibration = self.when_given if chances is None else self.when_found
+        describe = self.network.senses.rolesets.description
+
+        frames = []
+        for k, row in enumerate(labels.reshape(count, length)):
+            (lemma, sense, particles, _), heads = scored.readings[k], np.flatnonzero(row)
+            chance = scored.role[k, heads, row[heads]] * (1.0 if chances is None else chances[k])
+            spans = [None] * len(heads)
+            if self.has_spans and len(heads):
+                edges, fit = _spans(scored.start[k], scored.end[k], heads, predicates[k])
+                spans, chance = (edges + shift).tolist(), chance * fit
+            roles = [self.decoder.roles[label - 1] for label in row[heads]]
+            sure = calibration.apply(chance.astype(np.float64)).round(4).tolist()
+            arguments = [
+                Argument(
+                    role,
+                    head=head + shift,
+                    span=span and (span[0], span[1]),
+                    probability=probability,
+                    description=describe(sense, role),
+                )
+                for role, head, span, probability in zip(
+                    roles, heads.tolist(), spans, sure, strict=True
+                )
+            ]
+            particles = tuple(particle + shift for particle in particles)
+            word = Predicate(predicates[k] + shift, sense=sense, lemma=lemma, particles=particles)
+            frames.append(Frame(word, tuple(arguments)))
+        return frames
+
+    def store(self) -> Stored:
+        return {
+            "credit": self.credit,
+            "spans": self.has_spans,
+            "tree": self.has_tree,
+            "verbs": self.knows_verbs,
+            "predicate_threshold": self.predicate_threshold,
+            "calibration": {"given": self.when_given, "found": self.when_found},
+            "decoder": self.decoder.store(),
+            "network": self.network.store(),
+        }
+
+    @classmethod
+    def restore(cls, stored: Stored) -> Self:
+        return cls(
+            network=ExportedNetwork.restore(stored["network"]),
+            decoder=RoleDecoder.restore(stored["decoder"]),
+            has_spans=bool(stored["spans"]),
+            has_tree=bool(stored["tree"]),
+            knows_verbs=bool(stored["verbs"]),
+            credit=stored["credit"],
+            predicate_threshold=float(stored["predicate_threshold"]),
+            when_given=Calibration(*stored["calibration"]["given"]),
+            when_found=Calibration(*stored["calibration"]["found"]),
+        )
+
+
+def _spans(start: Floats, end: Floats, heads: Ints, predicate: int) -> tuple[Ints, Scores]:
+    """One frame's spans, and the probability of each given its head."""
+    spans = choose_spans(start[heads], end[heads], heads, predicate)
+    return spans, np.exp(start[heads, spans[:, 0]] + end[heads, spans[:, 1] - 1])
+
+
+def _core_heads(arc: Scores, window: Window, earlier: list[int | None]) -> list[int | None]:
+    """The minimum-risk tree of a window's core. A later core hangs from the sentence's root."""
+    from whodid.inference.trees import best_trees  # loads Numba
+
+    first, last = (edge - window.words.start for edge in (window.core.start, window.core.stop))
+    inside = arc[1 + first : 1 + last, first:last]
+    rows = np.vstack([1 - inside.sum(0), inside])  # the root stands for all that lies outside
+    root = earlier.index(None) if earlier else None
+    (tree,) = best_trees(rows.ravel(), np.array([last - first]))
+    return [root if head is None else head + window.core.start for head in tree]

@@ -1,0 +1,101 @@
+"""Words as an encoder's pieces, and long sentences as overlapping windows."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple, Self
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from whodid.core.annotator import Stored
+from whodid.core.arrays import Ints, bounds
+
+LONGEST_WINDOW = 192  # pieces; span scores take cubic memory in it
+_MOST_PIECES_A_WORD = 8  # so that a URL does not fill a window
+_MOST_CHARACTERS_A_WORD = 200
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
+
+# What a piece is told about its word, since an uncased encoder cannot see it.
+_BORDER, _CONTINUATION, _LOWER, _TITLE, _UPPER, _OTHER = range(6)
+SHAPES = 6
+
+
+class Window(NamedTuple):
+    """A run of words to encode together, and the part of it whose predicates it labels."""
+
+    words: range
+    core: range
+
+
+class Pieces(NamedTuple):
+    """One window as the encoder's input."""
+
+    ids: Ints
+    shapes: Ints  # of each piece
+    edges: Ints  # [word, (first piece, last piece)]
+
+
+class Splitter:
+    """Gives every word at least one piece, whatever its neighbours are."""
+
+    def __init__(self, definition: str, unknown: int, window: int) -> None:
+        self.unknown = unknown
+        self._definition, self._window = definition, window
+        self._tokenizer = Tokenizer.from_str(definition)
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        self._tokenizer.encode_special_tokens = True  # a "[SEP]" in the text is only text
+        sample = self._tokenizer.encode(["a"], is_pretokenized=True)
+        inner = [i for i, word in enumerate(sample.word_ids) if word is not None]
+        self._opening, self._closing = sample.ids[: inner[0]], sample.ids[inner[-1] + 1 :]
+        self._split = lru_cache(1 << 15)(self._split_word)
+
+    def _split_word(self, word: str) -> list[int]:
+        text = word.translate(_STRAIGHT_QUOTES).encode(errors="replace").decode()
+        ids: list[int] = self._tokenizer.encode(
+            [text], is_pretokenized=True, add_special_tokens=False
+        ).ids
+        del ids[_MOST_PIECES_A_WORD - 1 : -1]
+        return ids or [self.unknown]
+
+    def _split_all(self, words: Sequence[str]) -> list[list[int]]:
+        return [self._split(word[:_MOST_CHARACTERS_A_WORD]) for word in words]
+
+    def pieces(self, words: Sequence[str]) -> Pieces:
+        split = self._split_all(words)
+        ids = np.array([*self._opening, *(i for word in split for i in word), *self._closing])
+        starts = bounds([len(word) for word in split]) + len(self._opening)
+        shapes = np.full(len(ids), _BORDER, np.int64)
+        shapes[starts[0] : starts[-1]] = _CONTINUATION
+        shapes[starts[:-1]] = [_shape(word) for word in words]
+        return Pieces(ids.astype(np.int64), shapes, np.stack([starts[:-1], starts[1:] - 1], 1))
+
+    def windows(self, words: Sequence[str]) -> Iterator[Window]:
+        """Windows whose cores cover each word once, with a quarter window of context a side."""
+        starts = bounds([len(word) for word in self._split_all(words)])
+        room = self._window - len(self._opening) - len(self._closing)
+        done = 0
+        while done < len(words):
+            first = int(np.searchsorted(starts, min(starts[done] - room // 4, starts[-1] - room)))
+            last = int(np.searchsorted(starts, starts[first] + room, side="right")) - 1
+            core_end = last
+            if last < len(words):
+                core_end = max(int(np.searchsorted(starts, starts[last] - room // 4)), done + 1)
+            yield Window(range(first, last), range(done, core_end))
+            done = core_end
+
+    def store(self) -> Stored:
+        definition = self._definition.encode()
+        return {"definition": definition, "unknown": self.unknown, "window": self._window}
+
+    @classmethod
+    def restore(cls, stored: Stored) -> Self:
+        return cls(stored["definition"].decode(), int(stored["unknown"]), int(stored["window"]))
+
+
+def _shape(word: str) -> int:
+    if word.islower():
+        return _LOWER
+    if word.istitle():
+        return _TITLE
+    return _UPPER if word.isupper() else _OTHER

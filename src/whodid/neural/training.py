@@ -1,0 +1,103 @@
+"""From labelled sentences to a labeller: prepare, fit, export, and tune the exported model."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from whodid.core.sentence import Sentence
+from whodid.core.tags import is_verb
+from whodid.neural.checkpoints import Checkpoint
+from whodid.neural.examples import Example, Vocabulary
+from whodid.neural.export import export
+from whodid.neural.fitting import Fitting, plan
+from whodid.neural.labeller import EncoderLabeller
+from whodid.neural.network import Network, PairScorer, WordEncoder
+from whodid.neural.pretrained import load_encoder
+from whodid.neural.senses import SenseIndex
+from whodid.neural.tuning import tuned
+from whodid.roles.rolesets import Rolesets
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    encoder: str
+    layers: int | None
+    latent_tree: bool
+    unique_roles: bool | None
+    epochs: int | None
+    seed: int
+    threads: int
+
+
+def train(
+    sentences: Sequence[Sentence],
+    dev: Sequence[Sentence],
+    rolesets: Rolesets | None,
+    settings: Settings,
+    checkpoints: Path | None,
+) -> EncoderLabeller:
+    callers_threads = torch.get_num_threads()
+    torch.set_num_threads(settings.threads)
+    try:
+        network, vocabulary = _fit_network(sentences, dev, rolesets, settings, checkpoints)
+        exported = export(network, vocabulary)
+    finally:
+        torch.set_num_threads(callers_threads)
+    labeller = EncoderLabeller(
+        network=exported,
+        decoder=vocabulary.decoder,
+        has_spans=any(a.span for s in sentences for f in s.frames or () for a in f.arguments),
+        has_tree=settings.latent_tree,
+        knows_verbs=any(is_verb(tag) for sentence in sentences for tag in sentence.tags or ()),
+        credit=f"Fine-tuned from the encoder {Path(settings.encoder).name}.",
+    )
+    return tuned(labeller, dev, unique_roles=settings.unique_roles)
+
+
+def _fit_network(
+    sentences: Sequence[Sentence],
+    dev: Sequence[Sentence],
+    rolesets: Rolesets | None,
+    settings: Settings,
+    checkpoints: Path | None,
+) -> tuple[Network, Vocabulary]:
+    transformer, splitter = load_encoder(settings.encoder, settings.layers)
+    vocabulary = Vocabulary.learn(sentences, splitter, SenseIndex.learn(sentences, rolesets))
+    examples = list(vocabulary.examples(sentences))
+    schedule = plan(examples, settings.epochs)
+
+    torch.manual_seed(settings.seed)
+    words = WordEncoder(transformer)
+    labels, features = len(vocabulary.decoder.roles) + 1, len(vocabulary.senses.features)
+    pairs = PairScorer(words.width, labels, features, latent_tree=settings.latent_tree)
+    network = Network(words, pairs, len(vocabulary.tags), len(vocabulary.relations))
+    network.to("cuda" if torch.cuda.is_available() else "cpu")
+
+    run = {
+        "data": _digest(examples, vocabulary),
+        "encoder": settings.encoder,
+        "layers": str(transformer.config.num_hidden_layers),
+        "syntax": "joint" if settings.latent_tree else "none",
+        "epochs": str(schedule.epochs),
+        "seed": str(settings.seed),
+    }
+    checkpoint = None if checkpoints is None else Checkpoint(Path(checkpoints), run)
+    fitting = Fitting(network, vocabulary, schedule, settings.seed)
+    fitting.fit(examples, list(vocabulary.examples(dev)), checkpoint)
+    return network.cpu().eval(), vocabulary
+
+
+def _digest(examples: Sequence[Example], vocabulary: Vocabulary) -> str:
+    """Of all that the network reads and is taught."""
+    digest = hashlib.sha256(
+        json.dumps([vocabulary.decoder.roles, vocabulary.senses.features]).encode()
+    )
+    for example in examples:
+        arrays = *example.inputs, *example.targets, *example.readings, *example.roles, example.spans
+        digest.update(np.concatenate([array.ravel() for array in arrays]).tobytes())
+    return digest.hexdigest()

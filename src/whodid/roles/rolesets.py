@@ -1,0 +1,127 @@
+"""The lexicon of frame files: which senses a lemma has, and what their roles mean."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple, Self
+
+from whodid.core.annotator import Stored
+from whodid.core.files import FilePath
+from whodid.core.sentence import Frame, Sentence
+from whodid.formats.propbank import Alias, Role, Roleset, read_rolesets
+
+CREDIT = (
+    "Derived from PropBank frame files, without their examples. The English frame files "
+    "(https://github.com/propbank/propbank-frames) are by the PropBank project, under CC BY-SA 4.0."
+)
+
+_MODIFIERS = {
+    "ADJ": "adjectival modifier",
+    "ADV": "adverbial",
+    "CAU": "cause",
+    "COM": "companion",
+    "CXN": "part of a construction",
+    "DIR": "direction",
+    "DIS": "discourse marker",
+    "DSP": "direct speech",
+    "EXT": "extent",
+    "GOL": "goal",
+    "LOC": "location",
+    "LVB": "light verb",
+    "MNR": "manner",
+    "MOD": "modal",
+    "NEG": "negation",
+    "PNC": "purpose",
+    "PRD": "secondary predication",
+    "PRP": "purpose",
+    "PRR": "predicate of the light verb",
+    "REC": "reciprocal",
+    "TMP": "time",
+}
+# ARG0, A0, R-ARG1, C-A1, ARG1-DSP, ARGM-TMP, AM-TMP, PBArg_0, PBArgM_tmp
+_ROLE = re.compile(r"(?:([RC])-)?(?:PB)?A(?:RG)?_?([\dAM])(?:[-_](\w+))?")
+_PREFIXES = {None: "{}", "R": "{} (reference)", "C": "{} (continued)"}
+_LIGHT_VERB = "l"  # such an alias, as make_turn, is a sense of its noun and not of its first word
+
+
+class Entry(NamedTuple):
+    """One way for a lemma to evoke a sense."""
+
+    sense: str
+    particles: tuple[str, ...]  # the words that must follow, as "off" for turn_off
+    pos: str  # the letters of the parts of speech that the lemma can then have
+
+
+class Rolesets:
+    """Rolesets by id and by lemma. Lemmas are compared in lower case."""
+
+    def __init__(self, rolesets: Iterable[Roleset], credit: str = CREDIT) -> None:
+        self.credit = credit
+        self._by_id = {roleset.id: roleset for roleset in rolesets}
+        self._by_lemma: dict[str, dict[tuple[str, tuple[str, ...]], str]] = {}
+        for roleset in self._by_id.values():
+            for text, pos in roleset.aliases:
+                if pos != _LIGHT_VERB:
+                    lemma, *particles = text.lower().split("_")
+                    ways, way = self._by_lemma.setdefault(lemma, {}), (roleset.id, tuple(particles))
+                    ways[way] = ways.get(way, "") + pos
+
+    @classmethod
+    def read(cls, path: FilePath) -> Self:
+        """From a folder of frame files, or a .tar.gz of one."""
+        return cls(read_rolesets(path))
+
+    def __len__(self) -> int:
+        return len(self._by_id)
+
+    def entries(self, lemma: str) -> tuple[Entry, ...]:
+        """Those without particles first, then in order of sense."""
+        ways = self._by_lemma.get(lemma.lower(), {}).items()
+        entries = [Entry(*way, "".join(sorted(set(pos)))) for way, pos in ways]
+        return tuple(sorted(entries, key=lambda entry: (bool(entry.particles), entry)))
+
+    def senses(self, lemma: str) -> tuple[str, ...]:
+        """Every sense of "turn", its phrasal ones last; or only those of "turn_off"."""
+        word, *particles = lemma.lower().replace(" ", "_").split("_")
+        entries = [e for e in self.entries(word) if not particles or e.particles == (*particles,)]
+        return tuple(dict.fromkeys(entry.sense for entry in entries))
+
+    def roles(self, sense: str | None) -> tuple[Role, ...]:
+        roleset = self._by_id.get(sense or "")
+        return () if roleset is None else roleset.roles
+
+    def description(self, sense: str | None, role: str) -> str | None:
+        """What the role means for this sense, or for any sense if it is a modifier."""
+        if (parts := _ROLE.fullmatch(role.upper())) is None:
+            return None
+        prefix, number, function = parts.groups()
+        if number == "M":
+            meaning = _MODIFIERS.get(function)
+        else:
+            meaning = next((r.description for r in self.roles(sense) if r.number == number), None)
+        return _PREFIXES[prefix].format(meaning) if meaning else None
+
+    def describe(self, sentence: Sentence) -> Sentence:
+        """The sentence with each argument's `description`, where the lexicon has one."""
+        if not sentence.frames:
+            return sentence
+        return replace(sentence, frames=tuple(map(self._described, sentence.frames)))
+
+    def _described(self, frame: Frame) -> Frame:
+        sense = frame.predicate.sense
+        arguments = [
+            replace(a, description=self.description(sense, a.role) or a.description)
+            for a in frame.arguments
+        ]
+        return Frame(frame.predicate, tuple(arguments))
+
+    def store(self) -> Stored:
+        return {"credit": self.credit, "rolesets": list(self._by_id.values())}
+
+    @classmethod
+    def restore(cls, stored: Stored) -> Self:
+        rolesets = (
+            Roleset(sense, name, tuple(map(Alias._make, aliases)), tuple(map(Role._make, roles)))
+            for sense, name, aliases, roles in stored["rolesets"]
+        )
+        return cls(rolesets, stored["credit"])
