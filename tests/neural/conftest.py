@@ -40,7 +40,7 @@ def corpus():
         Predicate(1, sense="approve.01", lemma="approval"), (Argument("ARG0", head=0, span=(0, 1)),)
     )
     sentences += [Sentence(("Her", "approval"), tags=("PRON", "NOUN"), frames=(nominal,))] * 10
-    return sentences + [Sentence(("The", "jar", "."), frames=())] * 2
+    return sentences + [Sentence(("The", "jar", "was", "off", "today", "."), frames=())] * 2
 
 
 @pytest.fixture(scope="session")
@@ -107,4 +107,4 @@ def train(encoder):
 
 @pytest.fixture(scope="session")
 def labeller(train, corpus, rolesets):
-    return train(corpus, rolesets=rolesets)
+    return train(corpus, rolesets=rolesets, epochs=30, layers=1)

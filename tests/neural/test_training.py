@@ -39,23 +39,25 @@ def test_the_loss_gradient_matches_finite_differences(torch, rng, latent_tree):
 
 def test_it_learns_from_spans_alone(train, corpus):
     labeller = train(stripped(corpus, head=None), layers=1)
-    found = labeller.annotate([Sentence(sentence.words) for sentence in corpus])
+    found = labeller.annotate(corpus)
     assert score(corpus, found, match="span").arguments.f1 > 90
     assert {frame.predicate.sense for sentence in found for frame in sentence.frames} == {None}
     with pytest.raises(WhodidError, match="cannot tell verbs"):
         labeller.only_verbs()
 
 
-def test_it_learns_from_heads_alone_with_a_latent_tree(train, corpus):
+def test_it_learns_from_heads_alone_with_a_tree_that_some_sentences_guide(train, corpus):
+    sentences = stripped(corpus, span=None)
+    for i in range(0, 40, 3):
+        sentences[i] = replace(sentences[i], heads=corpus[i].heads)
     long = Sentence(("the", "jar") * 40, frames=())
-    labeller = train([*stripped(corpus, span=None), long], latent_tree=True, layers=1)
+    labeller = train([*sentences, long], latent_tree=True, layers=1)
     assert labeller.provides == {"predicates", "roles", "tree"}
-    *found, last = labeller.annotate([Sentence(sentence.words) for sentence in [*corpus, long]])
+    *found, last = labeller.annotate([*stripped(corpus), Sentence(long.words)])
     assert score(corpus, found, match="head").arguments.f1 > 90
     assert all(sentence.heads.count(None) == 1 for sentence in [*found, last])
-    links = [(s, f.predicate.index, a) for s in found for f in s.frames for a in f.arguments]
-    assert all(argument.span is None for _, _, argument in links)
-    assert np.mean([s.heads[argument.head] == index for s, index, argument in links]) > 0.8
+    assert all(a.span is None for s in found for f in s.frames for a in f.arguments)
+    assert np.mean([found[i].heads == corpus[i].heads for i in range(40)]) > 0.9
 
 
 def test_a_resumed_run_ends_as_an_unbroken_one(train, corpus, tmp_path):

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+from whodid.inference.roles import marginals
+from whodid.neural.examples import Batch, Vocabulary
+from whodid.neural.senses import SenseIndex
+
+
+@pytest.mark.parametrize("latent_tree", [False, True])
+def test_one_window_in_onnx_scores_as_a_padded_batch_in_pytorch(
+    torch, encoder, corpus, rolesets, latent_tree
+):
+    from whodid.neural.export import export
+    from whodid.neural.likelihood import as_potentials
+    from whodid.neural.network import Network, PairScorer, WordEncoder
+    from whodid.neural.objective import flat_scores, run
+    from whodid.neural.pretrained import load_encoder
+
+    transformer, splitter = load_encoder(encoder, None)
+    vocabulary = Vocabulary.learn(corpus, splitter, SenseIndex.learn(corpus, rolesets))
+    torch.manual_seed(0)
+    scorer = PairScorer(32, 3, len(vocabulary.senses.features), latent_tree=latent_tree)
+    network = Network(WordEncoder(transformer), scorer, 0, 0).eval()
+    sentences = [corpus[1], corpus[-3], corpus[40]]
+    batch = Batch.of(list(vocabulary.examples(sentences)))
+    with torch.no_grad():
+        for weight in network.parameters():  # some start at zero, which would hide a fault
+            weight += 0.05 * torch.randn_like(weight)
+        scorer.output.bias.zero_()
+        _, marks, pairs = run(network, batch)
+    role = marginals(as_potentials(batch.layout, *flat_scores(pairs, batch)))[1].role
+
+    exported = export(network, vocabulary)
+    for k, expected in enumerate(np.split(role, batch.layout.frame_bounds[1:-1])):
+        n, encoded = len(expected), exported.encode(sentences[k].words)
+        scored = exported.score(encoded, [sentences[k].frames[0].predicate.index])
+        assert encoded.predicate == approx(marks[k, :n, 0].sigmoid().numpy(), abs=0.02)
+        assert scored.role[0] == approx(expected, abs=0.02)
+        assert np.exp(scored.start[0]) == approx(pairs.start[k, :n, :n].exp().numpy(), abs=0.03)
+        assert np.exp(scored.end[0]) == approx(pairs.end[k, :n, :n].exp().numpy(), abs=0.03)
