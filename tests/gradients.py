@@ -20,7 +20,7 @@ def dense(weights, gradients):
     share = sparse.Share(0, 1 << sparse.SHARD_BITS, np.zeros(len(state) + 2, np.uint32))
     for gradient in gradients:
         sparse.accumulate(state, weights.bits, gradient, share)
-    return state[:, 0]
+    return (state.view(np.int32)[:, 0] >> 1) * sparse.SLOPE_QUANTUM
 
 
 def check_gradient(weights, loss, gradients, rng):

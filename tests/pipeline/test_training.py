@@ -59,7 +59,7 @@ def test_a_users_templates_are_all_that_the_roles_see(tmp_path):
 
 @pytest.mark.parametrize("syntax", ["joint", "supervised"])
 def test_threads_do_not_change_a_bit(syntax, tmp_path):
-    spanned = toy.corpus(60)
+    spanned = toy.corpus(400)
     one, four = (whodid.train(spanned, syntax=syntax, epochs=2, threads=n) for n in (1, 4))
     assert saved(one, tmp_path / "one") == saved(four, tmp_path / "four")
 
@@ -194,7 +194,7 @@ def test_a_missing_layer_is_named_with_its_remedy():
         ({"select": "all"}, "Choose from none"),
         ({"em": "soft"}, "does not go with --syntax joint"),
         ({"encoder": "any", "features": "coarse"}, "does not go with --encoder"),
-        ({"epochs": 0}, "counts from 1"),
+        ({"epochs": 0}, "--epochs cannot be 0"),
         ({"threads": 0}, "1 or more"),
     ],
 )

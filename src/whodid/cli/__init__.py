@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from whodid.cli import corpus
 from whodid.cli.cluster import cluster
 from whodid.cli.console import reporting, say
 from whodid.cli.convert import convert
@@ -17,6 +18,7 @@ from whodid.core.errors import WhodidError
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (label, train, score, convert, cluster):
     app.command()(command)
+app.add_typer(corpus.app, name="corpus")
 
 
 def _print_version(asked: bool) -> None:

@@ -108,6 +108,19 @@ def train(
     epochs: Annotated[
         int | None, _option(_TUNING, "N", "The most passes over the training sentences.")
     ] = None,
+    l2: Annotated[
+        float | None, _option(_TEMPLATES, "X", "The weight of the L2 penalty. Default: 0.1.")
+    ] = None,
+    dropout: Annotated[
+        float | None,
+        _option(_TEMPLATES, "X", "The share of features hidden in a step. Default: 0.3."),
+    ] = None,
+    miss_cost: Annotated[
+        float | None,
+        _option(
+            _TEMPLATES, "X", "The margin against missing a role; 0 is plain likelihood. Default: 1."
+        ),
+    ] = None,
     seed: Annotated[int, _option(_TUNING, "N", "Seeds every random choice. Default: 0.")] = 0,
     source_format: From = None,
     predicted_columns: PredictedColumns = False,
@@ -147,6 +160,9 @@ def train(
         frames=frames,
         unique_roles=unique_roles,
         epochs=epochs,
+        l2=l2,
+        dropout=dropout,
+        miss_cost=miss_cost,
         seed=seed,
         threads=threads,
     )

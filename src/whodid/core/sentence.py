@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
+from importlib import import_module
 from typing import Any
 
 from whodid.core.errors import Place, WhodidError
@@ -110,6 +111,10 @@ class Sentence:
     def layers(self) -> frozenset[str]:
         """The names of the word layers that this sentence has."""
         return frozenset(k for k, name in WORD_LAYERS.items() if getattr(self, name) is not None)
+
+    def _repr_html_(self) -> str:
+        """For notebooks. Looked up late, since the page belongs to a higher layer."""
+        return str(import_module("whodid").show(self)._repr_html_())
 
     def _error(self, cause: str, remedy: str) -> WhodidError:
         return WhodidError(cause, remedy, self.place)

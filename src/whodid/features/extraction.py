@@ -192,7 +192,7 @@ def _list_path(steps: Table, x: int, y: int, with_top: bool, words: Ints) -> int
         y = steps[y, _HEAD]
     if with_top:
         words[1, size - 1] = _STAY
-    return size
+    return int(size)
 
 
 @inner_kernel
@@ -202,7 +202,7 @@ def _list_words(atom: Table, steps: Table, p: int, a: int, words: Ints) -> int:
         first, step, size = _span(atom, steps, p, a)
         for k in range(size):
             words[0, k] = first + k * step
-        return size
+        return int(size)
     if listing < _CHILDREN:
         return _list_path(steps, x, _locate(atom, _TO, steps, p, a), listing == _PATH, words)
     size, first = 0, steps[x, _FIRST_CHILD]

@@ -1,7 +1,7 @@
 """AdaGrad (Duchi et al. 2011) over mini-batches, with L2, averaging and early stopping.
 
-Threads first share out a mini-batch's sentences, then the weight vector's shards. Each weight
-sums its slopes in sentence order either way, so the thread count never changes a bit.
+Threads first share out a mini-batch's sentences, then the weight vector's shards. Slopes are
+summed as whole numbers, so the thread count never changes a bit.
 """
 
 import logging
@@ -77,8 +77,7 @@ class Optimizer:
         for number, batch in enumerate(track(batches, description, len(batches)), 1):
             dropout = Dropout(settings.dropout, int(self._rng.integers(2**31)))
             found = self._workers.map(partial(self._gradients, dropout), self._split(batch))
-            # By kind of factor first, so that the order is the same however the batch was split.
-            gradients = [gradient for kind in zip(*found, strict=True) for gradient in kind]
+            gradients = [gradient for part in found for gradient in part]
             self._workers.map(partial(self._update, gradients), self._shares)
             unswept += len(batch)
             if number % _BATCHES_PER_SWEEP == 0 or number == len(batches):
@@ -86,13 +85,18 @@ class Optimizer:
                 unswept = 0
 
     def _split(self, batch: Ints) -> list[Ints]:
-        """Runs of equal cost. Cheap examples go in the middle, where they even out the halves."""
-        by_cost = batch[np.argsort(-self._problem.costs[batch], kind="stable")]
-        batch = np.concatenate([by_cost[::2], by_cost[1::2][::-1]])
-        costs = self._problem.costs[batch] + 1
-        middles = np.cumsum(costs) - costs / 2
-        cuts = np.searchsorted(middles, costs.sum() * np.linspace(0, 1, self._workers.count + 1))
-        return [batch[low:high] for low, high in pairwise(cuts.tolist()) if low < high]
+        """Parts of like cost: each example in turn, dearest first, joins the cheapest part."""
+        count, costs = min(self._workers.count, len(batch)), self._problem.costs[batch]
+        if count < 2:
+            return [batch] * count
+        if costs.min() == costs.max():
+            return np.array_split(batch, count)
+        parts: list[list[int]] = [[] for _ in range(count)]
+        loads = [0] * count
+        for cost, example in sorted(zip(costs.tolist(), batch.tolist(), strict=True), reverse=True):
+            parts[cheapest := loads.index(min(loads))].append(example)
+            loads[cheapest] += cost + 1
+        return [np.array(part, np.int64) for part in parts]
 
     def _gradients(self, dropout: Dropout, examples: Ints) -> Sequence[Gradient]:
         return self._problem.gradients(self._weights, examples, dropout)

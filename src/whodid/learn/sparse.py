@@ -2,7 +2,7 @@
 
 A feature's hash picks where its run of weights starts, one weight a label. Runs overlap freely,
 which spreads the busy "no role" weights over the whole vector. The vector is cut into shards that
-no run crosses, so that threads can update it without locks, always in the same order.
+no run crosses, so that threads can update it without locks.
 
 Scoring waits on memory, so it reads weights as 16-bit multiples of QUANTUM. Training keeps the
 exact ones in `state`.
@@ -24,7 +24,9 @@ from whodid.core.kernel import inner_kernel, kernel
 SHARD_BITS = 4
 SHARD_MARGIN = 512  # room for the longest run that starts in a shard's last place
 QUANTUM = 2.0**-11
+SLOPE_QUANTUM = 2.0**-14
 _LANES = 16
+_QUEUE = 2048
 _SCALARS_AHEAD, _RUNS_AHEAD = 48, 16
 
 Indices = NDArray[np.uint32]
@@ -66,7 +68,7 @@ def _instruction(
     @intrinsic
     def compiled(_: Any, places: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-            parts = cgutils.unpack_tuple(builder, values[0])
+            parts = [builder.extract_value(values[0], k) for k in range(len(places))]
             addresses = [
                 builder.gep(context.make_array(kind)(context, builder, array).data, [index])
                 for kind, array, index in zip(places[::2], parts[::2], parts[1::2], strict=True)
@@ -90,7 +92,7 @@ def _emit_vector_add(builder: Any, total: Any, more: Any) -> None:
 def _emit_prefetch(builder: Any, address: Any) -> None:
     number = ir.IntType(32)
     kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, number, number, number])
-    prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    prefetch = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
     reading, keep_close, data = number(0), number(3), number(1)
     builder.call(prefetch, [builder.bitcast(address, cgutils.voidptr_t), reading, keep_close, data])
 
@@ -210,9 +212,23 @@ class Share(NamedTuple):
 
 
 @inner_kernel
-def _accumulate(state: Floats, bits: int, gradient: Gradient, share: Share, own: Indices) -> None:
-    touched, last = share.touched, len(share.touched) - 1
-    count = np.uint64(touched[last])
+def _add_slopes(sums: Sums, queue: Sums, size: int, touched: Indices) -> None:
+    """Whole numbers add up alike in any order. A sum's lowest bit marks its weight as touched."""
+    count = np.uint64(touched[-1])
+    for k in range(size):
+        _prefetch((sums, np.int64(queue[0, min(k + _SCALARS_AHEAD, size - 1)]) * STATE_COLUMNS))
+        weight = np.uint64(np.uint32(queue[0, k]))
+        before = sums[weight * np.uint64(STATE_COLUMNS)]
+        sums[weight * np.uint64(STATE_COLUMNS)] = (before | 1) + 2 * queue[1, k]
+        touched[count] = weight
+        count += np.uint64(before == 0)
+    touched[-1] = count
+
+
+@inner_kernel
+def _accumulate(sums: Sums, bits: int, gradient: Gradient, share: Share, queue: Sums) -> None:
+    """Queue (weight, slope) first, so that the loop which waits on memory can look ahead."""
+    own, queued = queue[2], 0
     for row in range(len(gradient.bounds) - 1):
         first, end = gradient.slope_bounds[row], gradient.slope_bounds[row + 1]
         if first == end:
@@ -223,25 +239,26 @@ def _accumulate(state: Floats, bits: int, gradient: Gradient, share: Share, own:
             shard = np.uint32(feature >> np.uint32(32 - SHARD_BITS))
             size = np.uint32(size + (np.uint32(shard - share.first_shard) < share.shards))
         for entry in range(first, end):
-            label, slope = gradient.labels[entry], gradient.slopes[entry]
-            for start in own[:size]:
-                weight = np.uint32(start + label)
-                before = state[weight, _SLOPE]
-                after = before + slope
-                # Zero means untouched, so a sum that cancels must not pass for it.
-                state[weight, _SLOPE] = after if after != 0 else np.float32(1e-30)
-                touched[count] = weight
-                count += np.uint64(before == 0)
-    touched[last] = count
+            label = gradient.labels[entry]
+            slope = np.int32(np.rint(gradient.slopes[entry] / np.float32(SLOPE_QUANTUM)))
+            for k in range(size):
+                queue[0, np.uint64(queued + k)] = own[k] + label
+                queue[1, np.uint64(queued + k)] = slope
+            queued += size
+            if queued >= _QUEUE:
+                _add_slopes(sums, queue, queued, share.touched)
+                queued = 0
+    _add_slopes(sums, queue, queued, share.touched)
 
 
 @kernel
 def accumulate(state: Floats, bits: int, gradient: Gradient, share: Share) -> None:
-    """Add to the mini-batch's slopes within this thread's shards."""
+    """Add to the mini-batch's slopes, within this thread's shards."""
     longest = 0
     for row in range(len(gradient.bounds) - 1):
         longest = max(longest, gradient.bounds[row + 1] - gradient.bounds[row])
-    _accumulate(state, bits, gradient, share, np.empty(longest + 1, np.uint32))
+    queue = np.empty((3, _QUEUE + longest + 1), np.int32)
+    _accumulate(state.view(np.int32).reshape(-1)[_SLOPE:], bits, gradient, share, queue)
 
 
 @inner_kernel
@@ -260,9 +277,14 @@ def quantized(exact: Floats, scale: float) -> Quanta:
 @kernel
 def descend(weights: Quanta, state: Floats, touched: Indices, rate: float, floor: float) -> None:
     """One AdaGrad step on the touched weights."""
-    for k in range(touched[-1]):
+    sums, cells, count = state.view(np.int32), state.reshape(-1), np.int64(touched[-1])
+    for k in range(count):
+        ahead = np.int64(touched[min(k + _RUNS_AHEAD, count - 1)])
+        _prefetch((cells, ahead * STATE_COLUMNS))
+        _prefetch((weights, ahead))
         weight = touched[k]
-        slope, state[weight, _SLOPE] = state[weight, _SLOPE], 0
+        slope = np.float32(sums[weight, _SLOPE] >> 1) * np.float32(SLOPE_QUANTUM)
+        sums[weight, _SLOPE] = 0
         state[weight, _SQUARED_SLOPES] += slope * slope
         damping = np.sqrt(state[weight, _SQUARED_SLOPES] + np.float32(floor))
         state[weight, _WEIGHT] -= np.float32(rate) * slope / damping

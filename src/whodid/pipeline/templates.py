@@ -37,9 +37,11 @@ class Recipe:
     features: FilePath
     select: str | None
     soft_em: bool | None
-    unique_roles: bool | None
-    epochs: int | None
-    seed: int
+    roles: RoleTraining
+
+    @property
+    def seed(self) -> int:
+        return self.roles.optimizer.seed
 
     def check(self) -> None:
         """Fail on a bad template file now, not after the stages before the role model."""
@@ -138,12 +140,11 @@ def _train_roles(
     recipe: Recipe,
     workers: Workers,
 ) -> RoleModel:
-    settings = RoleTraining(
-        epochs=recipe.epochs, unique_roles=recipe.unique_roles, seed=recipe.seed
-    )
+    settings = recipe.roles
     rest, held_out = (sentences, dev) if dev else held_out_slice(sentences)
     model, epochs = train_roles(rest, held_out, featurizer, settings, workers)
     if dev or not held_out:
         return model
     logger.info("Training again with the %d held-out sentences put back.", len(held_out))
-    return refit_roles(model, sentences, replace(settings, epochs=epochs), workers)
+    settings = replace(settings, optimizer=replace(settings.optimizer, epochs=epochs))
+    return refit_roles(model, sentences, settings, workers)

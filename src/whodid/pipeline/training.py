@@ -3,7 +3,9 @@
 import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from whodid import formats
 from whodid.clusters import cluster, read_paths
@@ -20,6 +22,13 @@ logger = logging.getLogger(__name__)
 Sentences = FilePath | Iterable[Sentence]
 SYNTAXES = ("joint", "none", "gold", "supervised", "dmv", "dmv+c")
 _INPUT_LAYERS = ("lemma", "pos", "morph")
+_RANGES = {
+    "epochs": (1, 10_000),
+    "seed": (0, 2**32 - 1),
+    "l2": (0, 10_000),
+    "dropout": (0, 0.9),
+    "miss_cost": (0, 10),
+}
 
 
 def train(
@@ -39,6 +48,9 @@ def train(
     frames: FilePath | None = None,
     unique_roles: bool | None = None,
     epochs: int | None = None,
+    l2: float | None = None,
+    dropout: float | None = None,
+    miss_cost: float | None = None,
     seed: int = 0,
     threads: int | None = None,
 ) -> Model:
@@ -47,10 +59,10 @@ def train(
     The keyword arguments are the flags of `whodid train`; docs/training.md describes them.
     """
     one_of("syntax", syntax, SYNTAXES)
-    if seed < 0 or (epochs is not None and epochs < 1):
-        raise WhodidError("--epochs counts from 1, and --seed from 0", "Give a larger number")
-    for_templates = {"clusters": clusters, "raw-text": raw_text, "features": features}
-    _refuse(encoder is not None, "--encoder", select=select, **for_templates)
+    tuning = {"l2": l2, "dropout": dropout, "miss_cost": miss_cost}
+    _check_ranges(epochs=epochs, seed=seed, **tuning)
+    for_templates = {"clusters": clusters, "raw_text": raw_text, "features": features}
+    _refuse(encoder is not None, "--encoder", select=select, **for_templates, **tuning)
     _refuse(encoder is None, "a model without --encoder", checkpoints=checkpoints)
     _refuse(not syntax.startswith("dmv"), f"--syntax {syntax}", em=em)
     _refuse(raw_text is not None, "--raw-text", clusters=clusters)
@@ -83,6 +95,7 @@ def train(
         return Model([stage], about=about)
 
     from whodid.pipeline.templates import Recipe, train_templates
+    from whodid.roles.training import OPTIMIZER, RoleTraining
 
     if syntax == "supervised" and predicted_columns:
         syntax = "gold"  # the file's own predictions stand in for ours
@@ -94,9 +107,12 @@ def train(
         features=features or "default",
         select=select,
         soft_em=None if em is None else one_of("em", em, ("viterbi", "soft")) == "soft",
-        unique_roles=unique_roles,
-        epochs=epochs,
-        seed=seed,
+        roles=RoleTraining(
+            optimizer=replace(
+                OPTIMIZER, **_given(epochs=epochs, l2=l2, dropout=dropout, seed=seed)
+            ),
+            **_given(miss_cost=miss_cost, unique_roles=unique_roles),
+        ),
     )
     recipe.check()
     paths = _clusters(clusters, raw_text, labelled, threads)
@@ -104,10 +120,24 @@ def train(
     return Model(stages, lexicon, about)
 
 
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
 def _refuse(applies: bool, setting: str, **options: object) -> None:
-    for name, value in options.items():
-        if applies and value is not None:
-            raise WhodidError(f"--{name} does not go with {setting}", "Leave one of them out")
+    for name in _given(**options) if applies else ():
+        raise WhodidError(f"{_flag(name)} does not go with {setting}", "Leave one of them out")
+
+
+def _check_ranges(**options: float | None) -> None:
+    for name, value in _given(**options).items():
+        least, most = _RANGES[name]
+        if not least <= value <= most:
+            raise WhodidError(f"{_flag(name)} cannot be {value}", f"Give {least} to {most:,}")
 
 
 def _labelled(source: Sentences, predicted_columns: bool, purpose: str) -> list[Sentence]:

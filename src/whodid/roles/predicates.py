@@ -19,9 +19,9 @@ from whodid.features.template_files import built_in
 from whodid.learn.adagrad import AdaGrad
 from whodid.learn.chooser import Chooser, Questions, train_chooser
 
-_SETTINGS = AdaGrad(batch_size=1024, rate=0.1, floor=0.1, l2=0.3, dropout=0.2)
-_WORDS_TO_SEE = 800_000
-_FEWEST_EPOCHS, _MOST_EPOCHS = 4, 20
+_SETTINGS = AdaGrad(batch_size=1024, rate=0.15, floor=0.1, l2=0.3, dropout=0.2)
+_WORDS_TO_SEE = 400_000
+_FEWEST_EPOCHS, _MOST_EPOCHS = 2, 20
 
 
 def _every_word(corpus: Corpus) -> Questions:

@@ -18,7 +18,7 @@ FACTORS = ("role", "link", "role-link")
 
 # From zero weights nothing ties a link to a role, and the latent trees can come out worse than
 # attaching every word to the next. So a link that carries no role starts out this unlikely.
-LINK_WITHOUT_ROLE = -3.0
+LINK_WITHOUT_ROLE = -1.5
 _CELLS_PER_BATCH = 50_000
 
 

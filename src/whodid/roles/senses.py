@@ -17,7 +17,7 @@ from whodid.learn.chooser import Chooser, Questions, train_chooser
 from whodid.learn.rewriting import Rewriter
 from whodid.roles.layout import Layout
 
-_SETTINGS = AdaGrad(epochs=6, batch_size=256, rate=0.1, l2=0.3, dropout=0.2)
+SETTINGS = AdaGrad(epochs=6, batch_size=256, rate=0.1, l2=0.3, dropout=0.2)
 
 
 def _split(sense: str) -> tuple[str, str]:
@@ -110,6 +110,6 @@ def train_senses(
     keys = bases if reads_lemmas else [lemmas.base(base) for base in bases]
     asked = _questions(featurizer, sentences, keys)
     asked = asked._replace(p=asked.p[known], a=asked.a[known])
-    chooser = train_chooser(featurizer, asked, senses, replace(_SETTINGS, seed=seed), workers)
+    chooser = train_chooser(featurizer, asked, senses, replace(SETTINGS, seed=seed), workers)
     endings = Counter(_split(options[0])[1] for options in chooser.options.values())
     return SenseModel(chooser, lemmas, endings.most_common(1)[0][0] if endings else "")

@@ -25,15 +25,15 @@ logger = logging.getLogger(__name__)
 # harmless only if they land on weights that are still zero.
 _WEIGHTS_PER_ROOT_OF_PAIRS = 5000
 _FEWEST_BATCHES = 25
-_OPTIMIZER = AdaGrad(epochs=20, batch_size=24, rate=0.05, floor=0.1, l2=0.1, dropout=0.3)
+OPTIMIZER = AdaGrad(epochs=20, batch_size=24, rate=0.05, floor=0.1, l2=0.1, dropout=0.3)
 
 
 @dataclass(frozen=True, kw_only=True)
 class RoleTraining:
-    epochs: int | None = None  # at most; None leaves it to the optimizer
-    seed: int = 0
-    optimizer: AdaGrad = _OPTIMIZER
-    missed_role_cost: float = 0.0
+    optimizer: AdaGrad = OPTIMIZER
+    # Softmax-margin (Gimpel and Smith 2010): in training, "no role" gets this head start wherever
+    # it is wrong. At 0 the objective is plain conditional likelihood, whose recall lags far behind.
+    miss_cost: float = 1.0
     unique_roles: bool | None = None  # None: whichever scores better on the held-out sentences
 
 
@@ -60,10 +60,10 @@ class LabelledExamples:
         counts = np.bincount(np.concatenate(parts), minlength=labels) + 1
         return np.log(counts / counts[NO_ROLE]).astype(np.float32)  # type: ignore[no-any-return]
 
-    def problem(self, scorer: TemplateScorer, missed_role_cost: float = 0.0) -> Problem:
+    def problem(self, scorer: TemplateScorer, miss_cost: float = 0.0) -> Problem:
         def gradients(weights: Weights, batch: Ints, dropout: Dropout) -> list[Gradient]:
             potentials, features = scorer.potentials(weights, self.examples, batch, dropout)
-            potentials.role[:, NO_ROLE] += missed_role_cost * np.concatenate(
+            potentials.role[:, NO_ROLE] += miss_cost * np.concatenate(
                 [self.gold[index].labels != NO_ROLE for index in batch]
             )
             _, slopes = loss_and_gradient(
@@ -102,13 +102,10 @@ def train_roles(
     decoder = RoleDecoder(role_inventory(sentences), unique=settings.unique_roles is not False)
     train = LabelledExamples(featurizer, sentences, decoder)
     scorer = TemplateScorer(featurizer, train.prior(len(decoder.roles) + 1))
-    problem = train.problem(scorer, settings.missed_role_cost)
+    problem = train.problem(scorer, settings.miss_cost)
     # A small corpus needs small batches to take enough steps.
     batch_size = min(settings.optimizer.batch_size, len(train.gold) // _FEWEST_BATCHES + 1)
-    most_epochs = settings.epochs or settings.optimizer.epochs
-    optimizer = replace(
-        settings.optimizer, epochs=most_epochs, batch_size=batch_size, seed=settings.seed
-    )
+    optimizer = replace(settings.optimizer, batch_size=batch_size)
     if not any(sentence.frames for sentence in held_out):
         weights, epochs = fit(problem, optimizer, workers)
         return RoleModel(scorer, weights, decoder), epochs

@@ -1,0 +1,177 @@
+"""Training speed beside two peers, and on two threads beside one.
+
+    WHODID_DATA=FOLDER python benchmarks/speed.py [--pacaya JARS] [pacaya] [sklearn] [threads]
+
+JARS is a folder with a built Pacaya and its libraries. The peers run on one thread, and are timed
+in CPU seconds. Run it twice after an install, since the first run compiles.
+"""
+
+import argparse
+import gzip
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from statistics import median
+
+import pacaya
+from common import WHODID, data_folder, measure
+
+import whodid
+from whodid.clusters import read_paths
+from whodid.core.threads import Workers
+from whodid.features.featurizer import Featurizer
+from whodid.features.lexicon import Lexicon
+from whodid.learn.adagrad import Optimizer
+from whodid.roles import senses
+from whodid.roles.decoder import RoleDecoder
+from whodid.roles.feature_sets import load_set, select_bigrams
+from whodid.roles.layout import role_inventory
+from whodid.roles.scorer import FACTORS, TemplateScorer
+from whodid.roles.training import LabelledExamples, RoleTraining
+
+LAYERS = frozenset({"lemma", "pos", "morph", "clusters", "predicates"})
+EPOCHS = 5
+
+
+class Sample:
+    """The first 1,000 sentences of EWT train, with the templates that IG_C selects on them."""
+
+    def __init__(self, data):
+        self.train, self.dev, self.test = (
+            data / f"en/{n}.conllu" for n in ("train", "dev", "test")
+        )
+        self.clusters = data / "raw/en.wcluster-c100.paths.gz"
+        self.sentences = list(islice(whodid.read(self.train), 1000))
+        self.lexicon = Lexicon.of(self.sentences, read_paths(self.clusters))
+        self.templates = select_bigrams(
+            *load_set("coarse", LAYERS), self.sentences, self.lexicon, LAYERS
+        )
+
+
+def joint_optimizer(sample, sentences, templates, workers, **settings):
+    featurizer = Featurizer(
+        {factor: templates[factor] for factor in FACTORS}, sample.lexicon, LAYERS
+    )
+    decoder, training = RoleDecoder(role_inventory(sentences)), RoleTraining()
+    examples = LabelledExamples(featurizer, sentences, decoder)
+    scorer = TemplateScorer(featurizer, examples.prior(len(decoder.roles) + 1))
+    problem = examples.problem(scorer, training.miss_cost)
+    return Optimizer(problem, replace(training.optimizer, **settings), workers)
+
+
+def timed(clock, work, *arguments, **options):
+    start = clock()
+    work(*arguments, **options)
+    return clock() - start
+
+
+def second_epoch(sample, workers, **settings):
+    """CPU seconds, with an epoch of the sense model, since Pacaya's epoch includes senses."""
+    sense = Featurizer({"sense": sample.templates["sense"]}, sample.lexicon, LAYERS)
+    for_senses = timed(time.process_time, senses.train_senses, sample.sentences, sense, 0, workers)
+    optimizer = joint_optimizer(
+        sample,
+        sample.sentences,
+        sample.templates,
+        workers,
+        batch_size=pacaya.BATCH_SIZE,
+        **settings,
+    )
+    optimizer.run_epoch("")
+    return timed(time.process_time, optimizer.run_epoch, "") + for_senses / senses.SETTINGS.epochs
+
+
+def beside_pacaya(sample, folder, jars):
+    with Workers(1) as workers:
+        # Each side's second epoch counts. Ours is short, so it is the median of five trainings.
+        ours, undropped = (
+            median(second_epoch(sample, workers, **settings) for _ in range(5))
+            for settings in ({}, {"dropout": 0.0})
+        )
+    print(
+        f"IG_C joint epoch, 1,000 sentences: whodid {ours:.2f} s, {undropped:.2f} s with no dropout"
+    )
+    if jars is None:
+        print("Pacaya skipped: give --pacaya.")
+        return
+    whodid.write(sample.sentences, folder / "gold.conll09")
+    rows = [line.split("\t") for line in (folder / "gold.conll09").read_text().splitlines()]
+    for row in filter(any, rows):
+        row[3:12:2] = row[2:12:2]  # Pacaya wants the predicted columns filled too
+    (folder / "train.conll09").write_text("".join("\t".join(row) + "\n" for row in rows))
+    (folder / "paths").write_bytes(gzip.decompress(sample.clusters.read_bytes()))
+    theirs = pacaya.epoch_seconds(jars, folder / "train.conll09", folder / "paths")
+    print(
+        f"Pacaya {theirs:.1f} s: {theirs / ours:.0f} times, or {theirs / undropped:.0f}", flush=True
+    )
+
+
+def beside_sklearn(sample, folder):
+    import sklearn_peer
+
+    templates = folder / "templates.txt"
+    templates.write_text("".join(template.text + "\n" for template in sample.templates["role"]))
+    options = ["--syntax", "none", "--features", templates, "--clusters", sample.clusters]
+    options += ["--dev", sample.dev, "--epochs", EPOCHS, "--threads", 1, "-o", folder / "ours"]
+    ours = measure([*WHODID, "train", sample.train, *options])
+    files = [sample.train, sample.dev, templates, sample.clusters]
+    theirs = measure([sys.executable, sklearn_peer.__file__, *files, EPOCHS, folder / "theirs.npz"])
+    gold = list(whodid.read(sample.test))
+    outputs = (
+        whodid.load(folder / "ours").label(gold),
+        sklearn_peer.label(folder / "theirs.npz", sample.train, templates, sample.clusters, gold),
+    )
+    for name, (seconds, memory), output in zip(
+        ("whodid", "scikit-learn"), (ours, theirs), outputs, strict=True
+    ):
+        f1 = whodid.score(gold, output).arguments.f1
+        print(f"No syntax, file to model: {name} {seconds:.1f} s, {memory:.0f} MB, F1 {f1:.1f}")
+    print(f"{theirs[0] / ours[0]:.1f} times", flush=True)
+
+
+def two_threads(sample, folder):
+    """Wall-clock time of the default joint model on 4,000 sentences. It needs two idle cores."""
+    sentences, dev = list(islice(whodid.read(sample.train), 4000)), list(whodid.read(sample.dev))
+    whodid.train(sentences[:50], epochs=1)  # loads the kernels
+    epoch, whole, manifests = [], [], []
+    for threads in (1, 2):
+        with Workers(threads) as workers:
+            optimizer = joint_optimizer(sample, sentences, load_set("default", LAYERS)[0], workers)
+            epoch.append(
+                median(timed(time.perf_counter, optimizer.run_epoch, "") for _ in range(3))
+            )
+        start = time.perf_counter()
+        model = whodid.train(
+            sentences, dev=dev, clusters=sample.clusters, epochs=EPOCHS, threads=threads
+        )
+        whole.append(time.perf_counter() - start)
+        model.save(folder / "model")
+        manifests.append((folder / "model/manifest.json").read_text())
+    for name, (one, two) in {"An epoch": epoch, "All of train()": whole}.items():
+        print(f"{name}: one thread {one:.2f} s, two {two:.2f} s: {one / two:.2f} times")
+    print(
+        f"The models' checksums are {'the same' if manifests[0] == manifests[1] else 'DIFFERENT'}."
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", default=["threads", "sklearn", "pacaya"])
+    parser.add_argument("--pacaya", type=Path, metavar="JARS")
+    options = parser.parse_args()
+    sample = Sample(data_folder())
+    parts = {
+        "threads": two_threads,
+        "sklearn": beside_sklearn,
+        "pacaya": lambda *both: beside_pacaya(*both, options.pacaya),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        for part in options.parts:
+            parts[part](sample, Path(folder))
+
+
+if __name__ == "__main__":
+    main()
