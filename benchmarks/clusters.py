@@ -9,13 +9,13 @@ import argparse
 import gzip
 import itertools
 import math
-import os
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
+
+from common import data_folder, measure
 
 from whodid.clusters import read_paths
 
@@ -28,20 +28,6 @@ write_paths(
     cluster(text, clusters=clusters, min_count=least, exchange_passes=passes, threads=1), out
 )
 """
-
-
-def measure(command: list[object]) -> tuple[float, float]:
-    """A command's CPU seconds and peak megabytes."""
-    process = subprocess.Popen(
-        list(map(str, command)),
-        stdout=subprocess.DEVNULL,
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command[0]} failed")
-    megabyte = 2**20 if sys.platform == "darwin" else 2**10
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / megabyte
 
 
 def mutual_information(text: Path, paths: dict[str, str]) -> float:
@@ -67,13 +53,11 @@ def main() -> None:
     parser.add_argument("--clusters", type=int, default=1000)
     parser.add_argument("--min-count", type=int, default=50)
     options = parser.parse_args()
-    if not os.environ.get("WHODID_DATA"):
-        sys.exit("Set WHODID_DATA to the folder that holds data/raw/en.txt.gz")
+    source = data_folder() / "raw/en.txt.gz"
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         text = folder / "en.txt"
-        source = Path(os.environ["WHODID_DATA"]) / "data/raw/en.txt.gz"
         with gzip.open(source) as packed, text.open("wb") as plain:
             shutil.copyfileobj(packed, plain)
         ours = [sys.executable, "-c", WHODID, text]

@@ -8,11 +8,10 @@ words and those tags. Each cell is UAS without punctuation, then the CPU seconds
 
 import argparse
 import itertools
-import os
-import sys
 import time
 from dataclasses import replace
-from pathlib import Path
+
+from common import data_folder
 
 from whodid.clusters import cluster
 from whodid.core.sentence import Sentence
@@ -42,9 +41,7 @@ def main() -> None:
     parser.add_argument("--corpus", choices=CORPORA, default="en")
     parser.add_argument("--dev", action="store_true", help="score the tuning file, not the test")
     options = parser.parse_args()
-    if not os.environ.get("WHODID_DATA"):
-        sys.exit("Set WHODID_DATA to the folder that holds data/")
-    data = Path(os.environ["WHODID_DATA"]) / "data"
+    data = data_folder()
     train_name, dev_name, test_name, size = CORPORA[options.corpus]
     folder = data / options.corpus
     train = [Sentence(s.words, tags=s.tags, frames=s.frames) for s in read(folder / train_name)]

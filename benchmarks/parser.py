@@ -6,15 +6,14 @@ Training is on one thread. The parser learns from jackknifed tags, features and 
 """
 
 import argparse
-import os
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
+from common import data_folder
 from grammars import CORPORA
 
 from whodid.clusters import cluster, read_paths
@@ -41,9 +40,7 @@ def main() -> None:
     parser.add_argument("--clusters", metavar="PATHS", help="instead of clustering the raw text")
     parser.add_argument("--no-clusters", action="store_true")
     options = parser.parse_args()
-    if not os.environ.get("WHODID_DATA"):
-        sys.exit("Set WHODID_DATA to the folder that holds data/")
-    data = Path(os.environ["WHODID_DATA"]) / "data"
+    data = data_folder()
     train_name, dev_name, test_name, size = CORPORA[options.corpus]
     if options.dev and dev_name == train_name:
         sys.exit("This corpus has no tuning file apart from its training file")

@@ -4,10 +4,9 @@ Run: WHODID_DATA=FOLDER python benchmarks/spans.py [--split dev]
 """
 
 import argparse
-import os
-import sys
 from dataclasses import replace
-from pathlib import Path
+
+from common import data_folder
 
 from whodid.formats import read
 from whodid.metrics import score
@@ -27,9 +26,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--split", choices=["train", "dev", "test"], default="test")
     split = parser.parse_args().split
-    if not os.environ.get("WHODID_DATA"):
-        sys.exit("This needs public corpora: set WHODID_DATA to the folder that holds them.")
-    folder = Path(os.environ["WHODID_DATA"], "data", "en")
+    folder = data_folder() / "en"
     with_heads = list(read(folder / f"{split}.conllu"))
     with_spans = list(read(folder / f"{split}.gold_conll"))
 

@@ -6,14 +6,14 @@ A document's `# text` lines are joined by spaces, so that no layout gives a boun
 or a sentence is right when both of its ends are. Peers: pip install spacy syntok nltk
 """
 
-import os
 import subprocess
 import sys
 import textwrap
 import time
 from importlib.util import find_spec
 from itertools import groupby
-from pathlib import Path
+
+from common import data_folder
 
 import whodid
 from whodid.formats.text import split_text
@@ -98,7 +98,7 @@ def import_seconds(module):
 
 def main():
     split = sys.argv[1] if len(sys.argv) > 1 else "dev"
-    corpus = list(documents(Path(os.environ["WHODID_DATA"], "data", "en", f"{split}.conllu")))
+    corpus = list(documents(data_folder() / f"en/{split}.conllu"))
     row = "{:34} {:8.1f} {:12.1f} {:12,.0f}"
     print(f"{'':34} {'Word F1':>8} {'Sentence F1':>12} {'Words/CPU s':>12} {'Import s':>9}")
     for module, make in [

@@ -9,13 +9,14 @@ from whodid.core.sentence import WORD_LAYERS, Sentence
 from whodid.core.storage import load_folder, save_folder
 from whodid.core.threads import Workers
 from whodid.features.lexicon import Lexicon
+from whodid.pipeline.stages import restore_stage
 from whodid.syntax.stage import values_of
-from whodid.syntax.supervised import STAGES, Series, train_syntax
+from whodid.syntax.supervised import Series, train_syntax
 
 CORPUS, NEW = toy.corpus(30), toy.corpus(20, seed=1)
 BARE = [Sentence(sentence.words) for sentence in NEW]
 LEXICON = Lexicon.of(CORPUS, {word: f"{k:04b}" for k, word in enumerate(toy.NOUNS)})
-KINDS = {stage: kind for kind, stage in STAGES.items()}
+KINDS = ["tagger", "morphology", "lemmatizer", "parser", "relations"]
 
 
 def train(sentences, *given, threads=1):
@@ -127,8 +128,8 @@ def test_the_thread_count_changes_no_bit(trained):
 
 def test_restored_stages_predict_the_same(trained, tmp_path):
     stages = trained[0]
-    stored = zip(STAGES.values(), saved(stages, tmp_path / "model"), strict=True)
-    restored = [kind.restore(own, LEXICON) for kind, own in stored]
+    stored = zip(KINDS, saved(stages, tmp_path / "model"), strict=True)
+    restored = [restore_stage({**own, "kind": kind}, LEXICON) for kind, own in stored]
     assert Series(restored).annotate(BARE) == Series(stages).annotate(BARE)
 
 
@@ -145,10 +146,10 @@ def test_restored_stages_predict_the_same(trained, tmp_path):
     ],
 )
 def test_a_damaged_stage_is_refused(trained, kind, damage):
-    stored = trained[0][list(STAGES).index(kind)].store()
+    stored = trained[0][KINDS.index(kind)].store()
     damage(stored)
     with pytest.raises(ValueError):
-        STAGES[kind].restore(stored, LEXICON)
+        restore_stage({**stored, "kind": kind}, LEXICON)
 
 
 @pytest.mark.parametrize("layer, given", [("tree", []), ("pos", ["pos"])])

@@ -25,3 +25,9 @@ def runs(starts: Ints, sizes: Ints) -> Ints:
     """`sizes[0]` integers counting up from `starts[0]`, then the same for the next, and so on."""
     edges = bounds(sizes)
     return np.arange(edges[-1]) + np.repeat(starts - edges[:-1], sizes)
+
+
+def batches_of(sizes: Ints, total: int = 20_000) -> list[Ints]:
+    """Runs of indices whose sizes add up to about `total`, to keep memory flat."""
+    filled = np.cumsum(sizes) // total
+    return np.split(np.arange(len(sizes)), np.flatnonzero(np.diff(filled)) + 1)

@@ -21,10 +21,10 @@ from whodid.features.program import hash_text
 from whodid.inference.roles import softmax
 from whodid.learn.adagrad import AdaGrad, Problem, fit
 from whodid.learn.sparse import Gradient
-from whodid.learn.weights import Weights, gradient_of
+from whodid.learn.weights import Weights, gradient_of, room_for
 
 MOST_OPTIONS = 128  # of one key; rarer ones are never chosen
-_WEIGHTS_PER_EXAMPLE = 16
+_ROOM = 3000
 
 
 class Questions(NamedTuple):
@@ -116,6 +116,6 @@ def train_chooser(
         return [gradient_of(features, slopes)]
 
     (factor,) = featurizer.templates
-    wanted = _WEIGHTS_PER_EXAMPLE * len(open_questions)
+    wanted = room_for(len(open_questions), _ROOM)
     problem = Problem(factor, np.ones(len(open_questions), np.int64), gradients, wanted)
     return replace(chooser, weights=fit(problem, settings, workers)[0])

@@ -244,7 +244,7 @@ def _accumulate(sums: Sums, bits: int, gradient: Gradient, share: Share, queue: 
             for k in range(size):
                 queue[0, np.uint64(queued + k)] = own[k] + label
                 queue[1, np.uint64(queued + k)] = slope
-            queued += size
+            queued += int(size)
             if queued >= _QUEUE:
                 _add_slopes(sums, queue, queued, share.touched)
                 queued = 0
@@ -277,7 +277,7 @@ def quantized(exact: Floats, scale: float) -> Quanta:
 @kernel
 def descend(weights: Quanta, state: Floats, touched: Indices, rate: float, floor: float) -> None:
     """One AdaGrad step on the touched weights."""
-    sums, cells, count = state.view(np.int32), state.reshape(-1), np.int64(touched[-1])
+    sums, cells, count = state.view(np.int32), state.reshape(-1), int(touched[-1])
     for k in range(count):
         ahead = np.int64(touched[min(k + _RUNS_AHEAD, count - 1)])
         _prefetch((cells, ahead * STATE_COLUMNS))

@@ -12,11 +12,17 @@ from whodid.learn import sparse
 from whodid.learn.sparse import SHARD_BITS, SHARD_MARGIN, Gradient, Quanta, Rows
 
 HASH_VERSION = 1
-_FEWEST_BITS, _MOST_BITS = 14, 23
+_FEWEST_BITS, _MOST_BITS = 14, 24
 
 # Once a model has learnt a little, nine slopes in ten are smaller, and skipping them is most of
 # the speed of an update.
 NEGLIGIBLE_SLOPE = 0.02
+
+
+def room_for(examples: int, generosity: int) -> int:
+    """How many weights to ask for. A small corpus gets more for its size: most features of new
+    text are then unseen, and are harmless only if they land on weights that are still zero."""
+    return int(generosity * examples**0.5)
 
 
 def _length(bits: int) -> int:
@@ -34,7 +40,7 @@ class Weights:
 
     @classmethod
     def zeros(cls, wanted: int) -> Self:
-        """Room for about `wanted` weights, so that a small corpus gives a small model."""
+        """At least `wanted` weights, up to a limit."""
         bits = min(max(wanted.bit_length(), _FEWEST_BITS), _MOST_BITS)
         return cls(np.zeros(_length(bits), np.int16), bits)
 

@@ -17,7 +17,7 @@ from whodid.features.template_files import built_in
 from whodid.inference.decoding import choose_spans
 from whodid.learn.adagrad import AdaGrad, Problem, fit
 from whodid.learn.sparse import Gradient
-from whodid.learn.weights import Weights, gradient_of
+from whodid.learn.weights import Weights, gradient_of, room_for
 from whodid.roles.layout import role_inventory
 
 # A candidate edge is seen from the argument's head and from the predicate.
@@ -26,6 +26,7 @@ _FACTORS = ("from-head", "from-predicate")
 _OWN_ROLES = 7
 _WIDTH = 2 * (1 + _OWN_ROLES)
 _SETTINGS = AdaGrad(batch_size=128, rate=0.05, floor=0.1, l2=0.1, dropout=0.2)
+_ROOM = 3000
 _ARGUMENTS_TO_SEE = 300_000
 _FEWEST_EPOCHS, _MOST_EPOCHS = 3, 15
 
@@ -153,6 +154,6 @@ def train_edges(
 
     costs = corpus.lengths[usable.sentence]
     epochs = min(max(_ARGUMENTS_TO_SEE // max(len(costs), 1), _FEWEST_EPOCHS), _MOST_EPOCHS)
-    problem = Problem("span edges", costs, gradients, 4 * int(costs.sum()))
+    problem = Problem("span edges", costs, gradients, room_for(int(costs.sum()), _ROOM))
     weights, _ = fit(problem, replace(_SETTINGS, epochs=epochs, seed=seed), workers)
     return replace(model, weights=weights)

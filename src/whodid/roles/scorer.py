@@ -1,12 +1,12 @@
 """The role model's potentials, from feature templates."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from whodid.core.arrays import Floats, Ints, Scores, bounds, runs
+from whodid.core.arrays import Floats, Ints, Scores, batches_of, bounds, runs
 from whodid.core.sentence import Sentence
 from whodid.features.corpus import Corpus
 from whodid.features.featurizer import Dropout, Features, Featurizer
@@ -19,7 +19,6 @@ FACTORS = ("role", "link", "role-link")
 # From zero weights nothing ties a link to a role, and the latent trees can come out worse than
 # attaching every word to the next. So a link that carries no role starts out this unlikely.
 LINK_WITHOUT_ROLE = -1.5
-_CELLS_PER_BATCH = 50_000
 
 
 class Examples(NamedTuple):
@@ -41,10 +40,8 @@ class Examples(NamedTuple):
             self.layout.lengths[batch], np.repeat(np.arange(len(batch)), counts), predicates
         )
 
-    def batches(self) -> Iterator[Ints]:
-        """Runs of sentences small enough to keep memory flat."""
-        cells = np.cumsum(self.layout.lengths**2) // _CELLS_PER_BATCH
-        yield from np.split(np.arange(len(cells)), np.flatnonzero(np.diff(cells)) + 1)
+    def batches(self) -> list[Ints]:
+        return batches_of(self.layout.lengths**2)
 
 
 @dataclass(frozen=True)

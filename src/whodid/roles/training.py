@@ -13,7 +13,7 @@ from whodid.features.featurizer import Dropout, Featurizer
 from whodid.inference.roles import NO_ROLE, loss_and_gradient, marginals
 from whodid.learn.adagrad import AdaGrad, Problem, fit
 from whodid.learn.sparse import Gradient
-from whodid.learn.weights import Weights, gradient_of
+from whodid.learn.weights import Weights, gradient_of, room_for
 from whodid.roles.decoder import RoleDecoder
 from whodid.roles.layout import GoldRoles, role_inventory, role_odds
 from whodid.roles.model import RoleModel
@@ -21,9 +21,7 @@ from whodid.roles.scorer import Examples, TemplateScorer, tables
 
 logger = logging.getLogger(__name__)
 
-# A small corpus gets more room for its size: most features of new text are then unseen, and are
-# harmless only if they land on weights that are still zero.
-_WEIGHTS_PER_ROOT_OF_PAIRS = 5000
+_ROOM_PER_TEMPLATE = 75
 _FEWEST_BATCHES = 25
 OPTIMIZER = AdaGrad(epochs=20, batch_size=24, rate=0.05, floor=0.1, l2=0.1, dropout=0.3)
 
@@ -74,9 +72,9 @@ class LabelledExamples:
         lengths = self.examples.layout.lengths
         pairs = lengths * np.diff(self.examples.first_frames)
         costs = 4 * pairs + lengths**2 if scorer.has_latent_tree else pairs
-        return Problem(
-            "roles", costs, gradients, int(_WEIGHTS_PER_ROOT_OF_PAIRS * pairs.sum() ** 0.5)
-        )
+        templates = len(scorer.featurizer.templates["role"])
+        room = room_for(int(pairs.sum()), _ROOM_PER_TEMPLATE * max(templates, 10))
+        return Problem("roles", costs, gradients, room)
 
     def outcomes(
         self, scorer: TemplateScorer, weights: Weights, workers: Workers
@@ -87,7 +85,7 @@ class LabelledExamples:
             probability = marginals(scorer.potentials(weights, self.examples, batch)[0])[1].role
             return probability, self.labels(batch, probability)
 
-        probability, gold = zip(*workers.map(outcome, list(self.examples.batches())), strict=True)
+        probability, gold = zip(*workers.map(outcome, self.examples.batches()), strict=True)
         return np.concatenate(probability), self.examples.layout.frame_bounds, np.concatenate(gold)
 
 
@@ -158,6 +156,4 @@ def with_likeliest_heads(
             for index in batch
         ]
 
-    return [
-        sentence for done in workers.map(complete, list(examples.batches())) for sentence in done
-    ]
+    return [sentence for done in workers.map(complete, examples.batches()) for sentence in done]

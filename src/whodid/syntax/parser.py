@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from whodid.core.annotator import Stored
-from whodid.core.arrays import Floats, Ints, bounds, runs
+from whodid.core.arrays import Floats, Ints, batches_of, bounds, runs
 from whodid.core.limits import MOST_LABELS, check_lengths
 from whodid.core.sentence import Sentence
 from whodid.features.corpus import Corpus, one_to_one
@@ -20,8 +20,8 @@ from whodid.features.lexicon import Lexicon
 from whodid.inference.trees import Heads, Siblings, arc_bounds, best_trees, tree_marginals
 from whodid.learn.adagrad import AdaGrad, Problem, fit
 from whodid.learn.sparse import Gradient
-from whodid.learn.weights import NEGLIGIBLE_SLOPE, Weights, gradient_of
-from whodid.syntax.stage import Training, batches, check_factors, having, weights_wanted
+from whodid.learn.weights import NEGLIGIBLE_SLOPE, Weights, gradient_of, room_for
+from whodid.syntax.stage import ROOM, Training, check_factors, having
 
 _SETTINGS = AdaGrad(epochs=8, batch_size=16, rate=0.07, floor=0.1, l2=0.1, dropout=0.3)
 _FACTORS = ("arc", "sibling", "head-class")
@@ -93,7 +93,7 @@ class Parser:
         check_lengths(sentences)
         corpus = self.featurizer.encode(sentences)
         trees: list[Heads] = []
-        for batch in batches(corpus.lengths**2):
+        for batch in batches_of(corpus.lengths**2):
             arc, siblings, _ = self._potentials(corpus, batch, None)
             lengths = corpus.lengths[batch]
             trees += best_trees(tree_marginals(arc, lengths, siblings).arc, lengths)
@@ -158,6 +158,6 @@ def train_parser(sentences: Sequence[Sentence], training: Training) -> Parser:
         gold = np.concatenate([trees[index] for index in batch.tolist()])
         return replace(parser, weights=weights).loss_and_gradients(corpus, batch, gold, dropout)[1]
 
-    problem = Problem("trees", corpus.lengths**2, gradients, weights_wanted(len(head)))
+    problem = Problem("trees", corpus.lengths**2, gradients, room_for(len(head), ROOM))
     weights, _ = fit(problem, training.schedule(_SETTINGS, sentences), training.workers)
     return replace(parser, weights=weights)

@@ -1,15 +1,11 @@
 """What the supervised stages share: their templates, their schedule and their bookkeeping."""
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-import numpy as np
-
 from whodid.core.annotator import Stored
-from whodid.core.arrays import Ints
 from whodid.core.sentence import WORD_LAYERS, Sentence
 from whodid.core.threads import Workers
 from whodid.features.featurizer import Featurizer
@@ -22,8 +18,7 @@ UNKNOWN = "_"  # predicted where training gave no example to go by
 
 _LARGE_CORPUS = 200_000  # words; the stages' settings give the epochs for one of this size
 _MOST_EPOCH_FACTOR = 3
-_WEIGHTS_PER_ROOT_OF_WORDS = 8000
-_CELLS_PER_BATCH = 20_000
+ROOM = 8000  # for `room_for`, counting words
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,17 +44,6 @@ class Training:
         factor = min((_LARGE_CORPUS / max(words, 1)) ** (1 / 3), _MOST_EPOCH_FACTOR)
         epochs = max(round(settings.epochs * factor * self.effort), 2)
         return replace(settings, epochs=epochs, seed=self.seed)
-
-
-def weights_wanted(words: int) -> int:
-    """Generous to a small corpus: its test words' features are mostly new, and must hit zeros."""
-    return round(_WEIGHTS_PER_ROOT_OF_WORDS * math.sqrt(words))
-
-
-def batches(cells: Ints) -> Iterator[Ints]:
-    """Runs of sentences small enough to keep memory flat, given each one's number of scores."""
-    filled = np.cumsum(cells) // _CELLS_PER_BATCH
-    yield from np.split(np.arange(len(cells)), np.flatnonzero(np.diff(filled)) + 1)
 
 
 def values_of(sentences: Iterable[Sentence], layer: str) -> list[Any]:

@@ -12,23 +12,14 @@ from whodid.core.sentence import Sentence
 from whodid.core.threads import Workers
 from whodid.features.lexicon import Lexicon
 from whodid.syntax.jackknife import jackknife
-from whodid.syntax.lemmatizer import Lemmatizer, train_lemmatizer
-from whodid.syntax.morphology import MorphologyTagger, train_morphology
-from whodid.syntax.parser import Parser, train_parser
-from whodid.syntax.relations import RelationLabeller, train_relations
+from whodid.syntax.lemmatizer import train_lemmatizer
+from whodid.syntax.morphology import train_morphology
+from whodid.syntax.parser import train_parser
+from whodid.syntax.relations import train_relations
 from whodid.syntax.stage import Training, having
-from whodid.syntax.tagger import Tagger, train_tagger
+from whodid.syntax.tagger import train_tagger
 
 logger = logging.getLogger(__name__)
-
-# Stored models name their stages so: add, and never rename.
-STAGES: dict[str, type] = {
-    "tagger": Tagger,
-    "morphology": MorphologyTagger,
-    "lemmatizer": Lemmatizer,
-    "parser": Parser,
-    "relations": RelationLabeller,
-}
 
 _TRAINERS: dict[str, Callable[[Sequence[Sentence], Training], Annotator]] = {
     "pos": train_tagger,

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from whodid.core.annotator import Stored
-from whodid.core.arrays import Doubles, Hashes, Ints, bounds, runs
+from whodid.core.arrays import Doubles, Hashes, Ints, batches_of, bounds, runs
 from whodid.core.limits import MOST_LABELS
 from whodid.core.sentence import Sentence
 from whodid.features.corpus import Corpus, one_to_one
@@ -21,16 +21,15 @@ from whodid.features.program import hash_text
 from whodid.inference.chain import best_paths, chain_marginals
 from whodid.learn.adagrad import AdaGrad, Problem, fit
 from whodid.learn.sparse import Gradient
-from whodid.learn.weights import NEGLIGIBLE_SLOPE, Weights, gradient_of
+from whodid.learn.weights import NEGLIGIBLE_SLOPE, Weights, gradient_of, room_for
 from whodid.syntax.stage import (
+    ROOM,
     UNKNOWN,
     Training,
-    batches,
     check_factors,
     checked_strings,
     having,
     values_of,
-    weights_wanted,
     with_values,
 )
 
@@ -77,7 +76,7 @@ class Tagger:
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         corpus, transition = self.featurizer.encode(sentences), self._transition()
         labels: list[int] = []
-        for batch in batches(corpus.lengths * len(self.tags)):
+        for batch in batches_of(corpus.lengths * len(self.tags)):
             emission = self.weights.score(self._features(corpus, batch), len(self.tags))
             labels += best_paths(emission, transition, corpus.lengths[batch]).tolist()
         return with_values(sentences, "pos", (self.tags[label] for label in labels))
@@ -146,7 +145,7 @@ def train_tagger(sentences: Sequence[Sentence], training: Training) -> Tagger:
         own = gold[runs(starts[batch], corpus.lengths[batch])]
         return replace(tagger, weights=weights).loss_and_gradients(corpus, batch, own, dropout)[1]
 
-    wanted = weights_wanted(len(gold)) + 4 * len(tags) ** 2
+    wanted = room_for(len(gold), ROOM) + 4 * len(tags) ** 2
     problem = Problem("tags", corpus.lengths, gradients, wanted)
     weights, _ = fit(problem, training.schedule(_SETTINGS, sentences), training.workers)
     return replace(tagger, weights=weights)
