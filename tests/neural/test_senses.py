@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from whodid.core.sentence import Frame, Predicate, Sentence
 from whodid.neural.senses import SenseIndex
 
 
@@ -23,3 +24,11 @@ def index(corpus, rolesets):
 )
 def test_readings_of_a_first_word(index, text, expected):
     assert [reading[:3] for reading in index.readings(text.split(), 0)] == expected
+
+
+def test_a_curly_apostrophe_reads_as_a_straight_one_and_marks_are_no_predicates():
+    clitic, sign = Predicate(1, sense="be.01", lemma="be"), Predicate(2, sense="equal.01")
+    sentence = Sentence(("we", "'re", "="), frames=(Frame(clitic), Frame(sign)))
+    index = SenseIndex.learn([sentence], None)
+    assert [reading.sense for reading in index.readings(["’re"], 0)] == ["be.01"]
+    assert list(filter(index.can_be_predicate, ["’", "=", "zork", "🙂", ""])) == ["=", "zork"]

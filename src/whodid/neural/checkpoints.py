@@ -23,7 +23,7 @@ class Checkpoint:
         return self.folder / "checkpoint.safetensors"
 
     def save(self, epoch: int, network: torch.nn.Module, optimizer: torch.optim.Optimizer) -> None:
-        tensors = {}
+        tensors: dict[str, torch.Tensor] = {}
         for name, weight in network.named_parameters():
             if weight.requires_grad:
                 state = {"value": weight, **optimizer.state.get(weight, {})}

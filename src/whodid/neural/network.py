@@ -127,7 +127,7 @@ class EdgeScorer(nn.Module):
         position = torch.arange(pairs.shape[1], device=pairs.device)
         outward = (position[None] - position[:, None]) * self.direction
         heads, edges, inside = self.project(pairs).split([_EDGE_WIDTH, _EDGE_WIDTH, 1], -1)
-        scores = (heads @ edges.transpose(1, 2)).float() * 0.25
+        scores: Tensor = (heads @ edges.transpose(1, 2)).float() * 0.25
         # Each word that the span takes in adds its own score.
         scores = scores + 0.25 * self.direction * inside.float().cumsum(1).transpose(1, 2)
         scores = scores + 4 * self.distance(_distance(outward))[..., 0]

@@ -42,7 +42,7 @@ def run(network: Network, batch: Batch) -> Outputs:
 def _has_bfloat16(device: torch.device) -> bool:
     """Emulated, it would be slower than full precision."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 

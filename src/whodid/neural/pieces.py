@@ -13,7 +13,7 @@ from whodid.core.arrays import Ints, bounds
 LONGEST_WINDOW = 192  # pieces; span scores take cubic memory in it
 _MOST_PIECES_A_WORD = 8  # so that a URL does not fill a window
 _MOST_CHARACTERS_A_WORD = 200
-_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
+STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 # What a piece is told about its word, since an uncased encoder cannot see it.
 _BORDER, _CONTINUATION, _LOWER, _TITLE, _UPPER, _OTHER = range(6)
@@ -51,7 +51,7 @@ class Splitter:
         self._split = lru_cache(1 << 15)(self._split_word)
 
     def _split_word(self, word: str) -> list[int]:
-        text = word.translate(_STRAIGHT_QUOTES).encode(errors="replace").decode()
+        text = word.translate(STRAIGHT_QUOTES).encode(errors="replace").decode()
         ids: list[int] = self._tokenizer.encode(
             [text], is_pretokenized=True, add_special_tokens=False
         ).ids

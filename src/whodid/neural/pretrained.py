@@ -1,5 +1,6 @@
 """Loading a Hugging Face encoder and its tokenizer."""
 
+import logging
 from typing import Any
 
 import torch
@@ -17,7 +18,7 @@ _REMEDY = (
 def load_encoder(name: str, layers: int | None) -> tuple[Any, Splitter]:
     """The encoder's lowest `layers`, from safetensors, without running any code of its own."""
     verbosity = transformers.logging.get_verbosity()
-    transformers.logging.set_verbosity_error()  # unused heads and layers are no news
+    transformers.logging.set_verbosity(logging.ERROR)  # unused heads and layers are no news
     try:
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
         if config.is_encoder_decoder:

@@ -70,6 +70,7 @@ class ExportedNetwork:
         inputs = *self.splitter.pieces(words), self.senses.word_classes(words)
         vectors, marks = self.encoder.run(WORD_INPUTS, [array[None] for array in inputs])
         predicate, verb = 0.5 + 0.5 * np.tanh(marks[0].T / 2)  # a sigmoid that cannot overflow
+        predicate *= [self.senses.can_be_predicate(word) for word in words]
         return Encoded(words, vectors, predicate, verb)
 
     def score(self, encoded: Encoded, predicates: Sequence[int]) -> Scored:

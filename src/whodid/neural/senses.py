@@ -16,6 +16,7 @@ import numpy as np
 from whodid.core.annotator import Stored
 from whodid.core.arrays import Ints
 from whodid.core.sentence import Predicate, Sentence
+from whodid.neural.pieces import STRAIGHT_QUOTES
 from whodid.roles.rolesets import Entry, Rolesets
 
 Value = TypeVar("Value")
@@ -101,9 +102,8 @@ class SenseIndex:
         ]
 
     def _find_entries(self, form: str) -> list[tuple[str, Entry, tuple[str, ...]]]:
-        lemmas = dict.fromkeys(self.irregular.get(form, ()), "irregular") | dict(
-            self._by_rule(form)
-        )
+        listed = self.irregular.get(form) or self.irregular.get(form.translate(STRAIGHT_QUOTES), [])
+        lemmas = dict.fromkeys(listed, "irregular") | dict(self._by_rule(form))
         return [
             (lemma, entry, self._entry_features(entry, rule, rank))
             for lemma, rule in lemmas.items()
@@ -129,6 +129,10 @@ class SenseIndex:
             pos = "".join(e.pos for _, e, _ in self._entries(word.lower()) if not e.particles)
             classes.append(("v" in pos) + 2 * ("n" in pos) + 4 * ("j" in pos))
         return np.array(classes, np.int64)
+
+    def can_be_predicate(self, word: str) -> bool:
+        """Punctuation and symbols cannot, unless the frame files or training say so."""
+        return any(map(str.isalnum, word)) or bool(self._entries(word))
 
     def _known_readings(self, words: Sequence[str], index: int) -> list[Reading]:
         readings = []
