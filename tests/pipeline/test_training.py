@@ -201,3 +201,49 @@ def test_a_missing_layer_is_named_with_its_remedy():
 def test_bad_options_are_refused(options, message):
     with pytest.raises(WhodidError, match=message):
         whodid.train(TRAIN, **options)
+
+
+def test_an_untuned_model_repeats_core_roles_if_its_data_does():
+    model = whodid.train(toy.with_arguments(TRAIN[:40], role="ARG1"), syntax="none")
+    assert min(len(frames[0].arguments) for frames in frames_of(model, TEST)) == 2
+
+
+def test_a_partial_treebank_trains_a_parser():
+    partial = [replace(s, heads=None, relations=None) if k % 2 else s for k, s in enumerate(TRAIN)]
+    labelled = whodid.train(partial, syntax="supervised").label(TEST)
+    assert whodid.score(TEST, labelled, match="head").syntax.uas.f1 > 95
+
+
+def test_gold_columns_never_pass_for_predicted_ones(tmp_path):
+    whodid.write(TRAIN, tmp_path / "train.conll09")
+    with pytest.raises(WhodidError, match="read from the gold ones"):
+        whodid.train(whodid.read(tmp_path / "train.conll09"), predicted_columns=True)
+
+
+def test_a_predicted_tree_is_what_gets_scored(tmp_path):
+    path = tmp_path / "test.conll09"
+    whodid.write(TEST, path)
+    rows = [line.split("\t") for line in path.read_text().splitlines()]
+    for row in filter(any, rows):
+        row[3:12:2] = row[2], row[4], row[6], str(int(row[0]) - 1), "dep"
+    path.write_text("".join("\t".join(row) + "\n" for row in rows))
+    model = whodid.train([path], syntax="supervised", predicted_columns=True, epochs=1)
+    labelled = model.label(whodid.read(path, predicted_columns=True), spans="none")
+    whodid.write(labelled, tmp_path / "out.conll09")
+    assert whodid.score(whodid.read(path), whodid.read(tmp_path / "out.conll09")).syntax.uas.f1 < 20
+
+
+def test_given_targets_survive_labelling(tmp_path):
+    (tmp_path / "in.conll05").write_text(
+        "owls NOUN (S1* - - (A0*)\nran VERB * 02 run (V*)\nlaps NOUN *) - - (A1*)\n"
+    )
+    labelled = trained(use="none").label(whodid.read(tmp_path / "in.conll05"))
+    whodid.write(labelled, tmp_path / "out.conll05")
+    assert next(whodid.read(tmp_path / "out.conll05")).frames[0].predicate.lemma == "run"
+
+
+def test_placeholders_and_paths_are_not_labelled(tmp_path):
+    with pytest.raises(WhodidError, match="no words"):
+        list(trained(use="none").label([["_", "_", "_"]]))
+    with pytest.raises(WhodidError, match="not a path"):
+        list(trained(use="none").label(tmp_path))

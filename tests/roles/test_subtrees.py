@@ -213,3 +213,11 @@ def test_english_heads_and_spans_convert_into_each_other(shared):
         for tree, spans in zip(with_heads, with_spans, strict=True)
     )
     assert score(with_heads, headed, match="head").arguments.f1 > 99.9
+
+
+def test_the_pieces_of_one_argument_never_become_arguments_of_their_own():
+    frame = Frame(Predicate(2), (Argument("ARG1", head=3),))
+    sentence = Sentence(["Ice", "Ada", "said", "melts"], heads=[3, 2, 3, None], frames=[frame])
+    spanned = heads_to_spans(sentence, plain=True)
+    assert [a.role for a in spanned.frames[0].arguments] == ["ARG1", "C-ARG1"]
+    assert [(a.role, a.head) for a in spans_to_heads(spanned).frames[0].arguments] == [("ARG1", 3)]

@@ -9,7 +9,7 @@ from whodid.core.sentence import WORD_LAYERS, Sentence
 from whodid.core.storage import load_folder, save_folder
 from whodid.core.threads import Workers
 from whodid.features.lexicon import Lexicon
-from whodid.pipeline.stages import restore_stage
+from whodid.pipeline.stages import restore_stage, store_stages
 from whodid.syntax.stage import values_of
 from whodid.syntax.supervised import Series, train_syntax
 
@@ -96,7 +96,7 @@ def test_no_stage_reads_a_layer_that_is_to_be_predicted(trained):
 )
 def test_a_stage_for_each_layer_that_is_there_and_not_given(given, absent, kinds):
     stages, jackknifed = train(without(CORPUS, *absent), *given)
-    assert [KINDS[type(stage)] for stage in stages] == kinds
+    assert [stored["kind"] for stored in store_stages(stages)] == kinds
     known = set(given)
     for stage in stages:
         assert stage.requires <= known

@@ -11,7 +11,7 @@ def cluster(
         list[str] | None,
         typer.Argument(
             metavar="FILE",
-            help="Tokenized text, a sentence a line. '-' or no file is standard input.",
+            help="Tokenized text, a sentence a line, or corpora. '-' or no file is standard input.",
             show_default=False,
         ),
     ] = None,

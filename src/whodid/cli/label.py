@@ -73,6 +73,7 @@ def label(
     from whodid import formats
     from whodid.pipeline.english import english
     from whodid.pipeline.model import load
+    from whodid.pipeline.spans import SPANS
 
     if text is not None and files:
         raise WhodidError("both --text and files were given", "Give one or the other")
@@ -80,17 +81,22 @@ def label(
         raise WhodidError("there is nothing to label", "Give files, a pipe or --text")
     format = formats.output_format(output, to)
     labeller = english() if model is None else load(model)
-    if predicted_columns is None:
-        predicted_columns = labeller.predicted_columns
-    if spans == "auto" and format in HEAD_FORMATS:
+    if spans in SPANS and format in HEAD_FORMATS:
         spans = "none"
+
+    # None: the predicted columns if the file has any.
+    predicted = (
+        None
+        if predicted_columns is None and labeller.predicted_columns
+        else bool(predicted_columns)
+    )
 
     def labelled() -> Iterator[Sentence]:
         for path in [None] if text is not None else files or ["-"]:
             source: str | formats.Corpus = text or ""
             if path is not None:
                 source = formats.open_corpus(
-                    path, source_format, predicted_columns=predicted_columns, treebank=treebank
+                    path, source_format, predicted_columns=predicted, treebank=treebank
                 )
             marked = not isinstance(source, str) and source.has_frames
             choice = predicates or ("given" if marked else "find")
@@ -98,11 +104,14 @@ def label(
                 source, predicates=choice, verbs_only=verbs_only, spans=spans, threads=threads
             )
             logger.info("%sPredicates: %s.", f"{display_name(path)}: " if path else "", choice)
-            if choice == "given" and not marked:
-                logger.warning("The input marks no predicates, so it gets no frames.")
             if choice == "given" and verbs_only:
                 logger.warning("--verbs-only has no effect on given predicates.")
-            yield from results
+            has_frames = False
+            for sentence in results:
+                has_frames |= bool(sentence.frames)
+                yield sentence
+            if choice == "given" and not has_frames:
+                logger.warning("The input marks no predicate. To find them: --predicates find.")
 
     to_terminal = output == "-" and sys.stdout.isatty()
     if to_terminal and to is None:

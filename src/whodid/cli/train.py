@@ -125,6 +125,9 @@ def train(
     source_format: From = None,
     predicted_columns: PredictedColumns = False,
     treebank: Treebank = None,
+    dev_treebank: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The same for the --dev file.")
+    ] = None,
     threads: Threads = None,
 ) -> None:
     """Learn a labeller from sentences with roles. No treebank is needed."""
@@ -133,7 +136,7 @@ def train(
     from whodid.core.storage import check_replaceable
     from whodid.pipeline import training
 
-    def read(path: str, treebank: str | None = None) -> list[Any]:
+    def read(path: str, treebank: str | None) -> list[Any]:
         options: dict[str, Any] = {"predicted_columns": predicted_columns, "treebank": treebank}
         if sentences := list(formats.read(path, source_format, **options)):
             return sentences
@@ -146,7 +149,7 @@ def train(
     check_replaceable(output)
     model = training.train(
         chain.from_iterable(read(path, treebank) for path in files or ["-"]),
-        dev=None if dev is None else read(dev),
+        dev=None if dev is None else read(dev, dev_treebank),
         syntax=syntax,
         use=use,
         clusters=clusters,

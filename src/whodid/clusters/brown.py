@@ -12,6 +12,7 @@ from whodid.core.errors import WhodidError
 from whodid.core.files import FilePath, read_lines
 from whodid.core.progress import track
 from whodid.core.threads import Workers
+from whodid.formats.corpus import format_of_ending, read
 
 MOST_CLUSTERS = 10_000  # the tables take 32 bytes for each pair of clusters
 
@@ -25,7 +26,8 @@ def cluster(
 ) -> list[ClusteredWord]:
     """Cluster the words seen `min_count` times or more, ordered by path and then by frequency.
 
-    A source is a text file with a sentence a line (`-` is standard input), or an iterable of word
+    A source is a text file with a sentence a line (`-` is standard input), a corpus with a
+    format's ending, or an iterable of word
     lists. With no `exchange_passes` this is Brown's greedy algorithm and nothing else.
     """
     if not 1 <= clusters <= MOST_CLUSTERS:
@@ -66,7 +68,9 @@ def cluster(
 
 def _sentences(sources: Iterable[FilePath | Iterable[Sequence[str]]]) -> Iterator[Sequence[str]]:
     for source in sources:
-        if isinstance(source, str | os.PathLike):
+        if isinstance(source, str | os.PathLike) and format_of_ending(source):
+            yield from (sentence.words for sentence in read(source))
+        elif isinstance(source, str | os.PathLike):
             yield from (line.split() for _, line in read_lines(source))
         else:
             yield from source

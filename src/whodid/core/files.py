@@ -39,7 +39,9 @@ def read_lines(path: FilePath, *, untouched: bool = False) -> Iterator[tuple[int
             for number, line in enumerate(lines, 1):
                 if "\0" in line or not (line.isascii() or _is_unicode(line)):
                     raise WhodidError(
-                        "this line is not UTF-8 text", "Save the file as UTF-8", Place(name, number)
+                        "this line is not UTF-8 text",
+                        "Save the file as UTF-8; if it is compressed, unpack it or name it .gz",
+                        Place(name, number),
                     )
                 yield number, line if untouched else line.rstrip("\r\n")
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:

@@ -24,6 +24,8 @@ _FILE_NAME = re.compile(r"\w[\w.-]*", re.ASCII)
 
 def check_replaceable(path: FilePath) -> None:
     """Refuse a target where saving would fail, or destroy something that is not a model."""
+    if path == "-":
+        raise WhodidError("a model is a folder, so it cannot go to standard output", "Name one")
     folder = Path(path)
     if not folder.resolve().parent.is_dir():
         raise WhodidError("its parent folder does not exist", "Create it first", Place(str(path)))

@@ -1,6 +1,6 @@
 """A model's templates, ready to turn sentences into hashed features."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -76,7 +76,10 @@ class Featurizer:
         return {"templates": texts, "layers": sorted(self.layers)}
 
     @classmethod
-    def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
+    def restore(cls, stored: Stored, lexicon: Lexicon, *factors: Collection[str]) -> Self:
+        """Its kinds of factor must be one of the collections given."""
         texts = stored["templates"]
+        if set(texts) not in map(set, factors):
+            raise ValueError(f"it has templates for {sorted(texts)}")
         templates = {factor: tuple(map(parse_template, own)) for factor, own in texts.items()}
         return cls(templates, lexicon, frozenset(stored["layers"]))

@@ -12,7 +12,13 @@ from whodid.core.sentence import Sentence
 from whodid.features.corpus import one_to_one
 from whodid.features.featurizer import Featurizer
 from whodid.features.lexicon import Lexicon
-from whodid.features.templates import MOST_ATOMS, MOST_SETS_OF_VALUES, Template, parse_template
+from whodid.features.templates import (
+    LONGEST_TEMPLATE,
+    MOST_ATOMS,
+    MOST_SETS_OF_VALUES,
+    Template,
+    parse_template,
+)
 
 BEST_UNIGRAMS = 45
 BEST_BIGRAMS = 32
@@ -97,5 +103,7 @@ class Selector:
 
 
 def _can_join(one: Template, other: Template) -> bool:
+    if len(one.text + other.text) >= LONGEST_TEMPLATE:
+        return False
     atoms = one.atoms + other.atoms
     return len(atoms) <= MOST_ATOMS and sum(a.gives_many for a in atoms) <= MOST_SETS_OF_VALUES

@@ -12,7 +12,7 @@ from whodid.features.properties import NAMES, find_property
 MOST_STEPS = 5
 MOST_ATOMS = 8
 MOST_SETS_OF_VALUES = 2
-_LONGEST_TEMPLATE = 500
+LONGEST_TEMPLATE = 500
 
 _TREE = frozenset({"tree"})
 ANCHORS = {"p": frozenset[str](), "a": frozenset[str](), "lca": _TREE, "root": _TREE}
@@ -79,12 +79,13 @@ class Template:
 
 @lru_cache(maxsize=4096)
 def parse_template(text: str) -> Template:
-    if len(text) > _LONGEST_TEMPLATE:
-        raise _error(f"this template is over the limit of {_LONGEST_TEMPLATE} characters")
+    if len(text.replace(" ", "")) > LONGEST_TEMPLATE:  # the normal form may add spaces
+        raise _error(f"this template is over the limit of {LONGEST_TEMPLATE} characters")
     try:
         # Python's parser reads the brackets; nothing is evaluated. `class` is its keyword.
         node = ast.parse(text.strip().replace("class", "class_"), mode="eval").body
-    except (SyntaxError, ValueError):
+        normal_form = _text(node)
+    except (SyntaxError, ValueError, RecursionError):
         raise _error(f"{text.strip()!r} is not a template") from None
     parts: list[ast.expr] = []
     while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
@@ -98,7 +99,7 @@ def parse_template(text: str) -> Template:
             f"of which {MOST_SETS_OF_VALUES} may give several values",
             "Split this one",
         )
-    return Template(" + ".join(map(_text, parts)), atoms)
+    return Template(normal_form, atoms)
 
 
 def _text(node: ast.expr) -> str:

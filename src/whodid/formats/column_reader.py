@@ -21,6 +21,7 @@ class Plan:
     layout: Layout
     columns: Mapping[str, str]  # the column of each layer that the file has
     blind: bool
+    predicted: bool  # whether those are a shared task's predicted columns
 
     def fields(self, table: Table) -> dict[str, Any]:
         """A table's words, layers and frames, named as in a Sentence."""
@@ -43,6 +44,14 @@ class Source(NamedTuple):
 
     def table(self) -> Table:
         return self.plan.layout.parse(self.block)
+
+
+def is_read_from_predicted_columns(sentence: Sentence) -> bool | None:
+    """None unless it comes from a format that has both gold and predicted columns."""
+    source = sentence._source
+    if not isinstance(source, Source) or not source.plan.layout.predicted:
+        return None
+    return source.plan.predicted
 
 
 def peek_blocks(file: Input, *, comments: bool = True) -> Iterator[Block]:
@@ -86,7 +95,12 @@ def _survey(file: Input, layout: Layout) -> Plan:
             columns[layer] = found[0]
     if "tags" in columns and "morphology" in layers:
         columns["morphology"] = layers["morphology"][0]  # a tagged word may well have no features
-    return Plan(layout, columns, blind=layout.answers not in (None, *filled))
+    return Plan(
+        layout,
+        columns,
+        blind=layout.answers not in (None, *filled),
+        predicted=layers is layout.predicted,
+    )
 
 
 def _has_values(layout: Layout, table: Table, column: str) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, cast
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
 from whodid.formats.base import Output
-from whodid.formats.column_reader import Source
+from whodid.formats.column_reader import Source, is_read_from_predicted_columns
 from whodid.formats.layout import Layout
 from whodid.formats.losses import LAYERS, UNANNOTATED, lost_columns, lost_details, lost_layers
 from whodid.formats.table import Table
@@ -102,6 +102,10 @@ def _update(
         if layer in layout.layers:
             columns = layout.layer_columns(layer, plan.columns.get(layer, layout.layers[layer][0]))
             _write_layer(layout, table, columns, sentence, layer, out)
+    if is_read_from_predicted_columns(sentence):
+        # Scorers read the tree from the gold columns, where the true one would flatter a system.
+        for layer in {"heads", "relations"} & plan.columns.keys():
+            _write_layer(layout, table, set(layout.layers[layer]), sentence, layer, out)
     out.drop(*lost_layers(sentence, [layer for layer in changed if layer not in layout.layers]))
     rewrite = complete or sentence.frames != old["frames"]
     out.drop(*lost_details(sentence, layout.holds if rewrite else layout.holds | {UNANNOTATED}))
@@ -183,7 +187,10 @@ def _write_frames(layout: Layout, table: Table, sentence: Sentence, out: Output)
             raise WhodidError(
                 f"{layout.format} needs each argument's {lacks}, "
                 f"but {argument.role} {argument.text!r} has only a {has}",
-                f"Write {others} or jsonl instead",
+                f"Write {others} or jsonl instead"
+                + (
+                    ", or label with --spans input-tree" if has == "head" and sentence.heads else ""
+                ),
                 sentence.place,
             )
     if frames and frames != sentence.frames:

@@ -6,7 +6,7 @@ from statistics import mode
 from whodid.core.sentence import Frame, Predicate, Sentence
 from whodid.formats.base import Input, Output, Reader
 from whodid.formats.brackets import BracketColumns
-from whodid.formats.column_reader import ARGUMENTS, open_columns, peek_blocks
+from whodid.formats.column_reader import ARGUMENTS, Source, open_columns, peek_blocks
 from whodid.formats.layout import Frames, lemma_of
 from whodid.formats.table import Table, spaced_cells
 
@@ -46,12 +46,15 @@ class Conll05(BracketColumns):
         return self.read_columns(table, words, predicates)
 
     def write_frames(self, table: Table, sentence: Sentence, out: Output) -> None:
-        target = len(self.columns) - 1
+        target, source = len(self.columns) - 1, sentence._source
+        keeps_targets = isinstance(source, Source) and source.plan.layout.format == self.format
         for frame in sentence.frames or ():
             row, sense = table.rows[frame.predicate.index], frame.predicate.sense
             lemma = lemma_of(frame.predicate, sentence)
             if sense and "SENSE" in self.columns:
-                lemma, number = split_sense(sense)
+                stem, number = split_sense(sense)
+                # The scorer pairs predicates by target, so this format's own targets must stay.
+                lemma = lemma if keeps_targets else stem
                 row[target - 1] = self.cell(number, out)
             row[target] = self.cell(lemma.replace("*", " "), out)
         self.write_columns(table, sentence, out)

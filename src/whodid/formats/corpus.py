@@ -51,6 +51,9 @@ FORMATS: Mapping[str, Format] = {
 }
 
 
+_WITH_PREDICTED_COLUMNS = ("conll09", "conll08")
+
+
 class Corpus:
     """An opened file. Iterate over it for its sentences; over standard input, only once."""
 
@@ -71,12 +74,15 @@ def open_corpus(
     path: FilePath,
     format: str | None = None,
     *,
-    predicted_columns: bool = False,
+    predicted_columns: bool | None = False,
     treebank: FilePath | None = None,
 ) -> Corpus:
-    """Open a file as `read` does, to learn its format and whether it marks predicates."""
-    file = Input(path, predicted_columns=predicted_columns, treebank=treebank)
-    format = format or _format_of_ending(path) or detect(file)
+    """Open a file as `read` does, to learn its format and whether it marks predicates.
+
+    `predicted_columns=None` takes them if the format has any.
+    """
+    file = Input(path, predicted_columns=bool(predicted_columns), treebank=treebank)
+    format = format or format_of_ending(path) or detect(file)
     opener = FORMATS[format].open if format in FORMATS else None
     if opener is None:
         raise WhodidError(
@@ -84,12 +90,14 @@ def open_corpus(
             f"Give --from one of {', '.join(name for name in FORMATS if FORMATS[name].open)}",
             Place(file.name),
         )
-    if predicted_columns and format not in ("conll09", "conll08"):
+    if predicted_columns and format not in _WITH_PREDICTED_COLUMNS:
         raise WhodidError(
             f"{format} has no predicted columns; only conll09 and conll08 do",
             "Leave out --predicted-columns",
             Place(file.name),
         )
+    if predicted_columns is None:
+        file.predicted_columns = format in _WITH_PREDICTED_COLUMNS
     if treebank is not None and format != "conllup":
         raise WhodidError(
             f"only conllup is joined to a treebank, and this is {format}",
@@ -117,7 +125,7 @@ def read(
 
 def output_format(path: FilePath, format: str | None = None) -> str:
     """The format that `write` would use, or the error that it would raise."""
-    format = format or ("jsonl" if path == "-" else _format_of_ending(path))
+    format = format or ("jsonl" if path == "-" else format_of_ending(path))
     if format is None or format not in FORMATS or FORMATS[format].write is None:
         raise WhodidError(
             f"{format!r} is not a format that can be written"
@@ -164,6 +172,6 @@ def write(
                 ) from None
 
 
-def _format_of_ending(path: FilePath) -> str | None:
+def format_of_ending(path: FilePath) -> str | None:
     name = os.fspath(path).lower().removesuffix(".gz")
     return next((format for format in FORMATS if name.endswith(FORMATS[format].endings)), None)

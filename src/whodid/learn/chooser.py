@@ -80,9 +80,12 @@ class Chooser:
         }
 
     @classmethod
-    def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
+    def restore(cls, stored: Stored, lexicon: Lexicon, factor: str) -> Self:
         options = {key: tuple(own) for key, own in stored["options"]}
-        featurizer = Featurizer.restore(stored["features"], lexicon)
+        for own in options.values():
+            if not 0 < len(own) <= MOST_OPTIONS or not all(isinstance(text, str) for text in own):
+                raise ValueError("a choice has no options, too many, or one that is not text")
+        featurizer = Featurizer.restore(stored["features"], lexicon, [factor])
         return cls(featurizer, options, Weights.restore(stored["weights"]))
 
 

@@ -1,5 +1,6 @@
 """Lining up two files' sentences, and two sentences' frames."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
@@ -15,6 +16,8 @@ def paired_sentences(
     gold: Iterable[Sentence], system: Iterable[Sentence]
 ) -> Iterator[tuple[Sentence, Sentence]]:
     """Stream the pairs, and refuse at the first place where the two sides differ."""
+    if isinstance(gold, str | os.PathLike) or isinstance(system, str | os.PathLike):
+        raise WhodidError("score takes sentences, not paths", "Pass whodid.read(path)")
     for number, (expected, given) in enumerate(zip_longest(gold, system), 1):
         if expected is None or given is None:
             short, long, rest = (

@@ -1,10 +1,13 @@
 """What `label` accepts, and checking that sentences have the layers needed."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
+from whodid.formats.column_reader import is_read_from_predicted_columns
 from whodid.formats.text import split_text
+from whodid.metrics.pairing import has_words
 
 Input = str | Sentence | Iterable[str | Sequence[str] | Sentence]
 
@@ -20,6 +23,8 @@ _LAYER_NAMES = {
 
 def sentences_of(items: Input) -> Iterator[Sentence]:
     """Each text of several is a document, named by its place; a blank one is an empty sentence."""
+    if isinstance(items, os.PathLike):
+        raise WhodidError("label takes text or sentences, not a path", "Pass whodid.read(path)")
     alone = isinstance(items, str | Sentence)
     for index, item in enumerate([items] if isinstance(items, str | Sentence) else items):
         if isinstance(item, Sentence):
@@ -51,6 +56,17 @@ def batches(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
         yield batch
 
 
+def require_words(sentences: Sequence[Sentence]) -> None:
+    """Props files, skeletons and an unjoined conllup file hold only placeholders."""
+    longest = max(sentences, key=lambda sentence: len(sentence.words))
+    if len(longest.words) > 1 and not any(has_words(sentence.words) for sentence in sentences):
+        raise WhodidError(
+            "the sentences have no words, only placeholders",
+            "Give a file that has them, or --treebank for a conllup file",
+            longest.place,
+        )
+
+
 def require_layers(sentences: Iterable[Sentence], layers: frozenset[str], reason: str) -> None:
     """`reason` completes "..., which": it says who wants the layer."""
     for sentence in sentences:
@@ -62,8 +78,10 @@ def require_layers(sentences: Iterable[Sentence], layers: frozenset[str], reason
                 if layer in ("tree", "label")
                 else f"a --use that leaves out {layer} (--use none reads words alone)"
             )
+            has_others = is_read_from_predicted_columns(sentence) is False
+            supply = "Try --predicted-columns, supply" if has_others else "Supply"
             raise WhodidError(
                 f"this sentence has no {_LAYER_NAMES[layer]} (the layer '{layer}'), which {reason}",
-                f"Supply that layer, or train with {instead}",
+                f"{supply} that layer, or train with {instead}",
                 sentence.place,
             )

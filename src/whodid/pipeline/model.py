@@ -14,7 +14,7 @@ from whodid.core.sentence import WORD_LAYERS, Frame, Predicate, Sentence
 from whodid.core.storage import damaged, load_folder, save_folder
 from whodid.core.threads import Workers, thread_count
 from whodid.features.lexicon import Lexicon
-from whodid.pipeline.inputs import Input, batches, require_layers, sentences_of
+from whodid.pipeline.inputs import Input, batches, require_layers, require_words, sentences_of
 from whodid.pipeline.spans import SPANS, with_tree_spans
 from whodid.pipeline.stages import restore_stage, store_stages
 
@@ -93,6 +93,7 @@ class Model:
     def _label_batch(
         self, stages: list[Annotator], predicates: str | None, spans: str, batch: list[Sentence]
     ) -> list[Sentence]:
+        require_words(batch)
         require_layers(batch, self._reads, "the model was trained to read")
         if self._lexicon is not None:
             check_lengths(batch)

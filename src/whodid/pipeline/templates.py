@@ -65,7 +65,7 @@ def train_templates(
     lexicon, seed = Lexicon.of(sentences, clusters), recipe.seed
     has_real_trees = recipe.syntax in ("gold", "supervised")
     if has_real_trees:
-        sentences = [spans_to_heads(sentence) for sentence in sentences]
+        sentences = [spans_to_heads(s) if s.heads else s for s in sentences]
         dev = dev and [spans_to_heads(s) if s.heads else s for s in dev]
     with Workers(threads) as workers:
         stages, sentences = _train_syntax(sentences, lexicon, recipe, workers)
@@ -142,6 +142,8 @@ def _train_roles(
 ) -> RoleModel:
     settings = recipe.roles
     rest, held_out = (sentences, dev) if dev else held_out_slice(sentences)
+    if not held_out:
+        logger.info("There are too few frames to hold some out, so nothing is tuned.")
     model, epochs = train_roles(rest, held_out, featurizer, settings, workers)
     if dev or not held_out:
         return model

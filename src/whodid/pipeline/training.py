@@ -12,16 +12,18 @@ from whodid.clusters import cluster, read_paths
 from whodid.core.errors import Place, WhodidError, one_of
 from whodid.core.files import FilePath, display_name
 from whodid.core.sentence import Sentence
-from whodid.pipeline.inputs import require_layers
+from whodid.formats.column_reader import is_read_from_predicted_columns
+from whodid.pipeline.inputs import require_layers, require_words
 from whodid.pipeline.model import Model
 from whodid.pipeline.splitting import held_out_slice
 from whodid.roles.rolesets import Rolesets
 
 logger = logging.getLogger(__name__)
 
-Sentences = FilePath | Iterable[Sentence]
+Sentences = FilePath | Iterable[FilePath | Sentence]
 SYNTAXES = ("joint", "none", "gold", "supervised", "dmv", "dmv+c")
 _INPUT_LAYERS = ("lemma", "pos", "morph")
+_TREE = frozenset({"tree"})
 _RANGES = {
     "epochs": (1, 10_000),
     "seed": (0, 2**32 - 1),
@@ -54,7 +56,7 @@ def train(
     seed: int = 0,
     threads: int | None = None,
 ) -> Model:
-    """Learn a labeller from sentences with frames, or from a file of them.
+    """Learn a labeller from sentences with frames, or from files of them.
 
     The keyword arguments are the flags of `whodid train`; docs/training.md describes them.
     """
@@ -98,6 +100,7 @@ def train(
     from whodid.roles.training import OPTIMIZER, RoleTraining
 
     if syntax == "supervised" and predicted_columns:
+        require_layers(labelled, _TREE, "--syntax supervised must find in the predicted columns")
         syntax = "gold"  # the file's own predictions stand in for ours
     layers = _input_layers(use, syntax, labelled)
     require_layers(held_out or (), layers, "the model is being trained to read")
@@ -142,11 +145,24 @@ def _check_ranges(**options: float | None) -> None:
 
 def _labelled(source: Sentences, predicted_columns: bool, purpose: str) -> list[Sentence]:
     """The annotated sentences. An unannotated one is no evidence that it has no predicates."""
-    place = None
-    if isinstance(source, str | os.PathLike):
-        place = Place(display_name(source))
-        source = formats.read(source, predicted_columns=predicted_columns)
-    every = [sentence for sentence in source if sentence.words]
+    every: list[Sentence] = []
+    for item in [source] if isinstance(source, str | os.PathLike) else source:
+        if isinstance(item, str | os.PathLike):
+            every += formats.read(item, predicted_columns=predicted_columns)
+        elif not isinstance(item, Sentence):
+            raise WhodidError(
+                f"cannot {purpose} a {type(item).__name__}", "Give paths or Sentences"
+            )
+        elif predicted_columns and is_read_from_predicted_columns(item) is False:
+            raise WhodidError(
+                "predicted columns were asked for, but this sentence was read from the gold ones",
+                "Pass predicted_columns=True to read too",
+                item.place,
+            )
+        else:
+            every.append(item)
+    every = [sentence for sentence in every if sentence.words]
+    place = Place(display_name(source)) if isinstance(source, str | os.PathLike) else None
     if every and every[0].place:
         place = Place(", ".join(dict.fromkeys(s.place.file for s in every if s.place)))
     labelled = [sentence for sentence in every if sentence.frames is not None]
@@ -158,8 +174,7 @@ def _labelled(source: Sentences, predicted_columns: bool, purpose: str) -> list[
             "Give a file with predicates and their roles (docs/formats.md shows each format)",
             place,
         )
-    if all(word in ("_", "[WORD]") for sentence in labelled for word in sentence.words):
-        raise WhodidError("the sentences have no words", "Give a file that has them", place)
+    require_words(labelled)
     if len(labelled) < len(every):
         logger.warning("Left out %d sentences that are not annotated.", len(every) - len(labelled))
     return labelled
@@ -182,8 +197,9 @@ def _input_layers(
 ) -> frozenset[str]:
     """What the model will read when it labels."""
     everywhere = frozenset.intersection(*(sentence.layers for sentence in sentences))
-    if syntax in ("gold", "supervised"):
-        require_layers(sentences, frozenset({"tree"}), f"--syntax {syntax} needs")
+    # A parser can learn from a partial treebank.
+    if syntax == "gold" or (syntax == "supervised" and not any(s.heads for s in sentences)):
+        require_layers(sentences, _TREE, f"--syntax {syntax} needs")
     if use is None:
         layers = everywhere & set(_INPUT_LAYERS)
         for layer in _INPUT_LAYERS:

@@ -9,6 +9,7 @@ import numpy as np
 
 from whodid.core.annotator import Stored
 from whodid.core.arrays import Ints, Scores
+from whodid.core.limits import MOST_LABELS
 from whodid.core.sentence import Argument, Frame, Sentence
 from whodid.inference.decoding import choose_roles
 from whodid.inference.roles import NO_ROLE
@@ -16,7 +17,17 @@ from whodid.roles.layout import Layout
 
 # A numbered role (A0, ARG1, PBArg_2, arg0-agt), but not a reference to one or its continuation.
 _CORE_ROLE = re.compile(r"(?![RC]-)\D*\d")
+_RARE = 0.1
 _THRESHOLDS = (0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5)
+
+
+def seldom_repeats_core_roles(sentences: Sequence[Sentence]) -> bool:
+    cores = [
+        [argument.role for argument in frame.arguments if _CORE_ROLE.match(argument.role)]
+        for sentence in sentences
+        for frame in sentence.frames or ()
+    ]
+    return sum(len(set(own)) < len(own) for own in cores) <= _RARE * len(cores)
 
 
 @dataclass(frozen=True)
@@ -79,4 +90,6 @@ class RoleDecoder:
 
     @classmethod
     def restore(cls, stored: Stored) -> Self:
+        if len(stored["roles"]) >= MOST_LABELS:
+            raise ValueError("it has too many roles")
         return cls(tuple(stored["roles"]), float(stored["threshold"]), bool(stored["unique"]))

@@ -107,8 +107,10 @@ class SpanEdges:
 
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
-        featurizer = Featurizer.restore(stored["features"], lexicon)
-        return cls(featurizer, tuple(stored["roles"]), Weights.restore(stored["weights"]))
+        featurizer = Featurizer.restore(stored["features"], lexicon, _FACTORS)
+        return cls(
+            featurizer, tuple(stored["roles"])[:_OWN_ROLES], Weights.restore(stored["weights"])
+        )
 
 
 def edges_objective(

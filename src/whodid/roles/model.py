@@ -14,7 +14,7 @@ from whodid.inference.roles import marginals
 from whodid.inference.trees import best_trees
 from whodid.learn.weights import Weights
 from whodid.roles.decoder import RoleDecoder
-from whodid.roles.scorer import Examples, TemplateScorer
+from whodid.roles.scorer import FACTORS, Examples, TemplateScorer
 
 
 @dataclass(frozen=True)
@@ -58,5 +58,5 @@ class RoleModel:
     def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
         decoder = RoleDecoder.restore(stored["decoder"])
         prior = np.array(stored["prior"], np.float32).reshape(len(decoder.roles) + 1)
-        scorer = TemplateScorer(Featurizer.restore(stored["features"], lexicon), prior)
-        return cls(scorer, Weights.restore(stored["weights"]), decoder)
+        featurizer = Featurizer.restore(stored["features"], lexicon, FACTORS, FACTORS[:1])
+        return cls(TemplateScorer(featurizer, prior), Weights.restore(stored["weights"]), decoder)

@@ -74,8 +74,8 @@ class PredicateFinder:
 
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
-        predicates = Chooser.restore(stored["predicates"], lexicon)
-        verbs = stored["verbs"] and Chooser.restore(stored["verbs"], lexicon)
+        predicates = Chooser.restore(stored["predicates"], lexicon, "predicates")
+        verbs = stored["verbs"] and Chooser.restore(stored["verbs"], lexicon, "predicates")
         if verbs and verbs.featurizer.templates != predicates.featurizer.templates:
             raise ValueError("its predicates and verbs read different templates")
         return cls(predicates, verbs)

@@ -91,7 +91,7 @@ class SenseModel:
 
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
-        chooser = Chooser.restore(stored["chooser"], lexicon)
+        chooser = Chooser.restore(stored["chooser"], lexicon, "sense")
         return cls(chooser, Rewriter(dict(stored["lemmas"])), str(stored["usual_ending"]))
 
 

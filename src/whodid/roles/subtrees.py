@@ -46,8 +46,18 @@ def spans_to_heads(sentence: Sentence) -> Sentence:
 
     return replace(
         sentence,
-        frames=tuple(Frame(f.predicate, tuple(map(headed, f.arguments))) for f in frames),
+        frames=tuple(Frame(f.predicate, tuple(map(headed, _whole(f)))) for f in frames),
     )
+
+
+def _whole(frame: Frame) -> list[Argument]:
+    """The arguments, less the further pieces that `heads_to_spans` gives to one with a head."""
+    continued = {
+        _CONTINUATION + a.role.removeprefix(_CONTINUATION)
+        for a in frame.arguments
+        if a.head is not None
+    }
+    return [a for a in frame.arguments if a.head is not None or a.role not in continued]
 
 
 def _tree(sentence: Sentence, purpose: str) -> Tree:

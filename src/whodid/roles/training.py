@@ -14,7 +14,7 @@ from whodid.inference.roles import NO_ROLE, loss_and_gradient, marginals
 from whodid.learn.adagrad import AdaGrad, Problem, fit
 from whodid.learn.sparse import Gradient
 from whodid.learn.weights import Weights, gradient_of, room_for
-from whodid.roles.decoder import RoleDecoder
+from whodid.roles.decoder import RoleDecoder, seldom_repeats_core_roles
 from whodid.roles.layout import GoldRoles, role_inventory, role_odds
 from whodid.roles.model import RoleModel
 from whodid.roles.scorer import Examples, TemplateScorer, tables
@@ -97,7 +97,11 @@ def train_roles(
     workers: Workers,
 ) -> tuple[RoleModel, int]:
     """The model, stopped and tuned on `held_out` if that has frames; and its number of epochs."""
-    decoder = RoleDecoder(role_inventory(sentences), unique=settings.unique_roles is not False)
+    unique = settings.unique_roles
+    decoder = RoleDecoder(
+        role_inventory(sentences),
+        unique=seldom_repeats_core_roles(sentences) if unique is None else unique,
+    )
     train = LabelledExamples(featurizer, sentences, decoder)
     scorer = TemplateScorer(featurizer, train.prior(len(decoder.roles) + 1))
     problem = train.problem(scorer, settings.miss_cost)
@@ -113,7 +117,7 @@ def train_roles(
         held_out_score=lambda weights: decoder.f1(*dev.outcomes(scorer, weights, workers))
     )
     weights, epochs = fit(problem, optimizer, workers)
-    tuned = decoder.tuned(*dev.outcomes(scorer, weights, workers), unique=settings.unique_roles)
+    tuned = decoder.tuned(*dev.outcomes(scorer, weights, workers), unique=unique)
     logger.info(
         "Kept epoch %d, with threshold %.2f and core roles %s.",
         *(epochs, tuned.threshold, "unique" if tuned.unique else "free to repeat"),

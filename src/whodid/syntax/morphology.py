@@ -12,7 +12,7 @@ from whodid.features.featurizer import Featurizer
 from whodid.features.lexicon import Lexicon
 from whodid.learn.adagrad import AdaGrad
 from whodid.learn.chooser import Chooser, Questions, train_chooser
-from whodid.syntax.stage import UNKNOWN, Training, having, restore_chooser, values_of, with_values
+from whodid.syntax.stage import UNKNOWN, Training, having, values_of, with_values
 
 _SETTINGS = AdaGrad(epochs=4, batch_size=256, rate=0.2, floor=0.1, l2=0.1, dropout=0.2)
 _FACTOR = "morphology"
@@ -45,7 +45,7 @@ class MorphologyTagger:
 
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
-        return cls(restore_chooser(stored["chooser"], lexicon, _FACTOR))
+        return cls(Chooser.restore(stored["chooser"], lexicon, _FACTOR))
 
 
 def train_morphology(sentences: Sequence[Sentence], training: Training) -> MorphologyTagger:

@@ -21,7 +21,7 @@ from whodid.inference.trees import Heads, Siblings, arc_bounds, best_trees, tree
 from whodid.learn.adagrad import AdaGrad, Problem, fit
 from whodid.learn.sparse import Gradient
 from whodid.learn.weights import NEGLIGIBLE_SLOPE, Weights, gradient_of, room_for
-from whodid.syntax.stage import ROOM, Training, check_factors, having
+from whodid.syntax.stage import ROOM, Training, having
 
 _SETTINGS = AdaGrad(epochs=8, batch_size=16, rate=0.07, floor=0.1, l2=0.1, dropout=0.3)
 _FACTORS = ("arc", "sibling", "head-class")
@@ -136,7 +136,7 @@ class Parser:
 
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
-        featurizer = check_factors(Featurizer.restore(stored["features"], lexicon), _FACTORS)
+        featurizer = Featurizer.restore(stored["features"], lexicon, _FACTORS)
         classes = tuple(map(int, stored["head_classes"]))
         if len(classes) + 2 > MOST_LABELS:
             raise ValueError(f"its parser has {len(classes)} classes of head")

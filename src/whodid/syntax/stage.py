@@ -5,14 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from whodid.core.annotator import Stored
 from whodid.core.sentence import WORD_LAYERS, Sentence
 from whodid.core.threads import Workers
 from whodid.features.featurizer import Featurizer
 from whodid.features.lexicon import Lexicon
 from whodid.features.template_files import built_in
 from whodid.learn.adagrad import AdaGrad
-from whodid.learn.chooser import Chooser
 
 UNKNOWN = "_"  # predicted where training gave no example to go by
 
@@ -66,17 +64,3 @@ def checked_strings(values: Iterable[Any]) -> tuple[str, ...]:
     if not all(isinstance(value, str) for value in strings):
         raise ValueError("a tag, lemma or relation is not a string")
     return strings
-
-
-def check_factors(featurizer: Featurizer, factors: Sequence[str]) -> Featurizer:
-    if set(featurizer.templates) != set(factors):
-        raise ValueError(f"its templates are not those for {', '.join(factors)}")
-    return featurizer
-
-
-def restore_chooser(stored: Stored, lexicon: Lexicon, factor: str) -> Chooser:
-    chooser = Chooser.restore(stored, lexicon)
-    check_factors(chooser.featurizer, [factor])
-    if not all(map(checked_strings, chooser.options.values())):
-        raise ValueError("a choice has no options")
-    return chooser

@@ -26,7 +26,6 @@ from whodid.syntax.stage import (
     ROOM,
     UNKNOWN,
     Training,
-    check_factors,
     checked_strings,
     having,
     values_of,
@@ -117,7 +116,7 @@ class Tagger:
 
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
-        featurizer = check_factors(Featurizer.restore(stored["features"], lexicon), [_FACTOR])
+        featurizer = Featurizer.restore(stored["features"], lexicon, [_FACTOR])
         tags = checked_strings(stored["tags"])
         if not 0 < len(tags) <= _MOST_TAGS:
             raise ValueError(f"its tagger has {len(tags)} tags")

@@ -1,0 +1,76 @@
+"""What has been released must keep working: stored models, public names and flags.
+
+The archives are small models trained on `toy.corpus`, each with the output that it gave when it
+was stored. Never rebuild one. A new format version or kind of stage adds another.
+"""
+
+import inspect
+import shutil
+from pathlib import Path
+
+import pytest
+import typer.main
+
+import whodid
+from whodid.cli import app
+
+KEYWORDS = {
+    "label": "predicates verbs_only spans threads",
+    "train": "dev syntax use clusters raw_text features select em predicted_columns encoder "
+    "checkpoints frames unique_roles epochs l2 dropout miss_cost seed threads",
+    "read": "format predicted_columns treebank",
+    "write": "format layout",
+    "score": "match rules charge_invented verbs_only",
+    "cluster": "clusters min_count exchange_passes threads",
+    **dict.fromkeys(["load", "write_paths", "show", "to_records", "to_allennlp"], ""),
+    **dict.fromkeys(["Model", "Scores", "Sentence", "Frame", "Predicate", "Argument"], ""),
+    "WhodidError": "cause remedy place",
+}
+FLAGS = {
+    "label": "--text -m --model -o --output --to --predicates --verbs-only --spans --from "
+    "--predicted-columns --gold-columns --treebank --threads",
+    "train": "-o --output --dev --syntax --use --clusters --raw-text --frames --features --select "
+    "--em --encoder --checkpoints --unique-roles --repeat-roles --epochs --l2 --dropout "
+    "--miss-cost --seed --from --predicted-columns --treebank --dev-treebank --threads",
+    "score": "--json --from --match --rules --charge-invented --ignore-invented --verbs-only "
+    "--roles --beta --intervals --baseline --seed",
+    "convert": "-o --output --to --layout --from --predicted-columns --treebank",
+    "cluster": "-o --output --clusters --min-count --exchange-passes --threads",
+}
+
+
+def decisions(sentences):
+    """Everything but the probabilities, whose last digit may differ between processors."""
+    return [
+        (s.tags, s.lemmas, s.morphology, s.relations, f.predicate, a.role, a.head, a.description)
+        for s in sentences
+        for f in s.frames
+        for a in f.arguments
+    ]
+
+
+@pytest.mark.parametrize("name", ["joint-1", "supervised-1", "dmv-1"])
+def test_a_stored_model_gives_its_old_output(name, tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name(f"{name}.zip"), tmp_path)
+    expected = list(whodid.read(tmp_path / "expected.jsonl"))
+    found = list(whodid.load(tmp_path / "model").label(s.words for s in expected))
+    assert decisions(found) == decisions(expected) != []
+    assert whodid.score(expected, found, match="span").arguments.f1 == 100
+    new, old = (
+        [a.probability for s in side for f in s.frames for a in f.arguments]
+        for side in (found, expected)
+    )
+    assert new == pytest.approx(old, abs=1e-3)
+
+
+def test_public_names_keep_their_keywords():
+    assert set(whodid.__all__) == set(KEYWORDS)
+    for name, keywords in KEYWORDS.items():
+        assert set(keywords.split()) <= set(inspect.signature(getattr(whodid, name)).parameters)
+
+
+def test_commands_keep_their_flags():
+    commands = typer.main.get_command(app).commands
+    for name, flags in FLAGS.items():
+        known = {flag for p in commands[name].params for flag in (*p.opts, *p.secondary_opts)}
+        assert set(flags.split()) <= known
