@@ -17,7 +17,7 @@ from whodid.cli import app
 KEYWORDS = {
     "label": "predicates verbs_only spans threads",
     "train": "dev syntax use clusters raw_text features select em predicted_columns encoder "
-    "checkpoints frames unique_roles epochs l2 dropout miss_cost seed threads",
+    "encoder_layers checkpoints frames unique_roles epochs l2 dropout miss_cost seed threads",
     "read": "format predicted_columns treebank",
     "write": "format layout",
     "score": "match rules charge_invented verbs_only",
@@ -30,7 +30,8 @@ FLAGS = {
     "label": "--text -m --model -o --output --to --predicates --verbs-only --spans --from "
     "--predicted-columns --gold-columns --treebank --threads",
     "train": "-o --output --dev --syntax --use --clusters --raw-text --frames --features --select "
-    "--em --encoder --checkpoints --unique-roles --repeat-roles --epochs --l2 --dropout "
+    "--em --encoder --encoder-layers --checkpoints "
+    "--unique-roles --repeat-roles --epochs --l2 --dropout "
     "--miss-cost --seed --from --predicted-columns --treebank --dev-treebank --threads",
     "score": "--json --from --match --rules --charge-invented --ignore-invented --verbs-only "
     "--roles --beta --intervals --baseline --seed",

@@ -46,7 +46,5 @@ PredictedColumns = Annotated[
 ]
 Threads = Annotated[
     int | None,
-    typer.Option(
-        metavar="N", help="Threads to use. Results never depend on it.", show_default="all, up to 8"
-    ),
+    typer.Option(metavar="N", help="Threads to use.", show_default="all, up to 8"),
 ]

@@ -93,6 +93,9 @@ def train(
         str | None,
         _option(_ENCODER, "NAME|DIR", "Score with this Hugging Face encoder, not with templates."),
     ] = None,
+    encoder_layers: Annotated[
+        int | None, _option(_ENCODER, "N", "Keep only the encoder's lowest N layers, for speed.")
+    ] = None,
     checkpoints: Annotated[
         str | None, _option(_ENCODER, "DIR", "Keep checkpoints here, and resume from them.")
     ] = None,
@@ -159,6 +162,7 @@ def train(
         em=em,
         predicted_columns=predicted_columns,
         encoder=encoder,
+        encoder_layers=encoder_layers,
         checkpoints=checkpoints,
         frames=frames,
         unique_roles=unique_roles,

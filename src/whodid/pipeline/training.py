@@ -46,6 +46,7 @@ def train(
     em: str | None = None,
     predicted_columns: bool = False,
     encoder: FilePath | None = None,
+    encoder_layers: int | None = None,
     checkpoints: FilePath | None = None,
     frames: FilePath | None = None,
     unique_roles: bool | None = None,
@@ -65,7 +66,12 @@ def train(
     _check_ranges(epochs=epochs, seed=seed, **tuning)
     for_templates = {"clusters": clusters, "raw_text": raw_text, "features": features}
     _refuse(encoder is not None, "--encoder", select=select, **for_templates, **tuning)
-    _refuse(encoder is None, "a model without --encoder", checkpoints=checkpoints)
+    _refuse(
+        encoder is None,
+        "a model without --encoder",
+        checkpoints=checkpoints,
+        encoder_layers=encoder_layers,
+    )
     _refuse(not syntax.startswith("dmv"), f"--syntax {syntax}", em=em)
     _refuse(raw_text is not None, "--raw-text", clusters=clusters)
     if encoder is not None and (syntax not in ("joint", "none") or _named_layers(use or "none")):
@@ -81,11 +87,14 @@ def train(
     if encoder is not None:
         from whodid.neural import train_encoder
 
+        if any(sentence.heads for sentence in labelled):
+            logger.info("The file's trees are an extra target in training, and never an input.")
         rest, sliced = (labelled, held_out) if held_out else held_out_slice(labelled)
         stage = train_encoder(
             rest,
             sliced or rest,
             encoder=os.fspath(encoder),
+            layers=encoder_layers,
             latent_tree=syntax == "joint",
             rolesets=rolesets,
             unique_roles=unique_roles,
