@@ -247,3 +247,10 @@ def test_placeholders_and_paths_are_not_labelled(tmp_path):
         list(trained(use="none").label([["_", "_", "_"]]))
     with pytest.raises(WhodidError, match="not a path"):
         list(trained(use="none").label(tmp_path))
+
+
+def test_each_kind_of_em_gives_its_own_grammar(tmp_path):
+    kinds = ("viterbi", "soft", "plain")
+    models = [saved(whodid.train(TRAIN[:30], syntax="dmv", em=em), tmp_path / em) for em in kinds]
+    grammars = [[data for name, data in m.items() if name.startswith("stages.0")] for m in models]
+    assert grammars[0] != grammars[1] != grammars[2] != grammars[0]

@@ -86,7 +86,8 @@ def train(
         _option(
             _TEMPLATES,
             "KIND",
-            "How dmv and dmv+c learn: viterbi or soft. Default: viterbi over tags, else soft.",
+            "How dmv and dmv+c learn: viterbi, soft, or plain (the paper's Viterbi EM, with no "
+            "biases). Default: viterbi over tags, else soft.",
         ),
     ] = None,
     encoder: Annotated[

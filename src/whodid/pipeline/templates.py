@@ -25,7 +25,7 @@ from whodid.roles.scorer import FACTORS
 from whodid.roles.senses import train_senses
 from whodid.roles.subtrees import spans_to_heads
 from whodid.roles.training import RoleTraining, refit_roles, train_roles, with_likeliest_heads
-from whodid.syntax.dmv import train_grammar
+from whodid.syntax.dmv import DEFAULT, PLAIN, train_grammar
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ class Recipe:
     layers: frozenset[str]  # given at labelling time, and "clusters" if there are any
     features: FilePath
     select: str | None
-    soft_em: bool | None
+    em: str | None
     roles: RoleTraining
 
     @property
@@ -107,7 +107,8 @@ def _train_syntax(
         clusters=lexicon.clusters,
         use_tags="pos" in recipe.layers,
         constrained=recipe.syntax == "dmv+c",
-        soft=recipe.soft_em,
+        soft=None if recipe.em is None else recipe.em == "soft",
+        settings=PLAIN if recipe.em == "plain" else DEFAULT,
         seed=recipe.seed,
         threads=workers.count,
     )

@@ -118,7 +118,7 @@ def train(
         layers=layers | ({"clusters"} if clusters is not None or raw_text is not None else set()),
         features=features or "default",
         select=select,
-        soft_em=None if em is None else one_of("em", em, ("viterbi", "soft")) == "soft",
+        em=em and one_of("em", em, ("viterbi", "soft", "plain")),
         roles=RoleTraining(
             optimizer=replace(
                 OPTIMIZER, **_given(epochs=epochs, l2=l2, dropout=dropout, seed=seed)
