@@ -1,0 +1,58 @@
+"""The bundled model, on sentences of kinds that trip other labellers."""
+
+from pathlib import Path
+
+import pytest
+
+import whodid
+from whodid.core.storage import load_folder
+
+FOLDER = Path(whodid.__file__).parent / "english"
+
+
+def frames(text, **options):
+    return {f.predicate.text: f for s in whodid.label(text, **options) for f in s.frames}
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "sense", "roles"),
+    [
+        ("The soup is cold.", "is", "be.01", {"ARG1": "The soup", "ARG2": "cold"}),
+        ("Owls hunt mice.", "hunt", "hunt.01", {"ARG0": "Owls", "ARG1": "mice"}),
+        ("They’re late.", "’re", "be.01", {"ARG1": "They", "ARG2": "late"}),
+    ],
+)
+def test_senses_and_spans(text, word, sense, roles):
+    frame = frames(text)[word]
+    assert frame.predicate.sense == sense
+    assert {argument.role: argument.text for argument in frame.arguments} == roles
+
+
+def test_a_prepositional_argument_is_headed_by_its_noun_and_described():
+    last = frames("The clerk handed the parcel to a courier.")["handed"].arguments[-1]
+    assert (last.role, last.text, last.head) == ("ARG2", "to a courier", 7)
+    assert last.description == "entity given to"
+
+
+def test_a_particle_apart_from_its_verb():
+    predicate = frames("The nurse turned the lamp off.")["turned"].predicate
+    assert predicate.sense.startswith("turn_off.")
+    assert predicate.particles == (5,)
+
+
+def test_nouns_are_predicates_unless_verbs_are_asked_for():
+    text = "The council's approval of the bridge surprised my dog."
+    assert list(frames(text)) == ["approval", "surprised"]
+    assert list(frames(text, verbs_only=True)) == ["surprised"]
+
+
+def test_a_predicate_far_past_the_window():
+    text = ", ".join(f"zor{i}ix" for i in range(400)) + " and the manager signed the form."
+    frame = frames(text)["signed"]
+    assert frame.predicate.start == text.index("signed")
+    assert text[frame.arguments[-1].start : frame.arguments[-1].end] == "the form"
+
+
+def test_it_is_small_and_carries_its_licence():
+    assert sum(file.stat().st_size for file in FOLDER.iterdir()) < 45e6
+    assert "CC BY-SA 4.0" in load_folder(FOLDER)["stages"][0]["credit"]
