@@ -19,6 +19,7 @@ def frames(text, **options):
     [
         ("The soup is cold.", "is", "be.01", {"ARG1": "The soup", "ARG2": "cold"}),
         ("Owls hunt mice.", "hunt", "hunt.01", {"ARG0": "Owls", "ARG1": "mice"}),
+        ("He slew the dragon.", "slew", "slay.01", {"ARG0": "He", "ARG1": "the dragon"}),
         ("They’re late.", "’re", "be.01", {"ARG1": "They", "ARG2": "late"}),
     ],
 )

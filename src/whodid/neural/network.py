@@ -127,11 +127,12 @@ class EdgeScorer(nn.Module):
         position = torch.arange(pairs.shape[1], device=pairs.device)
         outward = (position[None] - position[:, None]) * self.direction
         heads, edges, inside = self.project(pairs).split([_EDGE_WIDTH, _EDGE_WIDTH, 1], -1)
-        scores: Tensor = (heads @ edges.transpose(1, 2)).float() * 0.25
+        scores = (heads @ edges.transpose(1, 2)).float() * 0.25
         # Each word that the span takes in adds its own score.
         scores = scores + 0.25 * self.direction * inside.float().cumsum(1).transpose(1, 2)
         scores = scores + 4 * self.distance(_distance(outward))[..., 0]
-        return scores.masked_fill(~present[:, None] | (outward < 0), _IMPOSSIBLE).log_softmax(-1)
+        scores = scores.masked_fill(~present[:, None] | (outward < 0), _IMPOSSIBLE)
+        return functional.log_softmax(scores, -1)
 
 
 class PairScorer(nn.Module):

@@ -16,6 +16,7 @@ import numpy as np
 from whodid.core.annotator import Stored
 from whodid.core.arrays import Ints
 from whodid.core.sentence import Predicate, Sentence
+from whodid.neural.irregular import ENGLISH_LEMMAS
 from whodid.neural.pieces import STRAIGHT_QUOTES
 from whodid.roles.rolesets import Entry, Rolesets
 
@@ -104,6 +105,8 @@ class SenseIndex:
     def _find_entries(self, form: str) -> list[tuple[str, Entry, tuple[str, ...]]]:
         listed = self.irregular.get(form) or self.irregular.get(form.translate(STRAIGHT_QUOTES), [])
         lemmas = dict.fromkeys(listed, "irregular") | dict(self._by_rule(form))
+        if not listed and self.rolesets.entries(english := ENGLISH_LEMMAS.get(form, "")):
+            lemmas = {english: "irregular", form: ">"}  # a rule would make "slew" a form of "slow"
         return [
             (lemma, entry, self._entry_features(entry, rule, rank))
             for lemma, rule in lemmas.items()
