@@ -25,7 +25,7 @@ from whodid.roles.layout import GoldRoles, Layout, role_inventory
 
 LAYERS = frozenset({"lemma", "pos", "morph", "clusters"})
 HASHER = FeatureHasher(2**20, input_type="string", dtype=np.float32)
-ALPHA = 1e-6  # the best of 1e-5, 1e-6 and 1e-7 on EWT dev
+ALPHA = 1e-5  # the best power of ten on EWT dev, found on a fifth of train and scaled to the whole
 
 
 def word_values(atom, sentence, lexicon):

@@ -295,7 +295,9 @@ def _standalone(kind: int, steps: Table, p: int, a: int) -> int:
 
 
 @inner_kernel
-def _value(atom: Table, tokens: Tokens, p: int, a: int, scratch: _Scratch, index: int) -> np.uint32:
+def _value(
+    atom: Table, tokens: Tokens, p: int, a: int, scratch: _Scratch, index: np.uint64
+) -> np.uint32:
     """The value of an atom that has just one."""
     kind, words, listed = atom[_KIND], scratch.words, scratch.lists[0]
     if kind == _WORD:
@@ -337,25 +339,32 @@ def _hash_parts(
     """Write out the hash of each template's part in this scope, where it has one."""
     ranges, parts = program.ranges[scope], program.parts
     for atom in range(ranges[0], ranges[1]):
-        scratch.atom[atom] = _value(program.atoms[atom], tokens, at[0], at[1], scratch, atom)
+        index = np.uint64(atom)
+        scratch.atom[index] = _value(program.atoms[index], tokens, at[0], at[1], scratch, index)
     for part in range(ranges[2], ranges[3]):
-        value, k = scratch.atom[parts[part, 0]], 1
-        while parts[part, k] >= 0:
-            more = scratch.atom[parts[part, k]]
+        members, k = parts[np.uint64(part)], 1
+        value = scratch.atom[np.uint32(members[0])]
+        while members[k] >= 0:
+            more = scratch.atom[np.uint32(members[k])]
             empty = (value == NOTHING) | (more == NOTHING)
             value, k = np.uint32(0) if empty else _mix(_finish(value), more), k + 1
-        scratch.part[part] = value
+        scratch.part[np.uint64(part)] = value
     for k in range(program.user_bounds[scope], program.user_bounds[scope + 1]):
         template, part = program.users[np.uint64(k), 0], program.users[np.uint64(k), 1]
         out[np.uint32(template)] = scratch.part[np.uint32(part)]
 
 
 @inner_kernel
-def _combine(seeds: Hashes, of_p: Hashes, of_a: Hashes, of_both: Hashes, out: Hashes) -> None:
-    for t in range(len(seeds)):
-        feature = _finish(_mix(_mix(_mix(seeds[t], of_p[t]), of_a[t]), of_both[t]))
-        empty = (of_p[t] == NOTHING) | (of_a[t] == NOTHING) | (of_both[t] == NOTHING)
-        out[t] = np.uint32(0) if empty else feature
+def _combine(
+    seeds: Hashes, parts: Hashes, rows: tuple[int, int, int], first: int, size: int, out: Hashes
+) -> None:
+    """Whole vectors only: a scalar remainder would cost more than the spare lanes."""
+    for k in range((size + LANES - 1) & -LANES):
+        t = np.uint64(first + k)
+        of_p, of_a, of_both = parts[rows[0], t], parts[rows[1], t], parts[rows[2], t]
+        feature = _finish(_mix(_mix(_mix(seeds[t], of_p), of_a), of_both))
+        empty = (of_p == NOTHING) | (of_a == NOTHING) | (of_both == NOTHING)
+        out[k] = np.uint32(0) if empty else feature
 
 
 @inner_kernel
@@ -397,12 +406,12 @@ def _cross(
 
 
 @inner_kernel
-def _pack(features: Hashes, salt: np.uint32, dropped: np.uint32) -> int:
+def _pack(features: Hashes, count: int, salt: np.uint32, dropped: np.uint32) -> int:
     """Close the gaps, also dropping a pseudo-random `dropped` / 2**32 of the features."""
-    size = np.uint32(0)
-    for feature in features:
-        features[size] = feature
-        size = np.uint32(size + (np.uint32(feature * salt) > dropped))
+    size = np.uint64(0)
+    for k in range(count):
+        features[size] = feature = features[k]
+        size += np.uint64(np.uint32(feature * salt) > dropped)
     return int(size)
 
 
@@ -460,14 +469,12 @@ def _fill_rows(
         into, size = out[edges[row] :], end - first
         if size + LANES > len(into):
             return False
-        of_p, of_a, of_both = parts[rows[0], first:], parts[rows[1], first:], parts[rows[2], first:]
-        seeds = program.seeds[first : first + -(-size // LANES) * LANES]  # whole vectors only
-        _combine(seeds, of_p, of_a, of_both, into)
+        _combine(program.seeds, parts, rows, first, size, into)
         if program.ranges[scope, 6] < end:
             size = _cross(program, scope, tokens, at, scratch, into)
             if size < 0:
                 return False
         salt = _mix(_mix(np.uint32(dropout[0]), np.uint32(at[0])), np.uint32(at[1]))
-        kept = _pack(into[:size], np.uint32(salt | np.uint32(1)), np.uint32(dropout[1]))
+        kept = _pack(into, size, np.uint32(salt | np.uint32(1)), np.uint32(dropout[1]))
         edges[row + 1] = edges[row] + kept
     return True

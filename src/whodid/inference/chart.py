@@ -32,7 +32,7 @@ class Chart(NamedTuple):
 
     arc: Doubles  # [1 + head, dependent]
     sibling: Doubles  # [1 + inner sibling, dependent, the head's class]; may have no classes
-    items: Doubles  # [plane, word, word]
+    items: Doubles  # [plane, word, word], flat: making slices would cost more than the short sums
 
 
 @inner_kernel
@@ -41,155 +41,157 @@ def _times(semiring: int, left: float, right: float) -> float:
 
 
 @inner_kernel
-def _total(semiring: int, left: Doubles, right: Doubles) -> float:
-    """The semiring's dot product."""
+def _total(semiring: int, items: Doubles, left: int, right: int, count: int) -> float:
+    """The semiring's dot product of two runs of items. Unsigned indices skip Numba's wrapping."""
     total = 0.0
     if semiring == PROBABILITY:
-        for k in range(len(left)):
-            total += left[k] * right[k]
+        for k in range(count):
+            total += items[np.uint64(left + k)] * items[np.uint64(right + k)]
         return total
     best = -math.inf
-    for k in range(len(left)):
-        best = max(best, left[k] + right[k])
+    for k in range(count):
+        best = max(best, items[left + k] + items[right + k])
     if semiring == MAX or best == -math.inf:
         return best
-    for k in range(len(left)):
-        total += math.exp(left[k] + right[k] - best)
+    for k in range(count):
+        total += math.exp(items[left + k] + items[right + k] - best)
     return best + math.log(total)
 
 
 @inner_kernel
 def _share(
     semiring: int,
+    items: Doubles,
+    flows: Doubles,
+    terms: tuple[int, int, int],
     flow: float,
     total: float,
-    terms: tuple[Doubles, Doubles],
-    into: tuple[Doubles, Doubles],
 ) -> None:
     """Divide an item's posterior among the terms of its `total`, crediting both parts of each."""
-    (left, right), (to_left, to_right) = terms, into
+    left, right, count = terms
+    if flow <= 0:
+        return
     if semiring == PROBABILITY:
         scale = flow / total
-        for k in range(len(left)):
-            share = left[k] * right[k] * scale
-            to_left[k] += share
-            to_right[k] += share
+        for k in range(count):
+            one, other = np.uint64(left + k), np.uint64(right + k)
+            share = items[one] * items[other] * scale
+            flows[one] += share
+            flows[other] += share
     elif semiring == LOG:
-        for k in range(len(left)):
-            share = flow * math.exp(left[k] + right[k] - total)
-            to_left[k] += share
-            to_right[k] += share
+        for k in range(count):
+            share = flow * math.exp(items[left + k] + items[right + k] - total)
+            flows[left + k] += share
+            flows[right + k] += share
     else:
         best = 0
-        for k in range(len(left)):
-            if left[k] + right[k] > left[best] + right[best]:
+        for k in range(count):
+            if items[left + k] + items[right + k] > items[left + best] + items[right + best]:
                 best = k
-        to_left[best] += flow
-        to_right[best] += flow
+        flows[left + best] += flow
+        flows[right + best] += flow
+
+
+@inner_kernel
+def _at(n: int, plane: int, row: int, column: int) -> int:
+    return (plane * n + row) * n + column
+
+
+@inner_kernel
+def _meeting_terms(n: int, i: int, j: int) -> tuple[int, int, int]:
+    return _at(n, _COMPLETE, i, i), _at(n, _COMPLETE, j, i + 1), j - i
+
+
+@inner_kernel
+def _complete_terms(n: int, head: int, edge: int) -> tuple[int, int, int]:
+    """The head's farthest dependent may be any word out to the edge."""
+    first = min(head + 1, edge)
+    return _at(n, _OPEN, head, first), _at(n, _BY_EDGE, edge, first), abs(head - edge)
 
 
 @inner_kernel
 def _sibling_terms(
     semiring: int, chart: Chart, head_class: int, head: int, word: int
-) -> tuple[int, int]:
+) -> tuple[int, int, int]:
     """Put in SPARE, for each inner sibling that `word` might have, what joins the two.
 
     The head stands in for "none", under the last class; its OPEN item is the semiring's one.
     """
-    items, sibling = chart.items, chart.sibling
-    step = 1 if head < word else -1
-    items[_SPARE, 0, head] = _times(
-        semiring, items[_COMPLETE, word, head + step], sibling[head + 1, word, sibling.shape[2] - 1]
-    )
+    items, sibling, n = chart.items, chart.sibling, chart.arc.shape[1]
+    step, spare = 1 if head < word else -1, _at(n, _SPARE, 0, 0)
+    first = sibling[head + 1, word, sibling.shape[2] - 1]
+    items[spare + head] = _times(semiring, items[_at(n, _COMPLETE, word, head + step)], first)
     for inner in range(head + step, word, step):
-        items[_SPARE, 0, inner] = _times(
-            semiring, items[_MEETING, word, inner], sibling[inner + 1, word, head_class]
-        )
-    return (head, word) if head < word else (word + 1, head + 1)
+        later = sibling[inner + 1, word, head_class]
+        items[spare + inner] = _times(semiring, items[_at(n, _MEETING, word, inner)], later)
+    low = min(head, word + 1)
+    return _at(n, _OPEN, head, low), spare + low, abs(head - word)
 
 
 @inner_kernel
 def _inside(semiring: int, chart: Chart, classes: Ints) -> float:
     arc, items, n = chart.arc, chart.items, chart.arc.shape[1]
-    complete, by_edge, opened = items[_COMPLETE], items[_BY_EDGE], items[_OPEN]
     for i in range(n):
-        complete[i, i] = by_edge[i, i] = opened[i, i] = 1.0 if semiring == PROBABILITY else 0.0
+        for plane in (_COMPLETE, _BY_EDGE, _OPEN):
+            items[_at(n, plane, i, i)] = 1.0 if semiring == PROBABILITY else 0.0
     for width in range(1, n):
         for i in range(n - width):
             j = i + width
-            rightward = leftward = _total(semiring, complete[i, i:j], complete[j, i + 1 : j + 1])
-            items[_MEETING, i, j] = items[_MEETING, j, i] = rightward
-            if chart.sibling.shape[2]:
-                low, high = _sibling_terms(semiring, chart, classes[i], i, j)
-                rightward = _total(semiring, opened[i, low:high], items[_SPARE, 0, low:high])
-                low, high = _sibling_terms(semiring, chart, classes[j], j, i)
-                leftward = _total(semiring, opened[j, low:high], items[_SPARE, 0, low:high])
-            opened[i, j] = _times(semiring, rightward, arc[i + 1, j])
-            opened[j, i] = _times(semiring, leftward, arc[j + 1, i])
-            complete[i, j] = by_edge[j, i] = _total(
-                semiring, opened[i, i + 1 : j + 1], by_edge[j, i + 1 : j + 1]
-            )
-            complete[j, i] = by_edge[i, j] = _total(semiring, opened[j, i:j], by_edge[i, i:j])
+            meeting = _total(semiring, items, *_meeting_terms(n, i, j))
+            for head, word in ((i, j), (j, i)):
+                items[_at(n, _MEETING, head, word)] = below = meeting
+                if chart.sibling.shape[2]:
+                    terms = _sibling_terms(semiring, chart, classes[head], head, word)
+                    below = _total(semiring, items, *terms)
+                items[_at(n, _OPEN, head, word)] = _times(semiring, below, arc[head + 1, word])
+                whole = _total(semiring, items, *_complete_terms(n, head, word))
+                items[_at(n, _COMPLETE, head, word)] = items[_at(n, _BY_EDGE, word, head)] = whole
     for root in range(n):
-        items[_SPARE, 0, root] = _times(semiring, by_edge[0, root], by_edge[n - 1, root])
-    return _total(semiring, arc[0], items[_SPARE, 0])
+        rooted = _times(semiring, arc[0, root], items[_at(n, _BY_EDGE, 0, root)])
+        items[_at(n, _SPARE, 0, root)] = rooted
+    return _total(semiring, items, _at(n, _SPARE, 0, 0), _at(n, _BY_EDGE, n - 1, 0), n)
 
 
 @inner_kernel
 def _share_among_siblings(
     semiring: int, chart: Chart, flows: Chart, head_class: int, head: int, word: int
 ) -> None:
-    flow = flows.items[_OPEN, head, word]
+    n = chart.arc.shape[1]
+    flow, spare = flows.arc[head + 1, word], _at(n, _SPARE, 0, 0)
     if flow <= 0:
         return
-    low, high = _sibling_terms(semiring, chart, head_class, head, word)
-    terms = chart.items[_OPEN, head, low:high], chart.items[_SPARE, 0, low:high]
-    shares = flows.items[_SPARE, 0]
-    shares[low:high] = 0.0
-    into = flows.items[_OPEN, head, low:high], shares[low:high]
-    _share(semiring, flow, _total(semiring, terms[0], terms[1]), terms, into)
+    terms = _sibling_terms(semiring, chart, head_class, head, word)
+    flows.items[terms[1] : terms[1] + terms[2]] = 0.0
+    _share(semiring, chart.items, flows.items, terms, flow, _total(semiring, chart.items, *terms))
     step = 1 if head < word else -1
-    flows.items[_COMPLETE, word, head + step] += shares[head]
-    flows.sibling[head + 1, word, flows.sibling.shape[2] - 1] += shares[head]
+    flows.items[_at(n, _COMPLETE, word, head + step)] += flows.items[spare + head]
+    flows.sibling[head + 1, word, flows.sibling.shape[2] - 1] += flows.items[spare + head]
     for inner in range(head + step, word, step):
-        flows.items[_MEETING, word, inner] += shares[inner]
-        flows.sibling[inner + 1, word, head_class] += shares[inner]
+        flows.items[_at(n, _MEETING, word, inner)] += flows.items[spare + inner]
+        flows.sibling[inner + 1, word, head_class] += flows.items[spare + inner]
 
 
 @inner_kernel
 def _outside(semiring: int, chart: Chart, flows: Chart, classes: Ints, total: float) -> None:
-    items, n = chart.items, chart.arc.shape[1]
-    complete, by_edge, opened = items[_COMPLETE], items[_BY_EDGE], items[_OPEN]
-    to_complete, to_edge, to_open = (
-        flows.items[_COMPLETE],
-        flows.items[_BY_EDGE],
-        flows.items[_OPEN],
-    )
-    _share(semiring, 1.0, total, (chart.arc[0], items[_SPARE, 0]), (flows.arc[0], to_edge[0]))
+    items, into, n = chart.items, flows.items, chart.arc.shape[1]
+    spare = _at(n, _SPARE, 0, 0)
+    _share(semiring, items, into, (spare, _at(n, _BY_EDGE, n - 1, 0), n), 1.0, total)
     for root in range(n):
-        to_edge[n - 1, root] += flows.arc[0, root]
+        flows.arc[0, root] = into[spare + root]
+        into[_at(n, _BY_EDGE, 0, root)] += into[spare + root]
     for width in range(n - 1, 0, -1):
         for i in range(n - width):
-            j = i + width
-            flow = to_complete[i, j] + to_edge[j, i]
-            if flow > 0:
-                terms = opened[i, i + 1 : j + 1], by_edge[j, i + 1 : j + 1]
-                into = to_open[i, i + 1 : j + 1], to_edge[j, i + 1 : j + 1]
-                _share(semiring, flow, complete[i, j], terms, into)
-            flow = to_complete[j, i] + to_edge[i, j]
-            if flow > 0:
-                terms, into = (opened[j, i:j], by_edge[i, i:j]), (to_open[j, i:j], to_edge[i, i:j])
-                _share(semiring, flow, complete[j, i], terms, into)
-            flows.arc[i + 1, j], flows.arc[j + 1, i] = to_open[i, j], to_open[j, i]
-            flow = to_open[i, j] + to_open[j, i]
-            if chart.sibling.shape[2]:
-                _share_among_siblings(semiring, chart, flows, classes[i], i, j)
-                _share_among_siblings(semiring, chart, flows, classes[j], j, i)
-                flow = flows.items[_MEETING, i, j] + flows.items[_MEETING, j, i]
-            if flow > 0:
-                terms = complete[i, i:j], complete[j, i + 1 : j + 1]
-                into = to_complete[i, i:j], to_complete[j, i + 1 : j + 1]
-                _share(semiring, flow, items[_MEETING, i, j], terms, into)
+            j, meeting = i + width, 0.0
+            for head, word in ((i, j), (j, i)):
+                whole = _at(n, _COMPLETE, head, word)
+                flow = into[whole] + into[_at(n, _BY_EDGE, word, head)]
+                _share(semiring, items, into, _complete_terms(n, head, word), flow, items[whole])
+                flows.arc[head + 1, word] = into[_at(n, _OPEN, head, word)]
+                if chart.sibling.shape[2]:
+                    _share_among_siblings(semiring, chart, flows, classes[head], head, word)
+                meeting += into[_at(n, _MEETING if chart.sibling.shape[2] else _OPEN, head, word)]
+            total = items[_at(n, _MEETING, i, j)]
+            _share(semiring, items, into, _meeting_terms(n, i, j), meeting, total)
 
 
 @kernel
@@ -237,7 +239,7 @@ def run_charts(
         own_classes = classes[word : word + n]
         cell, word = cell + (n + 1) * n, word + n
         chart = Chart(
-            arc[cells].reshape(n + 1, n), sibling[cells].reshape(shape), np.empty((_PLANES, n, n))
+            arc[cells].reshape(n + 1, n), sibling[cells].reshape(shape), np.empty(_PLANES * n * n)
         )
         semiring = MAX if best else LOG if n > _LONGEST_IN_PROBABILITY else PROBABILITY
         while True:
@@ -251,7 +253,7 @@ def run_charts(
             flows = Chart(
                 arc_flow[cells].reshape(n + 1, n),
                 sibling_flow[cells].reshape(shape),
-                np.zeros((_PLANES, n, n)),
+                np.zeros(_PLANES * n * n),
             )
             _outside(semiring, factors, flows, own_classes, total)
     return totals, arc_flow, sibling_flow

@@ -33,7 +33,10 @@ class Potentials(NamedTuple):
 
 def softmax(scores: Scores) -> tuple[Scores, Scores]:
     """Each row's probabilities and its log total."""
-    top = np.take_along_axis(scores, scores.argmax(1)[:, None], 1)  # twice as fast as max(1)
+    if scores.shape[1] == 1:
+        return np.ones_like(scores), scores[:, 0]
+    best = scores.argmax(1) + np.arange(0, scores.size, scores.shape[1])  # faster than max(1)
+    top = scores.ravel()[best, None]
     shares = scores - top
     np.exp(shares, out=shares)
     total = np.einsum("ij->i", shares)
