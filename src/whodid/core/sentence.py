@@ -53,10 +53,16 @@ class Argument:
 
 @dataclass(frozen=True, slots=True)
 class Frame:
-    """One predicate with its arguments."""
+    """One predicate with its arguments.
+
+    In a `partial` frame, a word's role is unknown unless it is an argument's or in `no_role`.
+    """
 
     predicate: Predicate
     arguments: tuple[Argument, ...] = ()
+    _: KW_ONLY
+    partial: bool = False
+    no_role: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +72,7 @@ class Sentence:
     `heads` holds each word's head, or `None` for a root. `morphology` holds `Case=Nom|Number=Sing`
     or `_`. When the input was text, `text` is the stretch of it that begins at `start`, and
     `offsets` places each word in the whole input. `extra` holds a JSON line's unknown keys.
+    A `partial` sentence may have more predicates than `frames` lists.
     """
 
     words: tuple[str, ...]
@@ -76,6 +83,7 @@ class Sentence:
     heads: tuple[int | None, ...] | None = None
     relations: tuple[str, ...] | None = None
     frames: tuple[Frame, ...] | None = None
+    partial: bool = False
     document: str | None = None
     text: str | None = None
     start: int | None = None
@@ -160,6 +168,8 @@ class Sentence:
         predicate = frame.predicate
         for particle in predicate.particles:
             self._check_span("a particle", (particle, particle + 1))
+        for word in frame.no_role:
+            self._check_span("a word in 'no_role'", (word, word + 1))
         arguments = []
         for argument in frame.arguments:
             what, span = f"the argument {argument.role}", argument.span
@@ -170,7 +180,12 @@ class Sentence:
                 raise self._error(f"{what} has no head and no span", "Give it one or both")
             arguments.append(_updated(argument, self._locate(what, span)))
         place = self._locate("a predicate", (predicate.index, predicate.index + 1))
-        return Frame(_updated(predicate, place), tuple(arguments))
+        return Frame(
+            _updated(predicate, place),
+            tuple(arguments),
+            partial=frame.partial,
+            no_role=tuple(frame.no_role),
+        )
 
 
 def _updated(piece: Any, place: dict[str, Any]) -> Any:

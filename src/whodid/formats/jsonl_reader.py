@@ -26,6 +26,7 @@ def _list_of(name: str, *types: type) -> Kind:
 _STRING = Kind("a string", lambda value: type(value) is str)
 _NAME = Kind("a string that is not empty", lambda value: type(value) is str and value != "")
 _INDEX = Kind("a whole number from 0", lambda value: type(value) is int and value >= 0)
+_FLAG = Kind("true or false", lambda value: type(value) is bool)
 _OBJECT = Kind("an object", lambda value: type(value) is dict)
 _STRINGS = _list_of("a list of strings", str)
 _INDICES = _list_of("a list of word indices", int)
@@ -40,9 +41,10 @@ SENTENCE_KEYS = {
     **dict.fromkeys(WORD_LAYERS.values(), _STRINGS),
     "heads": _list_of("a list of word indices, with null for a root", int, type(None)),
     "frames": _OBJECTS,
+    "partial": _FLAG,
 }
 _PLACE_KEYS = {"text": _STRING, "start": _INDEX, "end": _INDEX}
-FRAME_KEYS = {"predicate": _OBJECT, "arguments": _OBJECTS}
+FRAME_KEYS = {"predicate": _OBJECT, "arguments": _OBJECTS, "partial": _FLAG, "no_role": _INDICES}
 PREDICATE_KEYS = {
     "index": _INDEX,
     **_PLACE_KEYS,
@@ -175,7 +177,12 @@ def _frames(frames: list[Json], place: Place) -> tuple[Frame, ...]:
             if "span" in fields:
                 fields["span"] = tuple(fields["span"])
             arguments.append(Argument(**fields))
-        found[predicate.index] = Frame(predicate, tuple(arguments))
+        found[predicate.index] = Frame(
+            predicate,
+            tuple(arguments),
+            partial=parts.get("partial", False),
+            no_role=tuple(parts.get("no_role", ())),
+        )
     return tuple(found.values())
 
 

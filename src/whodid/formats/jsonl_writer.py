@@ -65,7 +65,8 @@ def _frame(frame: Frame, old: Json) -> Json:
         arguments.append(_piece(argument, ARGUMENT_KEYS, same[0] if same else {}))
     predicate = _piece(frame.predicate, PREDICATE_KEYS, old.get("predicate", {}))
     unknown = {key: value for key, value in old.items() if key not in FRAME_KEYS}
-    return {"predicate": predicate, "arguments": arguments} | unknown
+    gaps = {key: value for key in ("partial", "no_role") if (value := getattr(frame, key))}
+    return {"predicate": predicate, "arguments": arguments} | gaps | unknown
 
 
 def _piece(piece: Predicate | Argument, known: Iterable[str], old: Json) -> Json:
@@ -79,4 +80,5 @@ def _piece(piece: Predicate | Argument, known: Iterable[str], old: Json) -> Json
 
 
 def _values(owner: object, keys: Iterable[str]) -> Json:
-    return {key: value for key in keys if (value := getattr(owner, key)) is not None}
+    values = ((key, getattr(owner, key)) for key in keys)
+    return {key: value for key, value in values if value is not None and value is not False}

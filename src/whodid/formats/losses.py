@@ -41,6 +41,8 @@ def lost_details(sentence: Sentence, holds: Collection[str]) -> list[str]:
         "character offsets": sentence.start is not None,
         "unknown JSON keys": sentence.extra or (source and not isinstance(source, Source)),
         UNANNOTATED: sentence.frames is None,
+        "the marks of partial annotation": sentence.partial
+        or any(frame.partial for frame in sentence.frames or ()),
         "senses": any(p.sense for p in predicates),
         "particles": any(p.particles for p in predicates),
         "predicates' lemmas": any(

@@ -136,7 +136,8 @@ class Model:
                 else new
                 for old, new in zip(given.frames, frames, strict=True)
             )
-        return replace(given, frames=frames, **predicted)
+        is_partial = given.partial and predicates != "find"
+        return replace(given, frames=frames, partial=is_partial, **predicted)
 
     def save(self, path: FilePath) -> None:
         """Write a folder. A model already there is replaced only once the new one is complete."""
