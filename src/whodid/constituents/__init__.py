@@ -1,0 +1,1 @@
+"""Labelling the phrases of a constituent tree, as in Wu's tutorial."""

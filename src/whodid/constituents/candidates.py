@@ -1,0 +1,66 @@
+"""A batch of phrases that may be arguments: what every classifier and every search is given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from whodid.constituents.tree import Tree
+from whodid.core.arrays import Hashes, Ints, bounds, runs
+from whodid.features.extraction import NOTHING, Pairs
+from whodid.features.featurizer import Features
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Each frame's candidates are adjacent, by first word and then longest first.
+
+    No two of a frame have the same span, none holds the predicate, and a frame may have none.
+    """
+
+    trees: Sequence[Tree]  # of each frame
+    predicates: Ints  # of each frame: its word, which is also its node
+    frame_bounds: Ints
+    nodes: Ints
+    spans: Ints  # [candidate, 2]
+    hashes: Hashes  # [candidate, template]; NOTHING where the template gives no feature
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    @property
+    def frames(self) -> Ints:
+        """Each candidate's frame."""
+        return np.repeat(np.arange(len(self.predicates)), np.diff(self.frame_bounds))
+
+    def rows_of(self, frames: Ints) -> Ints:
+        starts = self.frame_bounds[frames]
+        return runs(starts, self.frame_bounds[frames + 1] - starts)
+
+    def take(self, rows: Ints) -> Self:
+        """Some candidates, in ascending order. Every frame stays."""
+        return replace(
+            self,
+            frame_bounds=np.searchsorted(rows, self.frame_bounds),
+            nodes=self.nodes[rows],
+            spans=self.spans[rows],
+            hashes=self.hashes[rows],
+        )
+
+    def take_frames(self, frames: Ints) -> Self:
+        return replace(
+            self.take(self.rows_of(frames)),
+            trees=[self.trees[frame] for frame in frames.tolist()],
+            predicates=self.predicates[frames],
+            frame_bounds=bounds(self.frame_bounds[frames + 1] - self.frame_bounds[frames]),
+        )
+
+
+def as_features(hashes: Hashes) -> Features:
+    """A [row, template] table in the form that `Weights.score` and `gradient_of` take."""
+    present, count = hashes != NOTHING, len(hashes)
+    # One p with every row as its partner; only the pairs have features.
+    pairs = Pairs(np.zeros(1, np.int64), np.arange(count), np.zeros(1, np.int64), np.array([count]))
+    sizes = np.concatenate([np.zeros(1 + count, np.int64), np.count_nonzero(present, axis=1)])
+    return Features(hashes[present], bounds(sizes), pairs)
