@@ -45,3 +45,12 @@ def test_the_rules_follow_the_gold_format(run, tmp_path, caplog):
     assert not caplog.text
     assert json.loads(run(line))["arguments"]["precision"] == 100
     assert "--charge-invented" in caplog.text
+
+
+def test_a_role_mapping_serves_the_baseline_too(run, tmp_path):
+    write_roles(tmp_path / "gold.jsonl", ["A0", "A0"])
+    write_roles(tmp_path / "new.jsonl", ["Agent", "Agent"])
+    (tmp_path / "map.txt").write_text("Agent A0\n")
+    figures = json.loads(run("gold.jsonl new.jsonl --baseline new.jsonl --role-map map.txt --json"))
+    assert figures["arguments"]["f1"] == 100 and figures["mapped_roles"] == {"Agent": "A0"}
+    assert figures["comparisons"]["arguments"]["difference"] == 0

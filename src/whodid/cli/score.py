@@ -65,6 +65,15 @@ def score(
             rich_help_panel=_METHOD,
         ),
     ] = False,
+    role_map: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE",
+            help="Rename roles in both files: a role and its new name on each line. "
+            "The usual spellings (A0, ARG0, PBArg_0) need no mapping.",
+            rich_help_panel=_METHOD,
+        ),
+    ] = None,
     roles: Annotated[
         bool, typer.Option("--roles", help="Add a row for each role.", rich_help_panel=_REPORT)
     ] = False,
@@ -95,16 +104,18 @@ def score(
     """
     from whodid import formats, metrics
     from whodid.metrics.report import as_text
+    from whodid.metrics.role_maps import read_role_map
     from whodid.metrics.rules import RULES
     from whodid.metrics.scores import RESAMPLED
 
-    if [gold, system, baseline].count("-") > 1:
+    if [gold, system, baseline, role_map].count("-") > 1:
         raise WhodidError("standard input can be read only once", "Give - for one file at most")
     corpus = formats.open_corpus(gold, source_format)
     method: dict[str, Any] = {
         "rules": rules or (corpus.format if corpus.format in RULES else "conll09"),
         "charge_invented": charge_invented,
         "verbs_only": verbs_only,
+        "role_map": None if role_map is None else read_role_map(role_map),
     }
     expected = corpus if baseline is None else list(corpus)
     scores = metrics.score(expected, formats.read(system, source_format), match=match, **method)

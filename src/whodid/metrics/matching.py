@@ -3,6 +3,7 @@
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import starmap
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from whodid.core.tags import is_verb
 from whodid.metrics.attachment import AttachmentTally
 from whodid.metrics.counts import Counts, accuracy
 from whodid.metrics.pairing import paired_frames, paired_sentences
+from whodid.metrics.role_maps import Renamer, RoleMap
 from whodid.metrics.rules import Rules, choose_rules, first_lacking
 from whodid.metrics.scores import FRAME_MEASURES, RESAMPLED, Method, Scores
 
@@ -26,6 +28,7 @@ def score(
     rules: str = "conll09",
     charge_invented: bool | None = None,
     verbs_only: bool = False,
+    role_map: RoleMap | None = None,
 ) -> Scores:
     """Score a system's sentences against the same sentences with gold frames. Both stream.
 
@@ -37,13 +40,16 @@ def score(
         charge_invented: whether a predicate that the gold lacks, and its arguments, count
             against precision. By default they do, except under the `conll05` rules.
         verbs_only: leave out, on both sides, predicates whose gold tag is not a verb's.
+        role_map: new names for roles on both sides, as a dict or a file of pairs. The usual
+            spellings (`A0`, `ARG0`, `PBArg_0`) need none.
     """
     chosen = choose_rules(rules, match, charge_invented)
+    renamer = Renamer(role_map)
     # Which match the files allow is known only at their end, so each is kept up until it fails.
     tallies = [_Tally(chosen, way) for way in chosen.matches]
     obstacles: list[WhodidError] = []
     sentences = unannotated = 0
-    for expected, given in paired_sentences(gold, system):
+    for expected, given in starmap(renamer.both, paired_sentences(gold, system)):
         sentences += 1
         unannotated += expected.frames is None
         pairs = _scored_pairs(expected, given, chosen, verbs_only)
@@ -63,9 +69,12 @@ def score(
             "the gold has no role annotation" if sentences else "there are no sentences to score",
             "Give the file with the right frames first, and the system's output second",
         )
+    roles: defaultdict[str, Counts] = defaultdict(Counts)
+    for role, counts in tally.roles.items():
+        roles[renamer.spelled(role)] += counts
     return Scores(
         **{name: tally.totals[name] for name in FRAME_MEASURES},
-        roles=dict(sorted(tally.roles.items())),
+        roles=dict(sorted(roles.items())),
         syntax=syntax,
         syntax_without_punctuation=without_punctuation,
         method=Method(
@@ -73,7 +82,10 @@ def score(
             rules=chosen.name,
             charge_invented=chosen.charge_invented,
             verbs_only=verbs_only,
+            role_map=renamer.checksum,
+            respelled=renamer.respelled,
         ),
+        mapped_roles=dict(sorted(renamer.mapped.items())),
         sentences=sentences - unannotated,
         unannotated=unannotated,
         _by_sentence=np.array(tally.by_sentence, np.int64).reshape(-1, len(RESAMPLED), 3),

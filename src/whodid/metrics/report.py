@@ -102,4 +102,9 @@ def _notes(figures: Figures) -> Iterable[str]:
         yield f"Invented predicates, {fate} with their arguments: {figures['invented']}"
     if figures["unannotated"]:
         yield f"Sentences left out, having no gold role annotation: {figures['unannotated']}"
+    if figures["method"]["role_map"]:
+        used = ", ".join(f"{old!r} as {new!r}" for old, new in figures["mapped_roles"].items())
+        yield f"Role mapping used on both sides: {used or 'none of its roles is in the files'}."
+    if figures["method"]["respelled"]:
+        yield "The files spell roles differently, so a built-in mapping respelled both like ARG0."
     yield f"{figures['signature']}|sentences:{figures['sentences']}"

@@ -34,11 +34,18 @@ class Method:
     rules: str
     charge_invented: bool
     verbs_only: bool
+    # Systems that name their roles differently can still be compared on one gold.
+    role_map: str | None = field(default=None, compare=False)  # its checksum
+    respelled: bool = field(default=False, compare=False)
 
     def __str__(self) -> str:
         predicates = "verbs" if self.verbs_only else "all"
         invented = "charged" if self.charge_invented else "ignored"
-        return f"match:{self.match}|rules:{self.rules}|predicates:{predicates}|invented:{invented}"
+        return (
+            f"match:{self.match}|rules:{self.rules}|predicates:{predicates}|invented:{invented}"
+            + (f"|role-map:{self.role_map}" if self.role_map else "")
+            + ("|roles:respelled" if self.respelled else "")
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +63,7 @@ class Scores:
         senses: right senses, out of the found predicates that have a gold sense.
         exact_sentences: sentences whose frames are all right.
         roles: `arguments`, role by role.
+        mapped_roles: the entries of `role_map` that met a role.
         syntax: attachment scores, or `None` unless both sides have trees.
         sentences: how many sentences had gold frames to score against.
         unannotated: how many had none, and so count only for their trees.
@@ -71,6 +79,7 @@ class Scores:
     senses: Counts
     exact_sentences: Counts
     roles: Mapping[str, Counts] = field(hash=False)
+    mapped_roles: Mapping[str, str] = field(hash=False)
     syntax: Attachment | None
     syntax_without_punctuation: Attachment | None
     method: Method
@@ -123,6 +132,7 @@ class Scores:
             "sentences": self.sentences,
             "unannotated": self.unannotated,
             "invented": self.invented,
+            "mapped_roles": dict(self.mapped_roles),
             "method": asdict(self.method) | ({} if beta is None else {"beta": beta}),
             "signature": str(self.method),
         }
