@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from whodid.core.errors import Place, WhodidError
+from whodid.core.phrases import Phrase, well_formed
 
 Span = tuple[int, int]
 
@@ -17,6 +18,8 @@ WORD_LAYERS = {
     "tree": "heads",
     "label": "relations",
 }
+# With those that no stage of ours predicts.
+ALL_LAYERS = WORD_LAYERS | {"phrases": "phrases", "entities": "entities"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +75,8 @@ class Sentence:
     `heads` holds each word's head, or `None` for a root. `morphology` holds `Case=Nom|Number=Sing`
     or `_`. When the input was text, `text` is the stretch of it that begins at `start`, and
     `offsets` places each word in the whole input. `extra` holds a JSON line's unknown keys.
-    A `partial` sentence may have more predicates than `frames` lists.
+    A `partial` sentence may have more predicates than `frames` lists. `phrases` is a constituent
+    tree, in preorder. `entities` holds `B-PERSON`, `I-PERSON` or `O` for each word.
     """
 
     words: tuple[str, ...]
@@ -82,6 +86,8 @@ class Sentence:
     morphology: tuple[str, ...] | None = None
     heads: tuple[int | None, ...] | None = None
     relations: tuple[str, ...] | None = None
+    phrases: tuple[Phrase, ...] | None = None
+    entities: tuple[str, ...] | None = None
     frames: tuple[Frame, ...] | None = None
     partial: bool = False
     document: str | None = None
@@ -96,7 +102,7 @@ class Sentence:
     def __post_init__(self) -> None:
         if isinstance(self.words, str):
             raise self._error("'words' is one string", "Give a list of words")
-        for name in ("words", *WORD_LAYERS.values(), "offsets"):
+        for name in ("words", *WORD_LAYERS.values(), "entities", "offsets"):
             values = getattr(self, name)
             if values is None:
                 continue
@@ -108,6 +114,13 @@ class Sentence:
                 )
         if self.heads is not None:
             self._check_heads(self.heads)
+        if self.phrases is not None:
+            try:
+                object.__setattr__(self, "phrases", well_formed(self.phrases, len(self.words)))
+            except ValueError as error:
+                raise self._error(str(error), "Give a tree's phrases in preorder") from None
+        if self.entities and not all(map(is_entity_tag, set(self.entities))):
+            raise self._error("'entities' are not BIO tags", "Write them as B-ORG, I-ORG and O")
         if self.frames is not None:
             object.__setattr__(self, "frames", tuple(map(self._anchored, self.frames)))
 
@@ -117,8 +130,8 @@ class Sentence:
 
     @property
     def layers(self) -> frozenset[str]:
-        """The names of the word layers that this sentence has."""
-        return frozenset(k for k, name in WORD_LAYERS.items() if getattr(self, name) is not None)
+        """The names of the layers that this sentence has."""
+        return frozenset(k for k, name in ALL_LAYERS.items() if getattr(self, name) is not None)
 
     def _repr_html_(self) -> str:
         """For notebooks. Looked up late, since the page belongs to a higher layer."""
@@ -186,6 +199,10 @@ class Sentence:
             partial=frame.partial,
             no_role=tuple(frame.no_role),
         )
+
+
+def is_entity_tag(tag: object) -> bool:
+    return isinstance(tag, str) and (tag == "O" or (tag[:2] in ("B-", "I-") and len(tag) > 2))
 
 
 def _updated(piece: Any, place: dict[str, Any]) -> Any:

@@ -1,6 +1,6 @@
 """Reading any column format, given its layout."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from sys import intern
 from typing import Any, NamedTuple
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from whodid.core.sentence import Sentence
 from whodid.formats.base import Input, Reader
 from whodid.formats.layout import Layout
+from whodid.formats.phrase_column import read_entities, read_phrases
 from whodid.formats.table import Block, Table, blocks
 
 ARGUMENTS = "ARGUMENTS"  # for `Layout.answers`: any column after the fixed ones
@@ -28,7 +29,8 @@ class Plan:
         fields: dict[str, Any] = {"words": ("_",) * len(table.rows)}
         for layer, column in self.columns.items():
             cells = self.layout.read_layer(table, column)
-            fields[layer] = _heads(table, cells) if layer == "heads" else tuple(map(intern, cells))
+            read = _READERS.get(layer)
+            fields[layer] = read(table, cells) if read else tuple(map(intern, cells))
         if fields.get("heads") is None and set(fields.get("relations", "_")) == {"_"}:
             fields["relations"] = None
         fields["frames"] = self.layout.read_frames(table, fields["words"], blind=self.blind)
@@ -79,7 +81,7 @@ def open_columns(file: Input, layout: Layout, *, has_frames: bool = True) -> Rea
 def _survey(file: Input, layout: Layout) -> Plan:
     """Look ahead until each layer has shown a value, or the file ends."""
     layers = layout.predicted if file.predicted_columns and layout.predicted else layout.layers
-    always = {"words", "heads"}  # a sentence without heads shows that by itself
+    always = {"words", "heads", "phrases"}  # a sentence without a tree shows that by itself
     wanted = {names[0] for layer, names in layers.items() if layer not in {*always, "morphology"}}
     wanted.update([layout.answers] if layout.answers else [])
     unseen = {name for names in layers.values() for name in names} | wanted
@@ -124,3 +126,10 @@ def _heads(table: Table, cells: list[str]) -> tuple[int | None, ...] | None:
         None if cell == "0" else table.word_at(cell, word, "the head")
         for word, cell in enumerate(cells)
     )
+
+
+_READERS: Mapping[str, Callable[[Table, list[str]], object]] = {
+    "heads": _heads,
+    "phrases": read_phrases,
+    "entities": read_entities,
+}

@@ -11,6 +11,7 @@ from whodid.formats.base import Output
 from whodid.formats.column_reader import Source, is_read_from_predicted_columns
 from whodid.formats.layout import Layout
 from whodid.formats.losses import LAYERS, UNANNOTATED, lost_columns, lost_details, lost_layers
+from whodid.formats.phrase_column import entity_cells, phrase_cells
 from whodid.formats.table import Table
 
 _BLIND_LOOKAHEAD = 1000  # sentences held back in search of a blind file's first predicate
@@ -166,6 +167,10 @@ def _write_layer(
             cells = [layout.blank(column)] * len(table.rows)
         elif layer == "heads":
             cells = ["0" if head is None else str(head + 1) for head in values]
+        elif layer == "phrases":
+            cells = phrase_cells(tuple(values), out)
+        elif layer == "entities":
+            cells = entity_cells(values, starred=layout.format == "conll05")
         else:
             cells = [layout.cell(value, out) for value in values]
         table.set_column(layout.columns.index(column), cells)

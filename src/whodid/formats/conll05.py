@@ -1,5 +1,6 @@
 """CoNLL-2005: targets and brackets, alone (props) or after words, syntax and senses."""
 
+import re
 from collections.abc import Sequence
 from statistics import mode
 
@@ -8,6 +9,7 @@ from whodid.formats.base import Input, Output, Reader
 from whodid.formats.brackets import BracketColumns
 from whodid.formats.column_reader import ARGUMENTS, Source, open_columns, peek_blocks
 from whodid.formats.layout import Frames, lemma_of
+from whodid.formats.phrase_column import WRAPPERS
 from whodid.formats.table import Table, spaced_cells
 
 
@@ -20,7 +22,7 @@ class Conll05(BracketColumns):
         self.columns = columns
         self.name = "words" if "FORM" in columns else "props"
         self.least_width = len(columns)
-        layers = {"words": "FORM", "tags": "POS"}
+        layers = {"words": "FORM", "tags": "POS", "phrases": "PARSE", "entities": "ENTITIES"}
         self.layers = {layer: (name,) for layer, name in layers.items() if name in columns}
         self.role_columns = tuple(name for name in ("SENSE", "TARGET") if name in columns)
         self.holds -= {"predicates' lemmas" if "SENSE" in columns else "senses"}
@@ -90,7 +92,7 @@ def _column_names(columns: list[tuple[str, ...]]) -> list[str]:
     names = ["FORM"]
     for number, cells in enumerate(columns[1:target], 1):
         if bracketed[number]:
-            name = "PARSE" if cells[0].startswith(("(S1", "(TOP")) else ""
+            name = _bracket_column(cells)
         elif number == target - 1 and all(
             cell == "-" or (lemma != "-" and (cell.isdecimal() or "POS" in names))
             for cell, lemma in zip(cells, columns[target], strict=True)
@@ -100,3 +102,12 @@ def _column_names(columns: list[tuple[str, ...]]) -> list[str]:
             name = "POS"
         names.append(name if name and name not in names else str(number + 1))
     return [*names, "TARGET"]
+
+
+def _bracket_column(cells: Sequence[str]) -> str:
+    """Chunks never nest and clauses are all S, which leaves full trees and named entities."""
+    labels = set(re.findall(r"\(([^(*]*)", "".join(cells)))
+    nests = any(cell.count("(") > 1 for cell in cells)
+    if labels & WRAPPERS or (nests and labels != {"S"}):
+        return "PARSE"
+    return "ENTITIES" if labels <= {"PER", "ORG", "LOC", "MISC"} else ""

@@ -23,7 +23,7 @@ class PropBank(BracketColumns):
         *("DOCUMENT", "SENTENCE", "ID", "FORM", "POS", "PARSE", "TARGET", "PRED"),
     )
     least_width = 8
-    layers: Layers = MappingProxyType({"words": ("FORM",), "tags": ("POS",)})
+    layers: Layers = MappingProxyType({"words": ("FORM",), "tags": ("POS",), "phrases": ("PARSE",)})
     role_columns: tuple[str, ...] = ("TARGET", "PRED")
     holds = BracketColumns.holds | {"documents"}
     first_id = 0
@@ -77,6 +77,7 @@ class OntoNotes(PropBank):
         *("WORDSENSE", "SPEAKER", "ENTITIES", "COREFERENCE"),
     )
     least_width = 12
+    layers = MappingProxyType({**PropBank.layers, "entities": ("ENTITIES",)})
     role_columns = ("SENSE",)
     holds = PropBank.holds - {"predicates' lemmas"}
 

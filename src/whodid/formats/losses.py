@@ -13,11 +13,11 @@ LAYERS = {
     "morphology": "morphology",
     "heads": "dependency trees",
     "relations": "dependency relations",
+    "phrases": "constituent trees",
+    "entities": "named entities",
 }
 _COLUMNS = {
     "DEPS": "enhanced dependencies",
-    "PARSE": "constituent trees",
-    "ENTITIES": "named entities",
     "COREFERENCE": "coreference",
     "SPEAKER": "speakers",
     "WORDSENSE": "word senses",
@@ -27,7 +27,8 @@ _NUMBERING = ("ID", "DOCUMENT", "PART", "SENTENCE")
 
 def lost_layers(sentence: Sentence, layers: Iterable[str]) -> Iterator[str]:
     for layer in layers:
-        if any(value != "_" for value in getattr(sentence, layer) or ()):
+        blank = "O" if layer == "entities" else "_"
+        if any(value != blank for value in getattr(sentence, layer) or ()):
             yield LAYERS[layer]
 
 
