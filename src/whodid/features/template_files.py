@@ -68,7 +68,7 @@ def _templates(line: str, layers: frozenset[str], drop_denied: bool) -> Iterator
                 f"{layer} is not a layer", f"Choose from {', '.join(WORD_LAYERS)}, clusters"
             )
         wanted &= (layer in layers) == (word == "if")
-    texts = list(islice(_expanded(line), MOST_TEMPLATES + 1)) if wanted else []
+    texts = list(islice(expanded(line), MOST_TEMPLATES + 1)) if wanted else []
     if len(texts) > MOST_TEMPLATES:
         raise _too_many()
     for text in texts:
@@ -84,7 +84,7 @@ def _templates(line: str, layers: frozenset[str], drop_denied: bool) -> Iterator
             )
 
 
-def _expanded(line: str) -> Iterator[str]:
+def expanded(line: str) -> Iterator[str]:
     """`{pos|lemma}({p|a})` stands for four templates."""
     pending = [line]
     while pending:
