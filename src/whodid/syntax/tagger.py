@@ -4,24 +4,22 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from functools import cache
 from typing import Self
 
 import numpy as np
 
 from whodid.core.annotator import Stored
-from whodid.core.arrays import Doubles, Hashes, Ints, batches_of, bounds, runs
+from whodid.core.arrays import Ints, batches_of, bounds, runs
 from whodid.core.limits import MOST_LABELS
 from whodid.core.sentence import Sentence
 from whodid.features.corpus import Corpus, one_to_one
-from whodid.features.extraction import Pairs, joined
 from whodid.features.featurizer import Dropout, Features, Featurizer
 from whodid.features.lexicon import Lexicon
-from whodid.features.program import hash_text
-from whodid.inference.chain import best_paths, chain_marginals
+from whodid.inference.chain import best_paths
 from whodid.learn.adagrad import AdaGrad, Problem, fit
+from whodid.learn.crf import chain_loss, transitions
 from whodid.learn.sparse import Gradient
-from whodid.learn.weights import NEGLIGIBLE_SLOPE, Weights, gradient_of, room_for
+from whodid.learn.weights import NEGLIGIBLE_SLOPE, Weights, room_for
 from whodid.syntax.stage import (
     ROOM,
     UNKNOWN,
@@ -35,21 +33,6 @@ from whodid.syntax.stage import (
 _SETTINGS = AdaGrad(epochs=7, batch_size=32, rate=0.2, floor=0.1, l2=0.1, dropout=0.3)
 _FACTOR = "tag"
 _MOST_TAGS = MOST_LABELS - 1  # one more label stands for the sentence's edge
-
-
-@cache
-def _hashes_of_previous(labels: int) -> Hashes:
-    previous = np.array([hash_text(str(label)) for label in range(labels)], np.uint32)
-    return joined(previous, np.full(labels, hash_text("transition"), np.uint32))
-
-
-def _transition_features(labels: int, copies: int) -> Features:
-    """A pair for each previous label, with that as its only feature; all `copies` times over."""
-    rows = labels * copies
-    edges = np.concatenate([np.zeros(1 + rows, np.int64), np.arange(rows + 1)])
-    start = np.zeros(1, np.int64)
-    pairs = Pairs(start, np.zeros(rows, np.int64), start, np.array([rows]))
-    return Features(np.tile(_hashes_of_previous(labels), copies), edges, pairs)
 
 
 @dataclass(frozen=True)
@@ -68,12 +51,9 @@ class Tagger:
         words = corpus.words(batch)
         return self.featurizer.features(_FACTOR, corpus, one_to_one(words, words), dropout)
 
-    def _transition(self) -> Doubles:
-        labels = len(self.tags) + 1
-        return self.weights.score(_transition_features(labels, 1), labels).astype(np.float64)
-
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        corpus, transition = self.featurizer.encode(sentences), self._transition()
+        corpus = self.featurizer.encode(sentences)
+        transition = transitions(self.weights, len(self.tags))
         labels: list[int] = []
         for batch in batches_of(corpus.lengths * len(self.tags)):
             emission = self.weights.score(self._features(corpus, batch), len(self.tags))
@@ -90,22 +70,10 @@ class Tagger:
     ) -> tuple[float, list[Gradient]]:
         """The negative log likelihood of `gold`, the labels of the batch's words."""
         features, lengths = self._features(corpus, batch, dropout), corpus.lengths[batch]
-        # Transitions are never dropped, so they count here as they will in the finished weights.
-        edge, kept = len(self.tags), 1 - dropout.share
-        emission, transition = self.weights.score(features, edge), self._transition() * kept
-        totals, word_slopes, step_slopes = chain_marginals(emission, transition, lengths)
-        words, edges = np.arange(len(gold)), bounds(lengths)
-        before, after = np.insert(gold, edges[:-1], edge), np.insert(gold, edges[1:], edge)
-        word_slopes[words, gold] -= 1
-        np.subtract.at(
-            step_slopes, (np.repeat(np.arange(len(batch)), lengths + 1), before, after), 1
+        width, kept = len(self.tags), 1 - dropout.share
+        return chain_loss(
+            self.weights, features, lengths, gold, width=width, kept=kept, least=least
         )
-        loss = totals.sum() - emission[words, gold].sum() - transition[before, after].sum()
-        steps = _transition_features(edge + 1, len(batch))
-        return float(loss), [
-            gradient_of(features, word_slopes, least),
-            gradient_of(steps, step_slopes.reshape(-1, edge + 1) * kept, least),
-        ]
 
     def store(self) -> Stored:
         return {

@@ -1,0 +1,63 @@
+"""A linear-chain CRF on the hashed weights: its transitions, its loss and its gradient."""
+
+from functools import cache
+
+import numpy as np
+
+from whodid.core.arrays import Doubles, Hashes, Ints, bounds
+from whodid.features.extraction import Pairs, joined
+from whodid.features.featurizer import Features
+from whodid.features.program import hash_text
+from whodid.inference.chain import chain_marginals
+from whodid.learn.sparse import Gradient
+from whodid.learn.weights import NEGLIGIBLE_SLOPE, Weights, gradient_of
+
+
+@cache
+def _hashes_of_previous(labels: int) -> Hashes:
+    previous = np.array([hash_text(str(label)) for label in range(labels)], np.uint32)
+    return joined(previous, np.full(labels, hash_text("transition"), np.uint32))
+
+
+def _transition_features(labels: int, copies: int) -> Features:
+    """A pair for each previous label, with that as its only feature; all `copies` times over."""
+    rows = labels * copies
+    edges = np.concatenate([np.zeros(1 + rows, np.int64), np.arange(rows + 1)])
+    start = np.zeros(1, np.int64)
+    pairs = Pairs(start, np.zeros(rows, np.int64), start, np.array([rows]))
+    return Features(np.tile(_hashes_of_previous(labels), copies), edges, pairs)
+
+
+def transitions(weights: Weights, width: int) -> Doubles:
+    """[label, next label], with one more label for the chain's start and end."""
+    return weights.score(_transition_features(width + 1, 1), width + 1).astype(np.float64)
+
+
+def chain_loss(
+    weights: Weights,
+    features: Features,
+    lengths: Ints,
+    gold: Ints,
+    *,
+    width: int,
+    kept: float = 1.0,
+    least: float = NEGLIGIBLE_SLOPE,
+) -> tuple[float, list[Gradient]]:
+    """The negative log likelihood of `gold`, the labels of chains laid end to end; its gradient.
+
+    `kept` is the share of features that dropout left. Transitions are never dropped, so they are
+    scaled by it, to count here as they will in the finished weights.
+    """
+    emission, transition = weights.score(features, width), transitions(weights, width) * kept
+    totals, own_slopes, step_slopes = chain_marginals(emission, transition, lengths)
+    places, edges = np.arange(len(gold)), bounds(lengths)
+    before, after = np.insert(gold, edges[:-1], width), np.insert(gold, edges[1:], width)
+    own_slopes[places, gold] -= 1
+    chains = np.repeat(np.arange(len(lengths)), lengths + 1)
+    np.subtract.at(step_slopes, (chains, before, after), 1)
+    loss = totals.sum() - emission[places, gold].sum() - transition[before, after].sum()
+    steps = _transition_features(width + 1, len(lengths))
+    return float(loss), [
+        gradient_of(features, own_slopes, least),
+        gradient_of(steps, step_slopes.reshape(-1, width + 1) * kept, least),
+    ]
