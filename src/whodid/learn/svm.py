@@ -1,0 +1,140 @@
+"""One-against-all kernel SVMs, trained by rounds on a sample whose size is capped.
+
+Every label shares one single-precision Gram matrix, and each round starts from the last one's
+solution. LIBSVM can do neither, so the dual is solved here, by coordinate descent (Hsieh et al.
+2008). There is no bias term: a kernel that wants one adds a constant.
+"""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from whodid.core.arrays import Floats, Ints
+from whodid.core.kernel import kernel
+from whodid.core.progress import track
+from whodid.core.threads import Workers
+
+logger = logging.getLogger(__name__)
+
+# Given some examples, a function from other examples to the [other, given] kernel matrix.
+Against = Callable[[Ints], Callable[[Ints], Floats]]
+
+_MOST_SWEEPS = 1000
+_ROWS_AT_ONCE = 256
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rounds:
+    cost: float = 1.0  # C, of a unit of hinge loss
+    tolerance: float = 0.02  # in a margin
+    first_sample: int = 2000
+    most_examples: int = 20_000  # the Gram matrix takes 4 bytes for each pair of them
+    lead: float = 1.0  # an example is misclassified unless its label wins by this much
+    looks: int = 2  # at each example, while the sample has room
+
+
+def in_blocks(rows: Ints) -> list[Ints]:
+    """Few enough rows of a kernel matrix at a time to keep memory flat."""
+    return np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE))
+
+
+@kernel
+def _descend(
+    gram: Floats, signs: Floats, weights: Floats, scores: Floats, cost: float, tolerance: float
+) -> None:
+    """Improve one label's signed dual weights, and the scores that they give, in place."""
+    for _ in range(_MOST_SWEEPS):
+        settled = True
+        for i in range(len(signs)):
+            shortfall, held = 1 - signs[i] * scores[i], signs[i] * weights[i]
+            wanted = np.float32(min(max(held + shortfall / gram[i, i], 0.0), cost))
+            if abs(shortfall) > tolerance and wanted != held:
+                step, row, settled = signs[i] * (wanted - held), gram[i], False
+                weights[i] = signs[i] * wanted
+                for j in range(len(scores)):
+                    scores[j] += step * row[j]
+        if settled:
+            return
+
+
+class _Sample:
+    """The examples learnt from so far, their Gram matrix, and the machines that fit them."""
+
+    def __init__(self, against: Against, width: int, room: int, workers: Workers) -> None:
+        self._against, self._workers = against, workers
+        self._gram = np.empty((room, room), np.float32)
+        self._scores = np.zeros((width, room), np.float32)
+        self._weights = np.zeros((width, room), np.float32)
+        self.examples = np.zeros(0, np.int64)
+
+    def add(self, examples: Ints) -> None:
+        old, size = len(self.examples), len(self.examples) + len(examples)
+        self.examples = np.concatenate([self.examples, examples])
+        compare = self._against(self.examples)
+
+        def fill(rows: Ints) -> None:
+            own, block = slice(rows[0], rows[-1] + 1), compare(self.examples[rows])
+            self._gram[own, :size], self._gram[:old, own] = block, block[:, :old].T
+            self._scores[:, own] = self._weights[:, :size] @ block.T
+
+        self._workers.map(fill, in_blocks(np.arange(old, size)))
+
+    def fit(self, gold: Ints, settings: Rounds) -> None:
+        def fit_label(label: int) -> None:
+            signs = np.where(gold[self.examples] == label, np.float32(1), np.float32(-1))
+            own = self._weights[label, : len(signs)], self._scores[label, : len(signs)]
+            _descend(self._gram, signs, *own, settings.cost, settings.tolerance)
+
+        self._workers.map(fit_label, range(len(self._weights)))
+
+    def support(self) -> tuple[Ints, Floats]:
+        used = np.flatnonzero(self._weights.any(0))
+        return self.examples[used], np.ascontiguousarray(self._weights[:, used].T)
+
+
+def _leads(compare: Callable[[Ints], Floats], weights: Floats, gold: Ints, rows: Ints) -> Floats:
+    """By how much each example's own label beats its best rival."""
+    scores, own = compare(rows) @ weights, (np.arange(len(rows)), gold[rows])
+    right = scores[own]
+    scores[own] = -np.inf
+    leads: Floats = right - scores.max(1)
+    return leads
+
+
+def fit_by_rounds(
+    against: Against, gold: Ints, width: int, settings: Rounds, seed: int, workers: Workers
+) -> tuple[Ints, Floats]:
+    """The support vectors among the examples, and their [support vector, label] weights.
+
+    A round tests a portion of the examples outside the sample, adds the misclassified ones, and
+    retrains. A portion gets its share of the room that is left, so that every example is tested.
+    """
+    order = np.random.default_rng(seed).permutation(len(gold))
+    room = min(settings.most_examples, len(gold))
+    sample = _Sample(against, width, room, workers)
+    if room:
+        sample.add(order[: min(settings.first_sample, room)])
+        sample.fit(gold, settings)
+    for look in range(1, settings.looks + 1):
+        waiting = order[~np.isin(order, sample.examples)]
+        portions = np.split(waiting, range(0, len(waiting), 2 * settings.first_sample))[1:]
+        untested = len(waiting)
+        for portion in track(portions, f"kernel SVM, pass {look}", len(portions)):
+            quota = -(-(room - len(sample.examples)) * len(portion) // untested)
+            untested -= len(portion)
+            if not quota:
+                break
+            vectors, weights = sample.support()
+            test = partial(_leads, against(vectors), weights, gold)
+            leads = np.concatenate(workers.map(test, in_blocks(portion)))
+            worst = np.argsort(leads, kind="stable")[:quota]
+            if len(wrong := np.sort(worst[leads[worst] < settings.lead])):
+                sample.add(portion[wrong])
+                sample.fit(gold, settings)
+    vectors, weights = sample.support()
+    counts = len(vectors), len(sample.examples), len(gold)
+    logger.info("kernel SVM: %d support vectors in a sample of %d from %d examples", *counts)
+    return vectors, weights
