@@ -3,7 +3,7 @@ from itertools import combinations, pairwise, product
 import numpy as np
 import pytest
 from pytest import approx
-from scipy.special import log_softmax, logsumexp
+from scipy.special import log_softmax
 
 from whodid.core.arrays import bounds
 from whodid.core.errors import WhodidError
@@ -28,19 +28,13 @@ def frames_of(candidates):
     return [slice(*edges) for edges in pairwise(candidates.frames)]
 
 
-def mean_log_probability(scores, labels, previous=None):
-    total, last = 0.0, 0
-    for row, label in zip(scores, labels, strict=True):
-        if previous is not None:
-            row, first = row.copy(), LABELS - previous.shape[1]
-            row[first:] = log_softmax(row[first:] + previous[last]) + logsumexp(row[first:])
-        total, last = total + row[label], label or last
-    return total / max(len(labels), 1)
+def mean_log_probability(scores, labels):
+    return sum(row[label] for row, label in zip(scores, labels, strict=True)) / max(len(labels), 1)
 
 
-def legal_scores(scores, spans, constraints, previous=None):
+def legal_scores(scores, spans, constraints):
     found = [
-        mean_log_probability(scores, labels, previous)
+        mean_log_probability(scores, labels)
         for labels in product(range(LABELS), repeat=len(scores))
         if not constraints.broken(np.array(labels, int), spans)
     ]
@@ -89,18 +83,6 @@ def test_the_program_and_a_wide_beam_agree_with_exhaustive_search(enforced, rng)
         assert [mean_log_probability(scores, row) for row in listed] == approx(
             expected[: len(listed)]
         )
-
-
-@pytest.mark.parametrize("columns", [LABELS, LABELS - 1])
-def test_the_previous_role_is_scored_as_a_feature(columns, rng):
-    constraints, candidates = Constraints.of(ROLES), random_candidates(rng, [1, 2, 3, 3, 4])
-    previous = rng.normal(size=(LABELS, columns)) * 2
-    best = beam_search(candidates, constraints, width=LABELS**3, previous=previous)
-    for frame, own in enumerate(frames_of(candidates)):
-        scores = candidates.log_probability[own]
-        expected = legal_scores(scores, candidates.spans[own], constraints, previous)[0]
-        assert best.score[frame, 0] == approx(expected)
-        assert mean_log_probability(scores, best.labels[0, own], previous) == approx(expected)
 
 
 @pytest.mark.parametrize("width", [1, 2, 8])

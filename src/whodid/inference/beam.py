@@ -6,25 +6,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from whodid.core.arrays import Doubles, Ints, Scores
+from whodid.core.arrays import Doubles, Ints
 from whodid.core.kernel import inner_kernel, kernel
 from whodid.inference.constraints import Constraints, Scored
 
 # What a hypothesis knows of a label. An R- or C- role leaves its base owed until that is given.
 _OWED, _GIVEN = 1, 2
-# The columns of a hypothesis: where its arguments end, its last role, how many bases it owes.
-_REACH, _LAST, _DEBTS = range(3)
+# The columns of a hypothesis: where its arguments end, and how many bases it owes.
+_REACH, _DEBTS = range(2)
 
 
 class NBest(NamedTuple):
     labels: Ints  # [rank, candidate]
     score: Doubles  # [frame, rank]: mean log probability; -inf past a frame's last set
-
-
-class _Previous(NamedTuple):
-    bonus: Doubles  # [previous role, label]
-    log_total: Doubles  # [candidate, previous role], to renormalize
-    first: int  # the first label that is renormalized
 
 
 class _Beam(NamedTuple):
@@ -56,7 +50,7 @@ def _insert(
 
 @inner_kernel
 def _choose_steps(
-    asked: tuple[Scored, Constraints, _Previous],
+    asked: tuple[Scored, Constraints],
     candidate: int,
     closing: bool,
     beam: _Beam,
@@ -64,7 +58,7 @@ def _choose_steps(
     steps: Ints,
 ) -> None:
     """Fill `steps` with the best (hypothesis, label) pairs, and `scores` with their scores."""
-    candidates, rules, previous = asked
+    candidates, rules = asked
     own, spare = candidates.log_probability[candidate], len(scores) - 1
     for place in range(len(scores)):
         scores[place] = -math.inf
@@ -72,12 +66,9 @@ def _choose_steps(
     for source in range(len(beam.score)):
         if beam.score[source] == -math.inf:
             continue
-        last = beam.facts[source, _LAST]
         covered = rules.disjoint and candidates.spans[candidate, 0] < beam.facts[source, _REACH]
         for label in range(1 if covered else len(own)):
             score = beam.score[source] + own[label]
-            if label >= previous.first:
-                score += previous.bonus[last, label] - previous.log_total[candidate, last]
             if score <= scores[spare - 1] and score <= spare_score:
                 continue
             if rules.baseless[label] or (
@@ -107,7 +98,7 @@ def _take_steps(beam: _Beam, steps: Ints, base: Ints, end: int, after: _Beam) ->
         for k in range(beam.facts.shape[1]):
             after.facts[place, k] = beam.facts[source, k]
         if label != 0:
-            after.facts[place, _REACH], after.facts[place, _LAST] = end, label
+            after.facts[place, _REACH] = end
             after.facts[place, _DEBTS] = _debts(beam, source, label, base[label])
             after.known[place, label] = _GIVEN
             if base[label] != 0 and after.known[place, base[label]] == 0:
@@ -115,10 +106,8 @@ def _take_steps(beam: _Beam, steps: Ints, base: Ints, end: int, after: _Beam) ->
 
 
 @kernel
-def _search(
-    asked: tuple[Scored, Constraints, _Previous], beams: tuple[_Beam, _Beam], best: NBest
-) -> None:
-    candidates, rules, _ = asked
+def _search(asked: tuple[Scored, Constraints], beams: tuple[_Beam, _Beam], best: NBest) -> None:
+    candidates, rules = asked
     beam, after = beams
     for frame in range(len(candidates.frames) - 1):
         first = candidates.frames[frame]
@@ -138,48 +127,22 @@ def _search(
                 place, best.labels[rank, first + k] = trail[k, place, 0], trail[k, place, 1]
 
 
-def _conditioned(log_probability: Scores, previous: Scores | None) -> _Previous:
-    labels = log_probability.shape[1]
-    if previous is None:
-        return _Previous(np.zeros((0, 0)), np.zeros((0, 0)), labels)
-    first = labels - previous.shape[1]
-    if len(previous) != labels or first not in (0, 1) or not np.isfinite(previous).all():
-        raise ValueError("the scores for the previous role do not fit the labels")
-    bonus = np.zeros((labels, labels))
-    bonus[:, first:] = previous - previous.max(1, keepdims=True, initial=0)
-    shares = np.exp(log_probability[:, first:])
-    tiny = np.finfo(float).tiny
-    after = np.log(shares @ np.exp(bonus[:, first:]).T + tiny)
-    return _Previous(bonus, after - np.log(shares.sum(1, keepdims=True) + tiny), first)
-
-
 def beam_search(
-    candidates: Scored,
-    constraints: Constraints,
-    *,
-    n: int = 1,
-    width: int = 32,
-    previous: Scores | None = None,
+    candidates: Scored, constraints: Constraints, *, n: int = 1, width: int = 32
 ) -> NBest:
-    """Each frame's `n` legal label sets of highest mean log probability. There is always one.
-
-    `previous[i, j]` is the weight for label j of the feature "the last role to the left is i",
-    where row 0 means none yet. It is added to each candidate's scores, which are renormalized.
-    Without a column for "no role", it only moves probability among the roles.
-    """
+    """Each frame's `n` legal label sets of highest mean log probability. There is always one."""
     if n < 1:
         raise ValueError(f"cannot list {n} label sets")
     labels, places = len(constraints.base), max(width, n) + 1
     candidates = candidates.checked(labels)
     beam, after = (
         _Beam(
-            np.zeros(places), np.zeros((places, 3), np.int64), np.zeros((places, labels), np.uint8)
+            np.zeros(places), np.zeros((places, 2), np.int64), np.zeros((places, labels), np.uint8)
         )
         for _ in range(2)
     )
     best = NBest(
         np.zeros((n, len(candidates.spans)), np.int64), np.zeros((len(candidates.frames) - 1, n))
     )
-    conditioned = _conditioned(candidates.log_probability, previous)
-    _search((candidates, constraints, conditioned), (beam, after), best)
+    _search((candidates, constraints), (beam, after), best)
     return best
