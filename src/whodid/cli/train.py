@@ -15,6 +15,7 @@ def _option(panel: str, metavar: str, help: str) -> Any:
 
 
 _READS, _TEMPLATES, _ENCODER, _TUNING = "What it reads", "Templates", "Encoder", "Tuning"
+_PHRASES = "With --syntax constituents"
 
 
 def train(
@@ -40,7 +41,8 @@ def train(
             _READS,
             "KIND",
             "joint (default): a latent tree, summed out; none; gold: the input's trees; "
-            "supervised: train a tagger and parser too; dmv or dmv+c: induce a grammar.",
+            "supervised: train a tagger and parser too; dmv or dmv+c: induce a grammar; "
+            "constituents: label the phrases of the input's constituent trees.",
         ),
     ] = "joint",
     use: Annotated[
@@ -90,12 +92,44 @@ def train(
             "biases). Default: viterbi over tags, else soft.",
         ),
     ] = None,
+    classifier: Annotated[
+        str | None,
+        _option(
+            _PHRASES,
+            "LIST",
+            "A learner: maxent (default), svm, rrm, crf, subset-tree or partial-tree. After a "
+            "comma, one-against-all or pairwise, and one-stage or two-stage.",
+        ),
+    ] = None,
+    inference: Annotated[
+        str | None,
+        _option(_PHRASES, "KIND", "How labels are chosen: none, beam (default), ilp or rerank."),
+    ] = None,
+    without: Annotated[
+        str | None,
+        _option(
+            _PHRASES,
+            "LIST",
+            "Techniques to switch off, such as pruning,path,voice,overlap. "
+            "A wrong name lists them all.",
+        ),
+    ] = None,
+    head_rules: Annotated[
+        str | None,
+        _option(
+            _PHRASES, "NAME|FILE", "english, chinese or your own. Default: as the labels tell."
+        ),
+    ] = None,
     encoder: Annotated[
         str | None,
         _option(_ENCODER, "NAME|DIR", "Score with this Hugging Face encoder, not with templates."),
     ] = None,
     encoder_layers: Annotated[
         int | None, _option(_ENCODER, "N", "Keep only the encoder's lowest N layers, for speed.")
+    ] = None,
+    from_model: Annotated[
+        str | None,
+        _option(_ENCODER, "MODEL", "Go on training this encoder model, with new roles if need be."),
     ] = None,
     checkpoints: Annotated[
         str | None, _option(_ENCODER, "DIR", "Keep checkpoints here, and resume from them.")
@@ -161,9 +195,14 @@ def train(
         features=features,
         select=select,
         em=em,
+        classifier=classifier,
+        inference=inference,
+        without=without,
+        head_rules=head_rules,
         predicted_columns=predicted_columns,
         encoder=encoder,
         encoder_layers=encoder_layers,
+        from_model=from_model,
         checkpoints=checkpoints,
         frames=frames,
         unique_roles=unique_roles,

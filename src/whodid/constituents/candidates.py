@@ -9,7 +9,7 @@ import numpy as np
 from whodid.constituents.tree import Tree
 from whodid.core.arrays import Hashes, Ints, bounds, runs
 from whodid.features.extraction import NOTHING, Pairs
-from whodid.features.featurizer import Features
+from whodid.features.featurizer import Dropout, Features
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,17 @@ class Candidates:
     nodes: Ints
     spans: Ints  # [candidate, 2]
     hashes: Hashes  # [candidate, template]; NOTHING where the template gives no feature
+
+    @classmethod
+    def end_to_end(cls, parts: Sequence[Self]) -> Self:
+        return cls(
+            [tree for part in parts for tree in part.trees],
+            np.concatenate([part.predicates for part in parts]),
+            bounds(np.concatenate([np.diff(part.frame_bounds) for part in parts])),
+            np.concatenate([part.nodes for part in parts]),
+            np.concatenate([part.spans for part in parts]),
+            np.concatenate([part.hashes for part in parts]),
+        )
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -64,3 +75,12 @@ def as_features(hashes: Hashes) -> Features:
     pairs = Pairs(np.zeros(1, np.int64), np.arange(count), np.zeros(1, np.int64), np.array([count]))
     sizes = np.concatenate([np.zeros(1 + count, np.int64), np.count_nonzero(present, axis=1)])
     return Features(hashes[present], bounds(sizes), pairs)
+
+
+def thinned(hashes: Hashes, rows: Ints, dropout: Dropout) -> Hashes:
+    """These rows, less a share of their features. Which go depends on no other row."""
+    own = hashes[rows]
+    turn = rows.astype(np.uint32)[:, None] * np.uint32(0x9E3779B1)
+    chance = own * np.uint32(2 * dropout.seed + 1) + turn
+    own *= chance >= np.uint32(dropout.share * 2**32)
+    return own

@@ -1,8 +1,11 @@
 """A sentence's constituent tree, laid out for walking."""
 
 from dataclasses import dataclass
+from typing import Self
 
-from whodid.core.sentence import Span
+from whodid.constituents.heads import HeadRules
+from whodid.core.phrases import children, without_empty
+from whodid.core.sentence import Sentence, Span
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,3 +19,40 @@ class Tree:
     parents: list[int]  # -1 at the top
     children: list[list[int]]
     heads: list[int]  # each node's head word
+
+    @classmethod
+    def of(cls, sentence: Sentence, rules: HeadRules) -> Self:
+        assert sentence.phrases is not None and sentence.tags is not None
+        phrases, length = without_empty(sentence.phrases), len(sentence.words)
+        words, count = range(length), len(phrases)
+        below: list[list[int]] = [[] for _ in words]
+        below += [[(node + length) % (count + length) for node in own] for own in children(phrases)]
+        parents = [-1] * len(below)
+        for node, own in enumerate(below):
+            for child in own:
+                parents[child] = node
+        return cls(
+            tuple(word.lower() for word in sentence.words),
+            [*sentence.tags, *(phrase.label for phrase in phrases)],
+            [""] * length + ["-".join(phrase.functions) for phrase in phrases],
+            [(word, word + 1) for word in words] + [phrase.span for phrase in phrases],
+            parents,
+            below,
+            [*words, *rules.head_words(phrases, sentence.tags)],
+        )
+
+    def ancestry(self, node: int) -> list[int]:
+        """The node, its parent, and so on to the top."""
+        line = [node]
+        while (node := self.parents[node]) >= 0:
+            line.append(node)
+        return line
+
+    def child(self, node: int, label: str) -> int | None:
+        return next((child for child in self.children[node] if self.labels[child] == label), None)
+
+    def highest(self, node: int) -> int:
+        """The top of the chain of only children that the node is in."""
+        while (parent := self.parents[node]) >= 0 and len(self.children[parent]) == 1:
+            node = parent
+        return node

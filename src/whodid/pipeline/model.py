@@ -10,7 +10,7 @@ from whodid.core.annotator import Annotator, Stored
 from whodid.core.errors import WhodidError, one_of
 from whodid.core.files import FilePath
 from whodid.core.limits import check_lengths
-from whodid.core.sentence import WORD_LAYERS, Frame, Predicate, Sentence
+from whodid.core.sentence import ALL_LAYERS, WORD_LAYERS, Frame, Predicate, Sentence
 from whodid.core.storage import damaged, load_folder, save_folder
 from whodid.core.threads import Workers, thread_count
 from whodid.features.lexicon import Lexicon
@@ -36,12 +36,12 @@ class Model:
         for stage in stages:
             reads |= stage.requires - provides
             provides |= stage.provides
-        self._reads = frozenset(reads & WORD_LAYERS.keys())
+        self._reads = frozenset(reads & ALL_LAYERS.keys())
         self._provides = frozenset(provides)
 
     @property
     def requires(self) -> frozenset[str]:
-        """The layers that its input must have, out of lemma, pos, morph, tree and label."""
+        """Its input's layers, out of lemma, pos, morph, tree, label, phrases and entities."""
         return self._reads
 
     @property
@@ -114,7 +114,7 @@ class Model:
         if predicates == "given" or (predicates is None and sentence.frames is not None):
             frames = tuple(Frame(Predicate(f.predicate.index)) for f in sentence.frames or ())
         layers = {
-            name: getattr(sentence, name) for k, name in WORD_LAYERS.items() if k in self._reads
+            name: getattr(sentence, name) for k, name in ALL_LAYERS.items() if k in self._reads
         }
         return Sentence(sentence.words, frames=frames, place=sentence.place, **layers)
 

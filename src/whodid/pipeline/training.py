@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from whodid import formats
 from whodid.clusters import cluster, read_paths
@@ -14,14 +14,17 @@ from whodid.core.files import FilePath, display_name
 from whodid.core.sentence import Sentence
 from whodid.formats.column_reader import is_read_from_predicted_columns
 from whodid.pipeline.inputs import require_layers, require_words
-from whodid.pipeline.model import Model
+from whodid.pipeline.model import Model, load
 from whodid.pipeline.splitting import held_out_slice
 from whodid.roles.rolesets import Rolesets
+
+if TYPE_CHECKING:
+    from whodid.neural import EncoderLabeller
 
 logger = logging.getLogger(__name__)
 
 Sentences = FilePath | Iterable[FilePath | Sentence]
-SYNTAXES = ("joint", "none", "gold", "supervised", "dmv", "dmv+c")
+SYNTAXES = ("joint", "none", "gold", "supervised", "dmv", "dmv+c", "constituents")
 _INPUT_LAYERS = ("lemma", "pos", "morph")
 _TREE = frozenset({"tree"})
 _RANGES = {
@@ -44,9 +47,14 @@ def train(
     features: FilePath | None = None,
     select: str | None = None,
     em: str | None = None,
+    classifier: str | Iterable[str] | None = None,
+    inference: str | None = None,
+    without: str | Iterable[str] | None = None,
+    head_rules: FilePath | None = None,
     predicted_columns: bool = False,
     encoder: FilePath | None = None,
     encoder_layers: int | None = None,
+    from_model: FilePath | None = None,
     checkpoints: FilePath | None = None,
     frames: FilePath | None = None,
     unique_roles: bool | None = None,
@@ -65,26 +73,37 @@ def train(
     tuning = {"l2": l2, "dropout": dropout, "miss_cost": miss_cost}
     _check_ranges(epochs=epochs, seed=seed, **tuning)
     for_templates = {"clusters": clusters, "raw_text": raw_text, "features": features}
-    _refuse(encoder is not None, "--encoder", select=select, **for_templates, **tuning)
+    is_neural = encoder is not None or from_model is not None
+    _refuse(is_neural, "an encoder", select=select, **for_templates, **tuning)
+    _refuse(from_model is not None, "--from-model", encoder=encoder, encoder_layers=encoder_layers)
     _refuse(
-        encoder is None,
+        not is_neural,
         "a model without --encoder",
         checkpoints=checkpoints,
         encoder_layers=encoder_layers,
     )
     _refuse(not syntax.startswith("dmv"), f"--syntax {syntax}", em=em)
+    for_phrases: dict[str, Any] = {
+        "classifier": classifier,
+        "inference": inference,
+        "without": without,
+    }
+    has_phrases = syntax == "constituents"
+    _refuse(not has_phrases, f"--syntax {syntax}", head_rules=head_rules, **for_phrases)
+    _refuse(has_phrases, "--syntax constituents", select=select, unique_roles=unique_roles)
     _refuse(raw_text is not None, "--raw-text", clusters=clusters)
-    if encoder is not None and (syntax not in ("joint", "none") or _named_layers(use or "none")):
+    if is_neural and (syntax not in ("joint", "none") or _named_layers(use or "none")):
         raise WhodidError(
             "an encoder reads words alone, with a latent tree or none",
             "Give --syntax joint or none, and leave out --use",
         )
 
+    start = _trainable(from_model) if from_model is not None else os.fspath(encoder or "")
     labelled = _labelled(sentences, predicted_columns, "train on")
     held_out = None if dev is None else _labelled(dev, predicted_columns, "tune on")
     rolesets = None if frames is None else Rolesets.read(frames)
     about = {"syntax": syntax, "seed": seed, "predicted_columns": predicted_columns}
-    if encoder is not None:
+    if is_neural:
         from whodid.neural import train_encoder
 
         if any(sentence.heads for sentence in labelled):
@@ -93,7 +112,7 @@ def train(
         stage = train_encoder(
             rest,
             sliced or rest,
-            encoder=os.fspath(encoder),
+            encoder=start,
             layers=encoder_layers,
             latent_tree=syntax == "joint",
             rolesets=rolesets,
@@ -104,6 +123,23 @@ def train(
             threads=threads,
         )
         return Model([stage], about=about)
+
+    if has_phrases:
+        from whodid.constituents.method import Method
+        from whodid.constituents.templates import read_templates
+        from whodid.features.voice import Voice
+        from whodid.pipeline.constituents import PhraseRecipe, train_constituents
+
+        phrase_recipe = PhraseRecipe(
+            method=Method.of(**for_phrases).tuned(**_given(epochs=epochs, seed=seed, **tuning)),
+            layers=_input_layers(use, syntax, labelled),
+            templates=read_templates(features),
+            head_rules=head_rules,
+            voice=Voice.read(),
+            rolesets=rolesets,
+            clusters=_clusters(clusters, raw_text, labelled, threads),
+        )
+        return Model(*train_constituents(labelled, phrase_recipe, threads), about)
 
     from whodid.pipeline.templates import Recipe, train_templates
     from whodid.roles.training import OPTIMIZER, RoleTraining
@@ -130,6 +166,19 @@ def train(
     paths = _clusters(clusters, raw_text, labelled, threads)
     stages, lexicon = train_templates(labelled, held_out, paths, rolesets, recipe, threads)
     return Model(stages, lexicon, about)
+
+
+def _trainable(path: FilePath) -> "EncoderLabeller":
+    from whodid.neural import EncoderLabeller
+
+    match load(path)._stages:
+        case (EncoderLabeller() as labeller,) if labeller.network.blueprint is not None:
+            return labeller
+    raise WhodidError(
+        "training cannot go on from this model, since it keeps no encoder in trainable form",
+        "Give a model made by 'whodid train --encoder'; template models train afresh",
+        Place(os.fspath(path)),
+    )
 
 
 def _given(**options: Any) -> dict[str, Any]:

@@ -1,0 +1,70 @@
+"""The choices that make a constituent labeller, as the flags spell them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from whodid.constituents.linear import LOSSES, OPTIMIZER, SCHEMES
+from whodid.constituents.templates import CONJUNCTIONS, GROUPS
+from whodid.core.errors import WhodidError, one_of
+from whodid.inference.constraints import CONSTRAINTS
+from whodid.learn.adagrad import AdaGrad
+
+Names = str | Iterable[str]
+
+KERNELS = ("subset-tree", "partial-tree")
+LEARNERS = (*LOSSES, "crf", *KERNELS)
+STAGES = ("one-stage", "two-stage")
+INFERENCES = ("none", "beam", "ilp", "rerank")
+TECHNIQUES = ("pruning", *GROUPS, CONJUNCTIONS, *CONSTRAINTS)
+
+
+def _names(given: Names | None) -> list[str]:
+    return [name.strip() for name in (given.split(",") if isinstance(given, str) else given or ())]
+
+
+def _at_most_one(names: list[str], choices: tuple[str, ...]) -> str | None:
+    chosen = [name for name in choices if name in names]
+    if len(chosen) > 1:
+        raise WhodidError(f"--classifier lists both {chosen[0]} and {chosen[1]}", "Leave one out")
+    return chosen[0] if chosen else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method:
+    learner: str = "maxent"
+    scheme: str = "multinomial"
+    has_two_stages: bool = False
+    inference: str = "beam"
+    without: frozenset[str] = frozenset()
+    optimizer: AdaGrad = OPTIMIZER
+    miss_cost: float = 0.0
+
+    @classmethod
+    def of(
+        cls,
+        classifier: Names | None = None,
+        inference: str | None = None,
+        without: Names | None = None,
+    ) -> Self:
+        names = [
+            one_of("classifier", n, (*LEARNERS, *SCHEMES, *STAGES)) for n in _names(classifier)
+        ]
+        learner = _at_most_one(names, LEARNERS) or "maxent"
+        scheme, stages = _at_most_one(names, SCHEMES), _at_most_one(names, STAGES)
+        schemes = SCHEMES if learner == "maxent" else SCHEMES[1:] if learner in LOSSES else ()
+        allowed = STAGES[1:] if learner in KERNELS else STAGES[:1] if learner == "crf" else STAGES
+        for name, choices in ((scheme, schemes), (stages, allowed)):
+            if name is not None and name not in choices:
+                raise WhodidError(f"--classifier {learner} cannot be {name}", f"Leave {name} out")
+        return cls(
+            learner=learner,
+            scheme=scheme or (schemes or SCHEMES)[0],
+            has_two_stages=(stages or allowed[0]) == "two-stage",
+            inference=one_of("inference", inference or "beam", INFERENCES),
+            without=frozenset(one_of("without", name, TECHNIQUES) for name in _names(without)),
+        )
+
+    def tuned(self, miss_cost: float | None = None, **optimizer: Any) -> Self:
+        cost = self.miss_cost if miss_cost is None else miss_cost
+        return replace(self, miss_cost=cost, optimizer=replace(self.optimizer, **optimizer))

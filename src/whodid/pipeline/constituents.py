@@ -1,0 +1,109 @@
+"""Training the stages of a model that labels the phrases of constituent trees."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from whodid.constituents.features import PhraseFeatures
+from whodid.constituents.heads import head_rules, language_of
+from whodid.constituents.method import Method
+from whodid.constituents.templates import Template, kept_templates
+from whodid.constituents.training import FOLDS, train_labeller
+from whodid.core.annotator import Annotator
+from whodid.core.errors import WhodidError
+from whodid.core.files import FilePath
+from whodid.core.limits import check_lengths
+from whodid.core.sentence import Frame, Predicate, Sentence
+from whodid.core.threads import Workers
+from whodid.features.featurizer import Featurizer
+from whodid.features.lexicon import Lexicon
+from whodid.features.verbs import Verbs
+from whodid.features.voice import Voice
+from whodid.pipeline.inputs import require_layers
+from whodid.roles.descriptions import Descriptions
+from whodid.roles.feature_sets import load_set
+from whodid.roles.predicates import train_predicates
+from whodid.roles.rolesets import Rolesets
+from whodid.roles.senses import train_senses
+from whodid.syntax.jackknife import jackknife
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PhraseRecipe:
+    method: Method
+    layers: frozenset[str]  # those of lemma, pos and morph that are given at labelling time
+    templates: tuple[Template, ...]
+    head_rules: FilePath | None
+    voice: Voice
+    clusters: Mapping[str, str]
+    rolesets: Rolesets | None
+
+
+def train_constituents(
+    sentences: list[Sentence], recipe: PhraseRecipe, threads: int | None
+) -> tuple[list[Annotator], Lexicon]:
+    check_lengths(sentences)
+    require_layers(sentences, frozenset({"phrases", "pos"}), "--syntax constituents needs")
+    if "pos" not in recipe.layers:
+        raise WhodidError("the tags are part of a constituent tree", "List pos in --use")
+    lexicon, seed = Lexicon.of(sentences, recipe.clusters), recipe.method.optimizer.seed
+    layers = recipe.layers | ({"clusters"} if recipe.clusters else set())
+    with Workers(threads) as workers:
+        stages: list[Annotator] = [train_predicates(sentences, lexicon, layers, seed, workers)]
+        senses, sentences = with_predicted_senses(sentences, lexicon, layers, seed, workers)
+        features = phrase_features(sentences, lexicon, recipe)
+        stages += [*senses, train_labeller(sentences, features, recipe.method, workers)]
+    if recipe.rolesets is not None:
+        stages.append(Descriptions(recipe.rolesets))
+    return stages, lexicon
+
+
+def with_predicted_senses(
+    sentences: list[Sentence], lexicon: Lexicon, layers: frozenset[str], seed: int, workers: Workers
+) -> tuple[list[Annotator], list[Sentence]]:
+    """The sense model, if any; and the sentences with lemmas and senses as labelling will guess."""
+    if not any(frame.predicate.sense for s in sentences for frame in s.frames or ()):
+        return [], [replace(s, frames=tuple(map(_unnamed, s.frames or ()))) for s in sentences]
+    layers |= {"predicates"}
+    featurizer = Featurizer({"sense": load_set("default", layers)[0]["sense"]}, lexicon, layers)
+    model = train_senses(sentences, featurizer, seed, workers)
+
+    def train(part: Sequence[Sentence]) -> Annotator:
+        has_senses = any(frame.predicate.sense for s in part for frame in s.frames or ())
+        return train_senses(part, featurizer, seed, workers) if has_senses else model
+
+    return [model], jackknife(train, sentences, FOLDS)
+
+
+def _unnamed(frame: Frame) -> Frame:
+    predicate = Predicate(frame.predicate.index, particles=frame.predicate.particles)
+    return replace(frame, predicate=predicate)
+
+
+def phrase_features(
+    sentences: Sequence[Sentence], lexicon: Lexicon, recipe: PhraseRecipe
+) -> PhraseFeatures:
+    """A template is dropped if it reads what was switched off, or what the data do not have."""
+    without = recipe.method.without
+    has_entities = [sentence.entities is not None for sentence in sentences]
+    if any(has_entities) and not all(has_entities) and "entities" not in without:
+        logger.warning("Only some sentences have named entities, so they are not used.")
+    present = {
+        "entity": all(has_entities),
+        "function": any(phrase.functions for s in sentences for phrase in s.phrases or ()),
+        "head_cluster": bool(lexicon.clusters),
+        "argument_set": recipe.rolesets is not None,
+    }
+    lacking = [name for name, is_there in present.items() if not is_there]
+    return PhraseFeatures(
+        kept_templates(recipe.templates, without, lacking),
+        head_rules(recipe.head_rules or language_of(sentences)),
+        Verbs.of(
+            sentences, recipe.rolesets.store()["rolesets"] if recipe.rolesets else (), recipe.voice
+        ),
+        lexicon,
+        prune="pruning" not in without,
+        support="support" not in without,
+    )
