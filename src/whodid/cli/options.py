@@ -6,7 +6,7 @@ import typer
 
 HEAD_FORMATS = ("conllu", "conll09", "conll08")
 SPAN_FORMATS = ("conll05", "conll12", "bio")
-READABLE = "conllu, conllup, conll09, conll08, conll05, conll12, jsonl or text"
+READABLE = "conllu, conllup, conll09, conll08, conll05, conll12, jsonl, ptb or text"
 
 Output = Annotated[
     str,
@@ -28,13 +28,15 @@ To = Annotated[
         "--to",
         metavar="FORMAT",
         help="The output's format, if its name does not tell: "
-        "conllu, conllup, conll09, conll08, conll05, conll12, jsonl, bio or html.",
+        "conllu, conllup, conll09, conll08, conll05, conll12, jsonl, ptb, bio or html.",
     ),
 ]
 Treebank = Annotated[
     str | None,
     typer.Option(
-        metavar="FILE", help="The CoNLL-U file with the words of a Universal Propositions 2.0 file."
+        metavar="PATH",
+        help="The sentences' constituent trees: a file of Penn brackets, or a folder of parsed "
+        "folds. For Universal Propositions 2.0, the CoNLL-U file with the words.",
     ),
 ]
 PredictedColumns = Annotated[

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from whodid.core.errors import Place, WhodidError
 from whodid.core.files import FilePath, read_lines
 from whodid.core.phrases import Phrase, children, without_empty
-from whodid.core.sentence import Sentence
+from whodid.core.sentence import Argument, Sentence
+from whodid.roles.subtrees import spans_to_heads
 
 LANGUAGES = ("english", "chinese")
 
@@ -50,7 +51,7 @@ class HeadRules:
                 case _:
                     raise WhodidError(
                         f"{line.strip()[:60]!r} is not a head rule",
-                        "Write a label, left or right, then the children to look for: PP left IN TO",
+                        "Write a label, left or right, then the children to seek: PP left IN TO",
                         Place(file, number),
                     )
         if not self._searches:
@@ -113,7 +114,7 @@ def with_dependencies(sentence: Sentence, rules: HeadRules) -> Sentence:
     """The sentence with its constituent tree's dependencies, in place of any that it had.
 
     A word's relation is the label, with function tags, of the highest phrase that it heads, or
-    else its tag.
+    else its tag. Each argument with a span gets its head from the new tree.
     """
     if sentence.phrases is None or sentence.tags is None:
         raise WhodidError(
@@ -131,4 +132,14 @@ def with_dependencies(sentence: Sentence, rules: HeadRules) -> Sentence:
         for child in own:
             if words[child] != words[node]:
                 heads[words[child]], relations[words[child]] = words[node], labels[child]
-    return replace(sentence, heads=tuple(heads), relations=tuple(relations))
+    frames = sentence.frames and tuple(
+        replace(frame, arguments=tuple(map(_headless, frame.arguments)))
+        for frame in sentence.frames
+    )
+    return spans_to_heads(
+        replace(sentence, heads=tuple(heads), relations=tuple(relations), frames=frames)
+    )
+
+
+def _headless(argument: Argument) -> Argument:
+    return argument if None in (argument.span, argument.head) else replace(argument, head=None)

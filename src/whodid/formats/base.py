@@ -23,13 +23,11 @@ class Input:
     A pipe can be read only once, so what is seen of it ahead waits in a temporary file.
     """
 
-    def __init__(
-        self, path: FilePath, *, predicted_columns: bool = False, treebank: FilePath | None = None
-    ) -> None:
+    def __init__(self, path: FilePath, *, predicted_columns: bool = False) -> None:
         self.path = path
         self.name = display_name(path)
         self.predicted_columns = predicted_columns
-        self.treebank = treebank
+        self.treebank: FilePath | None = None  # the CoNLL-U file with its words
         self._pipe: Lines | None = None
         self._spent = False
         if path == "-" or not Path(path).is_file():

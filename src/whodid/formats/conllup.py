@@ -129,8 +129,6 @@ def open_conllup(file: Input) -> Reader:
         if "FORM" not in layout.columns:
             log.warning("%s has no words, so each is '_'; --treebank FILE adds them", file.name)
         return roles
-    if file.treebank == file.path == "-":
-        raise WhodidError("both files are standard input", "Give --treebank a path")
     treebank = Input(file.treebank)
     trees = open_conllu(treebank)
     return roles._replace(

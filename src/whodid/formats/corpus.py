@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from pathlib import Path
 
 from whodid.core.errors import Place, WhodidError
 from whodid.core.files import FilePath, write_text
@@ -13,11 +14,14 @@ from whodid.formats.base import Input, Output, Reader
 from whodid.formats.bio import write_bio
 from whodid.formats.column_writer import write_columns
 from whodid.formats.detect import detect
+from whodid.formats.folds import parsed_folds
 from whodid.formats.html import write_html
 from whodid.formats.jsonl_reader import open_jsonl
 from whodid.formats.jsonl_writer import write_jsonl
 from whodid.formats.layout import Layout
+from whodid.formats.penn import open_ptb, parses, write_ptb
 from whodid.formats.text import open_text
+from whodid.formats.treebank import with_trees
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,7 @@ FORMATS: Mapping[str, Format] = {
         conll12.open_conll12, conll12.LAYOUTS, ".conll12", "gold_conll", "gold_skel"
     ),
     "jsonl": Format((".jsonl", ".ndjson"), open_jsonl, write_jsonl),
+    "ptb": Format((".ptb", ".mrg"), open_ptb, write_ptb),
     "text": Format((), open_text, None),
     "bio": Format((".bio",), None, write_bio),
     "html": Format((".html", ".htm"), None, write_html),
@@ -81,7 +86,7 @@ def open_corpus(
 
     `predicted_columns=None` takes them if the format has any.
     """
-    file = Input(path, predicted_columns=bool(predicted_columns), treebank=treebank)
+    file = Input(path, predicted_columns=bool(predicted_columns))
     format = format or format_of_ending(path) or detect(file)
     opener = FORMATS[format].open if format in FORMATS else None
     if opener is None:
@@ -98,13 +103,31 @@ def open_corpus(
         )
     if predicted_columns is None:
         file.predicted_columns = format in _WITH_PREDICTED_COLUMNS
-    if treebank is not None and format != "conllup":
+    if treebank is None:
+        return Corpus(format, opener(file))
+    if treebank == path == "-":
+        raise WhodidError("both files are standard input", "Give --treebank a path")
+    if format == "conllup" and format_of_ending(treebank) != "ptb" and not Path(treebank).is_dir():
+        file.treebank = treebank
+        return Corpus(format, opener(file))
+    if format_of_ending(treebank) not in ("ptb", None):
         raise WhodidError(
-            f"only conllup is joined to a treebank, and this is {format}",
-            "Leave out --treebank",
-            Place(file.name),
+            f"the treebank of a {format} file must be Penn brackets",
+            "Make them with 'whodid convert --to ptb', or leave out --treebank",
+            Place(os.fspath(treebank)),
         )
-    return Corpus(format, opener(file))
+    return Corpus(format, _with_treebank(opener(file), Input(treebank)))
+
+
+def _with_treebank(reader: Reader, treebank: Input) -> Reader:
+    def sentences() -> Iterator[Sentence]:
+        if treebank.path != "-" and Path(treebank.path).is_dir():
+            trees = parsed_folds(treebank.path)
+        else:
+            trees = parses(treebank.lines(), treebank.name)
+        return with_trees(reader.sentences(), trees, treebank.name)
+
+    return reader._replace(sentences=sentences)
 
 
 def read(
@@ -117,8 +140,9 @@ def read(
     """Stream a file's sentences. `-` is standard input, and `.gz` is unpacked.
 
     Without `format`, the file's ending tells it, or else its first lines. `predicted_columns`
-    takes CoNLL-2009's or CoNLL-2008's in place of the gold ones. `treebank` is the CoNLL-U file
-    with the words of a Universal Propositions 2.0 file.
+    takes CoNLL-2009's or CoNLL-2008's in place of the gold ones. `treebank` holds the sentences'
+    constituent trees, as a file of Penn brackets or a folder of parsed folds; for a Universal
+    Propositions 2.0 file, it is the CoNLL-U file with the words.
     """
     return iter(open_corpus(path, format, predicted_columns=predicted_columns, treebank=treebank))
 

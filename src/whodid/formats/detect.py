@@ -7,10 +7,14 @@ from itertools import islice
 from whodid.formats.base import Input
 from whodid.formats.brackets import BRACKET_CELL
 from whodid.formats.conllu import HEADER
+from whodid.formats.penn import NOT_A_TREE
 from whodid.formats.table import spaced_cells
 
 _LINES = 500
 _ID = re.compile(r"\d+(?:[-.]\d+)?")
+_TAGGED_WORD = r"\([^\s()]+[ \t]+[^\s()]+[ \t]*\)"
+_PIECE_OF_TREE = re.compile(rf"{_TAGGED_WORD}|\([ \t]*[^\s()]*|\)|\s")
+_FIRST_WORD_OF_TREE = re.compile(rf"(?:\s*\([ \t]*+[^\s()]*+)+\s*{_TAGGED_WORD}")
 
 Rows = list[list[str]]
 
@@ -24,6 +28,8 @@ def detect(file: Input) -> str:
     lines = [first, *islice(filled, _LINES)]
     if any((header := HEADER.match(line)) and ":PRED" in header[1] for line in lines):
         return "conllup"
+    if _is_penn([line for line in lines if not line.lstrip().startswith(NOT_A_TREE)]):
+        return "ptb"
     rows = [line for line in lines if not line.startswith("#")]
     tabbed, spaced = [row.split("\t") for row in rows], list(map(spaced_cells, rows))
     if _most(spaced, _is_conll12):
@@ -41,6 +47,12 @@ def detect(file: Input) -> str:
 
 def _most(rows: Rows, test: Callable[[list[str]], bool]) -> bool:
     return 2 * sum(map(test, rows)) > len(rows)
+
+
+def _is_penn(lines: list[str]) -> bool:
+    if not _FIRST_WORD_OF_TREE.match("\n".join(lines)):
+        return False
+    return 2 * sum(not _PIECE_OF_TREE.sub("", line) for line in lines) > len(lines)
 
 
 def _is_conll12(row: list[str]) -> bool:

@@ -7,8 +7,18 @@ from sys import intern
 from typing import Any, NamedTuple
 
 from whodid.core.errors import Place, WhodidError
-from whodid.core.sentence import WORD_LAYERS, Argument, Frame, Predicate, Sentence, Span
+from whodid.core.sentence import (
+    WORD_LAYERS,
+    Argument,
+    Frame,
+    Predicate,
+    Sentence,
+    Span,
+    is_entity_tag,
+)
 from whodid.formats.base import Input, Lines, Reader
+from whodid.formats.penn import Parse, parses
+from whodid.formats.treebank import with_tree
 
 Json = dict[str, Any]
 
@@ -159,7 +169,24 @@ def _sentence(line: Json, place: Place) -> Sentence:
         fields["frames"] = _frames(frames, place)
         if any(_says_more(frame, placed=bool(fields.get("offsets"))) for frame in frames):
             leftovers = Leftovers(frames)
-    return Sentence(**fields, extra=extra or None, place=place, _source=leftovers)
+    # Users have keys of their own by these two names, which in any other shape pass through.
+    entities, phrases = extra.get("entities"), extra.get("phrases")
+    is_per_word = type(entities) is list and len(entities) == len(fields["words"])
+    if is_per_word and all(map(is_entity_tag, extra["entities"])):
+        fields["entities"] = tuple(map(intern, extra.pop("entities")))
+    is_tree = type(phrases) is str and phrases.lstrip().startswith("(")
+    tree = _tree(extra.pop("phrases"), place) if is_tree else None
+    sentence = Sentence(**fields, extra=extra or None, place=place, _source=leftovers)
+    return with_tree(sentence, tree) if tree else sentence
+
+
+def _tree(text: str, place: Place) -> Parse:
+    tree, *others = parses(iter([(place.line or 1, text)]), place.file)
+    if others:
+        raise WhodidError(
+            f"'phrases' holds {len(others) + 1} trees", "Put one bracket around them all", place
+        )
+    return tree
 
 
 def _frames(frames: list[Json], place: Place) -> tuple[Frame, ...]:

@@ -15,11 +15,14 @@ from whodid.formats.jsonl_reader import (
     Leftovers,
 )
 from whodid.formats.losses import UNANNOTATED, lost_columns
+from whodid.formats.penn import bracketed
 
 
 def write_jsonl(sentences: Iterable[Sentence], out: Output) -> Iterator[str]:
     for sentence in sentences:
         out.drop(*lost_columns(sentence))
+        if sentence.phrases is not None and "phrases" in (sentence.extra or ()):
+            out.drop("the input's own key 'phrases'")
         if sentence.frames is None:
             out.drop(UNANNOTATED)
         try:
@@ -45,6 +48,10 @@ def _line(sentence: Sentence) -> Json:
     line |= _values(sentence, SENTENCE_KEYS)
     if numbered is not None and str(numbered) == sentence.document:
         line["document"] = numbered
+    if sentence.entities is not None:
+        line["entities"] = sentence.entities
+    if sentence.phrases is not None:
+        line["phrases"] = bracketed(sentence)
     kept = sentence._source.frames if isinstance(sentence._source, Leftovers) else []
     old = {frame["predicate"]["index"]: frame for frame in kept}
     line["frames"] = [_frame(f, old.get(f.predicate.index, {})) for f in sentence.frames or ()]

@@ -112,7 +112,7 @@ def read_entities(table: Table, cells: Sequence[str]) -> tuple[str, ...]:
         if brackets is None or brackets[1] > depth + len(brackets[0]):
             raise table.error(
                 word,
-                f"the named entity cell {cells[word][:40]!r} is malformed or closes what is not open",
+                f"the entity cell {cells[word][:40]!r} is malformed or closes what is not open",
                 "Write (PERSON), or (PERSON* and *) around the entity's words",
             )
         if depth:

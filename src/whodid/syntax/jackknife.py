@@ -11,12 +11,12 @@ from whodid.core.sentence import Sentence
 _LONGEST_DOCUMENT = 1.5
 
 
-def assign_folds(sentences: Sequence[Sentence], folds: int) -> list[int]:
+def assign_folds(sentences: Sequence[Sentence], folds: int, *, whole: bool = False) -> list[int]:
     """Each sentence's fold, from 0. Folds are of like size, and a document stays within one.
 
     Sentences without a document go in contiguous blocks, as do those of a document far too long
-    for one fold. With too few documents or sentences the last folds are empty, but two sentences
-    always fill two folds.
+    for one fold, unless all must stay `whole`. With too few documents or sentences the last folds
+    are empty, but two sentences that may be parted always fill two folds.
     """
     if folds < 2:
         raise ValueError(f"cannot hold out one fold of {folds}")
@@ -25,7 +25,7 @@ def assign_folds(sentences: Sequence[Sentence], folds: int) -> list[int]:
         documents.setdefault(sentence.document, []).append(index)
     loose, groups = documents.pop(None, []), []
     for members in documents.values():
-        if len(members) > _LONGEST_DOCUMENT * len(sentences) / folds:
+        if not whole and len(members) > _LONGEST_DOCUMENT * len(sentences) / folds:
             loose += members
         else:
             groups.append(members)
