@@ -7,7 +7,7 @@ from scipy.special import logsumexp
 from trees import projective_trees
 
 from whodid.inference.decoding import choose_roles, choose_spans
-from whodid.inference.roles import LatentTree, Potentials, loss_and_gradient, marginals
+from whodid.inference.roles import Gaps, LatentTree, Potentials, loss_and_gradient, marginals
 
 
 def random_potentials(rng, n, predicates, labels, latent=True):
@@ -17,6 +17,15 @@ def random_potentials(rng, n, predicates, labels, latent=True):
         rng.normal(size=(n + 1) * n), rng.normal(size=role.shape), arc_of_pair, np.array([n])
     )
     return Potentials(role, tree if latent else None)
+
+
+def random_gaps(rng, pairs, labels):
+    """Every other pair: the first with a label ruled out, the last with no evidence at all."""
+    unknown = np.arange(0, pairs, 2)
+    evidence = -rng.random((len(unknown), labels))
+    evidence[-1] = 0
+    evidence[0, 1] = -np.inf
+    return Gaps(unknown, evidence)
 
 
 @pytest.mark.parametrize("n, predicates, labels", [(1, [0], 3), (3, [0, 2], 2), (4, [1], 3)])
@@ -44,22 +53,30 @@ def test_joint_model_matches_enumeration(n, predicates, labels, rng):
     agrees = [(roles.argmax(1) == gold).all() for roles, _, _ in worlds]
     assert loss_and_gradient(potentials, gold)[0] == approx(-np.log(shares[agrees].sum()))
 
+    gaps = random_gaps(rng, len(role), labels)
+    weight = np.eye(labels)[gold]
+    weight[gaps.pairs] = np.exp(gaps.evidence)
+    chance = shares @ [(roles * weight).sum(1).prod() for roles, _, _ in worlds]
+    assert loss_and_gradient(potentials, gold, gaps)[0] == approx(-np.log(chance))
 
+
+@pytest.mark.parametrize("partial", [False, True])
 @pytest.mark.parametrize("latent", [False, True])
-def test_gradient_matches_finite_differences(latent, rng):
+def test_gradient_matches_finite_differences(latent, partial, rng):
     potentials = random_potentials(rng, 4, [0, 2], 3, latent)
     gold = rng.integers(3, size=8)
+    gaps = random_gaps(rng, 8, 3) if partial else None
 
     def arrays(of):
         return [of.role, of.tree.arc, of.tree.link] if latent else [of.role]
 
-    gradient = loss_and_gradient(potentials, gold)[1]
+    gradient = loss_and_gradient(potentials, gold, gaps)[1]
     for scores, slopes in zip(arrays(potentials), arrays(gradient), strict=True):
         for cell in np.ndindex(scores.shape):
             losses = []
             for change in (1e-5, -2e-5):
                 scores[cell] += change
-                losses.append(loss_and_gradient(potentials, gold)[0])
+                losses.append(loss_and_gradient(potentials, gold, gaps)[0])
             scores[cell] += 1e-5
             assert slopes[cell] == approx((losses[0] - losses[1]) / 2e-5, abs=1e-6)
 

@@ -29,21 +29,29 @@ def keep_every_slope(monkeypatch):
     monkeypatch.setattr(hashed.gradient_of, "__defaults__", (0.0,))
 
 
+@pytest.mark.parametrize("partial, miss_cost", [(False, 0.0), (True, 1.0)])
 @pytest.mark.parametrize("factors", [FACTORS, FACTORS[:1]])
-def test_role_model(factors, rng):
+def test_role_model(factors, partial, miss_cost, rng):
+    sentences = list(SENTENCES)
+    for k, no_role in enumerate([(), (2, 3, 5)] * partial):
+        (frame,) = sentences[k].frames
+        frame = replace(frame, arguments=frame.arguments[:1], partial=True, no_role=no_role)
+        sentences[k] = replace(sentences[k], frames=(frame,))
     templates = built_in("default", LAYERS, FACTORS)
     featurizer = Featurizer({factor: templates[factor] for factor in factors}, LEXICON, LAYERS)
     decoder = RoleDecoder(role_inventory(SENTENCES))
-    labelled = LabelledExamples(featurizer, SENTENCES, decoder)
+    labelled = LabelledExamples(featurizer, sentences, decoder)
     scorer = TemplateScorer(featurizer, labelled.prior(len(decoder.roles) + 1))
     weights, batch = random_weights(rng), np.arange(3)
     gold = np.concatenate([own.labels for own in labelled.gold])
 
     def loss():
-        return loss_and_gradient(scorer.potentials(weights, labelled.examples, batch)[0], gold)[0]
+        potentials = scorer.potentials(weights, labelled.examples, batch)[0]
+        potentials.role[gold > 0, 0] += miss_cost
+        return loss_and_gradient(potentials, gold, labelled.gaps(batch))[0]
 
     check_gradient(
-        weights, loss, labelled.problem(scorer).gradients(weights, batch, Dropout()), rng
+        weights, loss, labelled.problem(scorer, miss_cost).gradients(weights, batch, Dropout()), rng
     )
 
 

@@ -5,12 +5,12 @@ tree, a factor joins that variable to the arc from the predicate to the word. Su
 out leaves a score on that arc, so one pass of inside-outside makes the whole model exact.
 """
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from whodid.core.arrays import Ints, Scores
+from whodid.core.arrays import Ints, Scores, bounds
 
 NO_ROLE = 0
 
@@ -29,6 +29,26 @@ class Potentials(NamedTuple):
 
     role: Scores  # [pair, label]; -inf forbids a label
     tree: LatentTree | None = None
+
+
+class Gaps(NamedTuple):
+    """The pairs whose gold label is unknown, and so is summed over."""
+
+    pairs: Ints
+    evidence: Scores  # [unknown pair, label]: its log weight in that sum; -inf rules a label out
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self], sizes: Sequence[int]) -> Self:
+        """A batch's, from those of its sentences, which have `sizes` pairs."""
+        pairs = [part.pairs + first for part, first in zip(parts, bounds(sizes), strict=False)]
+        return cls(np.concatenate(pairs), np.concatenate([part.evidence for part in parts]))
+
+    def masked(self, probability: Scores) -> Scores:
+        """Marginals to judge a decoder by. An unknown pair keeps only the roles it cannot bear."""
+        masked = probability.copy() if len(self.pairs) else probability
+        masked[self.pairs] *= self.evidence == -np.inf
+        masked[self.pairs, NO_ROLE] = 1 - masked[self.pairs].sum(1)
+        return masked
 
 
 def softmax(scores: Scores) -> tuple[Scores, Scores]:
@@ -66,20 +86,37 @@ def marginals(potentials: Potentials) -> tuple[float, Potentials]:
 
 
 def loss_and_gradient(
-    potentials: Potentials, gold: Ints | Callable[[Scores], Ints]
+    potentials: Potentials, gold: Ints | Callable[[Scores], Ints], gaps: Gaps | None = None
 ) -> tuple[float, Potentials]:
     """The negative log probability of each pair's gold label, with the tree summed out.
 
     Where the gold heads are latent, `gold` is a function that picks them from the role marginals.
+    It is not read at the pairs of `gaps`, whose labels are summed out too.
     """
     role, tree = potentials
     log_total, gradient = marginals(potentials)
     at_gold = np.arange(len(role)), gold(gradient.role) if callable(gold) else gold
     # The numerator is the same model with one label left to each pair.
-    clamped_tree = None if tree is None else tree._replace(link=tree.link[at_gold][:, None])
-    log_gold, clamped = marginals(Potentials(role[at_gold][:, None], clamped_tree))
+    off, bonus = role[at_gold], np.zeros(0) if tree is None else tree.link[at_gold]
+    unknown = np.zeros(0, np.int64) if gaps is None else gaps.pairs
+    if gaps is not None and len(unknown):
+        # An unknown pair's one label stands for their sum, with its arc and without.
+        possible = role[unknown] + gaps.evidence
+        unlinked, off[unknown] = softmax(possible)
+        if tree is not None:
+            linked, on = softmax(possible + tree.link[unknown])
+            bonus[unknown] = on - off[unknown]
+        at_gold = np.delete(at_gold[0], unknown), np.delete(at_gold[1], unknown)
+    clamped_tree = None if tree is None else tree._replace(link=bonus[:, None])
+    log_gold, clamped = marginals(Potentials(off[:, None], clamped_tree))
     gradient.role[at_gold] -= 1
     if gradient.tree is not None and clamped.tree is not None:
-        gradient.tree.link[at_gold] -= clamped.tree.link[:, 0]
+        gradient.tree.link[at_gold] -= clamped.tree.link[at_gold[0], 0]
         gradient.tree.arc[:] -= clamped.tree.arc
+        if len(unknown):
+            in_tree = clamped.tree.link[unknown]
+            gradient.tree.link[unknown] -= in_tree * linked
+            unlinked += in_tree * (linked - unlinked)
+    if len(unknown):
+        gradient.role[unknown] -= unlinked
     return log_total - log_gold, gradient

@@ -6,7 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from whodid.core.arrays import Bools, Doubles
-from whodid.core.sentence import Argument, Sentence
+from whodid.core.sentence import Argument, Frame, Predicate, Sentence
+from whodid.roles.gaps import unknown_words
 
 _SUREST = 1 - 1e-4
 
@@ -19,16 +20,21 @@ class Outcomes(NamedTuple):
 
     @classmethod
     def of(cls, gold: Iterable[Sentence], system: Iterable[Sentence]) -> Self:
-        """Right means the predicate, the role and the span; the head, if either lacks a span."""
+        """Right means the predicate, the role and the span; the head, if either lacks a span.
+
+        An argument whose head partial annotation leaves unknown is neither right nor wrong.
+        """
         probability, right = [], []
         for expected, found in zip(gold, system, strict=True):
-            arguments = {f.predicate.index: f.arguments for f in expected.frames or ()}
+            frames = {frame.predicate.index: frame for frame in expected.frames or ()}
             for frame in found.frames or ():
+                unlisted = Frame(Predicate(frame.predicate.index), partial=expected.partial)
+                known = frames.get(frame.predicate.index, unlisted)
+                unknown = unknown_words(known, len(expected.words))
                 for argument in frame.arguments:
-                    probability.append(argument.probability)
-                    right.append(
-                        any(_same(argument, a) for a in arguments.get(frame.predicate.index, ()))
-                    )
+                    if argument.head is None or not unknown[argument.head]:
+                        probability.append(argument.probability)
+                        right.append(any(_same(argument, a) for a in known.arguments))
         return cls(np.array(probability, np.float64), np.array(right, np.bool_))
 
     def calibration_error(self, bins: int = 10) -> float:

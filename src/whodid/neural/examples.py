@@ -10,9 +10,11 @@ import numpy as np
 from whodid.core.arrays import Ints, bounds
 from whodid.core.sentence import Argument, Frame, Sentence
 from whodid.core.tags import is_verb
+from whodid.inference.roles import Gaps
 from whodid.neural.pieces import Splitter, Window
 from whodid.neural.senses import Reading, SenseIndex, lemma_of
-from whodid.roles.decoder import RoleDecoder
+from whodid.roles.decoder import RoleDecoder, seldom_repeats_core_roles
+from whodid.roles.gaps import Listing, Marking, warn_of_gaps
 from whodid.roles.layout import GoldRoles, Layout, role_inventory
 
 UNKNOWN = -100  # a target that PyTorch's losses skip
@@ -56,6 +58,7 @@ class Example(NamedTuple):
     readings: Readings
     roles: GoldRoles
     spans: Ints  # [argument, (frame, head or UNKNOWN, first word, last word, label)]
+    gaps: Gaps
 
 
 class Batch(NamedTuple):
@@ -65,10 +68,11 @@ class Batch(NamedTuple):
     readings: Readings
     roles: GoldRoles
     spans: Ints
+    gaps: Gaps
 
     @classmethod
     def of(cls, examples: Sequence[Example]) -> Self:
-        sentences, inputs, targets, readings, roles, spans = zip(*examples, strict=True)
+        sentences, inputs, targets, readings, roles, spans, gaps = zip(*examples, strict=True)
         first_pairs = bounds([len(gold.labels) for gold in roles])
         first_frames = bounds([len(sentence.frames) for sentence in sentences])
         headless = [r.headless + np.array([1, 1, 0]) * first_pairs[i] for i, r in enumerate(roles)]
@@ -83,6 +87,7 @@ class Batch(NamedTuple):
             np.concatenate(
                 [rows + np.array([first_frames[i], 0, 0, 0, 0]) for i, rows in enumerate(spans)]
             ),
+            Gaps.joined(gaps, [len(gold.labels) for gold in roles]),
         )
 
 
@@ -118,16 +123,22 @@ class Vocabulary:
     tags: dict[str, int]
     relations: dict[str, int]
     marks_particles: bool
+    listing: Listing
+    marking: Marking
 
     @classmethod
     def learn(cls, sentences: Sequence[Sentence], splitter: Splitter, senses: SenseIndex) -> Self:
+        warn_of_gaps(sentences)
+        decoder = RoleDecoder(role_inventory(sentences))
         return cls(
             splitter,
             senses,
-            RoleDecoder(role_inventory(sentences)),
+            decoder,
             _numbered(tag for sentence in sentences for tag in sentence.tags or ()),
             _numbered(name for sentence in sentences for name in sentence.relations or ()),
             any(frame.predicate.particles for s in sentences for frame in s.frames or ()),
+            Listing.of(sentences, replace(decoder, unique=seldom_repeats_core_roles(sentences))),
+            Marking.of(sentences),
         )
 
     def examples(self, sentences: Iterable[Sentence]) -> Iterator[Example]:
@@ -143,13 +154,15 @@ class Vocabulary:
                     self._readings(part),
                     GoldRoles.of(part, self.decoder.label_of),
                     self._spans(part),
+                    self.listing.gaps(part),
                 )
 
     def _targets(self, sentence: Sentence, window: range) -> WordTargets:
         predicates = {frame.predicate.index for frame in sentence.frames or ()}
         targets = WordTargets(*np.full((len(WordTargets._fields), len(window)), UNKNOWN, np.int64))
         for at, word in enumerate(window):
-            targets.predicate[at] = word in predicates
+            if word in predicates or self.marking.teaches_unmarked(sentence):
+                targets.predicate[at] = word in predicates
             if sentence.tags is not None:
                 targets.verb[at] = is_verb(sentence.tags[word])
                 targets.tag[at] = self.tags.get(sentence.tags[word], UNKNOWN)
@@ -174,6 +187,8 @@ class Vocabulary:
 
     def _agreement(self, reading: Reading, sentence: Sentence, frame: Frame) -> tuple[bool, ...]:
         predicate = frame.predicate
+        if predicate.sense is None and self.senses.ending is not None:
+            return ()  # any reading may be right
         return (
             reading.sense == predicate.sense,
             not self.marks_particles or reading.particles == predicate.particles,
@@ -217,8 +232,11 @@ def cut_to_window(sentence: Sentence, window: Window) -> Sentence:
                 particles=tuple(i - shift for i in frame.predicate.particles if i in inside),
             ),
             tuple(piece for argument in frame.arguments for piece in clipped(argument)),
+            partial=frame.partial,
+            no_role=tuple(i - shift for i in frame.no_role if i in inside),
         )
         for frame in sentence.frames or ()
         if frame.predicate.index in window.core
     ]
-    return Sentence(sentence.words[inside.start : inside.stop], frames=tuple(frames))
+    words = sentence.words[inside.start : inside.stop]
+    return Sentence(words, frames=tuple(frames), partial=sentence.partial)

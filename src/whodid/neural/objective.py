@@ -71,7 +71,7 @@ def total_loss(network: Network, batch: Batch, rng: np.random.Generator) -> Tens
         labels = batch.roles.with_heads(probability, rng)
         return labels
 
-    loss = loss + role_loss(batch.layout, draw_heads, *flat_scores(pairs, batch))
+    loss = loss + role_loss(batch.layout, draw_heads, *flat_scores(pairs, batch), gaps=batch.gaps)
     right = torch.as_tensor(batch.readings.gold > 0, device=loss.device)
     loss = loss - _SENSES * pairs.sense.masked_fill(~right, -torch.inf).logsumexp(1).sum()
     frame, head, first, last = torch.as_tensor(_headed_spans(batch, labels), device=loss.device)

@@ -11,6 +11,8 @@ from whodid.core.sentence import Sentence
 from whodid.neural.calibration import Calibration, Outcomes
 from whodid.neural.examples import cut_to_window
 from whodid.neural.labeller import EncoderLabeller
+from whodid.roles.decoder import seldom_repeats_core_roles
+from whodid.roles.gaps import Listing, two_sided_only
 from whodid.roles.layout import GoldRoles
 
 _PREDICATE_THRESHOLDS = (0.5, 0.45, 0.55, 0.4, 0.6, 0.35, 0.3)  # a tie keeps the earlier
@@ -19,6 +21,7 @@ _PREDICATE_THRESHOLDS = (0.5, 0.45, 0.55, 0.4, 0.6, 0.35, 0.3)  # a tie keeps th
 def tuned(
     labeller: EncoderLabeller, dev: Sequence[Sentence], *, unique_roles: bool | None
 ) -> EncoderLabeller:
+    dev = two_sided_only(dev)
     labeller = _with_thresholds(labeller, dev, unique_roles)
     bare = [Sentence(sentence.words) for sentence in dev]
     given, found = (
@@ -35,16 +38,18 @@ def _with_thresholds(
 ) -> EncoderLabeller:
     network, decoder = labeller.network, labeller.decoder
     word_chances, is_predicate, role_chances, roles, sizes = [], [], [], [], []
+    listing = Listing.of(dev, replace(decoder, unique=seldom_repeats_core_roles(dev)))
     for sentence in track(dev, "Tuning", len(dev)):
         for window in network.splitter.windows(sentence.words):
             part = cut_to_window(sentence, window)
             predicates = [frame.predicate.index for frame in part.frames or ()]
-            core = np.array(window.core) - window.words.start
+            # A partial sentence has no word that is known not to be a predicate.
+            core = np.array(() if part.partial else window.core, np.int64) - window.words.start
             encoded = network.encode(part.words)
             word_chances.append(encoded.predicate[core])
             is_predicate.append(np.isin(core, predicates))
             chances = network.score(encoded, predicates).role.reshape(-1, len(decoder.roles) + 1)
-            role_chances.append(chances)
+            role_chances.append(listing.gaps(part).masked(chances))
             roles.append(GoldRoles.of(part, decoder.label_of).with_heads(chances, None))
             sizes += [len(part.words)] * len(predicates)
     return replace(
@@ -53,14 +58,19 @@ def _with_thresholds(
             np.concatenate(role_chances), bounds(sizes), np.concatenate(roles), unique=unique
         ),
         predicate_threshold=_best_threshold(
-            np.concatenate(word_chances), np.concatenate(is_predicate)
+            np.concatenate(word_chances), np.concatenate(is_predicate), labeller.predicate_threshold
         ),
     )
 
 
-def _best_threshold(chance: Scores, gold: Bools) -> float:
+def _best_threshold(chance: Scores, gold: Bools, expected: float) -> float:
+    """The candidates' odds are centred on those of the `expected` threshold."""
+
     def f1(threshold: float) -> float:
         found = chance > threshold
         return 2 * int((found & gold).sum()) / max(int(found.sum() + gold.sum()), 1)
 
-    return max(_PREDICATE_THRESHOLDS, key=f1)
+    centred = [
+        t * expected / (t * expected + (1 - t) * (1 - expected)) for t in _PREDICATE_THRESHOLDS
+    ]
+    return max(centred, key=f1)

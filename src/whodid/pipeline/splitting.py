@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from whodid.core.sentence import Sentence
+from whodid.roles.gaps import is_one_sided
 from whodid.syntax.jackknife import assign_folds
 
 _FOLDS = 10
@@ -14,6 +15,10 @@ def held_out_slice(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[
     parts: tuple[list[Sentence], list[Sentence]] = [], []
     for sentence, fold in zip(sentences, assign_folds(sentences, _FOLDS), strict=True):
         parts[fold == _FOLDS - 1].append(sentence)
-    if min(sum(len(s.frames or ()) for s in part) for part in parts) < _FEWEST_FRAMES:
+    usable = (
+        sum(not is_one_sided(frame, len(s.words)) for s in part for frame in s.frames or ())
+        for part in parts
+    )
+    if min(usable) < _FEWEST_FRAMES:
         return list(sentences), []
     return parts

@@ -18,6 +18,7 @@ from whodid.pipeline.splitting import held_out_slice
 from whodid.roles.descriptions import Descriptions
 from whodid.roles.edges import train_edges
 from whodid.roles.feature_sets import SELECTIONS, load_set, select_bigrams
+from whodid.roles.gaps import warn_of_gaps
 from whodid.roles.model import RoleModel
 from whodid.roles.predicates import train_predicates
 from whodid.roles.rolesets import Rolesets
@@ -62,6 +63,7 @@ def train_templates(
     threads: int | None,
 ) -> tuple[list[Annotator], Lexicon]:
     check_lengths([*sentences, *(dev or ())])
+    warn_of_gaps(sentences)
     lexicon, seed = Lexicon.of(sentences, clusters), recipe.seed
     has_real_trees = recipe.syntax in ("gold", "supervised")
     if has_real_trees:

@@ -94,7 +94,7 @@ class SpanEdges:
             heads = np.array([argument.head for argument in frame.arguments], np.int64)
             spans = choose_spans(own[..., 0], own[..., 1], heads, frame.predicate.index).tolist()
             found = zip(frame.arguments, spans, strict=True)
-            return Frame(frame.predicate, tuple(replace(a, span=tuple(s)) for a, s in found))
+            return replace(frame, arguments=tuple(replace(a, span=tuple(s)) for a, s in found))
 
         return [
             replace(s, frames=tuple(spanned(frame, len(s.words)) for frame in s.frames or ()))

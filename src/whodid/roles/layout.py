@@ -64,7 +64,7 @@ def role_odds(probability: Scores, pairs: Ints, label: Ints | int) -> Scores:
 class GoldRoles(NamedTuple):
     """One sentence's roles as labels. An argument with only a span has a latent head."""
 
-    labels: Ints  # of each pair; "no role" throughout a headless span
+    labels: Ints  # of each pair; "no role" throughout a headless span, and where it is unknown
     headless: Ints  # [argument, (first pair, one past the last, label)]
 
     @classmethod

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Self
 
 import numpy as np
 
 from whodid.core.annotator import Stored
-from whodid.core.arrays import Bools, bounds
+from whodid.core.arrays import Bools, Doubles, Ints, bounds
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Frame, Predicate, Sentence
 from whodid.core.tags import is_verb
@@ -16,12 +17,16 @@ from whodid.features.corpus import Corpus
 from whodid.features.featurizer import Featurizer
 from whodid.features.lexicon import Lexicon
 from whodid.features.template_files import built_in
+from whodid.inference.roles import softmax
 from whodid.learn.adagrad import AdaGrad
 from whodid.learn.chooser import Chooser, Questions, train_chooser
+from whodid.roles.gaps import Marking
 
 _SETTINGS = AdaGrad(batch_size=1024, rate=0.15, floor=0.1, l2=0.3, dropout=0.2)
 _WORDS_TO_SEE = 400_000
 _FEWEST_EPOCHS, _MOST_EPOCHS = 2, 20
+_EVEN = 0.5
+_L2_FOR_MARKS = 30.0  # which predicates went unmarked is noise, and must not be memorized
 
 
 def _every_word(corpus: Corpus) -> Questions:
@@ -29,8 +34,14 @@ def _every_word(corpus: Corpus) -> Questions:
     return Questions(corpus, words, words, [""] * len(words))
 
 
-def _says_yes(chooser: Chooser, asked: Questions) -> Bools:
-    return np.array([answer == "yes" for answer in chooser.choose(asked)], bool)
+def _only(asked: Questions, words: Ints) -> Questions:
+    return Questions(asked.corpus, asked.p[words], asked.a[words], [""] * len(words))
+
+
+def _says_yes(chooser: Chooser, asked: Questions, threshold: float = _EVEN) -> Bools:
+    is_yes = np.array(chooser.options[""]) == "yes"
+    chance: Doubles = softmax(chooser.scores(asked).astype(np.float64))[0] @ is_yes
+    return chance >= threshold if is_yes[0] else chance > threshold  # a tie goes to the commoner
 
 
 @dataclass(frozen=True)
@@ -40,6 +51,7 @@ class PredicateFinder:
     predicates: Chooser
     verbs: Chooser | None  # which predicates are verbs, if the training data had tags to tell
     verbs_only: bool = False
+    threshold: float = _EVEN
 
     provides = frozenset({"predicates"})
 
@@ -60,7 +72,7 @@ class PredicateFinder:
         if not unmarked:
             return list(sentences)
         asked = _every_word(self.predicates.featurizer.encode(unmarked))
-        found = _says_yes(self.predicates, asked)
+        found = _says_yes(self.predicates, asked, self.threshold)
         if self.verbs_only and self.verbs is not None:
             found &= _says_yes(self.verbs, asked)
         frames = (
@@ -70,7 +82,8 @@ class PredicateFinder:
         return [replace(s, frames=next(frames)) if s.frames is None else s for s in sentences]
 
     def store(self) -> Stored:
-        return {"predicates": self.predicates.store(), "verbs": self.verbs and self.verbs.store()}
+        stored = {"predicates": self.predicates.store(), "verbs": self.verbs and self.verbs.store()}
+        return stored if self.threshold == _EVEN else stored | {"threshold": self.threshold}
 
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
@@ -78,7 +91,9 @@ class PredicateFinder:
         verbs = stored["verbs"] and Chooser.restore(stored["verbs"], lexicon, "predicates")
         if verbs and verbs.featurizer.templates != predicates.featurizer.templates:
             raise ValueError("its predicates and verbs read different templates")
-        return cls(predicates, verbs)
+        if any(chooser and "" not in chooser.options for chooser in (predicates, verbs)):
+            raise ValueError("its predicate finder has no answers")
+        return cls(predicates, verbs, threshold=float(stored.get("threshold", _EVEN)))
 
 
 def train_predicates(
@@ -93,16 +108,23 @@ def train_predicates(
     featurizer = Featurizer({"predicates": templates}, lexicon, layers)
     asked = _every_word(featurizer.encode(sentences))
     answers, tagged, verbs = ["no"] * len(asked.p), [], []
+    marking = Marking.of(sentences)
+    known = np.repeat(list(map(marking.teaches_unmarked, sentences)), asked.corpus.lengths)
     for sentence, first in zip(sentences, bounds(asked.corpus.lengths).tolist(), strict=False):
         for frame in sentence.frames or ():
             answers[first + frame.predicate.index] = "yes"
+            known[first + frame.predicate.index] = True
             if sentence.tags:
                 tagged.append(first + frame.predicate.index)
                 verbs.append("yes" if is_verb(sentence.tags[frame.predicate.index]) else "no")
+    answers = list(compress(answers, known))
     epochs = min(max(_WORDS_TO_SEE // len(answers), _FEWEST_EPOCHS), _MOST_EPOCHS)
     settings = replace(_SETTINGS, epochs=epochs, seed=seed)
-    finder = PredicateFinder(train_chooser(featurizer, asked, answers, settings, workers), None)
+    finding = replace(settings, l2=_L2_FOR_MARKS) if marking.learns_marks else settings
+    taught = _only(asked, np.flatnonzero(known))
+    chooser = train_chooser(featurizer, taught, answers, finding, workers)
+    finder = PredicateFinder(chooser, None, threshold=marking.threshold)
     if "yes" not in verbs:
         return finder
-    asked = Questions(asked.corpus, asked.p[tagged], asked.a[tagged], [""] * len(tagged))
+    asked = _only(asked, np.array(tagged))
     return replace(finder, verbs=train_chooser(featurizer, asked, verbs, settings, workers))

@@ -1,7 +1,7 @@
 """The lexicon of frame files: which senses a lemma has, and what their roles mean."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple, Self
 
@@ -71,6 +71,9 @@ class Rolesets:
         """From a folder of frame files, or a .tar.gz of one."""
         return cls(read_rolesets(path))
 
+    def __iter__(self) -> Iterator[Roleset]:
+        return iter(self._by_id.values())
+
     def __len__(self) -> int:
         return len(self._by_id)
 
@@ -113,7 +116,7 @@ class Rolesets:
             replace(a, description=self.description(sense, a.role) or a.description)
             for a in frame.arguments
         ]
-        return Frame(frame.predicate, tuple(arguments))
+        return replace(frame, arguments=tuple(arguments))
 
     def store(self) -> Stored:
         return {"credit": self.credit, "rolesets": list(self._by_id.values())}

@@ -46,7 +46,7 @@ def spans_to_heads(sentence: Sentence) -> Sentence:
 
     return replace(
         sentence,
-        frames=tuple(Frame(f.predicate, tuple(map(headed, _whole(f)))) for f in frames),
+        frames=tuple(replace(f, arguments=tuple(map(headed, _whole(f)))) for f in frames),
     )
 
 
@@ -93,4 +93,4 @@ def _with_spans(frame: Frame, tree: Tree, plain: bool) -> Frame:
         continued = _CONTINUATION + role.removeprefix(_CONTINUATION)
         arguments.append(replace(argument, span=first))
         arguments += [replace(argument, role=continued, head=None, span=span) for span in others]
-    return Frame(frame.predicate, tuple(arguments))
+    return replace(frame, arguments=tuple(arguments))

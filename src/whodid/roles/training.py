@@ -7,14 +7,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from whodid.core.arrays import Floats, Ints, Scores, bounds
-from whodid.core.sentence import Argument, Frame, Sentence
+from whodid.core.sentence import Argument, Sentence
 from whodid.core.threads import Workers
 from whodid.features.featurizer import Dropout, Featurizer
-from whodid.inference.roles import NO_ROLE, loss_and_gradient, marginals
+from whodid.inference.roles import NO_ROLE, Gaps, loss_and_gradient, marginals
 from whodid.learn.adagrad import AdaGrad, Problem, fit
 from whodid.learn.sparse import Gradient
 from whodid.learn.weights import Weights, gradient_of, room_for
 from whodid.roles.decoder import RoleDecoder, seldom_repeats_core_roles
+from whodid.roles.gaps import Listing, is_blank, two_sided_only
 from whodid.roles.layout import GoldRoles, role_inventory, role_odds
 from whodid.roles.model import RoleModel
 from whodid.roles.scorer import Examples, TemplateScorer, tables
@@ -35,13 +36,25 @@ class RoleTraining:
     unique_roles: bool | None = None  # None: whichever scores better on the held-out sentences
 
 
+def _tells_of_roles(sentence: Sentence) -> bool:
+    return not all(map(is_blank, sentence.frames or ()))
+
+
 class LabelledExamples:
     """Sentences with gold roles. Those without a predicate say nothing about roles or trees."""
 
     def __init__(self, featurizer: Featurizer, sentences: Sequence[Sentence], decoder: RoleDecoder):
-        kept, label_of = [sentence for sentence in sentences if sentence.frames], decoder.label_of
+        kept, label_of = list(filter(_tells_of_roles, sentences)), decoder.label_of
         self.examples = Examples.of(featurizer, kept)
         self.gold = [GoldRoles.of(sentence, label_of) for sentence in kept]
+        has_gaps = any(frame.partial for sentence in kept for frame in sentence.frames or ())
+        self._gaps = list(map(Listing.of(kept, decoder).gaps, kept)) if has_gaps else []
+
+    def gaps(self, batch: Ints) -> Gaps | None:
+        if not self._gaps:
+            return None
+        sizes = [len(self.gold[index].labels) for index in batch]
+        return Gaps.joined([self._gaps[index] for index in batch], sizes)
 
     def labels(self, batch: Ints, probability: Scores, seed: int | None = None) -> Ints:
         """Each pair's gold label. Latent heads are drawn with `seed`, or else are the likeliest."""
@@ -56,6 +69,9 @@ class LabelledExamples:
     def prior(self, labels: int) -> Floats:
         parts = [part for gold in self.gold for part in (gold.labels, gold.headless[:, 2])]
         counts = np.bincount(np.concatenate(parts), minlength=labels) + 1
+        # An unknown pair counts against roles only as far as its being unlisted does.
+        unknown = sum(np.exp(gaps.evidence[:, 1:].max(1)).sum() for gaps in self._gaps)
+        counts[NO_ROLE] = max(counts[NO_ROLE] - int(unknown), 1)
         return np.log(counts / counts[NO_ROLE]).astype(np.float32)  # type: ignore[no-any-return]
 
     def problem(self, scorer: TemplateScorer, miss_cost: float = 0.0) -> Problem:
@@ -65,7 +81,9 @@ class LabelledExamples:
                 [self.gold[index].labels != NO_ROLE for index in batch]
             )
             _, slopes = loss_and_gradient(
-                potentials, lambda probability: self.labels(batch, probability, dropout.seed)
+                potentials,
+                lambda chances: self.labels(batch, chances, dropout.seed),
+                self.gaps(batch),
             )
             return list(map(gradient_of, features, tables(slopes)))
 
@@ -83,7 +101,8 @@ class LabelledExamples:
 
         def outcome(batch: Ints) -> tuple[Scores, Ints]:
             probability = marginals(scorer.potentials(weights, self.examples, batch)[0])[1].role
-            return probability, self.labels(batch, probability)
+            gaps, labels = self.gaps(batch), self.labels(batch, probability)
+            return probability if gaps is None else gaps.masked(probability), labels
 
         probability, gold = zip(*workers.map(outcome, self.examples.batches()), strict=True)
         return np.concatenate(probability), self.examples.layout.frame_bounds, np.concatenate(gold)
@@ -108,7 +127,8 @@ def train_roles(
     # A small corpus needs small batches to take enough steps.
     batch_size = min(settings.optimizer.batch_size, len(train.gold) // _FEWEST_BATCHES + 1)
     optimizer = replace(settings.optimizer, batch_size=batch_size)
-    if not any(sentence.frames for sentence in held_out):
+    held_out = two_sided_only(held_out)
+    if not any(map(_tells_of_roles, held_out)):
         weights, epochs = fit(problem, optimizer, workers)
         return RoleModel(scorer, weights, decoder), epochs
 
@@ -153,7 +173,7 @@ def with_likeliest_heads(
             replace(
                 kept[index],
                 frames=tuple(
-                    Frame(frame.predicate, tuple(headed(a, own) for a in frame.arguments))
+                    replace(frame, arguments=tuple(headed(a, own) for a in frame.arguments))
                     for frame, own in zip(kept[index].frames or (), by_frame, strict=False)
                 ),
             )

@@ -1,0 +1,152 @@
+"""Partial annotation: what a corpus leaves unknown, and how much its silence says.
+
+An unknown label is summed over. But where only arguments get listed, never their absence, that sum
+is greatest when every word bears a role. A word that went unlisted is then a little less likely to
+be an argument, by the share of arguments that do get listed (Elkan and Noto, 2008).
+"""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from whodid.core.arrays import Bools, Floats
+from whodid.core.sentence import Frame, Sentence
+from whodid.inference.constraints import is_core_role
+from whodid.inference.roles import Gaps
+from whodid.roles.decoder import RoleDecoder
+
+logger = logging.getLogger(__name__)
+
+_FEWEST_FRAMES = 20  # to count from; with fewer, the figures of English PropBank stand in
+_ARGUMENTS_A_FRAME = 2.4
+_PREDICATES_A_WORD = 0.2
+_MOST_LISTED = 0.9  # of a role's arguments, so that an unknown word may always bear it
+_LEAST_RULED_OUT = 0.25  # of a frame's words, for it to show both sides
+_LEAST_COMPLETE = 0.1  # of the predicates, for complete sentences to give all the negatives
+
+
+def unknown_words(frame: Frame, length: int) -> Bools:
+    """A span's words are known: one is its head, and the others bear no role."""
+    unknown = np.full(length, frame.partial)
+    unknown[[*frame.no_role, *frame.predicate.particles]] = False
+    for argument in frame.arguments:
+        unknown[slice(*argument.span or (0, 0))] = False
+        if argument.head is not None:
+            unknown[argument.head] = False
+    return unknown
+
+
+def is_one_sided(frame: Frame, length: int) -> bool:
+    """Whether it is partial and rules out too few words to show what is not an argument."""
+    return frame.partial and len(frame.no_role) < _LEAST_RULED_OUT * length
+
+
+def is_blank(frame: Frame) -> bool:
+    """Whether it marks its predicate and says nothing about roles."""
+    return frame.partial and not frame.arguments and not frame.no_role
+
+
+def two_sided_only(sentences: Iterable[Sentence]) -> list[Sentence]:
+    """With one-sided frames made blank: unweighted, they reward giving every word a role."""
+
+    def fair(sentence: Sentence) -> Sentence:
+        frames, length = sentence.frames or (), len(sentence.words)
+        if not any(frame.partial for frame in frames):
+            return sentence
+        kept = (Frame(f.predicate, partial=True) if is_one_sided(f, length) else f for f in frames)
+        return replace(sentence, frames=tuple(kept))
+
+    return list(map(fair, sentences))
+
+
+@dataclass(frozen=True)
+class Listing:
+    """How a corpus's partial frames bear on the labels of their unknown words."""
+
+    label_of: dict[str, int]
+    unique: frozenset[str]  # the roles that, once listed, are nobody else's
+    unlisted: Floats  # each label's log chance of being left out of a one-sided frame
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sentence], decoder: RoleDecoder) -> Self:
+        frames = [(f, len(s.words)) for s in sentences for f in s.frames or ()]
+        complete = [frame for frame, _ in frames if not frame.partial]
+        one_sided = [f for f, length in frames if f.arguments and is_one_sided(f, length)]
+        unlisted = np.zeros(len(decoder.roles) + 1, np.float32)
+        if one_sided:
+            listed = _each_a_frame(one_sided, decoder.roles)
+            if len(complete) >= _FEWEST_FRAMES:
+                share = listed / (_each_a_frame(complete, decoder.roles) + 0.5 / len(complete))
+            else:
+                share = np.full(len(listed), listed.sum() / _ARGUMENTS_A_FRAME)
+            unlisted[1:] = np.log1p(-np.minimum(share, _MOST_LISTED))
+        unique = frozenset(filter(is_core_role, decoder.roles if decoder.unique else ()))
+        return cls(decoder.label_of, unique, unlisted)
+
+    def gaps(self, sentence: Sentence) -> Gaps:
+        length, parts = len(sentence.words), []
+        for k, frame in enumerate(sentence.frames or ()):
+            if frame.partial:
+                words = np.flatnonzero(unknown_words(frame, length))
+                evidence = self.unlisted * (bool(frame.arguments) and is_one_sided(frame, length))
+                taken = self.unique.intersection(argument.role for argument in frame.arguments)
+                evidence[[self.label_of[role] for role in taken]] = -np.inf
+                parts.append((k * length + words, np.tile(evidence, (len(words), 1))))
+        nothing = np.zeros(0, np.int64), np.zeros((0, len(self.unlisted)), np.float32)
+        return Gaps(*map(np.concatenate, zip(nothing, *parts, strict=True)))
+
+
+def _each_a_frame(frames: Sequence[Frame], roles: Sequence[str]) -> Floats:
+    counts = Counter(argument.role for frame in frames for argument in frame.arguments)
+    return np.array([counts[role] / len(frames) for role in roles], np.float32)
+
+
+class Marking(NamedTuple):
+    """How a predicate finder learns from partial sentences.
+
+    Their marks are extra positives, which multiply every word's odds by a known factor. With too
+    few complete sentences to give the negatives, it learns which words get marked instead: a known
+    share of the predicates. Either way the threshold undoes the factor.
+    """
+
+    learns_marks: bool = False
+    threshold: float = 0.5
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sentence]) -> Self:
+        complete = [sentence for sentence in sentences if not sentence.partial]
+        marks, in_complete = (sum(len(s.frames or ()) for s in of) for of in (sentences, complete))
+        if len(complete) == len(sentences) or not marks:
+            return cls()
+        if in_complete >= max(_FEWEST_FRAMES, _LEAST_COMPLETE * marks):
+            return cls(False, marks / (marks + in_complete))
+        words, of_complete = (sum(len(s.words) for s in of) for of in (sentences, complete))
+        density = in_complete / of_complete if in_complete >= _FEWEST_FRAMES else _PREDICATES_A_WORD
+        return cls(True, min(marks / (density * words), 1) / 2)
+
+    def teaches_unmarked(self, sentence: Sentence) -> bool:
+        return self.learns_marks or not sentence.partial
+
+
+def warn_of_gaps(sentences: Sequence[Sentence]) -> None:
+    """Say where training must lean on an assumption, for want of complete annotation."""
+    frames = [(f, len(s.words)) for s in sentences for f in s.frames or () if not is_blank(f)]
+    one_sided = sum(is_one_sided(*frame) for frame in frames)
+    if one_sided and sum(not frame.partial for frame, _ in frames) < _FEWEST_FRAMES:
+        logger.warning(
+            "%d partial frames list arguments but rule out few words or none, so training assumes "
+            "that a frame has %.1f arguments and that any may be missing. Complete at least %d "
+            "frames, or give 'no_role'.",
+            *(one_sided, _ARGUMENTS_A_FRAME, _FEWEST_FRAMES),
+        )
+    if (marking := Marking.of(sentences)).learns_marks:
+        logger.warning(
+            "Too few sentences list all their predicates to show what is not one, so the predicate "
+            "finder assumes that a random %.0f%% of them are listed. Complete more sentences, or "
+            "label with --predicates given.",
+            200 * marking.threshold,
+        )
