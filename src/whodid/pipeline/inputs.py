@@ -13,11 +13,18 @@ Input = str | Sentence | Iterable[str | Sequence[str] | Sentence]
 
 _WORDS_PER_BATCH = 2000
 _LAYER_NAMES = {
+    "phrases": "constituent tree",
     "lemma": "lemmas",
     "pos": "part-of-speech tags",
     "morph": "morphology",
     "tree": "dependency tree",
     "label": "dependency relations",
+    "entities": "named entities",
+}
+_TRAINING_WITHOUT = {
+    "phrases": "another --syntax",
+    "entities": "--without entities",
+    **dict.fromkeys(("tree", "label"), "--syntax joint, which needs no trees"),
 }
 
 
@@ -73,10 +80,8 @@ def require_layers(sentences: Iterable[Sentence], layers: frozenset[str], reason
         lacking = layers - sentence.layers
         if lacking and sentence.words:
             layer = next(layer for layer in _LAYER_NAMES if layer in lacking)
-            instead = (
-                "--syntax joint, which needs no trees"
-                if layer in ("tree", "label")
-                else f"a --use that leaves out {layer} (--use none reads words alone)"
+            instead = _TRAINING_WITHOUT.get(
+                layer, f"a --use that leaves out {layer} (--use none reads words alone)"
             )
             has_others = is_read_from_predicted_columns(sentence) is False
             supply = "Try --predicted-columns, supply" if has_others else "Supply"
