@@ -1,0 +1,95 @@
+"""`whodid project`."""
+
+from typing import Annotated
+
+import typer
+
+from whodid.cli.linking import Alignments, Encoder, MinLink, SaveAlignments
+from whodid.cli.options import From, Output, Threads
+from whodid.core.errors import Place, WhodidError
+from whodid.core.files import write_text
+
+
+def project(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="SOURCE", help="The English side: a corpus, or text with a sentence a line."
+        ),
+    ],
+    target: Annotated[
+        str, typer.Argument(metavar="TARGET", help="The same sentences in another language.")
+    ],
+    *,
+    output: Output = "-",
+    model: Annotated[
+        str | None,
+        typer.Option(
+            "--model",
+            "-m",
+            metavar="MODEL",
+            help="Labels the source.",
+            show_default="the source's own frames, or else the bundled English model",
+        ),
+    ] = None,
+    min_probability: Annotated[
+        float, typer.Option(metavar="P", help="A source argument below this is unknown.")
+    ] = 0.7,
+    verbs_only: Annotated[
+        bool, typer.Option("--verbs-only", help="Find verbal predicates only in the source.")
+    ] = False,
+    source_format: From = None,
+    split: Annotated[
+        str | None,
+        typer.Option(
+            metavar="rules|spaces",
+            help="How text becomes words: by whodid's rules, or at spaces only.",
+            show_default="rules",
+        ),
+    ] = None,
+    words_only: Annotated[
+        bool,
+        typer.Option(
+            "--words-only", help="Neither read nor keep the target's lemmas, tags and trees."
+        ),
+    ] = False,
+    alignments: Alignments = None,
+    encoder: Encoder = None,
+    min_link: MinLink = None,
+    save_alignments: SaveAlignments = None,
+    threads: Threads = None,
+) -> None:
+    """Carry frames from English to its translation, as training data for a new language.
+
+    Writes JSON Lines with partial frames: what did not carry over is unknown, not "no role".
+    """
+    from whodid.formats.base import Output as Destination
+    from whodid.formats.corpus import format_of_ending
+    from whodid.formats.jsonl_writer import write_jsonl
+    from whodid.pipeline import projection
+    from whodid.pipeline.model import load
+
+    if format_of_ending(output) not in (None, "jsonl"):
+        raise WhodidError(
+            "only JSON Lines can tell an unknown role from no role",
+            "Name the output .jsonl; 'whodid convert' makes other formats from it",
+            Place(output),
+        )
+    with write_text(output) as out:
+        sentences = projection.project(
+            source,
+            target,
+            model=None if model is None else load(model),
+            alignments=alignments,
+            encoder=encoder,
+            save_alignments=save_alignments,
+            min_link=min_link,
+            min_probability=min_probability,
+            verbs_only=verbs_only,
+            format=source_format,
+            split=split,
+            words_only=words_only,
+            threads=threads,
+        )
+        name = "standard output" if output == "-" else output
+        out.writelines(write_jsonl(sentences, Destination(name, "jsonl")))

@@ -1,0 +1,27 @@
+"""What English says with words of their own, and many languages with endings or not at all."""
+
+# ruff: noqa: SIM905
+
+from whodid.core.sentence import Frame
+from whodid.core.spelling import standard_role
+from whodid.core.tags import is_punctuation
+
+_FUNCTION_WORDS = frozenset(
+    "a an the 's ’s of to in on at by for from with into onto as about than that "
+    "be am is are was were been being have has had having do does did will would".split()
+)
+_AUXILIARY_SENSES = frozenset({"be.03", "become.03", "do.01", "get.03", "have.01"})
+
+
+def is_function_word(word: str) -> bool:
+    return word.lower() in _FUNCTION_WORDS or is_punctuation(word)
+
+
+def is_conjunction(word: str, role: str) -> bool:
+    """The English PropBank gives "when" a role in the clause that it opens; others do not."""
+    return word.lower() == "when" and standard_role(role) == "ARGM-TMP"
+
+
+def is_auxiliary(frame: Frame) -> bool:
+    """The English PropBank makes auxiliaries predicates, and gives them no arguments."""
+    return frame.predicate.sense in _AUXILIARY_SENSES and not frame.arguments
