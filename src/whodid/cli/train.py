@@ -70,8 +70,8 @@ def train(
         _option(
             _TEMPLATES,
             "NAME|FILE",
-            "default, coarse (IG_C), bjorkelund (IG_B), bjorkelund-de, -en, -es or -zh, zhao-ca, "
-            "or a file of your own templates.",
+            "default, tutorial, coarse (IG_C), bjorkelund (IG_B), bjorkelund-de, -en, -es or -zh, "
+            "zhao-ca, or a file of your own templates.",
         ),
     ] = None,
     select: Annotated[
@@ -83,6 +83,20 @@ def train(
             "Default: authors for coarse and bjorkelund, else none.",
         ),
     ] = None,
+    voice: Annotated[
+        str | None,
+        _option(
+            _TEMPLATES, "FILE", "Patterns of the passive, beside those for English and Chinese."
+        ),
+    ] = None,
+    prune: Annotated[
+        bool,
+        typer.Option(
+            "--prune",
+            help="Consider only the words that the dependency tree makes likely arguments.",
+            rich_help_panel=_TEMPLATES,
+        ),
+    ] = False,
     em: Annotated[
         str | None,
         _option(
@@ -194,6 +208,8 @@ def train(
         raw_text=raw_text,
         features=features,
         select=select,
+        voice=voice,
+        prune=prune,
         em=em,
         classifier=classifier,
         inference=inference,

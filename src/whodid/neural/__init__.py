@@ -19,7 +19,7 @@ def train_encoder(
     sentences: Sequence[Sentence],
     dev: Sequence[Sentence],
     *,
-    encoder: str,
+    encoder: str | EncoderLabeller,
     layers: int | None = None,
     latent_tree: bool = False,
     rolesets: Rolesets | None = None,
@@ -35,14 +35,15 @@ def train_encoder(
 
     Args:
         dev: sentences on which to set thresholds and calibrate probabilities.
-        encoder: a Hugging Face model's name, or its folder.
+        encoder: a Hugging Face model's name or folder, or a labeller to go on from.
         layers: keep only this many of the encoder's lowest layers.
         latent_tree: sum over dependency trees, and output one. Trees in the data guide it.
         unique_roles: whether a frame gets each core role at most once. By default, what tunes best.
         checkpoints: a folder to save to after each epoch, and to resume from.
     """
     if not all(map(find_spec, _TRAINING_PACKAGES)):
-        raise missing_extra("encoder", f"training with the encoder {encoder!r}")
+        named = f"the encoder {encoder!r}" if isinstance(encoder, str) else "an encoder"
+        raise missing_extra("encoder", f"training with {named}")
     for name, count in (("layers", layers), ("epochs", epochs)):
         if count is not None and count < 1:
             raise WhodidError(f"cannot train with {count} {name}", "Ask for 1 or more")

@@ -13,6 +13,7 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
+from whodid.neural.blueprint import blueprint, matrix_names
 from whodid.neural.examples import Vocabulary
 from whodid.neural.network import Network
 from whodid.neural.runtime import PAIR_INPUTS, WORD_INPUTS, ExportedNetwork, Graph
@@ -43,29 +44,51 @@ class _ArcsLast(nn.Module):
         return sense, role, link, start, end, arc
 
 
+class _SmallTable(nn.Module):
+    """Embeddings in int8 with a scale for each row. The quantizer would use one for them all."""
+
+    def __init__(self, table: Tensor) -> None:
+        super().__init__()
+        scales = table.abs().amax(1, keepdim=True).clamp(min=1e-12) / 127
+        self.values = nn.Buffer((table / scales).round_().to(torch.int8))
+        self.scales = nn.Buffer(scales)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.values[ids].float() * self.scales[ids]
+
+
 @torch.no_grad()
 def export(network: Network, vocabulary: Vocabulary) -> ExportedNetwork:
-    splitter, senses = vocabulary.splitter, vocabulary.senses
-    network.words.transformer.set_attn_implementation("eager")  # exports as fewer operations
+    """This uses the network up: it cannot be trained afterwards."""
+    splitter, senses, transformer = (
+        vocabulary.splitter,
+        vocabulary.senses,
+        network.words.transformer,
+    )
+    transformer.set_attn_implementation("eager")  # exports as fewer operations
+    table = _SmallTable(transformer.get_input_embeddings().weight)
+    transformer.set_input_embeddings(table)
+    table_name = next(name for name, module in network.words.named_modules() if module is table)
     arrays = *splitter.pieces(_SAMPLE), senses.word_classes(_SAMPLE)
     word_inputs = [torch.as_tensor(array[None]) for array in arrays]
     readings = senses.arrays([senses.readings(_SAMPLE, index) * 3 for index in (1, 5)], (1, 5))
     rest = np.array([len(_SAMPLE)]), np.array([(0, 1), (0, 5)]), *readings
     pair_inputs = [network.words.eval()(*word_inputs)[0], *map(torch.as_tensor, rest)]
+    encoder = _traced(network.words, WORD_INPUTS, word_inputs)
+    plan = blueprint(network, matrix_names(network, encoder), table_name)
     return ExportedNetwork(
         splitter,
         senses,
-        _graph(network.words, WORD_INPUTS, word_inputs, ["Gather", "MatMul"]),
+        _quantized(encoder, "MatMul"),
         # Only tables here, so that a predicate's scores do not depend on the others in its call.
-        _graph(_ArcsLast(network), PAIR_INPUTS, pair_inputs, ["Gather"]),
+        _quantized(_traced(_ArcsLast(network), PAIR_INPUTS, pair_inputs), "Gather"),
+        plan,
     )
 
 
-def _graph(
-    module: nn.Module, names: Sequence[str], inputs: Sequence[Tensor], quantized: list[str]
-) -> Graph:
+def _traced(module: nn.Module, names: Sequence[str], inputs: Sequence[Tensor]) -> onnx.ModelProto:
     with TemporaryDirectory() as folder, _quiet():
-        full, small = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
+        full = Path(folder, "float.onnx")
         torch.onnx.export(
             module.eval(),
             tuple(inputs),
@@ -75,9 +98,20 @@ def _graph(
             opset_version=17,
             dynamo=False,  # tracing needs no further package
         )
+        return onnx.load(full)
+
+
+def _quantized(graph: onnx.ModelProto, operation: str) -> Graph:
+    with TemporaryDirectory() as folder, _quiet():
+        small = Path(folder, "int8.onnx")
         # Seven bits, because eight overflow on x86 processors without VNNI instructions.
         quantize_dynamic(
-            full, small, quantized, per_channel=True, reduce_range=True, weight_type=QuantType.QInt8
+            graph,
+            small,
+            [operation],
+            per_channel=True,
+            reduce_range=True,
+            weight_type=QuantType.QInt8,
         )
         return Graph(onnx.load(small).SerializeToString())
 

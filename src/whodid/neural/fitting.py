@@ -1,6 +1,7 @@
 """The training loop."""
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from whodid.neural.examples import Batch, Example, Vocabulary, group_by_length
 from whodid.neural.likelihood import as_potentials
 from whodid.neural.network import Network
 from whodid.neural.objective import flat_scores, run, total_loss
+from whodid.neural.senses import NO_FEATURE, UNSEEN_FEATURES
 
 logger = logging.getLogger(__name__)
 
@@ -25,12 +27,14 @@ _WARM_UP_STEPS = 200
 _DECAY_SHARE = 0.7  # of the steps, at the end
 _WORD_DROPOUT = 0.04
 _SENSE_DROPOUT = 0.1  # so that the other features learn to stand in for an unseen sense
+_FOREIGN_PREDICATES = 0.25  # the least share to pass off as unseen, for a multilingual encoder
 
 
 class Schedule(NamedTuple):
     epochs: int
     batch_pieces: int
     steps_an_epoch: int
+    unseen_lemmas: float  # the share of predicates that new text is expected to bring
 
     def rate(self, step: int) -> float:
         """The share of the full learning rate: it rises, holds, and falls to nothing."""
@@ -44,7 +48,9 @@ def plan(examples: Sequence[Example], epochs: int | None) -> Schedule:
     pieces = sum(len(example.inputs.ids) for example in examples)
     batch_pieces = min(max(pieces // 90, 64), 560)
     steps = len(group_by_length(examples, batch_pieces, np.random.default_rng(0)))
-    return Schedule(epochs or min(max(round(4000 / steps), 4), 20), batch_pieces, steps)
+    lemmas = Counter(f.predicate.lemma for e in examples for f in e.sentence.frames or ())
+    unseen = sum(count == 1 for count in lemmas.values()) / lemmas.total()  # Good and Turing's
+    return Schedule(epochs or min(max(round(4000 / steps), 4), 20), batch_pieces, steps, unseen)
 
 
 @dataclass(frozen=True)
@@ -107,6 +113,10 @@ class Fitting:
         senses = features[:, :, 0]
         hidden = (rng.random(len(senses)) < _SENSE_DROPOUT)[:, None] & (senses > 0)
         senses[hidden] = self.vocabulary.senses.unknown_feature
+        least = _FOREIGN_PREDICATES if self.network.words.is_multilingual else 0
+        unseen = rng.random(len(senses)) < min(max(self.schedule.unseen_lemmas, least), 0.5)
+        features[unseen], batch.readings.gold[unseen] = NO_FEATURE, 1
+        features[unseen, 0, :UNSEEN_FEATURES] = self.vocabulary.senses.unknown_feature
         return batch
 
     @torch.no_grad()
@@ -119,8 +129,9 @@ class Fitting:
         for group in group_by_length(framed, self.schedule.batch_pieces, np.random.default_rng(0)):
             batch = Batch.of(group)
             scores = flat_scores(run(self.network, batch).pairs, batch)
-            chances.append(marginals(as_potentials(batch.layout, *scores))[1].role)
-            gold.append(batch.roles.with_heads(chances[-1], None))
+            role = marginals(as_potentials(batch.layout, *scores))[1].role
+            chances.append(batch.gaps.masked(role))
+            gold.append(batch.roles.with_heads(role, None))
             sizes.append(np.diff(batch.layout.frame_bounds))
         return self.vocabulary.decoder.f1(
             np.concatenate(chances), bounds(np.concatenate(sizes)), np.concatenate(gold)

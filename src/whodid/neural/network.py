@@ -3,6 +3,7 @@
 The two are exported apart, because predicates are chosen between them.
 """
 
+import re
 from typing import Any, NamedTuple
 
 import torch
@@ -20,6 +21,8 @@ _FARTHEST = 16  # words; greater distances are all alike
 _DROPOUT = 0.15
 _IMPOSSIBLE = -1e4  # finite, so that padding gives no NaN
 _LINK_WITHOUT_ROLE = -3.0  # breaks the symmetry that would leave arcs unrelated to roles
+_MULTILINGUAL_PIECES = 100_000  # a vocabulary for one language has a third or a half of this
+_LAYER_NUMBER = re.compile(r"\blayers?\.(\d+)\.")
 
 
 class PairScores(NamedTuple):
@@ -58,6 +61,18 @@ class WordEncoder(nn.Module):
         self.norm = nn.LayerNorm(self.width)
         self.dropout = nn.Dropout(_DROPOUT)
         self.marks = nn.Sequential(_layer(self.width, 128), nn.Linear(128, 2))
+        self.is_multilingual: bool = embeddings.num_embeddings >= _MULTILINGUAL_PIECES
+        if self.is_multilingual:
+            self._freeze_lowest_third()
+
+    def _freeze_lowest_third(self) -> None:
+        """Those layers bring languages together, and training on one would pull them apart."""
+        frozen = self.transformer.config.num_hidden_layers // 3
+        self.piece_shape.requires_grad_(False)
+        for name, weight in self.transformer.named_parameters():
+            layer = _LAYER_NUMBER.search(name)
+            if name.startswith("embeddings.") or (layer and int(layer[1]) < frozen):
+                weight.requires_grad_(False)
 
     def forward(
         self,
@@ -150,7 +165,7 @@ class PairScorer(nn.Module):
         self.leftward = nn.LSTM(_PAIR_WIDTH, _PAIR_WIDTH // 2, batch_first=True)
         self.mix = nn.Sequential(nn.LayerNorm(_PAIR_WIDTH), _layer(_PAIR_WIDTH, _PAIR_WIDTH))
         self.dropout = nn.Dropout(_DROPOUT)
-        self.labels = labels
+        self.labels, self.has_tree = labels, latent_tree
         self.output = nn.Linear(_PAIR_WIDTH, labels * (1 + latent_tree))
         self.start, self.end = EdgeScorer(-1), EdgeScorer(1)
         with torch.no_grad():

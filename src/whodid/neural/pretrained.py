@@ -1,6 +1,9 @@
 """Loading a Hugging Face encoder and its tokenizer."""
 
 import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -11,14 +14,28 @@ from whodid.neural.pieces import LONGEST_WINDOW, Splitter
 
 _REMEDY = (
     "Give the name of a BERT-like text encoder on the Hugging Face Hub, such as "
-    "intfloat/e5-small-v2, with a network connection, or a folder that holds one"
+    "FacebookAI/xlm-roberta-base, with a network connection, or a folder that holds one"
 )
 
 
+@contextmanager
+def _quiet() -> Iterator[None]:
+    output: Any = transformers.logging
+    verbosity, had_bars = output.get_verbosity(), output.is_progress_bar_enabled()
+    output.set_verbosity(logging.ERROR)  # unused heads and layers are no news
+    if not sys.stderr.isatty():
+        output.disable_progress_bar()
+    try:
+        yield
+    finally:
+        output.set_verbosity(verbosity)
+        if had_bars:
+            output.enable_progress_bar()
+
+
+@_quiet()
 def load_encoder(name: str, layers: int | None) -> tuple[Any, Splitter]:
     """The encoder's lowest `layers`, from safetensors, without running any code of its own."""
-    verbosity = transformers.logging.get_verbosity()
-    transformers.logging.set_verbosity(logging.ERROR)  # unused heads and layers are no news
     try:
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
         if config.is_encoder_decoder:
@@ -47,5 +64,3 @@ def load_encoder(name: str, layers: int | None) -> tuple[Any, Splitter]:
     except Exception as error:  # the Hub, the tokenizers and the weights' readers share no class
         reason = " ".join(str(error).split()).split(". ")[0].rstrip(".")
         raise WhodidError(f"the encoder {name!r} cannot be loaded ({reason})", _REMEDY) from error
-    finally:
-        transformers.logging.set_verbosity(verbosity)

@@ -65,6 +65,7 @@ class ExportedNetwork:
     senses: SenseIndex
     encoder: Graph
     scorer: Graph
+    blueprint: Stored | None = None  # what training needs in order to go on from it
 
     def encode(self, words: Sequence[str]) -> Encoded:
         inputs = *self.splitter.pieces(words), self.senses.word_classes(words)
@@ -108,6 +109,7 @@ class ExportedNetwork:
             "senses": self.senses.store(),
             "encoder": self.encoder.model,
             "scorer": self.scorer.model,
+            "blueprint": self.blueprint,
         }
 
     @classmethod
@@ -117,4 +119,5 @@ class ExportedNetwork:
             SenseIndex.restore(stored["senses"]),
             Graph(stored["encoder"]),
             Graph(stored["scorer"]),
+            stored.get("blueprint"),
         )

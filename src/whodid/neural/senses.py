@@ -24,6 +24,7 @@ Value = TypeVar("Value")
 
 WORD_CLASSES = 8  # whether the frame files know a word as a verb, a noun and an adjective
 READING_FEATURES = 12
+UNSEEN_FEATURES = 3  # of a reading whose lemma nothing knows
 NO_FEATURE = 0
 _PARTICLE_REACH = 8  # words
 

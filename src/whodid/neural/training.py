@@ -11,6 +11,7 @@ import torch
 
 from whodid.core.sentence import Sentence
 from whodid.core.tags import is_verb
+from whodid.neural.blueprint import empty_encoder, inherit
 from whodid.neural.checkpoints import Checkpoint
 from whodid.neural.examples import Example, Vocabulary
 from whodid.neural.export import export
@@ -25,7 +26,7 @@ from whodid.roles.rolesets import Rolesets
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    encoder: str
+    encoder: str | EncoderLabeller  # a name or folder, or a model to go on from
     layers: int | None
     latent_tree: bool
     unique_roles: bool | None
@@ -54,9 +55,15 @@ def train(
         has_spans=any(a.span for s in sentences for f in s.frames or () for a in f.arguments),
         has_tree=settings.latent_tree,
         knows_verbs=any(is_verb(tag) for sentence in sentences for tag in sentence.tags or ()),
-        credit=f"Fine-tuned from the encoder {Path(settings.encoder).name}.",
+        credit=_credit(settings.encoder),
     )
     return tuned(labeller, dev, unique_roles=settings.unique_roles)
+
+
+def _credit(encoder: str | EncoderLabeller) -> str:
+    if isinstance(encoder, str):
+        return f"Fine-tuned from the encoder {Path(encoder).name}."
+    return f"Trained further from a model whose credit is: {encoder.credit}"
 
 
 def _fit_network(
@@ -66,7 +73,11 @@ def _fit_network(
     settings: Settings,
     checkpoints: Path | None,
 ) -> tuple[Network, Vocabulary]:
-    transformer, splitter = load_encoder(settings.encoder, settings.layers)
+    start = settings.encoder
+    if isinstance(start, str):
+        transformer, splitter = load_encoder(start, settings.layers)
+    else:
+        transformer, splitter = empty_encoder(start), start.network.splitter
     vocabulary = Vocabulary.learn(sentences, splitter, SenseIndex.learn(sentences, rolesets))
     examples = list(vocabulary.examples(sentences))
     schedule = plan(examples, settings.epochs)
@@ -76,11 +87,13 @@ def _fit_network(
     labels, features = len(vocabulary.decoder.roles) + 1, len(vocabulary.senses.features)
     pairs = PairScorer(words.width, labels, features, latent_tree=settings.latent_tree)
     network = Network(words, pairs, len(vocabulary.tags), len(vocabulary.relations))
+    if not isinstance(start, str):
+        inherit(network, vocabulary, start)
     network.to("cuda" if torch.cuda.is_available() else "cpu")
 
     run = {
         "data": _digest(examples, vocabulary),
-        "encoder": settings.encoder,
+        "encoder": start if isinstance(start, str) else _model_digest(start),
         "layers": str(transformer.config.num_hidden_layers),
         "syntax": "joint" if settings.latent_tree else "none",
         "epochs": str(schedule.epochs),
@@ -92,12 +105,17 @@ def _fit_network(
     return network.cpu().eval(), vocabulary
 
 
+def _model_digest(labeller: EncoderLabeller) -> str:
+    return hashlib.sha256(labeller.network.scorer.model).hexdigest()
+
+
 def _digest(examples: Sequence[Example], vocabulary: Vocabulary) -> str:
     """Of all that the network reads and is taught."""
     digest = hashlib.sha256(
         json.dumps([vocabulary.decoder.roles, vocabulary.senses.features]).encode()
     )
     for example in examples:
-        arrays = *example.inputs, *example.targets, *example.readings, *example.roles, example.spans
+        arrays = *example.inputs, *example.targets, *example.readings, *example.roles
+        arrays += example.spans, *example.gaps
         digest.update(np.concatenate([array.ravel() for array in arrays]).tobytes())
     return digest.hexdigest()

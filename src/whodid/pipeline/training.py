@@ -12,6 +12,7 @@ from whodid.clusters import cluster, read_paths
 from whodid.core.errors import Place, WhodidError, one_of
 from whodid.core.files import FilePath, display_name
 from whodid.core.sentence import Sentence
+from whodid.features.voice import Voice
 from whodid.formats.column_reader import is_read_from_predicted_columns
 from whodid.pipeline.inputs import require_layers, require_words
 from whodid.pipeline.model import Model, load
@@ -46,6 +47,8 @@ def train(
     raw_text: FilePath | None = None,
     features: FilePath | None = None,
     select: str | None = None,
+    voice: FilePath | None = None,
+    prune: bool = False,
     em: str | None = None,
     classifier: str | Iterable[str] | None = None,
     inference: str | None = None,
@@ -75,6 +78,7 @@ def train(
     for_templates = {"clusters": clusters, "raw_text": raw_text, "features": features}
     is_neural = encoder is not None or from_model is not None
     _refuse(is_neural, "an encoder", select=select, **for_templates, **tuning)
+    _refuse(is_neural, "an encoder", voice=voice, prune=prune or None)
     _refuse(from_model is not None, "--from-model", encoder=encoder, encoder_layers=encoder_layers)
     _refuse(
         not is_neural,
@@ -91,6 +95,7 @@ def train(
     has_phrases = syntax == "constituents"
     _refuse(not has_phrases, f"--syntax {syntax}", head_rules=head_rules, **for_phrases)
     _refuse(has_phrases, "--syntax constituents", select=select, unique_roles=unique_roles)
+    _refuse(has_phrases, "--syntax constituents, which prunes already", prune=prune or None)
     _refuse(raw_text is not None, "--raw-text", clusters=clusters)
     if is_neural and (syntax not in ("joint", "none") or _named_layers(use or "none")):
         raise WhodidError(
@@ -127,7 +132,6 @@ def train(
     if has_phrases:
         from whodid.constituents.method import Method
         from whodid.constituents.templates import read_templates
-        from whodid.features.voice import Voice
         from whodid.pipeline.constituents import PhraseRecipe, train_constituents
 
         phrase_recipe = PhraseRecipe(
@@ -135,7 +139,7 @@ def train(
             layers=_input_layers(use, syntax, labelled),
             templates=read_templates(features),
             head_rules=head_rules,
-            voice=Voice.read(),
+            voice=Voice.read(voice),
             rolesets=rolesets,
             clusters=_clusters(clusters, raw_text, labelled, threads),
         )
@@ -149,11 +153,17 @@ def train(
         syntax = "gold"  # the file's own predictions stand in for ours
     layers = _input_layers(use, syntax, labelled)
     require_layers(held_out or (), layers, "the model is being trained to read")
+    if use is None and all(s.entities is not None for s in (*labelled, *(held_out or ()))):
+        layers |= {"entities"}
+    if rolesets is not None:
+        layers |= {"frames"}
     recipe = Recipe(
         syntax=syntax,
         layers=layers | ({"clusters"} if clusters is not None or raw_text is not None else set()),
         features=features or "default",
         select=select,
+        voice=None if voice is None else Voice.read(voice),
+        prune=prune,
         em=em and one_of("em", em, ("viterbi", "soft", "plain")),
         roles=RoleTraining(
             optimizer=replace(
