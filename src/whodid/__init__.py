@@ -11,14 +11,17 @@ from whodid.core.sentence import Argument, Frame, Predicate, Sentence
 
 if TYPE_CHECKING:
     from whodid.clusters import cluster, write_paths
+    from whodid.crosslingual.alignment import Alignment, align
     from whodid.formats import read, write
     from whodid.integrations import show, to_allennlp, to_records
     from whodid.metrics import Scores, score
     from whodid.pipeline.english import label
     from whodid.pipeline.model import Model, load
+    from whodid.pipeline.projection import project
     from whodid.pipeline.training import train
 
 __all__ = [
+    "Alignment",
     "Argument",
     "Frame",
     "Model",
@@ -26,9 +29,11 @@ __all__ = [
     "Scores",
     "Sentence",
     "WhodidError",
+    "align",
     "cluster",
     "label",
     "load",
+    "project",
     "read",
     "score",
     "show",
@@ -42,11 +47,13 @@ __all__ = [
 # Imported on first use, so that `whodid --help` starts at once.
 _HOMES = {
     "clusters": ("cluster", "write_paths"),
+    "crosslingual.alignment": ("Alignment", "align"),
     "formats": ("read", "write"),
     "integrations": ("show", "to_allennlp", "to_records"),
     "metrics": ("Scores", "score"),
     "pipeline.english": ("label",),
     "pipeline.model": ("Model", "load"),
+    "pipeline.projection": ("project",),
     "pipeline.training": ("train",),
 }
 

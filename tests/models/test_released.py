@@ -18,6 +18,7 @@ KEYWORDS = {
     "label": "predicates verbs_only spans threads",
     "train": "dev syntax use clusters raw_text features select em predicted_columns encoder "
     "encoder_layers checkpoints frames unique_roles epochs l2 dropout miss_cost seed threads"
+    " voice prune"
     " classifier inference without head_rules",
     "read": "format predicted_columns treebank",
     "write": "format layout",
@@ -25,6 +26,10 @@ KEYWORDS = {
     "cluster": "clusters min_count exchange_passes threads",
     **dict.fromkeys(["load", "write_paths", "show", "to_records", "to_allennlp"], ""),
     **dict.fromkeys(["Model", "Scores", "Sentence", "Frame", "Predicate", "Argument"], ""),
+    "project": "model alignments encoder save_alignments min_link min_probability verbs_only "
+    "format split words_only threads",
+    "align": "alignments encoder save_alignments min_link format threads",
+    "Alignment": "",
     "WhodidError": "cause remedy place",
 }
 FLAGS = {
@@ -32,12 +37,17 @@ FLAGS = {
     "--predicted-columns --gold-columns --treebank --threads",
     "train": "-o --output --dev --syntax --use --clusters --raw-text --frames --features --select "
     "--em --encoder --encoder-layers --checkpoints "
+    "--voice --prune "
     "--classifier --inference --without --head-rules "
     "--unique-roles --repeat-roles --epochs --l2 --dropout "
     "--miss-cost --seed --from --predicted-columns --treebank --dev-treebank --threads",
     "score": "--json --from --match --rules --charge-invented --ignore-invented --verbs-only "
     "--roles --beta --intervals --baseline --seed",
     "convert": "-o --output --to --layout --from --predicted-columns --treebank",
+    "project": "-o --output -m --model --min-probability --verbs-only --from --split --words-only "
+    "--alignments --encoder --min-link --save-alignments --threads",
+    "align": "-o --output --to --json --from --alignments --encoder --min-link --save-alignments "
+    "--threads",
     "cluster": "-o --output --clusters --min-count --exchange-passes --threads",
 }
 

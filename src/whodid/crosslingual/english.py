@@ -22,6 +22,11 @@ def is_conjunction(word: str, role: str) -> bool:
     return word.lower() == "when" and standard_role(role) == "ARGM-TMP"
 
 
+def is_support(role: str) -> bool:
+    """The roles that tie a light verb and its noun to each other."""
+    return standard_role(role) in ("ARGM-LVB", "ARGM-PRR")
+
+
 def is_auxiliary(frame: Frame) -> bool:
     """The English PropBank makes auxiliaries predicates, and gives them no arguments."""
     return frame.predicate.sense in _AUXILIARY_SENSES and not frame.arguments

@@ -8,6 +8,7 @@ from whodid.core.sentence import Argument, Frame, Predicate, Sentence
 from whodid.core.spelling import standard_role
 from whodid.core.tags import is_punctuation
 from whodid.crosslingual.english import is_conjunction, is_function_word
+from whodid.crosslingual.fillers import extent
 from whodid.crosslingual.links import Links, counterparts
 from whodid.roles.subtrees import heads_to_spans, spans_to_heads
 
@@ -53,7 +54,7 @@ class _Bridge:
 
         # An argument that was lost may have its head in any word of its phrase.
         lost = [argument for argument, head in landed if head not in arguments]
-        doubtful = {word for argument in lost for word in _extent(argument)}
+        doubtful = {word for argument in lost for word in extent(argument)}
         doubtful |= {a.head for a in frame.arguments if a.head is not None}
         doubtful |= {frame.predicate.index, *frame.predicate.particles}
         if frame.partial:
@@ -82,7 +83,7 @@ class _Bridge:
             return None
         if is_conjunction(self.source.words[argument.head], argument.role):
             return None
-        phrase = _extent(argument)
+        phrase = extent(argument)
         head = self._counterpart(argument.head)
         if head is None and is_function_word(self.source.words[argument.head]):
             # A preposition that became a case ending: the rest of its phrase may be one word.
@@ -106,7 +107,3 @@ class _Bridge:
         if (heads := self.target.heads) is not None:
             found = {word for word in found if heads[word] not in found}
         return found.pop() if len(found) == 1 else None
-
-
-def _extent(argument: Argument) -> range:
-    return range(*(argument.span or (argument.head or 0, (argument.head or 0) + 1)))

@@ -1,9 +1,10 @@
 """What the page and the terminal share: a frame's pieces in order, and text safe to show."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from whodid.core.sentence import Frame, Sentence, Span
+from whodid.core.sentence import Argument, Frame, Sentence, Span
 from whodid.formats.brackets import verb_pieces
 
 _UNSEEN = re.compile("[\u202a-\u202e\u2066-\u2069]")  # these would reorder the labels round them
@@ -23,9 +24,10 @@ class Piece(NamedTuple):
     head: int | None = None
     description: str = ""
     probability: str = ""
+    mark: str = ""
 
 
-def pieces(frame: Frame) -> list[Piece]:
+def pieces(frame: Frame, marks: Mapping[Argument, str] | None = None) -> list[Piece]:
     """In the sentence's order. An argument without a span is its head word."""
     found = [Piece(role, span, "red") for role, span in verb_pieces(frame.predicate)]
     for argument in frame.arguments:
@@ -35,16 +37,17 @@ def pieces(frame: Frame) -> list[Piece]:
             Piece(
                 printable(argument.role),
                 (start, end),
-                _colour(argument.role),
+                colour(argument.role),
                 head if head is not None and start <= head < end and end - start > 1 else None,
                 printable(argument.description or ""),
                 "" if probability is None else f"{probability:.2f}",
+                marks.get(argument, "") if marks else "",
             )
         )
     return sorted(found, key=lambda piece: (piece.span[0], -piece.span[1]))
 
 
-def _colour(role: str) -> str:
+def colour(role: str) -> str:
     if _MODIFIER.match(role):
         return "grey"
     numbered = _NUMBERED.match(role)

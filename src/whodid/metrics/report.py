@@ -32,7 +32,7 @@ def as_text(figures: Figures, *, roles: bool = False) -> str:
     return "\n\n".join([*blocks, "\n".join(_notes(figures))])
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[str | int | float]]) -> str:
+def table(header: Sequence[str], rows: Iterable[Sequence[str | int | float]]) -> str:
     cells = [
         [f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row]
         for row in (header, *rows)
@@ -48,7 +48,7 @@ def _f_table(title: str, rows: Iterable[tuple[str, Figures]], beta: float | None
     if beta is not None:
         columns["f_beta"] = f"F(beta={beta:g})"
     columns |= {"correct": "Correct", "system": "System", "gold": "Gold"}
-    return _table(
+    return table(
         [title, *columns.values()],
         # A role may hold control characters, which must not reach a terminal.
         (
@@ -59,7 +59,7 @@ def _f_table(title: str, rows: Iterable[tuple[str, Figures]], beta: float | None
 
 
 def _accuracy_table(figures: Figures) -> str:
-    return _table(
+    return table(
         ["", "Accuracy", "Correct", "Total"],
         (
             [name, *(figures[key][column] for column in ("percent", "correct", "total"))]
@@ -70,7 +70,7 @@ def _accuracy_table(figures: Figures) -> str:
 
 
 def _tree_table(every_word: Figures, no_punctuation: Figures) -> str:
-    return _table(
+    return table(
         ["Trees", "All words", "No punctuation"],
         (
             [name, every_word[key][column], no_punctuation[key][column]]
@@ -89,7 +89,7 @@ def _resampling_table(figures: Figures) -> str:
         gain = [f"{each[column]:+.2f}" for column in ("difference", "low", "high")]
         rows.append([f"{_HEADLINES[key]}, F1 over baseline", *gain, f"{each['p_value']:.4f}"])
     header = ["Bootstrap", "Observed", "95% from", "to", "p" if "comparisons" in figures else ""]
-    return "\n".join(line.rstrip() for line in _table(header, rows).split("\n"))
+    return "\n".join(line.rstrip() for line in table(header, rows).split("\n"))
 
 
 def _notes(figures: Figures) -> Iterable[str]:

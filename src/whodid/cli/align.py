@@ -1,0 +1,68 @@
+"""`whodid align`."""
+
+from typing import Annotated
+
+import typer
+
+from whodid.cli.linking import Alignments, Encoder, MinLink, SaveAlignments
+from whodid.cli.options import From, Output, Threads
+from whodid.core.errors import WhodidError, one_of
+from whodid.core.files import write_text
+
+_ENDINGS = {
+    "text": (".txt",),
+    "json": (".json",),
+    "jsonl": (".jsonl", ".ndjson"),
+    "html": (".html", ".htm"),
+}
+
+
+def align(
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="Sentences with frames.")],
+    target: Annotated[
+        str, typer.Argument(metavar="TARGET", help="Their translations, with frames too.")
+    ],
+    *,
+    output: Output = "-",
+    to: Annotated[
+        str | None,
+        typer.Option(
+            "--to",
+            metavar="FORMAT",
+            help="The output's format, if its name does not tell: text (a summary), json, "
+            "jsonl (a sentence pair a line) or html (both sides).",
+            show_default="text",
+        ),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="The same as --to json.")] = False,
+    source_format: From = None,
+    alignments: Alignments = None,
+    encoder: Encoder = None,
+    min_link: MinLink = None,
+    save_alignments: SaveAlignments = None,
+    threads: Threads = None,
+) -> None:
+    """Match the frames and arguments of two labelled translations, one to one.
+
+    Reports frame similarity, which roles correspond, and arguments that one side leaves implicit.
+    """
+    if as_json and to not in (None, "json"):
+        raise WhodidError(f"both --json and --to {to} were given", "Give one or the other")
+    name = output.lower().removesuffix(".gz")
+    by_ending = next((format for format in _ENDINGS if name.endswith(_ENDINGS[format])), "text")
+    format = one_of("to", "json" if as_json else to or by_ending, _ENDINGS)
+
+    from whodid.crosslingual import alignment
+
+    with write_text(output) as out:
+        found = alignment.align(
+            source,
+            target,
+            alignments=alignments,
+            encoder=encoder,
+            save_alignments=save_alignments,
+            min_link=min_link,
+            format=source_format,
+            threads=threads,
+        )
+        out.writelines(alignment.rendered(found, format))

@@ -1,0 +1,97 @@
+"""`align`: match the frames of two labelled sides."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from whodid.core.errors import Place, WhodidError
+from whodid.core.files import FilePath
+from whodid.core.progress import track
+from whodid.crosslingual import report
+from whodid.crosslingual.linking import Linking
+from whodid.crosslingual.links import Alignments
+from whodid.crosslingual.matching import PairMatch, match_pair
+from whodid.crosslingual.page import pair_view
+from whodid.crosslingual.parallel import Side
+from whodid.formats.html import page
+
+_MOST_IN_NOTEBOOK = 100
+
+
+class Alignment:
+    """What `align` returns. Printing it gives a report, and a notebook draws both sides."""
+
+    def __init__(self, pairs: Sequence[PairMatch]) -> None:
+        self._pairs = tuple(pairs)
+
+    @property
+    def similarity(self) -> float | None:
+        """The mean frame similarity of the sentence pairs, from 0 to 1."""
+        return report.mean_similarity(self._pairs, labelled=True)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The totals, and under `pairs` each sentence pair's matches, as JSON values."""
+        return report.summary(self._pairs) | {"pairs": list(map(report.pair_values, self._pairs))}
+
+    def __str__(self) -> str:
+        return report.as_text(report.summary(self._pairs))
+
+    def _repr_html_(self) -> str:
+        shown = self._pairs[:_MOST_IN_NOTEBOOK]
+        note = f"<p>Only the first {len(shown)} are shown.</p>" * (shown != self._pairs)
+        return "".join(pair_view(shown, report.summary(self._pairs))) + note
+
+
+def rendered(alignment: Alignment, format: str) -> Iterator[str]:
+    """As text, json, jsonl or html."""
+    pairs = alignment._pairs
+    if format == "html":
+        yield from page(pair_view(pairs, report.summary(pairs)))
+    elif format == "text":
+        yield f"{alignment}\n"
+    else:
+        for values in [alignment.to_dict()] if format == "json" else map(report.pair_values, pairs):
+            yield json.dumps(values, ensure_ascii=False) + "\n"
+
+
+def align(
+    source: Side,
+    target: Side,
+    *,
+    alignments: Alignments | None = None,
+    encoder: str | None = None,
+    save_alignments: FilePath | None = None,
+    min_link: float | None = None,
+    format: str | None = None,
+    threads: int | None = None,
+) -> Alignment:
+    """Match the frames and arguments of translations one to one, by their word links.
+
+    Args:
+        source: a file's path, or sentences, with frames.
+        target: the same sentences in another language or wording, with frames.
+        alignments: a Pharaoh file, or each pair's (source, target) word indices.
+        encoder: computes alignments if none are given. By default, XLM-RoBERTa base.
+        save_alignments: a Pharaoh file to write.
+        min_link: the least confidence of a computed link. By default, 0.4.
+        format: of both files, if their names do not tell.
+    """
+    linking = Linking(
+        alignments=alignments,
+        encoder=encoder,
+        least=min_link,
+        save=save_alignments,
+        threads=threads,
+    )
+    pairs = linking.pairs(source, target, format, "rules")
+    for name, side in zip(("source", "target"), zip(*pairs, strict=True), strict=True):
+        if all(sentence.frames is None for sentence in side):
+            raise WhodidError(
+                f"the {name} is not labelled with frames",
+                "Run 'whodid label' on it first, or 'whodid project' to carry frames to it",
+                side[0].place and Place(side[0].place.file),
+            )
+    linked = list(zip(pairs, linking.links(pairs), strict=True))
+    return Alignment(
+        [match_pair(*pair, links) for pair, links in track(linked, "Matching", len(linked))]
+    )
