@@ -115,7 +115,7 @@ def _digest(examples: Sequence[Example], vocabulary: Vocabulary) -> str:
         json.dumps([vocabulary.decoder.roles, vocabulary.senses.features]).encode()
     )
     for example in examples:
-        arrays = *example.inputs, *example.targets, *example.readings, *example.roles
-        arrays += example.spans, *example.gaps
+        arrays = *example.inputs, *example.targets, *example.readings, *example.roles, example.spans
         digest.update(np.concatenate([array.ravel() for array in arrays]).tobytes())
+        digest.update(example.gaps.pairs.tobytes() + example.gaps.evidence.tobytes())
     return digest.hexdigest()
