@@ -43,7 +43,8 @@ FLAGS = {
     "--miss-cost --seed --from --predicted-columns --treebank --dev-treebank --threads",
     "score": "--json --from --match --rules --charge-invented --ignore-invented --verbs-only "
     "--roles --beta --intervals --baseline --seed",
-    "convert": "-o --output --to --layout --from --predicted-columns --treebank",
+    "convert": "-o --output --to --layout --from --predicted-columns --treebank --head-rules",
+    "folds": "-o --output --folds --from --treebank",
     "project": "-o --output -m --model --min-probability --verbs-only --from --split --words-only "
     "--alignments --encoder --min-link --save-alignments --threads",
     "align": "-o --output --to --json --from --alignments --encoder --min-link --save-alignments "

@@ -77,6 +77,8 @@ def label(
 
     if text is not None and files:
         raise WhodidError("both --text and files were given", "Give one or the other")
+    if text is not None and treebank is not None:
+        logger.warning("--treebank has no effect on --text. Give the file of trees as FILE.")
     if text is None and not files and sys.stdin.isatty():
         raise WhodidError("there is nothing to label", "Give files, a pipe or --text")
     format = formats.output_format(output, to)

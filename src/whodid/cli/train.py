@@ -178,7 +178,7 @@ def train(
     predicted_columns: PredictedColumns = False,
     treebank: Treebank = None,
     dev_treebank: Annotated[
-        str | None, typer.Option(metavar="FILE", help="The same for the --dev file.")
+        str | None, typer.Option(metavar="PATH", help="The same for the --dev file.")
     ] = None,
     threads: Threads = None,
 ) -> None:
@@ -198,6 +198,8 @@ def train(
             Place(display_name(path)),
         )
 
+    if dev is None and dev_treebank is not None:
+        logging.getLogger(__name__).warning("--dev-treebank has no effect without --dev.")
     check_replaceable(output)
     model = training.train(
         chain.from_iterable(read(path, treebank) for path in files or ["-"]),
