@@ -9,24 +9,29 @@ import numpy as np
 import pytest
 
 from whodid import Frame, Predicate, Sentence
-from whodid.core.tags import is_noun, is_verb
+from whodid.core.tags import is_noun, is_punctuation, is_verb
 from whodid.features.corpus import one_to_one
 from whodid.features.extraction import joined
 from whodid.features.featurizer import Dropout, Featurizer
 from whodid.features.lexicon import Lexicon
 from whodid.features.positions import STEPS
-from whodid.features.properties import find_property
+from whodid.features.properties import find_property, word_values
+from whodid.features.readable import Readable
 from whodid.features.template_files import built_in
 from whodid.features.templates import ORDERINGS, STANDALONE, parse_template
+from whodid.features.verbs import Verbs
+from whodid.features.voice import Voice
 from whodid.roles.feature_sets import NAMED_SETS
 from whodid.roles.scorer import FACTORS
 
 LAYERS = frozenset({"lemma", "pos", "morph", "tree", "label", "clusters", "predicates"})
+LAYERS |= {"entities", "frames"}
 WORDS = ["the", "Owl", "owl", "hunting", "hunters", ",", "New_York", "猫头鹰"]
 LEXICON = Lexicon(
     {"the": "0", "owl": "100110", "hunting": "100111", "York": "11", "猫": "101"},
     frequent=frozenset({"the", "owl"}),
     common=frozenset({"the", ","}),
+    verbs=Verbs(Voice.read(), {}, {"hun": "c1", "owl": "c2"}, {"hun": "0 1"}),
 )
 BINS = (2, 5, 10, 20, 30, 40)
 
@@ -39,10 +44,11 @@ def random_sentence(rng, n):
     return Sentence(
         words,
         lemmas=[word[:3].lower() for word in words],
-        tags=rng.choices(["NOUN", "VERB", "DET"], k=n),
+        tags=rng.choices(["NOUN", "VERB", "DET", "ADP", "VBN"], k=n),
         morphology=rng.choices(["_", "A=1", "A=1|B=2", "A=2|B=2|C=3"], k=n),
         heads=heads,
         relations=rng.choices(["x", "y"], k=n),
+        entities=rng.choices(["O", "B-ORG", "I-ORG"], k=n),
         frames=[Frame(Predicate(i)) for i in range(n) if rng.random() < 0.3],
     )
 
@@ -57,8 +63,11 @@ class Oracle:
         if isinstance(at, str):
             return ("placeholder", at)
         found, s = find_property(name, LAYERS), self.s
+        if found is None:  # test_tutorial.py checks these
+            return word_values(name, s, LEXICON, LAYERS)[at]
         marks = {frame.predicate.index for frame in s.frames}
         layers = {"lemma": s.lemmas, "pos": s.tags, "morph": s.morphology, "label": s.relations}
+        layers["entities"] = s.entities
         layers["predicates"] = ["Y" * (i in marks) for i in range(self.n)]
         return found.value(layers.get(found.layer, s.words)[at], LEXICON)
 
@@ -90,6 +99,19 @@ class Oracle:
             return "end" if forward else "start"
         if name == "head":
             return self.head(at)
+        if kind[-1] == "edge":
+            below = [w for w in range(self.n) if at in self.upward(w)]
+            words = [w for w in below if w == at or not is_punctuation(self.s.words[w])]
+            return words[-1 if kind[0] == "right" else 0]
+        tags, own = self.s.tags, self.children(at)
+        if name == "content_word":
+            inner = [w for w in own if is_noun(tags[w])] + own[::-1]
+            return inner[0] if inner and tags[at] == "ADP" else at
+        if name == "preposition":
+            marks = [
+                w for w in [at, *own] if tags[w] == "ADP" and (w == at or not self.children(w))
+            ]
+            return marks[0] if marks else "nowhere"
         if kind[0] in ("low", "high"):
             fits = is_verb if kind[1] == "verb" else is_noun
             found = [word for word in self.upward(at)[:-1] if fits(self.s.tags[word])]
@@ -259,6 +281,21 @@ def test_templates_together_give_what_they_give_apart(sample):
         for total, own in zip(apart, found, strict=True):
             total.update(own)
     assert all(own <= whole and own for own, whole in zip(apart, together, strict=True))
+
+
+def test_readable_features_name_the_hashes_one_to_one(sample):
+    sentences, templates, *_ = sample
+    sentence, n = sentences[4], len(sentences[4].words)
+    featurizer = Featurizer({"role": tuple(templates)}, LEXICON, LAYERS)
+    corpus, readable, named = featurizer.encode([sentence]), Readable(featurizer, sentence), set()
+    for p, a in [(k, 3 * k % n) for k in range(n)]:
+        pair = one_to_one(corpus.roots + 1 + p, corpus.roots + 1 + a)
+        found = list(readable.features("role", p, a))
+        (hashes,) = pair_features(featurizer.features("role", corpus, pair))
+        assert Counter(code for _, code in found) == hashes
+        # In a path gram, a root's form and its tag read alike.
+        named.update(x for x in found if not ("path_grams" in x[0] and "<root>" in x[0]))
+    assert len(named) == len({text for text, _ in named}) == len({code for _, code in named})
 
 
 def test_dropout_hides_its_share(sample):

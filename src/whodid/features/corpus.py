@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from whodid.core.arrays import Hashes, Ints, bounds, runs
-from whodid.core.sentence import WORD_LAYERS, Sentence
+from whodid.core.sentence import Sentence
 from whodid.features.extraction import MOST_MORPH_ITEMS, NO, NOTHING, YES, Pairs, Tokens, joined
 from whodid.features.lexicon import Lexicon
 from whodid.features.positions import PLACEHOLDERS, Positions
-from whodid.features.program import Columns, hash_text
-from whodid.features.properties import Value, find_property
+from whodid.features.program import Columns, Key, hash_text
+from whodid.features.properties import RESOURCES, Value, find_property, strings_of, word_values
 
 # What any property is at the three placeholders and at a root.
 _PLACEHOLDER_VALUES, _ROOT_VALUE = (3, 4, 5), 6
@@ -44,14 +45,11 @@ def one_to_one(p: Ints, a: Ints) -> Pairs:
     return Pairs(p, a, np.arange(len(p)), np.ones(len(p), np.int64))
 
 
-def _strings(sentence: Sentence, layer: str) -> Iterable[str]:
-    if layer == "predicates":
-        marks = [""] * len(sentence.words)
-        for frame in sentence.frames or ():
-            marks[frame.predicate.index] = "Y"
-        return marks
-    values: tuple[str, ...] = getattr(sentence, WORD_LAYERS.get(layer, "words"))
-    return values
+def _interned(values: Iterable[Key]) -> tuple[list[Key], Ints]:
+    """The distinct values, and which one each is."""
+    index: dict[Key, int] = {}
+    which = [index.setdefault(value, len(index)) for value in values]
+    return list(index), np.array(which, np.int64)
 
 
 class _Encoder:
@@ -63,23 +61,20 @@ class _Encoder:
 
     def _distinct(self, layer: str) -> tuple[list[str], Ints]:
         """A layer's distinct strings, and which one each word has."""
-        layer = "words" if layer == "clusters" else layer
+        layer = "words" if layer in RESOURCES else layer
         if layer not in self._interned:
-            index: dict[str, int] = {}
-            which = [
-                index.setdefault(text, len(index))
-                for sentence in self._sentences
-                for text in _strings(sentence, layer)
-            ]
-            self._interned[layer] = list(index), np.array(which, np.int64)
+            texts = chain.from_iterable(strings_of(s, layer) for s in self._sentences)
+            self._interned[layer] = _interned(texts)
         return self._interned[layer]
 
     def column(self, name: str) -> Hashes:
         if name not in self._columns:
-            found = find_property(name, self._layers)
-            assert found is not None  # the parser has checked
-            distinct, which = self._distinct(found.layer)
-            values = [found.value(text, self._lexicon) for text in distinct]
+            if found := find_property(name, self._layers):
+                distinct, which = self._distinct(found.layer)
+                values = [found.value(text, self._lexicon) for text in distinct]
+            else:
+                each = (word_values(name, s, self._lexicon, self._layers) for s in self._sentences)
+                values, which = _interned(chain.from_iterable(each))
             codes = {v: hash_text(v) if isinstance(v, str) else _CODES[v] for v in set(values)}
             column = np.full(self.positions.count, _ROOT_VALUE, np.uint32)
             column[:PLACEHOLDERS] = _PLACEHOLDER_VALUES

@@ -39,9 +39,9 @@ POSITION_FIELDS = 7  # an anchor, then steps until a -1
 _KIND, _COLUMN, _TAG_COLUMN, _LISTING, _DIRECTED, _FROM, _TO = 0, 1, 2, 3, 4, 5, 5 + POSITION_FIELDS
 
 ONLY_P, ONLY_A, BOTH = 0, 1, 2  # scopes
-_BINS = (2, 5, 10, 20, 30, 40)
-_OFFSET_BINS = (1, 2, 3, 4, 5, 6, 8, 11, 16, 26)
-_HIGHEST_COUNT = 4
+BINS = (2, 5, 10, 20, 30, 40)
+OFFSET_BINS = (1, 2, 3, 4, 5, 6, 8, 11, 16, 26)
+HIGHEST_COUNT = 4
 MOST_MORPH_ITEMS = 64
 LANES = 16
 _MEMO_FIRST, _MEMO_SIZE, _MEMO_VALUES = range(3)
@@ -163,7 +163,7 @@ def _span_value(atom: Table, tokens: Tokens, p: int, a: int, memos: Hashes) -> n
     for k in range(known, size):
         value = column[np.uint64(first + k * step)]
         if kind in (_COUNT, _REPEATS):
-            counts = (value == wanted) & (running <= _HIGHEST_COUNT) & ((kind == _COUNT) | (k > 0))
+            counts = (value == wanted) & (running <= HIGHEST_COUNT) & ((kind == _COUNT) | (k > 0))
             running = np.uint32(running + counts)
         elif kind == _SEQ or k == 0 or value != column[first + (k - 1) * step]:
             running = _mix(running, value)
@@ -281,7 +281,7 @@ def _standalone(kind: int, steps: Table, p: int, a: int) -> int:
     if kind == _BIAS:
         return 0
     if kind == _SENTENCE_LENGTH:
-        return _bin(steps[a, _LAST] - steps[a, _ROOT], _BINS)
+        return _bin(steps[a, _LAST] - steps[a, _ROOT], BINS)
     if kind == _KINSHIP:
         return _kinship(steps, p, a)
     if p == steps[a, _ROOT]:  # the root is on no side, at no distance
@@ -290,8 +290,8 @@ def _standalone(kind: int, steps: Table, p: int, a: int) -> int:
     if kind == _SIDE:
         return side
     if kind == _OFFSET:
-        return 3 * _bin(abs(p - a), _OFFSET_BINS) + side
-    return abs(p - a) if kind == _DISTANCE else _bin(abs(p - a), _BINS)
+        return 3 * _bin(abs(p - a), OFFSET_BINS) + side
+    return abs(p - a) if kind == _DISTANCE else _bin(abs(p - a), BINS)
 
 
 @inner_kernel
@@ -317,14 +317,26 @@ def _value(
             value = np.uint32(value + _finish(listed[k]))
         return value
     if kind == _PATH_LENGTH:
-        return np.uint32(1 + _bin(size, _BINS))
+        return np.uint32(1 + _bin(size, BINS))
     if kind == _CONTINUITY:
         for k in range(1, size):
             count += abs(words[0, k] - words[0, k - 1]) != 1
         return np.uint32(1 + count)
     for k in range(0 if kind == _COUNT else 1, size):
         count += listed[k] == (YES if kind == _COUNT else listed[0])
-    return np.uint32(1 + min(count, _HIGHEST_COUNT))
+    return np.uint32(1 + min(count, HIGHEST_COUNT))
+
+
+@kernel
+def reading(atom: Table, steps: Table, p: int, a: int) -> tuple[Ints, int]:
+    """What an atom reads, as [(token, direction), word]; or a standalone one's value."""
+    kind, words = atom[_KIND], np.zeros((2, len(steps)), np.int64)
+    if kind in (_WORD, _MORPH_ITEM):
+        words[0, 0] = _locate(atom, _FROM, steps, p, a)
+        return words[:, :1], 0
+    if kind <= _KINSHIP:
+        return words[:, :0], _standalone(kind, steps, p, a)
+    return words[:, : _list_words(atom, steps, p, a, words)], 0
 
 
 @inner_kernel

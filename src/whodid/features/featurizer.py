@@ -9,10 +9,11 @@ from whodid.core.annotator import Stored
 from whodid.core.arrays import Hashes, Ints
 from whodid.core.sentence import Sentence
 from whodid.features.corpus import Corpus, encode
-from whodid.features.extraction import LANES, Pairs, extract
+from whodid.features.extraction import LANES, Pairs, Program, extract
 from whodid.features.lexicon import Lexicon
 from whodid.features.program import Columns, compile_templates
-from whodid.features.template_files import TemplateSet
+from whodid.features.properties import RESOURCES
+from whodid.features.template_files import TemplateSet, reads_verbs
 from whodid.features.templates import parse_template
 
 _LIKELY_VALUES = 8  # of a many-valued template; only a first guess at the room needed
@@ -34,46 +35,61 @@ class Dropout(NamedTuple):
     seed: int = 0
 
 
-class Featurizer:
-    """`layers` is what the templates may read, and `requires` what they do."""
+def extracted(
+    program: Program, corpus: Corpus, pairs: Pairs, dropout: Dropout | None = None
+) -> Features:
+    share, seed = dropout or Dropout()
+    rows = len(pairs.p), len(pairs.a), int(pairs.size.sum())
+    room = LANES + sum(
+        count * (end - first + _LIKELY_VALUES * (end - many))
+        for count, (first, end, many) in zip(rows, program.ranges[:, 4:].tolist(), strict=True)
+    )
+    while True:
+        hashes = np.empty(room, np.uint32)
+        edges = extract(program, corpus.tokens, pairs, (seed, int(share * 2**32)), hashes)
+        if len(edges):
+            return Features(hashes[: edges[-1]], edges, pairs)
+        room *= 2
 
-    def __init__(self, templates: TemplateSet, lexicon: Lexicon, layers: frozenset[str]) -> None:
-        self.templates, self.lexicon, self.layers = templates, lexicon, layers
+
+class Featurizer:
+    """`layers` is what the templates may read, and `requires` what they do.
+
+    One that `prunes` is for the pairs that `features.pruning` keeps.
+    """
+
+    def __init__(
+        self, templates: TemplateSet, lexicon: Lexicon, layers: frozenset[str], prunes: bool = False
+    ) -> None:
+        self.templates, self.lexicon, self.layers, self.prunes = templates, lexicon, layers, prunes
         needs = frozenset[str]().union(
             *(t.requires(layers) for own in templates.values() for t in own)
         )
+        if prunes:
+            needs |= layers & {"pos", "label"} | {"tree"}
+        if lexicon.verbs is None and reads_verbs(templates):
+            raise ValueError("the templates read what the lexicon does not know of verbs")
         if not needs <= layers:
             raise ValueError(f"the templates read {sorted(needs - layers)}, which they may not")
-        self.requires = needs - {"clusters"}
-        self._columns = Columns()
+        self.requires = needs.difference(RESOURCES)
+        self.columns = Columns()
         self._programs = {
-            factor: compile_templates(factor, own, self._columns)
+            factor: compile_templates(factor, own, self.columns)
             for factor, own in templates.items()
         }
 
     def encode(self, sentences: Sequence[Sentence]) -> Corpus:
-        return encode(sentences, self._columns, self.lexicon, self.layers)
+        return encode(sentences, self.columns, self.lexicon, self.layers)
 
     def features(
         self, factor: str, corpus: Corpus, pairs: Pairs, dropout: Dropout | None = None
     ) -> Features:
-        program = self._programs[factor]
-        share, seed = dropout or Dropout()
-        rows = len(pairs.p), len(pairs.a), int(pairs.size.sum())
-        room = LANES + sum(
-            count * (end - first + _LIKELY_VALUES * (end - many))
-            for count, (first, end, many) in zip(rows, program.ranges[:, 4:].tolist(), strict=True)
-        )
-        while True:
-            hashes = np.empty(room, np.uint32)
-            edges = extract(program, corpus.tokens, pairs, (seed, int(share * 2**32)), hashes)
-            if len(edges):
-                return Features(hashes[: edges[-1]], edges, pairs)
-            room *= 2
+        return extracted(self._programs[factor], corpus, pairs, dropout)
 
     def store(self) -> Stored:
         texts = {factor: [t.text for t in own] for factor, own in self.templates.items()}
-        return {"templates": texts, "layers": sorted(self.layers)}
+        pruning = {"prunes": True} if self.prunes else {}
+        return {"templates": texts, "layers": sorted(self.layers), **pruning}
 
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon, *factors: Collection[str]) -> Self:
@@ -82,4 +98,4 @@ class Featurizer:
         if set(texts) not in map(set, factors):
             raise ValueError(f"it has templates for {sorted(texts)}")
         templates = {factor: tuple(map(parse_template, own)) for factor, own in texts.items()}
-        return cls(templates, lexicon, frozenset(stored["layers"]))
+        return cls(templates, lexicon, frozenset(stored["layers"]), bool(stored.get("prunes")))

@@ -8,6 +8,7 @@ from typing import Self
 
 from whodid.core.annotator import Stored
 from whodid.core.sentence import Sentence
+from whodid.features.verbs import Verbs
 
 _FREQUENT_FORMS = 800
 _COMMON_WORDS = 100
@@ -19,6 +20,7 @@ class Lexicon:
     clusters: Mapping[str, str]  # word to Brown path; empty if the model has none
     frequent: frozenset[str]
     common: frozenset[str]  # lower-cased; in any language, mostly function words
+    verbs: Verbs | None = None  # only where a template reads them
 
     @classmethod
     def of(cls, sentences: Iterable[Sentence], clusters: Mapping[str, str]) -> Self:
@@ -28,6 +30,11 @@ class Lexicon:
             _commonest(words, _FREQUENT_FORMS),
             _commonest(map(str.lower, words), _COMMON_WORDS),
         )
+
+    @property
+    def of_verbs(self) -> Verbs:
+        assert self.verbs is not None  # the featurizer has checked
+        return self.verbs
 
     def path(self, word: str) -> str:
         """A word's cluster, or "?". A multiword or a Chinese word backs off to its pieces."""
@@ -45,12 +52,14 @@ class Lexicon:
             "clusters": members,
             "frequent": sorted(self.frequent),
             "common": sorted(self.common),
+            **({"verbs": self.verbs.store()} if self.verbs else {}),
         }
 
     @classmethod
     def restore(cls, stored: Stored) -> Self:
         clusters = {word: path for path, words in stored["clusters"].items() for word in words}
-        return cls(clusters, frozenset(stored["frequent"]), frozenset(stored["common"]))
+        verbs = Verbs.restore(stored["verbs"]) if "verbs" in stored else None
+        return cls(clusters, frozenset(stored["frequent"]), frozenset(stored["common"]), verbs)
 
 
 def _commonest(words: Iterable[str], most: int) -> frozenset[str]:

@@ -25,7 +25,14 @@ STEPS: dict[str, frozenset[str]] = {
     **dict.fromkeys(["left_near_child", "left_far_child"], _TREE),
     **dict.fromkeys(["right_near_child", "right_far_child"], _TREE),
     **dict.fromkeys(["low_verb", "high_verb", "low_noun", "high_noun"], _TAGGED_TREE),
+    **dict.fromkeys(["left_edge", "right_edge"], _TREE),
+    **dict.fromkeys(["content_word", "preposition"], _TAGGED_TREE),
 }
+
+
+def is_adposition(tag: str) -> bool:
+    """In the Universal, Penn, Chinese Treebank and STTS sets."""
+    return tag in ("ADP", "IN", "TO", "P", "APPR", "APPRART", "APPO")
 
 
 class Positions:
@@ -48,6 +55,12 @@ class Positions:
                 return self._along_sentence(way == "next", "".join(kind))
             case ["low" | "high" as height, kind]:
                 return self._support(is_verb if kind == "verb" else is_noun, height == "high")
+            case [side, "edge"]:
+                return self._edge(side == "right")
+            case ["content", "word"]:
+                return self._content_word()
+            case ["preposition"]:
+                return self._preposition()
             case [side, "sibling"]:
                 return self._sibling(side == "right")
             case [side, reach, "child"]:
@@ -123,10 +136,42 @@ class Positions:
         step[here] = np.where(self.head[here] == self.head[there], there, NOWHERE)
         return step
 
-    def _support(self, is_kind: Callable[[str], bool], highest: bool) -> Ints:
-        """The first or last verb or noun on the way from a word itself up to the root."""
+    def _tagged(self, is_kind: Callable[[str], bool]) -> Bools:
         fits = np.zeros(self.count, bool)
         fits[self.words] = [is_kind(tag) for s in self._sentences for tag in s.tags or ()]
+        return fits
+
+    def _edge(self, right: bool) -> Ints:
+        """The first or last word of a word's subtree, not counting dependent punctuation."""
+        step, farther = np.full(self.count, NOWHERE), np.maximum if right else np.minimum
+        step[self.words] = self.words
+        walkers = at = self.words[self._column("punctuation")[self.words] != self._yes]
+        while len(walkers):
+            at = self.head[at]
+            is_word = self.head[at] != NOWHERE
+            walkers, at = walkers[is_word], at[is_word]
+            farther.at(step, at, walkers)
+        return step
+
+    def _content_word(self) -> Ints:
+        """An adposition's first noun among its dependents, else its last one; else the word."""
+        nouns = self.words[self._tagged(is_noun)[self.words]]
+        noun, last = self._child(nouns, last=False), self._child(self.words, last=True)
+        inner = np.where(noun != NOWHERE, noun, last)
+        step = np.full(self.count, NOWHERE)
+        step[self.words] = self.words
+        return np.where(self._tagged(is_adposition) & (inner != NOWHERE), inner, step)
+
+    def _preposition(self) -> Ints:
+        """The word if it is an adposition; else the first that depends on it and heads nothing."""
+        fits = self._tagged(is_adposition)
+        step = self._child(np.flatnonzero(fits & (self.first_child == NOWHERE)), last=False)
+        step[self.roots] = NOWHERE
+        return np.where(fits, np.arange(self.count), step)
+
+    def _support(self, is_kind: Callable[[str], bool], highest: bool) -> Ints:
+        """The first or last verb or noun on the way from a word itself up to the root."""
+        fits = self._tagged(is_kind)
         step, walkers, at = np.full(self.count, NOWHERE), self.words, self.words
         while len(walkers):
             step[walkers[fits[at]]] = at[fits[at]]

@@ -46,7 +46,7 @@ def _padded(codes: list[int], width: int) -> list[int]:
     return codes + [-1] * (width - len(codes))
 
 
-def _codes(atom: Atom, columns: Columns) -> list[int]:
+def atom_codes(atom: Atom, columns: Columns) -> list[int]:
     grams = atom.kind == "path_grams"
     on_path = grams or atom.kind in ("continuity", "path_length")
     columns.morph_items |= atom.kind == "morph_item"
@@ -102,7 +102,7 @@ def compile_templates(factor: str, templates: Sequence[Template], columns: Colum
     many_valued = [_padded([_number(atoms, atom) for atom in many(t)], 2) for t in templates]
     seeds = [hash_text(f"{factor}:{template.text}") for template in templates]
     return Program(
-        _table([_codes(atom, columns) for atom in atoms]),
+        _table([atom_codes(atom, columns) for atom in atoms]),
         _table(members),
         np.array(seeds + [0] * extraction.LANES, np.uint32),
         _table(users),

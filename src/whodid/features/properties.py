@@ -4,18 +4,21 @@ Stored weights depend on these definitions: add new ones, and never change an ol
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from whodid.core.tags import is_punctuation
+from whodid.core.sentence import ALL_LAYERS, Sentence
+from whodid.core.tags import is_punctuation, is_verb
+from whodid.features import contexts
 from whodid.features.lexicon import Lexicon
 
 Value = str | bool | None  # None gives no feature
+RESOURCES = ("clusters", "frames")  # layers that come with a model, and not with its input
 
 
 class Property(NamedTuple):
-    layer: str  # what the model must be allowed to read; "clusters" and "words" read the word
+    layer: str  # what the model must be allowed to read; a resource reads the word
     value: Callable[[str, Lexicon], Value]
 
 
@@ -44,6 +47,8 @@ _FIXED = {
     "morph": Property("morph", _itself),
     "label": Property("label", _itself),
     "predicate": Property("predicates", lambda mark, _: bool(mark)),
+    "verb": Property("pos", lambda tag, _: is_verb(tag)),
+    "entity": Property("entities", lambda tag, _: tag[2:] or tag),
 }
 _SIZED: dict[str, Callable[[int], Property]] = {
     "prefix": lambda n: Property("words", lambda w, _: w[:n] if len(w) > n else None),
@@ -52,7 +57,7 @@ _SIZED: dict[str, Callable[[int], Property]] = {
     "cluster": lambda n: Property("clusters", lambda w, known: known.path(w)[:n]),
     "morph": lambda n: Property("morph", lambda m, _: "".join(m.split("|")[n - 1 : n])),
 }
-NAMES = (*_FIXED, "base", "class", *(f"{name}N" for name in _SIZED))
+NAMES = (*_FIXED, "base", "class", *contexts.NAMES, *(f"{name}N" for name in _SIZED))
 _CLASS_BITS = 8
 
 
@@ -76,3 +81,32 @@ def find_property(name: str, layers: frozenset[str]) -> Property | None:
     if sized and sized[1] in _SIZED:
         return _SIZED[sized[1]](int(sized[2]))
     return _FIXED.get(name)
+
+
+def layers_read(name: str, layers: frozenset[str]) -> frozenset[str] | None:
+    """By a property of either sort, in a model that may read `layers`. None if there is none."""
+    if found := find_property(name, layers):
+        return frozenset({found.layer})
+    in_context = contexts.find_in_context(name, layers)
+    return in_context.needs if in_context else None
+
+
+def strings_of(sentence: Sentence, layer: str) -> Sequence[str]:
+    if layer == "predicates":
+        marks = [""] * len(sentence.words)
+        for frame in sentence.frames or ():
+            marks[frame.predicate.index] = "Y"
+        return marks
+    values: tuple[str, ...] = getattr(sentence, ALL_LAYERS.get(layer, "words"))
+    return values
+
+
+def word_values(
+    name: str, sentence: Sentence, lexicon: Lexicon, layers: frozenset[str]
+) -> Sequence[Value]:
+    """A property of either sort, for each word."""
+    if found := find_property(name, layers):
+        return [found.value(text, lexicon) for text in strings_of(sentence, found.layer)]
+    in_context = contexts.find_in_context(name, layers)
+    assert in_context is not None  # the parser has checked
+    return in_context.values(sentence, lexicon) if sentence.words else ()

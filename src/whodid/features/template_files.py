@@ -8,6 +8,8 @@ from pathlib import Path
 from whodid.core.errors import Place, WhodidError
 from whodid.core.files import FilePath, read_lines
 from whodid.core.sentence import WORD_LAYERS
+from whodid.features.contexts import OF_VERBS
+from whodid.features.properties import RESOURCES
 from whodid.features.templates import Template, parse_template
 
 # The templates of each kind of factor.
@@ -21,7 +23,10 @@ _REMEDIES = {
     "tree": "train with a --syntax that supplies trees",
     "label": "train with --syntax gold or supervised",
     "clusters": "give --clusters",
+    "frames": "give --frames",
+    "entities": "train on files that all have named entities, without --use",
 }
+_LAYERS = (*WORD_LAYERS, "entities", *RESOURCES)
 
 
 def built_in(name: str, layers: frozenset[str], sections: Sequence[str]) -> TemplateSet:
@@ -55,6 +60,16 @@ def read_templates(
     return {section: tuple(templates.values()) for section, templates in found.items()}
 
 
+def properties_read(templates: TemplateSet) -> set[str]:
+    atoms = (atom for own in templates.values() for template in own for atom in template.atoms)
+    return {name for atom in atoms for name in atom.properties}
+
+
+def reads_verbs(templates: TemplateSet) -> bool:
+    """Whether their lexicon must hold `Verbs`."""
+    return not properties_read(templates).isdisjoint(OF_VERBS)
+
+
 def _too_many() -> WhodidError:
     return WhodidError(f"a factor may have {MOST_TEMPLATES:,} templates", "Remove some")
 
@@ -63,10 +78,8 @@ def _templates(line: str, layers: frozenset[str], drop_denied: bool) -> Iterator
     wanted = bool(line)
     while condition := _CONDITION.search(line):
         line, (word, layer) = line[: condition.start()], condition.groups()
-        if layer not in (*WORD_LAYERS, "clusters"):
-            raise WhodidError(
-                f"{layer} is not a layer", f"Choose from {', '.join(WORD_LAYERS)}, clusters"
-            )
+        if layer not in _LAYERS:
+            raise WhodidError(f"{layer} is not a layer", f"Choose from {', '.join(_LAYERS)}")
         wanted &= (layer in layers) == (word == "if")
     texts = list(islice(expanded(line), MOST_TEMPLATES + 1)) if wanted else []
     if len(texts) > MOST_TEMPLATES:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from whodid.core.errors import WhodidError
 from whodid.features.positions import STEPS
-from whodid.features.properties import NAMES, find_property
+from whodid.features.properties import NAMES, layers_read
 
 MOST_STEPS = 5
 MOST_ATOMS = 8
@@ -61,7 +61,7 @@ class Atom:
         for position in self.positions:
             needs.update(ANCHORS[position.anchor], *(STEPS[step] for step in position.steps))
             names += ["class" for step in position.steps if step.endswith("unlike")]
-        needs.update(found.layer for name in names if (found := find_property(name, layers)))
+        needs.update(*(layers_read(name, layers) or () for name in names))
         if self.listing not in (None, "span", "between"):
             needs.add("tree")
         return frozenset(needs - {"words"})
@@ -134,7 +134,7 @@ def _atom(node: ast.expr, ordering: str | None = None) -> Atom:
     names = name.split(".")
     properties = tuple(name for name in names if name != "direction")
     for name in properties:
-        if find_property(name, frozenset()) is None:
+        if layers_read(name, frozenset()) is None:
             raise _error(f"{name} is not a property here", name, NAMES)
     if "direction" in names and listing not in ("path", "arcs"):
         raise WhodidError("only a path has a direction", "Write it like direction(path(p, a))")

@@ -63,7 +63,8 @@ class Verbs:
 
 def _lemma(sentence: Sentence, frame: Frame) -> str:
     predicate = frame.predicate
-    lemma = predicate.lemma or (sentence.lemmas or sentence.words)[predicate.index]
+    of_sense = "" if sentence.lemmas else (predicate.sense or "").rpartition(".")[0]
+    lemma = predicate.lemma or of_sense or (sentence.lemmas or sentence.words)[predicate.index]
     return lemma.lower().partition("_")[0]  # turn_off is a use of turn
 
 

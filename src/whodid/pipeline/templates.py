@@ -5,19 +5,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from whodid.core.annotator import Annotator
-from whodid.core.errors import one_of
+from whodid.core.errors import WhodidError, one_of
 from whodid.core.files import FilePath
 from whodid.core.limits import check_lengths
 from whodid.core.sentence import Sentence
 from whodid.core.threads import Workers
 from whodid.features.featurizer import Featurizer
 from whodid.features.lexicon import Lexicon
-from whodid.features.template_files import TemplateSet
+from whodid.features.template_files import TemplateSet, properties_read
+from whodid.features.voice import Voice
 from whodid.pipeline.inputs import batches
 from whodid.pipeline.splitting import held_out_slice
 from whodid.roles.descriptions import Descriptions
 from whodid.roles.edges import train_edges
-from whodid.roles.feature_sets import SELECTIONS, load_set, select_bigrams
+from whodid.roles.feature_sets import SELECTIONS, load_set, select_bigrams, with_verbs
 from whodid.roles.gaps import warn_of_gaps
 from whodid.roles.model import RoleModel
 from whodid.roles.predicates import train_predicates
@@ -39,6 +40,8 @@ class Recipe:
     select: str | None
     em: str | None
     roles: RoleTraining
+    voice: Voice | None = None  # the user's
+    prune: bool = False
 
     @property
     def seed(self) -> int:
@@ -51,7 +54,18 @@ class Recipe:
             self.syntax, set()
         )
         induced = {"tree"} if self.syntax.startswith("dmv") else set()
-        load_set(self.features, self.layers | supplied | induced | {"predicates"})
+        layers = self.layers | supplied | induced | {"predicates"}
+        templates, _ = load_set(self.features, layers)
+        if self.prune and "tree" not in layers:
+            raise WhodidError(
+                f"--prune needs a tree, and --syntax {self.syntax} supplies none",
+                "Give --syntax gold, supervised, dmv or dmv+c",
+            )
+        if self.voice and "voice" not in properties_read(templates):
+            raise WhodidError(
+                "--voice was given, but no template reads the voice",
+                "Give --features tutorial or a template with voice(p), and a file with tags",
+            )
 
 
 def train_templates(
@@ -77,12 +91,13 @@ def train_templates(
         stages.append(train_predicates(sentences, lexicon, layers, seed, workers))
 
         layers |= {"predicates"}
+        lexicon = with_verbs(lexicon, recipe.features, layers, sentences, rolesets, recipe.voice)
         templates = _templates(sentences, lexicon, layers, recipe)
         senses = Featurizer({"sense": templates.pop("sense")}, lexicon, layers)
         if any(frame.predicate.sense for s in sentences for frame in s.frames or ()):
             stages.append(train_senses(sentences, senses, seed, workers))
         roles = _train_roles(
-            sentences, dev, Featurizer(templates, lexicon, layers), recipe, workers
+            sentences, dev, Featurizer(templates, lexicon, layers, recipe.prune), recipe, workers
         )
         stages.append(roles)
         has_spans = any(a.span for s in sentences for f in s.frames or () for a in f.arguments)

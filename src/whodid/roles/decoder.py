@@ -1,6 +1,5 @@
 """Turning role marginals into frames, and tuning that for F1."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -11,19 +10,18 @@ from whodid.core.annotator import Stored
 from whodid.core.arrays import Ints, Scores
 from whodid.core.limits import MOST_LABELS
 from whodid.core.sentence import Argument, Frame, Sentence
+from whodid.inference.constraints import Constraints, is_core_role
 from whodid.inference.decoding import choose_roles
 from whodid.inference.roles import NO_ROLE
 from whodid.roles.layout import Layout
 
-# A numbered role (A0, ARG1, PBArg_2, arg0-agt), but not a reference to one or its continuation.
-_CORE_ROLE = re.compile(r"(?![RC]-)\D*\d")
 _RARE = 0.1
 _THRESHOLDS = (0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5)
 
 
 def seldom_repeats_core_roles(sentences: Sequence[Sentence]) -> bool:
     cores = [
-        [argument.role for argument in frame.arguments if _CORE_ROLE.match(argument.role)]
+        [argument.role for argument in frame.arguments if is_core_role(argument.role)]
         for sentence in sentences
         for frame in sentence.frames or ()
     ]
@@ -41,8 +39,8 @@ class RoleDecoder:
         return {role: label for label, role in enumerate(self.roles, 1)}
 
     def labels(self, probability: Scores, frame_bounds: Ints) -> Ints:
-        unique = [self.unique and _CORE_ROLE.match(role) is not None for role in self.roles]
-        return choose_roles(probability, frame_bounds, self.threshold, np.array([False, *unique]))
+        rules = Constraints.of(self.roles, ["repeats"] if self.unique else [])
+        return choose_roles(probability, frame_bounds, self.threshold, rules.unique)
 
     def frames(self, sentences: Sequence[Sentence], probability: Scores) -> list[tuple[Frame, ...]]:
         """Each sentence's frames, with argument heads read off the [pair, label] marginals."""

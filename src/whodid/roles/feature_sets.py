@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,13 +14,17 @@ from whodid.core.sentence import Sentence
 from whodid.features.lexicon import Lexicon
 from whodid.features.program import hash_text
 from whodid.features.selection import Observations, Selector
-from whodid.features.template_files import TemplateSet, built_in, read_templates
+from whodid.features.template_files import TemplateSet, built_in, read_templates, reads_verbs
+from whodid.features.verbs import Verbs
+from whodid.features.voice import Voice
 from whodid.roles.layout import GoldRoles, Layout, role_inventory
+from whodid.roles.rolesets import Rolesets
 from whodid.roles.scorer import FACTORS
 
 # Each set, with the selection that it gets unless told otherwise.
 NAMED_SETS = {
     "default": "none",
+    "tutorial": "none",
     "coarse": "authors",
     "bjorkelund": "authors",
     **{f"bjorkelund-{language}": "none" for language in ("de", "en", "es", "zh")},
@@ -41,7 +46,11 @@ def load_set(features: FilePath, layers: frozenset[str]) -> tuple[TemplateSet, s
     name = os.fspath(features).lower().replace("_", "-")
     name = _PAPER_NAMES.get(name, name)
     if name in NAMED_SETS:
-        return built_in(name, layers, FACTORS), NAMED_SETS[name]
+        found = built_in(name, layers, FACTORS)
+        if name == "tutorial":  # it adds to the default
+            default = built_in("default", layers, FACTORS)
+            found = {f: tuple(dict.fromkeys(own + found[f])) for f, own in default.items()}
+        return found, NAMED_SETS[name]
     if not Path(features).exists():
         raise WhodidError(
             f"{os.fspath(features)!r} is neither a feature set nor a file",
@@ -56,6 +65,22 @@ def load_set(features: FilePath, layers: frozenset[str]) -> tuple[TemplateSet, s
         )
     senses = templates["sense"] or built_in("default", layers, FACTORS)["sense"]
     return templates | {"sense": senses}, "none"
+
+
+def with_verbs(
+    lexicon: Lexicon,
+    features: FilePath,
+    layers: frozenset[str],
+    sentences: Sequence[Sentence],
+    rolesets: Rolesets | None,
+    voice: Voice | None,
+) -> Lexicon:
+    """The lexicon with what the sentences tell of verbs, if the set has a use for that."""
+    if not reads_verbs(load_set(features, layers)[0]):
+        return lexicon
+    if "lemma" not in layers:
+        sentences = [replace(sentence, lemmas=None) for sentence in sentences]
+    return replace(lexicon, verbs=Verbs.of(sentences, rolesets or (), voice or Voice.read()))
 
 
 def select_bigrams(

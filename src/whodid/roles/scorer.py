@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whodid.core.arrays import Floats, Ints, Scores, batches_of, bounds, runs
+from whodid.core.arrays import Bools, Floats, Ints, Scores, batches_of, bounds, runs
 from whodid.core.sentence import Sentence
 from whodid.features.corpus import Corpus
+from whodid.features.extraction import Pairs
 from whodid.features.featurizer import Dropout, Features, Featurizer
+from whodid.features.pruning import kept_pairs
 from whodid.inference.roles import NO_ROLE, LatentTree, Potentials
 from whodid.learn.weights import Weights
 from whodid.roles.layout import Layout
@@ -19,6 +21,7 @@ FACTORS = ("role", "link", "role-link")
 # From zero weights nothing ties a link to a role, and the latent trees can come out worse than
 # attaching every word to the next. So a link that carries no role starts out this unlikely.
 LINK_WITHOUT_ROLE = -1.5
+_PRUNED = -1e4  # the score of any role for a word that is no candidate
 
 
 class Examples(NamedTuple):
@@ -27,11 +30,24 @@ class Examples(NamedTuple):
     corpus: Corpus
     layout: Layout
     first_frames: Ints
+    kept: Bools | None = None  # of each pair, where some are pruned
+    first_pairs: Ints | None = None
 
     @classmethod
     def of(cls, featurizer: Featurizer, sentences: Sequence[Sentence]) -> "Examples":
         first_frames = bounds([len(sentence.frames or ()) for sentence in sentences])
-        return cls(featurizer.encode(sentences), Layout.of(sentences), first_frames)
+        corpus, layout = featurizer.encode(sentences), Layout.of(sentences)
+        if not featurizer.prunes:
+            return cls(corpus, layout, first_frames)
+        kept = kept_pairs(sentences, featurizer.layers)
+        return cls(corpus, layout, first_frames, kept, layout.frame_bounds[first_frames])
+
+    def candidates(self, batch: Ints) -> Ints | None:
+        """Those of the batch's pairs that are not pruned; None if there is no pruning."""
+        if self.kept is None or self.first_pairs is None:
+            return None
+        first, end = self.first_pairs[batch], self.first_pairs[batch + 1]
+        return np.flatnonzero(self.kept[runs(first, end - first)])
 
     def layout_of(self, batch: Ints) -> Layout:
         counts = self.first_frames[batch + 1] - self.first_frames[batch]
@@ -61,9 +77,15 @@ class TemplateScorer:
         """The batch's potentials, and the features behind them, in the order of `tables`."""
         corpus, layout = examples.corpus, examples.layout_of(batch)
         pairs = corpus.grid(batch, layout.sentence, layout.predicate)
-        features = [self.featurizer.features("role", corpus, pairs, dropout)]
+        candidates = examples.candidates(batch)
+        scored = pairs if candidates is None else _some_of(pairs, candidates)
+        features = [self.featurizer.features("role", corpus, scored, dropout)]
         role = weights.score(features[0], len(self.prior))
         role += self.prior
+        if candidates is not None:
+            every = np.full((pairs.size.sum(), len(self.prior)), _PRUNED, np.float32)
+            every[:, NO_ROLE], every[candidates] = 0, role
+            role = every
         if not self.has_latent_tree:
             return Potentials(role), features
         features.append(self.featurizer.features("link", corpus, corpus.arcs(batch), dropout))
@@ -73,7 +95,13 @@ class TemplateScorer:
         return Potentials(role, LatentTree(arc, link, layout.arc_of_pair, layout.lengths)), features
 
 
-def tables(potentials: Potentials) -> list[Scores]:
-    """One array for each kind of factor."""
+def _some_of(pairs: Pairs, rows: Ints) -> Pairs:
+    edges = np.searchsorted(rows, bounds(pairs.size))
+    return Pairs(pairs.p, pairs.a[runs(pairs.start, pairs.size)[rows]], edges[:-1], np.diff(edges))
+
+
+def tables(potentials: Potentials, candidates: Ints | None = None) -> list[Scores]:
+    """One array for each kind of factor, with a row for each pair that has features."""
     role, tree = potentials
+    role = role if candidates is None else role[candidates]
     return [role] if tree is None else [role, tree.arc, tree.link]

@@ -85,7 +85,7 @@ class LabelledExamples:
                 lambda chances: self.labels(batch, chances, dropout.seed),
                 self.gaps(batch),
             )
-            return list(map(gradient_of, features, tables(slopes)))
+            return list(map(gradient_of, features, tables(slopes, self.examples.candidates(batch))))
 
         lengths = self.examples.layout.lengths
         pairs = lengths * np.diff(self.examples.first_frames)
