@@ -11,7 +11,8 @@ from whodid.learn.svm import Rounds, fit_by_rounds
 def clouds(rng, count):
     gold = rng.integers(0, 3, count)
     points = np.eye(3, 5)[gold] * 3 + rng.normal(size=(count, 5))
-    return np.c_[points / 3, np.ones(count)].astype(np.float32), gold
+    points = np.c_[points / 3, np.ones(count)].astype(np.float32)
+    return points / np.linalg.norm(points, axis=1, keepdims=True), gold
 
 
 def planes(points, gold, settings, threads=1, asked=None):
@@ -37,7 +38,7 @@ def test_the_solution_is_liblinears(first_sample, rng):
 def test_rounds_keep_to_the_cap_and_improve_on_the_first_sample(rng):
     (points, gold), asked = clouds(rng, 1500), []
     settings = Rounds(first_sample=6, most_examples=300)
-    first = planes(points, gold, replace(settings, looks=0))
+    first = planes(points, gold, replace(settings, most_examples=6))
     last = planes(points, gold, settings, asked=asked)
     assert 6 < max(asked) <= 300
     before, after = (np.mean((points @ own.T).argmax(1) == gold) for own in (first, last))
@@ -48,3 +49,9 @@ def test_threads_change_nothing(rng):
     points, gold = clouds(rng, 900)
     settings = Rounds(first_sample=300)
     assert (planes(points, gold, settings) == planes(points, gold, settings, threads=3)).all()
+
+
+def test_a_kernel_too_large_for_the_matrix_is_refused(rng):
+    points, gold = clouds(rng, 20)
+    with pytest.raises(ValueError, match="not normalized"):
+        planes(points * 2, gold, Rounds())

@@ -122,8 +122,10 @@ class PhraseLabeller:
             restore_classifier(stored["classifier"]),
             stored["inference"],
             tuple(stored["constraints"]),
-            Reranker.restore(stored["reranker"]) if stored["reranker"] else None,
         )
+        if stored["reranker"]:
+            known = labeller.roles, labeller.features.templates
+            labeller = replace(labeller, reranker=Reranker.restore(stored["reranker"], *known))
         if labeller.classifier.width != len(labeller.rules.base):
             raise ValueError("its classifier does not fit its roles")
         if labeller.inference not in INFERENCES:

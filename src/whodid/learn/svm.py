@@ -1,8 +1,8 @@
 """One-against-all kernel SVMs, trained by rounds on a sample whose size is capped.
 
-Every label shares one single-precision Gram matrix, and each round starts from the last one's
-solution. LIBSVM can do neither, so the dual is solved here, by coordinate descent (Hsieh et al.
-2008). There is no bias term: a kernel that wants one adds a constant.
+Every label shares one Gram matrix, and each round starts from the last one's solution. LIBSVM can
+do neither, so the dual is solved here, by coordinate descent (Hsieh et al. 2008).
+There is no bias term: a kernel that wants one adds a constant.
 """
 
 import logging
@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from whodid.core.arrays import Floats, Ints
 from whodid.core.kernel import kernel
@@ -22,6 +23,8 @@ logger = logging.getLogger(__name__)
 # Given some examples, a function from other examples to the [other, given] kernel matrix.
 Against = Callable[[Ints], Callable[[Ints], Floats]]
 
+# The Gram matrix holds 16-bit multiples of this, so a kernel's values must lie within ±2.
+_QUANTUM = 2.0**-14
 _MOST_SWEEPS = 1000
 _ROWS_AT_ONCE = 256
 
@@ -29,11 +32,10 @@ _ROWS_AT_ONCE = 256
 @dataclass(frozen=True, kw_only=True)
 class Rounds:
     cost: float = 1.0  # C, of a unit of hinge loss
-    tolerance: float = 0.02  # in a margin
+    tolerance: float = 0.1  # in a margin
     first_sample: int = 2000
-    most_examples: int = 20_000  # the Gram matrix takes 4 bytes for each pair of them
+    most_examples: int = 32_000  # the Gram matrix takes 2 bytes for each pair of them
     lead: float = 1.0  # an example is misclassified unless its label wins by this much
-    looks: int = 2  # at each example, while the sample has room
 
 
 def in_blocks(rows: Ints) -> list[Ints]:
@@ -43,19 +45,24 @@ def in_blocks(rows: Ints) -> list[Ints]:
 
 @kernel
 def _descend(
-    gram: Floats, signs: Floats, weights: Floats, scores: Floats, cost: float, tolerance: float
+    gram: NDArray[np.int16],
+    signs: Floats,
+    weights: Floats,
+    scores: Floats,
+    cost: float,
+    tolerance: float,
 ) -> None:
     """Improve one label's signed dual weights, and the scores that they give, in place."""
     for _ in range(_MOST_SWEEPS):
         settled = True
         for i in range(len(signs)):
             shortfall, held = 1 - signs[i] * scores[i], signs[i] * weights[i]
-            wanted = np.float32(min(max(held + shortfall / gram[i, i], 0.0), cost))
+            wanted = np.float32(min(max(held + shortfall / (gram[i, i] * _QUANTUM), 0.0), cost))
             if abs(shortfall) > tolerance and wanted != held:
-                step, row, settled = signs[i] * (wanted - held), gram[i], False
+                step, settled = np.float32(signs[i] * (wanted - held) * _QUANTUM), False
                 weights[i] = signs[i] * wanted
                 for j in range(len(scores)):
-                    scores[j] += step * row[j]
+                    scores[j] += step * np.float32(gram[i, j])
         if settled:
             return
 
@@ -65,7 +72,7 @@ class _Sample:
 
     def __init__(self, against: Against, width: int, room: int, workers: Workers) -> None:
         self._against, self._workers = against, workers
-        self._gram = np.empty((room, room), np.float32)
+        self._gram = np.empty((room, room), np.int16)
         self._scores = np.zeros((width, room), np.float32)
         self._weights = np.zeros((width, room), np.float32)
         self.examples = np.zeros(0, np.int64)
@@ -77,8 +84,13 @@ class _Sample:
 
         def fill(rows: Ints) -> None:
             own, block = slice(rows[0], rows[-1] + 1), compare(self.examples[rows])
-            self._gram[own, :size], self._gram[:old, own] = block, block[:, :old].T
-            self._scores[:, own] = self._weights[:, :size] @ block.T
+            if not -2 < block.min() <= block.max() < 2 - _QUANTUM:
+                raise ValueError("the kernel is not normalized")
+            self._scores[:, own] = self._weights[:, :old] @ block[:, :old].T
+            self._gram[own, :size] = np.rint(block / _QUANTUM)
+            for first in range(0, old, _ROWS_AT_ONCE):  # squares, which the cache can hold
+                earlier = slice(first, min(first + _ROWS_AT_ONCE, old))
+                self._gram[earlier, own] = self._gram[own, earlier].T
 
         self._workers.map(fill, in_blocks(np.arange(old, size)))
 
@@ -110,7 +122,7 @@ def fit_by_rounds(
     """The support vectors among the examples, and their [support vector, label] weights.
 
     A round tests a portion of the examples outside the sample, adds the misclassified ones, and
-    retrains. A portion gets its share of the room that is left, so that every example is tested.
+    retrains. A portion gets its share of the room that is left, and fills it with its worst.
     """
     order = np.random.default_rng(seed).permutation(len(gold))
     room = min(settings.most_examples, len(gold))
@@ -118,22 +130,18 @@ def fit_by_rounds(
     if room:
         sample.add(order[: min(settings.first_sample, room)])
         sample.fit(gold, settings)
-    for look in range(1, settings.looks + 1):
-        waiting = order[~np.isin(order, sample.examples)]
-        portions = np.split(waiting, range(0, len(waiting), 2 * settings.first_sample))[1:]
-        untested = len(waiting)
-        for portion in track(portions, f"kernel SVM, pass {look}", len(portions)):
-            quota = -(-(room - len(sample.examples)) * len(portion) // untested)
-            untested -= len(portion)
-            if not quota:
-                break
-            vectors, weights = sample.support()
-            test = partial(_leads, against(vectors), weights, gold)
-            leads = np.concatenate(workers.map(test, in_blocks(portion)))
-            worst = np.argsort(leads, kind="stable")[:quota]
-            if len(wrong := np.sort(worst[leads[worst] < settings.lead])):
-                sample.add(portion[wrong])
-                sample.fit(gold, settings)
+    step = 2 * settings.first_sample
+    starts = range(len(sample.examples), len(gold), step)
+    for start in track(starts, "kernel SVM", len(starts)):
+        portion = order[start : start + step]
+        quota = (room - len(sample.examples)) * len(portion) // (len(gold) - start)
+        vectors, weights = sample.support()
+        test = partial(_leads, against(vectors), weights, gold)
+        leads = np.concatenate(workers.map(test, in_blocks(portion)))
+        worst = np.argsort(leads, kind="stable")[:quota]
+        if len(wrong := np.sort(worst[leads[worst] < settings.lead])):
+            sample.add(portion[wrong])
+            sample.fit(gold, settings)
     vectors, weights = sample.support()
     counts = len(vectors), len(sample.examples), len(gold)
     logger.info("kernel SVM: %d support vectors in a sample of %d from %d examples", *counts)

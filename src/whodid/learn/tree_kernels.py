@@ -140,9 +140,9 @@ def _fingerprints(forest: Forest, labels: Keys) -> tuple[Keys, Keys]:
 
 @inner_kernel
 def _shared(matches: _Matches, node: int, subtree: int) -> float:
-    if matches.first[node] <= subtree < matches.end[node]:
-        return float(matches.shared[matches.offset[node] + subtree])
-    return 0.0
+    """Without a branch, which could not be predicted. `shared[0]` stays 0."""
+    is_match = (matches.first[node] <= subtree) & (subtree < matches.end[node])
+    return float(matches.shared[np.uint64(is_match * (matches.offset[node] + subtree))])
 
 
 @inner_kernel
@@ -210,14 +210,14 @@ def _compare(
     out = np.zeros((len(forest.tree_bounds) - 1, index.columns))
     offset, room, widest = np.zeros_like(first), 0, 0
     for tree in range(len(out)):
-        used = 0
+        used = 1
         for node in range(forest.tree_bounds[tree], forest.tree_bounds[tree + 1]):
             offset[node] = used - first[node]
             used += end[node] - first[node]
         room = max(room, used)
     for subtree in range(len(index.keys)):
         widest = max(widest, index.child_bounds[subtree + 1] - index.child_bounds[subtree])
-    matches = _Matches(first, end, offset, np.empty(room))
+    matches = _Matches(first, end, offset, np.zeros(room))
     sums, ends = np.zeros(len(index.keys)), np.empty(widest)
     for tree in range(len(out)):
         nodes = np.arange(forest.tree_bounds[tree], forest.tree_bounds[tree + 1])
