@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from whodid.integrations import show, to_allennlp, to_records
     from whodid.metrics import Scores, score
     from whodid.pipeline.english import label
+    from whodid.pipeline.explanation import Explanation
     from whodid.pipeline.model import Model, load
     from whodid.pipeline.projection import project
     from whodid.pipeline.training import train
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Alignment",
     "Argument",
+    "Explanation",
     "Frame",
     "Model",
     "Predicate",
@@ -52,6 +54,7 @@ _HOMES = {
     "integrations": ("show", "to_allennlp", "to_records"),
     "metrics": ("Scores", "score"),
     "pipeline.english": ("label",),
+    "pipeline.explanation": ("Explanation",),
     "pipeline.model": ("Model", "load"),
     "pipeline.projection": ("project",),
     "pipeline.training": ("train",),

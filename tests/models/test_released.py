@@ -30,6 +30,8 @@ KEYWORDS = {
     "format split words_only threads",
     "align": "alignments encoder save_alignments min_link format threads",
     "Alignment": "",
+    "Explanation": "predicate text span head role probability runners_up overrulings factors "
+    "link_probability notes",
     "WhodidError": "cause remedy place",
 }
 FLAGS = {
@@ -49,6 +51,8 @@ FLAGS = {
     "--alignments --encoder --min-link --save-alignments --threads",
     "align": "-o --output --to --json --from --alignments --encoder --min-link --save-alignments "
     "--threads",
+    "explain": "--text -m --model --sentence --predicate --argument --against --top --json "
+    "--predicates --from --predicted-columns --gold-columns --treebank",
     "cluster": "-o --output --clusters --min-count --exchange-passes --threads",
 }
 

@@ -7,7 +7,16 @@ from typing import Annotated
 
 import typer
 
-from whodid.cli.options import HEAD_FORMATS, From, Output, Threads, To, Treebank
+from whodid.cli.options import (
+    HEAD_FORMATS,
+    From,
+    Output,
+    Predicates,
+    Threads,
+    To,
+    Treebank,
+    WhichColumns,
+)
 from whodid.core.errors import WhodidError
 from whodid.core.files import display_name
 from whodid.core.progress import track
@@ -39,13 +48,7 @@ def label(
     ] = None,
     output: Output = "-",
     to: To = None,
-    predicates: Annotated[
-        str | None,
-        typer.Option(
-            metavar="given|find",
-            help="Default: given if the file has role columns or frames, else find.",
-        ),
-    ] = None,
+    predicates: Predicates = None,
     verbs_only: Annotated[
         bool, typer.Option("--verbs-only", help="Find verbal predicates only.")
     ] = False,
@@ -58,14 +61,7 @@ def label(
         ),
     ] = "auto",
     source_format: From = None,
-    predicted_columns: Annotated[
-        bool | None,
-        typer.Option(
-            "--predicted-columns/--gold-columns",
-            help="Which of CoNLL-2009's columns to read. Default: as in training.",
-            show_default=False,
-        ),
-    ] = None,
+    predicted_columns: WhichColumns = None,
     treebank: Treebank = None,
     threads: Threads = None,
 ) -> None:

@@ -46,6 +46,21 @@ PredictedColumns = Annotated[
         help="Read CoNLL-2009's PLEMMA, PPOS, PFEAT, PHEAD and PDEPREL, not the gold columns.",
     ),
 ]
+WhichColumns = Annotated[
+    bool | None,
+    typer.Option(
+        "--predicted-columns/--gold-columns",
+        help="Which of CoNLL-2009's columns to read. Default: as in training.",
+        show_default=False,
+    ),
+]
+Predicates = Annotated[
+    str | None,
+    typer.Option(
+        metavar="given|find",
+        help="Default: given if the file has role columns or frames, else find.",
+    ),
+]
 Threads = Annotated[
     int | None,
     typer.Option(metavar="N", help="Threads to use.", show_default="all, up to 8"),

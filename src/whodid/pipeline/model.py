@@ -5,18 +5,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from whodid.core.annotator import Annotator, Stored
 from whodid.core.errors import WhodidError, one_of
 from whodid.core.files import FilePath
 from whodid.core.limits import check_lengths
-from whodid.core.sentence import ALL_LAYERS, WORD_LAYERS, Frame, Predicate, Sentence
+from whodid.core.sentence import ALL_LAYERS, WORD_LAYERS, Frame, Predicate, Sentence, Span
 from whodid.core.storage import damaged, load_folder, save_folder
 from whodid.core.threads import Workers, thread_count
 from whodid.features.lexicon import Lexicon
 from whodid.pipeline.inputs import Input, batches, require_layers, require_words, sentences_of
 from whodid.pipeline.spans import SPANS, with_tree_spans
 from whodid.pipeline.stages import restore_stage, store_stages
+
+if TYPE_CHECKING:
+    from whodid.pipeline.explanation import Explanation
 
 logger = logging.getLogger(__name__)
 
@@ -89,6 +93,35 @@ class Model:
                         yield from batch
 
         return stream()
+
+    def explain(
+        self,
+        sentence: str | Sequence[str] | Sentence,
+        *,
+        predicate: int | str | None = None,
+        argument: int | str | Span | None = None,
+        against: str | None = None,
+        predicates: str | None = None,
+    ) -> "list[Explanation]":
+        """Why `label` gives one sentence its roles. An encoder model cannot tell.
+
+        Args:
+            sentence: a text, a list of words or a `Sentence`.
+            predicate: its index or its word. By default, every predicate.
+            argument: a word's index, a span, or the words. By default, each that got a role or
+                whose likeliest label is one.
+            against: the role to weigh the outcome against, or `none`. By default, the runner-up.
+            predicates: as for `label`.
+        """
+        from whodid.pipeline import explain
+
+        earlier, labeller = explain.stages_of(self._stages)
+        given = explain.only_sentence(sentence)
+        (labelled,) = self.label(given, predicates=predicates, spans="none", threads=1)
+        seen = self._visible(given, predicates)
+        for stage in earlier:
+            (seen,) = stage.annotate([seen])
+        return explain.decisions(labeller, seen, labelled, predicate, argument, against)
 
     def _label_batch(
         self, stages: list[Annotator], predicates: str | None, spans: str, batch: list[Sentence]

@@ -94,8 +94,8 @@ def select_bigrams(
     if selection == "none":
         return templates
     sample = sentences[:_SAMPLE]
-    if not any(sentence.frames for sentence in sample):
-        sample = [sentence for sentence in sentences if sentence.frames][:_SAMPLE]
+    if not any(map(_has_arguments, sample)):
+        sample = list(filter(_has_arguments, sentences))[:_SAMPLE]
     pairs, senses = _role_observations(sample), _sense_observations(sample)
     arguments = Observations(*(column[pairs.outcome > 0] for column in pairs))
     if selection == "authors":
@@ -122,23 +122,30 @@ def select_bigrams(
     return selected
 
 
+def _has_arguments(sentence: Sentence) -> bool:
+    return any(frame.arguments for frame in sentence.frames or ())
+
+
 def _role_observations(sentences: Sequence[Sentence]) -> Observations:
-    """Every predicate-word pair with its label. A headless span's first word stands for it."""
+    """Every pair whose label is known. A headless span's first word stands for it."""
     label_of = {role: label for label, role in enumerate(role_inventory(sentences), 1)}
-    labels = []
+    labels, is_known = [], []
     for sentence in sentences:
         gold = GoldRoles.of(sentence, label_of)
         gold.labels[gold.headless[:, 0]] = gold.headless[:, 2]
         labels.append(gold.labels)
+        words = range(len(sentence.words))
+        is_known += [not f.partial or w in f.no_role for f in sentence.frames or () for w in words]
     layout = Layout.of(sentences)
     sizes = layout.lengths[layout.sentence]
-    words = runs(np.zeros_like(sizes), sizes)
-    return Observations(
+    pairs = Observations(
         np.repeat(layout.sentence, sizes),
         np.repeat(layout.predicate, sizes),
-        words,
+        runs(np.zeros_like(sizes), sizes),
         np.concatenate(labels),
     )
+    kept = np.array(is_known) | (pairs.outcome > 0)
+    return Observations(*(column[kept] for column in pairs))
 
 
 def _sense_observations(sentences: Sequence[Sentence]) -> Observations:

@@ -1,0 +1,129 @@
+"""`whodid explain`."""
+
+import json
+import logging
+import re
+import sys
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from whodid.cli.options import From, Predicates, Treebank, WhichColumns
+from whodid.core.errors import Place, WhodidError
+from whodid.core.files import display_name, write_text
+from whodid.core.sentence import Sentence, Span
+
+logger = logging.getLogger(__name__)
+
+
+def explain(
+    file: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="FILE",
+            help="Text or a corpus. '-' or no file is standard input.",
+            show_default=False,
+        ),
+    ] = None,
+    *,
+    text: Annotated[str | None, typer.Option(help="Explain this text, not a file.")] = None,
+    model: Annotated[
+        str | None,
+        typer.Option(
+            "--model", "-m", metavar="MODEL", help="A model trained without --encoder. Required."
+        ),
+    ] = None,
+    sentence: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Which sentence, counting from 1.")
+    ] = 1,
+    predicate: Annotated[
+        str | None,
+        typer.Option(metavar="WORD", help="The word, or its index from 0. Default: all."),
+    ] = None,
+    argument: Annotated[
+        str | None,
+        typer.Option(
+            metavar="WORDS",
+            help="The words, an index from 0, or a span like 3:5. Default: all that got a role "
+            "or nearly did.",
+        ),
+    ] = None,
+    against: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ROLE", help="Weigh the outcome against this role, or none. Default: the next."
+        ),
+    ] = None,
+    top: Annotated[int, typer.Option(metavar="N", min=0, help="How many features to list.")] = 8,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="A line of JSON a decision, with every feature.")
+    ] = False,
+    predicates: Predicates = None,
+    source_format: From = None,
+    predicted_columns: WhichColumns = None,
+    treebank: Treebank = None,
+) -> None:
+    """Show why a template model gave a role: its features, the runners-up and the constraints."""
+    if model is None:
+        raise WhodidError(
+            "the bundled model is a neural encoder, so it has no features to explain a decision by",
+            "Give -m with a model that 'whodid train' made without --encoder",
+        )
+    if text is not None and (file is not None or treebank is not None):
+        raise WhodidError("both --text and a file were given", "Give one or the other")
+    if text is None and file is None and sys.stdin.isatty():
+        raise WhodidError("there is nothing to explain", "Give a file, a pipe or --text")
+    from whodid import formats
+    from whodid.pipeline.inputs import sentences_of
+    from whodid.pipeline.model import load
+
+    labeller = load(model)
+    if text is not None:
+        chosen = _nth(sentences_of(text), sentence, Place("--text"))
+    else:
+        as_trained = predicted_columns is None and labeller.predicted_columns
+        corpus = formats.open_corpus(
+            file or "-",
+            source_format,
+            predicted_columns=None if as_trained else bool(predicted_columns),
+            treebank=treebank,
+        )
+        predicates = predicates or ("given" if corpus.has_frames else "find")
+        chosen = _nth(corpus, sentence, Place(display_name(file or "-")))
+    found = labeller.explain(
+        chosen,
+        predicate=_index_or_words(predicate),
+        argument=_span(argument) or _index_or_words(argument),
+        against=against,
+        predicates=predicates,
+    )
+    if not found:
+        logger.warning(
+            "No predicate has an argument in sentence %d. To ask why a word got no role, "
+            "give --predicate and --argument.",
+            sentence,
+        )
+        return
+    with write_text("-") as output:
+        texts = (json.dumps(asdict(own)) if as_json else own.describe(top) for own in found)
+        print(*texts, sep="\n" if as_json else "\n\n", file=output)
+
+
+def _nth(sentences: Iterable[Sentence], number: int, place: Place) -> Sentence:
+    count = 0
+    for count, sentence in enumerate(sentences, 1):
+        if count == number:
+            return sentence
+    remedy = f"Give a --sentence from 1 to {count}" if count else "Give one with a sentence"
+    raise WhodidError(f"has no sentence {number}", remedy, place)
+
+
+def _index_or_words(text: str | None) -> int | str | None:
+    return int(text) if text and re.fullmatch("[0-9]{1,9}", text) else text
+
+
+def _span(text: str | None) -> Span | None:
+    ends = re.fullmatch("([0-9]{1,9}):([0-9]{1,9})", text or "")
+    return (int(ends[1]), int(ends[2])) if ends else None
