@@ -8,7 +8,8 @@ import numpy as np
 
 from whodid.constituents.tree import Tree
 from whodid.core.arrays import Hashes, Ints, bounds, runs
-from whodid.features.extraction import NOTHING, Pairs
+from whodid.core.kernel import kernel
+from whodid.features.extraction import Pairs
 from whodid.features.featurizer import Dropout, Features
 
 
@@ -68,19 +69,31 @@ class Candidates:
         )
 
 
+@kernel
+def _packed(hashes: Hashes) -> tuple[Hashes, Ints]:
+    """The features present, and their bounds after one empty p and an empty a for each row."""
+    count, size = len(hashes), 0
+    present, edges = np.empty(hashes.size + 1, np.uint32), np.zeros(2 * count + 2, np.int64)
+    for row in range(count):
+        for feature in hashes[row]:
+            present[np.uint64(size)] = feature
+            size += feature != 0
+        edges[count + 2 + row] = size
+    return present[:size], edges
+
+
 def as_features(hashes: Hashes) -> Features:
     """A [row, template] table in the form that `Weights.score` and `gradient_of` take."""
-    present, count = hashes != NOTHING, len(hashes)
+    count, first = len(hashes), np.zeros(1, np.int64)
     # One p with every row as its partner; only the pairs have features.
-    pairs = Pairs(np.zeros(1, np.int64), np.arange(count), np.zeros(1, np.int64), np.array([count]))
-    sizes = np.concatenate([np.zeros(1 + count, np.int64), np.count_nonzero(present, axis=1)])
-    return Features(hashes[present], bounds(sizes), pairs)
+    pairs = Pairs(first, np.arange(count), first, np.array([count]))
+    return Features(*_packed(np.ascontiguousarray(hashes)), pairs)
 
 
 def thinned(hashes: Hashes, rows: Ints, dropout: Dropout) -> Hashes:
     """These rows, less a share of their features. Which go depends on no other row."""
     own = hashes[rows]
-    turn = rows.astype(np.uint32)[:, None] * np.uint32(0x9E3779B1)
-    chance = own * np.uint32(2 * dropout.seed + 1) + turn
+    chance = own * np.uint32(2 * dropout.seed + 1)
+    chance += rows.astype(np.uint32)[:, None] * np.uint32(0x9E3779B1)
     own *= chance >= np.uint32(dropout.share * 2**32)
     return own

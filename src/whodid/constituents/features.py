@@ -11,6 +11,7 @@ import numpy as np
 from whodid.constituents.candidates import Candidates
 from whodid.constituents.heads import HeadRules
 from whodid.constituents.properties import (
+    Context,
     OfPair,
     OfPhrase,
     OfPredicate,
@@ -101,18 +102,16 @@ class PhraseFeatures:
                 clusters = [self.lexicon.path(word)[:_CLUSTER_BITS] for word in sentence.words]
             marked = {frame.predicate.index: frame.predicate for frame in sentence.frames}
             supports = {word: supporting_verb(tree, word) for word in marked if self.support}
+            context = Context(tree, marked, supports, sentence.entities, clusters)
             for frame in sentence.frames:
                 word = frame.predicate.index
-                support = supports.get(word)
                 own = candidate_nodes(tree, word, supports, prune=self.prune)
-                frames.append(
-                    of_predicate(tree, frame.predicate, support, voices[word], self.verbs)
-                )
-                pairs += of_pairs(tree, word, support, own)
+                frames.append(of_predicate(context, frame.predicate, voices[word], self.verbs))
+                pairs += of_pairs(context, word, own)
                 for node in own:
                     if node not in known:
                         known[node] = len(phrases)
-                        phrases.append(of_phrase(tree, node, marked, sentence.entities, clusters))
+                        phrases.append(of_phrase(context, node))
                     phrase_rows.append(known[node])
                     spans.append(tree.spans[node])
                 trees.append(tree)

@@ -24,7 +24,7 @@ from whodid.core.sentence import Argument, Frame, Sentence
 from whodid.features.extraction import NOTHING
 from whodid.features.lexicon import Lexicon
 from whodid.inference.beam import beam_search
-from whodid.inference.constraints import Constraints, Scored
+from whodid.inference.constraints import CONSTRAINTS, Constraints, Scored
 from whodid.inference.program import solve
 
 PARTICLE = "C-V"  # learnt as a role, and given out as part of the predicate
@@ -126,8 +126,14 @@ class PhraseLabeller:
         if stored["reranker"]:
             known = labeller.roles, labeller.features.templates
             labeller = replace(labeller, reranker=Reranker.restore(stored["reranker"], *known))
-        if labeller.classifier.width != len(labeller.rules.base):
+        if not set(labeller.constraints) <= set(CONSTRAINTS):
+            raise ValueError("it has an unknown constraint")
+        if labeller.classifier.width != len(labeller.roles) + 1:
             raise ValueError("its classifier does not fit its roles")
+        templates = len(labeller.features.templates)
+        last = getattr(labeller.classifier, "labeller", labeller.classifier)
+        if getattr(last, "templates", templates) != templates:
+            raise ValueError("its support vectors do not fit its templates")
         if labeller.inference not in INFERENCES:
             raise ValueError(f"it has the unknown inference {labeller.inference!r}")
         return labeller

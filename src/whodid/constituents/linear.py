@@ -61,8 +61,7 @@ def slopes(scores: Floats, gold: Ints, loss: str, scheme: str, width: int) -> Fl
         signs = is_gold[:, first] - is_gold[:, second]
     else:
         signs = 2 * is_gold - 1
-    found = signs * LOSSES[loss](signs * scores)
-    return found
+    return np.asarray(signs * LOSSES[loss](signs * scores))
 
 
 @dataclass(frozen=True)

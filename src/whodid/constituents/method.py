@@ -13,10 +13,13 @@ from whodid.learn.adagrad import AdaGrad
 Names = str | Iterable[str]
 
 KERNELS = ("subset-tree", "partial-tree")
+KERNEL_PARTS = ("tree-kernel", "flat-kernel")
 LEARNERS = (*LOSSES, "crf", *KERNELS)
 STAGES = ("one-stage", "two-stage")
 INFERENCES = ("none", "beam", "ilp", "rerank")
-TECHNIQUES = ("pruning", *GROUPS, CONJUNCTIONS, *CONSTRAINTS)
+TECHNIQUES = ("pruning", *GROUPS, CONJUNCTIONS, *KERNEL_PARTS, *CONSTRAINTS)
+_STEPS_AN_EPOCH, _SMALLEST_BATCH = 200, 32
+_CANDIDATES_TO_SEE, _MOST_EPOCHS = 300_000, 12
 
 
 def _names(given: Names | None) -> list[str]:
@@ -38,7 +41,7 @@ class Method:
     inference: str = "beam"
     without: frozenset[str] = frozenset()
     optimizer: AdaGrad = OPTIMIZER
-    miss_cost: float = 0.0
+    epochs: int | None = None
 
     @classmethod
     def of(
@@ -53,18 +56,33 @@ class Method:
         learner = _at_most_one(names, LEARNERS) or "maxent"
         scheme, stages = _at_most_one(names, SCHEMES), _at_most_one(names, STAGES)
         schemes = SCHEMES if learner == "maxent" else SCHEMES[1:] if learner in LOSSES else ()
-        allowed = STAGES[1:] if learner in KERNELS else STAGES[:1] if learner == "crf" else STAGES
+        allowed = STAGES[1:] if learner in KERNELS else STAGES
         for name, choices in ((scheme, schemes), (stages, allowed)):
             if name is not None and name not in choices:
                 raise WhodidError(f"--classifier {learner} cannot be {name}", f"Leave {name} out")
+        off = frozenset(one_of("without", name, TECHNIQUES) for name in _names(without))
+        if len(off.intersection(KERNEL_PARTS)) > (learner in KERNELS):
+            cause = (
+                "leaves no kernel"
+                if learner in KERNELS
+                else f"names a kernel, and {learner} has none"
+            )
+            remedy = f"Switch off one of the two kernels of --classifier {' or '.join(KERNELS)}"
+            raise WhodidError(f"--without {cause}", remedy)
         return cls(
             learner=learner,
             scheme=scheme or (schemes or SCHEMES)[0],
             has_two_stages=(stages or allowed[0]) == "two-stage",
             inference=one_of("inference", inference or "beam", INFERENCES),
-            without=frozenset(one_of("without", name, TECHNIQUES) for name in _names(without)),
+            without=off,
         )
 
-    def tuned(self, miss_cost: float | None = None, **optimizer: Any) -> Self:
-        cost = self.miss_cost if miss_cost is None else miss_cost
-        return replace(self, miss_cost=cost, optimizer=replace(self.optimizer, **optimizer))
+    def tuned(self, epochs: int | None = None, **optimizer: Any) -> Self:
+        return replace(self, epochs=epochs, optimizer=replace(self.optimizer, **optimizer))
+
+    def optimizer_for(self, candidates: int) -> AdaGrad:
+        """A small corpus gets smaller mini-batches and more epochs, so as to take enough steps."""
+        usual = self.optimizer
+        size = min(max(candidates // _STEPS_AN_EPOCH, _SMALLEST_BATCH), usual.batch_size)
+        epochs = min(max(_CANDIDATES_TO_SEE // max(candidates, 1), usual.epochs), _MOST_EPOCHS)
+        return replace(usual, batch_size=size, epochs=self.epochs or epochs)

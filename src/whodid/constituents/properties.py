@@ -4,21 +4,20 @@ Stored weights depend on these definitions: add new ones, and never change an ol
 """
 
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from functools import cache
 from typing import NamedTuple
 
+from whodid.constituents.paths import CLAUSES, Paths, listed
 from whodid.constituents.tree import Tree
 from whodid.core.sentence import Predicate
-from whodid.core.tags import is_punctuation, is_verb
+from whodid.core.tags import is_verb
 from whodid.features.verbs import Verbs
 
-_CLAUSES = frozenset({"S", "SQ", "SINV", "SBAR", "SBARQ", "IP", "CP"})  # IP and CP are Chinese
-_NOTHING = "-"
+_ABSENT = "-"
 _DISTANCES = (0, 1, 2, 3, 5, 8, 14)
-_LONGEST_LIST = 12
-_HIGHEST_COUNT = 4
+_COUNTS = ("0", "1", "2", "3", "4+")
+_COMPLEMENTS = CLAUSES | {"NP", "ADJP", "VP", "PRT"}
 
 
 class OfPredicate(NamedTuple):
@@ -26,13 +25,19 @@ class OfPredicate(NamedTuple):
     form: str
     tag: str
     sense: str | None
+    sense_number: str | None
     voice: str
     subcategorization: str
     particle: str
+    object: str
     clause: str  # the labels above the predicate's phrase, and whether it has its own subject
+    governor: str  # the verb of the nearest VP above the predicate's own clause or phrase
     verb_cluster: str
     argument_set: str
     support: str | None
+    support_sense: str | None
+    supported: str | None  # of a supporting verb: the nearest predicate that it supports
+    support_link: str  # the path from the supporting verb to the supported, for either of them
     next_word: str
     previous_word: str
 
@@ -52,9 +57,12 @@ class OfPhrase(NamedTuple):
     entity: str | None
     first: str
     first_tag: str
+    second: str | None
     last: str
     last_tag: str
     length: str
+    word_before: str
+    word_after: str
     parent: str
     parent_head: str
     left_sister: str
@@ -68,8 +76,10 @@ class OfPair(NamedTuple):
     path: str
     short_path: str
     clause_path: str
+    barriers: str
     ancestor: str
     ancestor_head: str
+    ancestor_verb: str
     marked_frame: str
     distance: str
     height: str
@@ -78,97 +88,118 @@ class OfPair(NamedTuple):
     support_path: str | None
 
 
-def _listed(labels: Sequence[str], separator: str = " ") -> str:
-    """A very long list keeps its two ends."""
-    if len(labels) > _LONGEST_LIST:
-        labels = [*labels[: _LONGEST_LIST // 2], "…", *labels[-_LONGEST_LIST // 2 :]]
-    return separator.join(labels)
+class Context(NamedTuple):
+    """What is known of one sentence."""
+
+    tree: Tree
+    predicates: Mapping[int, Predicate]
+    supports: Mapping[int, int | None]
+    entities: Sequence[str] | None
+    clusters: Sequence[str] | None
 
 
+@cache
 def _binned(number: int) -> str:
     above = bisect_left(_DISTANCES, number)
     return f"≤{_DISTANCES[above]}" if above < len(_DISTANCES) else f">{_DISTANCES[-1]}"
 
 
-def _parts(tree: Tree, node: int) -> list[int]:
-    """The children that are not punctuation."""
-    words = tree.words
-    return [c for c in tree.children[node] if c >= len(words) or not is_punctuation(words[c])]
-
-
 def _production(tree: Tree, node: int) -> str:
-    return f"{tree.labels[node]}→{_listed([tree.labels[c] for c in _parts(tree, node)])}"
+    parts = [tree.labels[child] for child in tree.children[node] if child not in tree.marks]
+    return f"{tree.labels[node]}→{listed(parts)}"
 
 
 def _word(tree: Tree, word: int) -> str:
-    return tree.words[word] if 0 <= word < len(tree.words) else _NOTHING
+    return tree.words[word] if 0 <= word < len(tree.words) else _ABSENT
 
 
-def _clause(tree: Tree, word: int) -> str:
-    node = tree.parents[word]
-    while tree.labels[parent := tree.parents[node]] == "VP" and parent >= 0:
-        node = parent
-    if parent < 0:
-        return _NOTHING
-    before = [tree.labels[c] for c in tree.children[parent] if tree.spans[c][1] <= word]
-    above = tree.parents[parent]
-    outer = tree.labels[above] if above >= 0 else _NOTHING
-    return f"{outer} {tree.labels[parent]}{' NP' * ('NP' in before)}"
+def _clause(tree: Tree, word: int) -> tuple[str, str]:
+    """The properties `clause` and `governor`."""
+    line = tree.ancestry(word)[2:]
+    labels = [tree.labels[node] for node in line]
+    own = next((k for k, label in enumerate(labels) if label != "VP"), None)
+    if own is None:
+        return _ABSENT, _ABSENT
+    before = [tree.labels[c] for c in tree.children[line[own]] if tree.spans[c][1] <= word]
+    shape = f"{(*labels, _ABSENT)[own + 1]} {labels[own]}{' NP' * ('NP' in before)}"
+    if "VP" not in labels[own:]:
+        return shape, _ABSENT
+    return shape, tree.words[tree.heads[line[labels.index("VP", own)]]]
 
 
-def of_predicate(
-    tree: Tree, predicate: Predicate, support: int | None, voice: str, verbs: Verbs
-) -> OfPredicate:
-    word, phrase = predicate.index, tree.parents[predicate.index]
-    lemma, particle = (predicate.lemma or tree.words[word]).lower(), tree.child(phrase, "PRT")
+def _support_link(context: Context, word: int) -> tuple[str | None, str]:
+    """The properties `supported` and `support_link`."""
+    links = [link for link in context.supports.items() if word in link and link[1] is not None]
+    if not links:
+        return None, _ABSENT
+    paths = Paths(context.tree, links[0][1] or 0)
+    ways = [(*paths.to(noun), noun) for noun, _ in links]
+    height, down, noun = min(ways, key=lambda way: way[0] + way[1].count("↓"))
+    lemma = (context.predicates[noun].lemma or context.tree.words[noun]).lower()
+    return None if noun == word else lemma, paths.climb(height).short + down.removesuffix("S")
+
+
+def of_predicate(context: Context, predicate: Predicate, voice: str, verbs: Verbs) -> OfPredicate:
+    tree, word, sense = context.tree, predicate.index, predicate.sense
+    phrase, support = tree.parents[word], context.supports.get(word)
+    lemma = (predicate.lemma or tree.words[word]).lower()
+    particle, thing = tree.child(phrase, "PRT"), tree.child(phrase, "NP")
+    clause, governor = _clause(tree, word)
+    supported, support_link = _support_link(context, word)
+    helper = None if support is None else tree.words[support]
+    helping = None if support is None else context.predicates.get(support)
     return OfPredicate(
         lemma=lemma,
         form=tree.words[word],
         tag=tree.labels[word],
-        sense=predicate.sense,
-        voice=voice if is_verb(tree.labels[word]) else _NOTHING,
+        sense=sense,
+        sense_number=sense and sense.rpartition(".")[2],
+        voice=voice if is_verb(tree.labels[word]) else _ABSENT,
         subcategorization=_production(tree, phrase),
-        particle=_NOTHING if particle is None else tree.words[tree.heads[particle]],
-        clause=_clause(tree, word),
+        particle=_ABSENT if particle is None else tree.words[tree.heads[particle]],
+        object=_ABSENT if thing is None else tree.words[tree.heads[thing]],
+        clause=clause,
+        governor=verbs.lemmas.get(governor, governor),
         verb_cluster=verbs.cluster(lemma),
         argument_set=verbs.argument_set(lemma),
-        support=None
-        if support is None
-        else verbs.lemmas.get(tree.words[support], tree.words[support]),
+        support=helper and verbs.lemmas.get(helper, helper),
+        support_sense=helper and ((helping and helping.sense) or _ABSENT),
+        supported=supported,
+        support_link=support_link,
         next_word=_word(tree, word + 1),
         previous_word=_word(tree, word - 1),
     )
 
 
 def _content(tree: Tree, node: int) -> int | None:
-    """The head of what a preposition or a complementizer introduces."""
-    if tree.labels[node] not in ("PP", "SBAR"):
+    """What a preposition or a complementizer introduces, a clause's main verb, or a possessor."""
+    label, head = tree.labels[node], tree.heads[node]
+    if label in ("PP", "SBAR"):
+        later = (c for c in tree.children[node] if tree.heads[c] > head and c not in tree.marks)
+        node = next(later, node)
+    elif tree.labels[head] == "POS" and head > tree.spans[node][0]:
+        return head - 1
+    elif label != "VP" and label not in CLAUSES:
         return None
-    others = [c for c in _parts(tree, node) if tree.heads[c] != tree.heads[node]]
-    return tree.heads[next((c for c in others if tree.heads[c] > tree.heads[node]), node)]
+    return tree.mains[node]
 
 
-def of_phrase(
-    tree: Tree,
-    node: int,
-    predicates: Mapping[int, Predicate],
-    entities: Sequence[str] | None,
-    clusters: Sequence[str] | None,
-) -> OfPhrase:
+def of_phrase(context: Context, node: int) -> OfPhrase:
+    tree, predicates, _, entities, clusters = context
     words, labels, head, parent = tree.words, tree.labels, tree.heads[node], tree.parents[node]
     (start, end), content, sisters = tree.spans[node], _content(tree, node), tree.children[parent]
     place = sisters.index(node)
     left = sisters[place - 1] if place else None
     right = sisters[place + 1] if place + 1 < len(sisters) else None
     governor = parent
-    while governor >= 0 and labels[governor] != "VP" and labels[governor] not in _CLAUSES:
+    while governor >= 0 and labels[governor] != "VP" and labels[governor] not in CLAUSES:
         governor = tree.parents[governor]
     meant = head if content is None else content
     return OfPhrase(
         type=labels[node],
         production=_production(tree, node),
         function=tree.functions[node] or None,
-        governing_category=labels[governor] if governor >= 0 else _NOTHING,
+        governing_category=labels[governor] if governor >= 0 else _ABSENT,
         head=words[head],
         head_tag=labels[head],
         head_ending=words[meant][-3:],
@@ -179,96 +210,72 @@ def of_phrase(
         entity=entities[meant][2:] or None if entities else None,
         first=words[start],
         first_tag=labels[start],
+        second=words[start + 1] if end - start > 1 else None,
         last=words[end - 1],
         last_tag=labels[end - 1],
         length=_binned(end - start),
+        word_before=_word(tree, start - 1),
+        word_after=_word(tree, end),
         parent=labels[parent],
         parent_head=words[tree.heads[parent]],
-        left_sister=_NOTHING if left is None else labels[left],
-        left_head=_NOTHING if left is None else words[tree.heads[left]],
-        right_sister=_NOTHING if right is None else labels[right],
-        right_head=_NOTHING if right is None else words[tree.heads[right]],
+        left_sister=_ABSENT if left is None else labels[left],
+        left_head=_ABSENT if left is None else words[tree.heads[left]],
+        right_sister=_ABSENT if right is None else labels[right],
+        right_head=_ABSENT if right is None else words[tree.heads[right]],
     )
 
 
-class _Paths:
-    """From one word to any node."""
-
-    def __init__(self, tree: Tree, word: int) -> None:
-        self._tree, self.line = tree, tree.ancestry(word)
-        self._heights = {node: height for height, node in enumerate(self.line)}
-        self._climbs: dict[int, tuple[str, str, str]] = {}
-
-    def to(self, node: int) -> tuple[int, str]:
-        """How far up the path turns, and its way down from there."""
-        down = []
-        while node not in self._heights:
-            down.append("↓" + self._tree.labels[node])
-            node = self._tree.parents[node]
-        return self._heights[node], _listed(down[::-1], "")
-
-    def climb(self, height: int) -> tuple[str, str, str]:
-        """The way up: whole; without repeats, or the tag's details; with only its clauses."""
-        if height not in self._climbs:
-            tag, *above = (self._tree.labels[node] for node in self.line[: height + 1])
-            clauses = [label for label in above[:-1] if label in _CLAUSES]
-            self._climbs[height] = (
-                _listed([tag, *above], "↑"),
-                _listed([tag[:1], *(label for label, _ in groupby(above))], "↑"),
-                _listed([tag[:1], *clauses, *above[-1:]], "↑"),
-            )
-        return self._climbs[height]
-
-
-def _marked_frame(tree: Tree, predicate: int, node: int) -> str:
-    """Xue and Palmer's syntactic frame: the phrase among the predicate and its sisters."""
-    parts = []
-    for part in tree.children[tree.parents[predicate]]:
-        if part in (predicate, node):
-            parts.append("_" if part == predicate else f"[{tree.labels[part]}]")
-        elif tree.labels[part] in ("NP", "ADJP", "VP", "PRT") or tree.labels[part] in _CLAUSES:
-            parts.append(tree.labels[part])
-    return _listed(parts)
-
-
-def of_pairs(
-    tree: Tree, predicate: int, support: int | None, nodes: Sequence[int]
-) -> Iterator[OfPair]:
-    paths = _Paths(tree, predicate)
-    support_paths = None if support is None else _Paths(tree, support)
-    orders = _orders(tree, predicate, nodes)
-    outside = _marked_frame(tree, predicate, predicate)
-    for node in nodes:
-        (start, end), (height, down) = tree.spans[node], paths.to(node)
-        (whole, short, clausal), ancestor = paths.climb(height), paths.line[height]
-        is_sister = tree.parents[node] == tree.parents[predicate]
-        support_path = None
-        if support_paths is not None:
-            turn, descent = support_paths.to(node)
-            support_path = support_paths.climb(turn)[1] + descent
-        yield OfPair(
-            "before" if end <= predicate else "after",
-            whole + down,
-            short + down,
-            clausal + down,
-            tree.labels[ancestor] + down,
-            tree.words[tree.heads[ancestor]],
-            _marked_frame(tree, predicate, node) if is_sister else f"{outside} {down}",
-            _binned(predicate - end if end <= predicate else start - predicate - 1),
-            _binned(height),
-            *orders[node],
-            support_path,
-        )
+def _marked_frames(tree: Tree, predicate: int) -> dict[int, str]:
+    """Xue and Palmer's syntactic frame, for the predicate and with each of its sisters marked."""
+    sisters = tree.children[tree.parents[predicate]]
+    shown = [s for s in sisters if s == predicate or tree.labels[s] in _COMPLEMENTS]
+    parts = ["_" if sister == predicate else tree.labels[sister] for sister in shown]
+    frames, passed = {}, 0
+    for sister in sisters:
+        is_shown = passed < len(shown) and shown[passed] == sister
+        own = "_" if sister == predicate else f"[{tree.labels[sister]}]"
+        frames[sister] = listed([*parts[:passed], own, *parts[passed + is_shown :]])
+        passed += is_shown
+    return frames
 
 
 def _orders(tree: Tree, predicate: int, nodes: Sequence[int]) -> dict[int, tuple[str, str]]:
     """How many candidates on each one's side are nearer the predicate: of any type, of its own."""
     before = [node for node in reversed(nodes) if tree.spans[node][1] <= predicate]
-    orders = {}
+    orders, most = {}, len(_COUNTS) - 1
     for side in (before, nodes[len(before) :]):
-        seen: Counter[str] = Counter()
+        seen: dict[str, int] = {}
         for nearer, node in enumerate(side):
-            alike = seen[tree.labels[node]]
-            orders[node] = str(min(nearer, _HIGHEST_COUNT)), str(min(alike, _HIGHEST_COUNT))
-            seen[tree.labels[node]] += 1
+            alike = seen.get(tree.labels[node], 0)
+            orders[node] = _COUNTS[min(nearer, most)], _COUNTS[alike]
+            seen[tree.labels[node]] = alike + (alike < most)
     return orders
+
+
+def of_pairs(context: Context, predicate: int, nodes: Sequence[int]) -> Iterator[OfPair]:
+    tree, support = context.tree, context.supports.get(predicate)
+    paths = Paths(tree, predicate)
+    support_paths = None if support is None else Paths(tree, support)
+    orders, frames = _orders(tree, predicate, nodes), _marked_frames(tree, predicate)
+    for node in nodes:
+        (start, end), (height, down) = tree.spans[node], paths.to(node)
+        (whole, short, clausal, barriers), ancestor = paths.climb(height), paths.line[height]
+        support_path = None
+        if support_paths is not None:
+            turn, descent = support_paths.to(node)
+            support_path = support_paths.climb(turn).short + descent
+        yield OfPair(
+            "before" if end <= predicate else "after",
+            whole + down,
+            short + down,
+            clausal + down,
+            barriers,
+            tree.labels[ancestor] + down,
+            tree.words[tree.heads[ancestor]],
+            tree.words[tree.mains[ancestor]],
+            frames.get(node) or f"{frames[predicate]} {down}",
+            _binned(predicate - end if end <= predicate else start - predicate - 1),
+            _binned(height),
+            *orders[node],
+            support_path,
+        )

@@ -3,27 +3,25 @@
 from collections.abc import Iterator, Mapping
 
 from whodid.constituents.tree import Tree
-from whodid.core.tags import is_punctuation, is_verb
+from whodid.core.tags import is_verb
 
 _CONJUNCTIONS = ("CC", "CONJP")
 
 
-def _is_coordinated(tree: Tree, node: int, sister: int, sisters: list[int]) -> bool:
-    """Whether the two are alike, with a conjunction after the first of them."""
-    if tree.labels[node] != tree.labels[sister]:
-        return False
-    first = min(tree.spans[node][0], tree.spans[sister][0])
-    return any(tree.labels[s] in _CONJUNCTIONS and tree.spans[s][0] > first for s in sisters)
-
-
 def _sisters(tree: Tree, word: int) -> Iterator[int]:
-    """Of the word and each of its ancestors, with the children of those that are PPs."""
+    """Of the word and each of its ancestors, with the children of those that are PPs.
+
+    Two sisters are coordinated if they are alike, with a conjunction after the first of them.
+    """
+    labels = tree.labels
     for node in tree.ancestry(word)[:-1]:
         sisters = tree.children[tree.parents[node]]
-        for sister in sisters:
-            if sister != node and not _is_coordinated(tree, node, sister, sisters):
+        own = sisters.index(node)
+        joint = max((k for k, s in enumerate(sisters) if labels[s] in _CONJUNCTIONS), default=-1)
+        for place, sister in enumerate(sisters):
+            if place != own and not (labels[sister] == labels[node] and min(place, own) < joint):
                 yield sister
-                if tree.labels[sister] == "PP":
+                if labels[sister] == "PP":
                     yield from tree.children[sister]
 
 
@@ -41,12 +39,9 @@ def supporting_verb(tree: Tree, predicate: int) -> int | None:
     if is_verb(tree.labels[predicate]):
         return None
     for node in tree.ancestry(predicate)[1:]:
-        if (phrase := _verb_phrase(tree, node)) is None:
-            continue
-        while (inner := tree.child(phrase, "VP")) is not None:
-            phrase = inner
-        if is_verb(tree.labels[tree.heads[phrase]]):
-            return tree.heads[phrase]
+        phrase = _verb_phrase(tree, node)
+        if phrase is not None and is_verb(tree.labels[tree.mains[phrase]]):
+            return tree.mains[phrase]
     return None
 
 
@@ -65,7 +60,7 @@ def candidate_nodes(
     by_span = {}
     for node in nodes:
         start, end = tree.spans[node]
-        is_mark = end - start == 1 and is_punctuation(tree.words[start])
+        is_mark = end - start == 1 and start in tree.marks
         if not is_mark and not start <= predicate < end:
             by_span[start, -end] = tree.highest(node)
     return [by_span[span] for span in sorted(by_span)]

@@ -1,5 +1,6 @@
 """Conjunctions of a phrase's properties, read from a file, and the groups that switch them off."""
 
+import os
 from collections.abc import Collection
 from itertools import islice
 from pathlib import Path
@@ -15,26 +16,28 @@ BIAS = "bias"
 HISTORY = ("previous_role", "earlier_roles")
 PROPERTIES = (BIAS, *OfPredicate._fields, *OfPhrase._fields, *OfPair._fields, *HISTORY)
 GROUPS = {
-    "predicate": "lemma form tag particle next_word previous_word sense",
-    "sense": "sense head_sense",
+    "predicate": "lemma form tag particle next_word previous_word sense sense_number",
+    "sense": "sense sense_number head_sense support_sense",
     "phrase-type": "type production",
     "governing-category": "governing_category",
     "function-tags": "function",
-    "path": "path short_path clause_path ancestor ancestor_head support_path",
-    "subcategorization": "subcategorization marked_frame clause",
+    "path": "path short_path clause_path ancestor barriers support_path support_link",
+    "compressed-paths": "short_path clause_path ancestor barriers",
+    "subcategorization": "subcategorization marked_frame clause object",
     "position": "position",
     "voice": "voice",
     "head-word": "head head_tag head_ending head_cluster head_sense",
     "content-word": "content content_tag",
     "entities": "entity",
     "verb-clusters": "verb_cluster",
-    "first-last": "first first_tag last last_tag",
+    "first-last": "first first_tag second last last_tag",
     "order-distance": "order type_order distance height length",
-    "neighbours": "parent parent_head left_sister left_head right_sister right_head",
+    "neighbours": "parent parent_head left_sister left_head right_sister right_head word_before "
+    "word_after ancestor_head ancestor_verb governor",
     "argument-set": "argument_set",
     "previous-role": "previous_role",
     "argument-order": "earlier_roles",
-    "support": "support support_path",
+    "support": "support support_sense supported support_link support_path",
 }
 CONJUNCTIONS = "conjunctions"
 _BUILT_IN = Path(__file__).with_name("features.txt")
@@ -53,7 +56,10 @@ def parse_template(text: str) -> Template:
 
 def read_templates(path: FilePath | None) -> tuple[Template, ...]:
     """A user's file, or the built-in one."""
-    file = _BUILT_IN if path is None else path
+    file = _BUILT_IN if path in (None, "default") else path or ""
+    if not Path(file).exists():
+        cause = f"{os.fspath(file)!r} is not a file of templates for --syntax constituents"
+        raise WhodidError(cause, "Give one (see docs/constituents.md), or leave out --features")
     found: dict[Template, None] = {}
     for number, line in read_lines(file):
         text = line.partition("#")[0].strip()

@@ -82,21 +82,22 @@ def _is_no_argument(frame: Frame, span: Span) -> bool:
     return not frame.partial or crosses or all(word in frame.no_role for word in words)
 
 
-def _trainer(method: Method) -> Trainer:
-    settings = method.optimizer
+def _trainer(method: Method, candidates: int) -> Trainer:
+    settings = method.optimizer_for(candidates)
+    identifier: Trainer = partial(train_linear, settings=settings)
+    labeller: Trainer
     if method.learner == "crf":
-        return partial(train_crf, settings=settings)
-    if method.learner in KERNELS:
-        similarity = Similarity(partial=method.learner == "partial-tree")
-        return partial(
-            train_two_stages,
-            identifier=partial(train_linear, settings=settings),
-            labeller=partial(train_kernel_svm, similarity=similarity),
-        )
-    linear = partial(train_linear, loss=method.learner, scheme=method.scheme, settings=settings)
+        labeller = partial(train_crf, settings=settings)
+    elif method.learner in KERNELS:
+        off = {part: 0.0 for part in ("tree", "flat") if f"{part}-kernel" in method.without}
+        similarity = Similarity(method.learner == "partial-tree", **off)
+        labeller = partial(train_kernel_svm, similarity=similarity)
+    else:
+        loss, scheme = method.learner, method.scheme
+        identifier = labeller = partial(train_linear, loss=loss, scheme=scheme, settings=settings)
     if method.has_two_stages:
-        return partial(train_two_stages, identifier=linear, labeller=linear)
-    return linear
+        return partial(train_two_stages, identifier=identifier, labeller=labeller)
+    return labeller
 
 
 def _known(lesson: Lesson) -> Lesson:
@@ -105,17 +106,21 @@ def _known(lesson: Lesson) -> Lesson:
     return lesson._replace(candidates=lesson.candidates.take(rows), gold=lesson.gold[rows])
 
 
+def with_gold_history(lesson: Lesson, features: PhraseFeatures, roles: Sequence[str]) -> Lesson:
+    """One classifier serves both passes, so only some frames show it the earlier roles."""
+    if features.reads.isdisjoint(HISTORY):
+        return lesson
+    candidates = lesson.candidates
+    chance = np.random.default_rng(lesson.seed).random(len(candidates.predicates))
+    rows = np.flatnonzero(chance[candidates.frames] < _SHARE_WITH_HISTORY)
+    earlier = history(candidates, np.maximum(lesson.gold, 0), roles)
+    return lesson._replace(candidates=features.with_history(candidates, earlier, rows))
+
+
 def _classifier(
     lesson: Lesson, features: PhraseFeatures, roles: Sequence[str], method: Method
 ) -> Classifier:
-    """One classifier serves both passes, so only some candidates show it the earlier roles."""
-    candidates = lesson.candidates
-    if not features.reads.isdisjoint(HISTORY):
-        chance = np.random.default_rng(lesson.seed).random(len(candidates.predicates))
-        rows = np.flatnonzero(chance[candidates.frames] < _SHARE_WITH_HISTORY)
-        earlier = history(candidates, np.maximum(lesson.gold, 0), roles)
-        candidates = features.with_history(candidates, earlier, rows)
-    return _trainer(method)(_known(lesson._replace(candidates=candidates)))
+    return _trainer(method, len(lesson.gold))(_known(with_gold_history(lesson, features, roles)))
 
 
 def _jackknifed(lesson: Lesson, labeller: PhraseLabeller, folds: Ints, method: Method) -> Floats:

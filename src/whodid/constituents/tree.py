@@ -6,6 +6,7 @@ from typing import Self
 from whodid.constituents.heads import HeadRules
 from whodid.core.phrases import children, without_empty
 from whodid.core.sentence import Sentence, Span
+from whodid.core.tags import is_punctuation
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +20,8 @@ class Tree:
     parents: list[int]  # -1 at the top
     children: list[list[int]]
     heads: list[int]  # each node's head word
+    marks: frozenset[int]  # the words that are punctuation
+    mains: list[int]  # each node's head word, or in a clause the verb under any auxiliaries
 
     @classmethod
     def of(cls, sentence: Sentence, rules: HeadRules) -> Self:
@@ -31,14 +34,21 @@ class Tree:
         for node, own in enumerate(below):
             for child in own:
                 parents[child] = node
+        labels = [*sentence.tags, *(phrase.label for phrase in phrases)]
+        heads = [*words, *rules.head_words(phrases, sentence.tags)]
+        mains = heads.copy()
+        for node in reversed(range(length, length + count)):
+            mains[node] = next((mains[c] for c in below[node] if labels[c] == "VP"), heads[node])
         return cls(
             tuple(word.lower() for word in sentence.words),
-            [*sentence.tags, *(phrase.label for phrase in phrases)],
+            labels,
             [""] * length + ["-".join(phrase.functions) for phrase in phrases],
             [(word, word + 1) for word in words] + [phrase.span for phrase in phrases],
             parents,
             below,
-            [*words, *rules.head_words(phrases, sentence.tags)],
+            heads,
+            frozenset(word for word in words if is_punctuation(sentence.words[word])),
+            mains,
         )
 
     def ancestry(self, node: int) -> list[int]:

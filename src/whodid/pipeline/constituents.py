@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from whodid.constituents.features import PhraseFeatures
-from whodid.constituents.heads import head_rules, language_of
+from whodid.constituents.heads import HeadRules, head_rules, language_of
 from whodid.constituents.method import Method
-from whodid.constituents.templates import Template, kept_templates
+from whodid.constituents.templates import HISTORY, Template, kept_templates
 from whodid.constituents.training import FOLDS, train_labeller
-from whodid.core.annotator import Annotator
+from whodid.core.annotator import Annotator, Stored
 from whodid.core.errors import WhodidError
 from whodid.core.files import FilePath
 from whodid.core.limits import check_lengths
@@ -19,9 +19,12 @@ from whodid.features.featurizer import Featurizer
 from whodid.features.lexicon import Lexicon
 from whodid.features.verbs import Verbs
 from whodid.features.voice import Voice
+from whodid.metrics import score
 from whodid.pipeline.inputs import require_layers
+from whodid.pipeline.model import Model
 from whodid.roles.descriptions import Descriptions
 from whodid.roles.feature_sets import load_set
+from whodid.roles.gaps import is_one_sided, two_sided_only
 from whodid.roles.predicates import train_predicates
 from whodid.roles.rolesets import Rolesets
 from whodid.roles.senses import train_senses
@@ -42,22 +45,50 @@ class PhraseRecipe:
 
 
 def train_constituents(
-    sentences: list[Sentence], recipe: PhraseRecipe, threads: int | None
-) -> tuple[list[Annotator], Lexicon]:
-    check_lengths(sentences)
-    require_layers(sentences, frozenset({"phrases", "pos"}), "--syntax constituents needs")
+    sentences: list[Sentence],
+    dev: list[Sentence] | None,
+    recipe: PhraseRecipe,
+    about: Stored,
+    threads: int | None,
+) -> Model:
+    every = [*sentences, *(dev or ())]
+    check_lengths(every)
+    require_layers(every, frozenset({"phrases", "pos"}), "--syntax constituents needs")
     if "pos" not in recipe.layers:
         raise WhodidError("the tags are part of a constituent tree", "List pos in --use")
+    rules = head_rules(recipe.head_rules or language_of(sentences))
+    named = {"entities"} if _reads_entities(sentences, recipe.method) else set()
+    require_layers(dev or (), recipe.layers | named, "the model is being trained to read")
     lexicon, seed = Lexicon.of(sentences, recipe.clusters), recipe.method.optimizer.seed
     layers = recipe.layers | ({"clusters"} if recipe.clusters else set())
     with Workers(threads) as workers:
         stages: list[Annotator] = [train_predicates(sentences, lexicon, layers, seed, workers)]
         senses, sentences = with_predicted_senses(sentences, lexicon, layers, seed, workers)
-        features = phrase_features(sentences, lexicon, recipe)
+        sentences = _fair(sentences)
+        features = phrase_features(sentences, lexicon, rules, recipe)
         stages += [*senses, train_labeller(sentences, features, recipe.method, workers)]
     if recipe.rolesets is not None:
         stages.append(Descriptions(recipe.rolesets))
-    return stages, lexicon
+    model = Model(stages, lexicon, about)
+    if dev:
+        f1 = score(dev, model.label(dev, threads=threads)).arguments.f1
+        logger.info("Nothing is tuned. Argument F1 on --dev is %.2f.", f1)
+    return model
+
+
+def _fair(sentences: list[Sentence]) -> list[Sentence]:
+    """A partial frame that rules nothing out would teach that every phrase has a role."""
+    frames = [(frame, len(s.words)) for s in sentences for frame in s.frames or ()]
+    one_sided = [is_one_sided(frame, length) for frame, length in frames if frame.arguments]
+    if all(one_sided):
+        raise WhodidError(
+            "every frame is partial, so nothing shows which phrases have no role",
+            "Complete some frames, or train with another --syntax",
+            sentences[0].place,
+        )
+    if any(one_sided):
+        logger.warning("Left out %d partial frames that rule out few words.", sum(one_sided))
+    return two_sided_only(sentences)
 
 
 def with_predicted_senses(
@@ -82,27 +113,29 @@ def _unnamed(frame: Frame) -> Frame:
     return replace(frame, predicate=predicate)
 
 
+def _reads_entities(sentences: Sequence[Sentence], method: Method) -> bool:
+    return "entities" not in method.without and all(s.entities is not None for s in sentences)
+
+
 def phrase_features(
-    sentences: Sequence[Sentence], lexicon: Lexicon, recipe: PhraseRecipe
+    sentences: Sequence[Sentence], lexicon: Lexicon, rules: HeadRules, recipe: PhraseRecipe
 ) -> PhraseFeatures:
     """A template is dropped if it reads what was switched off, or what the data do not have."""
     without = recipe.method.without
-    has_entities = [sentence.entities is not None for sentence in sentences]
-    if any(has_entities) and not all(has_entities) and "entities" not in without:
+    if "entities" not in without and len({s.entities is None for s in sentences}) > 1:
         logger.warning("Only some sentences have named entities, so they are not used.")
     present = {
-        "entity": all(has_entities),
+        "entity": _reads_entities(sentences, recipe.method),
         "function": any(phrase.functions for s in sentences for phrase in s.phrases or ()),
         "head_cluster": bool(lexicon.clusters),
         "argument_set": recipe.rolesets is not None,
     }
+    present |= dict.fromkeys(HISTORY, recipe.method.learner != "crf")  # it has its transitions
     lacking = [name for name, is_there in present.items() if not is_there]
     return PhraseFeatures(
         kept_templates(recipe.templates, without, lacking),
-        head_rules(recipe.head_rules or language_of(sentences)),
-        Verbs.of(
-            sentences, recipe.rolesets.store()["rolesets"] if recipe.rolesets else (), recipe.voice
-        ),
+        rules,
+        Verbs.of(sentences, recipe.rolesets or (), recipe.voice),
         lexicon,
         prune="pruning" not in without,
         support="support" not in without,

@@ -94,7 +94,8 @@ def train(
     }
     has_phrases = syntax == "constituents"
     _refuse(not has_phrases, f"--syntax {syntax}", head_rules=head_rules, **for_phrases)
-    _refuse(has_phrases, "--syntax constituents", select=select, unique_roles=unique_roles)
+    for_heads = {"select": select, "unique_roles": unique_roles, "miss_cost": miss_cost}
+    _refuse(has_phrases, "--syntax constituents", **for_heads)
     _refuse(has_phrases, "--syntax constituents, which prunes already", prune=prune or None)
     _refuse(raw_text is not None, "--raw-text", clusters=clusters)
     if is_neural and (syntax not in ("joint", "none") or _named_layers(use or "none")):
@@ -143,7 +144,7 @@ def train(
             rolesets=rolesets,
             clusters=_clusters(clusters, raw_text, labelled, threads),
         )
-        return Model(*train_constituents(labelled, phrase_recipe, threads), about)
+        return train_constituents(labelled, held_out, phrase_recipe, about, threads)
 
     from whodid.pipeline.templates import Recipe, train_templates
     from whodid.roles.training import OPTIMIZER, RoleTraining
