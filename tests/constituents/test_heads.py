@@ -69,6 +69,8 @@ def test_faulty_rules(tmp_path):
     (tmp_path / "rules.txt").write_text("# mine\nNP right NN\nVP first VB\n")
     with pytest.raises(whodid.WhodidError, match=r"rules\.txt:3: 'VP first VB' is not a head rule"):
         head_rules(tmp_path / "rules.txt")
+    with pytest.raises(whodid.WhodidError, match="invisible"):
+        HeadRules("NP\u200b right NN")
     with pytest.raises(whodid.WhodidError, match="neither a language nor a file"):
         head_rules("englisch")
 

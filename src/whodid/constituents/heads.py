@@ -40,6 +40,12 @@ class HeadRules:
                     pass
                 case [first, *_] if first.startswith("#"):
                     pass
+                case parts if not "".join(parts).isprintable():
+                    raise WhodidError(
+                        f"{line.strip()[:60]!r} has an invisible character",
+                        "Remove it",
+                        Place(file, number),
+                    )
                 case ["punctuation", *tags]:
                     self._punctuation.update(tags)
                 case ["conjunctions", *labels]:
