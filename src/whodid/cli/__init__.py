@@ -7,16 +7,20 @@ from typing import Annotated
 import typer
 
 from whodid.cli import corpus
+from whodid.cli.align import align
 from whodid.cli.cluster import cluster
 from whodid.cli.console import reporting, say
 from whodid.cli.convert import convert
+from whodid.cli.explain import explain
+from whodid.cli.folds import folds
 from whodid.cli.label import label
+from whodid.cli.project import project
 from whodid.cli.score import score
 from whodid.cli.train import train
 from whodid.core.errors import WhodidError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (label, train, score, convert, cluster):
+for command in (label, train, score, convert, cluster, folds, explain, project, align):
     app.command()(command)
 app.add_typer(corpus.app, name="corpus")
 
