@@ -17,9 +17,8 @@ from whodid.cli import app
 KEYWORDS = {
     "label": "predicates verbs_only spans threads",
     "train": "dev syntax use clusters raw_text features select em predicted_columns encoder "
-    "encoder_layers checkpoints frames unique_roles epochs l2 dropout miss_cost seed threads"
-    " voice prune"
-    " classifier inference without head_rules",
+    "encoder_layers from_model checkpoints frames unique_roles epochs l2 dropout miss_cost seed "
+    "threads voice prune classifier inference without head_rules",
     "read": "format predicted_columns treebank",
     "write": "format layout",
     "score": "match rules charge_invented verbs_only",
@@ -38,10 +37,8 @@ FLAGS = {
     "label": "--text -m --model -o --output --to --predicates --verbs-only --spans --from "
     "--predicted-columns --gold-columns --treebank --threads",
     "train": "-o --output --dev --syntax --use --clusters --raw-text --frames --features --select "
-    "--em --encoder --encoder-layers --checkpoints "
-    "--voice --prune "
-    "--classifier --inference --without --head-rules "
-    "--unique-roles --repeat-roles --epochs --l2 --dropout "
+    "--em --encoder --encoder-layers --from-model --checkpoints --voice --prune --classifier "
+    "--inference --without --head-rules --unique-roles --repeat-roles --epochs --l2 --dropout "
     "--miss-cost --seed --from --predicted-columns --treebank --dev-treebank --threads",
     "score": "--json --from --match --rules --charge-invented --ignore-invented --verbs-only "
     "--roles --beta --intervals --baseline --seed",

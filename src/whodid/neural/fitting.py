@@ -25,6 +25,7 @@ _SCORER_RATE = 2e-3
 _ENCODER_RATE = 1.6e-4  # at a width of 384; wider encoders need less
 _WARM_UP_STEPS = 200
 _DECAY_SHARE = 0.7  # of the steps, at the end
+_MOST_EPOCHS, _MOST_FURTHER_EPOCHS = 20, 10
 _WORD_DROPOUT = 0.04
 _SENSE_DROPOUT = 0.1  # so that the other features learn to stand in for an unseen sense
 _FOREIGN_PREDICATES = 0.25  # the least share to pass off as unseen, for a multilingual encoder
@@ -43,14 +44,15 @@ class Schedule(NamedTuple):
         return min(rising, 1, (total - step) / (total * _DECAY_SHARE))
 
 
-def plan(examples: Sequence[Example], epochs: int | None) -> Schedule:
+def plan(examples: Sequence[Example], epochs: int | None, *, is_fresh: bool) -> Schedule:
     """A small corpus gets small batches and, unless told otherwise, many epochs."""
     pieces = sum(len(example.inputs.ids) for example in examples)
     batch_pieces = min(max(pieces // 90, 64), 560)
     steps = len(group_by_length(examples, batch_pieces, np.random.default_rng(0)))
     lemmas = Counter(f.predicate.lemma for e in examples for f in e.sentence.frames or ())
     unseen = sum(count == 1 for count in lemmas.values()) / lemmas.total()  # Good and Turing's
-    return Schedule(epochs or min(max(round(4000 / steps), 4), 20), batch_pieces, steps, unseen)
+    most = _MOST_EPOCHS if is_fresh else _MOST_FURTHER_EPOCHS
+    return Schedule(epochs or min(max(round(4000 / steps), 4), most), batch_pieces, steps, unseen)
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,7 @@ def _fit_network(
         transformer, splitter = empty_encoder(start), start.network.splitter
     vocabulary = Vocabulary.learn(sentences, splitter, SenseIndex.learn(sentences, rolesets))
     examples = list(vocabulary.examples(sentences))
-    schedule = plan(examples, settings.epochs)
+    schedule = plan(examples, settings.epochs, is_fresh=isinstance(start, str))
 
     torch.manual_seed(settings.seed)
     words = WordEncoder(transformer)
