@@ -1,4 +1,4 @@
-"""Where English sentences end: at punctuation, and at line breaks that are not mere wrapping."""
+"""Where sentences end: at punctuation, and at line breaks that are not mere wrapping."""
 
 # ruff: noqa: SIM905
 
@@ -18,11 +18,14 @@ _OPENERS = frozenset(
     "When Where Which While Who Why With Would Yes Yet You Your".split()
 )
 _UNFINISHED = regex.compile(r"(?:\b(?:an?|the|of|and|or|but|my|your|our|their|its|than)|\w-)$")
-_STOP = regex.compile(r"[.!?…。！？]+")
-_STOP_IN_LINE = regex.compile(r"""[.!?]["'”’)]*+(?!\S)""")
+_SURE_STOPS = "。！？｡؟۔।॥։።፧\u037e"  # of other scripts, where they have no second use
+_STOP = regex.compile(rf"[.!?…{_SURE_STOPS}]+")
+_STOP_IN_LINE = regex.compile(rf"""[.!?{_SURE_STOPS}]["'”’)]*+(?!\S)""")
+_TYPED_STOP = regex.compile(r"\p{Greek}{2};|\p{Armenian}{2}:")  # as keyboards give those two
+_LOWER_NON_LATIN = regex.compile(r"(?=\p{Ll})(?:[\p{Cyrillic}\p{Armenian}]|\p{Greek}{2})")
 _LIST_ITEM = regex.compile(r"\s*+(?:[-*+•◦▪‣]|\#{1,6}|\(?\d\d?[.)]|\(?[a-z]\))\s")
 _HEADING = regex.compile(r"#{1,6}\s")
-_CLOSERS = frozenset(")]}”’»")
+_CLOSERS = frozenset(")]}”’»」』）")
 _QUOTES = frozenset(['"', "'", "''"])
 _NARROWEST_PAGE = 30  # below this, a line's length says nothing about wrapping
 _WIDEST_PAGE = 200  # above this, a line is a paragraph
@@ -85,6 +88,8 @@ def ends_before(words: Sequence[Word], word: Word, after: Word | None) -> bool:
         stop -= 1
     mark, first = words[stop].text, word.text[0]
     if not _STOP.fullmatch(mark):
+        if stop and _TYPED_STOP.fullmatch(words[stop - 1].text[-2:] + mark):
+            return first.isupper()
         if FACE.fullmatch(last):
             return stop > 0 and first.isupper() and word.text in _OPENERS
         if not is_abbreviation(mark) or mark[:-1].lower() in TITLES:
@@ -98,8 +103,10 @@ def ends_before(words: Sequence[Word], word: Word, after: Word | None) -> bool:
         return False
     if _STOP.fullmatch(word.text) or _closes(words, word, after):
         return False
-    if mark in "。！？":
+    if mark[-1] in _SURE_STOPS:
         return True
+    if _LOWER_NON_LATIN.match(word.text):  # after an abbreviation, of which we know only English's
+        return False
     if not word.gap:
         return word.text.istitle() and ".." not in mark
     if "\n" in word.gap or "\r" in word.gap:

@@ -1,18 +1,28 @@
 """Scripts that put no spaces between words, which rules cannot split."""
 
+import logging
 from collections.abc import Iterable
+from itertools import chain, islice
 
 import regex
 
 from whodid.core.errors import Place, WhodidError
+from whodid.formats.base import Lines
+
+log = logging.getLogger(__name__)
 
 _IDEOGRAPHIC = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Yi}"
 _SPELLED = r"\p{Line_Break=SA}\p{Tibetan}\p{Javanese}\p{Balinese}"  # SA: Thai, Lao, Khmer, Burmese
 # Each kind's letters, and how many of them a word usually has.
 _KINDS = (regex.compile(f"[{_IDEOGRAPHIC}]"), 1.7), (regex.compile(f"[{_SPELLED}]"), 4.2)
 _MAJORITY = 3  # unsplit words for each other word; a quotation stays well below it
+_OPENING_LINES = 100
 
-UNSPLIT = "this text is in a script without spaces between words, such as Chinese, Japanese or Thai"
+_UNSPLIT = "whodid cannot split a script without spaces, such as Chinese, Japanese or Thai"
+_REMEDY = (
+    "Split the text with a word segmenter, and give the words with spaces between them, "
+    'or as JSON Lines: {"words": ["我", "来", "了"]}'
+)
 
 
 def is_unsplit(lines: Iterable[str]) -> bool:
@@ -32,10 +42,23 @@ def is_unsplit(lines: Iterable[str]) -> bool:
 
 
 def require_spaces(lines: Iterable[str], file: str | None) -> None:
-    if is_unsplit(lines):
-        raise WhodidError(
-            f"{UNSPLIT}, and whodid cannot split it",
-            "Split it with a word segmenter, and give the words with spaces between them, "
-            'or as JSON Lines: {"words": ["我", "来", "了"]}',
-            Place(file) if file else None,
-        )
+    """A text is judged by its opening, so that a quotation further on stops nothing."""
+    if is_unsplit(islice(lines, _OPENING_LINES)):
+        raise WhodidError(_UNSPLIT, _REMEDY, Place(file) if file else None)
+
+
+def warn_if_unsplit(text: str, where: object) -> bool:
+    unsplit = not text.isascii() and is_unsplit([text])
+    if unsplit:
+        log.warning("%s: %s, so its words stay joined. %s.", where, _UNSPLIT, _REMEDY)
+    return unsplit
+
+
+def splittable(lines: Lines, file: str) -> Lines:
+    """A file's lines, unless it opens unsplit. The first unsplit line after that gets a warning."""
+    opening = list(islice(lines, _OPENING_LINES))
+    require_spaces((line for _, line in opening), file)
+    warned = False
+    for number, line in chain(opening, lines):
+        warned = warned or warn_if_unsplit(line, Place(file, number))
+        yield number, line

@@ -11,7 +11,7 @@ from whodid.core.limits import LONGEST_SENTENCE
 from whodid.core.sentence import Sentence
 from whodid.formats.base import Input, Lines, Reader
 from whodid.formats.boundaries import Word, ends_before, is_abbreviation, opening_lines
-from whodid.formats.scripts import UNSPLIT, is_unsplit, require_spaces
+from whodid.formats.scripts import require_spaces, splittable
 from whodid.formats.words import split_words
 
 log = logging.getLogger(__name__)
@@ -25,14 +25,16 @@ def split_text(text: str, *, document: str | None = None) -> Iterator[Sentence]:
 
 
 def open_text(file: Input) -> Reader:
-    return Reader(lambda: _sentences(file.lines(), None, file.name), lambda: False)
+    return Reader(
+        lambda: _sentences(splittable(file.lines(), file.name), None, file.name), lambda: False
+    )
 
 
 def line_sentences(
     lines: Sequence[str], file: str | None, *, at_spaces: bool
 ) -> Iterator[Sentence]:
     """Exactly one sentence for each line, as parallel text needs. A blank line has no words."""
-    require_spaces(lines[:_LINES_AT_ONCE], file)
+    require_spaces(lines, file)
     start = 0
     for number, line in enumerate(lines, 1):
         spaced = ((found.start(), found[0]) for found in re.finditer(r"\S+", line))
@@ -47,25 +49,9 @@ def line_sentences(
         start += len(line) if file else 0
 
 
-def _splittable(lines: Lines, file: str | None) -> Lines:
-    """A text is judged by its opening, so that a quotation further on stops nothing."""
-    opening = list(islice(lines, _LINES_AT_ONCE))
-    require_spaces((line for _, line in opening), file)
-    warned = False
-    for number, line in chain(opening, lines):
-        if not (warned or line.isascii()) and is_unsplit([line]):
-            warned = True
-            log.warning("%s: %s, so its words stay joined", _where(file, number), UNSPLIT)
-        yield number, line
-
-
-def _where(file: str | None, line: int) -> str:
-    return str(Place(file, line)) if file else f"line {line} of the text"
-
-
 def _sentences(lines: Lines, document: str | None, file: str | None) -> Iterator[Sentence]:
     start = 0
-    for blank, paragraph in groupby(_splittable(lines, file), lambda line: line[1].isspace()):
+    for blank, paragraph in groupby(lines, lambda line: line[1].isspace()):
         if blank:
             start += sum(len(line) for _, line in paragraph)
             continue
@@ -108,7 +94,7 @@ def _group(paragraph: Iterable[Word], file: str | None) -> Iterator[list[Word]]:
         elif len(words) == LONGEST_SENTENCE:
             log.warning(
                 "%s: no sentence ends within %s words, so a new one starts at character %d",
-                _where(file, word.line),
+                Place(file, word.line) if file else f"line {word.line} of the text",
                 f"{LONGEST_SENTENCE:,}",
                 word.start,
             )

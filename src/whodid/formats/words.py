@@ -1,4 +1,4 @@
-"""English words, split as the English Web Treebank splits them."""
+"""Words, split as the English Web Treebank splits them, with the marks of other scripts."""
 
 # ruff: noqa: SIM905
 
@@ -29,6 +29,11 @@ _PREFIXES = (
 _UNITS = "[ap]m|[kmb]|bn|[mck]m|ft|[mk]g|lbs?|oz|ml|mph|[kmg]?hz|[kmgt]b|hrs?|mins?|yrs?|x"
 _APOSTROPHE = "['’`´]"
 _LETTERS = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\xad\u200c\u200d\u2060]*+"
+_INNER_MARK = (
+    r'(?<=\p{Hebrew})["״׳](?=\p{Hebrew})'  # acronyms and foreign sounds
+    r"|[՛՜՞]"  # Armenian puts these on the stressed vowel
+    r"|(?<=\p{Cyrillic})[-‐‑](?=\p{Cyrillic})"
+)
 _END = r"(?![\p{L}\p{N}\p{M}])"
 _FACE = rf">?[:;=]['-]?(?:\)++|\(++|[DPp/|]){_END}|<3{_END}|\^_*\^|-_+-"
 FACE = regex.compile(rf"{_FACE}|\p{{Emoji_Presentation}}.*|.[\ufe0f\u200d\p{{Emoji_Modifier}}].*")
@@ -43,15 +48,15 @@ _PIECE = regex.compile(
     | (?<!\w)[@\#]\p{{L}}\w*+
     | (?:\d{{1,3}}[-/])?(?:\d{{3}}-)?\d{{3}}-\d{{4}}{_END}           # telephone numbers
     | (?:\d{{5}}-\d{{4}}|\d{{4}}-\d\d-\d\d|\d\d?-\d\d?-\d{{2,4}}){_END}  # postcodes and dates
-    | (?:\d++(?:[.:/]\d++|,\d{{3}}(?!\d)){{0,9}}+|(?<![\w.])\.\d++)
+    | (?:\d++(?:[.:/٫٬]\d++|,\d{{3}}(?!\d)){{0,9}}+|(?<![\w.])\.\d++)
         (?:{_APOSTROPHE}?s{_END}|{_END}|(?=(?i:{_UNITS}|[ap]\.m){_END}))
     | (?<!\w)(?:['’](?i:s|m|d|ll|re|ve|em|\d\ds?)|(?i:[bw]/[co]|w/|n/a|c/o)){_END}
     | (?P<word>
         (?i:(?:{_PREFIXES})[-‐‑](?=\p{{L}}|\d))*+
         {_LETTERS}
-        (?:(?:{_APOSTROPHE}|_++|(?<=\b\p{{L}}{{1,2}})&(?=\p{{L}}{{1,2}}\b)
+        (?:(?:{_APOSTROPHE}|{_INNER_MARK}|_++|(?<=\b\p{{L}}{{1,2}})&(?=\p{{L}}{{1,2}}\b)
              |\.(?!\p{{Lu}}\p{{Ll}}|(?<=\p{{Ll}}{{2}}\.)(?:[AI]\b|\d))){_LETTERS})*+
-        (?:(?<=\b[CF])(?:\+\+|\#))?
+        (?:(?<=\b[CF])(?:\+\+|\#)|[׳՛՜՞])?
       )
     | (?<!\d){_FACE}
     | [.!?…]++ | (?P<run>[-=*_+~<>\#,'’‘`$])(?P=run)++ | -> | <-
@@ -68,10 +73,10 @@ _FUSED = {
     "are|nt was|nt were|nt has|nt have|nt had|nt would|nt could|nt should|nt i|m i|ve you|re "
     "you|ve they|re that|s there|s what|s he|s she|s".split()
 }
-# Colour codes, white space, control characters and direction marks belong to no word.
+# Colour codes, white space (Ethiopic's too), controls and direction marks belong to no word.
 _CHUNK = regex.compile(
     r"\x1b\[[\d;]{0,20}m(*SKIP)(*FAIL)"
-    r"|[^\s\p{Cc}\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]+"
+    r"|[^\s\p{Cc}\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\u1361]+"
 )
 _NUMBER_NEXT = regex.compile(r"\s?\d")
 _LONGEST_REMEMBERED = 40

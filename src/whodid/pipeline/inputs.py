@@ -1,11 +1,13 @@
 """What `label` accepts, and checking that sentences have the layers needed."""
 
+import io
 import os
 from collections.abc import Iterable, Iterator, Sequence
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
 from whodid.formats.column_reader import is_read_from_predicted_columns
+from whodid.formats.scripts import require_spaces, warn_if_unsplit
 from whodid.formats.text import split_text
 from whodid.metrics.pairing import has_words
 
@@ -33,11 +35,16 @@ def sentences_of(items: Input) -> Iterator[Sentence]:
     if isinstance(items, os.PathLike):
         raise WhodidError("label takes text or sentences, not a path", "Pass whodid.read(path)")
     alone = isinstance(items, str | Sentence)
+    if isinstance(items, str):
+        require_spaces(io.StringIO(items), None)
+    warned = False
     for index, item in enumerate([items] if isinstance(items, str | Sentence) else items):
         if isinstance(item, Sentence):
             yield item
         elif isinstance(item, str):
             document = None if alone else str(index)
+            # One such text among many must not stop the rest.
+            warned = warned or warn_if_unsplit(item, f"text {index}")
             blank = Sentence((), text=item, start=0, offsets=(), document=document)
             sentences = split_text(item, document=document)
             yield next(sentences, blank)
