@@ -29,7 +29,7 @@ MinLink = Annotated[
     typer.Option(
         metavar="P",
         help="The least confidence of a computed link.",
-        show_default="0.4",
+        show_default="0.4 to project, 0 to align",
         rich_help_panel=_LINKS,
     ),
 ]

@@ -9,13 +9,12 @@ from scipy.special import softmax
 from whodid.core.arrays import Floats
 from whodid.core.errors import missing_extra
 from whodid.core.threads import thread_count
-from whodid.crosslingual.links import Links
 from whodid.crosslingual.parallel import Pair
 
-LEAST_LINK = 0.4
+Confidences = dict[tuple[int, int], float]
+
 _DEPTH = 2 / 3  # layer 8 of 12: lower layers know spelling, and higher ones their own language
 _TEMPERATURE = 0.1
-_LEAST_LINKED = 0.35  # of the words of a translation; unrelated sentences have half as many
 _PAIRS_AT_ONCE = 128
 _PIECES_AT_ONCE = 512
 
@@ -41,18 +40,12 @@ class Aligner:
         if torch.cpu.get_capabilities().get("avx512_bf16"):  # emulated, it would be slower
             self._encoder.to(torch.bfloat16)
 
-    def links(self, pairs: Sequence[Pair], least: float) -> Iterator[Links | None]:
-        """Each pair's links, or `None` if its sides are too unlike to be translations."""
+    def links(self, pairs: Sequence[Pair]) -> Iterator[Confidences]:
         for start in range(0, len(pairs), _PAIRS_AT_ONCE):
             group = pairs[start : start + _PAIRS_AT_ONCE]
             vectors = self.vectors([sentence.words for pair in group for sentence in pair])
             for source, target in zip(vectors[::2], vectors[1::2], strict=True):
-                found = mutual_best(source, target)
-                sure = sum(confidence >= LEAST_LINK for confidence in found.values())
-                if found and 2 * sure < _LEAST_LINKED * (len(source) + len(target)):
-                    yield None
-                else:
-                    yield frozenset(link for link in found if found[link] >= least)
+                yield mutual_best(source, target)
 
     def vectors(self, sentences: Sequence[Sequence[str]]) -> list[Floats]:
         """Each word's mean over its pieces. Windows of like length are encoded together."""
@@ -92,7 +85,7 @@ class Aligner:
         return states
 
 
-def mutual_best(source: Floats, target: Floats) -> dict[tuple[int, int], float]:
+def mutual_best(source: Floats, target: Floats) -> Confidences:
     """The pairs of words that are each other's best match, with their confidence.
 
     Confidence is the geometric mean of the softmax of cosines along the row and along the column,

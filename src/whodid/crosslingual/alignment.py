@@ -73,7 +73,7 @@ def align(
         alignments: a Pharaoh file, or each pair's (source, target) word indices.
         encoder: computes alignments if none are given. By default, XLM-RoBERTa base.
         save_alignments: a Pharaoh file to write.
-        min_link: the least confidence of a computed link. By default, 0.4.
+        min_link: the least confidence of a computed link. By default, all are kept.
         format: of both files, if their names do not tell.
     """
     linking = Linking(
@@ -82,6 +82,7 @@ def align(
         least=min_link,
         save=save_alignments,
         threads=threads,
+        cautious=False,
     )
     pairs = linking.pairs(source, target, format, "rules")
     for name, side in zip(("source", "target"), zip(*pairs, strict=True), strict=True):

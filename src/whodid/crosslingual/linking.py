@@ -9,24 +9,32 @@ from dataclasses import dataclass
 from whodid.core.errors import WhodidError
 from whodid.core.files import FilePath, write_text
 from whodid.core.progress import track
-from whodid.crosslingual.aligner import LEAST_LINK, Aligner
+from whodid.crosslingual.aligner import Aligner, Confidences
 from whodid.crosslingual.links import Alignments, Links, checked_links, pharaoh, read_links
 from whodid.crosslingual.parallel import Pair, Side, describe, read_pairs
 
 logger = logging.getLogger(__name__)
 
 ENCODER = "FacebookAI/xlm-roberta-base"
+_SURE = 0.4
+_LEAST_LINKED = 0.35  # of a translation's words, surely; unrelated sentences have half as many
+_MOST_UNLIKE = 0.1  # of the pairs; free translations alone make up less
 
 
 @dataclass(frozen=True, kw_only=True)
 class Linking:
-    """Where links come from: `alignments`, or else an encoder."""
+    """Where links come from: `alignments`, or else an encoder.
+
+    If `cautious`, a wrong link is worse than a missing one: by default only sure links are kept,
+    and a pair that does not look like a translation gets none.
+    """
 
     alignments: Alignments | None
     encoder: str | None
     least: float | None
     save: FilePath | None
     threads: int | None
+    cautious: bool
 
     def __post_init__(self) -> None:
         if self.alignments is not None and (self.encoder is not None or self.least is not None):
@@ -60,16 +68,23 @@ class Linking:
 
     def _compute(self, pairs: Sequence[Pair]) -> list[Links]:
         aligner = Aligner(self.encoder or ENCODER, self.threads)
-        least = LEAST_LINK if self.least is None else self.least
-        found = list(track(aligner.links(pairs, least), "Aligning words", len(pairs)))
-        if unlike := [number for number, links in enumerate(found, 1) if links is None]:
+        found = list(track(aligner.links(pairs), "Aligning words", len(pairs)))
+        unlike = [index for index, pair in enumerate(pairs) if _is_unlike(pair, found[index])]
+        if len(unlike) > _MOST_UNLIKE * len(pairs):
             logger.warning(
-                f"{len(unlike):,} of {len(pairs):,} pairs do not look like translations and get "
-                "no links; the first is %s. If they are many, check that the sides are in step "
-                "and that the encoder knows both languages.",
-                describe(pairs, unlike[0]),
+                "%s of %s pairs do not look like translations; the first is %s. Check that the "
+                "sides are in step, and that the encoder knows both languages.",
+                *(f"{len(unlike):,}", f"{len(pairs):,}", describe(pairs, unlike[0] + 1)),
             )
-        return [links or frozenset() for links in found]
+        for index in unlike if self.cautious else ():
+            found[index] = {}
+        least = _SURE * self.cautious if self.least is None else self.least
+        return [frozenset(link for link in links if links[link] >= least) for links in found]
+
+
+def _is_unlike(pair: Pair, links: Confidences) -> bool:
+    sure = sum(confidence >= _SURE for confidence in links.values())
+    return bool(links) and 2 * sure < _LEAST_LINKED * sum(len(side.words) for side in pair)
 
 
 def check_share(option: str, value: float) -> None:

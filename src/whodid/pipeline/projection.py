@@ -57,6 +57,7 @@ def project(
         least=min_link,
         save=save_alignments,
         threads=threads,
+        cautious=True,
     )
     pairs = linking.pairs(source, target, format, split)
     labelled = _labelled([source for source, _ in pairs], model, verbs_only, threads)
