@@ -4,7 +4,8 @@
 
 A row is a method and a number of Finnish sentences, such as encoder-200 or english-0. Training sees
 their words and frames, and no tag or tree. `start` trains the English model, which the english rows
-and `others` (German, Spanish, Chinese) need. All rows take about two and a half hours of one core.
+and `others` (German, Spanish, Chinese) need. So does `projected`, which goes on from it with frames
+projected onto 1,000 Finnish translations. All rows take about two hours of one core.
 """
 
 import argparse
@@ -20,7 +21,7 @@ import whodid
 
 ENCODER = "FacebookAI/xlm-roberta-base"
 METHODS = ("templates", "encoder", "english")
-ROWS = ["start", "english-0", "others"]
+ROWS = ["start", "english-0", "others", "projected"]
 ROWS += [f"{method}-{size}" for method in METHODS for size in (50, 100, 200, 716)]
 OTHERS = ("de/de-up-test.conllu", "es/es_ancora-up-test.conllu", "zh/zh-up-test.conllu")
 SLICE = 300  # the last of the shuffled training sentences, to choose settings on
@@ -56,6 +57,13 @@ def train_finnish(method, sentences, data, options):
     return whodid.train(sentences, syntax=options.syntax, threads=options.threads, **settings)
 
 
+def train_projected(data, options):
+    sides = (data / f"parallel/{language}_pud.conllu" for language in ("en", "fi"))
+    frames = whodid.project(*sides, words_only=True, verbs_only=True, threads=options.threads)
+    start = options.keep / "start"
+    return whodid.train(frames, from_model=start, epochs=2, threads=options.threads)
+
+
 def run(row, data, options):
     if row == "start":
         train_start(data, options)
@@ -66,20 +74,24 @@ def run(row, data, options):
             f"{f[:2]} {figures(start, bare(data / f), options.threads)}" for f in OTHERS
         )
 
-    method, size = row.split("-")
     labelled = bare(data / "fi/fipb-ud-dev.conllu")
     random.Random(0).shuffle(labelled)
     test = bare(data / "fi/fipb-ud-test.conllu")
     if options.slice:
         labelled, test = labelled[:-SLICE], labelled[-SLICE:]
-    if size == "0":
+    if row == "english-0":
         return figures(whodid.load(options.keep / "start"), test, options.threads)
-    began = time.process_time()
-    model = train_finnish(method, labelled[: int(size)], data, options)
+    began, clock = time.process_time(), time.perf_counter()
+    if row == "projected":
+        model = train_projected(data, options)
+    else:
+        method, size = row.split("-")
+        model = train_finnish(method, labelled[: int(size)], data, options)
+    waited = (time.perf_counter() - clock) / 60
     minutes = (time.process_time() - began) / 60
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     model.save(options.keep / f"{row}-{options.syntax}")
-    cost = f"{minutes:.1f} CPU minutes, {peak:.1f} GB at most so far"
+    cost = f"{minutes:.1f} CPU minutes in {waited:.1f}, {peak:.1f} GB at most so far"
     return f"{figures(model, test, options.threads)}; {cost}"
 
 
