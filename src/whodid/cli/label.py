@@ -29,7 +29,7 @@ def label(
     files: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="FILE...",
+            metavar="FILE",
             help="Text or corpora. '-' or no file is standard input.",
             show_default=False,
         ),

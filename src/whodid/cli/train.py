@@ -22,7 +22,7 @@ def train(
     files: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="FILE...",
+            metavar="FILE",
             help="Sentences with predicates and roles. '-' or no file is standard input.",
             show_default=False,
         ),
