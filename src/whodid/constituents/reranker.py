@@ -217,7 +217,7 @@ def _columns(templates: Sequence[Template]) -> dict[str, int]:
 
 
 def _nearest(lists: Lists, gold: Ints) -> Ints:
-    """The rank of each frame's set with most right arguments over wrong ones; the first on a tie."""
+    """The rank of the first set in each list with the most right arguments over wrong ones."""
     merit = np.full((len(lists.frame_bounds) - 1, LIST_LENGTH), -np.inf)
     right = np.where(gold[lists.rows] == lists.labels, 1.0, -1.0)
     listed = np.arange(LIST_LENGTH) < np.diff(lists.frame_bounds)[:, None]

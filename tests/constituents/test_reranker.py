@@ -1,0 +1,104 @@
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+from gradients import check_gradient, random_weights
+from scipy.special import log_softmax
+from toy_candidates import random_candidates
+from toy_phrases import corpus
+
+import whodid
+from whodid.constituents import training
+from whodid.constituents.classifier import Lesson
+from whodid.constituents.reranker import LIST_LENGTH, Lists, Reranker, train_reranker
+from whodid.core.threads import Workers
+from whodid.inference.beam import beam_search
+from whodid.inference.constraints import Constraints, Scored
+from whodid.learn.weights import Weights
+
+ROLES, TEMPLATES = ("A0", "A1", "R-A0", "AM-TMP"), [("type",), ("lemma",), ("voice",)]
+RULES, COLUMNS = Constraints.of(ROLES), {"type": 0, "lemma": 1, "voice": 2}
+
+
+@pytest.fixture
+def scored(rng):
+    candidates = random_candidates(rng, [3, 0, 1, 2, 3, 2, 0])
+    return candidates, log_softmax(rng.normal(size=(len(candidates), 1 + len(ROLES))), axis=1)
+
+
+def test_a_list_is_the_best_legal_sets_in_order(scored):
+    candidates, found = scored
+    lists = Lists.of(candidates, found, RULES)
+    for frame in range(len(candidates.predicates)):
+        rows = candidates.rows_of(np.array([frame]))
+        legal = [
+            (found[rows, list(labels)].sum(), labels)
+            for labels in product(range(found.shape[1]), repeat=len(rows))
+            if not RULES.broken(np.array(labels), candidates.spans[rows])
+        ]
+        sets = range(*lists.frame_bounds[frame : frame + 2])
+        for own, (score, labels) in zip(sets, sorted(legal)[::-1][:LIST_LENGTH], strict=True):
+            listed = np.zeros(len(candidates), int)
+            listed[lists.rows[lists.sets == own]] = lists.labels[lists.sets == own]
+            assert tuple(listed[rows]) == labels
+            assert lists.log_probability[own] == pytest.approx(score)
+
+
+def test_without_weights_it_chooses_as_the_beam_does(scored):
+    candidates, found = scored
+    best = beam_search(Scored(found, candidates.spans, candidates.frame_bounds), RULES).labels[0]
+    reranker = Reranker(ROLES, COLUMNS, Weights.zeros(0))
+    assert reranker.choose(candidates, found, RULES).tolist() == best.tolist()
+    assert len(reranker.choose(candidates.take(np.arange(0)), found[:0], RULES)) == 0
+
+
+def test_the_gradient_matches_finite_differences(scored, rng):
+    reranker, lists = Reranker(ROLES, COLUMNS, random_weights(rng)), Lists.of(*scored, RULES)
+    asked = lists, reranker.tables(scored[0], lists), np.array([4, 0, 1, 2]), np.array([3, 0, 0, 1])
+
+    def outcome():
+        return reranker.loss_and_gradients(*asked, least=0)
+
+    check_gradient(reranker.weights, lambda: outcome()[0], outcome()[1], rng)
+
+
+def test_it_learns_that_two_roles_go_together(rng):
+    """The first label is clear, and the second, which follows from it, is a toss-up."""
+
+    def frames(count):
+        kinds = rng.integers(2, size=count)
+        gold = np.array([[1, 2], [2, 4]])[kinds].ravel()
+        scores = rng.normal(size=(count, 2, 5)) * 0.1
+        scores[np.arange(count), 0, 1 + kinds] += 6
+        scores[:, 1, [0, 2, 4]] += 6
+        return log_softmax(scores.reshape(-1, 5), axis=1), gold
+
+    candidates, (found, gold) = random_candidates(rng, [2] * 300), frames(300)
+    lesson = Lesson(candidates, gold, 5, 0, Workers(1))
+    stored = train_reranker(lesson, found, ROLES, RULES, TEMPLATES).store()
+    found, gold = frames(300)
+    assert np.mean(found.argmax(1) == gold) < 0.8
+    chosen = Reranker.restore(stored, ROLES, TEMPLATES).choose(candidates, found, RULES)
+    assert np.mean(chosen == gold) > 0.98
+
+
+def test_no_training_list_comes_from_a_classifier_that_saw_its_document(monkeypatch):
+    """Each document has a role of its own, which only a classifier that saw it would give."""
+
+    def renamed(number, sentence):
+        (frame,), name = sentence.frames, f"only-{'abcd'[number % 4]}"
+        arguments = [replace(frame.arguments[0], role=name)]
+        return replace(sentence, document=name, frames=[replace(frame, arguments=arguments)])
+
+    def spy(lesson, found, *others):
+        rows = np.flatnonzero(lesson.gold)
+        chances.extend(np.exp(found[rows, lesson.gold[rows]]))
+        return train_reranker(lesson, found, *others)
+
+    chances = []
+    monkeypatch.setattr(training, "train_reranker", spy)
+    sentences = [renamed(*own) for own in enumerate(corpus(40))]
+    whodid.train(sentences, syntax="constituents", inference="rerank", threads=1)
+    assert len(chances) == 40
+    assert max(chances) < 0.1
