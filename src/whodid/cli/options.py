@@ -6,7 +6,7 @@ import typer
 
 HEAD_FORMATS = ("conllu", "conll09", "conll08")
 SPAN_FORMATS = ("conll05", "conll12", "bio")
-READABLE = "conllu, conllup, conll09, conll08, conll05, conll12, jsonl, ptb or text"
+READABLE = "conllu, conllup, conll09, conll08, conll05, conll12, jsonl, worksheet, ptb or text"
 
 Output = Annotated[
     str,
@@ -28,7 +28,7 @@ To = Annotated[
         "--to",
         metavar="FORMAT",
         help="The output's format, if its name does not tell: "
-        "conllu, conllup, conll09, conll08, conll05, conll12, jsonl, ptb, bio or html.",
+        "conllu, conllup, conll09, conll08, conll05, conll12, jsonl, worksheet, ptb, bio or html.",
     ),
 ]
 Treebank = Annotated[

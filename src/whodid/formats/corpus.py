@@ -22,6 +22,8 @@ from whodid.formats.layout import Layout
 from whodid.formats.penn import open_ptb, parses, write_ptb
 from whodid.formats.text import open_text
 from whodid.formats.treebank import with_trees
+from whodid.formats.unchecked import checked_only, kept_marked
+from whodid.formats.worksheet import open_worksheet, write_worksheet
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ FORMATS: Mapping[str, Format] = {
     ),
     "jsonl": Format((".jsonl", ".ndjson"), open_jsonl, write_jsonl),
     "ptb": Format((".ptb", ".mrg"), open_ptb, write_ptb),
+    "worksheet": Format((".sheet",), open_worksheet, write_worksheet),
     "text": Format((), open_text, None),
     "bio": Format((".bio",), None, write_bio),
     "html": Format((".html", ".htm"), None, write_html),
@@ -72,6 +75,10 @@ class Corpus:
         return self._reader.has_frames()
 
     def __iter__(self) -> Iterator[Sentence]:
+        return checked_only(self.with_unchecked())
+
+    def with_unchecked(self) -> Iterator[Sentence]:
+        """Its sentences, with the suggestions that nobody has checked."""
         return self._reader.sentences()
 
 
@@ -142,7 +149,8 @@ def read(
     Without `format`, the file's ending tells it, or else its first lines. `predicted_columns`
     takes CoNLL-2009's or CoNLL-2008's in place of the gold ones. `treebank` holds the sentences'
     constituent trees, as a file of Penn brackets or a folder of parsed folds; for a Universal
-    Propositions 2.0 file, it is the CoNLL-U file with the words.
+    Propositions 2.0 file, it is the CoNLL-U file with the words. Suggestions that nobody has
+    checked are left out, with a warning.
     """
     return iter(open_corpus(path, format, predicted_columns=predicted_columns, treebank=treebank))
 
@@ -184,6 +192,7 @@ def write(
     name = "standard output" if path == "-" else os.fspath(path)
     if format == "conll05" and name.removesuffix(".gz").endswith(".props"):
         layout = layout or "props"  # the official scorer takes no other columns
+    sentences = kept_marked(sentences, format, Place(name))
     with write_text(path) as stream:
         for text in entry.write(sentences, Output(name, format, layout)):
             try:

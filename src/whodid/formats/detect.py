@@ -9,6 +9,7 @@ from whodid.formats.brackets import BRACKET_CELL
 from whodid.formats.conllu import HEADER
 from whodid.formats.penn import NOT_A_TREE
 from whodid.formats.table import spaced_cells
+from whodid.formats.worksheet import is_worksheet
 
 _LINES = 500
 _ID = re.compile(r"\d+(?:[-.]\d+)?")
@@ -26,6 +27,8 @@ def detect(file: Input) -> str:
     if first is None or re.match(r'\s*\{\s*"', first):
         return "jsonl"
     lines = [first, *islice(filled, _LINES)]
+    if is_worksheet(lines):
+        return "worksheet"
     if any((header := HEADER.match(line)) and ":PRED" in header[1] for line in lines):
         return "conllup"
     if _is_penn([line for line in lines if not line.lstrip().startswith(NOT_A_TREE)]):

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Callable, Iterator
+from itertools import starmap
 from sys import intern
 from typing import Any, NamedTuple
 
@@ -80,10 +81,11 @@ class Leftovers(NamedTuple):
 
 def open_jsonl(file: Input) -> Reader:
     def sentences() -> Iterator[Sentence]:
-        return (_sentence(line, place) for line, place in _objects(file.lines(), file.name))
+        return starmap(sentence_of, json_objects(file.lines(), file.name))
 
     def has_frames() -> bool:
-        return any(line.get("frames") is not None for line, _ in _objects(file.peek(), file.name))
+        lines = json_objects(file.peek(), file.name)
+        return any(line.get("frames") is not None for line, _ in lines)
 
     return Reader(sentences, has_frames)
 
@@ -107,7 +109,7 @@ _decode = json.JSONDecoder(
 ).decode
 
 
-def _objects(lines: Lines, file: str) -> Iterator[tuple[Json, Place]]:
+def json_objects(lines: Lines, file: str) -> Iterator[tuple[Json, Place]]:
     remedy = 'Write each sentence as one object on one line: {"words": ["Owls", "hunt"]}'
     for number, line in lines:
         if line.isspace():
@@ -144,7 +146,7 @@ def _checked(value: Json, kinds: dict[str, Kind], owner: str, place: Place) -> J
     return found
 
 
-def _sentence(line: Json, place: Place) -> Sentence:
+def sentence_of(line: Json, place: Place) -> Sentence:
     fields = _checked(line, SENTENCE_KEYS, "the sentence", place)
     extra = {key: value for key, value in line.items() if key not in SENTENCE_KEYS}
     for key, kind in SENTENCE_KEYS.items():
