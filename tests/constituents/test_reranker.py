@@ -13,8 +13,7 @@ from whodid.constituents import training
 from whodid.constituents.classifier import Lesson
 from whodid.constituents.reranker import LIST_LENGTH, Lists, Reranker, train_reranker
 from whodid.core.threads import Workers
-from whodid.inference.beam import beam_search
-from whodid.inference.constraints import Constraints, Scored
+from whodid.inference.constraints import Constraints
 from whodid.learn.weights import Weights
 
 ROLES, TEMPLATES = ("A0", "A1", "R-A0", "AM-TMP"), [("type",), ("lemma",), ("voice",)]
@@ -45,12 +44,20 @@ def test_a_list_is_the_best_legal_sets_in_order(scored):
             assert lists.log_probability[own] == pytest.approx(score)
 
 
-def test_without_weights_it_chooses_as_the_beam_does(scored):
-    candidates, found = scored
-    best = beam_search(Scored(found, candidates.spans, candidates.frame_bounds), RULES).labels[0]
+@pytest.mark.parametrize(
+    "chances, expected",
+    [
+        ([[0.5, 0.46, 0.02, 0.01, 0.01]], [1]),  # worth giving, though not the likeliest
+        ([[0.3, 0.35, 0.33, 0.01, 0.01]], [0]),  # the likeliest, but more often wrong than right
+        ([[0.01, 0.96, 0.01, 0.01, 0.01], [0.01, 0.8, 0.17, 0.01, 0.01]], [1, 2]),
+        ([[1, 1e-9, 1e-9, 1e-9, 1e-9]], [0]),
+        ([], []),
+    ],
+)
+def test_the_choice_is_by_minimum_risk(chances, expected, rng):
+    candidates, found = random_candidates(rng, [len(chances)]), np.log(chances).reshape(-1, 5)
     reranker = Reranker(ROLES, COLUMNS, Weights.zeros(0))
-    assert reranker.choose(candidates, found, RULES).tolist() == best.tolist()
-    assert len(reranker.choose(candidates.take(np.arange(0)), found[:0], RULES)) == 0
+    assert reranker.choose(candidates, found, RULES).tolist() == expected
 
 
 def test_the_gradient_matches_finite_differences(scored, rng):
@@ -58,7 +65,7 @@ def test_the_gradient_matches_finite_differences(scored, rng):
     asked = lists, reranker.tables(scored[0], lists), np.array([4, 0, 1, 2]), np.array([3, 0, 0, 1])
 
     def outcome():
-        return reranker.loss_and_gradients(*asked, least=0)
+        return reranker.loss_and_gradients(*asked)
 
     check_gradient(reranker.weights, lambda: outcome()[0], outcome()[1], rng)
 

@@ -1,7 +1,7 @@
 """A choice among a frame's n best label sets, by features of the whole frame.
 
 After Toutanova, Haghighi and Manning (2008): a log-linear model over the list, which adds its
-score to the classifier's log probability.
+score to the classifier's log probability. The choice is then by minimum risk.
 """
 
 from collections.abc import Sequence
@@ -17,6 +17,7 @@ from whodid.constituents.classifier import Lesson
 from whodid.constituents.templates import Template
 from whodid.core.annotator import Stored
 from whodid.core.arrays import Bools, Doubles, Floats, Hashes, Ints, bounds, runs
+from whodid.core.limits import MOST_LABELS
 from whodid.features.extraction import NOTHING, joined
 from whodid.features.featurizer import Dropout
 from whodid.features.program import hash_text
@@ -24,11 +25,13 @@ from whodid.inference.beam import beam_search
 from whodid.inference.constraints import Constraints, Scored, is_core_role
 from whodid.learn.adagrad import AdaGrad, Problem, fit
 from whodid.learn.sparse import Gradient
-from whodid.learn.weights import NEGLIGIBLE_SLOPE, Weights, gradient_of, room_for
+from whodid.learn.weights import Weights, gradient_of, room_for
 
 LIST_LENGTH = 10
 _HOPELESS = 8.0  # a set whose log probability is this far below the best is left off the list
-_SETTINGS = AdaGrad(epochs=3, batch_size=64, rate=0.03, floor=0.1, l2=1.0)
+_WORTHWHILE = 0.43  # an argument raises expected F1 if its chance is over half of F1
+# The high floor keeps rare features still: the classifier has already learnt what they know.
+_SETTINGS = AdaGrad(epochs=2, batch_size=64, rate=0.03, floor=30.0, l2=1.0)
 _ROOM = 20_000
 
 # A frame's label sequences, each marking the side of the predicate that every role is on:
@@ -81,6 +84,21 @@ class Lists(NamedTuple):
     def arguments_of(self, sets: Ints) -> Ints:
         starts = self.argument_bounds[sets]
         return runs(starts, self.argument_bounds[sets + 1] - starts)
+
+    def best_by(self, merit: Doubles) -> Ints:
+        """The rank of the first set in each list whose arguments have the most merit."""
+        sums = np.full((len(self.frame_bounds) - 1, LIST_LENGTH), -np.inf)
+        listed = np.arange(LIST_LENGTH) < np.diff(self.frame_bounds)[:, None]
+        sums[listed] = np.bincount(self.sets, merit, len(self.log_probability))
+        ranks: Ints = sums.argmax(1)
+        return ranks
+
+    def chances(self, scores: Doubles) -> Doubles:
+        """Of each argument, over all the sets that have it, given [frame, rank] scores."""
+        of_sets = softmax(scores, axis=1)[np.isfinite(scores)]
+        _, alike = np.unique(self.rows * MOST_LABELS + self.labels, return_inverse=True)
+        found: Doubles = np.bincount(alike, of_sets[self.sets]).astype(np.float64)[alike]
+        return found
 
 
 class Tables(NamedTuple):
@@ -179,17 +197,13 @@ class Reranker:
             lists = Lists.of(candidates, log_probability, rules)
             frames = np.arange(len(candidates.predicates))
             scores, _ = self._scores(lists, self.tables(candidates, lists), frames)
-            chosen = lists.arguments_of(lists.frame_bounds[:-1] + scores.argmax(1))
+            ranks = lists.best_by(lists.chances(scores) - _WORTHWHILE)
+            chosen = lists.arguments_of(lists.frame_bounds[:-1] + ranks)
             labels[lists.rows[chosen]] = lists.labels[chosen]
         return labels
 
     def loss_and_gradients(
-        self,
-        lists: Lists,
-        tables: Tables,
-        frames: Ints,
-        best: Ints,
-        least: float = NEGLIGIBLE_SLOPE,
+        self, lists: Lists, tables: Tables, frames: Ints, best: Ints
     ) -> tuple[float, list[Gradient]]:
         """The negative log likelihood that these frames choose the ranks `best`."""
         scores, sets = self._scores(lists, tables, frames)
@@ -199,9 +213,10 @@ class Reranker:
         slopes = slopes[np.isfinite(scores)]
         sizes = lists.argument_bounds[sets + 1] - lists.argument_bounds[sets]
         of_arguments = as_features(tables.of_arguments[lists.arguments_of(sets)])
+        # No slope is negligible: those of a feature that the whole list shares must cancel.
         return float(loss), [
-            gradient_of(as_features(tables.of_sets[sets]), slopes, least),
-            gradient_of(of_arguments, np.repeat(slopes, sizes), least),
+            gradient_of(as_features(tables.of_sets[sets]), slopes, least=0.0),
+            gradient_of(of_arguments, np.repeat(slopes, sizes), least=0.0),
         ]
 
     def store(self) -> Stored:
@@ -214,16 +229,6 @@ class Reranker:
 
 def _columns(templates: Sequence[Template]) -> dict[str, int]:
     return {name: templates.index((name,)) for name in _BORROWED if (name,) in templates}
-
-
-def _nearest(lists: Lists, gold: Ints) -> Ints:
-    """The rank of the first set in each list with the most right arguments over wrong ones."""
-    merit = np.full((len(lists.frame_bounds) - 1, LIST_LENGTH), -np.inf)
-    right = np.where(gold[lists.rows] == lists.labels, 1.0, -1.0)
-    listed = np.arange(LIST_LENGTH) < np.diff(lists.frame_bounds)[:, None]
-    merit[listed] = np.bincount(lists.sets, right, len(lists.log_probability))
-    ranks: Ints = merit.argmax(1)
-    return ranks
 
 
 def train_reranker(
@@ -239,7 +244,8 @@ def train_reranker(
     contested = np.flatnonzero(np.diff(lists.frame_bounds) > 1)
     if not len(contested):
         return reranker
-    tables, best = reranker.tables(lesson.candidates, lists), _nearest(lists, lesson.gold)
+    tables = reranker.tables(lesson.candidates, lists)
+    best = lists.best_by(np.where(lesson.gold[lists.rows] == lists.labels, 1.0, -1.0))
 
     def gradients(weights: Weights, examples: Ints, _: Dropout) -> list[Gradient]:
         frames, current = contested[examples], replace(reranker, weights=weights)
