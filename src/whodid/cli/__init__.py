@@ -16,11 +16,12 @@ from whodid.cli.folds import folds
 from whodid.cli.label import label
 from whodid.cli.project import project
 from whodid.cli.score import score
+from whodid.cli.suggest import suggest
 from whodid.cli.train import train
 from whodid.core.errors import WhodidError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (label, train, score, convert, cluster, folds, explain, project, align):
+for command in (label, train, score, convert, cluster, folds, explain, project, align, suggest):
     app.command()(command)
 app.add_typer(corpus.app, name="corpus")
 

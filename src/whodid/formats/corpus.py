@@ -20,7 +20,7 @@ from whodid.formats.jsonl_reader import open_jsonl
 from whodid.formats.jsonl_writer import write_jsonl
 from whodid.formats.layout import Layout
 from whodid.formats.penn import open_ptb, parses, write_ptb
-from whodid.formats.text import open_text
+from whodid.formats.text import line_sentences, open_text
 from whodid.formats.treebank import with_trees
 from whodid.formats.unchecked import checked_only, kept_marked
 from whodid.formats.worksheet import open_worksheet, write_worksheet
@@ -88,10 +88,12 @@ def open_corpus(
     *,
     predicted_columns: bool | None = False,
     treebank: FilePath | None = None,
+    split: str | None = None,
 ) -> Corpus:
     """Open a file as `read` does, to learn its format and whether it marks predicates.
 
-    `predicted_columns=None` takes them if the format has any.
+    `predicted_columns=None` takes them if the format has any. With `split`, text has a sentence a
+    line, whose words are split by `rules` or at `spaces`.
     """
     file = Input(path, predicted_columns=bool(predicted_columns))
     format = format or format_of_ending(path) or detect(file)
@@ -110,6 +112,8 @@ def open_corpus(
         )
     if predicted_columns is None:
         file.predicted_columns = format in _WITH_PREDICTED_COLUMNS
+    if format == "text" and split is not None:
+        opener = partial(_open_lines, at_spaces=split == "spaces")
     if treebank is None:
         return Corpus(format, opener(file))
     if treebank == path == "-":
@@ -124,6 +128,13 @@ def open_corpus(
             Place(os.fspath(treebank)),
         )
     return Corpus(format, _with_treebank(opener(file), Input(treebank)))
+
+
+def _open_lines(file: Input, *, at_spaces: bool) -> Reader:
+    def sentences() -> Iterator[Sentence]:
+        return line_sentences([line for _, line in file.lines()], file.name, at_spaces=at_spaces)
+
+    return Reader(sentences, lambda: False)
 
 
 def _with_treebank(reader: Reader, treebank: Input) -> Reader:

@@ -18,6 +18,7 @@ from whodid.formats.unchecked import UNCHECKED, Suggested
 
 _LINE = re.compile(r"(roles|status|sentence|frame|partial|data)\s*:(.*)", re.DOTALL | re.IGNORECASE)
 _STATUS = re.compile(rf"({UNCHECKED}|done)(\s*,\s*partial)?")
+_PREFIX = re.compile("^[CR]-")  # of a continuation or a reference
 _NOT_DATA = ("words", "frames", "partial", UNCHECKED)
 
 _INSTRUCTIONS = r"""
@@ -157,7 +158,7 @@ def _frame(entry: _Entry, words: list[str], roles: set[str] | None) -> Json:
 
 def _check_role(role: str, roles: set[str], place: Place) -> None:
     """A mistyped role would otherwise be learnt as a new one."""
-    if role in roles or re.sub("^[CR]-", "", role) in roles:
+    if role in roles or _PREFIX.sub("", role) in roles:
         return
     by_spelling = {known.upper(): known for known in sorted(roles)}
     near = get_close_matches(role.upper(), by_spelling, 1)
@@ -174,6 +175,8 @@ def write_worksheet(sentences: Iterable[Sentence], out: Output) -> Iterator[str]
     every = list(sentences)
     roles = {a.role for s in every for frame in s.frames or () for a in frame.arguments}
     roles.update(*(s._source.roles for s in every if isinstance(s._source, Suggested)))
+    plain = {role for role in roles if not _PREFIX.match(role)}
+    roles = plain | {role for role in roles if _PREFIX.sub("", role) not in plain}
     yield _INSTRUCTIONS
     yield " ".join(["\nroles:", *map(markup.label_of, sorted(roles))]) + "\n"
     for sentence in every:

@@ -1,0 +1,122 @@
+"""`whodid suggest`."""
+
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from whodid.cli.options import From, Output, Threads
+from whodid.core.errors import Place, WhodidError, one_of
+
+
+def suggest(
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="FILE...",
+            help="Unlabelled text or split words. '-' or no file is standard input.",
+            show_default=False,
+        ),
+    ] = None,
+    *,
+    model: Annotated[
+        str | None,
+        typer.Option(
+            "--model",
+            "-m",
+            metavar="MODEL",
+            help="The best model so far.",
+            show_default="the bundled English model",
+        ),
+    ] = None,
+    output: Output = "-",
+    to: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FORMAT",
+            help="worksheet, jsonl or html, if the output's name does not tell.",
+            show_default="worksheet",
+        ),
+    ] = None,
+    count: Annotated[
+        int, typer.Option("--count", "-n", metavar="N", help="How many sentences to suggest.")
+    ] = 25,
+    labelled: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILE",
+            help="Never suggest this file's sentences. Give it once for each file.",
+            show_default=False,
+        ),
+    ] = None,
+    predicates: Annotated[
+        str | None,
+        typer.Option(metavar="given|find", help="Default: find, in a sentence that marks none."),
+    ] = None,
+    ignore_roles: Annotated[
+        bool, typer.Option("--ignore-roles", help="Consider even sentences that have roles.")
+    ] = False,
+    split: Annotated[
+        str | None,
+        typer.Option(
+            metavar="rules|spaces",
+            help="Text has a sentence a line; split its words by whodid's rules, or at spaces.",
+            show_default="running text",
+        ),
+    ] = None,
+    max_words: Annotated[int, typer.Option(metavar="N", help="Skip longer sentences.")] = 50,
+    sample: Annotated[
+        int, typer.Option(metavar="N", help="Consider at most N sentences, drawn at random.")
+    ] = 10_000,
+    seed: Annotated[int, typer.Option(metavar="N", help="Seeds that draw.")] = 0,
+    source_format: From = None,
+    threads: Threads = None,
+) -> None:
+    """Pick the sentences most worth labelling next, with the model's guesses to correct.
+
+    'whodid train' learns only from those that you have marked done.
+    """
+    from whodid import formats
+    from whodid.formats.corpus import format_of_ending
+    from whodid.formats.unchecked import require_mark
+    from whodid.pipeline import suggest as suggesting
+    from whodid.pipeline.model import load
+
+    if not files and sys.stdin.isatty():
+        raise WhodidError("there is nothing to choose from", "Give files or a pipe")
+    one_of("split", split or "rules", ("rules", "spaces"))
+    format = formats.output_format(output, to or format_of_ending(output) or "worksheet")
+    require_mark(format, None if output == "-" else Place(output))
+    if output != "-":
+        _check_output(Path(output))
+    chooser = None if model is None else load(model)
+    if chooser is None:
+        logging.getLogger(__name__).info("Model: the bundled English one.")
+    columns = None if chooser and chooser.predicted_columns else False
+    corpora = (
+        formats.open_corpus(path, source_format, predicted_columns=columns, split=split)
+        for path in files or ["-"]
+    )
+    found = suggesting.suggest(
+        (sentence for corpus in corpora for sentence in corpus.with_unchecked()),
+        model=chooser,
+        count=count,
+        labelled=labelled or (),
+        predicates=predicates,
+        ignore_roles=ignore_roles,
+        max_words=max_words,
+        sample=sample,
+        seed=seed,
+        threads=threads,
+    )
+    formats.write(found, output, format)
+
+
+def _check_output(path: Path) -> None:
+    if path.is_file() and path.stat().st_size:
+        cause = "exists, and may hold corrections"
+        raise WhodidError(cause, "Give a new name, or delete it first", Place(str(path)))
+    if not path.parent.is_dir():
+        raise WhodidError("its folder does not exist", "Make it first", Place(str(path)))

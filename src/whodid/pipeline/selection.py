@@ -1,0 +1,76 @@
+"""Choosing sentences that settle the most doubt for each predicate labelled.
+
+A sentence's doubt is filed under topics, such as its predicate's word. A topic counts for more the
+more predicates share it, and for less each time that a chosen sentence covers it. Gains only ever
+fall, so the greedy choice need not weigh every sentence again at each step.
+"""
+
+import heapq
+import math
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from whodid.core.arrays import Scores
+from whodid.pipeline.uncertainty import Belief
+
+_FARTHEST = 4  # words from the predicate; beyond it, distances are alike
+_LEAST_SHARE = 0.1  # of its frame's greatest doubt, for a word to have topics of its own
+
+
+class Doubt(NamedTuple):
+    """One sentence's."""
+
+    amounts: dict[Hashable, float]  # by topic, for each predicate that it takes to label
+    topics: list[Hashable]  # each as often as it has predicates that raise it
+
+
+def closeness(probability: Scores) -> Scores:
+    """1 where the two likeliest labels tie, and 0 where one is certain.
+
+    Entropy would favour words about which the model knows nothing, and those are rare words.
+    """
+    second, first = np.partition(probability, -2, axis=1)[:, -2:].T
+    close: Scores = (1 - first + second) ** 2
+    return close
+
+
+def doubt_of(words: Sequence[str], beliefs: Sequence[Belief]) -> Doubt:
+    amounts: dict[Hashable, float] = defaultdict(float)
+    topics: list[Hashable] = []
+    for predicate, heads, probability in beliefs:
+        # Otherwise a long sentence wins by its many words that are probably no argument.
+        doubts = closeness(probability) / (math.sqrt(len(words)) * len(beliefs))
+        own: list[tuple[Hashable, float]] = [(words[predicate].lower(), float(doubts.sum()))]
+        for row in np.flatnonzero(doubts > _LEAST_SHARE * doubts.max(initial=0)).tolist():
+            head, role = int(heads[row]), int(probability[row, 1:].argmax())
+            distance = max(-_FARTHEST, min(head - predicate, _FARTHEST))
+            own.append(((words[head].lower(), distance < 0), float(doubts[row])))
+            own.append(((role, distance), float(doubts[row])))
+        for topic, amount in own:
+            amounts[topic] += amount
+        topics += {topic for topic, _ in own}
+    return Doubt(amounts, topics)
+
+
+def choose(doubts: Sequence[Doubt], count: int) -> list[int]:
+    """The indices of the best `count`, best first. A tie goes to the earlier."""
+    shared = Counter(topic for doubt in doubts for topic in doubt.topics)
+    covered: Counter[Hashable] = Counter()
+
+    def ranked(index: int) -> tuple[float, int]:
+        amounts = doubts[index].amounts.items()
+        return -sum(x * math.sqrt(shared[k]) / (1 + covered[k]) for k, x in amounts), index
+
+    waiting = sorted(map(ranked, range(len(doubts))))
+    chosen: list[int] = []
+    while waiting and len(chosen) < count:
+        stale = heapq.heappop(waiting)
+        if (fresh := ranked(stale[1])) == stale:
+            chosen.append(stale[1])
+            covered.update(doubts[stale[1]].amounts.keys())
+        else:
+            heapq.heappush(waiting, fresh)
+    return chosen
