@@ -1,9 +1,11 @@
 """Word and sentence splitting against the English Web Treebank, beside installed peers.
 
-    WHODID_DATA=... python benchmarks/splitting.py [dev|test]
+    WHODID_DATA=... python benchmarks/splitting.py [dev|test|languages]
 
 A document's `# text` lines are joined by spaces, so that no layout gives a boundary away. A word
 or a sentence is right when both of its ends are. Peers: pip install spacy syntok nltk
+
+`languages` measures the last 500 sentences of parallel treebanks, against their written tokens.
 """
 
 import subprocess
@@ -26,6 +28,21 @@ def documents(path):
     pairs = zip(texts, whodid.read(path), strict=True)
     for _, group in groupby(pairs, lambda pair: pair[1].document):
         yield [(text, sentence.words) for text, sentence in group]
+
+
+def written_documents(path):
+    """The same, with a contraction such as "zum" as one word. The rules saw the first 500."""
+    found = {}
+    for block in path.read_text(encoding="utf-8").strip().split("\n\n")[500:]:
+        lines = block.splitlines()
+        notes = dict(line[2:].partition(" = ")[::2] for line in lines if line.startswith("#"))
+        words, covered = [], 0
+        for number, word, *_ in (line.split("\t") for line in lines if line[0] != "#"):
+            if "." not in number and (last := int(number.split("-")[-1])) > covered:
+                words.append(word)
+                covered = last
+        found.setdefault(notes["sent_id"][:6], []).append((notes["text"], words))
+    return list(found.values())
 
 
 def spans(sentences):
@@ -61,10 +78,10 @@ def ours():
     return lambda text: [sentence.words for sentence in split_text(text)]
 
 
-def spacy_rules():
+def spacy_rules(language="en"):
     import spacy
 
-    nlp = spacy.blank("en")
+    nlp = spacy.blank(language)
     nlp.add_pipe("sentencizer")
     return lambda text: [[token.text for token in sentence] for sentence in nlp(text).sents]
 
@@ -96,8 +113,21 @@ def import_seconds(module):
     return float(subprocess.check_output([sys.executable, "-c", code]))
 
 
+def languages():
+    for language in ("fi", "de", "es"):
+        corpus = written_documents(data_folder() / f"parallel/{language}_pud.conllu")
+        splitters = {"whodid": ours()}
+        if find_spec("spacy"):
+            splitters["spacy"] = spacy_rules(language)
+        for name, split in splitters.items():
+            words, sentences, _ = measure(split, corpus, " ".join)
+            print(f"{language} {name:7} word F1 {words:.1f}, sentence F1 {sentences:.1f}")
+
+
 def main():
     split = sys.argv[1] if len(sys.argv) > 1 else "dev"
+    if split == "languages":
+        return languages()
     corpus = list(documents(data_folder() / f"en/{split}.conllu"))
     row = "{:34} {:8.1f} {:12.1f} {:12,.0f}"
     print(f"{'':34} {'Word F1':>8} {'Sentence F1':>12} {'Words/CPU s':>12} {'Import s':>9}")

@@ -22,10 +22,10 @@ _SURE_STOPS = "。！？｡؟۔।॥։።፧\u037e"  # of other scripts, where 
 _STOP = regex.compile(rf"[.!?…{_SURE_STOPS}]+")
 _STOP_IN_LINE = regex.compile(rf"""[.!?{_SURE_STOPS}]["'”’)]*+(?!\S)""")
 _TYPED_STOP = regex.compile(r"\p{Greek}{2};|\p{Armenian}{2}:")  # as keyboards give those two
-_LOWER_NON_LATIN = regex.compile(r"(?=\p{Ll})(?:[\p{Cyrillic}\p{Armenian}]|\p{Greek}{2})")
 _LIST_ITEM = regex.compile(r"\s*+(?:[-*+•◦▪‣]|\#{1,6}|\(?\d\d?[.)]|\(?[a-z]\))\s")
 _HEADING = regex.compile(r"#{1,6}\s")
 _CLOSERS = frozenset(")]}”’»」』）")
+_TWO_WAY = frozenset("“«”»")  # what opens a quotation in one language closes it in another
 _QUOTES = frozenset(['"', "'", "''"])
 _NARROWEST_PAGE = 30  # below this, a line's length says nothing about wrapping
 _WIDEST_PAGE = 200  # above this, a line is a paragraph
@@ -84,7 +84,7 @@ def ends_before(words: Sequence[Word], word: Word, after: Word | None) -> bool:
     if last[-1].isalnum() and len(last) > 2:
         return False
     stop = len(words) - 1
-    while stop > max(0, len(words) - _LONGEST_TRAIL) and _trails(words[stop].text):
+    while stop > max(0, len(words) - _LONGEST_TRAIL) and _trails(words[stop]):
         stop -= 1
     mark, first = words[stop].text, word.text[0]
     if not _STOP.fullmatch(mark):
@@ -105,8 +105,6 @@ def ends_before(words: Sequence[Word], word: Word, after: Word | None) -> bool:
         return False
     if mark[-1] in _SURE_STOPS:
         return True
-    if _LOWER_NON_LATIN.match(word.text):  # after an abbreviation, of which we know only English's
-        return False
     if not word.gap:
         return word.text.istitle() and ".." not in mark
     if "\n" in word.gap or "\r" in word.gap:
@@ -122,14 +120,19 @@ def is_abbreviation(word: str) -> bool:
     return word.endswith(".") and word[0].isalpha()
 
 
-def _trails(text: str) -> bool:
+def _trails(word: Word) -> bool:
+    text = word.text
+    if text in _TWO_WAY and not word.gap:
+        return True
     return text in _CLOSERS or text in _QUOTES or bool(FACE.fullmatch(text))
 
 
 def _closes(words: Sequence[Word], word: Word, after: Word | None) -> bool:
     """Whether a word after a full stop still belongs to that sentence."""
+    if word.text in _TWO_WAY and after and not after.gap and after.text[0].isalnum():
+        return False
     if word.text not in _QUOTES:
-        return _trails(word.text) and not ("\n" in word.gap or "\r" in word.gap)
+        return _trails(word) and not ("\n" in word.gap or "\r" in word.gap)
     if not word.gap:
         return True
     stands_alone = after is None or bool(after.gap) or after.opens

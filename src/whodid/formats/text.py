@@ -11,6 +11,7 @@ from whodid.core.limits import LONGEST_SENTENCE
 from whodid.core.sentence import Sentence
 from whodid.formats.base import Input, Lines, Reader
 from whodid.formats.boundaries import Word, ends_before, is_abbreviation, opening_lines
+from whodid.formats.languages import is_english
 from whodid.formats.scripts import require_spaces, splittable
 from whodid.formats.words import split_words
 
@@ -35,11 +36,12 @@ def line_sentences(
 ) -> Iterator[Sentence]:
     """Exactly one sentence for each line, as parallel text needs. A blank line has no words."""
     require_spaces(lines, file)
+    english = is_english(lines[:_LINES_AT_ONCE])
     start = 0
     for number, line in enumerate(lines, 1):
         spaced = ((found.start(), found[0]) for found in re.finditer(r"\S+", line))
         words, reached = [], 0
-        for first, text in spaced if at_spaces else split_words(line):
+        for first, text in spaced if at_spaces else split_words(line, english=english):
             words.append(Word(text, start + first, number, line[reached:first], opens=False))
             reached = first + len(text)
         if not words:
@@ -50,23 +52,24 @@ def line_sentences(
 
 
 def _sentences(lines: Lines, document: str | None, file: str | None) -> Iterator[Sentence]:
-    start = 0
+    start, english = 0, True
     for blank, paragraph in groupby(lines, lambda line: line[1].isspace()):
         if blank:
             start += sum(len(line) for _, line in paragraph)
             continue
-        placed = _Placed(paragraph, start)
+        placed = _Placed(paragraph, start, english)
         for words in _group(placed, file):
             yield _sentence(words, document, file)
-        start = placed.end
+        start, english = placed.end, placed.english
 
 
 class _Placed:
-    """A paragraph's words. `end` is the offset that reading has reached."""
+    """A paragraph's words. `end` is the offset that reading has reached, `english` its language."""
 
-    def __init__(self, lines: Lines, start: int) -> None:
+    def __init__(self, lines: Lines, start: int, english: bool) -> None:
         self._lines = lines
         self.end = start
+        self.english = english
 
     def __iter__(self) -> Iterator[Word]:
         gap = ""
@@ -74,10 +77,11 @@ class _Placed:
         while block := list(islice(self._lines, _LINES_AT_ONCE)):
             texts = [*above, *(line for _, line in block)]
             openings = [False, *opening_lines(texts)][-len(block) :]
+            self.english = is_english(texts, otherwise=self.english)
             above = texts[-_LINES_AT_ONCE // 2 :]
             for (number, line), opens in zip(block, openings, strict=True):
                 reached = 0
-                for start, text in split_words(line):
+                for start, text in split_words(line, english=self.english):
                     yield Word(text, self.end + start, number, gap + line[reached:start], opens)
                     gap, reached, opens = "", start + len(text), False
                 gap += line[reached:]

@@ -1,4 +1,4 @@
-"""Words, split as the English Web Treebank splits them, with the marks of other scripts."""
+"""Words: English as the English Web Treebank splits it, and other languages more sparingly."""
 
 # ruff: noqa: SIM905
 
@@ -21,6 +21,16 @@ _ABBREVIATIONS = TITLES | frozenset(
 _BEFORE_NUMBERS = frozenset("No Nos Fig Figs fig Eq Art Sec Para p ca Mar Wed Sat Sun".split())
 _INITIALS = regex.compile(r"(?:\p{L}\.)+\p{L}|[^\P{Lu}I]")
 
+# Of other languages: those that a capital often follows.
+_OTHER_ABBREVIATIONS = frozenset(
+    "dr prof mr mrs st nr ca bzw vgl sog ggf evtl inkl mio mrd hr esim mm ns ks vrt sr sra dra "
+    "sig mme ул св проф डॉ प्रो".split()
+)
+_LONGEST_ABBREVIATION = 4
+# German capitalizes the noun after an ordinal, so only the word before tells it from a number.
+_BEFORE_ORDINAL = regex.compile(r"(?i)(?<=\b(?:am|im|vom|zum|zur|beim|de[mnrs]|die|das)\s)")
+_ELISION = r"(?i:[cdjlmnst]|(?:jus|lors|puis)?qu|(?:d[ae]|ne|a|su)ll|un)['’](?=\p{L})"
+
 _PREFIXES = (
     "e|x|anti|arch|bi|co|counter|cross|de|eco|ex|extra|hyper|inter|intra|macro|micro|mid|mini|mis"
     "|multi|neo|non|over|pan|post|pre|pro|pseudo|psycho|quasi|re|semi|socio|sub|super|tri|ultra|un"
@@ -30,38 +40,58 @@ _UNITS = "[ap]m|[kmb]|bn|[mck]m|ft|[mk]g|lbs?|oz|ml|mph|[kmg]?hz|[kmgt]b|hrs?|mi
 _APOSTROPHE = "['’`´]"
 _LETTERS = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\xad\u200c\u200d\u2060]*+"
 _INNER_MARK = (
-    r'(?<=\p{Hebrew})["״׳](?=\p{Hebrew})'  # acronyms and foreign sounds
+    r"[-‐‑'’_·]"
+    r"|(?<=[\p{Lu}\d]|\b\p{L}{2,3}):(?=\p{Ll})"  # an ending, as in the Finnish "EU:n"
+    r"|(?<=\d)[.,:/٫٬](?=\d)"
+    r"|\.(?=\p{Ll}|\p{Lu}\.)"
+    r'|(?<=\p{Hebrew})["״׳](?=\p{Hebrew})'  # acronyms and foreign sounds
     r"|[՛՜՞]"  # Armenian puts these on the stressed vowel
-    r"|(?<=\p{Cyrillic})[-‐‑](?=\p{Cyrillic})"
 )
 _END = r"(?![\p{L}\p{N}\p{M}])"
 _FACE = rf">?[:;=]['-]?(?:\)++|\(++|[DPp/|]){_END}|<3{_END}|\^_*\^|-_+-"
 FACE = regex.compile(rf"{_FACE}|\p{{Emoji_Presentation}}.*|.[\ufe0f\u200d\p{{Emoji_Modifier}}].*")
 
 # What may fail after a long look ahead is bounded, so that time stays linear.
+_ADDRESS = r"""
+    (?i:(?:https?|ftp)://|www\.|mailto:)
+        (?:[.,;:!?'*]{0,9}+(?:[^.,;:!?'*<>"“”‘’…—()\[\]\p{Extended_Pictographic}]
+                               |\([\w%.,-]{0,99}\)))++
+    | \w[\w.%+-]{0,63}+@\w++(?:[.-]\w++)*+
+    | (?<!\w)[@\#]\p{L}\w*+
+"""
+_SYMBOL = rf"""
+    (?<!\d){_FACE}
+    | [.!?…]++ | (?P<run>[-=*_+~<>\#,'’‘`$])(?P=run)++ | -> | <-
+    | \p{{Regional_Indicator}}{{2}}  # a flag; \X would count back through a run of them
+    | \X
+"""
 _PIECE = regex.compile(
     rf"""
-    (?i:(?:https?|ftp)://|www\.|mailto:)
-        (?:[.,;:!?'*]{{0,9}}+(?:[^.,;:!?'*<>"“”‘’…—()\[\]\p{{Extended_Pictographic}}]
-                               |\([\w%.,-]{{0,99}}\)))++
-    | \w[\w.%+-]{{0,63}}+@\w++(?:[.-]\w++)*+
-    | (?<!\w)[@\#]\p{{L}}\w*+
+    {_ADDRESS}
     | (?:\d{{1,3}}[-/])?(?:\d{{3}}-)?\d{{3}}-\d{{4}}{_END}           # telephone numbers
     | (?:\d{{5}}-\d{{4}}|\d{{4}}-\d\d-\d\d|\d\d?-\d\d?-\d{{2,4}}){_END}  # postcodes and dates
-    | (?:\d++(?:[.:/٫٬]\d++|,\d{{3}}(?!\d)){{0,9}}+|(?<![\w.])\.\d++)
+    | (?:\d++(?:[.:/]\d++|,\d{{3}}(?!\d)){{0,9}}+|(?<![\w.])\.\d++)
         (?:{_APOSTROPHE}?s{_END}|{_END}|(?=(?i:{_UNITS}|[ap]\.m){_END}))
     | (?<!\w)(?:['’](?i:s|m|d|ll|re|ve|em|\d\ds?)|(?i:[bw]/[co]|w/|n/a|c/o)){_END}
     | (?P<word>
         (?i:(?:{_PREFIXES})[-‐‑](?=\p{{L}}|\d))*+
         {_LETTERS}
-        (?:(?:{_APOSTROPHE}|{_INNER_MARK}|_++|(?<=\b\p{{L}}{{1,2}})&(?=\p{{L}}{{1,2}}\b)
+        (?:(?:{_APOSTROPHE}|_++|(?<=\b\p{{L}}{{1,2}})&(?=\p{{L}}{{1,2}}\b)
              |\.(?!\p{{Lu}}\p{{Ll}}|(?<=\p{{Ll}}{{2}}\.)(?:[AI]\b|\d))){_LETTERS})*+
-        (?:(?<=\b[CF])(?:\+\+|\#)|[׳՛՜՞])?
+        (?:(?<=\b[CF])(?:\+\+|\#))?
       )
-    | (?<!\d){_FACE}
-    | [.!?…]++ | (?P<run>[-=*_+~<>\#,'’‘`$])(?P=run)++ | -> | <-
-    | \p{{Regional_Indicator}}{{2}}  # a flag; \X would count back through a run of them
-    | \X
+    | {_SYMBOL}
+    """,
+    regex.VERBOSE,
+)
+# A hyphen at either end stands for the rest of a compound: "Ein- und Ausgang".
+_OTHER_PIECE = regex.compile(
+    rf"""
+    {_ADDRESS}
+    | {_ELISION}
+    | (?:^-(?=\p{{Ll}})|%:(?=\p{{Ll}}))?
+        {_LETTERS}(?:(?:{_INNER_MARK}){_LETTERS})*+(?:[׳՛՜՞]|(?<=\p{{L}})-(?=,?$))?
+    | {_SYMBOL}
     """,
     regex.VERBOSE,
 )
@@ -79,23 +109,44 @@ _CHUNK = regex.compile(
     r"|[^\s\p{Cc}\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\u1361]+"
 )
 _NUMBER_NEXT = regex.compile(r"\s?\d")
+_NEXT = regex.compile(r"\s{1,9}(\S)")
 _LONGEST_REMEMBERED = 40
 
 
-def split_words(line: str) -> Iterator[tuple[int, str]]:
+def split_words(line: str, *, english: bool) -> Iterator[tuple[int, str]]:
     """Each word with where it starts. An abbreviation keeps its full stop."""
     for match in _CHUNK.finditer(line):
         chunk, start = match[0], match.start()
-        words = (_remembered if len(chunk) <= _LONGEST_REMEMBERED else _split_chunk)(chunk)
-        numbered = words[-1] == "." and len(words) > 1 and words[-2] in _BEFORE_NUMBERS
-        if numbered and _NUMBER_NEXT.match(line, match.end()):
+        split = _remembered if len(chunk) <= _LONGEST_REMEMBERED else _split_chunk
+        words = split(chunk, english)
+        if words[-1] == "." and len(words) > 1 and _keeps_stop(words[-2], match, english):
             words = (*words[:-2], words[-2] + ".")
         for word in words:
             yield start, word
             start += len(word)
 
 
-def _split_chunk(chunk: str) -> tuple[str, ...]:
+def _keeps_stop(word: str, chunk: regex.Match[str], english: bool) -> bool:
+    """Whether the words around a chunk show that its last is an abbreviation or an ordinal."""
+    line = chunk.string
+    if english:
+        return word in _BEFORE_NUMBERS and bool(_NUMBER_NEXT.match(line, chunk.end()))
+    if word.lower() in _OTHER_ABBREVIATIONS or _INITIALS.fullmatch(word):
+        return True
+    if not (word[-1].isalnum() and (after := _NEXT.match(line, chunk.end()))):
+        return False
+    if len(word) > _LONGEST_ABBREVIATION:
+        return False
+    if word.isdecimal():
+        return after[1].islower() or bool(
+            len(word) < 3 and _BEFORE_ORDINAL.match(line, chunk.start())
+        )
+    return after[1].islower() or (len(word) == 1 and word.islower())
+
+
+def _split_chunk(chunk: str, english: bool) -> tuple[str, ...]:
+    if not english:
+        return tuple(match[0] for match in _OTHER_PIECE.finditer(chunk))
     words: list[str] = []
     for match in _PIECE.finditer(chunk):
         piece = match[0]
