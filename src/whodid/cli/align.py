@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from whodid.cli.linking import Alignments, Encoder, MinLink, SaveAlignments
+from whodid.cli.linking import Alignments, Encoder, MinLink, SaveAlignments, Split
 from whodid.cli.options import From, Output, Threads
 from whodid.core.errors import WhodidError, one_of
 from whodid.core.files import write_text
@@ -18,9 +18,12 @@ _ENDINGS = {
 
 
 def align(
-    source: Annotated[str, typer.Argument(metavar="SOURCE", help="Sentences with frames.")],
+    source: Annotated[
+        str, typer.Argument(metavar="SOURCE", help="A corpus, or text with a sentence a line.")
+    ],
     target: Annotated[
-        str, typer.Argument(metavar="TARGET", help="Their translations, with frames too.")
+        str,
+        typer.Argument(metavar="TARGET", help="The same sentences in another language or wording."),
     ],
     *,
     output: Output = "-",
@@ -35,7 +38,15 @@ def align(
         ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="The same as --to json.")] = False,
+    model: Annotated[
+        str | None,
+        typer.Option("--model", "-m", metavar="MODEL", help="Labels a side that has no frames."),
+    ] = None,
+    bundled: Annotated[
+        bool, typer.Option("--english", help="Label such a side with the bundled English model.")
+    ] = False,
     source_format: From = None,
+    split: Split = None,
     alignments: Alignments = None,
     encoder: Encoder = None,
     min_link: MinLink = None,
@@ -48,21 +59,27 @@ def align(
     """
     if as_json and to not in (None, "json"):
         raise WhodidError(f"both --json and --to {to} were given", "Give one or the other")
+    if bundled and model is not None:
+        raise WhodidError("both --english and --model were given", "Give one or the other")
     name = output.lower().removesuffix(".gz")
     by_ending = next((format for format in _ENDINGS if name.endswith(_ENDINGS[format])), "text")
     format = one_of("to", "json" if as_json else to or by_ending, _ENDINGS)
 
     from whodid.crosslingual import alignment
+    from whodid.pipeline.english import english
+    from whodid.pipeline.model import load
 
     with write_text(output) as out:
         found = alignment.align(
             source,
             target,
+            model=english() if bundled else None if model is None else load(model),
             alignments=alignments,
             encoder=encoder,
             save_alignments=save_alignments,
             min_link=min_link,
             format=source_format,
+            split=split,
             threads=threads,
         )
         out.writelines(alignment.rendered(found, format))

@@ -1,4 +1,4 @@
-"""The options for word links, which `project` and `align` share."""
+"""The options for words and their links, which `project` and `align` share."""
 
 from typing import Annotated
 
@@ -6,6 +6,14 @@ import typer
 
 _LINKS = "Word links"
 
+Split = Annotated[
+    str | None,
+    typer.Option(
+        metavar="rules|spaces",
+        help="How text becomes words: by whodid's rules, or at spaces only.",
+        show_default="rules",
+    ),
+]
 Alignments = Annotated[
     str | None,
     typer.Option(

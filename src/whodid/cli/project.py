@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from whodid.cli.linking import Alignments, Encoder, MinLink, SaveAlignments
+from whodid.cli.linking import Alignments, Encoder, MinLink, SaveAlignments, Split
 from whodid.cli.options import From, Output, Threads
 from whodid.core.errors import Place, WhodidError
 from whodid.core.files import write_text
@@ -39,14 +39,7 @@ def project(
         bool, typer.Option("--verbs-only", help="Find verbal predicates only in the source.")
     ] = False,
     source_format: From = None,
-    split: Annotated[
-        str | None,
-        typer.Option(
-            metavar="rules|spaces",
-            help="How text becomes words: by whodid's rules, or at spaces only.",
-            show_default="rules",
-        ),
-    ] = None,
+    split: Split = None,
     words_only: Annotated[
         bool,
         typer.Option(

@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, Protocol
 
 from whodid.core.errors import Place, WhodidError
 from whodid.core.files import FilePath
 from whodid.core.progress import track
+from whodid.core.sentence import Sentence
 from whodid.crosslingual import report
 from whodid.crosslingual.linking import Linking
 from whodid.crosslingual.links import Alignments
@@ -16,6 +17,14 @@ from whodid.crosslingual.parallel import Side
 from whodid.formats.html import page
 
 _MOST_IN_NOTEBOOK = 100
+
+
+class Labeller(Protocol):
+    """What `align` needs of a `Model`."""
+
+    def label(
+        self, sentences: Sequence[Sentence], *, threads: int | None
+    ) -> Iterator[Sentence]: ...
 
 
 class Alignment:
@@ -58,23 +67,27 @@ def align(
     source: Side,
     target: Side,
     *,
+    model: Labeller | None = None,
     alignments: Alignments | None = None,
     encoder: str | None = None,
     save_alignments: FilePath | None = None,
     min_link: float | None = None,
     format: str | None = None,
+    split: str | None = None,
     threads: int | None = None,
 ) -> Alignment:
     """Match the frames and arguments of translations one to one, by their word links.
 
     Args:
-        source: a file's path, or sentences, with frames.
-        target: the same sentences in another language or wording, with frames.
+        source: a file's path, or sentences: `Sentence`s, lists of words, or a string for each.
+        target: the same sentences in another language or wording.
+        model: labels a side that has no frames.
         alignments: a Pharaoh file, or each pair's (source, target) word indices.
         encoder: computes alignments if none are given. By default, XLM-RoBERTa base.
         save_alignments: a Pharaoh file to write.
         min_link: the least confidence of a computed link. By default, all are kept.
         format: of both files, if their names do not tell.
+        split: how text becomes words: by whodid's `rules`, or at `spaces`.
     """
     linking = Linking(
         alignments=alignments,
@@ -84,15 +97,23 @@ def align(
         threads=threads,
         cautious=False,
     )
-    pairs = linking.pairs(source, target, format, "rules")
-    for name, side in zip(("source", "target"), zip(*pairs, strict=True), strict=True):
-        if all(sentence.frames is None for sentence in side):
-            raise WhodidError(
-                f"the {name} is not labelled with frames",
-                "Run 'whodid label' on it first, or 'whodid project' to carry frames to it",
-                side[0].place and Place(side[0].place.file),
-            )
-    linked = list(zip(pairs, linking.links(pairs), strict=True))
-    return Alignment(
-        [match_pair(*pair, links) for pair, links in track(linked, "Matching", len(linked))]
-    )
+    pairs = linking.pairs(source, target, format, split)
+    sources = _labelled("source", [first for first, _ in pairs], model, threads)
+    targets = _labelled("target", [second for _, second in pairs], model, threads)
+    linked = zip(sources, targets, linking.links(pairs), strict=True)
+    return Alignment([match_pair(*each) for each in track(linked, "Matching", len(pairs))])
+
+
+def _labelled(
+    name: str, side: list[Sentence], model: Labeller | None, threads: int | None
+) -> Iterator[Sentence]:
+    """Checks at once, and labels when iterated over."""
+    if any(sentence.frames is not None for sentence in side):
+        return iter(side)
+    if model is None:
+        raise WhodidError(
+            f"the {name} is not labelled with frames",
+            "Give a --model that knows its language, or --english for the bundled one",
+            side[0].place and Place(side[0].place.file),
+        )
+    return model.label(side, threads=threads)
