@@ -80,14 +80,25 @@ def features_for(sentences, method, resources=()):
 
 def with_senses(sentences):
     """The sense model's stages, and the sentences with its jackknifed predictions."""
-    return with_predicted_senses(sentences, Lexicon.of(sentences, {}), LAYERS, 0, Workers(1))
+    lexicon, rules = Lexicon.of(sentences, {}), head_rules("english")
+    return with_predicted_senses(sentences, lexicon, LAYERS, rules, 0, Workers(1))
+
+
+def as_the_labeller_sees(gold, stages):
+    """With predicted lemmas and senses. `Model.label` would hand back the file's own lemmas."""
+    bare = [
+        replace(s, frames=[whodid.Frame(whodid.Predicate(f.predicate.index)) for f in s.frames])
+        for s in gold
+    ]
+    (senses,) = stages
+    return senses.annotate(bare)
 
 
 class Bench:
     def __init__(self, count):
         self.gold = list(whodid.read(data_folder() / "en/dev.gold_conll"))
         stages, self.train = with_senses(training_sentences(count))
-        self.dev = list(whodid.Model(stages).label(self.gold, threads=1))
+        self.dev = as_the_labeller_sees(self.gold, stages)
         self.features = features_for(self.train, Method())
         self.shared = [self.features.candidates(part) for part in (self.train, self.dev)]
         self.default = None
@@ -131,7 +142,7 @@ class Bench:
         own = map(slice, edges[:-1], edges[1:])
         illegal = sum(bool(rules.broken(labels[rows], asked.spans[rows])) for rows in own)
         system = labeller.with_frames(self.dev, asked, found, labels)
-        f1 = whodid.score(self.gold, system).arguments.f1
+        f1 = whodid.score(self.gold, system, rules="conll12").arguments.f1
         return f"| {text} | {f1:.2f} | {training:.1f} | {labelling:.2f} | {illegal} |"
 
 

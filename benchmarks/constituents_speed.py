@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 from common import WHODID, data_folder, measure
-from constituents import features_for, training_sentences, with_senses
+from constituents import as_the_labeller_sees, features_for, training_sentences, with_senses
 from scipy.special import log_softmax
 
 import whodid
@@ -63,8 +63,8 @@ def run_peer(train, report):
     peer = Peer(with_gold_history(lesson, features, roles))
     seconds, peak = time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
-    senses = whodid.Model(stages).label(dev_sentences(), threads=1)
-    system = PhraseLabeller(features, roles, peer, "beam", CONSTRAINTS).annotate(list(senses))
+    senses = as_the_labeller_sees(dev_sentences(), stages)
+    system = PhraseLabeller(features, roles, peer, "beam", CONSTRAINTS).annotate(senses)
     Path(report).write_text(json.dumps([seconds, megabytes, f1_on_dev(system)]))
 
 
@@ -73,7 +73,7 @@ def dev_sentences():
 
 
 def f1_on_dev(system):
-    return whodid.score(dev_sentences(), system).arguments.f1
+    return whodid.score(dev_sentences(), system, rules="conll12").arguments.f1
 
 
 def main():

@@ -93,6 +93,10 @@ def test_the_properties_of_the_tutorials_example():
         "over the cliff": {
             "head": "over",
             "content": "cliff",
+            "keyword": "cliff",
+            "keyword_left": "the",
+            "keyword_shape": "x/NN",
+            "last_production": "NP→DT NN",
             "entity": "LOC",
             "first": "over",
             "last": "cliff",

@@ -34,7 +34,7 @@ def model():
 @pytest.mark.parametrize(
     "options",
     [
-        {"classifier": "one-against-all,two-stage", "inference": "none"},
+        {"classifier": "maxent,one-against-all,two-stage", "inference": "none"},
         {"classifier": "svm", "inference": "ilp"},
         {"classifier": ["rrm", "pairwise"], "without": "pruning,support"},
         {"classifier": "crf"},
@@ -119,6 +119,22 @@ def test_particles_join_the_predicate():
     assert [argument.role for argument in found.frames[0].arguments] == ["A0", "A1"]
 
 
+def test_senses_read_the_tree_and_leave_a_files_dependencies_alone():
+    def saw(verb_phrase, sense):
+        sentence = parsed(f"(S (NP (PRP I)) (VP (VBD saw) {verb_phrase}))", (1, {"A0": (0, 1)}))
+        frame = replace(sentence.frames[0], predicate=Predicate(1, sense=sense))
+        return replace(sentence, frames=[frame], heads=[None, 0, 1, 2])
+
+    alike = [
+        saw("(NP (PRP her) (NN duck))", "see.01"),
+        saw("(S (NP (PRP her)) (VP (NN duck)))", "see.02"),
+    ]
+    model = train(alike * 5)
+    assert model.requires == {"phrases", "pos"}
+    found = [(s.frames[0].predicate.sense, s.heads) for s in model.label(alike)]
+    assert found == [(s.frames[0].predicate.sense, s.heads) for s in alike]
+
+
 def test_entities_are_read_where_training_has_them():
     named = [replace(s, entities=["O"] * len(s.words)) for s in TRAIN]
     with pytest.raises(WhodidError, match="no named entities"):
@@ -135,8 +151,8 @@ def test_odd_trees(model):
     assert next(model.label(unmarked)).frames == ()
 
 
-def test_evidence_adds_up_to_the_decision(model):
-    _, senses, labeller = model._stages
+def test_evidence_adds_up_to_the_decision():
+    _, senses, labeller = train(classifier="multinomial")._stages
     evidence = labeller.evidence(senses.annotate(TEST[:1])[0], 0)
     names, weights = evidence.features(0)
     assert {"bias", "type=NP", "previous_role=- + type=NP + position=before"} <= set(names)
@@ -177,7 +193,7 @@ def reframed(**changes):
         (TRAIN, {"classifier": "crf,pairwise"}, "crf cannot be pairwise"),
         (TRAIN, {"classifier": "subset-tree,one-stage"}, "cannot be one-stage"),
         (TRAIN, {"classifier": "subset-tree", "without": "tree-kernel,flat-kernel"}, "no kernel"),
-        (TRAIN, {"without": "tree-kernel"}, "maxent has none"),
+        (TRAIN, {"without": "tree-kernel"}, "rrm has none"),
         (TRAIN, {"without": "paths"}, "compressed-paths"),
         (TRAIN, {"inference": "greedy"}, "rerank"),
         (TRAIN, {"features": "coarse"}, "for --syntax constituents"),

@@ -111,7 +111,7 @@ def train(
         _option(
             _PHRASES,
             "LIST",
-            "A learner: maxent (default), svm, rrm, crf, subset-tree or partial-tree. After a "
+            "A learner: rrm (default), maxent, svm, crf, subset-tree or partial-tree. After a "
             "comma, one-against-all or pairwise, and one-stage or two-stage.",
         ),
     ] = None,
@@ -161,7 +161,10 @@ def train(
         int | None, _option(_TUNING, "N", "The most passes over the training sentences.")
     ] = None,
     l2: Annotated[
-        float | None, _option(_TEMPLATES, "X", "The weight of the L2 penalty. Default: 0.1.")
+        float | None,
+        _option(
+            _TEMPLATES, "X", "The weight of the L2 penalty. Default: 0.1; on constituents, 0.3."
+        ),
     ] = None,
     dropout: Annotated[
         float | None,

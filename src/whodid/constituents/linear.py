@@ -30,7 +30,7 @@ LOSSES: dict[str, Callable[[Floats], Floats]] = {
 SCHEMES = ("multinomial", "one-against-all", "pairwise")
 OPTIMIZER = AdaGrad(epochs=5, batch_size=256, rate=0.05, floor=0.1, l2=0.3, dropout=0.3)
 MOST_PAIRWISE_LABELS = 128
-_LOG_ODDS = {"maxent": 1.0, "svm": 2.5, "rrm": 3.0}  # for a unit of score
+_LOG_ODDS = {"maxent": 1.0, "svm": 2.5, "rrm": 4.5}  # for a unit of score
 _ROOM = 20_000
 _SCORES_AT_ONCE = 2**21
 

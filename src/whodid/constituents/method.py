@@ -35,8 +35,8 @@ def _at_most_one(names: list[str], choices: tuple[str, ...]) -> str | None:
 
 @dataclass(frozen=True, kw_only=True)
 class Method:
-    learner: str = "maxent"
-    scheme: str = "multinomial"
+    learner: str = "rrm"
+    scheme: str = "one-against-all"
     has_two_stages: bool = False
     inference: str = "beam"
     without: frozenset[str] = frozenset()
@@ -53,7 +53,9 @@ class Method:
         names = [
             one_of("classifier", n, (*LEARNERS, *SCHEMES, *STAGES)) for n in _names(classifier)
         ]
-        learner = _at_most_one(names, LEARNERS) or "maxent"
+        learner = _at_most_one(names, LEARNERS) or (
+            "maxent" if "multinomial" in names else cls.learner
+        )
         scheme, stages = _at_most_one(names, SCHEMES), _at_most_one(names, STAGES)
         schemes = SCHEMES if learner == "maxent" else SCHEMES[1:] if learner in LOSSES else ()
         allowed = STAGES[1:] if learner in KERNELS else STAGES

@@ -3,6 +3,7 @@
 Stored weights depend on these definitions: add new ones, and never change an old one.
 """
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
@@ -17,6 +18,7 @@ from whodid.features.verbs import Verbs
 _ABSENT = "-"
 _DISTANCES = (0, 1, 2, 3, 5, 8, 14)
 _COUNTS = ("0", "1", "2", "3", "4+")
+_LETTERS, _DIGIT = re.compile(r"[^\W\d]+"), re.compile(r"\d")
 _COMPLEMENTS = CLAUSES | {"NP", "ADJP", "VP", "PRT"}
 
 
@@ -45,19 +47,25 @@ class OfPredicate(NamedTuple):
 class OfPhrase(NamedTuple):
     type: str
     production: str
+    last_production: str | None  # of its last child
     function: str | None
     governing_category: str
     head: str
     head_tag: str
-    head_ending: str
-    head_cluster: str | None
     head_sense: str | None  # if the head is a predicate too
     content: str | None
     content_tag: str | None
+    keyword: str  # the content word, or else the head
+    keyword_stem: str
+    keyword_ending: str
+    keyword_shape: str
+    keyword_cluster: str | None
+    keyword_left: str
     entity: str | None
     first: str
     first_tag: str
     second: str | None
+    penultimate: str | None
     last: str
     last_tag: str
     length: str
@@ -102,6 +110,11 @@ class Context(NamedTuple):
 def _binned(number: int) -> str:
     above = bisect_left(_DISTANCES, number)
     return f"≤{_DISTANCES[above]}" if above < len(_DISTANCES) else f">{_DISTANCES[-1]}"
+
+
+def _shape(word: str) -> str:
+    """As "99:99x" for "10:30pm"."""
+    return "x" if word.isalpha() else _LETTERS.sub("x", _DIGIT.sub("9", word))[:8]
 
 
 def _production(tree: Tree, node: int) -> str:
@@ -194,23 +207,29 @@ def of_phrase(context: Context, node: int) -> OfPhrase:
     governor = parent
     while governor >= 0 and labels[governor] != "VP" and labels[governor] not in CLAUSES:
         governor = tree.parents[governor]
-    meant = head if content is None else content
+    key, children = head if content is None else content, tree.children[node]
     return OfPhrase(
         type=labels[node],
         production=_production(tree, node),
+        last_production=_production(tree, children[-1]) if children else None,
         function=tree.functions[node] or None,
         governing_category=labels[governor] if governor >= 0 else _ABSENT,
         head=words[head],
         head_tag=labels[head],
-        head_ending=words[meant][-3:],
-        head_cluster=clusters[meant] if clusters else None,
         head_sense=(predicates[head].sense or words[head]) if head in predicates else None,
         content=None if content is None else words[content],
         content_tag=None if content is None else labels[content],
-        entity=entities[meant][2:] or None if entities else None,
+        keyword=words[key],
+        keyword_stem=words[key][:4],
+        keyword_ending=words[key][-3:],
+        keyword_shape=f"{_shape(words[key])}/{labels[key]}",
+        keyword_cluster=clusters[key] if clusters else None,
+        keyword_left=words[key - 1] if key > start else _ABSENT,
+        entity=entities[key][2:] or None if entities else None,
         first=words[start],
         first_tag=labels[start],
         second=words[start + 1] if end - start > 1 else None,
+        penultimate=words[end - 2] if end - start > 1 else None,
         last=words[end - 1],
         last_tag=labels[end - 1],
         length=_binned(end - start),

@@ -15,10 +15,11 @@ Template = tuple[str, ...]
 BIAS = "bias"
 HISTORY = ("previous_role", "earlier_roles")
 PROPERTIES = (BIAS, *OfPredicate._fields, *OfPhrase._fields, *OfPair._fields, *HISTORY)
+_KEYWORD = "keyword keyword_stem keyword_ending keyword_shape keyword_cluster keyword_left"
 GROUPS = {
     "predicate": "lemma form tag particle next_word previous_word sense sense_number",
     "sense": "sense sense_number head_sense support_sense",
-    "phrase-type": "type production",
+    "phrase-type": "type production last_production",
     "governing-category": "governing_category",
     "function-tags": "function",
     "path": "path short_path clause_path ancestor barriers support_path support_link",
@@ -26,11 +27,12 @@ GROUPS = {
     "subcategorization": "subcategorization marked_frame clause object",
     "position": "position",
     "voice": "voice",
-    "head-word": "head head_tag head_ending head_cluster head_sense",
-    "content-word": "content content_tag",
+    "head-word": f"head head_tag head_sense {_KEYWORD}",
+    "content-word": f"content content_tag {_KEYWORD}",
+    "keyword": _KEYWORD,
     "entities": "entity",
     "verb-clusters": "verb_cluster",
-    "first-last": "first first_tag second last last_tag",
+    "first-last": "first first_tag second penultimate last last_tag",
     "order-distance": "order type_order distance height length",
     "neighbours": "parent parent_head left_sister left_head right_sister right_head word_before "
     "word_after ancestor_head ancestor_verb governor",

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from whodid.constituents.features import PhraseFeatures
 from whodid.constituents.heads import HeadRules, head_rules, language_of
 from whodid.constituents.method import Method
+from whodid.constituents.senses import sense_featurizer, train_phrase_senses
 from whodid.constituents.templates import HISTORY, Template, kept_templates
 from whodid.constituents.training import FOLDS, train_labeller
 from whodid.core.annotator import Annotator, Stored
@@ -15,7 +16,6 @@ from whodid.core.files import FilePath
 from whodid.core.limits import check_lengths
 from whodid.core.sentence import Frame, Predicate, Sentence
 from whodid.core.threads import Workers
-from whodid.features.featurizer import Featurizer
 from whodid.features.lexicon import Lexicon
 from whodid.features.verbs import Verbs
 from whodid.features.voice import Voice
@@ -23,12 +23,9 @@ from whodid.metrics import score
 from whodid.pipeline.inputs import require_layers
 from whodid.pipeline.model import Model
 from whodid.roles.descriptions import Descriptions
-from whodid.roles.feature_sets import load_set
 from whodid.roles.gaps import is_one_sided, two_sided_only
 from whodid.roles.predicates import train_predicates
 from whodid.roles.rolesets import Rolesets
-from whodid.roles.senses import train_senses
-from whodid.syntax.jackknife import jackknife
 
 logger = logging.getLogger(__name__)
 
@@ -63,7 +60,7 @@ def train_constituents(
     layers = recipe.layers | ({"clusters"} if recipe.clusters else set())
     with Workers(threads) as workers:
         stages: list[Annotator] = [train_predicates(sentences, lexicon, layers, seed, workers)]
-        senses, sentences = with_predicted_senses(sentences, lexicon, layers, seed, workers)
+        senses, sentences = with_predicted_senses(sentences, lexicon, layers, rules, seed, workers)
         sentences = _fair(sentences)
         features = phrase_features(sentences, lexicon, rules, recipe)
         stages += [*senses, train_labeller(sentences, features, recipe.method, workers)]
@@ -92,20 +89,19 @@ def _fair(sentences: list[Sentence]) -> list[Sentence]:
 
 
 def with_predicted_senses(
-    sentences: list[Sentence], lexicon: Lexicon, layers: frozenset[str], seed: int, workers: Workers
+    sentences: list[Sentence],
+    lexicon: Lexicon,
+    layers: frozenset[str],
+    rules: HeadRules,
+    seed: int,
+    workers: Workers,
 ) -> tuple[list[Annotator], list[Sentence]]:
     """The sense model, if any; and the sentences with lemmas and senses as labelling will guess."""
     if not any(frame.predicate.sense for s in sentences for frame in s.frames or ()):
         return [], [replace(s, frames=tuple(map(_unnamed, s.frames or ()))) for s in sentences]
-    layers |= {"predicates"}
-    featurizer = Featurizer({"sense": load_set("default", layers)[0]["sense"]}, lexicon, layers)
-    model = train_senses(sentences, featurizer, seed, workers)
-
-    def train(part: Sequence[Sentence]) -> Annotator:
-        has_senses = any(frame.predicate.sense for s in part for frame in s.frames or ())
-        return train_senses(part, featurizer, seed, workers) if has_senses else model
-
-    return [model], jackknife(train, sentences, FOLDS)
+    featurizer = sense_featurizer(lexicon, layers)
+    stage, sentences = train_phrase_senses(sentences, featurizer, rules, FOLDS, seed, workers)
+    return [stage], sentences
 
 
 def _unnamed(frame: Frame) -> Frame:
@@ -127,7 +123,7 @@ def phrase_features(
     present = {
         "entity": _reads_entities(sentences, recipe.method),
         "function": any(phrase.functions for s in sentences for phrase in s.phrases or ()),
-        "head_cluster": bool(lexicon.clusters),
+        "keyword_cluster": bool(lexicon.clusters),
         "argument_set": recipe.rolesets is not None,
     }
     present |= dict.fromkeys(HISTORY, recipe.method.learner != "crf")  # it has its transitions

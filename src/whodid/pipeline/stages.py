@@ -18,6 +18,7 @@ _TEMPLATE_STAGES = {
     "senses": "whodid.roles.senses:SenseModel",
     "roles": "whodid.roles.model:RoleModel",
     "edges": "whodid.roles.edges:SpanEdges",
+    "phrase-senses": "whodid.constituents.senses:PhraseSenses",
     "phrases": "whodid.constituents.labeller:PhraseLabeller",
 }
 _CLASSES = {
