@@ -9,6 +9,7 @@ Times are CPU seconds on one thread, without the senses and features that the ro
 """
 
 import argparse
+import gc
 import random
 import time
 from dataclasses import replace
@@ -36,12 +37,13 @@ TABLES = {
         *(f"without={CONJUNCTIONS}", "frames", "clusters", "without=pruning"),
     ],
     "classifiers": [
-        *("classifier=two-stage", "classifier=one-against-all", "classifier=pairwise,two-stage"),
+        *("classifier=two-stage", "classifier=pairwise,two-stage"),
         *(
             f"classifier={loss}{how}"
-            for loss in ("svm", "rrm")
+            for loss in ("svm", "maxent")
             for how in ("", ",two-stage", ",pairwise,two-stage")
         ),
+        "classifier=maxent,one-against-all",
         *("classifier=crf", "classifier=subset-tree", "classifier=partial-tree"),
     ],
     "inference": [
@@ -151,6 +153,7 @@ def main():
     parser.add_argument("rows", nargs="*", default=["default", *TABLES])
     parser.add_argument("--sentences", type=int, help="how many to train on")
     options = parser.parse_args()
+    gc.set_threshold(100_000)  # as `whodid train` does
     bench = Bench(options.sentences)
     print("| Row | F1 | Training | Labelling | Illegal frames |\n|---|---|---|---|---|")
     for name in options.rows:

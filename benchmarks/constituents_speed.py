@@ -8,6 +8,7 @@ training file to a trained model. Only whodid's side also learns to find predica
 """
 
 import argparse
+import gc
 import json
 import resource
 import sys
@@ -54,6 +55,7 @@ class Peer:
 
 
 def run_peer(train, report):
+    gc.set_threshold(100_000)  # as `whodid train` does
     sentences = list(whodid.read(train))
     stages, sentences = with_senses(sentences)
     features, roles = features_for(sentences, Method()), role_inventory(sentences)

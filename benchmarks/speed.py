@@ -136,13 +136,13 @@ def two_threads(sample, folder):
     """Wall-clock time of the default joint model on 4,000 sentences. It needs two idle cores."""
     sentences, dev = list(islice(whodid.read(sample.train), 4000)), list(whodid.read(sample.dev))
     whodid.train(sentences[:50], epochs=1)  # loads the kernels
-    epoch, whole, manifests = [], [], []
+    templates = load_set("default", LAYERS)[0]
+    with Workers(1) as alone, Workers(2) as together:
+        both = [joint_optimizer(sample, sentences, templates, own) for own in (alone, together)]
+        # In turns, so that a change in the machine's speed falls on both sides.
+        turns = [[timed(time.perf_counter, o.run_epoch, "") for o in both] for _ in range(EPOCHS)]
+    epoch, whole, manifests = list(map(median, zip(*turns, strict=True))), [], []
     for threads in (1, 2):
-        with Workers(threads) as workers:
-            optimizer = joint_optimizer(sample, sentences, load_set("default", LAYERS)[0], workers)
-            epoch.append(
-                median(timed(time.perf_counter, optimizer.run_epoch, "") for _ in range(3))
-            )
         start = time.perf_counter()
         model = whodid.train(
             sentences, dev=dev, clusters=sample.clusters, epochs=EPOCHS, threads=threads

@@ -15,7 +15,7 @@ import time
 
 import numpy as np
 from common import WHODID, data_folder, measure
-from constituents import features_for, training_sentences, with_senses
+from constituents import as_the_labeller_sees, features_for, training_sentences, with_senses
 
 import whodid
 from whodid.constituents.method import KERNELS, Method
@@ -26,7 +26,7 @@ SIZES = (100, 300, 1000, 3000)
 MOST_SAMPLES, SENTENCES_TO_SAMPLE = 5, 3000
 MODELS = {
     "Default": Method.of(),
-    "Linear, two stages": Method.of("two-stage"),
+    "Maxent, two stages": Method.of("maxent,two-stage"),  # it identifies as the SVMs do
     "Subset trees": Method.of("subset-tree"),
     "Partial trees": Method.of("partial-tree"),
     "Flat kernel alone": Method.of("subset-tree", without="tree-kernel"),
@@ -36,7 +36,7 @@ MODELS = {
 
 def scores(train, gold):
     stages, train = with_senses(train)
-    dev, features = list(whodid.Model(stages).label(gold, threads=1)), features_for(train, Method())
+    dev, features = as_the_labeller_sees(gold, stages), features_for(train, Method())
     known, asked = features.candidates(train), features.candidates(dev)
     for method in MODELS.values():
         labeller = train_labeller(train, features, method, Workers(1), known)
@@ -79,7 +79,7 @@ def whole(classifiers, gold):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True)
-    for run, kind, default in ((curve, int, SIZES), (whole, str, ("maxent", *KERNELS))):
+    for run, kind, default in ((curve, int, SIZES), (whole, str, (Method().learner, *KERNELS))):
         command = commands.add_parser(run.__name__)
         command.add_argument("rows", nargs="*", type=kind, default=default)
         command.set_defaults(run=run)

@@ -110,6 +110,11 @@ def test_a_dropped_pronoun_is_implicit():
     assert 'class="piece missing' in found._repr_html_()
 
 
+def test_a_pronoun_linked_to_its_verb_is_implicit():
+    found = align(target=sentence("Compró libros", frame(0, A1=1)), linked="0-0 1-0 4-1")
+    assert "'Compró' leaves out ARG0 'She'" in str(found)
+
+
 @pytest.mark.parametrize(
     ("target", "linked"),
     [

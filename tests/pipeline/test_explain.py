@@ -39,7 +39,8 @@ TEST = list(map(bracketed, toy.corpus(30, seed=1)))
 PASSIVE = next(s for s in TEST if s.words[2] == "was" and s.words[5:8:2] == ("the", "."))
 PHRASES = {"syntax": "constituents"}
 SYNTAXES = [{"syntax": name} for name in ("joint", "none", "gold", "supervised", "dmv")]
-SYNTAXES += [{"syntax": "gold", "features": "tutorial", "prune": True}, PHRASES]
+SYNTAXES += [{"syntax": "gold", "features": "tutorial", "prune": True}]
+SYNTAXES += [PHRASES | {"classifier": "maxent"}]  # whose scores are log odds
 
 
 @cache
@@ -94,7 +95,7 @@ def test_the_link_weights_add_up_to_the_arcs_score():
 
 
 def test_each_of_two_stages_adds_up():
-    (own,) = trained(**PHRASES, classifier="two-stage").explain(PASSIVE, argument=1)
+    (own,) = trained(**PHRASES, classifier="maxent,two-stage").explain(PASSIVE, argument=1)
     identification, labelling = own.factors
     assert margin(identification) == pytest.approx(
         -np.log(1 / (1 - own.runners_up["no role"]) - 1), abs=1e-3

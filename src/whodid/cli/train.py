@@ -1,5 +1,6 @@
 """`whodid train`."""
 
+import gc
 import logging
 from itertools import chain
 from typing import Annotated, Any
@@ -204,6 +205,8 @@ def train(
     if dev is None and dev_treebank is not None:
         logging.getLogger(__name__).warning("--dev-treebank has no effect without --dev.")
     check_replaceable(output)
+    if syntax == "constituents":
+        gc.set_threshold(100_000)  # else a fifth of the time goes to searching trees for cycles
     model = training.train(
         chain.from_iterable(read(path, treebank) for path in files or ["-"]),
         dev=None if dev is None else read(dev, dev_treebank),

@@ -159,8 +159,12 @@ def _with_implicit(
 
 
 def _is_unsaid(filler: Filler, other: Event, spare: list[Filler]) -> bool:
-    """A core argument with no translated word, and no candidate whose link was merely missed."""
-    if filler.reach or not _is_core(filler) or other.frame.partial:
+    """A core argument with no translated word, and no candidate whose link was merely missed.
+
+    Aligners often link a dropped pronoun to its verb, which is no translation of it.
+    """
+    is_translated = not other.predicate.words.issuperset(filler.linked)
+    if is_translated or not _is_core(filler) or other.frame.partial:
         return False
     return not any(
         rival.has_role_of(filler) or (_is_core(rival) and not rival.reach) for rival in spare
