@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from whodid.pipeline.explanation import Explanation
     from whodid.pipeline.model import Model, load
     from whodid.pipeline.projection import project
+    from whodid.pipeline.suggest import suggest
     from whodid.pipeline.training import train
 
 __all__ = [
@@ -39,6 +40,7 @@ __all__ = [
     "read",
     "score",
     "show",
+    "suggest",
     "to_allennlp",
     "to_records",
     "train",
@@ -57,6 +59,7 @@ _HOMES = {
     "pipeline.explanation": ("Explanation",),
     "pipeline.model": ("Model", "load"),
     "pipeline.projection": ("project",),
+    "pipeline.suggest": ("suggest",),
     "pipeline.training": ("train",),
 }
 

@@ -1,11 +1,12 @@
 """What has been released must keep working: stored models, public names and flags.
 
-The archives are small models trained on `toy.corpus`, each with the output that it gave when it
+The archives are small models trained on made-up sentences, each with the output that it gave when it
 was stored. Never rebuild one. A new format version or kind of stage adds another.
 """
 
 import inspect
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ import typer.main
 import whodid
 from whodid.cli import app
 
+STORED = ["joint-1", "supervised-1", "dmv-1", "phrases-1", "kernel-1", "crf-1"]
 KEYWORDS = {
     "label": "predicates verbs_only spans threads",
     "train": "dev syntax use clusters raw_text features select em predicted_columns encoder "
@@ -28,6 +30,7 @@ KEYWORDS = {
     "project": "model alignments encoder save_alignments min_link min_probability verbs_only "
     "format split words_only threads",
     "align": "alignments encoder save_alignments min_link format threads",
+    "suggest": "model count labelled predicates ignore_roles max_words sample seed threads",
     "Alignment": "",
     "Explanation": "predicate text span head role probability runners_up overrulings factors "
     "link_probability notes",
@@ -47,7 +50,9 @@ FLAGS = {
     "project": "-o --output -m --model --min-probability --verbs-only --from --split --words-only "
     "--alignments --encoder --min-link --save-alignments --threads",
     "align": "-o --output --to --json --from --alignments --encoder --min-link --save-alignments "
-    "--threads",
+    "--threads -m --model --english --split",
+    "suggest": "-o --output --to -m --model -n --count --labelled --predicates --ignore-roles "
+    "--split --max-words --sample --seed --from --threads",
     "explain": "--text -m --model --sentence --predicate --argument --against --top --json "
     "--predicates --from --predicted-columns --gold-columns --treebank",
     "cluster": "-o --output --clusters --min-count --exchange-passes --threads",
@@ -64,11 +69,12 @@ def decisions(sentences):
     ]
 
 
-@pytest.mark.parametrize("name", ["joint-1", "supervised-1", "dmv-1"])
+@pytest.mark.parametrize("name", STORED)
 def test_a_stored_model_gives_its_old_output(name, tmp_path):
     shutil.unpack_archive(Path(__file__).with_name(f"{name}.zip"), tmp_path)
     expected = list(whodid.read(tmp_path / "expected.jsonl"))
-    found = list(whodid.load(tmp_path / "model").label(s.words for s in expected))
+    given = [replace(s, frames=None) if s.phrases else s.words for s in expected]
+    found = list(whodid.load(tmp_path / "model").label(given))
     assert decisions(found) == decisions(expected) != []
     assert whodid.score(expected, found, match="span").arguments.f1 == 100
     new, old = (
