@@ -1,7 +1,7 @@
 """What has been released must keep working: stored models, public names and flags.
 
-The archives are small models trained on made-up sentences, each with the output that it gave when it
-was stored. Never rebuild one. A new format version or kind of stage adds another.
+The archives are small models trained on made-up sentences, each with the output that it gave when
+it was stored. Never rebuild one. A new format version or kind of stage adds another.
 """
 
 import inspect

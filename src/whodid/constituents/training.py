@@ -89,8 +89,10 @@ def _trainer(method: Method, candidates: int) -> Trainer:
     if method.learner == "crf":
         labeller = partial(train_crf, settings=settings)
     elif method.learner in KERNELS:
-        off = {part: 0.0 for part in ("tree", "flat") if f"{part}-kernel" in method.without}
-        similarity = Similarity(method.learner == "partial-tree", **off)
+        has_flat = "flat-kernel" not in method.without
+        similarity = Similarity(method.learner == "partial-tree", flat=has_flat)
+        if "tree-kernel" in method.without:
+            similarity = similarity._replace(tree=0.0)
         labeller = partial(train_kernel_svm, similarity=similarity)
     else:
         loss, scheme = method.learner, method.scheme
