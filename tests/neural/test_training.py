@@ -3,11 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import whodid
 from whodid import neural
 from whodid.core import progress
 from whodid.core.errors import WhodidError
-from whodid.core.sentence import Frame, Predicate, Sentence
+from whodid.core.sentence import Argument, Frame, Predicate, Sentence
 from whodid.metrics import score
+from whodid.neural.calibration import Calibration
 from whodid.roles.layout import Layout
 
 
@@ -105,3 +107,19 @@ def test_a_missing_extra_gives_its_install_command(monkeypatch, corpus):
     monkeypatch.setattr(neural, "find_spec", lambda name: None)
     with pytest.raises(WhodidError, match=r"some/encoder.*pip install.*\[encoder\]"):
         neural.train_encoder(corpus, corpus, encoder="some/encoder")
+
+
+def test_a_small_corpus_is_learnt_whole_and_not_calibrated(corpus, encoder):
+    """Each tenth has a role of its own, and enough frames that a template model would spare it."""
+    (frame,) = corpus[0].frames
+    sentences = [
+        replace(
+            corpus[0],
+            frames=(replace(frame, arguments=(Argument(f"role{k // 35}", head=1),)),),
+            document=str(k // 35),
+        )
+        for k in range(350)
+    ]
+    (labeller,) = whodid.train(sentences, encoder=encoder, syntax="none", epochs=1)._stages
+    assert len(labeller.decoder.roles) == 10
+    assert labeller.when_given == labeller.when_found == Calibration()

@@ -17,7 +17,7 @@ _TRAINING_PACKAGES = ("torch", "transformers", "onnx", "safetensors")
 
 def train_encoder(
     sentences: Sequence[Sentence],
-    dev: Sequence[Sentence],
+    dev: Sequence[Sentence] | None,
     *,
     encoder: str | EncoderLabeller,
     layers: int | None = None,
@@ -34,7 +34,8 @@ def train_encoder(
     Tags, lemmas and trees are learned from where they are present, and never read as input.
 
     Args:
-        dev: sentences on which to set thresholds and calibrate probabilities.
+        dev: sentences on which to set thresholds and calibrate probabilities. Without any,
+            thresholds are set on the training sentences, and nothing is calibrated.
         encoder: a Hugging Face model's name or folder, or a labeller to go on from.
         layers: keep only this many of the encoder's lowest layers.
         latent_tree: sum over dependency trees, and output one. Trees in the data guide it.
@@ -47,7 +48,8 @@ def train_encoder(
     for name, count in (("layers", layers), ("epochs", epochs)):
         if count is not None and count < 1:
             raise WhodidError(f"cannot train with {count} {name}", "Ask for 1 or more")
-    sentences, dev = _labelled(sentences, "train on"), _labelled(dev, "tune on")
+    sentences = _labelled(sentences, "train on")
+    dev = [] if dev is None else _labelled(dev, "tune on")
     from whodid.neural.training import Settings, train
 
     settings = Settings(

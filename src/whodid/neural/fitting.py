@@ -73,8 +73,8 @@ class Fitting:
             loss = self._epoch(epoch, examples, optimizer)
             if checkpoint is not None:
                 checkpoint.save(epoch + 1, self.network, optimizer)
-            message = "Epoch %d of %d: loss %.3f a word, held-out F1 of argument heads %.2f"
-            logger.info(message, epoch + 1, epochs, loss, self._head_f1(dev))
+            score = f", held-out F1 of argument heads {self._head_f1(dev):.2f}" if dev else ""
+            logger.info("Epoch %d of %d: loss %.3f a word%s", epoch + 1, epochs, loss, score)
 
     def _optimizer(self) -> torch.optim.Optimizer:
         pretrained = set(self.network.words.transformer.parameters())

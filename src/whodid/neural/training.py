@@ -20,7 +20,7 @@ from whodid.neural.labeller import EncoderLabeller
 from whodid.neural.network import Network, PairScorer, WordEncoder
 from whodid.neural.pretrained import load_encoder
 from whodid.neural.senses import SenseIndex
-from whodid.neural.tuning import tuned
+from whodid.neural.tuning import calibrated, with_thresholds
 from whodid.roles.rolesets import Rolesets
 
 
@@ -57,7 +57,8 @@ def train(
         knows_verbs=any(is_verb(tag) for sentence in sentences for tag in sentence.tags or ()),
         credit=_credit(settings.encoder),
     )
-    return tuned(labeller, dev, unique_roles=settings.unique_roles)
+    labeller = with_thresholds(labeller, dev or sentences, settings.unique_roles)
+    return calibrated(labeller, dev) if dev else labeller
 
 
 def _credit(encoder: str | EncoderLabeller) -> str:

@@ -18,11 +18,8 @@ from whodid.roles.layout import GoldRoles
 _PREDICATE_THRESHOLDS = (0.5, 0.45, 0.55, 0.4, 0.6, 0.35, 0.3)  # a tie keeps the earlier
 
 
-def tuned(
-    labeller: EncoderLabeller, dev: Sequence[Sentence], *, unique_roles: bool | None
-) -> EncoderLabeller:
+def calibrated(labeller: EncoderLabeller, dev: Sequence[Sentence]) -> EncoderLabeller:
     dev = two_sided_only(dev)
-    labeller = _with_thresholds(labeller, dev, unique_roles)
     bare = [Sentence(sentence.words) for sentence in dev]
     given, found = (
         Outcomes.of(
@@ -33,10 +30,10 @@ def tuned(
     return replace(labeller, when_given=Calibration.fit(given), when_found=Calibration.fit(found))
 
 
-def _with_thresholds(
+def with_thresholds(
     labeller: EncoderLabeller, dev: Sequence[Sentence], unique: bool | None
 ) -> EncoderLabeller:
-    network, decoder = labeller.network, labeller.decoder
+    network, decoder, dev = labeller.network, labeller.decoder, two_sided_only(dev)
     word_chances, is_predicate, role_chances, roles, sizes = [], [], [], [], []
     listing = Listing.of(dev, replace(decoder, unique=seldom_repeats_core_roles(dev)))
     for sentence in track(dev, "Tuning", len(dev)):

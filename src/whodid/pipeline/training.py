@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+# An encoder never trains on its held-out tenth, which costs a small corpus more than tuning gains.
+_FEWEST_FRAMES_TO_SPARE = 300
+
 Sentences = FilePath | Iterable[FilePath | Sentence]
 SYNTAXES = ("joint", "none", "gold", "supervised", "dmv", "dmv+c", "constituents")
 _INPUT_LAYERS = ("lemma", "pos", "morph")
@@ -114,10 +117,16 @@ def train(
 
         if any(sentence.heads for sentence in labelled):
             logger.info("The file's trees are an extra target in training, and never an input.")
-        rest, sliced = (labelled, held_out) if held_out else held_out_slice(labelled)
+        if not held_out:
+            labelled, held_out = held_out_slice(labelled, _FEWEST_FRAMES_TO_SPARE)
+        if not held_out:
+            logger.info(
+                "There are too few frames to hold some out, so probabilities are not calibrated. "
+                "Give --dev if you need that."
+            )
         stage = train_encoder(
-            rest,
-            sliced or rest,
+            labelled,
+            held_out or None,
             encoder=start,
             layers=encoder_layers,
             latent_tree=syntax == "joint",
