@@ -193,7 +193,7 @@ def test_a_missing_layer_is_named_with_its_remedy():
         ({"use": "lemma,tree"}, "cannot list 'tree'"),
         ({"select": "all"}, "Choose from none"),
         ({"em": "soft"}, "does not go with --syntax joint"),
-        ({"encoder": "any", "features": "coarse"}, "does not go with --encoder"),
+        ({"encoder": "any", "features": "coarse"}, "does not go with an encoder"),
         ({"epochs": 0}, "--epochs cannot be 0"),
         ({"threads": 0}, "1 or more"),
     ],
