@@ -5,7 +5,7 @@
 A row is a method and a number of Finnish sentences, such as encoder-200 or english-0. Training sees
 their words and frames, and no tag or tree. `start` trains the English model, which the english rows
 and `others` (German, Spanish, Chinese) need. So does `projected`, which goes on from it with frames
-projected onto 1,000 Finnish translations. All rows take about two hours of one core.
+projected onto 1,000 Finnish translations. All rows take about three hours of one core.
 """
 
 import argparse
