@@ -49,14 +49,13 @@ class Beliefs(NamedTuple):
 
 
 def _of_templates(model: "RoleModel", sentences: Sequence[Sentence]) -> list[list[Belief]]:
-    from whodid.inference.roles import marginals
     from whodid.roles.scorer import Examples
 
     examples = Examples.of(model.scorer.featurizer, sentences)
     found: list[list[Belief]] = [[] for _ in sentences]
     for batch in examples.batches():
         layout = examples.layout_of(batch)
-        role = marginals(model.scorer.potentials(model.weights, examples, batch)[0])[1].role
+        role = model.scorer.marginals(model.weights, examples, batch).role
         by_frame = np.split(role, layout.frame_bounds[1:-1])
         for own, word, rows in zip(
             batch[layout.sentence], layout.predicate, by_frame, strict=False

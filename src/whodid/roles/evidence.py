@@ -11,7 +11,7 @@ from whodid.core.sentence import Sentence, Span
 from whodid.features.extraction import Pairs
 from whodid.features.featurizer import Features
 from whodid.features.readable import Readable
-from whodid.inference.roles import NO_ROLE, marginals
+from whodid.inference.roles import NO_ROLE
 from whodid.learn.weights import Weights
 from whodid.roles.decoder import RoleDecoder
 from whodid.roles.model import RoleModel
@@ -77,7 +77,7 @@ def role_evidence(model: RoleModel, sentence: Sentence, frame: int) -> Evidence:
     """`sentence` is as the model gets it, with all its predicates."""
     scorer, n = model.scorer, len(sentence.words)
     examples, rows = Examples.of(scorer.featurizer, [sentence]), slice(frame * n, (frame + 1) * n)
-    role, tree = marginals(scorer.potentials(model.weights, examples, np.zeros(1, np.int64))[0])[1]
+    role, tree = scorer.marginals(model.weights, examples, np.zeros(1, np.int64))
     probabilities, predicate = role[rows], int(examples.layout.predicate[frame])
     labels = model.decoder.labels(probabilities, bounds([n]))
     names, readable = (NO_ROLE_NAME, *model.decoder.roles), Readable(scorer.featurizer, sentence)

@@ -10,7 +10,6 @@ from whodid.core.annotator import Stored
 from whodid.core.sentence import Sentence
 from whodid.features.featurizer import Featurizer
 from whodid.features.lexicon import Lexicon
-from whodid.inference.roles import marginals
 from whodid.inference.trees import best_trees
 from whodid.learn.weights import Weights
 from whodid.roles.decoder import RoleDecoder
@@ -37,7 +36,7 @@ class RoleModel:
         examples, labelled = Examples.of(self.scorer.featurizer, sentences), []
         for batch in examples.batches():
             own = [sentences[index] for index in batch]
-            role, tree = marginals(self.scorer.potentials(self.weights, examples, batch)[0])[1]
+            role, tree = self.scorer.marginals(self.weights, examples, batch)
             frames = self.decoder.frames(own, role)
             trees = [s.heads for s in own] if tree is None else best_trees(tree.arc, tree.lengths)
             labelled += [

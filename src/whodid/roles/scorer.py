@@ -12,7 +12,7 @@ from whodid.features.corpus import Corpus
 from whodid.features.extraction import Pairs
 from whodid.features.featurizer import Dropout, Features, Featurizer
 from whodid.features.pruning import kept_pairs
-from whodid.inference.roles import NO_ROLE, LatentTree, Potentials
+from whodid.inference.roles import NO_ROLE, LatentTree, Potentials, marginals
 from whodid.learn.weights import Weights
 from whodid.roles.layout import Layout
 
@@ -70,6 +70,9 @@ class TemplateScorer:
     @property
     def has_latent_tree(self) -> bool:
         return "link" in self.featurizer.templates
+
+    def marginals(self, weights: Weights, examples: Examples, batch: Ints) -> Potentials:
+        return marginals(self.potentials(weights, examples, batch)[0])[1]
 
     def potentials(
         self, weights: Weights, examples: Examples, batch: Ints, dropout: Dropout | None = None

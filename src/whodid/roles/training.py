@@ -10,7 +10,7 @@ from whodid.core.arrays import Floats, Ints, Scores, bounds
 from whodid.core.sentence import Argument, Sentence
 from whodid.core.threads import Workers
 from whodid.features.featurizer import Dropout, Featurizer
-from whodid.inference.roles import NO_ROLE, Gaps, loss_and_gradient, marginals
+from whodid.inference.roles import NO_ROLE, Gaps, loss_and_gradient
 from whodid.learn.adagrad import AdaGrad, Problem, fit
 from whodid.learn.sparse import Gradient
 from whodid.learn.weights import Weights, gradient_of, room_for
@@ -100,7 +100,7 @@ class LabelledExamples:
         """Role marginals, frame bounds and gold labels, as `RoleDecoder.f1` takes them."""
 
         def outcome(batch: Ints) -> tuple[Scores, Ints]:
-            probability = marginals(scorer.potentials(weights, self.examples, batch)[0])[1].role
+            probability = scorer.marginals(weights, self.examples, batch).role
             gaps, labels = self.gaps(batch), self.labels(batch, probability)
             return probability if gaps is None else gaps.masked(probability), labels
 
@@ -167,7 +167,7 @@ def with_likeliest_heads(
         return replace(argument, head=argument.span[0] + int(odds.argmax()))
 
     def complete(batch: Ints) -> list[Sentence]:
-        role = marginals(model.scorer.potentials(model.weights, examples, batch)[0])[1].role
+        role = model.scorer.marginals(model.weights, examples, batch).role
         by_frame = iter(np.split(role, examples.layout_of(batch).frame_bounds[1:-1]))
         return [
             replace(
