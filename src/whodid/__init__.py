@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from whodid.crosslingual.alignment import Alignment, align
     from whodid.formats import read, write
     from whodid.integrations import show, to_allennlp, to_records
+    from whodid.integrations.bags import label_bag
     from whodid.metrics import Scores, score
     from whodid.pipeline.english import label
     from whodid.pipeline.explanation import Explanation
@@ -35,6 +36,7 @@ __all__ = [
     "align",
     "cluster",
     "label",
+    "label_bag",
     "load",
     "project",
     "read",
@@ -54,6 +56,7 @@ _HOMES = {
     "crosslingual.alignment": ("Alignment", "align"),
     "formats": ("read", "write"),
     "integrations": ("show", "to_allennlp", "to_records"),
+    "integrations.bags": ("label_bag",),
     "metrics": ("Scores", "score"),
     "pipeline.english": ("label",),
     "pipeline.explanation": ("Explanation",),

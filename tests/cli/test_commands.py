@@ -8,18 +8,11 @@ from pathlib import Path
 
 import pytest
 import toy
+from commands import run
 
 import whodid
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-
-
-def run(*arguments, succeeds=True, **options):
-    command = [sys.executable, "-m", "whodid", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, **options)
-    assert "Traceback" not in done.stderr
-    assert (done.returncode == 0) == succeeds, done.stderr
-    return done
 
 
 @pytest.fixture(scope="module")

@@ -103,7 +103,7 @@ def test_files_and_lists_make_one_stream_whatever_the_blocks(tmp_path, monkeypat
     stream = random_text(2, types=40)
     whole = cluster([stream], clusters=4)
     assert {word: n for _, word, n in whole} == {w: n for w, n in Counter(stream).items() if n > 1}
-    monkeypatch.setattr(counts, "BLOCK_TYPES", 5)
+    monkeypatch.setattr(counts, "BLOCK_TOKENS", 5)
     lines = [" \t".join(stream[start : start + 4]) for start in range(0, 200, 4)]
     (tmp_path / "a").write_bytes("\r\n\r\n".join(lines).encode("utf-8-sig"))
     assert cluster(tmp_path / "a", iter([stream[200:]]), clusters=4) == whole
@@ -116,7 +116,7 @@ def test_standard_input():
 
 
 def test_rare_words_do_not_stay_in_memory(monkeypatch):
-    monkeypatch.setattr(counts, "BLOCK_TYPES", 1000)
+    monkeypatch.setattr(counts, "BLOCK_TOKENS", 1000)
 
     def peak(rare):
         tracemalloc.start()

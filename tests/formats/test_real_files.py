@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from whodid.clusters import read_paths
 from whodid.formats import open_corpus, read
 
 CORPORA = (
@@ -24,13 +25,29 @@ def test_counts(shared):
     for name, expected in corpora.items():
         sentences = list(read(folder / name))
         frames = [frame for sentence in sentences for frame in sentence.frames or ()]
+        nodes = [cells[0] for s in sentences for _, cells in s._source.table().nodes]
         found = {
             "sentences": len(sentences),
             "words": sum(len(sentence.words) for sentence in sentences),
             "predicates": len(frames),
             "arguments": sum(len(frame.arguments) for frame in frames),
+            "arguments_after_merging": sum(map(merged_count, frames)),
+            "multiword_tokens": sum("-" in node for node in nodes),
+            "empty_nodes": sum("." in node for node in nodes),
         }
-        assert found == {key: expected[key] for key in found}, name
+        assert {key: found[key] for key in expected} == expected, name
+
+
+def merged_count(frame):
+    roles = [argument.role for argument in frame.arguments]
+    return sum(not (r.startswith("C-") and r[2:] in roles[:at]) for at, r in enumerate(roles))
+
+
+def test_the_paths_file_has_its_counts(shared):
+    folder = shared / "conformance/formats"
+    expected = json.loads((folder / "counts.json").read_text())["files"]["brown-ewt.paths"]
+    paths = read_paths(folder / "brown-ewt.paths")
+    assert (len(paths), len(set(paths.values()))) == (expected["words"], expected["clusters"])
 
 
 @pytest.mark.parametrize("pattern", CORPORA)

@@ -15,16 +15,17 @@ import typer.main
 import whodid
 from whodid.cli import app
 
-STORED = ["joint-1", "supervised-1", "dmv-1", "phrases-1", "kernel-1", "crf-1"]
+STORED = ["joint-1", "supervised-1", "dmv-1", "phrases-1", "kernel-1", "crf-1", "encoder-1"]
 KEYWORDS = {
     "label": "predicates verbs_only spans threads",
     "train": "dev syntax use clusters raw_text features select em predicted_columns encoder "
     "encoder_layers from_model checkpoints frames unique_roles epochs l2 dropout miss_cost seed "
-    "threads voice prune classifier inference without head_rules",
+    "threads voice prune classifier inference without head_rules scheduler workers",
+    "label_bag": "model predicates verbs_only spans",
     "read": "format predicted_columns treebank",
     "write": "format layout",
     "score": "match rules charge_invented verbs_only",
-    "cluster": "clusters min_count exchange_passes threads",
+    "cluster": "clusters min_count exchange_passes threads scheduler workers",
     **dict.fromkeys(["load", "write_paths", "show", "to_records", "to_allennlp"], ""),
     **dict.fromkeys(["Model", "Scores", "Sentence", "Frame", "Predicate", "Argument"], ""),
     "project": "model alignments encoder save_alignments min_link min_probability verbs_only "
@@ -38,14 +39,19 @@ KEYWORDS = {
 }
 FLAGS = {
     "label": "--text -m --model -o --output --to --predicates --verbs-only --spans --from "
-    "--predicted-columns --gold-columns --treebank --threads",
+    "--predicted-columns --gold-columns --treebank --threads --on-error --rejects --restart "
+    "--scheduler --workers",
     "train": "-o --output --dev --syntax --use --clusters --raw-text --frames --features --select "
     "--em --encoder --encoder-layers --from-model --checkpoints --voice --prune --classifier "
     "--inference --without --head-rules --unique-roles --repeat-roles --epochs --l2 --dropout "
-    "--miss-cost --seed --from --predicted-columns --treebank --dev-treebank --threads",
+    "--miss-cost --seed --from --predicted-columns --treebank --dev-treebank --threads "
+    "--on-error --rejects --restart --scheduler --workers",
     "score": "--json --from --match --rules --charge-invented --ignore-invented --verbs-only "
-    "--roles --beta --intervals --baseline --seed",
-    "convert": "-o --output --to --layout --from --predicted-columns --treebank --head-rules",
+    "--roles --beta --intervals --baseline --seed --threads --role-map",
+    "convert": "-o --output --to --layout --from --predicted-columns --treebank --head-rules "
+    "--threads --on-error --rejects",
+    "check": "--json --from --predicted-columns --treebank --threads",
+    "reproduce": "-o --output --data --only --threads --scheduler --workers",
     "folds": "-o --output --folds --from --treebank",
     "project": "-o --output -m --model --min-probability --verbs-only --from --split --words-only "
     "--alignments --encoder --min-link --save-alignments --threads",
@@ -55,7 +61,8 @@ FLAGS = {
     "--split --max-words --sample --seed --from --threads",
     "explain": "--text -m --model --sentence --predicate --argument --against --top --json "
     "--predicates --from --predicted-columns --gold-columns --treebank",
-    "cluster": "-o --output --clusters --min-count --exchange-passes --threads",
+    "cluster": "-o --output --clusters --min-count --exchange-passes --threads "
+    "--scheduler --workers",
 }
 
 
@@ -81,7 +88,7 @@ def test_a_stored_model_gives_its_old_output(name, tmp_path):
         [a.probability for s in side for f in s.frames for a in f.arguments]
         for side in (found, expected)
     )
-    assert new == pytest.approx(old, abs=1e-3)
+    assert new == pytest.approx(old, abs=0.03 if name == "encoder-1" else 1e-3)  # int8 kernels vary
 
 
 def test_public_names_keep_their_keywords():
@@ -92,6 +99,7 @@ def test_public_names_keep_their_keywords():
 
 def test_commands_keep_their_flags():
     commands = typer.main.get_command(app).commands
+    assert set(commands) == {*FLAGS, "corpus"}
     for name, flags in FLAGS.items():
         known = {flag for p in commands[name].params for flag in (*p.opts, *p.secondary_opts)}
-        assert set(flags.split()) <= known
+        assert set(flags.split()) == {flag for flag in known if flag.startswith("-")}, name

@@ -65,7 +65,7 @@ def test_it_learns_from_heads_alone_with_a_tree_that_some_sentences_guide(train,
 def test_a_resumed_run_ends_as_an_unbroken_one(train, corpus, tmp_path):
     begun = []
 
-    def interrupt_once(items, description, _):
+    def interrupt_once(items, description, *_):
         begun.append(description)
         if len(begun) == 2:
             raise KeyboardInterrupt

@@ -97,7 +97,7 @@ def test_the_restart_with_the_best_objective_is_kept(corpus, runs):
     grammar = train_grammar(corpus, soft=False)
     finals = [run[-1][0] for run in runs]
     assert len({round(final) for final in finals}) > 1
-    assert grammar.rules is runs[np.argmax(finals)][-1][1]
+    assert grammar.rules.root is runs[np.argmax(finals)][-1][1].root
 
 
 @pytest.mark.parametrize("source", SOURCES)

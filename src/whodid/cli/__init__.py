@@ -8,6 +8,7 @@ import typer
 
 from whodid.cli import corpus
 from whodid.cli.align import align
+from whodid.cli.check import check
 from whodid.cli.cluster import cluster
 from whodid.cli.console import reporting, say
 from whodid.cli.convert import convert
@@ -15,13 +16,15 @@ from whodid.cli.explain import explain
 from whodid.cli.folds import folds
 from whodid.cli.label import label
 from whodid.cli.project import project
+from whodid.cli.reproduce import reproduce
 from whodid.cli.score import score
 from whodid.cli.suggest import suggest
 from whodid.cli.train import train
 from whodid.core.errors import WhodidError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (label, train, score, convert, cluster, folds, explain, project, align, suggest):
+_COMMANDS = label, train, score, convert, check, cluster, folds, explain, project, align, suggest
+for command in (*_COMMANDS, reproduce):
     app.command()(command)
 app.add_typer(corpus.app, name="corpus")
 

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from whodid.cli.options import LocalWorkers, Scheduler, Threads
+
 
 def cluster(
     files: Annotated[
@@ -30,20 +32,23 @@ def cluster(
             help="Passes that move words to better clusters. 0 is Brown's greedy algorithm alone.",
         ),
     ] = 1,
-    threads: Annotated[
-        int | None, typer.Option(metavar="N", help="Threads to use.", show_default="all, up to 8")
-    ] = None,
+    threads: Threads = None,
+    scheduler: Scheduler = None,
+    workers: LocalWorkers = None,
 ) -> None:
     """Make Brown word clusters from raw text, for 'train --clusters'."""
     from whodid import clusters as brown
+    from whodid.jobs.sources import files_of
 
     def lines() -> Iterator[brown.ClusteredWord]:  # lazy, so that a bad output path fails at once
         yield from brown.cluster(
-            *(files or ["-"]),
+            *files_of(files or ["-"], output),
             clusters=clusters,
             min_count=min_count,
             exchange_passes=exchange_passes,
             threads=threads,
+            scheduler=scheduler,
+            workers=workers,
         )
 
     brown.write_paths(lines(), output)

@@ -1,22 +1,29 @@
 """Progress bars, notices and warnings, all on standard error."""
 
 import logging
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from whodid.core import progress
 
+Words = Callable[[Any], int]
+
+_SECONDS_BETWEEN_LINES = 60  # of progress in a log, where there is no bar
 _console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
-def say(message: str, style: str | None = None) -> None:
+def printable(message: str) -> str:
     """Messages quote users' files, whose control characters must not reach a terminal."""
-    shown = "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in message)
-    _console.print(shown, style=style)
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in message)
+
+
+def say(message: str, style: str | None = None) -> None:
+    _console.print(printable(message), style=style)
 
 
 class _Notices(logging.Handler):
@@ -27,12 +34,36 @@ class _Notices(logging.Handler):
             say(record.getMessage())
 
 
+def _counted(
+    items: Iterable[Any], total: int | None, words: Words | None
+) -> Iterator[tuple[Any, str]]:
+    start, done = time.monotonic(), 0
+    for item in items:
+        done += 1 if words is None else words(item)
+        if words is None:
+            yield item, f"{done:,}" if total is None else f"{done:,}/{total:,}"
+        else:
+            rate = done / max(time.monotonic() - start, 1e-3)
+            yield item, f"{done:,} words, {rate:,.0f} a second"
+
+
+def _logged(
+    items: Iterable[Any], description: str, total: int | None, words: Words | None
+) -> Iterator[Any]:
+    last = time.monotonic()
+    for item, count in _counted(items, total, words):
+        yield item
+        if time.monotonic() - last > _SECONDS_BETWEEN_LINES:
+            say(f"{description}: {count}.")
+            last = time.monotonic()
+
+
 @contextmanager
 def reporting() -> Iterator[None]:
     bars = Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),
-        MofNCompleteColumn(),
+        TextColumn("{task.fields[count]}", markup=False),
         TimeElapsedColumn(),
         console=_console,
         transient=True,
@@ -40,13 +71,15 @@ def reporting() -> Iterator[None]:
         refresh_per_second=4,
     )
 
-    def display(items: Iterable[Any], description: str, total: int | None) -> Iterator[Any]:
+    def display(
+        items: Iterable[Any], description: str, total: int | None, words: Words | None
+    ) -> Iterator[Any]:
         bars.start()
-        task = bars.add_task(description, total=total)
+        task = bars.add_task(description, total=total, count="")
         try:
-            for item in items:
+            for item, count in _counted(items, total, words):
                 yield item
-                bars.advance(task)
+                bars.update(task, advance=1, count=count)
         finally:
             bars.remove_task(task)
             if not bars.tasks:
@@ -56,7 +89,7 @@ def reporting() -> Iterator[None]:
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     logger.propagate = False
-    token = progress.display.set(display if _console.is_terminal else None)
+    token = progress.display.set(display if _console.is_terminal else _logged)
     try:
         yield
     finally:

@@ -1,30 +1,22 @@
 """`whodid convert`."""
 
-import logging
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+import sys
 from typing import Annotated
 
 import typer
 
-from whodid.cli.options import (
-    HEAD_FORMATS,
-    SPAN_FORMATS,
-    From,
-    Output,
-    PredictedColumns,
-    To,
-    Treebank,
-)
-from whodid.core.sentence import Sentence
-
-_SAMPLE = 100  # sentences that tell the language of a file's trees
+from whodid.cli.options import Cores, From, OnError, Output, PredictedColumns, Rejects, To, Treebank
 
 
 def convert(
-    file: Annotated[
-        str, typer.Argument(metavar="FILE", help="A corpus or text. '-' is standard input.")
-    ] = "-",
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="FILE",
+            help="Corpora, text or folders of them. '-' or no file is standard input.",
+            show_default=False,
+        ),
+    ] = None,
     *,
     output: Output = "-",
     to: To = None,
@@ -43,38 +35,23 @@ def convert(
     source_format: From = None,
     predicted_columns: PredictedColumns = False,
     treebank: Treebank = None,
+    threads: Cores = None,
+    on_error: OnError = "stop",
+    rejects: Rejects = None,
 ) -> None:
-    """Write a file in another format, saying what that format cannot hold.
+    """Write files in another format, saying what that format cannot hold.
 
-    Where it needs spans and the file has heads, or the reverse, the file's trees supply them.
+    Where it needs spans and a file has heads, or the reverse, the file's trees supply them.
     """
-    from whodid import formats
-    from whodid.roles.subtrees import heads_to_spans, spans_to_heads
+    from whodid.core.threads import core_count
+    from whodid.formats.corpus import output_to
+    from whodid.jobs.converting import converting_job
+    from whodid.jobs.rejects import rejects_path
+    from whodid.jobs.sources import Reading, files_of
 
-    format = formats.output_format(output, to)
-    sentences: Iterable[Sentence] = formats.read(
-        file, source_format, predicted_columns=predicted_columns, treebank=treebank
-    )
-    if head_rules is not None or format in HEAD_FORMATS:
-        sentences = _with_dependencies(iter(sentences), head_rules)
-    if format in HEAD_FORMATS + SPAN_FORMATS:
-        supply = heads_to_spans if format in SPAN_FORMATS else spans_to_heads
-        sentences = (supply(sentence) if sentence.heads else sentence for sentence in sentences)
-    formats.write(sentences, output, format, layout=layout)
-
-
-def _with_dependencies(sentences: Iterator[Sentence], name: str | None) -> Iterator[Sentence]:
-    """Rules that the user names apply to every sentence, and others where heads are lacking."""
-    from whodid.constituents.heads import head_rules, language_of, with_dependencies
-
-    first = list(islice(sentences, _SAMPLE))
-    language = language_of(first)
-    rules, is_announced = head_rules(name or language), name is not None
-    for sentence in chain(first, sentences):
-        if name is None and not (sentence.heads is None and sentence.phrases and sentence.tags):
-            yield sentence
-            continue
-        if not is_announced:
-            logging.getLogger(__name__).info("Head rules: %s.", language)
-            is_announced = True
-        yield with_dependencies(sentence, rules)
+    out, rejects = output_to(output, to, layout), rejects_path(on_error, rejects, output)
+    files = files_of(files or ["-"], output, rejects)
+    reading = Reading(source_format, predicted_columns, treebank)
+    job = converting_job(files, reading, out.format, head_rules, core_count(threads), rejects)
+    job.shows_progress = not (output == "-" and sys.stdout.isatty())
+    job.write(output, out)

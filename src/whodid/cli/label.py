@@ -2,25 +2,26 @@
 
 import logging
 import sys
-from collections.abc import Iterator
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from whodid.cli.options import (
-    HEAD_FORMATS,
+    Cores,
     From,
+    LocalWorkers,
+    OnError,
     Output,
     Predicates,
-    Threads,
+    Rejects,
+    Restart,
+    Scheduler,
     To,
     Treebank,
     WhichColumns,
 )
 from whodid.core.errors import WhodidError
-from whodid.core.files import display_name
-from whodid.core.progress import track
-from whodid.core.sentence import Sentence
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +31,7 @@ def label(
         list[str] | None,
         typer.Argument(
             metavar="FILE",
-            help="Text or corpora. '-' or no file is standard input.",
+            help="Text, corpora or folders of them. '-' or no file is standard input.",
             show_default=False,
         ),
     ] = None,
@@ -63,11 +64,25 @@ def label(
     source_format: From = None,
     predicted_columns: WhichColumns = None,
     treebank: Treebank = None,
-    threads: Threads = None,
+    threads: Cores = None,
+    on_error: OnError = "stop",
+    rejects: Rejects = None,
+    restart: Restart = False,
+    scheduler: Scheduler = None,
+    workers: LocalWorkers = None,
 ) -> None:
-    """Find who did what to whom. Shows frames on a terminal, and writes JSON Lines to a pipe."""
-    from whodid import formats
-    from whodid.pipeline.english import english
+    """Find who did what to whom. Shows frames on a terminal, and writes JSON Lines to a pipe.
+
+    With -o, a run that was cut short goes on where it stopped when the command is given again.
+    """
+    from whodid.core.dask_cluster import joined
+    from whodid.core.threads import core_count
+    from whodid.formats.corpus import HEAD_FORMATS, output_to, write
+    from whodid.integrations.terminal import print_frames
+    from whodid.jobs import labelling
+    from whodid.jobs.rejects import rejects_path
+    from whodid.jobs.sources import Reading, files_of
+    from whodid.pipeline import english
     from whodid.pipeline.model import load
     from whodid.pipeline.spans import SPANS
 
@@ -77,44 +92,33 @@ def label(
         logger.warning("--treebank has no effect on --text. Give the file of trees as FILE.")
     if text is None and not files and sys.stdin.isatty():
         raise WhodidError("there is nothing to label", "Give files, a pipe or --text")
-    format = formats.output_format(output, to)
-    labeller = english() if model is None else load(model)
-    if spans in SPANS and format in HEAD_FORMATS:
+    out, rejects = output_to(output, to, None), rejects_path(on_error, rejects, output)
+    labeller = english.english() if model is None else load(model)
+    if spans in SPANS and out.format in HEAD_FORMATS:
         spans = "none"
+    step = labelling.Labelling(labeller, predicates, verbs_only, spans)
+    to_terminal = output == "-" and sys.stdout.isatty()
+    shows_frames = to_terminal and to is None
+
+    if text is not None:
+        sentences = step.stream(text, predicates or "find", threads)
+        step.announce(predicates or "find", None)
+        print_frames(sentences) if shows_frames else write(sentences, output, out.format)
+        if predicates == "given":
+            labelling.warn_of_no_predicates()
+        return
 
     # None: the predicted columns if the file has any.
-    predicted = (
-        None
-        if predicted_columns is None and labeller.predicted_columns
-        else bool(predicted_columns)
-    )
-
-    def labelled() -> Iterator[Sentence]:
-        for path in [None] if text is not None else files or ["-"]:
-            source: str | formats.Corpus = text or ""
-            if path is not None:
-                source = formats.open_corpus(
-                    path, source_format, predicted_columns=predicted, treebank=treebank
-                )
-            marked = not isinstance(source, str) and source.has_frames
-            choice = predicates or ("given" if marked else "find")
-            results = labeller.label(
-                source, predicates=choice, verbs_only=verbs_only, spans=spans, threads=threads
-            )
-            logger.info("%sPredicates: %s.", f"{display_name(path)}: " if path else "", choice)
-            if choice == "given" and verbs_only:
-                logger.warning("--verbs-only has no effect on given predicates.")
-            has_frames = False
-            for sentence in results:
-                has_frames |= bool(sentence.frames)
-                yield sentence
-            if choice == "given" and not has_frames:
-                logger.warning("The input marks no predicate. To find them: --predicates find.")
-
-    to_terminal = output == "-" and sys.stdout.isatty()
-    if to_terminal and to is None:
-        from whodid.integrations.terminal import print_frames
-
-        print_frames(labelled())
-    else:
-        formats.write(labelled() if to_terminal else track(labelled(), "Labelling"), output, format)
+    follows_model = predicted_columns is None and labeller.predicted_columns
+    reading = Reading(source_format, None if follows_model else bool(predicted_columns), treebank)
+    files = files_of(files or ["-"], output, rejects)
+    with (
+        labelling.labelling_job(step, files, reading, core_count(threads), rejects) as job,
+        joined(scheduler, workers),
+    ):
+        job.shows_progress = not to_terminal
+        if shows_frames:
+            print_frames(job.sentences())
+        else:
+            identity = partial(labelling.identity_of, step, model or english.FOLDER, files, reading)
+            labelling.write_resumably(job, output, out, identity, restart=restart)

@@ -4,8 +4,6 @@ from typing import Annotated
 
 import typer
 
-HEAD_FORMATS = ("conllu", "conll09", "conll08")
-SPAN_FORMATS = ("conll05", "conll12", "bio")
 READABLE = "conllu, conllup, conll09, conll08, conll05, conll12, jsonl, worksheet, ptb or text"
 
 Output = Annotated[
@@ -28,7 +26,8 @@ To = Annotated[
         "--to",
         metavar="FORMAT",
         help="The output's format, if its name does not tell: "
-        "conllu, conllup, conll09, conll08, conll05, conll12, jsonl, worksheet, ptb, bio or html.",
+        "conllu, conllup, conll09, conll08, conll05, conll12, jsonl, worksheet, ptb, bio, html "
+        "or parquet.",
     ),
 ]
 Treebank = Annotated[
@@ -64,4 +63,58 @@ Predicates = Annotated[
 Threads = Annotated[
     int | None,
     typer.Option(metavar="N", help="Threads to use.", show_default="all, up to 8"),
+]
+
+LONG_RUNS = "Long runs"
+Cores = Annotated[
+    int | None,
+    typer.Option(
+        "--threads",
+        metavar="N",
+        help="Cores to use.",
+        show_default="all",
+        rich_help_panel=LONG_RUNS,
+    ),
+]
+OnError = Annotated[
+    str,
+    typer.Option(
+        metavar="stop|skip",
+        help="At a bad record: stop, or write it to the rejects file and go on.",
+        rich_help_panel=LONG_RUNS,
+    ),
+]
+Rejects = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE",
+        help="Where skipped records go, with their reasons.",
+        show_default="OUT.rejects.jsonl",
+        rich_help_panel=LONG_RUNS,
+    ),
+]
+Restart = Annotated[
+    bool,
+    typer.Option(
+        "--restart",
+        help="Drop the progress that an unfinished run left in OUT.resume.",
+        rich_help_panel=LONG_RUNS,
+    ),
+]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ADDRESS",
+        help="Run on this Dask scheduler's workers. Only on a trusted network.",
+        rich_help_panel=LONG_RUNS,
+    ),
+]
+LocalWorkers = Annotated[
+    int | None,
+    typer.Option(
+        "--workers",
+        metavar="N",
+        help="Run on a Dask cluster of N processes, started on this machine.",
+        rich_help_panel=LONG_RUNS,
+    ),
 ]

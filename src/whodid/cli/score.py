@@ -2,10 +2,14 @@
 
 import json
 import logging
-from typing import Annotated, Any
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from whodid.cli.options import Cores
 from whodid.core.errors import WhodidError
 from whodid.core.files import write_text
 
@@ -13,7 +17,9 @@ _METHOD, _REPORT = "How to score", "What to report"
 
 
 def score(
-    gold: Annotated[str, typer.Argument(metavar="GOLD", help="The file with the right frames.")],
+    gold: Annotated[
+        str, typer.Argument(metavar="GOLD", help="The file, or folder, with the right frames.")
+    ],
     system: Annotated[
         str,
         typer.Argument(
@@ -97,35 +103,46 @@ def score(
         ),
     ] = None,
     seed: Annotated[int, typer.Option(help="Seeds the bootstrap.", rich_help_panel=_REPORT)] = 0,
+    threads: Cores = None,
 ) -> None:
     """Score a system's frames and trees against gold ones, as the CoNLL scorers do.
 
     Prints argument F1, and F1 with senses, in which each predicate is one more item.
     """
-    from whodid import formats, metrics
+    from whodid.core.threads import core_count
+    from whodid.jobs.scoring import one_a_sentence, score_records
+    from whodid.jobs.sources import Reading, files_of
+    from whodid.metrics.matching import Scoring
     from whodid.metrics.report import as_text
     from whodid.metrics.role_maps import read_role_map
     from whodid.metrics.rules import RULES
-    from whodid.metrics.scores import RESAMPLED
+    from whodid.metrics.scores import RESAMPLED, Scores
 
     if [gold, system, baseline, role_map].count("-") > 1:
         raise WhodidError("standard input can be read only once", "Give - for one file at most")
-    corpus = formats.open_corpus(gold, source_format)
-    method: dict[str, Any] = {
-        "rules": rules or (corpus.format if corpus.format in RULES else "conll09"),
-        "charge_invented": charge_invented,
-        "verbs_only": verbs_only,
-        "role_map": None if role_map is None else read_role_map(role_map),
-    }
-    expected = corpus if baseline is None else list(corpus)
-    scores = metrics.score(expected, formats.read(system, source_format), match=match, **method)
+    open_file, (first, *others) = Reading(source_format).open, files_of([gold])
+    corpus = open_file(first)
+    rules = rules or (corpus.format if corpus.format in RULES else "conll09")
+    method = (
+        rules,
+        charge_invented,
+        verbs_only,
+        None if role_map is None else read_role_map(role_map),
+    )
+    is_read_twice = baseline is not None and not Path(first).is_file()
+    held = list(one_a_sentence([corpus])) if is_read_twice else None
+
+    def scored(path: str, match: str | None) -> Scores:
+        expected = held or one_a_sentence(chain([corpus], map(open_file, others)))
+        given = one_a_sentence(map(open_file, files_of([path])))
+        return score_records(expected, given, partial(Scoring, match, *method), core_count(threads))
+
+    scores = scored(system, match)
     figures = scores.to_dict(beta=beta)
     if intervals:
         figures["intervals"] = {m: scores.interval(m, seed=seed)._asdict() for m in RESAMPLED}
     if baseline is not None:
-        other = metrics.score(
-            expected, formats.read(baseline, source_format), match=scores.method.match, **method
-        )
+        other = scored(baseline, scores.method.match)
         figures["comparisons"] = {
             m: scores.compare(other, m, seed=seed)._asdict() for m in RESAMPLED
         }

@@ -7,7 +7,18 @@ from typing import Annotated, Any
 
 import typer
 
-from whodid.cli.options import From, PredictedColumns, Threads, Treebank
+from whodid.cli.options import (
+    LONG_RUNS,
+    From,
+    LocalWorkers,
+    OnError,
+    PredictedColumns,
+    Rejects,
+    Restart,
+    Scheduler,
+    Threads,
+    Treebank,
+)
 from whodid.core.errors import Place, WhodidError
 
 
@@ -24,7 +35,7 @@ def train(
         list[str] | None,
         typer.Argument(
             metavar="FILE",
-            help="Sentences with predicates and roles. '-' or no file is standard input.",
+            help="Sentences with roles, in files or folders. '-' or no file is standard input.",
             show_default=False,
         ),
     ] = None,
@@ -147,7 +158,10 @@ def train(
         _option(_ENCODER, "MODEL", "Go on training this encoder model, with new roles if need be."),
     ] = None,
     checkpoints: Annotated[
-        str | None, _option(_ENCODER, "DIR", "Keep checkpoints here, and resume from them.")
+        str | None,
+        _option(
+            LONG_RUNS, "DIR", "Keep checkpoints here, and not in MODEL.resume until it is done."
+        ),
     ] = None,
     unique_roles: Annotated[
         bool | None,
@@ -185,16 +199,27 @@ def train(
         str | None, typer.Option(metavar="PATH", help="The same for the --dev file.")
     ] = None,
     threads: Threads = None,
+    on_error: OnError = "stop",
+    rejects: Rejects = None,
+    restart: Restart = False,
+    scheduler: Scheduler = None,
+    workers: LocalWorkers = None,
 ) -> None:
-    """Learn a labeller from sentences with roles. No treebank is needed."""
-    from whodid import formats
+    """Learn a labeller from sentences with roles. No treebank is needed.
+
+    A run that was cut short goes on where it stopped when the command is given again.
+    """
     from whodid.core.files import display_name
+    from whodid.core.resuming import kept_beside
     from whodid.core.storage import check_replaceable
+    from whodid.jobs.rejects import rejecting, rejects_path
+    from whodid.jobs.sources import Reading, files_of
+    from whodid.jobs.stream import good_sentences
     from whodid.pipeline import training
 
     def read(path: str, treebank: str | None) -> list[Any]:
-        options: dict[str, Any] = {"predicted_columns": predicted_columns, "treebank": treebank}
-        if sentences := list(formats.read(path, source_format, **options)):
+        reading = Reading(source_format, predicted_columns, treebank)
+        if sentences := list(good_sentences(path, reading, reject)):
             return sentences
         raise WhodidError(
             "has no sentences, so no predicates to learn from",
@@ -204,39 +229,47 @@ def train(
 
     if dev is None and dev_treebank is not None:
         logging.getLogger(__name__).warning("--dev-treebank has no effect without --dev.")
+    if restart and checkpoints is not None:
+        raise WhodidError("--restart does not go with --checkpoints", "Delete that folder instead")
     check_replaceable(output)
     if syntax == "constituents":
         gc.set_threshold(100_000)  # else a fifth of the time goes to searching trees for cycles
-    model = training.train(
-        chain.from_iterable(read(path, treebank) for path in files or ["-"]),
-        dev=None if dev is None else read(dev, dev_treebank),
-        syntax=syntax,
-        use=use,
-        clusters=clusters,
-        raw_text=raw_text,
-        features=features,
-        select=select,
-        voice=voice,
-        prune=prune,
-        em=em,
-        classifier=classifier,
-        inference=inference,
-        without=without,
-        head_rules=head_rules,
-        predicted_columns=predicted_columns,
-        encoder=encoder,
-        encoder_layers=encoder_layers,
-        from_model=from_model,
-        checkpoints=checkpoints,
-        frames=frames,
-        unique_roles=unique_roles,
-        epochs=epochs,
-        l2=l2,
-        dropout=dropout,
-        miss_cost=miss_cost,
-        seed=seed,
-        threads=threads,
-    )
-    model.save(output)
+    files, rejects = files_of(files or ["-"]), rejects_path(on_error, rejects, output)
+    with kept_beside(output, restart=restart) as progress, rejecting(rejects) as reject:
+        model = training.train(
+            chain.from_iterable(read(path, treebank) for path in files),
+            dev=None
+            if dev is None
+            else [s for path in files_of([dev]) for s in read(path, dev_treebank)],
+            syntax=syntax,
+            use=use,
+            clusters=clusters,
+            raw_text=raw_text,
+            features=features,
+            select=select,
+            voice=voice,
+            prune=prune,
+            em=em,
+            classifier=classifier,
+            inference=inference,
+            without=without,
+            head_rules=head_rules,
+            predicted_columns=predicted_columns,
+            encoder=encoder,
+            encoder_layers=encoder_layers,
+            from_model=from_model,
+            checkpoints=checkpoints or progress.folder,
+            frames=frames,
+            unique_roles=unique_roles,
+            epochs=epochs,
+            l2=l2,
+            dropout=dropout,
+            miss_cost=miss_cost,
+            seed=seed,
+            threads=threads,
+            scheduler=scheduler,
+            workers=workers,
+        )
+        model.save(output)
     reads = ", ".join(["words", *sorted(model.requires)])
     logging.getLogger(__name__).info("Saved %s. It reads: %s.", output, reads)

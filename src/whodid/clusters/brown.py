@@ -8,9 +8,9 @@ import numpy as np
 
 from whodid.clusters.paths import ClusteredWord
 from whodid.core.arrays import Ints
+from whodid.core.dask_cluster import joined
 from whodid.core.errors import WhodidError
 from whodid.core.files import FilePath, read_lines
-from whodid.core.progress import track
 from whodid.core.threads import Workers
 from whodid.formats.corpus import format_of_ending, read
 
@@ -23,12 +23,14 @@ def cluster(
     min_count: int = 2,
     exchange_passes: int = 1,
     threads: int | None = None,
+    scheduler: str | None = None,
+    workers: int | None = None,
 ) -> list[ClusteredWord]:
     """Cluster the words seen `min_count` times or more, ordered by path and then by frequency.
 
     A source is a text file with a sentence a line (`-` is standard input), a corpus with a
-    format's ending, or an iterable of word
-    lists. With no `exchange_passes` this is Brown's greedy algorithm and nothing else.
+    format's ending, or an iterable of word lists. With no `exchange_passes` this is Brown's greedy
+    algorithm and nothing else. Words are counted on a Dask `scheduler`, or on that many `workers`.
     """
     if not 1 <= clusters <= MOST_CLUSTERS:
         raise WhodidError(f"cannot make {clusters} clusters", f"Ask for 1 to {MOST_CLUSTERS}")
@@ -41,8 +43,9 @@ def cluster(
     from whodid.clusters.exchange import exchange_words
     from whodid.clusters.merging import greedy_merges
 
-    with Workers(threads) as workers:
-        words, bigrams = count_bigrams(track(_sentences(sources), "Counting words"), min_count)
+    with Workers(threads) as own_threads:
+        with joined(scheduler, workers):
+            words, bigrams = count_bigrams(_sentences(sources), min_count)
         if not words and min_count == 1:
             raise WhodidError("the text has no words", "Give text with a sentence on each line")
         if not words:
@@ -59,7 +62,7 @@ def cluster(
         classes = np.arange(len(words), dtype=np.int64)
         if len(words) > clusters:
             classes = _classes(greedy_merges(bigrams, clusters, until=clusters), len(words))
-            classes = exchange_words(bigrams, classes, exchange_passes, workers)
+            classes = exchange_words(bigrams, classes, exchange_passes, own_threads)
     paths = _bit_strings(greedy_merges(grouped(bigrams, classes), clusters, until=1))
     lines = zip(classes.tolist(), words, bigrams.frequencies.tolist(), strict=True)
     found = [ClusteredWord(paths[group], word, frequency) for group, word, frequency in lines]
@@ -71,9 +74,12 @@ def _sentences(sources: Iterable[FilePath | Iterable[Sequence[str]]]) -> Iterato
         if isinstance(source, str | os.PathLike) and format_of_ending(source):
             yield from (sentence.words for sentence in read(source))
         elif isinstance(source, str | os.PathLike):
-            yield from (line.split() for _, line in read_lines(source))
+            yield from (line for _, line in read_lines(source))
         else:
-            yield from source
+            for sentence in source:
+                if isinstance(sentence, str):
+                    raise WhodidError("a sentence is one string", "Give each as a list of words")
+                yield sentence
 
 
 def _classes(merges: Ints, words: int) -> Ints:

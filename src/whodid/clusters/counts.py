@@ -6,7 +6,6 @@ blocks that each number their own words. Rare words never stay in memory for lon
 
 import itertools
 import sqlite3
-from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
@@ -17,9 +16,13 @@ from scipy import sparse
 
 from whodid.core.arrays import Ints
 from whodid.core.errors import WhodidError
+from whodid.core.pool import spread
+from whodid.core.progress import track
 
-BLOCK_TYPES = 1 << 16
-BLOCK_TOKENS = 1 << 20
+Words = str | Sequence[str]  # a line to split at white space, or its words
+
+BLOCK_TOKENS = 1 << 19
+_CHARACTERS_A_WORD = 5
 
 
 class Bigrams(NamedTuple):
@@ -34,7 +37,7 @@ class Bigrams(NamedTuple):
     counts: Ints
 
 
-def count_bigrams(sentences: Iterable[Sequence[str]], min_count: int) -> tuple[list[str], Bigrams]:
+def count_bigrams(sentences: Iterable[Words], min_count: int) -> tuple[list[str], Bigrams]:
     """The kept words, most frequent first, and the bigrams of two kept words.
 
     The text is one stream: a sentence's last word precedes the next one's first.
@@ -70,29 +73,33 @@ def grouped(bigrams: Bigrams, groups: Ints) -> Bigrams:
     return _both_ways(frequencies, table)
 
 
-def _blocks(sentences: Iterable[Sequence[str]]) -> Iterator[tuple[list[str], "array[int]"]]:
-    remaining = iter(sentences)
-    while True:
-        numbers: dict[str, int] = defaultdict(itertools.count().__next__)
-        tokens = array("i")
-        for sentence in remaining:
-            if isinstance(sentence, str):
-                raise WhodidError("a sentence is one string", "Give each as a list of words")
-            tokens.extend(map(numbers.__getitem__, sentence))
-            if len(numbers) >= BLOCK_TYPES or len(tokens) >= BLOCK_TOKENS:
-                break
-        if not tokens:
-            return
-        yield list(numbers), tokens
+def _blocks(sentences: Iterable[Words]) -> Iterator[list[Words]]:
+    block, size = [], 0
+    for sentence in sentences:
+        block.append(sentence)
+        size += len(sentence) // _CHARACTERS_A_WORD if isinstance(sentence, str) else len(sentence)
+        if size >= BLOCK_TOKENS:
+            yield block
+            block, size = [], 0
+    yield block
 
 
-def _spool(sentences: Iterable[Sequence[str]], spool: sqlite3.Connection) -> None:
+def _numbered(block: list[Words]) -> tuple[list[str], list[int], bytes]:
+    """A block's own words, their counts, and its tokens as their numbers."""
+    numbers: dict[str, int] = defaultdict(itertools.count().__next__)
+    words = itertools.chain.from_iterable(s.split() if isinstance(s, str) else s for s in block)
+    tokens = np.fromiter(map(numbers.__getitem__, words), np.int32)
+    return list(numbers), np.bincount(tokens).tolist(), tokens.tobytes()
+
+
+def _spool(sentences: Iterable[Words], spool: sqlite3.Connection) -> None:
     spool.execute("CREATE TABLE words (word TEXT, count INTEGER)")
     spool.execute("CREATE TABLE blocks (types INTEGER, tokens BLOB)")
-    for words, tokens in _blocks(sentences):
-        counts = np.bincount(np.frombuffer(tokens, np.intc)).tolist()
-        spool.executemany("INSERT INTO words VALUES (?, ?)", zip(words, counts, strict=True))
-        spool.execute("INSERT INTO blocks VALUES (?, ?)", (len(words), tokens.tobytes()))
+    numbered = spread(_numbered, _blocks(sentences))
+    for words, counts, tokens in track(numbered, "Counting", words=lambda block: sum(block[1])):
+        if words:
+            spool.executemany("INSERT INTO words VALUES (?, ?)", zip(words, counts, strict=True))
+            spool.execute("INSERT INTO blocks VALUES (?, ?)", (len(words), tokens))
 
 
 def _count_pairs(spool: sqlite3.Connection, words: list[str]) -> sparse.csr_array:
@@ -102,7 +109,7 @@ def _count_pairs(spool: sqlite3.Connection, words: list[str]) -> sparse.csr_arra
     last = -1
     for types, tokens in spool.execute("SELECT types, tokens FROM blocks ORDER BY rowid"):
         renumbered = np.array([ranks.get(word, -1) for (word,) in spelled.fetchmany(types)])
-        stream = np.append(last, renumbered[np.frombuffer(tokens, np.intc)])
+        stream = np.append(last, renumbered[np.frombuffer(tokens, np.int32)])
         last = stream[-1]
         both = (stream[:-1] >= 0) & (stream[1:] >= 0)
         pairs = stream[:-1][both], stream[1:][both]

@@ -4,6 +4,7 @@ The tree is the smallest that holds the predicate and the argument, with the arg
 marked (Moschitti, Pighin and Basili 2008). Stored support vectors depend on its definition.
 """
 
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +19,7 @@ from whodid.constituents.classifier import Lesson
 from whodid.constituents.tree import Tree
 from whodid.core.annotator import Stored
 from whodid.core.arrays import Floats, Ints
+from whodid.core.checkpoints import remembered
 from whodid.core.kernel import inner_kernel, kernel
 from whodid.core.limits import MOST_LABELS
 from whodid.features.extraction import NOTHING
@@ -221,7 +223,11 @@ def train_kernel_svm(lesson: Lesson, similarity: Similarity, rounds: Rounds = RO
         compare = against(examples.take(columns), similarity)
         return lambda rows: compare(examples.take(rows))
 
-    vectors, weights = fit_by_rounds(
-        among, lesson.gold, lesson.width, rounds, lesson.seed, lesson.workers
+    vectors, weights = remembered(
+        lambda: fit_by_rounds(
+            among, lesson.gold, lesson.width, rounds, lesson.seed, lesson.workers
+        ),
+        "kernel SVM",
+        zlib.crc32(lesson.gold.tobytes()),
     )
     return KernelSvm(similarity, examples.take(vectors), weights)

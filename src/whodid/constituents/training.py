@@ -22,6 +22,7 @@ from whodid.constituents.two_stages import train_two_stages
 from whodid.core.arrays import Floats, Ints
 from whodid.core.errors import WhodidError
 from whodid.core.limits import MOST_LABELS
+from whodid.core.pool import spread
 from whodid.core.sentence import Frame, Sentence, Span
 from whodid.core.threads import Workers
 from whodid.inference.constraints import CONSTRAINTS
@@ -128,8 +129,8 @@ def _classifier(
 def _jackknifed(lesson: Lesson, labeller: PhraseLabeller, folds: Ints, method: Method) -> Floats:
     """Each candidate's log probabilities, by a classifier that never saw its frame's fold."""
     candidates = lesson.candidates
-    found = np.empty((len(candidates), lesson.width), np.float32)
-    for fold in np.unique(folds):
+
+    def predict(fold: int) -> Floats:
         own, others = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
         gold = lesson.gold[candidates.rows_of(others)]
         if (gold > 0).any():
@@ -137,8 +138,12 @@ def _jackknifed(lesson: Lesson, labeller: PhraseLabeller, folds: Ints, method: M
             classifier = _classifier(rest, labeller.features, labeller.roles, method)
         else:
             classifier = labeller.classifier  # a tiny corpus has no other
-        scored = replace(labeller, classifier=classifier).scored(candidates.take_frames(own))
-        found[candidates.rows_of(own)] = scored[1]
+        return replace(labeller, classifier=classifier).scored(candidates.take_frames(own))[1]
+
+    found = np.empty((len(candidates), lesson.width), np.float32)
+    filled = np.unique(folds).tolist()
+    for fold, scores in zip(filled, spread(predict, filled, are_long=True), strict=True):
+        found[candidates.rows_of(np.flatnonzero(folds == fold))] = scores
     return found
 
 

@@ -1,9 +1,12 @@
 """Opening text: UTF-8, `.gz`, `-` for the standard streams, and atomic writes."""
 
+import glob
 import gzip
 import io
 import os
+import re
 import secrets
+import shutil
 import sys
 import zlib
 from collections.abc import Iterator
@@ -12,20 +15,26 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
 
+from whodid.core import limits
 from whodid.core.errors import Place, WhodidError
 
 FilePath = str | os.PathLike[str]
+
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 def display_name(path: FilePath) -> str:
     return "standard input" if path == "-" else os.fspath(path)
 
 
-def read_lines(path: FilePath, *, untouched: bool = False) -> Iterator[tuple[int, str]]:
-    """Stream a file's lines with their numbers, less any byte-order mark.
+def read_lines(path: FilePath) -> Iterator[tuple[int, str]]:
+    """Stream a file's lines with their numbers, less their endings and any byte-order mark."""
+    for number, line in checked_lines(raw_lines(path), display_name(path)):
+        yield number, line.rstrip("\r\n")
 
-    Lines lose their endings unless `untouched`, which character offsets need.
-    """
+
+def raw_lines(path: FilePath) -> Iterator[tuple[int, str]]:
+    """The lines with their endings, which offsets need, and with what `check_text` refuses."""
     name = display_name(path)
     opener: Any = gzip.open if name.endswith(".gz") else partial(open, closefd=path != "-")
     try:
@@ -35,15 +44,14 @@ def read_lines(path: FilePath, *, untouched: bool = False) -> Iterator[tuple[int
             encoding="utf-8-sig",
             errors="surrogateescape",  # so that a bad byte can be reported with its line
             newline="",
-        ) as lines:
-            for number, line in enumerate(lines, 1):
-                if "\0" in line or not (line.isascii() or _is_unicode(line)):
-                    raise WhodidError(
-                        "this line is not UTF-8 text",
-                        "Save the file as UTF-8; if it is compressed, unpack it or name it .gz",
-                        Place(name, number),
-                    )
-                yield number, line if untouched else line.rstrip("\r\n")
+        ) as stream:
+            pieces = iter(partial(stream.readline, limits.LONGEST_LINE + 1), "")
+            for number, line in enumerate(pieces, 1):
+                if number == 1 and "\0" in line:  # UTF-16 or no text at all, so no line will do
+                    check_text(line, Place(name, number))
+                yield number, line
+                while len(line) > limits.LONGEST_LINE and line[-1] not in "\r\n":
+                    line = next(pieces, "")
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise WhodidError(
             f"this is not a whole gzip file ({error})",
@@ -56,17 +64,53 @@ def read_lines(path: FilePath, *, untouched: bool = False) -> Iterator[tuple[int
         ) from None
 
 
-def _is_unicode(line: str) -> bool:
-    try:
-        line.encode()
-    except UnicodeEncodeError:
+def is_text(text: str) -> bool:
+    if len(text) > limits.LONGEST_LINE:
         return False
-    return True
+    return "\0" not in text if text.isascii() else not _NOT_TEXT.search(text)
+
+
+def check_text(text: str, place: Place) -> None:
+    """Refuse bad bytes and overlong lines in text that begins at `place`."""
+    if is_text(text):
+        return
+    if found := _NOT_TEXT.search(text):
+        raise WhodidError(
+            "this line is not UTF-8 text",
+            "Save the file as UTF-8; if it is compressed, unpack it or name it .gz",
+            Place(place.file, (place.line or 1) + text.count("\n", 0, found.start())),
+        )
+    raise WhodidError(
+        f"this is longer than the limit of {limits.LONGEST_LINE:,} characters for a line",
+        "Break it into lines",
+        place,
+    )
+
+
+def checked_lines(lines: Iterator[tuple[int, str]], file: str) -> Iterator[tuple[int, str]]:
+    for number, line in lines:
+        if not is_text(line):
+            check_text(line, Place(file, number))
+        yield number, line
 
 
 def scratch_beside(target: Path) -> Path:
     """An unused name in the target's folder, since a rename is atomic only on one file system."""
     return target.with_name(f".{target.name}.{secrets.token_hex(4)}.partial")
+
+
+def remove_scratch(target: Path) -> None:
+    """Delete what killed runs left on their way to this target, which nobody is writing now."""
+    for scratch in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.partial"):
+        if scratch.is_dir():
+            shutil.rmtree(scratch, ignore_errors=True)
+        else:
+            scratch.unlink(missing_ok=True)
+
+
+def is_replaceable(path: FilePath) -> bool:
+    """Pipes and devices such as /dev/null must be written to, never replaced."""
+    return path != "-" and (Path(path).is_file() or not Path(path).exists())
 
 
 def cannot_write(path: FilePath, error: OSError) -> WhodidError:
@@ -86,8 +130,7 @@ def write_text(path: FilePath) -> Iterator[TextIO]:
         yield sys.stdout
         sys.stdout.flush()
         return
-    # Pipes and devices such as /dev/null must be written to, never replaced.
-    in_place = Path(path).exists() and not Path(path).is_file()
+    in_place = not is_replaceable(path)
     target = Path(path) if in_place else Path(path).resolve()
     scratch = target if in_place else scratch_beside(target)
     try:

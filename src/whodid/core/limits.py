@@ -1,10 +1,14 @@
-"""Sizes past which whodid refuses at once, rather than exhaust the machine."""
+"""Sizes past which whodid refuses at once, rather than exhaust the machine (docs/limits.md)."""
 
 from collections.abc import Iterable
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
 
+LONGEST_LINE = 2**27  # characters; some corpora for clustering are one line of 100 million
+LONGEST_RECORD = 1_000_000  # lines
+DEEPEST_JSON = 200
+DEEPEST_TREE = 5000
 LONGEST_SENTENCE = 1000  # trees take cubic time, and pair features square memory
 MOST_LABELS = 512
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib.format import read_array
 
 from whodid.core.annotator import Stored
 from whodid.core.errors import Place, WhodidError
@@ -17,6 +18,16 @@ from whodid.core.files import FilePath, cannot_write, flush_to_disk, scratch_bes
 FORMAT = "whodid-model"
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
+# What a value of the wrong type, shape or size raises while a model is put together.
+FAULTS = (
+    LookupError,
+    ValueError,
+    TypeError,
+    AttributeError,
+    OverflowError,
+    MemoryError,
+    RecursionError,
+)
 _CONTENTS = "model.json"
 _FILE_KEY = "$file"
 _FILE_NAME = re.compile(r"\w[\w.-]*", re.ASCII)
@@ -56,13 +67,14 @@ def save_folder(path: FilePath, stored: Stored) -> None:
     files[MANIFEST] = json.dumps(manifest, indent=2).encode() + b"\n"
 
     target = Path(path).resolve()
-    scratch, retired = scratch_beside(target), scratch_beside(target)
+    scratch, retired = scratch_beside(target), _retired(target)
     try:
         scratch.mkdir()
         for name, data in files.items():
             (scratch / name).write_bytes(data)
             flush_to_disk(scratch / name)
         if target.exists():
+            shutil.rmtree(retired, ignore_errors=True)
             target.rename(retired)
         scratch.rename(target)
     except OSError as error:
@@ -74,9 +86,22 @@ def save_folder(path: FilePath, stored: Stored) -> None:
         shutil.rmtree(retired, ignore_errors=True)
 
 
+def _retired(target: Path) -> Path:
+    """Where the old model waits for the instant between two renames."""
+    return target.with_name(f".{target.name}.previous")
+
+
+def model_folder(path: FilePath) -> Path:
+    """If a save was killed between its renames, the old model is still the model."""
+    folder = Path(path)
+    if not folder.exists() and (retired := _retired(folder.resolve())).is_dir():
+        return retired
+    return folder
+
+
 def load_folder(path: FilePath) -> Stored:
     """Read a model whole, or raise."""
-    folder = Path(path)
+    folder = model_folder(path)
     manifest = _read_manifest(folder)
     if manifest["version"] > FORMAT_VERSION:
         raise WhodidError(
@@ -89,6 +114,8 @@ def load_folder(path: FilePath) -> Stored:
     for name, checksum in manifest["files"].items():
         if not _FILE_NAME.fullmatch(name) or not (folder / name).is_file():
             raise damaged(path, f"{name} is missing")
+        if _leaves(folder, name):
+            raise damaged(path, f"{name} is a link to outside its folder")
         try:
             files[name] = (folder / name).read_bytes()
         except OSError as error:
@@ -97,9 +124,13 @@ def load_folder(path: FilePath) -> Stored:
             raise damaged(path, f"{name} is cut short or altered, so its checksum differs")
     try:
         stored: Stored = _attach(json.loads(files[_CONTENTS]), files)
-    except (KeyError, ValueError, TypeError, AttributeError, EOFError, RecursionError) as error:
+    except (*FAULTS, EOFError) as error:
         raise damaged(path, f"its contents cannot be read: {error!r}") from None
     return stored
+
+
+def _leaves(folder: Path, name: str) -> bool:
+    return (folder / name).resolve().parent != folder.resolve()
 
 
 def damaged(path: FilePath, detail: str) -> WhodidError:
@@ -109,6 +140,8 @@ def damaged(path: FilePath, detail: str) -> WhodidError:
 
 
 def _read_manifest(folder: Path) -> dict[str, Any]:
+    if _leaves(folder, MANIFEST) or (folder / MANIFEST).is_fifo():
+        raise damaged(folder, f"{MANIFEST} is not a file of its folder")
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
     except OSError as error:
@@ -117,7 +150,7 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
             "Give the folder that 'whodid train -o' wrote",
             Place(str(folder)),
         ) from None
-    except ValueError:
+    except (ValueError, RecursionError):
         raise damaged(folder, f"{MANIFEST} is not JSON") from None
     match manifest:
         case {"format": str(name), "version": int(), "files": dict()} if name == FORMAT:
@@ -150,5 +183,5 @@ def _attach(value: Any, files: dict[str, bytes]) -> Any:
         return value
     if value.keys() == {_FILE_KEY, "array"} and isinstance(value["array"], bool):
         data = files[value[_FILE_KEY]]
-        return np.load(io.BytesIO(data), allow_pickle=False) if value["array"] else data
+        return read_array(io.BytesIO(data), allow_pickle=False) if value["array"] else data
     return {key: _attach(item, files) for key, item in value.items()}

@@ -15,11 +15,17 @@ MOST_DEFAULT_THREADS = 8
 
 
 def thread_count(requested: int | None) -> int:
+    return (
+        min(core_count(None), MOST_DEFAULT_THREADS) if requested is None else core_count(requested)
+    )
+
+
+def core_count(requested: int | None) -> int:
     if requested is None:
         usable = (
             len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         )
-        return min(usable or 1, MOST_DEFAULT_THREADS)
+        return usable or 1
     if requested < 1:
         raise WhodidError(f"cannot run on {requested} threads", "Ask for 1 or more")
     return requested
@@ -31,6 +37,9 @@ class Workers:
     def __init__(self, threads: int | None) -> None:
         self.count = thread_count(threads)
         self._pool = ThreadPoolExecutor(max(self.count - 1, 1))
+
+    def __reduce__(self) -> tuple[type[Self], tuple[int]]:
+        return type(self), (1,)  # a cluster's worker runs a job on each of its threads
 
     def __enter__(self) -> Self:
         return self

@@ -2,14 +2,16 @@
 
 import logging
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import NamedTuple
 
+from whodid.core import limits
 from whodid.core.errors import Place, WhodidError
-from whodid.core.files import FilePath, display_name, read_lines
+from whodid.core.files import FilePath, check_text, checked_lines, display_name, raw_lines
 from whodid.core.sentence import Sentence
 
 log = logging.getLogger(__name__)
@@ -31,21 +33,31 @@ class Input:
         self._pipe: Lines | None = None
         self._spent = False
         if path == "-" or not Path(path).is_file():
-            self._pipe = read_lines(path, untouched=True)
-            self._seen = SpooledTemporaryFile(1 << 20, "w+", encoding="utf-8", newline="")  # noqa: SIM115
+            self._pipe = raw_lines(path)
+            self._seen = SpooledTemporaryFile(  # noqa: SIM115
+                1 << 20, "w+", encoding="utf-8", errors="surrogateescape", newline=""
+            )
             weakref.finalize(self, self._seen.close)
+
+    @property
+    def is_pipe(self) -> bool:
+        return self._pipe is not None
 
     def peek(self) -> Lines:
         """The lines from the first on. Abandon one peek before starting the next."""
         return self._lines(keep=True)
 
-    def lines(self) -> Lines:
-        """The lines from the first on; of a pipe, for the last time."""
+    def raw(self) -> Lines:
+        """The lines from the first on, for records to check; of a pipe, for the last time."""
         return self._lines(keep=False)
+
+    def lines(self) -> Lines:
+        """The same, stopping at one that is not text."""
+        return checked_lines(self.raw(), self.name)
 
     def _lines(self, *, keep: bool) -> Lines:
         if self._pipe is None:
-            return read_lines(self.path, untouched=True)
+            return raw_lines(self.path)
         if self._spent:
             raise WhodidError(
                 "this can be read only once", "Save it to a file first", Place(self.name)
@@ -62,11 +74,50 @@ class Input:
             yield number, line
 
 
+class Record(NamedTuple):
+    """A stretch of a file that can be parsed, or rejected, by itself and in any process."""
+
+    text: str
+    place: Place
+    parse: Callable[[str, Place], list[Sentence]]
+    size: int  # in words, roughly
+    is_plain: bool = False  # known to hold one sentence, and not an unchecked one
+
+    @classmethod
+    def of(cls, sentence: Sentence) -> "Record":
+        """For a reader that has to go through its file in order."""
+        assert sentence.place is not None
+        text = sentence.text or " ".join(sentence.words)
+        return cls(text, sentence.place, partial(_parsed, sentence), len(sentence.words) + 1)
+
+    def sentences(self) -> list[Sentence]:
+        check_text(self.text, self.place)
+        return self.parse(self.text, self.place)
+
+
+def _parsed(sentence: Sentence, text: str, place: Place) -> list[Sentence]:
+    return [sentence]
+
+
+def too_many_lines(place: Place) -> WhodidError:
+    return WhodidError(
+        f"the sentence that starts here passes the limit of {limits.LONGEST_RECORD:,} lines",
+        "Look for missing blank lines or brackets, or check the file's format (--from)",
+        place,
+    )
+
+
 class Reader(NamedTuple):
     """An opened file. Both are functions, since either may have to go through all of it."""
 
-    sentences: Callable[[], Iterator[Sentence]]
+    records: Callable[[], Iterator[Record]]
     has_frames: Callable[[], bool]
+
+    def sentences(self) -> Iterator[Sentence]:
+        return (sentence for record in self.records() for sentence in record.sentences())
+
+    def rewritten(self, rewrite: Callable[[Iterator[Sentence]], Iterable[Sentence]]) -> "Reader":
+        return Reader(lambda: map(Record.of, rewrite(self.sentences())), self.has_frames)
 
 
 @dataclass
@@ -88,3 +139,19 @@ class Output:
         if new:
             self._said.update(new)
             self.warn(f"left out of the {self.format} output: {', '.join(new)}")
+
+
+@dataclass
+class Piece(Output):
+    """A part of an output, written apart from the rest. Its warnings wait for the whole."""
+
+    first: Sentence | None = None  # the whole output's
+    document_before: str | None = None
+    warnings: dict[str, None] = field(default_factory=dict)
+    dropped: dict[str, None] = field(default_factory=dict)
+
+    def warn(self, message: str) -> None:
+        self.warnings[message] = None
+
+    def drop(self, *things: str) -> None:
+        self.dropped.update(dict.fromkeys(things))

@@ -1,17 +1,21 @@
 """Reading any column format, given its layout."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from sys import intern
 from typing import Any, NamedTuple
 
+from whodid.core.errors import Place, WhodidError
 from whodid.core.sentence import Sentence
-from whodid.formats.base import Input, Reader
+from whodid.formats.base import Input, Reader, Record
 from whodid.formats.layout import Layout
 from whodid.formats.phrase_column import read_entities, read_phrases
 from whodid.formats.table import Block, Table, blocks
 
 ARGUMENTS = "ARGUMENTS"  # for `Layout.answers`: any column after the fixed ones
+_MOST_FAULTS_AHEAD = 1000
 _HEADS = {"0": None} | {str(word + 1): word for word in range(500)}
 
 
@@ -60,22 +64,35 @@ def peek_blocks(file: Input, *, comments: bool = True) -> Iterator[Block]:
     return blocks(file.peek(), file.name, comments=comments)
 
 
+def peek_tables(file: Input, layout: Layout) -> Iterator[Table]:
+    """Faulty sentences are passed over, to be reported when their turn comes."""
+    faults = 0
+    with suppress(WhodidError):
+        for block in peek_blocks(file, comments=layout.has_comments):
+            try:
+                yield layout.parse(block)
+            except WhodidError:
+                if (faults := faults + 1) == _MOST_FAULTS_AHEAD:
+                    return
+
+
 def open_columns(file: Input, layout: Layout, *, has_frames: bool = True) -> Reader:
     plan = _survey(file, layout)
 
-    def sentences() -> Iterator[Sentence]:
+    def records() -> Iterator[Record]:
         document = None
-        for block in blocks(file.lines(), file.name, comments=layout.has_comments):
-            table = layout.parse(block)
-            document = layout.read_document(table, document)
-            yield Sentence(
-                **plan.fields(table),
-                document=document,
-                place=block.place,
-                _source=Source(plan, block),
-            )
+        for block in blocks(file.raw(), file.name, comments=layout.has_comments):
+            document = layout.read_document(layout.opening(block), document)
+            parse = partial(_sentences, plan, document)
+            yield Record(*block, parse, size=block.text.count("\n") + 1, is_plain=True)
 
-    return Reader(sentences, lambda: has_frames)
+    return Reader(records, lambda: has_frames)
+
+
+def _sentences(plan: Plan, document: str | None, text: str, place: Place) -> list[Sentence]:
+    block = Block(text, place)
+    fields = plan.fields(plan.layout.parse(block))
+    return [Sentence(**fields, document=document, place=place, _source=Source(plan, block))]
 
 
 def _survey(file: Input, layout: Layout) -> Plan:
@@ -86,8 +103,7 @@ def _survey(file: Input, layout: Layout) -> Plan:
     wanted.update([layout.answers] if layout.answers else [])
     unseen = {name for names in layers.values() for name in names} | wanted
     filled: set[str] = set()
-    for block in peek_blocks(file, comments=layout.has_comments):
-        table = layout.parse(block)
+    for table in peek_tables(file, layout):
         filled.update(name for name in unseen - filled if _has_values(layout, table, name))
         if wanted <= filled:
             break

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
-from whodid.formats.base import Output
+from whodid.formats.base import Output, Piece
 from whodid.formats.column_reader import Source, is_read_from_predicted_columns
 from whodid.formats.layout import Layout
 from whodid.formats.losses import LAYERS, UNANNOTATED, lost_columns, lost_details, lost_layers
@@ -25,11 +25,11 @@ def write_columns(
     head = []
     for sentence in islice(sentences, _BLIND_LOOKAHEAD):
         head.append(sentence)
-        if sentence.frames or not _is_blind(sentence):
+        if sentence.frames or not is_blind(sentence):
             break
     if not head:
         return
-    source = head[0]._source
+    source = ((isinstance(out, Piece) and out.first) or head[0])._source
     own = [source.plan.layout] if isinstance(source, Source) else []
     usual = [x for x in layouts if x.ending and out.name.removesuffix(".gz").endswith(x.ending)]
     layout = next(
@@ -38,11 +38,12 @@ def write_columns(
         if layout.format == out.format and out.layout in (None, layout.name)
     )
     # A blind file gets the columns it lacks in every sentence, unless it is only being copied.
-    copied = not layout.aligned and _is_blind(head[-1]) and _frames_unchanged(head[-1])
+    copied = not layout.aligned and is_blind(head[-1]) and _frames_unchanged(head[-1])
+    copied = copied and not isinstance(out, Piece)  # an output that starts blind is never in pieces
     yield from layout.file_text(_texts(layout, chain(head, sentences), out, copied=copied))
 
 
-def _is_blind(sentence: Sentence) -> bool:
+def is_blind(sentence: Sentence) -> bool:
     return isinstance(sentence._source, Source) and sentence._source.plan.blind
 
 
@@ -62,7 +63,7 @@ def _with_words(sentences: Iterable[Sentence], out: Output) -> Iterator[Sentence
 def _texts(
     layout: Layout, sentences: Iterable[Sentence], out: Output, *, copied: bool
 ) -> Iterator[str]:
-    document, number = None, 0
+    document, number = out.document_before if isinstance(out, Piece) else None, 0
     for sentence in sentences:
         if sentence.document != document:
             number = 0

@@ -5,7 +5,7 @@ from types import MappingProxyType
 
 from whodid.core.sentence import Frame, Predicate, Sentence
 from whodid.formats.base import Input, Output, Reader
-from whodid.formats.column_reader import open_columns, peek_blocks
+from whodid.formats.column_reader import open_columns, peek_tables
 from whodid.formats.head_columns import HeadColumns
 from whodid.formats.layout import Frames, Layers, read_sense, sense_cell
 from whodid.formats.table import Table
@@ -105,8 +105,8 @@ class Conll08(HeadColumns):
 def open_conll09(file: Input) -> Reader:
     layout = Conll09()
     reader = open_columns(file, layout)
-    has_frames = any(layout.parse(block).width > layout.least_width for block in peek_blocks(file))
-    return Reader(reader.sentences, lambda: has_frames)
+    has_frames = any(table.width > layout.least_width for table in peek_tables(file, layout))
+    return Reader(reader.records, lambda: has_frames)
 
 
 def open_conll08(file: Input) -> Reader:

@@ -131,9 +131,7 @@ def open_conllup(file: Input) -> Reader:
         return roles
     treebank = Input(file.treebank)
     trees = open_conllu(treebank)
-    return roles._replace(
-        sentences=lambda: _joined(roles.sentences(), trees.sentences(), treebank.name)
-    )
+    return roles.rewritten(lambda own: _joined(own, trees.sentences(), treebank.name))
 
 
 def _sent_id(sentence: Sentence) -> str | None:

@@ -10,7 +10,7 @@ from whodid.core.errors import Place, WhodidError
 from whodid.core.files import FilePath, write_text
 from whodid.core.sentence import Sentence
 from whodid.formats import conll05, conll09, conll12, conllu, conllup
-from whodid.formats.base import Input, Output, Reader
+from whodid.formats.base import Input, Output, Reader, Record
 from whodid.formats.bio import write_bio
 from whodid.formats.column_writer import write_columns
 from whodid.formats.detect import detect
@@ -19,6 +19,7 @@ from whodid.formats.html import write_html
 from whodid.formats.jsonl_reader import open_jsonl
 from whodid.formats.jsonl_writer import write_jsonl
 from whodid.formats.layout import Layout
+from whodid.formats.parquet import write_parquet
 from whodid.formats.penn import open_ptb, parses, write_ptb
 from whodid.formats.text import line_sentences, open_text
 from whodid.formats.treebank import with_trees
@@ -28,17 +29,22 @@ from whodid.formats.worksheet import open_worksheet, write_worksheet
 
 @dataclass(frozen=True)
 class Format:
-    """A format without `open` is for output only, and one without `write` for input only."""
+    """A format without `open` is for output only, and one without `write` for input only.
+
+    Where `in_pieces`, runs of sentences can be written apart and joined.
+    """
 
     endings: tuple[str, ...]
     open: Callable[[Input], Reader] | None
-    write: Callable[[Iterable[Sentence], Output], Iterator[str]] | None
+    write: Callable[[Iterable[Sentence], Output], Iterator[str | bytes]] | None
     layouts: tuple[str, ...] = ()
+    in_pieces: bool = False
 
 
 def _columns(open: Callable[[Input], Reader], layouts: Sequence[Layout], *endings: str) -> Format:
     names = tuple(layout.name for layout in layouts)
-    return Format(endings, open, partial(write_columns, layouts), names)
+    is_plain = all(type(layout).file_text is Layout.file_text for layout in layouts)
+    return Format(endings, open, partial(write_columns, layouts), names, in_pieces=is_plain)
 
 
 FORMATS: Mapping[str, Format] = {
@@ -50,15 +56,17 @@ FORMATS: Mapping[str, Format] = {
     "conll12": _columns(
         conll12.open_conll12, conll12.LAYOUTS, ".conll12", "gold_conll", "gold_skel"
     ),
-    "jsonl": Format((".jsonl", ".ndjson"), open_jsonl, write_jsonl),
-    "ptb": Format((".ptb", ".mrg"), open_ptb, write_ptb),
+    "jsonl": Format((".jsonl", ".ndjson"), open_jsonl, write_jsonl, in_pieces=True),
+    "ptb": Format((".ptb", ".mrg"), open_ptb, write_ptb, in_pieces=True),
     "worksheet": Format((".sheet",), open_worksheet, write_worksheet),
     "text": Format((), open_text, None),
-    "bio": Format((".bio",), None, write_bio),
+    "bio": Format((".bio",), None, write_bio, in_pieces=True),
     "html": Format((".html", ".htm"), None, write_html),
+    "parquet": Format((".parquet",), None, write_parquet),
 }
 
-
+HEAD_FORMATS = ("conllu", "conll09", "conll08")
+SPAN_FORMATS = ("conll05", "conll12", "bio")
 _WITH_PREDICTED_COLUMNS = ("conll09", "conll08")
 
 
@@ -80,6 +88,9 @@ class Corpus:
     def with_unchecked(self) -> Iterator[Sentence]:
         """Its sentences, with the suggestions that nobody has checked."""
         return self._reader.sentences()
+
+    def records(self) -> Iterator[Record]:
+        return self._reader.records()
 
 
 def open_corpus(
@@ -131,21 +142,22 @@ def open_corpus(
 
 
 def _open_lines(file: Input, *, at_spaces: bool) -> Reader:
-    def sentences() -> Iterator[Sentence]:
-        return line_sentences([line for _, line in file.lines()], file.name, at_spaces=at_spaces)
+    def records() -> Iterator[Record]:
+        lines = [line for _, line in file.lines()]
+        return map(Record.of, line_sentences(lines, file.name, at_spaces=at_spaces))
 
-    return Reader(sentences, lambda: False)
+    return Reader(records, lambda: False)
 
 
 def _with_treebank(reader: Reader, treebank: Input) -> Reader:
-    def sentences() -> Iterator[Sentence]:
+    def joined(sentences: Iterator[Sentence]) -> Iterator[Sentence]:
         if treebank.path != "-" and Path(treebank.path).is_dir():
             trees = parsed_folds(treebank.path)
         else:
             trees = parses(treebank.lines(), treebank.name)
-        return with_trees(reader.sentences(), trees, treebank.name)
+        return with_trees(sentences, trees, treebank.name)
 
-    return reader._replace(sentences=sentences)
+    return reader.rewritten(joined)
 
 
 def read(
@@ -192,28 +204,41 @@ def write(
     Sentences read from the same format keep their layout and all that has not changed, unless
     `layout` names another. A warning names whatever the format cannot hold.
     """
+    out = output_to(path, format, layout)
+    write_rendered(rendered(sentences, out), path, out)
+
+
+def output_to(path: FilePath, format: str | None, layout: str | None) -> Output:
     format = output_format(path, format)
-    entry = FORMATS[format]
-    if layout is not None and layout not in entry.layouts:
+    layouts = FORMATS[format].layouts
+    if layout is not None and layout not in layouts:
         raise WhodidError(
             f"{format} has no layout {layout!r}",
-            f"Choose one of {', '.join(entry.layouts)}" if entry.layouts else "Leave it out",
+            f"Choose one of {', '.join(layouts)}" if layouts else "Leave it out",
         )
-    assert entry.write is not None
     name = "standard output" if path == "-" else os.fspath(path)
     if format == "conll05" and name.removesuffix(".gz").endswith(".props"):
         layout = layout or "props"  # the official scorer takes no other columns
-    sentences = kept_marked(sentences, format, Place(name))
+    return Output(name, format, layout)
+
+
+def rendered(sentences: Iterable[Sentence], out: Output) -> Iterator[str | bytes]:
+    writer = FORMATS[out.format].write
+    assert writer is not None
+    return writer(kept_marked(sentences, out.format, Place(out.name)), out)
+
+
+def write_rendered(pieces: Iterable[str | bytes], path: FilePath, out: Output) -> None:
     with write_text(path) as stream:
-        for text in entry.write(sentences, Output(name, format, layout)):
-            try:
-                stream.write(text)
-            except UnicodeEncodeError as error:
-                raise WhodidError(
-                    f"{error.object[error.start]!r} is not a Unicode character",
-                    "Remove it from the sentence",
-                    Place(name),
-                ) from None
+        try:
+            for piece in pieces:
+                stream.write(piece) if isinstance(piece, str) else stream.buffer.write(piece)
+        except UnicodeEncodeError as error:
+            raise WhodidError(
+                f"{error.object[error.start]!r} is not a Unicode character",
+                "Remove it from the sentence",
+                Place(out.name),
+            ) from None
 
 
 def format_of_ending(path: FilePath) -> str | None:

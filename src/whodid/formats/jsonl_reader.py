@@ -1,9 +1,9 @@
 """Reading JSON Lines, checking each value's type."""
 
 import json
-import math
 from collections.abc import Callable, Iterator
-from itertools import starmap
+from contextlib import suppress
+from dataclasses import replace
 from sys import intern
 from typing import Any, NamedTuple
 
@@ -17,11 +17,15 @@ from whodid.core.sentence import (
     Span,
     is_entity_tag,
 )
-from whodid.formats.base import Input, Lines, Reader
+from whodid.formats.base import Input, Reader, Record
+from whodid.formats.json_line import Json, json_object
 from whodid.formats.penn import Parse, parses
+from whodid.formats.scripts import warn_if_unsplit
+from whodid.formats.text import split_document
 from whodid.formats.treebank import with_tree
+from whodid.formats.unchecked import UNCHECKED
 
-Json = dict[str, Any]
+_CHARACTERS_A_WORD, _CHARACTERS_OF_TEXT = 30, 5  # in a sentence's line, and in a document's
 
 
 class Kind(NamedTuple):
@@ -80,57 +84,52 @@ class Leftovers(NamedTuple):
 
 
 def open_jsonl(file: Input) -> Reader:
-    def sentences() -> Iterator[Sentence]:
-        return starmap(sentence_of, json_objects(file.lines(), file.name))
+    def records() -> Iterator[Record]:
+        for number, line in file.raw():
+            if not line.isspace():
+                has_words = '"words"' in line
+                size = len(line) // (_CHARACTERS_A_WORD if has_words else _CHARACTERS_OF_TEXT) + 1
+                is_plain = has_words and UNCHECKED not in line
+                yield Record(line.rstrip("\r\n"), Place(file.name, number), _read, size, is_plain)
 
     def has_frames() -> bool:
-        lines = json_objects(file.peek(), file.name)
-        return any(line.get("frames") is not None for line, _ in lines)
+        for number, line in file.peek():
+            if '"frames"' in line:
+                with suppress(WhodidError):  # it will be reported when its turn comes
+                    if json_object(line, Place(file.name, number)).get("frames") is not None:
+                        return True
+            elif file.is_pipe and '"text"' in line and '"words"' not in line:
+                break  # a stream of documents may never end
+        return False
 
-    return Reader(sentences, has_frames)
-
-
-def _finite(text: str) -> float:
-    if not math.isfinite(number := float(text)):
-        raise ValueError(f"{text} is not a finite number")
-    return number
-
-
-def _unique(pairs: list[tuple[str, Any]]) -> Json:
-    found = dict(pairs)
-    if len(found) < len(pairs):
-        keys = [key for key, _ in pairs]
-        raise ValueError(f"the key {max(keys, key=keys.count)!r} appears twice")
-    return found
+    return Reader(records, has_frames)
 
 
-_decode = json.JSONDecoder(
-    object_pairs_hook=_unique, parse_float=_finite, parse_constant=_finite
-).decode
+def _read(text: str, place: Place) -> list[Sentence]:
+    line = json_object(text, place)
+    if line.get("words") is None and line.get("frames") is None and "text" in line:
+        return _document(line, place)
+    return [sentence_of(line, place)]
 
 
-def json_objects(lines: Lines, file: str) -> Iterator[tuple[Json, Place]]:
-    remedy = 'Write each sentence as one object on one line: {"words": ["Owls", "hunt"]}'
-    for number, line in lines:
-        if line.isspace():
-            continue
-        place = Place(file, number)
-        try:
-            value = _decode(line.rstrip("\r\n"))
-            if "\\ud" in line.lower():
-                json.dumps(value, ensure_ascii=False).encode()
-        except UnicodeEncodeError:
-            raise WhodidError(
-                "a \\u escape is half of a surrogate pair", "Complete it or remove it", place
-            ) from None
-        except json.JSONDecodeError as error:
-            cause = f"this line is not JSON ({error.msg}: column {error.colno})"
-            raise WhodidError(cause, remedy, place) from None
-        except (ValueError, RecursionError) as error:
-            raise WhodidError(f"this line's JSON is unusable ({error})", remedy, place) from None
-        if type(value) is not dict:
-            raise WhodidError("this line is not a JSON object", remedy, place)
-        yield value, place
+def _document(line: Json, place: Place) -> list[Sentence]:
+    """A text's sentences, each with the line's other keys. A blank one is an empty sentence."""
+    if type(text := line.pop("text")) is not str:
+        raise WhodidError("the document's 'text' is not a string", "Make it one", place)
+    warn_if_unsplit(text, place)
+    names = [line[key] for key in ("document", "id") if type(line.get(key)) in (str, int)]
+    name = str(names[0]) if names else str(place)
+    if line.get("document") == name:
+        del line["document"]
+    extra = {}
+    for key, value in line.items():
+        is_ours = key in SENTENCE_KEYS or key in ("phrases", "entities")
+        while is_ours and key in line and (key, type(value)) != ("document", int):
+            key = f"document_{key}"  # it would be read back as the sentence's
+        extra[key] = value
+    sentences = list(split_document(text, place))
+    sentences = sentences or [Sentence((), text=text, start=0, offsets=(), place=place)]
+    return [replace(sentence, document=name, extra=extra or None) for sentence in sentences]
 
 
 def _checked(value: Json, kinds: dict[str, Kind], owner: str, place: Place) -> Json:

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
 from whodid.formats.base import Output
+from whodid.formats.json_line import Json
 from whodid.formats.jsonl_reader import (
     ARGUMENT_KEYS,
     FRAME_KEYS,
     PREDICATE_KEYS,
     SENTENCE_KEYS,
-    Json,
     Leftovers,
 )
 from whodid.formats.losses import UNANNOTATED, lost_columns
@@ -25,15 +25,18 @@ def write_jsonl(sentences: Iterable[Sentence], out: Output) -> Iterator[str]:
             out.drop("the input's own key 'phrases'")
         if sentence.frames is None:
             out.drop(UNANNOTATED)
-        try:
-            line = json.dumps(_line(sentence), ensure_ascii=False, allow_nan=False, default=_plain)
-        except (TypeError, ValueError) as error:
-            raise WhodidError(
-                f"this sentence cannot be written as JSON ({error})",
-                "Keep to strings, finite numbers, lists and dictionaries",
-                sentence.place,
-            ) from None
-        yield line + "\n"
+        yield as_json(_line(sentence), sentence) + "\n"
+
+
+def as_json(value: Json, sentence: Sentence) -> str:
+    try:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False, default=_plain)
+    except (TypeError, ValueError) as error:
+        raise WhodidError(
+            f"this sentence cannot be written as JSON ({error})",
+            "Keep to strings, finite numbers, lists and dictionaries",
+            sentence.place,
+        ) from None
 
 
 def _plain(value: object) -> object:

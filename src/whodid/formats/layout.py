@@ -131,6 +131,16 @@ class Layout:
         self._check_shape(table)
         return table
 
+    def opening(self, block: Block) -> Table:
+        """The comments above the first row, and that row unchecked: enough to tell a document."""
+        table = Table([], place=block.place)
+        for line in block.text.split("\n"):
+            if line and not (line[0] == "#" and self.has_comments):
+                table.rows.append(self.split(line) or [""])
+                break
+            table.comments.append((0, line))
+        return table
+
     def split(self, line: str) -> list[str]:
         if self.aligned:
             return spaced_cells(line)

@@ -12,7 +12,7 @@ from whodid.core.errors import Place, WhodidError
 from whodid.core.sentence import Frame
 from whodid.formats.base import Output
 from whodid.formats.brackets import runs
-from whodid.formats.jsonl_reader import Json
+from whodid.formats.json_line import Json
 
 PREDICATE, _PARTICLE, _NO_ROLE = "V", "C-V", "-"
 _RESERVED = re.compile(r"V|V=.*|C-V|-")

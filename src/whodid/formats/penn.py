@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from sys import intern
 from typing import NamedTuple
 
+from whodid.core import limits
 from whodid.core.errors import Place, WhodidError
 from whodid.core.phrases import EMPTY, TOP, Phrase, WellFormed, children
 from whodid.core.sentence import Sentence
-from whodid.formats.base import Input, Lines, Output, Reader
+from whodid.formats.base import Input, Lines, Output, Reader, Record, too_many_lines
 from whodid.formats.losses import LAYERS, UNANNOTATED, lost_columns, lost_details, lost_layers
 from whodid.formats.phrase_column import WRAPPERS, Node, finished, split_label
 
@@ -43,35 +45,61 @@ def unescaped(leaf: str) -> str:
     return _ESCAPE.sub(lambda match: _ESCAPES[match[0]], leaf)
 
 
+class _Stretch(NamedTuple):
+    """The lines of one tree, or of several that share a line."""
+
+    text: str
+    place: Place
+    ends_when: str
+
+
 def parses(lines: Lines, file: str) -> Iterator[Parse]:
     """A file's trees, however they are spread over lines."""
+    return (parse for stretch in _stretches(lines, file) for parse in _parses(*stretch))
+
+
+def _stretches(lines: Lines, file: str) -> Iterator[_Stretch]:
     # A closed tree waits for a line that is indented no further than its own first. So a bracket
     # too many is reported as that, and not as a tree that lacks its last words.
-    waiting: list[Parse] = []
-    tree: _OpenTree | None = None
-    margin = 0
+    held: list[str] = []
+    first = margin = depth = 0
     for number, line in lines:
         text = line.lstrip()
         indent = len(line) - len(text)
-        if not text or (tree is None and text.startswith(NOT_A_TREE)):
+        if not text or (depth <= 0 and text.startswith(NOT_A_TREE)):
+            held += [""] if held else []
             continue
-        tokens = _tokens(text.rstrip())
-        if tokens[0] == "(" and tree is None and (indent <= margin or not waiting):
-            yield from waiting
-            waiting, margin = [], indent
-        elif tree and indent <= margin and _begins_tree(tokens):
-            raise tree.unclosed(f"the next begins, on line {number}")
-        for token in tokens:
+        may_begin = held and text[0] == "(" and indent <= margin
+        if may_begin and (depth <= 0 or _begins_tree(_tokens(text))):
+            yield _Stretch(
+                "\n".join(held), Place(file, first), f"the next begins, on line {number}"
+            )
+            held = []
+        if not held:
+            first, margin, depth = number, indent, 0
+        elif number - first >= limits.LONGEST_RECORD:
+            raise too_many_lines(Place(file, first))
+        held.append(line.rstrip().replace("\n", " "))
+        depth += line.count("(") - line.count(")")
+    if held:
+        yield _Stretch("\n".join(held), Place(file, first), "the input ends")
+
+
+def _parses(text: str, place: Place, ends_when: str) -> list[Parse]:
+    closed: list[Parse] = []
+    tree: _OpenTree | None = None
+    for number, line in enumerate(text.split("\n"), place.line or 1):
+        for token in _tokens(line.strip()):
             if tree is None:
                 if token != "(":
-                    raise _stray(token, waiting, Place(file, number))
-                tree = _OpenTree(Place(file, number))
+                    raise _stray(token, closed, Place(place.file, number))
+                tree = _OpenTree(Place(place.file, number))
             if tree.take(token, number):
-                waiting.append(tree.parse())
+                closed.append(tree.parse())
                 tree = None
     if tree:
-        raise tree.unclosed("the input ends")
-    yield from waiting
+        raise tree.unclosed(ends_when)
+    return closed
 
 
 def _begins_tree(tokens: list[str]) -> bool:
@@ -149,7 +177,7 @@ class _OpenTree:
 
     def parse(self) -> Parse:
         if self._leaves and self._nodes:
-            phrases = finished(self._nodes, len(self._leaves))
+            phrases = finished(self._nodes, len(self._leaves), self._place)
         else:
             phrases = flat_tree(len(self._leaves))
         return Parse(self._leaves, self._tags, self._lines, phrases, self._place)
@@ -193,16 +221,23 @@ def bracketed(sentence: Sentence) -> str:
 
 
 def open_ptb(file: Input) -> Reader:
-    def sentences() -> Iterator[Sentence]:
-        for parse in parses(file.lines(), file.name):
-            yield Sentence(
-                tuple(intern(unescaped(leaf)) for leaf in parse.leaves),
-                tags=None if set(parse.tags) == {NO_TAG} else tuple(parse.tags),
-                phrases=parse.phrases,
-                place=parse.place,
-            )
+    def records() -> Iterator[Record]:
+        for text, place, ends_when in _stretches(file.raw(), file.name):
+            yield Record(text, place, partial(_sentences, ends_when), text.count("(") // 2 + 1)
 
-    return Reader(sentences, lambda: False)
+    return Reader(records, lambda: False)
+
+
+def _sentences(ends_when: str, text: str, place: Place) -> list[Sentence]:
+    return [
+        Sentence(
+            tuple(intern(unescaped(leaf)) for leaf in parse.leaves),
+            tags=None if set(parse.tags) == {NO_TAG} else tuple(parse.tags),
+            phrases=parse.phrases,
+            place=parse.place,
+        )
+        for parse in _parses(text, place, ends_when)
+    ]
 
 
 def write_ptb(sentences: Iterable[Sentence], out: Output) -> Iterator[str]:

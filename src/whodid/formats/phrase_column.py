@@ -6,6 +6,8 @@ from functools import lru_cache
 from sys import intern
 from typing import Any
 
+from whodid.core import limits
+from whodid.core.errors import Place, WhodidError
 from whodid.core.phrases import TOP, Phrase, WellFormed, without_empty
 from whodid.formats.base import Output
 from whodid.formats.table import Table
@@ -33,8 +35,10 @@ def split_label(text: str) -> tuple[str, tuple[str, ...], str]:
     return intern(label), tuple(functions.split("-")[1:]), coindex
 
 
-def finished(nodes: list[Node], length: int) -> WellFormed:
+def finished(nodes: list[Node], length: int, place: Place | None) -> WellFormed:
     """The tree, under one TOP whatever wrapper it came in, or none."""
+    if len(nodes) > limits.DEEPEST_TREE:
+        _check_depth(nodes, place)
     one_root = all(node[3] is not None for node in nodes[1:]) and nodes[0][1:3] == [0, length]
     if one_root and nodes[0][0] in WRAPPERS:
         nodes[0][0] = TOP
@@ -43,6 +47,15 @@ def finished(nodes: list[Node], length: int) -> WellFormed:
             node[3] = 0 if node[3] is None else node[3] + 1
         nodes.insert(0, [TOP, 0, length, None])
     return WellFormed([_phrase(*node) for node in nodes])
+
+
+def _check_depth(nodes: list[Node], place: Place | None) -> None:
+    depths: list[int] = []
+    for node in nodes:
+        depths.append(1 if node[3] is None else depths[node[3]] + 1)
+    if max(depths) > limits.DEEPEST_TREE:
+        cause = f"this tree is nested past the limit of {limits.DEEPEST_TREE:,} levels"
+        raise WhodidError(cause, "Look for missing closing brackets", place)
 
 
 @lru_cache(1 << 12)
@@ -84,7 +97,7 @@ def read_phrases(table: Table, cells: Sequence[str]) -> WellFormed | None:
             f"the tree's bracket ({nodes[lowest][0]} is never closed",
             "Balance the brackets of this sentence's tree",
         )
-    return finished(nodes, len(cells))
+    return finished(nodes, len(cells), table.place)
 
 
 def phrase_cells(phrases: tuple[Phrase, ...], out: Output) -> list[str]:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import NamedTuple
 
+from whodid.core import limits
 from whodid.core.errors import Place, WhodidError
-from whodid.formats.base import Lines
+from whodid.formats.base import Lines, too_many_lines
 
 # Not str.split(), which would also break a word at a no-break space.
 spaced_cells = re.compile(r"[^ \t]+").findall
@@ -29,6 +30,8 @@ def blocks(lines: Lines, file: str, *, comments: bool = True) -> Iterator[Block]
         if not line.isspace():
             if not pending:
                 first = number
+            elif number - first >= limits.LONGEST_RECORD:
+                raise too_many_lines(Place(file, first))
             pending.append(line.rstrip("\r\n"))
             if not has_rows and not (comments and line.startswith("#")):
                 has_rows = True

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby, islice, pairwise
 
 from whodid.core.errors import Place
+from whodid.core.files import is_text
 from whodid.core.limits import LONGEST_SENTENCE
 from whodid.core.sentence import Sentence
-from whodid.formats.base import Input, Lines, Reader
+from whodid.formats.base import Input, Lines, Reader, Record
 from whodid.formats.boundaries import Word, ends_before, is_abbreviation, opening_lines
 from whodid.formats.languages import is_english
 from whodid.formats.scripts import require_spaces, splittable
@@ -25,10 +26,35 @@ def split_text(text: str, *, document: str | None = None) -> Iterator[Sentence]:
     return _sentences(enumerate(io.StringIO(text, newline=""), 1), document, None)
 
 
+def split_document(text: str, place: Place) -> Iterator[Sentence]:
+    """The same for a text that stands whole on one line of a file."""
+    lines = ((place.line or 1, line) for line in io.StringIO(text, newline=""))
+    return _sentences(lines, None, place.file)
+
+
 def open_text(file: Input) -> Reader:
-    return Reader(
-        lambda: _sentences(splittable(file.lines(), file.name), None, file.name), lambda: False
-    )
+    def records() -> Iterator[Record]:
+        """A line that is not text is a record by itself, and still counts in later offsets."""
+        reached = 0
+
+        def counted(lines: Lines) -> Lines:
+            nonlocal reached
+            for number, line in lines:
+                reached += len(line)
+                yield number, line
+
+        lines = splittable(file.raw(), file.name)
+        for is_good, run in groupby(lines, lambda line: is_text(line[1])):
+            if is_good:
+                yield from map(Record.of, _sentences(counted(run), None, file.name, reached))
+            else:
+                yield from (Record(x, Place(file.name, n), _nothing, 1) for n, x in counted(run))
+
+    return Reader(records, lambda: False)
+
+
+def _nothing(text: str, place: Place) -> list[Sentence]:
+    return []
 
 
 def line_sentences(
@@ -51,8 +77,10 @@ def line_sentences(
         start += len(line) if file else 0
 
 
-def _sentences(lines: Lines, document: str | None, file: str | None) -> Iterator[Sentence]:
-    start, english = 0, True
+def _sentences(
+    lines: Lines, document: str | None, file: str | None, start: int = 0
+) -> Iterator[Sentence]:
+    english = True
     for blank, paragraph in groupby(lines, lambda line: line[1].isspace()):
         if blank:
             start += sum(len(line) for _, line in paragraph)

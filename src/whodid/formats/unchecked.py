@@ -37,6 +37,10 @@ def checked_only(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
             count, first = count + 1, first or sentence.place
         else:
             yield sentence
+    warn_of_unchecked(count, first)
+
+
+def warn_of_unchecked(count: int, first: Place | None) -> None:
     if count:
         log.warning(
             "Left out %s that nobody has checked%s. Once one is right, make its status 'done', "

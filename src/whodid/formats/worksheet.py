@@ -5,14 +5,17 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import partial
 from itertools import zip_longest
 from typing import NamedTuple
 
 from whodid.core.errors import Place, WhodidError
+from whodid.core.files import check_text
 from whodid.core.sentence import Frame, Sentence
 from whodid.formats import markup
-from whodid.formats.base import Input, Lines, Output, Reader
-from whodid.formats.jsonl_reader import Json, json_objects, sentence_of
+from whodid.formats.base import Input, Lines, Output, Reader, Record
+from whodid.formats.json_line import Json, json_object
+from whodid.formats.jsonl_reader import sentence_of
 from whodid.formats.jsonl_writer import write_jsonl
 from whodid.formats.unchecked import UNCHECKED, Suggested
 
@@ -47,35 +50,57 @@ def is_worksheet(lines: Sequence[str]) -> bool:
 
 
 def open_worksheet(file: Input) -> Reader:
-    return Reader(lambda: _sentences(_entries(file.lines(), file.name)), lambda: True)
+    return Reader(lambda: _records(file.raw(), file.name), lambda: True)
 
 
-def _entries(lines: Lines, file: str) -> Iterator[_Entry]:
-    for number, line in lines:
-        text = line.lstrip("\ufeff").strip()  # worksheets get joined end to end, marks and all
-        if not text or text.startswith("#"):
-            continue
-        if not (match := _LINE.match(text)):
-            raise WhodidError(
-                f"this line starts with {text.split()[0][:30]!r}, and not with "
-                "status:, sentence:, frame:, partial:, data: or roles:",
-                "Keep each of those on one line, and start a comment with #",
-                Place(file, number),
-            )
-        yield _Entry(match[1].lower(), match[2].strip(), Place(file, number))
-
-
-def _sentences(entries: Iterator[_Entry]) -> Iterator[Sentence]:
+def _records(lines: Lines, file: str) -> Iterator[Record]:
     """Each status begins a sentence, so blank lines mean nothing."""
     roles: set[str] | None = None
-    block: list[_Entry] = []
-    for entry in entries:
-        if entry.key == "roles":
-            roles = (roles or set()).union(map(markup.role_of, entry.value.split()))
+    held: list[str] = []
+    first = 0
+
+    def record() -> Record:
+        text = "\n".join(held)
+        return Record(text, Place(file, first), partial(_sentences, roles), text.count(" "))
+
+    for number, line in lines:
+        match = _LINE.match(text := _stripped(line))
+        key = match and match[1].lower()
+        if key == "status" and held:
+            yield record()
+            held = []
+        if match and key == "roles":
+            check_text(line, Place(file, number))
+            roles = (roles or set()).union(map(markup.role_of, match[2].split()))
+        if held or (text and not text.startswith("#") and key != "roles"):
+            first = first if held else number
+            held.append(line.rstrip("\r\n"))
+    if held:
+        yield record()
+
+
+def _stripped(line: str) -> str:
+    return line.lstrip("\ufeff").strip()  # worksheets get joined end to end, marks and all
+
+
+def _entries(text: str, place: Place) -> Iterator[_Entry]:
+    for number, line in enumerate(map(_stripped, text.split("\n")), place.line or 1):
+        if not line or line.startswith("#"):
             continue
-        if entry.key == "status" and block:
-            yield _sentence(block, roles)
-            block = []
+        if not (match := _LINE.match(line)):
+            raise WhodidError(
+                f"this line starts with {line.split()[0][:30]!r}, and not with "
+                "status:, sentence:, frame:, partial:, data: or roles:",
+                "Keep each of those on one line, and start a comment with #",
+                Place(place.file, number),
+            )
+        if (key := match[1].lower()) != "roles":
+            yield _Entry(key, match[2].strip(), Place(place.file, number))
+
+
+def _sentences(roles: set[str] | None, text: str, place: Place) -> list[Sentence]:
+    block: list[_Entry] = []
+    for entry in _entries(text, place):
         is_repeated = entry.key in ("sentence", "data") and entry.key in [e.key for e in block]
         if is_repeated or entry.key != ("status", "sentence", entry.key)[min(len(block), 2)]:
             raise WhodidError(
@@ -84,8 +109,7 @@ def _sentences(entries: Iterator[_Entry]) -> Iterator[Sentence]:
                 entry.place,
             )
         block.append(entry)
-    if block:
-        yield _sentence(block, roles)
+    return [_sentence(block, roles)]
 
 
 def _sentence(block: list[_Entry], roles: set[str] | None) -> Sentence:
@@ -126,8 +150,7 @@ def _words_and_marks(entry: _Entry) -> tuple[list[str], dict[int, Json]]:
 
 
 def _data(entry: _Entry, words: list[str]) -> Json:
-    numbered = iter([(entry.place.line or 0, entry.value)])
-    line, _ = next(json_objects(numbered, entry.place.file))
+    line = json_object(entry.value, entry.place)
     data = {key: value for key, value in line.items() if key not in _NOT_DATA}
     try:
         sentence_of(data | {"words": words}, entry.place)

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from whodid.core.errors import WhodidError
-from whodid.core.sentence import Argument, Sentence
+from whodid.core.sentence import Sentence
 from whodid.formats.base import Output
 from whodid.formats.bio import bio_tags
-
-_ARGUMENT_FIELDS = ("role", "text", "description", "probability", "start", "end", "head")
+from whodid.formats.rows import argument_rows
 
 
 def each_sentence(sentences: Sentence | Iterable[Sentence]) -> Iterator[Sentence]:
@@ -31,31 +30,8 @@ def to_records(sentences: Sentence | Iterable[Sentence]) -> list[dict[str, Any]]
     A frame without arguments has one too, whose `role` is None. `sentence` counts the sentences
     given from 0, and `frame` counts within a sentence.
     """
-    records = []
-    for number, sentence in enumerate(each_sentence(sentences)):
-        for position, frame in enumerate(sentence.frames or ()):
-            predicate = frame.predicate
-            shared = {
-                "document": sentence.document,
-                "sentence": number,
-                "frame": position,
-                "predicate": predicate.text,
-                "lemma": predicate.lemma,
-                "sense": predicate.sense,
-                "predicate_index": predicate.index,
-                "predicate_start": predicate.start,
-                "predicate_end": predicate.end,
-            }
-            records += [shared | _fields(sentence, a) for a in frame.arguments or (None,)]
-    return records
-
-
-def _fields(sentence: Sentence, argument: Argument | None) -> dict[str, Any]:
-    fields = {name: getattr(argument, name, None) for name in _ARGUMENT_FIELDS}
-    head = fields["head"]
-    fields["head_word"] = None if head is None else sentence.words[head]
-    fields["span_start"], fields["span_end"] = (argument and argument.span) or (None, None)
-    return fields
+    numbered = enumerate(each_sentence(sentences))
+    return [row for number, sentence in numbered for row in argument_rows(sentence, number)]
 
 
 def to_allennlp(sentence: Sentence) -> dict[str, Any]:

@@ -4,9 +4,12 @@ Threads first share out a mini-batch's sentences, then the weight vector's shard
 summed as whole numbers, so the thread count never changes a bit.
 """
 
+import json
 import logging
+import math
+import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,6 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whodid.core.arrays import Ints
+from whodid.core.checkpoints import Arrays, Checkpoint
 from whodid.core.progress import track
 from whodid.core.threads import Workers
 from whodid.features.featurizer import Dropout
@@ -70,6 +74,19 @@ class Optimizer:
         vector = sparse.quantized(self._state[:, sparse.AVERAGE], 1 - self._settings.dropout)
         return Weights(vector, self._weights.bits)
 
+    def snapshot(self) -> Arrays:
+        """All that the next epoch depends on."""
+        counters = json.dumps([self._sweeps, self._rng.bit_generator.state])
+        return {
+            "vector": self._weights.vector,
+            "state": self._state,
+            "counters": np.array(counters),
+        }
+
+    def restore(self, snapshot: Arrays) -> None:
+        self._weights.vector[:], self._state[:] = snapshot["vector"], snapshot["state"]
+        self._sweeps, self._rng.bit_generator.state = json.loads(str(snapshot["counters"]))
+
     def run_epoch(self, description: str) -> None:
         settings, order = self._settings, self._rng.permutation(len(self._problem.costs))
         batches = np.array_split(order, max(-(-len(order) // settings.batch_size), 1))
@@ -121,22 +138,52 @@ class Optimizer:
         self._workers.map(sweep, self._shares)
 
 
+@dataclass
+class _Course:
+    """How far a fit has come."""
+
+    epoch: int = 0
+    best_epoch: int = 0
+    best_score: float = -math.inf
+    last_gain: int = 0
+    is_over: bool = False
+
+    def note(self, score: float) -> bool:
+        """Whether this epoch's held-out score is the best yet."""
+        # While nothing is right yet there is no peak to have passed.
+        if score > self.best_score + _LEAST_GAIN or score == 0:
+            self.last_gain = self.epoch
+        if score >= self.best_score:
+            self.best_score, self.best_epoch = float(score), self.epoch
+        return self.best_epoch == self.epoch
+
+
 def fit(problem: Problem, settings: AdaGrad, workers: Workers) -> tuple[Weights, int]:
     """The weights after the best epoch, or the last if nothing is held out; and which that was."""
-    optimizer = Optimizer(problem, settings, workers)
-    best, best_score, best_epoch, last_gain = None, -np.inf, settings.epochs, 0
-    for epoch in range(1, settings.epochs + 1):
-        optimizer.run_epoch(f"{problem.name}, epoch {epoch}")
-        if problem.held_out_score is None:
-            continue
-        weights = optimizer.averaged()
-        score = problem.held_out_score(weights)
-        logger.info("%s, epoch %d: %.2f on held-out sentences", problem.name, epoch, score)
-        # While nothing is right yet there is no peak to have passed.
-        if score > best_score + _LEAST_GAIN or score == 0:
-            last_gain = epoch
-        if score >= best_score:
-            best, best_score, best_epoch = weights, score, epoch
-        if epoch - last_gain >= settings.patience:
-            break
-    return best or optimizer.averaged(), best_epoch
+    optimizer, course = Optimizer(problem, settings, workers), _Course()
+    best = Weights.zeros(problem.weights_wanted)
+    checkpoint = Checkpoint(problem.name, zlib.crc32(problem.costs.tobytes()), settings)
+    if saved := checkpoint.load():
+        best, course = (
+            replace(best, vector=saved["best"]),
+            _Course(**json.loads(str(saved["course"]))),
+        )
+        if not course.is_over:
+            optimizer.restore(saved)
+    while not course.is_over:
+        course.epoch += 1
+        optimizer.run_epoch(f"{problem.name}, epoch {course.epoch}")
+        course.is_over = course.epoch >= settings.epochs
+        if problem.held_out_score is not None:
+            score = problem.held_out_score(weights := optimizer.averaged())
+            logger.info(
+                "%s, epoch %d: %.2f on held-out sentences", problem.name, course.epoch, score
+            )
+            best = weights if course.note(score) else best
+            course.is_over |= course.epoch - course.last_gain >= settings.patience
+        elif course.is_over:
+            best, course.best_epoch = optimizer.averaged(), course.epoch
+        if course.is_over or checkpoint.is_due:
+            arrays = {"best": best.vector, "course": np.array(json.dumps(asdict(course)))}
+            checkpoint.save(arrays if course.is_over else {**arrays, **optimizer.snapshot()})
+    return best, course.best_epoch

@@ -57,6 +57,15 @@ class AttachmentTally:
         if frames_right is not None:
             self._overall += accuracy(labelled.perfect and frames_right, 1)
 
+    def absorb(self, other: "AttachmentTally") -> None:
+        self._has_trees |= other._has_trees
+        self._has_relations |= other._has_relations
+        self._uas += other._uas
+        self._las += other._las
+        self._labels += other._labels
+        self._exact += other._exact
+        self._overall += other._overall
+
     def result(self) -> Attachment | None:
         if not self._has_trees:
             return None

@@ -43,53 +43,87 @@ def score(
         role_map: new names for roles on both sides, as a dict or a file of pairs. The usual
             spellings (`A0`, `ARG0`, `PBArg_0`) need none.
     """
-    chosen = choose_rules(rules, match, charge_invented)
-    renamer = Renamer(role_map)
-    # Which match the files allow is known only at their end, so each is kept up until it fails.
-    tallies = [_Tally(chosen, way) for way in chosen.matches]
-    obstacles: list[WhodidError] = []
-    sentences = unannotated = 0
-    for expected, given in starmap(renamer.both, paired_sentences(gold, system)):
-        sentences += 1
-        unannotated += expected.frames is None
-        pairs = _scored_pairs(expected, given, chosen, verbs_only)
-        for tally in list(tallies):
-            if pairs and (obstacle := _obstacle(pairs, tally.match, expected, given)):
-                obstacles.append(obstacle)
-                tallies.remove(tally)
-            else:
-                tally.add(expected, given, pairs)
-        if not tallies:
-            raise _unmatchable(obstacles)
+    scoring = Scoring(match, rules, charge_invented, verbs_only, role_map)
+    scoring.add(gold, system)
+    return scoring.result()
 
-    tally = tallies[0]
-    syntax, without_punctuation = (each.result() for each in tally.trees)
-    if sentences == unannotated and syntax is None:
-        raise WhodidError(
-            "the gold has no role annotation" if sentences else "there are no sentences to score",
-            "Give the file with the right frames first, and the system's output second",
+
+class Scoring:
+    """The totals so far. Those of consecutive stretches of a corpus add up to the whole's."""
+
+    def __init__(
+        self,
+        match: str | None,
+        rules: str,
+        charge_invented: bool | None,
+        verbs_only: bool,
+        role_map: RoleMap | None,
+    ) -> None:
+        self._rules, self._verbs_only = choose_rules(rules, match, charge_invented), verbs_only
+        self._renamer = Renamer(role_map)
+        # Which match the files allow is known only at their end, so each is kept up until it fails.
+        self._tallies = {way: _Tally(self._rules, way) for way in self._rules.matches}
+        self._obstacles: dict[str, WhodidError] = {}
+        self._sentences = self._unannotated = self.words = 0
+
+    def add(self, gold: Iterable[Sentence], system: Iterable[Sentence], before: int = 0) -> None:
+        for expected, given in starmap(self._renamer.both, paired_sentences(gold, system, before)):
+            self._sentences += 1
+            self._unannotated += expected.frames is None
+            self.words += len(expected.words)
+            pairs = _scored_pairs(expected, given, self._rules, self._verbs_only)
+            for way, tally in list(self._tallies.items()):
+                if pairs and (obstacle := _obstacle(pairs, way, expected, given)):
+                    self._give_up(way, obstacle)
+                else:
+                    tally.add(expected, given, pairs)
+
+    def _give_up(self, way: str, obstacle: WhodidError) -> None:
+        self._obstacles.setdefault(way, obstacle)
+        self._tallies.pop(way, None)
+        if not self._tallies:
+            raise _unmatchable(list(self._obstacles.values()))
+
+    def absorb(self, later: "Scoring") -> None:
+        for way, obstacle in later._obstacles.items():
+            self._give_up(way, obstacle)
+        for way, tally in self._tallies.items():
+            tally.absorb(later._tallies[way])
+        self._renamer.absorb(later._renamer)
+        self._sentences += later._sentences
+        self._unannotated += later._unannotated
+
+    def result(self) -> Scores:
+        tally, renamer = next(iter(self._tallies.values())), self._renamer
+        syntax, without_punctuation = (each.result() for each in tally.trees)
+        if self._sentences == self._unannotated and syntax is None:
+            raise WhodidError(
+                "the gold has no role annotation"
+                if self._sentences
+                else "there are no sentences to score",
+                "Give the file with the right frames first, and the system's output second",
+            )
+        roles: defaultdict[str, Counts] = defaultdict(Counts)
+        for role, counts in tally.roles.items():
+            roles[renamer.spelled(role)] += counts
+        return Scores(
+            **{name: tally.totals[name] for name in FRAME_MEASURES},
+            roles=dict(sorted(roles.items())),
+            syntax=syntax,
+            syntax_without_punctuation=without_punctuation,
+            method=Method(
+                match=tally.match,
+                rules=self._rules.name,
+                charge_invented=self._rules.charge_invented,
+                verbs_only=self._verbs_only,
+                role_map=renamer.checksum,
+                respelled=renamer.respelled,
+            ),
+            mapped_roles=dict(sorted(renamer.mapped.items())),
+            sentences=self._sentences - self._unannotated,
+            unannotated=self._unannotated,
+            _by_sentence=np.array(tally.by_sentence, np.int64).reshape(-1, len(RESAMPLED), 3),
         )
-    roles: defaultdict[str, Counts] = defaultdict(Counts)
-    for role, counts in tally.roles.items():
-        roles[renamer.spelled(role)] += counts
-    return Scores(
-        **{name: tally.totals[name] for name in FRAME_MEASURES},
-        roles=dict(sorted(roles.items())),
-        syntax=syntax,
-        syntax_without_punctuation=without_punctuation,
-        method=Method(
-            match=tally.match,
-            rules=chosen.name,
-            charge_invented=chosen.charge_invented,
-            verbs_only=verbs_only,
-            role_map=renamer.checksum,
-            respelled=renamer.respelled,
-        ),
-        mapped_roles=dict(sorted(renamer.mapped.items())),
-        sentences=sentences - unannotated,
-        unannotated=unannotated,
-        _by_sentence=np.array(tally.by_sentence, np.int64).reshape(-1, len(RESAMPLED), 3),
-    )
 
 
 def _scored_pairs(
@@ -155,6 +189,14 @@ class _Tally:
         frames_right = None if pairs is None else self._add_frames(pairs)
         for trees in self.trees:
             trees.add(gold, system, frames_right)
+
+    def absorb(self, later: "_Tally") -> None:
+        for own, others in (self.totals, later.totals), (self.roles, later.roles):
+            for name, counts in others.items():
+                own[name] += counts
+        self.by_sentence += later.by_sentence
+        for trees, more in zip(self.trees, later.trees, strict=True):
+            trees.absorb(more)
 
     def _add_frames(self, pairs: list[FramePair]) -> bool:
         """Count one sentence's frames, and tell whether all of them are right."""

@@ -13,12 +13,12 @@ _REMEDY = "Score files with the same sentences, in the same order and split into
 
 
 def paired_sentences(
-    gold: Iterable[Sentence], system: Iterable[Sentence]
+    gold: Iterable[Sentence], system: Iterable[Sentence], before: int = 0
 ) -> Iterator[tuple[Sentence, Sentence]]:
     """Stream the pairs, and refuse at the first place where the two sides differ."""
     if isinstance(gold, str | os.PathLike) or isinstance(system, str | os.PathLike):
         raise WhodidError("score takes sentences, not paths", "Pass whodid.read(path)")
-    for number, (expected, given) in enumerate(zip_longest(gold, system), 1):
+    for number, (expected, given) in enumerate(zip_longest(gold, system), before + 1):
         if expected is None or given is None:
             short, long, rest = (
                 ("gold", "system", given) if expected is None else ("system", "gold", expected)

@@ -82,12 +82,20 @@ class Renamer:
     def both(self, gold: Sentence, system: Sentence) -> tuple[Sentence, Sentence]:
         for side, sentence in enumerate((gold, system)):
             roles = {self._mapped(a.role) for f in sentence.frames or () for a in f.arguments}
-            for role in roles - self._seen[side]:
-                self._seen[side].add(role)
-                self.respelled |= any(spelled_differently(role, r) for r in self._seen[1 - side])
+            self._see(side, roles)
         if not (self.mapping or self.respelled):
             return gold, system
         return self._sentence(gold), self._sentence(system)
+
+    def absorb(self, other: "Renamer") -> None:
+        self.mapped |= other.mapped
+        for side, roles in enumerate(other._seen):
+            self._see(side, roles)
+
+    def _see(self, side: int, roles: set[str]) -> None:
+        for role in roles - self._seen[side]:
+            self._seen[side].add(role)
+            self.respelled |= any(spelled_differently(role, r) for r in self._seen[1 - side])
 
     def spelled(self, role: str) -> str:
         return standard_role(role) if self.respelled else role

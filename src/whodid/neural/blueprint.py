@@ -103,7 +103,8 @@ def _copy_weights(
     network: Network, vocabulary: Vocabulary, start: EncoderLabeller, plan: Stored
 ) -> None:
     graph = onnx.load_from_string(start.network.encoder.model)
-    held = {tensor.name: tensor for tensor in graph.graph.initializer}
+    # Not those that name a file to take their values from.
+    held = {t.name: t for t in graph.graph.initializer if t.data_location == t.DEFAULT}
 
     def dequantized(values: str, scales: str) -> Tensor:
         return torch.tensor(to_array(held[values])) * torch.tensor(to_array(held[scales]))

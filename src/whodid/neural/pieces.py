@@ -12,6 +12,7 @@ from whodid.core.arrays import Ints, bounds
 
 LONGEST_WINDOW = 192  # pieces; span scores take cubic memory in it
 _MOST_PIECES_A_WORD = 8  # so that a URL does not fill a window
+_SHORTEST_WINDOW = 2 * _MOST_PIECES_A_WORD
 _MOST_CHARACTERS_A_WORD = 200
 STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
@@ -41,7 +42,10 @@ class Splitter:
     def __init__(self, definition: str, unknown: int, window: int) -> None:
         self.unknown = unknown
         self._definition, self._window = definition, window
-        self._tokenizer = Tokenizer.from_str(definition)
+        try:
+            self._tokenizer = Tokenizer.from_str(definition)
+        except Exception as error:  # it raises nothing narrower
+            raise ValueError(f"its tokenizer cannot be read: {error}") from None
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         self._tokenizer.encode_special_tokens = True  # a "[SEP]" in the text is only text
@@ -90,6 +94,8 @@ class Splitter:
 
     @classmethod
     def restore(cls, stored: Stored) -> Self:
+        if not _SHORTEST_WINDOW <= stored["window"] <= LONGEST_WINDOW:
+            raise ValueError(f"its window is {stored['window']} pieces")
         return cls(stored["definition"].decode(), int(stored["unknown"]), int(stored["window"]))
 
 

@@ -4,6 +4,7 @@ Each call holds one window of one sentence. Dynamic int8 scales activations by t
 whole call, so in a batch a sentence's labels would depend on its neighbours.
 """
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
@@ -13,6 +14,7 @@ import onnxruntime
 
 from whodid.core.annotator import Stored
 from whodid.core.arrays import Floats, Scores
+from whodid.core.errors import WhodidError
 from whodid.inference.roles import LatentTree, Potentials, marginals
 from whodid.neural.pieces import Splitter
 from whodid.neural.senses import Reading, SenseIndex
@@ -20,6 +22,7 @@ from whodid.roles.layout import Layout
 
 WORD_INPUTS = ("ids", "shapes", "edges", "classes")
 PAIR_INPUTS = ("words", "lengths", "predicates", "features", "anchors")
+_EXTERNAL_FOLDER = "session.model_external_initializers_file_folder_path"
 _PREDICATES_A_CALL = 32  # bounds memory; the pair scorer is not quantized by range, so splits alike
 
 
@@ -32,13 +35,20 @@ class Graph:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # a plan is kept for each shape, and shapes vary
         options.log_severity_level = 4  # failures are raised, and need not be printed too
+        # A graph may name files to take its weights from. Below this path there can be none.
+        options.add_session_config_entry(_EXTERNAL_FOLDER, os.devnull)
+        options.add_session_config_entry("session.load_model_format", "ONNX")
         try:
             self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
         except Exception as error:  # its errors have no common class of their own
             raise ValueError(f"ONNX Runtime cannot load the network: {error}") from None
 
     def run(self, names: Sequence[str], inputs: Sequence[Any]) -> list[Floats]:
-        outputs: list[Floats] = self._session.run(None, dict(zip(names, inputs, strict=True)))
+        try:
+            outputs: list[Floats] = self._session.run(None, dict(zip(names, inputs, strict=True)))
+        except Exception as error:
+            cause = f"the model's network cannot run ({error})"
+            raise WhodidError(cause, "Free some memory, or copy the model again") from None
         return outputs
 
 

@@ -1,7 +1,7 @@
 """A trained pipeline: labelling with it, saving it and loading it."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -12,7 +12,7 @@ from whodid.core.errors import WhodidError, one_of
 from whodid.core.files import FilePath
 from whodid.core.limits import check_lengths
 from whodid.core.sentence import ALL_LAYERS, WORD_LAYERS, Frame, Predicate, Sentence, Span
-from whodid.core.storage import damaged, load_folder, save_folder
+from whodid.core.storage import FAULTS, damaged, load_folder, save_folder
 from whodid.core.threads import Workers, thread_count
 from whodid.features.lexicon import Lexicon
 from whodid.pipeline.inputs import Input, batches, require_layers, require_words, sentences_of
@@ -174,17 +174,27 @@ class Model:
 
     def save(self, path: FilePath) -> None:
         """Write a folder. A model already there is replaced only once the new one is complete."""
+        save_folder(path, self._stored())
+
+    def _stored(self) -> Stored:
         lexicon = self._lexicon and self._lexicon.store()
-        stored = {"about": self._about, "lexicon": lexicon, "stages": store_stages(self._stages)}
-        save_folder(path, stored)
+        return {"about": self._about, "lexicon": lexicon, "stages": store_stages(self._stages)}
+
+    def __reduce__(self) -> tuple[Callable[[Stored], "Model"], tuple[Stored]]:
+        """So that it can be sent to another process."""
+        return _restored, (self._stored(),)
+
+
+def _restored(stored: Stored) -> Model:
+    lexicon = Lexicon.restore(stored["lexicon"]) if stored.get("lexicon") else None
+    stages = [restore_stage(stage, lexicon) for stage in stored["stages"]]
+    return Model(stages, lexicon, stored.get("about"))
 
 
 def load(path: FilePath) -> Model:
     """Open a model's folder. This runs no code from it, and downloads nothing."""
     stored = load_folder(path)
     try:
-        lexicon = Lexicon.restore(stored["lexicon"]) if stored.get("lexicon") else None
-        stages = [restore_stage(stage, lexicon) for stage in stored["stages"]]
-        return Model(stages, lexicon, stored.get("about"))
-    except (KeyError, ValueError, TypeError, AttributeError, IndexError) as error:
+        return _restored(stored)
+    except FAULTS as error:
         raise damaged(path, f"{type(error).__name__}: {error}") from None

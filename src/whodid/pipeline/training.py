@@ -1,5 +1,6 @@
 """`train`: checking its arguments, and choosing between templates and an encoder."""
 
+import json
 import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,8 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from whodid import formats
 from whodid.clusters import cluster, read_paths
+from whodid.core.checkpoints import remembered
 from whodid.core.errors import Place, WhodidError, one_of
 from whodid.core.files import FilePath, display_name
 from whodid.core.sentence import Sentence
@@ -16,6 +21,7 @@ from whodid.features.voice import Voice
 from whodid.formats.column_reader import is_read_from_predicted_columns
 from whodid.pipeline.inputs import require_layers, require_words
 from whodid.pipeline.model import Model, load
+from whodid.pipeline.running import Running
 from whodid.pipeline.splitting import held_out_slice
 from whodid.roles.rolesets import Rolesets
 
@@ -70,6 +76,8 @@ def train(
     miss_cost: float | None = None,
     seed: int = 0,
     threads: int | None = None,
+    scheduler: str | None = None,
+    workers: int | None = None,
 ) -> Model:
     """Learn a labeller from sentences with frames, or from files of them.
 
@@ -83,12 +91,8 @@ def train(
     _refuse(is_neural, "an encoder", select=select, **for_templates, **tuning)
     _refuse(is_neural, "an encoder", voice=voice, prune=prune or None)
     _refuse(from_model is not None, "--from-model", encoder=encoder, encoder_layers=encoder_layers)
-    _refuse(
-        not is_neural,
-        "a model without --encoder",
-        checkpoints=checkpoints,
-        encoder_layers=encoder_layers,
-    )
+    _refuse(not is_neural, "a model without --encoder", encoder_layers=encoder_layers)
+    _refuse(is_neural, "an encoder", scheduler=scheduler, workers=workers)
     _refuse(not syntax.startswith("dmv"), f"--syntax {syntax}", em=em)
     for_phrases: dict[str, Any] = {
         "classifier": classifier,
@@ -139,21 +143,27 @@ def train(
         )
         return Model([stage], about=about)
 
+    resources = clusters, raw_text, features, voice, head_rules, frames
+    running = Running(checkpoints, scheduler, workers, (labelled, held_out), resources)
     if has_phrases:
         from whodid.constituents.method import Method
         from whodid.constituents.templates import read_templates
         from whodid.pipeline.constituents import PhraseRecipe, train_constituents
 
-        phrase_recipe = PhraseRecipe(
-            method=Method.of(**for_phrases).tuned(**_given(epochs=epochs, seed=seed, **tuning)),
-            layers=_input_layers(use, syntax, labelled),
-            templates=read_templates(features),
-            head_rules=head_rules,
-            voice=Voice.read(voice),
-            rolesets=rolesets,
-            clusters=_clusters(clusters, raw_text, labelled, threads),
-        )
-        return train_constituents(labelled, held_out, phrase_recipe, about, threads)
+        method = Method.of(**for_phrases).tuned(**_given(epochs=epochs, seed=seed, **tuning))
+        layers = _input_layers(use, syntax, labelled)
+        in_order = replace(method, without=frozenset()), sorted(method.without), sorted(layers)
+        with running.with_settings(about, *in_order):
+            phrase_recipe = PhraseRecipe(
+                method=method,
+                layers=layers,
+                templates=read_templates(features),
+                head_rules=head_rules,
+                voice=Voice.read(voice),
+                rolesets=rolesets,
+                clusters=_clusters(clusters, raw_text, labelled, threads),
+            )
+            return train_constituents(labelled, held_out, phrase_recipe, about, threads)
 
     from whodid.pipeline.templates import Recipe, train_templates
     from whodid.roles.training import OPTIMIZER, RoleTraining
@@ -183,8 +193,9 @@ def train(
         ),
     )
     recipe.check()
-    paths = _clusters(clusters, raw_text, labelled, threads)
-    stages, lexicon = train_templates(labelled, held_out, paths, rolesets, recipe, threads)
+    with running.with_settings(about, sorted(layers), select, prune, em, recipe.roles):
+        paths = _clusters(clusters, raw_text, labelled, threads)
+        stages, lexicon = train_templates(labelled, held_out, paths, rolesets, recipe, threads)
     return Model(stages, lexicon, about)
 
 
@@ -296,6 +307,10 @@ def _clusters(
     threads: int | None,
 ) -> Mapping[str, str]:
     if raw_text is not None:
-        found = cluster(raw_text, (sentence.words for sentence in sentences), threads=threads)
-        return {line.word: line.path for line in found}
+
+        def as_json() -> list[NDArray[np.str_]]:
+            found = cluster(raw_text, (sentence.words for sentence in sentences), threads=threads)
+            return [np.array(json.dumps({line.word: line.path for line in found}))]
+
+        return dict(json.loads(str(*remembered(as_json, "clusters"))))
     return read_paths(clusters) if isinstance(clusters, str | os.PathLike) else clusters or {}

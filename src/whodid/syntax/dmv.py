@@ -14,6 +14,7 @@ import numpy as np
 
 from whodid.core.annotator import Stored
 from whodid.core.arrays import Doubles
+from whodid.core.checkpoints import remembered
 from whodid.core.errors import WhodidError
 from whodid.core.limits import LONGEST_SENTENCE, check_lengths
 from whodid.core.progress import track
@@ -139,16 +140,19 @@ def train_grammar(
     soft = not use_tags if soft is None else soft
     source = "tags" if use_tags else "clusters" if clusters else "words"
     classes = WordClasses.choose(corpus, source, clusters)
-    batches = _training_batches(corpus, classes, constrained, settings)
-    rng = np.random.default_rng(seed)
-    runs = []
-    with Workers(threads) as workers:
-        for _ in range(1 if soft else settings.restarts):
-            start = batches if soft else [_with_ties_broken(batch, rng) for batch in batches]
-            *_, last = _em(start, len(classes), soft, settings, workers)
-            runs.append(last)
-    _, rules = max(runs, key=lambda run: run[0])
-    return Grammar(classes, rules, settings.distance_cost)
+
+    def best_rules() -> Rules:
+        batches = _training_batches(corpus, classes, constrained, settings)
+        rng = np.random.default_rng(seed)
+        runs = []
+        with Workers(threads) as workers:
+            for _ in range(1 if soft else settings.restarts):
+                start = batches if soft else [_with_ties_broken(batch, rng) for batch in batches]
+                *_, last = _em(start, len(classes), soft, settings, workers)
+                runs.append(last)
+        return max(runs, key=lambda run: run[0])[1]
+
+    return Grammar(classes, Rules(*remembered(best_rules, "grammar")), settings.distance_cost)
 
 
 def _semantic_arcs(sentence: Sentence) -> list[tuple[int, int]]:

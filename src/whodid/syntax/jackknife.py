@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from whodid.core.annotator import Annotator
+from whodid.core.pool import spread
 from whodid.core.sentence import Sentence
 
 # In folds' worth of sentences. Holding out a longer document whole leaves too little to learn from.
@@ -45,10 +46,14 @@ def jackknife(
     A lone sentence has no others, so its model learns from that sentence itself.
     """
     assigned, annotated = np.array(assign_folds(sentences, folds)), list(sentences)
-    for fold in np.unique(assigned):
-        own = np.flatnonzero(assigned == fold).tolist()
-        others = np.flatnonzero(assigned != fold).tolist()
-        model = train([sentences[index] for index in others] or sentences)
-        for index, sentence in zip(own, model.annotate([sentences[i] for i in own]), strict=True):
+
+    def predict(fold: int) -> list[Sentence]:
+        others = [sentences[index] for index in np.flatnonzero(assigned != fold).tolist()]
+        own = [sentences[index] for index in np.flatnonzero(assigned == fold).tolist()]
+        return train(others or sentences).annotate(own)
+
+    filled = np.unique(assigned).tolist()
+    for fold, found in zip(filled, spread(predict, filled, are_long=True), strict=True):
+        for index, sentence in zip(np.flatnonzero(assigned == fold), found, strict=True):
             annotated[index] = sentence
     return annotated

@@ -1,0 +1,77 @@
+"""`whodid check`."""
+
+import json
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from whodid.cli.console import printable
+from whodid.cli.options import Cores, From, PredictedColumns, Treebank
+from whodid.core.files import write_text
+
+if TYPE_CHECKING:
+    from whodid.jobs.checking import Census
+
+_COUNTS = ("sentences", "words", "predicates", "arguments")
+
+
+def check(
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="FILE",
+            help="Corpora, text or folders of them. '-' or no file is standard input.",
+            show_default=False,
+        ),
+    ] = None,
+    *,
+    as_json: Annotated[bool, typer.Option("--json", help="Print it all as JSON.")] = False,
+    source_format: From = None,
+    predicted_columns: PredictedColumns = False,
+    treebank: Treebank = None,
+    threads: Cores = None,
+) -> None:
+    """List all of a corpus's problems, and what it holds. Fails if any record cannot be read."""
+    from whodid.core.threads import core_count
+    from whodid.jobs import checking
+    from whodid.jobs.sources import Reading, files_of
+
+    census, listed = checking.Census(), []
+    reading = Reading(source_format, predicted_columns, treebank)
+    problems = checking.check(files_of(files or ["-"]), reading, core_count(threads), census)
+    with write_text("-") as out:
+        for is_error, what in problems:
+            level = "error" if is_error else "warning"
+            census.counts[f"{level}s"] += 1
+            if as_json:
+                file, line = what.place or (None, None)
+                place = {"level": level, "file": file, "line": line}
+                listed.append(place | {"cause": what.cause, "remedy": what.remedy})
+            else:
+                print(printable(f"{level.title()}: {what}"), file=out)
+        if as_json:
+            counts = {name: census.counts[name] for name in (*_COUNTS, "errors", "warnings")}
+            tables = {"roles": dict(census.roles.most_common()), "layers": census.layers}
+            report = {"formats": list(census.formats), **counts, **tables, "problems": listed}
+            print(json.dumps(report, indent=2), file=out)
+        else:
+            print(printable(_summary(census)), file=out)
+    if census.counts["errors"]:
+        raise typer.Exit(1)
+
+
+def _summary(census: "Census") -> str:
+    counts, sentences = census.counts, census.counts["sentences"]
+    layers = [
+        name if count == sentences else f"{name} (in {count:,} sentences)"
+        for name, count in census.layers.items()
+    ]
+    roles = [f"{role} {count:,}" for role, count in census.roles.most_common()]
+    lines = {
+        "Format": ", ".join(census.formats) or "unknown",
+        **{name.title(): f"{counts[name]:,}" for name in _COUNTS},
+        "Roles": f"{len(roles):,}" + (f": {', '.join(roles)}" if roles else ""),
+        "Layers": ", ".join(["words", *layers]),
+        "Problems": f"{counts['errors']:,} error(s), {counts['warnings']:,} warning(s)",
+    }
+    return "\n".join(f"{name:<12}{value}" for name, value in lines.items())

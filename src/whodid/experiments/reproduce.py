@@ -1,0 +1,99 @@
+"""Running whatever a folder of results still lacks."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from whodid.clusters import ClusteredWord, cluster, read_paths, write_paths
+from whodid.core.files import cannot_write, read_lines, write_text
+from whodid.core.pool import spread
+from whodid.core.resuming import digest_of_files
+from whodid.experiments.config import Study
+from whodid.experiments.plan import Setting, settings_of
+from whodid.experiments.runs import Result, Run, perform
+from whodid.formats import read
+
+logger = logging.getLogger(__name__)
+
+# For each corpus and setting, a result for each seed.
+Results = dict[tuple[str, Setting], list[Result]]
+
+
+class _Shelf:
+    """A study's files. Their names tell all that they depend on, so a stale one is never read."""
+
+    def __init__(self, study: Study, folder: Path) -> None:
+        self.study = study
+        matters = study.predicted_columns, study.clusters, study.em, sorted(study.training.items())
+        identity = repr((digest_of_files(study.files), matters, version("whodid")))
+        digest = hashlib.sha256(identity.encode()).hexdigest()[:8]
+        self._folder = folder / "runs" / f"{study.name}-{digest}"
+        self.clusters = self._folder / "clusters.paths"
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise cannot_write(self._folder, error) from None
+
+    def file(self, setting: Setting, seed: int) -> Path:
+        features = setting.features and Path(setting.features).name
+        parts = [
+            setting.syntax.replace("/", "-"),
+            features or "trees",
+            setting.use.replace(",", "+"),
+        ]
+        parts += [str(setting.size or "all"), *["verbs"] * setting.verbs_only, f"seed{seed}"]
+        return self._folder / f"{'_'.join(parts)}.json.gz"
+
+    def runs(self, seed: int, clusters: Mapping[str, str]) -> Iterator[Run]:
+        groups: dict[Setting, list[Setting]] = {}
+        for setting in settings_of(self.study):
+            if not self.file(setting, seed).exists():
+                groups.setdefault(setting.trees, []).append(setting)
+        return (Run(self.study, seed, tuple(group), clusters) for group in groups.values())
+
+
+def _clustered(study: Study) -> list[ClusteredWord]:
+    """Of the raw text, if there is any, and the training words."""
+    words = (sentence.words for sentence in read(study.train))
+    return cluster(*filter(None, [study.raw_text]), words, clusters=study.clusters, threads=1)
+
+
+def reproduce(studies: Sequence[Study], folder: Path, cores: int) -> Results:
+    shelves = {study.name: _Shelf(study, folder) for study in studies}
+    lacking = [study for study in studies if not shelves[study.name].clusters.exists()]
+    for study, words in zip(
+        lacking, spread(_clustered, lacking, cores, are_long=True), strict=True
+    ):
+        write_paths(words, shelves[study.name].clusters)
+        logger.info("%s: clustered %s words.", study.name, f"{len(words):,}")
+    clusters = {name: read_paths(shelf.clusters) for name, shelf in shelves.items()}
+    # Seed by seed, so that a run that is cut short has whole tables.
+    turns = sorted(
+        (turn, at, seed) for at, s in enumerate(studies) for turn, seed in enumerate(s.seeds)
+    )
+    runs = [
+        run
+        for _, at, seed in turns
+        for run in shelves[studies[at].name].runs(seed, clusters[studies[at].name])
+    ]
+    done = zip(runs, spread(perform, runs, cores, are_long=True), strict=True)
+    for number, (run, results) in enumerate(done, 1):
+        for setting, result in zip(run.settings, results, strict=True):
+            with write_text(file := shelves[run.study.name].file(setting, run.seed)) as stream:
+                json.dump(result, stream)
+        logger.info(
+            "Run %d of %d: %s, %s.", number, len(runs), run.study.name, file.name.split(".")[0]
+        )
+    return {
+        (study.name, setting): [_load(shelves[study.name].file(setting, s)) for s in study.seeds]
+        for study in studies
+        for setting in settings_of(study)
+    }
+
+
+def _load(file: Path) -> Result:
+    result: Result = json.loads("".join(line for _, line in read_lines(file)))
+    return result

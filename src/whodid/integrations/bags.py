@@ -1,0 +1,55 @@
+"""Labelling a Dask bag."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from importlib import import_module
+from typing import Any
+
+from whodid.core.errors import missing_extra
+from whodid.core.files import FilePath
+from whodid.core.parcel import Parcel
+from whodid.core.sentence import Sentence
+from whodid.pipeline.english import english
+from whodid.pipeline.model import Model, load
+
+
+def label_bag(
+    bag: Any,
+    model: Model | FilePath | None = None,
+    *,
+    predicates: str | None = None,
+    verbs_only: bool = False,
+    spans: str = "auto",
+) -> Any:
+    """A lazy Dask bag of labelled sentences, from one of texts, lists of words or `Sentence`s.
+
+    A text's sentences get the `document` `PARTITION:POSITION`. The model is by default the bundled
+    one, and each worker loads it once. The other arguments are those of `Model.label`.
+    """
+    try:
+        from dask.delayed import delayed
+    except ImportError:
+        raise missing_extra("dask", "labelling a bag") from None
+    labeller = english() if model is None else model if isinstance(model, Model) else load(model)
+    options: dict[str, Any] = {"predicates": predicates, "verbs_only": verbs_only, "spans": spans}
+    labeller.label((), **options)  # refuses bad settings now, and not on a worker
+    parcel = None if model is None else Parcel.of(labeller)  # every worker has the bundled model
+    shared = parcel and delayed(parcel, name=f"model-{parcel.key}", traverse=False)
+    parts = enumerate(bag.to_delayed())
+    return import_module("dask.bag").from_delayed(
+        [delayed(_labelled)(part, at, shared, options) for at, part in parts]
+    )
+
+
+def _labelled(
+    items: Iterable[Any], partition: int, parcel: Parcel | None, options: dict[str, Any]
+) -> list[Sentence]:
+    model: Model = english() if parcel is None else parcel.unpacked()
+    items = list(items)
+    texts = {str(at) for at, item in enumerate(items) if isinstance(item, str)}
+    return [
+        replace(sentence, document=f"{partition}:{sentence.document}")
+        if sentence.document in texts
+        else sentence
+        for sentence in model.label(items, threads=1, **options)
+    ]

@@ -1,0 +1,44 @@
+"""What labelling changed in a shard's sentences, as JSON. With the input, that is the result."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from whodid.core.sentence import WORD_LAYERS, Argument, Frame, Predicate, Sentence
+
+_FIELDS = (*WORD_LAYERS.values(), "partial")
+
+
+def as_changes(given: Sequence[Sentence], results: Sequence[Sentence | None]) -> str:
+    changes = [new and _changed(old, new) for old, new in zip(given, results, strict=True)]
+    return json.dumps(changes, separators=(",", ":"))
+
+
+def with_changes(given: Sequence[Sentence], changes: str) -> list[Sentence | None]:
+    return [
+        own and replace(sentence, **own | {"frames": tuple(map(_frame, own["frames"]))})
+        for sentence, own in zip(given, json.loads(changes), strict=True)
+    ]
+
+
+def _changed(old: Sentence, new: Sentence) -> dict[str, Any]:
+    changed = {f: getattr(new, f) for f in _FIELDS if getattr(new, f) != getattr(old, f)}
+    return changed | {"frames": [_flat(frame) for frame in new.frames or ()]}
+
+
+def _flat(frame: Frame) -> list[Any]:
+    p = frame.predicate
+    arguments = [(a.role, a.head, a.span, a.probability, a.description) for a in frame.arguments]
+    return [p.index, p.sense, p.lemma, p.particles, arguments]
+
+
+def _frame(flat: list[Any]) -> Frame:
+    index, sense, lemma, particles, arguments = flat
+    return Frame(
+        Predicate(index, sense=sense, lemma=lemma, particles=tuple(particles)),
+        tuple(
+            Argument(role, head=head, span=span and tuple(span), probability=p, description=text)
+            for role, head, span, p, text in arguments
+        ),
+    )

@@ -1,0 +1,110 @@
+"""Labelling files, in a way that an interrupted run can take up again."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+
+from whodid.core.files import FilePath, display_name, is_replaceable
+from whodid.core.resuming import digest_of_files, kept_beside
+from whodid.core.sentence import Sentence
+from whodid.core.storage import MANIFEST, model_folder
+from whodid.formats import Corpus
+from whodid.formats.base import Output
+from whodid.jobs.journal import Journal
+from whodid.jobs.sources import Reading
+from whodid.jobs.stream import Job, file_shards
+from whodid.pipeline.inputs import Input
+from whodid.pipeline.model import Model
+
+logger = logging.getLogger(__name__)
+
+_SECONDS_WORTH_KEEPING = 10
+_FILES_NAMED = 10  # past these, only a change of choice is announced
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """The step. Its choice for a file is whether predicates are `given`, or to `find`."""
+
+    model: Model
+    predicates: str | None
+    verbs_only: bool
+    spans: str
+
+    def __call__(self, sentences: list[Sentence], choice: str) -> list[Sentence]:
+        return list(self.stream(sentences, choice, 1))
+
+    def stream(self, source: Input, choice: str, threads: int | None) -> Iterator[Sentence]:
+        return self.model.label(
+            source, predicates=choice, verbs_only=self.verbs_only, spans=self.spans, threads=threads
+        )
+
+    def announce(self, choice: str, path: FilePath | None) -> None:
+        logger.info("%sPredicates: %s.", f"{display_name(path)}: " if path else "", choice)
+        if choice == "given" and self.verbs_only:
+            logger.warning("--verbs-only has no effect on given predicates.")
+
+
+@contextmanager
+def labelling_job(
+    step: Labelling, files: Sequence[str], reading: Reading, cores: int, rejects: str | None
+) -> Iterator[Job]:
+    choices: list[str] = []
+
+    def choose(corpus: Corpus, path: str) -> str:
+        choice = step.predicates or ("given" if corpus.has_frames else "find")
+        if len(choices) < _FILES_NAMED or choice != choices[-1]:
+            step.announce(choice, path)
+        choices.append(choice)
+        return choice
+
+    step.stream((), step.predicates or "find", cores)  # refuses bad settings before any record
+    job = Job(file_shards(files, reading, choose), step, ("Labelling", "Labelled"), cores, rejects)
+    yield job
+    if "given" in choices and not job.frames:
+        warn_of_no_predicates()
+
+
+def warn_of_no_predicates() -> None:
+    logger.warning("The input marks no predicate. To find them: --predicates find.")
+
+
+def write_resumably(
+    job: Job,
+    output: FilePath,
+    out: Output,
+    identity: Callable[[], dict[str, str]],
+    *,
+    restart: bool,
+) -> None:
+    if not is_replaceable(output):
+        job.write(output, out)
+        return
+    with kept_beside(output, restart=restart) as progress:
+        progress.claim(identity())
+        seconds_to_spare = _SECONDS_WORTH_KEEPING if progress.is_empty() else 0
+        job.journal, start = Journal(progress), time.monotonic()
+        try:
+            job.write(output, out)
+        finally:
+            if job.was_stopped_by_input and time.monotonic() - start < seconds_to_spare:
+                progress.clear()
+            elif job.was_stopped_by_input:
+                # Mending a bad record must not cost the run. What is labelled is still checked.
+                progress.release("input")
+
+
+def identity_of(
+    step: Labelling, model: FilePath, files: Sequence[str], reading: Reading
+) -> dict[str, str]:
+    """What the labels depend on. The output is always written anew, so its format is free."""
+    settings = step.predicates, step.verbs_only, step.spans, reading.format
+    return {
+        "input": digest_of_files([*files, *filter(None, [reading.treebank])]),
+        "model": digest_of_files([model_folder(model) / MANIFEST]),
+        "settings": repr((*settings, reading.predicted_columns)),
+        "version of whodid": version("whodid"),
+    }

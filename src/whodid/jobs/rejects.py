@@ -1,0 +1,80 @@
+"""Bad records, kept with their reasons so that nothing is dropped silently."""
+
+import json
+import logging
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from whodid.core.errors import Place, WhodidError, one_of
+from whodid.core.files import FilePath, cannot_write, is_replaceable, remove_scratch, write_text
+
+logger = logging.getLogger(__name__)
+
+ENDING = ".rejects.jsonl"
+
+
+class Reject(NamedTuple):
+    error: WhodidError
+    place: Place  # of the record; without a line, of all that was left of its file
+    text: str
+
+    def line(self) -> str:
+        fields = {
+            "file": self.place.file,
+            "line": self.place.line,
+            "reason": str(self.error),
+            "record": self.text if self.place.line else None,
+        }
+        # A bad byte is held as half a surrogate pair, which only an escape can carry.
+        line = json.dumps(fields, ensure_ascii=False).encode(errors="backslashreplace")
+        return line.decode() + "\n"
+
+
+def rejects_path(on_error: str, rejects: str | None, output: FilePath) -> str | None:
+    """Where bad records go, or None if the first one stops the run."""
+    if one_of("on-error", on_error, ("stop", "skip")) == "stop":
+        if rejects is not None:
+            raise WhodidError("--rejects needs --on-error skip", "Add that, or leave it out")
+        return None
+    if rejects is None and not (is_replaceable(output) or Path(output).is_dir()):
+        raise WhodidError(
+            "--on-error skip needs a file for the bad records", "Give --rejects FILE, or -o OUT"
+        )
+    path = rejects or f"{os.fspath(output).rstrip('/')}{ENDING}"
+    if Path(path).resolve() == Path(output).resolve():
+        raise WhodidError("--rejects names the output", "Give it a file of its own")
+    return path
+
+
+@contextmanager
+def rejecting(path: str | None) -> Iterator[Callable[[Reject], None]]:
+    """What to call with each bad record. The file is written even if there are none."""
+    count, rest_of_files = 0, 0
+
+    def reject(bad: Reject) -> None:
+        nonlocal count, rest_of_files
+        if path is None:
+            raise bad.error
+        if bad.place.line is None:
+            rest_of_files += 1
+            logger.warning("%s The rest of that file is left out.", bad.error)
+        else:
+            count += 1
+        try:
+            stream.write(bad.line())
+        except OSError as error:  # or the output, open around this, would get the blame
+            raise cannot_write(path, error) from None
+
+    with ExitStack() as stack:
+        if path is not None:
+            remove_scratch(Path(path).resolve())
+            stream = stack.enter_context(write_text(path))
+        yield reject
+    if count or rest_of_files:
+        files = f" and the rest of {rest_of_files:,} file(s)" if rest_of_files else ""
+        logger.warning("Rejected %s record(s)%s. See %s.", f"{count:,}", files, path)
+    elif path is not None:
+        logger.info("Rejected 0 records.")

@@ -1,0 +1,60 @@
+import subprocess
+import sys
+from itertools import count, islice
+
+import pytest
+
+from whodid.core.errors import WhodidError
+from whodid.core.pool import spread
+
+# Processes must be able to import their work, so it runs as a program of its own.
+PROGRAM = """
+import logging, os, pathlib, sys
+from whodid.core.pool import spread
+
+def work(job):
+    if job == 5 and (sys.argv[1] == "always" or not pathlib.Path("died").exists()):
+        pathlib.Path("died").touch()
+        os._exit(1)
+    if job == 7:
+        logging.getLogger("whodid.test").warning("about job 7")
+    return job * job
+
+if __name__ == "__main__":
+    logging.basicConfig(format="main: %(message)s")
+    print(list(spread(work, range(10), 2, are_long=True)))
+"""
+
+
+def with_deaths(folder, how_often):
+    (folder / "program.py").write_text(PROGRAM)
+    command = [sys.executable, "program.py", how_often]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120)
+
+
+def test_a_dead_process_costs_nothing(tmp_path):
+    done = with_deaths(tmp_path, "once")
+    assert done.stdout == f"{[job * job for job in range(10)]}\n"
+    assert done.stderr.count("A worker process died") == 1
+    assert done.stderr.count("main: about job 7") == 1
+
+
+def test_a_job_that_always_kills_is_given_up(tmp_path):
+    assert "keep dying" in with_deaths(tmp_path, "always").stderr
+
+
+def test_only_a_few_jobs_are_taken_ahead():
+    jobs = count()
+    assert list(islice(spread(abs, jobs, 2), 10)) == list(range(10))
+    assert next(jobs) <= 15
+
+
+def test_results_come_before_a_later_failure_to_make_a_job():
+    def jobs():
+        yield from (1, 2)
+        raise WhodidError("broken", "Mend it")
+
+    results = spread(abs, jobs(), 2)
+    assert [next(results), next(results)] == [1, 2]
+    with pytest.raises(WhodidError, match="broken"):
+        next(results)
