@@ -138,6 +138,36 @@ SAMPLES = {
     "ontonotes.v4_gold_conll": ("conll12", ONTONOTES),
     "owls.jsonl": ("jsonl", JSONL),
 }
+# What our other parsers read, by the names that fuzz/parsers.py gives them.
+OTHERS = {
+    "owls.ptb": (
+        "ptb",
+        "( (S (NP-SBJ-1 (NNS Owls))\n  (VP (VBP hunt) (NP (-NONE- *T*-1)))))\n(TOP (UH Yes))\n",
+    ),
+    "owls.sheet": (
+        "worksheet",
+        "roles: ARG0 ARG1\n\nstatus: done\nsentence: Owls hunt mice\n"
+        'frame: [ARG0 *Owls] [V=hunt.01 hunt] {ARG1 mice}\ndata: {"id": 1}\n',
+    ),
+    "owls.txt": (
+        "text",
+        "Dr. Brown's owls can't hunt (see www.example.org).\n\n- “They sleep,” she said.\n",
+    ),
+    "texts.jsonl": (
+        "jsonl",
+        '{"id": 1, "text": "Owls hunt. Mice hide."}\n{"id": "b", "text": ""}\n',
+    ),
+    "owls.paths": ("paths", "00\tthe\t9\n010\towls\t2\n011\tpöllöt\t2\n"),
+    "owls.links": ("links", "0-0 1-2 2?1\n0-1\n"),
+    "templates.txt": (
+        "templates",
+        "# roles\n[role, link]\n{pos|lemma}({p|a}) + side\nword(a) + distance\n[sense]\nlemma(p)\n",
+    ),
+    "phrases.txt": ("phrase-templates", "bias\ntype + {lemma|position}\n"),
+    "heads.txt": ("head-rules", "punctuation , .\nADJP|JJP left NNS JJ\n* right\n"),
+    "voice.txt": ("voice", "$be = be was\npassive: $be !/V*... [/VBN]\n"),
+    "roles.tsv": ("role-map", "Agent\tARG0\nTheme\tARG1\n"),
+}
 
 
 def roles(sentence):

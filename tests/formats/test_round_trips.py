@@ -5,7 +5,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from whodid.clusters import read_paths, write_paths
+from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
+from whodid.crosslingual.links import pharaoh, read_links
+from whodid.jobs.changes import as_changes, with_changes
 
 WORDS = st.sampled_from(["owl", "#", "_", '"', "1", "-", "Y", "猫", "a|b", "(", "*", "🙂"])
 SENSES = st.sampled_from([None, "run.02", "v-w1f1", "make.LV", "a.m.01"])
@@ -92,3 +96,33 @@ def test_unannotated_sentences_stay_so_in_conllu(load, written, layout):
     blank = Sentence(("a",))
     corpus = [blank, replace(blank, frames=()), replace(blank, frames=[Frame(Predicate(0))])]
     assert load("a.conllu", written(corpus, "conllu", layout=layout)) == corpus
+
+
+@given(corpus=st.lists(sentences(overlapping=True), max_size=3), chance=st.floats(0, 1))
+def test_a_journal_gives_back_what_labelling_changed(corpus, chance):
+    def sure(frame):
+        return replace(
+            frame, arguments=tuple(replace(a, probability=chance) for a in frame.arguments)
+        )
+
+    labelled = [replace(s, frames=tuple(map(sure, s.frames)), relations=None) for s in corpus]
+    given = [Sentence(s.words, relations=s.relations, document=s.document) for s in corpus]
+    assert with_changes(given, as_changes(given, labelled)) == labelled
+
+
+@fixtures_are_reused
+@given(st.dictionaries(st.text(min_size=1, max_size=4), st.text("01", min_size=1), min_size=1))
+def test_paths_come_back_or_are_refused(tmp_path, paths):
+    try:
+        write_paths([(bits, word, 1) for word, bits in paths.items()], tmp_path / "paths")
+    except WhodidError:
+        assert any(not word.strip() or set(word) & set("\t\r\n\0") for word in paths)
+    else:
+        assert read_paths(tmp_path / "paths") == paths
+
+
+@fixtures_are_reused
+@given(st.lists(st.frozensets(st.tuples(st.integers(0, 11), st.integers(0, 11))), min_size=1))
+def test_alignments_come_back(tmp_path, rows):
+    (tmp_path / "links").write_text("".join(f"{pharaoh(links)}\n" for links in rows))
+    assert read_links(tmp_path / "links", [(Sentence(["w"] * 12),) * 2] * len(rows)) == rows

@@ -44,7 +44,7 @@ def read_paths(path: FilePath) -> dict[str, str]:
 def write_paths(words: Iterable[ClusteredWord], path: FilePath) -> None:
     with write_text(path) as out:
         for bits, word, frequency in words:
-            if not word.strip() or not set(word).isdisjoint("\t\r\n"):
+            if not word.strip() or not set(word).isdisjoint("\t\r\n\0"):
                 raise WhodidError(
                     f"a paths file cannot hold the word {word!r}",
                     "Leave out words that are blank or hold a tab or a line break",

@@ -1,12 +1,14 @@
 """What every stage of a pipeline is."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Protocol
 
 from whodid.core.sentence import Sentence
 
 # A stage as data: JSON values, NumPy arrays and bytes, in nested dictionaries and lists.
 Stored = dict[str, Any]
+
+_LARGEST = 1e6  # of a score or a threshold; sums of such stay finite
 
 
 class Annotator(Protocol):
@@ -26,3 +28,18 @@ class Annotator(Protocol):
         ...
 
     def store(self) -> Stored: ...
+
+
+def checked_strings(values: Iterable[Any]) -> tuple[str, ...]:
+    """For `restore`, which must refuse what would fail only once it is used."""
+    strings = tuple(values)
+    if not all(isinstance(value, str) for value in strings):
+        raise ValueError("a name or a word in it is not a string")
+    return strings
+
+
+def checked_numbers(values: Iterable[Any]) -> tuple[float, ...]:
+    numbers = tuple(map(float, values))
+    if not all(abs(number) < _LARGEST for number in numbers):
+        raise ValueError("a number in it is out of range")
+    return numbers

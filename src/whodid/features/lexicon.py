@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
-from whodid.core.annotator import Stored
+from whodid.core.annotator import Stored, checked_strings
 from whodid.core.sentence import Sentence
 from whodid.features.verbs import Verbs
 
@@ -58,6 +58,7 @@ class Lexicon:
     @classmethod
     def restore(cls, stored: Stored) -> Self:
         clusters = {word: path for path, words in stored["clusters"].items() for word in words}
+        checked_strings([*clusters, *stored["frequent"], *stored["common"]])
         verbs = Verbs.restore(stored["verbs"]) if "verbs" in stored else None
         return cls(clusters, frozenset(stored["frequent"]), frozenset(stored["common"]), verbs)
 

@@ -1,7 +1,7 @@
 """Active or passive, by patterns over words and tags. See docs/templates.md for the notation."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -144,6 +144,9 @@ class Voice:
             raise WhodidError(cause, _EXAMPLE, place)
         before, after = ([self._item(x, place) for x in parts[k].split()] for k in (2, 4))
         return _Rule(parts[1], tuple(before[::-1]), self._item(parts[3], place), tuple(after))
+
+    def __reduce__(self) -> tuple[Callable[[Stored], Self], tuple[Stored]]:
+        return self.restore, (self.store(),)  # its cache cannot be sent to another process
 
     def store(self) -> Stored:
         return {"files": self._files}

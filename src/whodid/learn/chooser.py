@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from whodid.core.annotator import Stored
+from whodid.core.annotator import Stored, checked_strings
 from whodid.core.arrays import Hashes, Ints, Scores
 from whodid.core.threads import Workers
 from whodid.features.corpus import Corpus, one_to_one
@@ -81,10 +81,11 @@ class Chooser:
 
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon, factor: str) -> Self:
-        options = {key: tuple(own) for key, own in stored["options"]}
+        options = {key: checked_strings(own) for key, own in stored["options"]}
+        checked_strings(options)
         for own in options.values():
-            if not 0 < len(own) <= MOST_OPTIONS or not all(isinstance(text, str) for text in own):
-                raise ValueError("a choice has no options, too many, or one that is not text")
+            if not 0 < len(own) <= MOST_OPTIONS:
+                raise ValueError("a choice has no options, or too many")
         featurizer = Featurizer.restore(stored["features"], lexicon, [factor])
         return cls(featurizer, options, Weights.restore(stored["weights"]))
 

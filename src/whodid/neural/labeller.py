@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from whodid.core.annotator import Stored
+from whodid.core.annotator import Stored, checked_numbers
 from whodid.core.arrays import Floats, Ints, Scores, bounds
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
@@ -14,7 +14,7 @@ from whodid.inference.decoding import choose_spans
 from whodid.inference.roles import NO_ROLE
 from whodid.neural.calibration import Calibration
 from whodid.neural.pieces import Window
-from whodid.neural.runtime import ExportedNetwork, Scored
+from whodid.neural.runtime import ExportedNetwork, Scored, unusable
 from whodid.roles.decoder import RoleDecoder
 
 _FORBIDDEN = -1e4
@@ -90,6 +90,8 @@ class EncoderLabeller:
     ) -> list[Frame]:
         """`chances` are those of found predicates, which an argument needs in order to be right."""
         count, length, width = scored.role.shape
+        if width != len(self.decoder.roles) + 1:
+            raise unusable(f"it scores {width - 1} roles, not {len(self.decoder.roles)}")
         for k, reading in enumerate(scored.readings):
             for particle in reading.particles:  # part of the predicate, so of no argument
                 scored.role[k, particle] = np.arange(width) == NO_ROLE
@@ -148,8 +150,8 @@ class EncoderLabeller:
             knows_verbs=bool(stored["verbs"]),
             credit=stored["credit"],
             predicate_threshold=float(stored["predicate_threshold"]),
-            when_given=Calibration(*stored["calibration"]["given"]),
-            when_found=Calibration(*stored["calibration"]["found"]),
+            when_given=Calibration(*checked_numbers(stored["calibration"]["given"])),
+            when_found=Calibration(*checked_numbers(stored["calibration"]["found"])),
         )
 
 

@@ -13,7 +13,7 @@ import numpy as np
 import onnxruntime
 
 from whodid.core.annotator import Stored
-from whodid.core.arrays import Floats, Scores
+from whodid.core.arrays import Floats, Ints, Scores
 from whodid.core.errors import WhodidError
 from whodid.inference.roles import LatentTree, Potentials, marginals
 from whodid.neural.pieces import Splitter
@@ -23,6 +23,7 @@ from whodid.roles.layout import Layout
 WORD_INPUTS = ("ids", "shapes", "edges", "classes")
 PAIR_INPUTS = ("words", "lengths", "predicates", "features", "anchors")
 _EXTERNAL_FOLDER = "session.model_external_initializers_file_folder_path"
+_LARGEST_SCORE = 1e9
 _PREDICATES_A_CALL = 32  # bounds memory; the pair scorer is not quantized by range, so splits alike
 
 
@@ -43,13 +44,30 @@ class Graph:
         except Exception as error:  # its errors have no common class of their own
             raise ValueError(f"ONNX Runtime cannot load the network: {error}") from None
 
-    def run(self, names: Sequence[str], inputs: Sequence[Any]) -> list[Floats]:
+    def run(self, names: Sequence[str], inputs: Sequence[Any], count: int) -> list[Floats]:
         try:
             outputs: list[Floats] = self._session.run(None, dict(zip(names, inputs, strict=True)))
         except Exception as error:
-            cause = f"the model's network cannot run ({error})"
-            raise WhodidError(cause, "Free some memory, or copy the model again") from None
+            raise unusable(str(error)) from None
+        # Kernels index by these without checks, and a graph may come from anyone.
+        if len(outputs) != count or not all(map(_is_finite, outputs)):
+            raise unusable("its outputs are not finite scores")
         return outputs
+
+
+def _is_finite(output: object) -> bool:
+    is_scores = isinstance(output, np.ndarray) and output.dtype == np.float32
+    return is_scores and bool(np.abs(output).max(initial=0) < _LARGEST_SCORE)  # type: ignore[call-overload]
+
+
+def _require_shapes(*pairs: tuple[Floats, tuple[int, ...]]) -> None:
+    for output, shape in pairs:
+        if output.shape != shape:
+            raise unusable(f"an output has the shape {output.shape}, not {shape}")
+
+
+def unusable(detail: str) -> WhodidError:
+    return WhodidError(f"the model's network fails ({detail})", "Copy or train the model again")
 
 
 class Encoded(NamedTuple):
@@ -79,7 +97,8 @@ class ExportedNetwork:
 
     def encode(self, words: Sequence[str]) -> Encoded:
         inputs = *self.splitter.pieces(words), self.senses.word_classes(words)
-        vectors, marks = self.encoder.run(WORD_INPUTS, [array[None] for array in inputs])
+        vectors, marks = self.encoder.run(WORD_INPUTS, [array[None] for array in inputs], 2)
+        _require_shapes((marks, (1, len(words), 2)))
         predicate, verb = 0.5 + 0.5 * np.tanh(marks[0].T / 2)  # a sigmoid that cannot overflow
         predicate *= [self.senses.can_be_predicate(word) for word in words]
         return Encoded(words, vectors, predicate, verb)
@@ -91,10 +110,7 @@ class ExportedNetwork:
         places = np.array([(0, index) for index in rows], np.int64)
         arrays = places, *self.senses.arrays(readings, rows)
         calls = [
-            self.scorer.run(
-                PAIR_INPUTS,
-                [encoded.vectors, lengths, *(a[at : at + _PREDICATES_A_CALL] for a in arrays)],
-            )
+            self._pair_scores(encoded, [a[at : at + _PREDICATES_A_CALL] for a in arrays])
             for at in range(0, len(rows), _PREDICATES_A_CALL)
         ]
         *by_predicate, arcs = zip(*calls, strict=True)
@@ -112,6 +128,22 @@ class ExportedNetwork:
             end,
             None if chances.tree is None else chances.tree.arc.reshape(-1, len(encoded.words)),
         )
+
+    def _pair_scores(self, encoded: Encoded, arrays: list[Ints]) -> list[Floats]:
+        length, (count, readings) = len(encoded.words), arrays[-1].shape
+        outputs = self.scorer.run(
+            PAIR_INPUTS, [encoded.vectors, np.array([length], np.int64), *arrays], 6
+        )
+        sense, role, link, start, end, arc = outputs
+        labels = role.shape[-1] if role.ndim else 0
+        _require_shapes(
+            (sense, (count, readings)),
+            (role, (count, length, labels)),
+            (link, (count, length, labels if link.size else 0)),
+            *((edge, (count, length, length)) for edge in (start, end)),
+            *([(arc, (1, length + 1, length))] if link.size else []),
+        )
+        return outputs
 
     def store(self) -> Stored:
         return {

@@ -13,7 +13,7 @@ from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from whodid.core.annotator import Stored
+from whodid.core.annotator import Stored, checked_strings
 from whodid.core.arrays import Ints
 from whodid.core.sentence import Predicate, Sentence
 from whodid.neural.irregular import ENGLISH_LEMMAS
@@ -193,10 +193,16 @@ class SenseIndex:
             lemma: [Entry(sense, tuple(particles), pos) for sense, particles, pos in entries]
             for lemma, entries in stored["attested"]
         }
+        rules, irregular = dict(stored["rules"]), dict(stored["irregular"])
+        for word, lemmas in (*rules.items(), *irregular.items()):
+            checked_strings([word, *lemmas])
+        for entry in (entry for entries in attested.values() for entry in entries):
+            checked_strings([entry.sense, *entry.particles, entry.pos])
+        checked_strings([*attested, "" if stored["ending"] is None else stored["ending"]])
         return cls(
             Rolesets.restore(stored["rolesets"]),
-            dict(stored["rules"]),
-            dict(stored["irregular"]),
+            rules,
+            irregular,
             attested,
             stored["ending"],
             list(stored["features"]),

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from whodid.core.annotator import Stored
+from whodid.core.annotator import Stored, checked_strings
 from whodid.core.arrays import Ints, Scores
 from whodid.core.limits import MOST_LABELS
 from whodid.core.sentence import Argument, Frame, Sentence
@@ -90,4 +90,6 @@ class RoleDecoder:
     def restore(cls, stored: Stored) -> Self:
         if len(stored["roles"]) >= MOST_LABELS:
             raise ValueError("it has too many roles")
-        return cls(tuple(stored["roles"]), float(stored["threshold"]), bool(stored["unique"]))
+        return cls(
+            checked_strings(stored["roles"]), float(stored["threshold"]), bool(stored["unique"])
+        )

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from whodid.core.annotator import Stored
+from whodid.core.annotator import Stored, checked_strings
 from whodid.core.arrays import Ints, Scores, bounds, runs
 from whodid.core.sentence import Frame, Sentence
 from whodid.core.threads import Workers
@@ -109,7 +109,9 @@ class SpanEdges:
     def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
         featurizer = Featurizer.restore(stored["features"], lexicon, _FACTORS)
         return cls(
-            featurizer, tuple(stored["roles"])[:_OWN_ROLES], Weights.restore(stored["weights"])
+            featurizer,
+            checked_strings(stored["roles"])[:_OWN_ROLES],
+            Weights.restore(stored["weights"]),
         )
 
 

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from whodid.core.annotator import Stored
+from whodid.core.annotator import Stored, checked_numbers
 from whodid.core.sentence import Sentence
 from whodid.features.featurizer import Featurizer
 from whodid.features.lexicon import Lexicon
@@ -56,6 +56,8 @@ class RoleModel:
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
         decoder = RoleDecoder.restore(stored["decoder"])
-        prior = np.array(stored["prior"], np.float32).reshape(len(decoder.roles) + 1)
+        prior = np.array(checked_numbers(stored["prior"]), np.float32).reshape(
+            len(decoder.roles) + 1
+        )
         featurizer = Featurizer.restore(stored["features"], lexicon, FACTORS, FACTORS[:1])
         return cls(TemplateScorer(featurizer, prior), Weights.restore(stored["weights"]), decoder)

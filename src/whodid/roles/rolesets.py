@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple, Self
 
-from whodid.core.annotator import Stored
+from whodid.core.annotator import Stored, checked_strings
 from whodid.core.files import FilePath
 from whodid.core.sentence import Frame, Sentence
 from whodid.formats.propbank import Alias, Role, Roleset, read_rolesets
@@ -126,5 +127,6 @@ class Rolesets:
         rolesets = (
             Roleset(sense, name, tuple(map(Alias._make, aliases)), tuple(map(Role._make, roles)))
             for sense, name, aliases, roles in stored["rolesets"]
+            if checked_strings(chain([sense, name], *aliases, *roles))
         )
         return cls(rolesets, stored["credit"])

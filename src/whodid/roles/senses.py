@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from whodid.core.annotator import Stored
+from whodid.core.annotator import Stored, checked_strings
 from whodid.core.sentence import Sentence
 from whodid.core.threads import Workers
 from whodid.features.featurizer import Featurizer
@@ -92,7 +92,9 @@ class SenseModel:
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
         chooser = Chooser.restore(stored["chooser"], lexicon, "sense")
-        return cls(chooser, Rewriter(dict(stored["lemmas"])), str(stored["usual_ending"]))
+        lemmas = dict(stored["lemmas"])
+        checked_strings([*lemmas, *lemmas.values()])
+        return cls(chooser, Rewriter(lemmas), str(stored["usual_ending"]))
 
 
 def train_senses(

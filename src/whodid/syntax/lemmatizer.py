@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Self
 
-from whodid.core.annotator import Stored
+from whodid.core.annotator import Stored, checked_strings
 from whodid.core.sentence import Sentence
 from whodid.features.lexicon import Lexicon
 from whodid.learn.rewriting import Rewriter
-from whodid.syntax.stage import Training, checked_strings, having, values_of, with_values
+from whodid.syntax.stage import Training, having, values_of, with_values
 
 
 def _tagged_words(sentences: Sequence[Sentence], reads_tags: bool) -> list[tuple[str, str]]:

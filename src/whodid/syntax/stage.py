@@ -57,10 +57,3 @@ def with_values(sentences: Iterable[Sentence], layer: str, values: Iterable[Any]
 
 def having(sentences: Iterable[Sentence], *layers: str) -> list[Sentence]:
     return [s for s in sentences if s.words and s.layers.issuperset(layers)]
-
-
-def checked_strings(values: Iterable[Any]) -> tuple[str, ...]:
-    strings = tuple(values)
-    if not all(isinstance(value, str) for value in strings):
-        raise ValueError("a tag, lemma or relation is not a string")
-    return strings

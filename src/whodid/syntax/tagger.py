@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from whodid.core.annotator import Stored
+from whodid.core.annotator import Stored, checked_strings
 from whodid.core.arrays import Ints, batches_of, bounds, runs
 from whodid.core.limits import MOST_LABELS
 from whodid.core.sentence import Sentence
@@ -24,7 +24,6 @@ from whodid.syntax.stage import (
     ROOM,
     UNKNOWN,
     Training,
-    checked_strings,
     having,
     values_of,
     with_values,
