@@ -1,10 +1,11 @@
 """Word and bigram counts, in one pass over a text of any size.
 
 Which words are frequent is known only at the end, so until then the text waits on disk, in
-blocks that each number their own words. Rare words never stay in memory for longer than a block.
+blocks that each number their own words. Rare words stay in memory for a few blocks at most.
 """
 
 import itertools
+import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -94,22 +95,27 @@ def _numbered(block: list[Words]) -> tuple[list[str], list[int], bytes]:
 
 def _spool(sentences: Iterable[Words], spool: sqlite3.Connection) -> None:
     spool.execute("CREATE TABLE words (word TEXT, count INTEGER)")
-    spool.execute("CREATE TABLE blocks (types INTEGER, tokens BLOB)")
+    spool.execute("CREATE TABLE blocks (words TEXT, tokens BLOB)")
+    totals: dict[str, int] = defaultdict(int)
     numbered = spread(_numbered, _blocks(sentences))
     for words, counts, tokens in track(numbered, "Counting", words=lambda block: sum(block[1])):
         if words:
-            spool.executemany("INSERT INTO words VALUES (?, ?)", zip(words, counts, strict=True))
-            spool.execute("INSERT INTO blocks VALUES (?, ?)", (len(words), tokens))
+            spool.execute("INSERT INTO blocks VALUES (?, ?)", (json.dumps(words), tokens))
+        for word, count in zip(words, counts, strict=True):
+            totals[word] += count
+        if len(totals) > BLOCK_TOKENS // 4:
+            spool.executemany("INSERT INTO words VALUES (?, ?)", totals.items())
+            totals.clear()
+    spool.executemany("INSERT INTO words VALUES (?, ?)", totals.items())
 
 
 def _count_pairs(spool: sqlite3.Connection, words: list[str]) -> sparse.csr_array:
     ranks = {word: rank for rank, word in enumerate(words)}
     table = sparse.csr_array((len(words), len(words)), dtype=np.int64)
-    spelled = spool.execute("SELECT word FROM words ORDER BY rowid")
     last = -1
-    for types, tokens in spool.execute("SELECT types, tokens FROM blocks ORDER BY rowid"):
-        renumbered = np.array([ranks.get(word, -1) for (word,) in spelled.fetchmany(types)])
-        stream = np.append(last, renumbered[np.frombuffer(tokens, np.int32)])
+    for spelled, tokens in spool.execute("SELECT words, tokens FROM blocks ORDER BY rowid"):
+        renumbered = np.array([ranks.get(word, -1) for word in json.loads(spelled)], np.int32)
+        stream = np.insert(renumbered[np.frombuffer(tokens, np.int32)], 0, last)
         last = stream[-1]
         both = (stream[:-1] >= 0) & (stream[1:] >= 0)
         pairs = stream[:-1][both], stream[1:][both]

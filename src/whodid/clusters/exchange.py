@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whodid.clusters.counts import Bigrams, grouped
-from whodid.clusters.merging import N_LOG_N
+from whodid.clusters.merging import N_LOG_N, count_type
 from whodid.core.arrays import Doubles, Ints
 from whodid.core.kernel import inner_kernel, kernel
 from whodid.core.progress import track
@@ -18,6 +18,7 @@ from whodid.core.threads import Workers
 
 _BATCH = 256
 _JOB = 16
+_SMALL = 64
 _ROUNDING = 1e-4  # a smaller gain may be nothing but rounding error
 
 
@@ -33,10 +34,12 @@ def exchange_words(bigrams: Bigrams, classes: Ints, passes: int, workers: Worker
     """Better classes for the words. No class is left empty."""
     totals = grouped(bigrams, classes)
     size = len(totals.frequencies)
-    counts = np.zeros((2, size, size), np.int64)
+    counts = np.zeros((2, size, size), count_type(bigrams))
     rows = np.repeat(np.arange(2 * size), np.diff(totals.starts))
     counts[rows % 2, rows // 2, totals.neighbours] = totals.counts
-    partition = _Partition(classes.copy(), counts, totals.frequencies, counts.sum((0, 2)), N_LOG_N)
+    partition = _Partition(
+        classes.copy(), counts, totals.frequencies, counts.sum((0, 2), np.int64), N_LOG_N
+    )
     words = np.arange(len(classes), dtype=np.int64)
     batches = np.split(words, range(_BATCH, len(words), _BATCH))
     for batch in track(batches * passes, "Exchanging words"):
@@ -55,12 +58,22 @@ def _growth(table: Doubles, count: int, added: int) -> float:
     return float(total * np.log(max(total, 1)) - count * np.log(max(count, 1)))
 
 
+@inner_kernel
+def _add_growth(table: Doubles, counts: Ints, added: int, small: Doubles, gains: Doubles) -> None:
+    """Most counts are small, so their growth is worked out once."""
+    for count in range(_SMALL):
+        small[count] = _growth(table, count, added)
+    for b in range(len(gains)):
+        count = counts[b]
+        gains[b] += small[np.uint64(count)] if count < _SMALL else _growth(table, count, added)
+
+
 @kernel
 def _propose(partition: _Partition, bigrams: Bigrams, words: Ints) -> Ints:
     """Each word's best other class, judged without taking the word out of its own."""
     size, table = len(partition.mass), partition.n_log_n
     targets = np.empty_like(words)
-    gains, beside = np.empty(size), np.empty(size, np.int64)
+    gains, beside, small = np.empty(size), np.empty(size, np.int64), np.empty(_SMALL)
     for index, word in enumerate(words):
         gains[:] = 0.0
         mass = 0
@@ -73,8 +86,7 @@ def _propose(partition: _Partition, bigrams: Bigrams, words: Ints) -> Ints:
                 added = beside[context]
                 if added:
                     mass += added
-                    for b in range(size):
-                        gains[b] += _growth(table, partition.counts[1 - side, context, b], added)
+                    _add_growth(table, partition.counts[1 - side, context], added, small, gains)
         for b in range(size):
             joint = np.log(partition.frequency[b] + bigrams.frequencies[word])
             gains[b] -= mass * joint + partition.mass[b] * (joint - np.log(partition.frequency[b]))
