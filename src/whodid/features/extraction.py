@@ -89,9 +89,19 @@ class _Scratch(NamedTuple):
 @inner_kernel
 def _mix(state: np.uint32, value: np.uint32) -> np.uint32:
     """One round of MurmurHash3 (x86, 32 bits). The casts keep Numba from widening."""
+    return _fold(state, _scrambled(value))
+
+
+@inner_kernel
+def _scrambled(value: np.uint32) -> np.uint32:
+    """The dear half of a round, which parts go through once. Only NOTHING gives NOTHING."""
     k = np.uint32(value * np.uint32(0xCC9E2D51))
-    k = np.uint32(np.uint32(k << np.uint32(15) | k >> np.uint32(17)) * np.uint32(0x1B873593))
-    h = np.uint32(state ^ k)
+    return np.uint32(np.uint32(k << np.uint32(15) | k >> np.uint32(17)) * np.uint32(0x1B873593))
+
+
+@inner_kernel
+def _fold(state: np.uint32, scrambled: np.uint32) -> np.uint32:
+    h = np.uint32(state ^ scrambled)
     h = np.uint32(h << np.uint32(13) | h >> np.uint32(19))
     return np.uint32(h * np.uint32(5) + np.uint32(0xE6546B64))
 
@@ -360,7 +370,7 @@ def _hash_parts(
             more = scratch.atom[np.uint32(members[k])]
             empty = (value == NOTHING) | (more == NOTHING)
             value, k = np.uint32(0) if empty else _mix(_finish(value), more), k + 1
-        scratch.part[np.uint64(part)] = value
+        scratch.part[np.uint64(part)] = _scrambled(value)
     for k in range(program.user_bounds[scope], program.user_bounds[scope + 1]):
         template, part = program.users[np.uint64(k), 0], program.users[np.uint64(k), 1]
         out[np.uint32(template)] = scratch.part[np.uint32(part)]
@@ -374,7 +384,7 @@ def _combine(
     for k in range((size + LANES - 1) & -LANES):
         t = np.uint64(first + k)
         of_p, of_a, of_both = parts[rows[0], t], parts[rows[1], t], parts[rows[2], t]
-        feature = _finish(_mix(_mix(_mix(seeds[t], of_p), of_a), of_both))
+        feature = _finish(_fold(_fold(_fold(seeds[t], of_p), of_a), of_both))
         empty = (of_p == NOTHING) | (of_a == NOTHING) | (of_both == NOTHING)
         out[k] = np.uint32(0) if empty else feature
 
@@ -447,7 +457,7 @@ def extract(
     )
     words = len(pairs.p) + len(pairs.a)
     # A row for each word, one for the pair in hand, and one that stands for an absent part.
-    parts = np.ones((words + 2, len(program.seeds)), np.uint32)
+    parts = np.full((words + 2, len(program.seeds)), _scrambled(np.uint32(1)), np.uint32)
     edges = np.zeros(words + pairs.size.sum() + 1, np.int64)
     fitted = _fill_rows(program, tokens, pairs, dropout, scratch, (parts, edges, out))
     return edges if fitted else edges[:0]
