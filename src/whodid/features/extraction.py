@@ -44,6 +44,7 @@ OFFSET_BINS = (1, 2, 3, 4, 5, 6, 8, 11, 16, 26)
 HIGHEST_COUNT = 4
 MOST_MORPH_ITEMS = 64
 LANES = 16
+_BLOCK = 64  # rows whose atoms are read together
 _MEMO_FIRST, _MEMO_SIZE, _MEMO_VALUES = range(3)
 _GRAMS_PER_WORD = 2 + 4 + 8
 
@@ -63,7 +64,7 @@ class Program(NamedTuple):
     atoms: Table
     parts: Table  # [part, atoms until a -1]
     seeds: Hashes  # of each template, then LANES spare ones
-    users: Table  # [(template, its part)], for each scope in turn
+    users: Table  # [(template, its part)], for each scope in turn, by part
     user_bounds: Ints
     many: Table  # [template, up to two many-valued atoms or -1]
     ranges: Table  # [scope, (first atom, end, first part, end, first template, end, first many)]
@@ -79,8 +80,9 @@ class Pairs(NamedTuple):
 
 
 class _Scratch(NamedTuple):
-    atom: Hashes
-    part: Hashes
+    block: Ints  # [(p, a, p's row of parts, a's row), place in the block]
+    atom: Hashes  # [atom, place in the block]
+    part: Hashes  # by place in the block
     words: Ints  # [(token, direction), place in the list]
     lists: Hashes  # [2, value]
     memos: Hashes  # [atom, leftward or rightward, (first word, words read, value by length...)]
@@ -160,10 +162,10 @@ def _span(atom: Table, steps: Table, p: int, a: int) -> tuple[int, int, int]:
 
 
 @inner_kernel
-def _span_value(atom: Table, tokens: Tokens, p: int, a: int, memos: Hashes) -> np.uint32:
+def _span_value(kind: int, column: Hashes, span: tuple[int, int, int], memos: Hashes) -> np.uint32:
     """Spans from one p share their beginnings, so each way's running values are remembered."""
-    first, step, size = _span(atom, tokens.steps, p, a)
-    kind, column, memo = atom[_KIND], tokens.values[:, atom[_COLUMN]], memos[1 if step > 0 else 0]
+    first, step, size = span
+    memo = memos[1 if step > 0 else 0]
     if size == 0:
         return np.uint32(1)
     if memo[_MEMO_FIRST] != first:
@@ -305,17 +307,9 @@ def _standalone(kind: int, steps: Table, p: int, a: int) -> int:
 
 
 @inner_kernel
-def _value(
-    atom: Table, tokens: Tokens, p: int, a: int, scratch: _Scratch, index: np.uint64
-) -> np.uint32:
-    """The value of an atom that has just one."""
+def _list_value(atom: Table, tokens: Tokens, p: int, a: int, scratch: _Scratch) -> np.uint32:
+    """The one value of an atom that reads a list of words."""
     kind, words, listed = atom[_KIND], scratch.words, scratch.lists[0]
-    if kind == _WORD:
-        return np.uint32(tokens.values[_locate(atom, _FROM, tokens.steps, p, a), atom[_COLUMN]])
-    if kind <= _KINSHIP:
-        return np.uint32(1 + _standalone(kind, tokens.steps, p, a))
-    if atom[_LISTING] < _PATH and kind != _SET:
-        return _span_value(atom, tokens, p, a, scratch.memos[index])
     size, count = _list_values(atom, tokens, p, a, words, listed), 0
     value = np.uint32(size + 1)
     if kind in (_SEQ, _COLLAPSED):
@@ -350,30 +344,48 @@ def reading(atom: Table, steps: Table, p: int, a: int) -> tuple[Ints, int]:
 
 
 @inner_kernel
+def _read_atom(atom: Table, tokens: Tokens, scratch: _Scratch, index: int, size: int) -> None:
+    """An atom's values throughout the block, so that its kind is looked at once."""
+    kind, column, out = atom[_KIND], tokens.values[:, atom[_COLUMN]], scratch.atom[index]
+    steps, p, a, memos = tokens.steps, scratch.block[0], scratch.block[1], scratch.memos[index]
+    if kind == _WORD:
+        for k in range(size):
+            out[k] = column[np.uint64(_locate(atom, _FROM, steps, p[k], a[k]))]
+    elif kind <= _KINSHIP:
+        for k in range(size):
+            out[k] = 1 + _standalone(kind, steps, p[k], a[k])
+    elif atom[_LISTING] < _PATH and kind != _SET:
+        for k in range(size):
+            out[k] = _span_value(kind, column, _span(atom, steps, p[k], a[k]), memos)
+    else:
+        for k in range(size):
+            out[k] = _list_value(atom, tokens, p[k], a[k], scratch)
+
+
+@inner_kernel
 def _hash_parts(
-    program: Program,
-    scope: int,
-    tokens: Tokens,
-    at: tuple[int, int],
-    scratch: _Scratch,
-    out: Hashes,
+    program: Program, scope: int, tokens: Tokens, scratch: _Scratch, out: Hashes
 ) -> None:
-    """Write out the hash of each template's part in this scope, where it has one."""
-    ranges, parts = program.ranges[scope], program.parts
-    for atom in range(ranges[0], ranges[1]):
-        index = np.uint64(atom)
-        scratch.atom[index] = _value(program.atoms[index], tokens, at[0], at[1], scratch, index)
-    for part in range(ranges[2], ranges[3]):
-        members, k = parts[np.uint64(part)], 1
-        value = scratch.atom[np.uint32(members[0])]
-        while members[k] >= 0:
-            more = scratch.atom[np.uint32(members[k])]
-            empty = (value == NOTHING) | (more == NOTHING)
-            value, k = np.uint32(0) if empty else _mix(_finish(value), more), k + 1
-        scratch.part[np.uint64(part)] = _scrambled(value)
-    for k in range(program.user_bounds[scope], program.user_bounds[scope + 1]):
-        template, part = program.users[np.uint64(k), 0], program.users[np.uint64(k), 1]
-        out[np.uint32(template)] = scratch.part[np.uint32(part)]
+    """Write out each template's part in this scope, where it has one, for each row of the block."""
+    hashed, size, done = scratch.part, len(out), -1
+    for atom in range(program.ranges[scope, 0], program.ranges[scope, 1]):
+        _read_atom(program.atoms[atom], tokens, scratch, atom, size)
+    for user in range(program.user_bounds[scope], program.user_bounds[scope + 1]):
+        template, part = program.users[user, 0], program.users[user, 1]
+        if part != done:
+            members, done, member = program.parts[part], part, 1
+            more = scratch.atom[members[0]]
+            for k in range(size):
+                hashed[k] = more[k]
+            while members[member] >= 0:
+                more, member = scratch.atom[members[member]], member + 1
+                for k in range(size):
+                    empty = (hashed[k] == NOTHING) | (more[k] == NOTHING)
+                    hashed[k] = np.uint32(0) if empty else _mix(_finish(hashed[k]), more[k])
+            for k in range(size):
+                hashed[k] = _scrambled(hashed[k])
+        for k in range(size):
+            out[k, np.uint32(template)] = hashed[k]
 
 
 @inner_kernel
@@ -449,15 +461,16 @@ def extract(
     for a in pairs.a:
         longest = max(longest, tokens.steps[a, _LAST] - tokens.steps[a, _ROOT] + 1)
     scratch = _Scratch(
-        np.empty(len(program.atoms), np.uint32),
-        np.ones(len(program.parts), np.uint32),
+        np.empty((4, _BLOCK), np.int64),
+        np.empty((len(program.atoms), _BLOCK), np.uint32),
+        np.empty(_BLOCK, np.uint32),
         np.empty((2, longest), np.int64),
         np.empty((2, longest * _GRAMS_PER_WORD), np.uint32),
         np.zeros((len(program.atoms), 2, _MEMO_VALUES + longest), np.uint32),
     )
     words = len(pairs.p) + len(pairs.a)
-    # A row for each word, one for the pair in hand, and one that stands for an absent part.
-    parts = np.full((words + 2, len(program.seeds)), _scrambled(np.uint32(1)), np.uint32)
+    # A row for each word, one for each pair of a block, and one that stands for an absent part.
+    parts = np.full((words + _BLOCK + 1, len(program.seeds)), _scrambled(np.uint32(1)), np.uint32)
     edges = np.zeros(words + pairs.size.sum() + 1, np.int64)
     fitted = _fill_rows(program, tokens, pairs, dropout, scratch, (parts, edges, out))
     return edges if fitted else edges[:0]
@@ -473,30 +486,37 @@ def _fill_rows(
     outputs: tuple[Hashes, Ints, Hashes],
 ) -> bool:
     parts, edges, out = outputs
-    words = len(pairs.p) + len(pairs.a)
-    absent, i, j = words + 1, 0, 0
-    for row in range(len(edges) - 1):
-        if row < len(pairs.p):
-            scope, at, rows = ONLY_P, (pairs.p[row], pairs.p[row]), (row, absent, absent)
-        elif row < words:
-            a = pairs.a[row - len(pairs.p)]
-            scope, at, rows = ONLY_A, (a, a), (absent, row, absent)
-        else:
-            while j == pairs.size[i]:
-                i, j = i + 1, 0
-            slot, j = pairs.start[i] + j, j + 1
-            scope, at, rows = BOTH, (pairs.p[i], pairs.a[slot]), (i, len(pairs.p) + slot, words)
-        _hash_parts(program, scope, tokens, at, scratch, parts[min(row, words)])
-        first, end = program.ranges[scope, 4], program.ranges[scope, 5]
-        into, size = out[edges[row] :], end - first
-        if size + LANES > len(into):
-            return False
-        _combine(program.seeds, parts, rows, first, size, into)
-        if program.ranges[scope, 6] < end:
-            size = _cross(program, scope, tokens, at, scratch, into)
-            if size < 0:
+    block, firsts, words = scratch.block, len(pairs.p), len(pairs.p) + len(pairs.a)
+    absent, row, i, j = len(parts) - 1, 0, 0, 0
+    while row < len(edges) - 1:
+        scope = ONLY_P if row < firsts else ONLY_A if row < words else BOTH
+        size = min(_BLOCK, (firsts, words, len(edges) - 1)[scope] - row)
+        for k in range(size):
+            if scope == ONLY_P:
+                p, a, of_p, of_a = pairs.p[row + k], pairs.p[row + k], row + k, absent
+            elif scope == ONLY_A:
+                p = a = pairs.a[row + k - firsts]
+                of_p, of_a = absent, row + k
+            else:
+                while j == pairs.size[i]:
+                    i, j = i + 1, 0
+                slot, j = pairs.start[i] + j, j + 1
+                p, a, of_p, of_a = pairs.p[i], pairs.a[slot], i, firsts + slot
+            block[0, k], block[1, k], block[2, k], block[3, k] = p, a, of_p, of_a
+        _hash_parts(program, scope, tokens, scratch, parts[min(row, words) :][:size])
+        first, end, first_many = program.ranges[scope, 4:7]
+        for k in range(size):
+            at, into, count = (block[0, k], block[1, k]), out[edges[row] :], end - first
+            if count + LANES > len(into):
                 return False
-        salt = _mix(_mix(np.uint32(dropout[0]), np.uint32(at[0])), np.uint32(at[1]))
-        kept = _pack(into, size, np.uint32(salt | np.uint32(1)), np.uint32(dropout[1]))
-        edges[row + 1] = edges[row] + kept
+            rows = block[2, k], block[3, k], words + k if scope == BOTH else absent
+            _combine(program.seeds, parts, rows, first, count, into)
+            if first_many < end:
+                count = _cross(program, scope, tokens, at, scratch, into)
+                if count < 0:
+                    return False
+            salt = _mix(_mix(np.uint32(dropout[0]), np.uint32(at[0])), np.uint32(at[1]))
+            kept = _pack(into, count, np.uint32(salt | np.uint32(1)), np.uint32(dropout[1]))
+            edges[row + 1] = edges[row] + kept
+            row += 1
     return True

@@ -105,7 +105,7 @@ def compile_templates(factor: str, templates: Sequence[Template], columns: Colum
         _table([atom_codes(atom, columns) for atom in atoms]),
         _table(members),
         np.array(seeds + [0] * extraction.LANES, np.uint32),
-        _table(users),
+        _table(sorted(users, key=lambda user: user[1])),
         np.array(user_bounds, np.int64),
         _table(many_valued),
         _table(ranges),

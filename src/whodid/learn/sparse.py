@@ -26,8 +26,8 @@ SHARD_MARGIN = 512  # room for the longest run that starts in a shard's last pla
 QUANTUM = 2.0**-11
 SLOPE_QUANTUM = 2.0**-14
 _LANES = 16
-_QUEUE = 2048
-_SCALARS_AHEAD, _RUNS_AHEAD = 48, 16
+_QUEUE = 4096
+_SCALARS_AHEAD, _RUNS_AHEAD = 128, 32
 
 Indices = NDArray[np.uint32]
 Quanta = NDArray[np.int16]
@@ -116,13 +116,6 @@ def _run_start(feature: np.uint32, bits: int) -> np.int64:
 @inner_kernel
 def _add_row(weights: Quanta, bits: int, rows: Rows, row: int, total: Sums) -> None:
     hashes, last = rows.hashes, len(rows.hashes) - 1
-    if len(total) == 1:
-        alone = np.int64(0)
-        for k in range(rows.bounds[row], rows.bounds[row + 1]):
-            _prefetch((weights, _run_start(hashes[np.uint64(min(k + _SCALARS_AHEAD, last))], bits)))
-            alone += weights[np.uint64(_run_start(hashes[np.uint64(k)], bits))]
-        total[0] += alone
-        return
     for k in range(rows.bounds[row], rows.bounds[row + 1]):
         start = _run_start(hashes[np.uint64(k)], bits)
         ahead = _run_start(hashes[np.uint64(min(k + _RUNS_AHEAD, last))], bits)
@@ -148,12 +141,32 @@ def _score_rows(weights: Quanta, bits: int, rows: Rows, words: Sums, out: Floats
             pair += 1
 
 
+@inner_kernel
+def _score_one_label(weights: Quanta, bits: int, rows: Rows, sums: Sums, out: Floats) -> None:
+    hashes, last, firsts = rows.hashes, len(rows.hashes) - 1, len(rows.start)
+    for row in range(len(sums)):
+        total = np.int64(0)
+        for k in range(rows.bounds[row], rows.bounds[row + 1]):
+            _prefetch((weights, _run_start(hashes[np.uint64(min(k + _SCALARS_AHEAD, last))], bits)))
+            total += weights[np.uint64(_run_start(hashes[np.uint64(k)], bits))]
+        sums[row] = total
+    pair = 0
+    for p in range(firsts):
+        of_a, own = sums[firsts + rows.start[p] :], sums[len(sums) - len(out) + pair :]
+        for a in range(rows.size[p]):
+            out[np.uint64(pair + a)] = np.float32(sums[p] + of_a[a] + own[a]) * np.float32(QUANTUM)
+        pair += rows.size[p]
+
+
 @kernel
 def score(weights: Quanta, bits: int, rows: Rows, width: int) -> Floats:
     """[pair, label]: the sum of the pair's features' weights."""
-    out = np.empty((rows.size.sum(), width), np.float32)
-    lanes = 1 if width == 1 else -(-width // _LANES) * _LANES
-    _score_rows(weights, bits, rows, np.zeros((len(rows.bounds) - len(out), lanes), np.int32), out)
+    out, count = np.empty((rows.size.sum(), width), np.float32), len(rows.bounds) - 1
+    if width == 1:
+        _score_one_label(weights, bits, rows, np.empty(count, np.int32), out.reshape(-1))
+    else:
+        lanes = -(-width // _LANES) * _LANES
+        _score_rows(weights, bits, rows, np.zeros((count + 1 - len(out), lanes), np.int32), out)
     return out
 
 
