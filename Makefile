@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 DEMO := build/demo
 
-.PHONY: demo test lint
+.PHONY: demo test lint docs benchmarks
 
 demo: $(VENV)/.installed
 	$(BIN)/whodid label --text "The kids ran the marathon."
@@ -20,6 +20,13 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(VENV)/.installed-dev
+	$(BIN)/python tools/references.py
+	$(BIN)/mkdocs build
+
+benchmarks: $(VENV)/.installed-dev
+	$(BIN)/python benchmarks/all.py $(ARGS)
 
 $(VENV)/.installed: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)

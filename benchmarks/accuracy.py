@@ -19,6 +19,7 @@ SETS["-ig-c-factors"] = [*SETS["-ig-c"], "--select", "factors"]
 BARE = ["--use", "none", "--clusters", "{ours}"]
 # Each row's training file, test file and options.
 ENGLISH = "en/train.conllu", "en/test.conllu"
+SPANS = "en/train.gold_conll", "en/test.gold_conll"
 FINNISH = "fi/fipb-ud-dev.conllu", "fi/fipb-ud-test.conllu"
 ROWS = {
     **{
@@ -35,7 +36,17 @@ ROWS = {
     "en-words-dmv": (*ENGLISH, [*BARE, "--syntax", "dmv"]),
     "en-words-dmv+c": (*ENGLISH, [*BARE, "--syntax", "dmv+c"]),
     "en-words-supervised": (*ENGLISH, [*BARE, "--syntax", "supervised"]),
-    "en-words-spans": ("en/train.gold_conll", "en/test.gold_conll", BARE),
+    "en-words-spans": (*SPANS, BARE),
+    **{
+        f"en-constituents{name}": (*SPANS, ["--syntax", "constituents", *flags])
+        for name, flags in {
+            "": [],
+            "-crf": ["--classifier", "crf"],
+            "-rerank": ["--inference", "rerank"],
+            "-subset-tree": ["--classifier", "subset-tree"],
+            "-partial-tree": ["--classifier", "partial-tree"],
+        }.items()
+    },
     "fi-words": (*FINNISH, ["--use", "none", "--raw-text", "{data}/raw/fi.txt.gz"]),
     "de-joint": ("de/de-up-dev.conllu", "de/de-up-test.conllu", []),
     "es-joint": ("es/es_ancora-up-dev.conllu", "es/es_ancora-up-test.conllu", []),
@@ -45,7 +56,8 @@ ROWS = {
 
 def figures(model, test):
     gold = list(whodid.read(test))
-    given, found = (whodid.score(gold, model.label(gold, predicates=p)) for p in ("given", "find"))
+    outputs = (model.label(gold, predicates=choice, threads=1) for choice in ("given", "find"))
+    given, found = (whodid.score(gold, output) for output in outputs)
     shown = {
         "F1": given.arguments,
         "with senses": given.with_senses,
@@ -56,14 +68,15 @@ def figures(model, test):
     if test.suffix == ".conllu" and test.parent.name == "en":
         spanned = list(whodid.read(test.with_suffix(".gold_conll")))
         for source in ("auto", "input-tree"):
-            output = list(model.label(gold, spans=source))
+            output = list(model.label(gold, spans=source, threads=1))
             if any(a.span for s in output for f in s.frames for a in f.arguments):
                 shown[f"spans {source}"] = whodid.score(spanned, output, match="span").arguments
     return ", ".join(f"{name} {counts.f1:.1f}" for name, counts in shown.items())
 
 
-def run(row, data, folder, options):
-    train, test, flags = ROWS[row]
+def train_row(row, data, folder, threads=1):
+    """Train into `folder / row`, and tell what that cost."""
+    train, _, flags = ROWS[row]
     if "{ours}" in flags and not (folder / "en.paths").exists():
         measure([*WHODID, "cluster", data / "raw/en.txt.gz", "-o", folder / "en.paths"])
     places = {
@@ -74,14 +87,19 @@ def run(row, data, folder, options):
     flags = [flag.format(**places) for flag in flags]
     if train.startswith("en/"):
         flags += ["--dev", data / train.replace("train", "dev")]
+    start = time.perf_counter()
+    command = [*WHODID, "train", data / train, "-o", folder / row, "--threads", threads]
+    seconds, memory = measure([*command, *flags])
+    return f"{seconds:.0f} CPU s, {time.perf_counter() - start:.0f} s, {memory:.0f} MB"
+
+
+def run(row, data, folder, options):
+    test = ROWS[row][1]
     if options.dev:
-        if not train.startswith("en/"):
+        if not test.startswith("en/"):
             return "has no dev file"
         test = test.replace("test", "dev")
-    start = time.perf_counter()
-    command = [*WHODID, "train", data / train, "-o", folder / row, "--threads", options.threads]
-    seconds, memory = measure([*command, *flags])
-    cost = f"{seconds:.0f} CPU s, {time.perf_counter() - start:.0f} s, {memory:.0f} MB"
+    cost = train_row(row, data, folder, options.threads)
     return f"{figures(whodid.load(folder / row), data / test)}; {cost}"
 
 
@@ -97,7 +115,7 @@ def main():
     data = data_folder()
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
-        folder.mkdir(exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
         for row in options.rows or ROWS:
             print(f"{row}: {run(row, data, folder, options)}", flush=True)
 

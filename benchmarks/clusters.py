@@ -49,10 +49,13 @@ def mutual_information(text: Path, paths: dict[str, str]) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("wcluster", type=Path)
+    parser.add_argument("wcluster", type=Path, nargs="?")
     parser.add_argument("--clusters", type=int, default=1000)
     parser.add_argument("--min-count", type=int, default=50)
     options = parser.parse_args()
+    if options.wcluster is None:
+        print("Skipped: give the path of a built wcluster.")
+        return
     source = data_folder() / "raw/en.txt.gz"
 
     with tempfile.TemporaryDirectory() as scratch:

@@ -15,6 +15,7 @@ from common import data_folder
 
 from whodid.clusters import cluster
 from whodid.core.sentence import Sentence
+from whodid.experiments.runs import chained
 from whodid.formats import read
 from whodid.metrics import score
 from whodid.syntax.dmv import DEFAULT, PLAIN, train_grammar
@@ -29,11 +30,6 @@ CORPORA = {
 def uas(gold: list[Sentence], parsed: list[Sentence]) -> str:
     framed = [replace(each, frames=()) for each in parsed]
     return f"{score(gold, framed).syntax_without_punctuation.uas.recall:.1f}"
-
-
-def chain(sentence: Sentence, step: int) -> Sentence:
-    places = range(len(sentence.words))
-    return replace(sentence, heads=[i + step if i + step in places else None for i in places])
 
 
 def main() -> None:
@@ -56,7 +52,7 @@ def main() -> None:
     train_grammar(train[:1])  # compiles the kernels, if need be
 
     for name, step in ("next", 1), ("previous", -1):
-        print(f"Attach to the {name} word: {uas(gold, [chain(s, step) for s in given])}")
+        print(f"Attach to the {name} word: {uas(gold, [chained(s, step) for s in given])}")
     print("\n| Syntax | Classes | Viterbi, plain | Viterbi | Soft |\n|---|---|---|---|---|")
     for constrained, source in itertools.product((False, True), sources):
         cells = ["dmv+c" if constrained else "dmv", source]

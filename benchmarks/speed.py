@@ -85,28 +85,35 @@ def second_epoch(sample, workers, **settings):
 
 
 def beside_pacaya(sample, folder, jars):
-    with Workers(1) as workers:
-        # Each side's second epoch counts. Ours is short, so it is the median of five trainings.
-        ours, undropped = (
-            median(second_epoch(sample, workers, **settings) for _ in range(5))
-            for settings in ({}, {"dropout": 0.0})
-        )
+    """Each side's second epoch counts. Ours is short, so it is timed before and after Pacaya's."""
+
+    def five_epochs():
+        with Workers(1) as workers:
+            return [
+                (second_epoch(sample, workers), second_epoch(sample, workers, dropout=0.0))
+                for _ in range(5)
+            ]
+
+    before = five_epochs()
+    theirs = pacaya_epoch(sample, folder, jars) if jars else None
+    ours, undropped = map(median, zip(*before, *five_epochs(), strict=True))
     print(
         f"IG_C joint epoch, 1,000 sentences: whodid {ours:.2f} s, {undropped:.2f} s with no dropout"
     )
-    if jars is None:
+    if theirs is None:
         print("Pacaya skipped: give --pacaya.")
-        return
+    else:
+        print(f"Pacaya {theirs:.1f} s: {theirs / ours:.0f} times, or {theirs / undropped:.0f}")
+
+
+def pacaya_epoch(sample, folder, jars):
     whodid.write(sample.sentences, folder / "gold.conll09")
     rows = [line.split("\t") for line in (folder / "gold.conll09").read_text().splitlines()]
     for row in filter(any, rows):
         row[3:12:2] = row[2:12:2]  # Pacaya wants the predicted columns filled too
     (folder / "train.conll09").write_text("".join("\t".join(row) + "\n" for row in rows))
     (folder / "paths").write_bytes(gzip.decompress(sample.clusters.read_bytes()))
-    theirs = pacaya.epoch_seconds(jars, folder / "train.conll09", folder / "paths")
-    print(
-        f"Pacaya {theirs:.1f} s: {theirs / ours:.0f} times, or {theirs / undropped:.0f}", flush=True
-    )
+    return pacaya.epoch_seconds(jars, folder / "train.conll09", folder / "paths")
 
 
 def beside_sklearn(sample, folder):

@@ -1,34 +1,125 @@
-"""The manual's first examples run, and its links lead somewhere."""
+"""The manual builds, its examples run, and what it says of the code is there."""
 
 import re
+import runpy
+import shlex
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+import toy
+import typer.main
+
+import whodid
+from whodid.cli import app
+from whodid.core import limits
+from whodid.features import template_files, templates
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+GUIDES = ["README", "english-text", "new-language", "research", "large-corpora"]
 
 
-def first_block(page, language):
-    return re.search(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)[1]
+def blocks(page):
+    """Each fenced block's language and text, and the output that is shown right after it."""
+    pattern = r"```(\w+)\n((?:(?!```).)*)```(?:\n\n```text\n(.*?)```)?"
+    return re.findall(pattern, page.read_text("utf-8"), re.DOTALL)
 
 
-def test_the_readme_prints_what_it_shows(capsys):
-    exec(first_block("README.md", "python"), {})
-    assert capsys.readouterr().out == first_block("README.md", "text")
+@pytest.fixture(scope="module")
+def desk(tmp_path_factory):
+    """A folder with the files that the Python examples name."""
+    folder = tmp_path_factory.mktemp("desk")
+    shutil.copytree(ROOT / "examples", folder / "examples")
+    for name in ("gold.conllu", "system.conllu", "dev.gold_conll"):
+        whodid.write(toy.corpus(5), folder / name)
+    whodid.write(toy.corpus(5), folder / "dev.txt", "conll09")
+    rows = [line.split("\t") for line in (folder / "dev.txt").read_text().splitlines()]
+    for row in filter(any, rows):
+        row[3:12:2] = row[2:12:2]
+    (folder / "dev.txt").write_text("".join("\t".join(row) + "\n" for row in rows))
+    (folder / "corpus.txt").write_text("owls hunt mice\nmice hunt owls\n")
+    whodid.train(folder / "examples/train.jsonl", threads=1).save(folder / "my-model")
+    return folder
 
 
-def test_the_api_example_runs(capsys, monkeypatch):
-    monkeypatch.chdir(ROOT)
-    exec(first_block("docs/labelling.md", "python"), {})
-    assert "('ARG0', 'The kids', 0, 8)" in capsys.readouterr().out
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if "```python" in p.read_text("utf-8")], ids=lambda page: page.stem
+)
+def test_python_examples_run_and_print_what_is_shown(page, desk, capsys, monkeypatch):
+    monkeypatch.chdir(desk)
+    for language, code, shown in blocks(page):
+        if language == "python":
+            exec(code, {"whodid": whodid})
+            printed = capsys.readouterr().out
+            assert printed == shown if shown else bool(printed) == ("print(" in code)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    for file, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text("utf-8")):
-        target = page.parent / file if file else page
-        assert target.exists(), file
+@pytest.mark.parametrize("page", [p for p in PAGES if p.stem in GUIDES], ids=lambda p: p.stem)
+def test_the_guides_commands_run(page, tmp_path):
+    """But for installing, and `console` blocks, which need corpora, downloads or other machines."""
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    script = "".join(code for language, code, _ in blocks(page) if language == "sh")
+    assert "whodid " in script
+    setup = f'whodid() {{ {shlex.quote(sys.executable)} -m whodid "$@"; }}; pip() {{ :; }}\n'
+    done = subprocess.run(["sh", "-ec", setup + script], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+
+
+def test_every_command_in_the_manual_has_real_flags():
+    checked = 0
+    for code in (code for page in PAGES for _, code, _ in blocks(page)):
+        for line in re.findall(r"(?m)^whodid (.*)", code.replace("\\\n", " ")):
+            words, command = shlex.split(line, comments=True), typer.main.get_command(app)
+            while hasattr(command, "commands"):
+                command = command.commands[words.pop(0)]
+            flags = {flag for own in command.params for flag in (*own.opts, *own.secondary_opts)}
+            assert {word for word in words if re.match(r"--?[a-z]", word)} <= flags, line
+            checked += 1
+    assert checked > 50
+
+
+def test_the_references_are_current():
+    for path, text in runpy.run_path(ROOT / "tools/references.py")["pages"]().items():
+        assert path.read_text("utf-8") == text, "run 'make docs'"
+
+
+def test_the_map_names_real_functions_and_tests():
+    rows = re.findall(r"`(\S+):(\w+)` \| `(\S+):(\w+)`", (ROOT / "docs/methods.md").read_text())
+    assert len(rows) > 30
+    for file, name, test_file, test in rows:
+        assert re.search(rf"(def|class) {name}\b", (ROOT / "src/whodid" / file).read_text("utf-8"))
+        assert f"def test_{test}(" in (ROOT / "tests" / test_file).read_text("utf-8")
+
+
+def test_the_stated_limits_are_the_codes():
+    page = (ROOT / "docs/limits.md").read_text()
+    for what, limit in {
+        "Characters in a line": limits.LONGEST_LINE,
+        "Lines in one record": limits.LONGEST_RECORD,
+        "JSON line": limits.DEEPEST_JSON,
+        "constituent tree": limits.DEEPEST_TREE,
+        "constituent models": limits.LONGEST_SENTENCE,
+        "roles in a model": limits.MOST_LABELS - 1,
+        "one factor": template_files.MOST_TEMPLATES,
+        "Characters in a template": templates.LONGEST_TEMPLATE,
+        "Parts of a template": templates.MOST_ATOMS,
+    }.items():
+        assert f"{what} | {limit:,} |" in page
+
+
+def test_the_manual_builds_in_strict_mode(tmp_path):
+    command = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", tmp_path]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_readmes_links_lead_somewhere():
+    """MkDocs checks the other pages'."""
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", PAGES[0].read_text("utf-8")):
+        assert (ROOT / file).exists(), file
         if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            headings = re.findall(r"(?m)^#+ (.*)", (ROOT / file).read_text("utf-8"))
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]

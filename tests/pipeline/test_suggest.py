@@ -15,10 +15,10 @@ from typer.testing import CliRunner
 import whodid
 from whodid import Frame, Predicate, Sentence, WhodidError
 from whodid.cli import app
+from whodid.core.annotator import Belief
 from whodid.pipeline.english import english
 from whodid.pipeline.selection import Doubt, choose, doubt_of
 from whodid.pipeline.suggest import suggest
-from whodid.pipeline.uncertainty import Belief, Beliefs
 
 TRAIN = toy.corpus(40)
 POOL = list({s.words: s for s in toy.corpus(30, seed=1)}.values())
@@ -84,15 +84,14 @@ def test_beliefs_are_those_behind_the_labels(model, kind, predicates):
         pool.append(Sentence(("Owls", "hunt", "mice", ".") * 60, frames=(Frame(Predicate(233)),)))
     elif kind == "constituents":
         model = whodid.train(toy_phrases.corpus(20), syntax="constituents", threads=1)
-    beliefs = Beliefs.of(model._stages)
-    found = beliefs.about([model._visible(sentence, predicates) for sentence in pool])
+    found, roles = model._beliefs(pool, predicates), model._role_stage.roles
     checked = 0
     for own, sentence in zip(found, model.label(pool, predicates=predicates), strict=True):
         for (predicate, heads, probability), frame in zip(own, sentence.frames, strict=True):
             assert predicate == frame.predicate.index
             assert probability.sum(1) == pytest.approx(1, abs=1e-3)
             for argument in frame.arguments:
-                chance = probability[heads == argument.head, 1 + beliefs.roles.index(argument.role)]
+                chance = probability[heads == argument.head, 1 + roles.index(argument.role)]
                 if kind == "encoder":  # its output is calibrated, and counts the span too
                     assert chance.max() > 0.15
                 else:
@@ -175,7 +174,7 @@ def test_a_round_of_labelling(model, tmp_path):
     assert "status: unchecked" in before
     first.write_text(f"{before}[unseen {after}")
     retrained = whodid.train(first, syntax="none", epochs=4, threads=1)
-    assert {"doer", "unseen"} & set(Beliefs.of(retrained._stages).roles) == {"doer"}
+    assert {"doer", "unseen"} & set(retrained._role_stage.roles) == {"doer"}
 
     command(*options, "-n", 99, "--labelled", first, "-o", second)
     both = first.read_text() + second.read_text()

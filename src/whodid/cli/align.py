@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from whodid.cli.linking import Alignments, Encoder, MinLink, SaveAlignments, Split
-from whodid.cli.options import From, Output, Threads
+from whodid.cli.options import From, Output, Threads, model_option
 from whodid.core.errors import WhodidError, one_of
 from whodid.core.files import write_text
 
@@ -38,10 +38,7 @@ def align(
         ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="The same as --to json.")] = False,
-    model: Annotated[
-        str | None,
-        typer.Option("--model", "-m", metavar="MODEL", help="Labels a side that has no frames."),
-    ] = None,
+    model: Annotated[str | None, model_option("Labels a side that has no frames.")] = None,
     bundled: Annotated[
         bool, typer.Option("--english", help="Label such a side with the bundled English model.")
     ] = False,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from whodid.cli.console import printable
-from whodid.cli.options import Cores, From, PredictedColumns, Treebank
+from whodid.cli.options import Cores, From, PredictedColumns, Treebank, files_argument
 from whodid.core.files import write_text
 
 if TYPE_CHECKING:
@@ -16,14 +16,7 @@ _COUNTS = ("sentences", "words", "predicates", "arguments")
 
 
 def check(
-    files: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="FILE",
-            help="Corpora, text or folders of them. '-' or no file is standard input.",
-            show_default=False,
-        ),
-    ] = None,
+    files: Annotated[list[str] | None, files_argument("Corpora, text or folders of them")] = None,
     *,
     as_json: Annotated[bool, typer.Option("--json", help="Print it all as JSON.")] = False,
     source_format: From = None,

@@ -5,17 +5,12 @@ from typing import Annotated
 
 import typer
 
-from whodid.cli.options import LocalWorkers, Scheduler, Threads
+from whodid.cli.options import LocalWorkers, Scheduler, Threads, files_argument
 
 
 def cluster(
     files: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="FILE",
-            help="Tokenized text, a sentence a line, or corpora. '-' or no file is standard input.",
-            show_default=False,
-        ),
+        list[str] | None, files_argument("Tokenized text, a sentence a line, or corpora")
     ] = None,
     *,
     output: Annotated[

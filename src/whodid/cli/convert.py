@@ -5,18 +5,21 @@ from typing import Annotated
 
 import typer
 
-from whodid.cli.options import Cores, From, OnError, Output, PredictedColumns, Rejects, To, Treebank
+from whodid.cli.options import (
+    Cores,
+    From,
+    OnError,
+    Output,
+    PredictedColumns,
+    Rejects,
+    To,
+    Treebank,
+    files_argument,
+)
 
 
 def convert(
-    files: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="FILE",
-            help="Corpora, text or folders of them. '-' or no file is standard input.",
-            show_default=False,
-        ),
-    ] = None,
+    files: Annotated[list[str] | None, files_argument("Corpora, text or folders of them")] = None,
     *,
     output: Output = "-",
     to: To = None,

@@ -10,7 +10,14 @@ from typing import Annotated
 
 import typer
 
-from whodid.cli.options import From, Predicates, Treebank, WhichColumns
+from whodid.cli.options import (
+    From,
+    Predicates,
+    Treebank,
+    WhichColumns,
+    files_argument,
+    model_option,
+)
 from whodid.core.errors import Place, WhodidError
 from whodid.core.files import display_name, write_text
 from whodid.core.sentence import Sentence, Span
@@ -19,21 +26,11 @@ logger = logging.getLogger(__name__)
 
 
 def explain(
-    file: Annotated[
-        str | None,
-        typer.Argument(
-            metavar="FILE",
-            help="Text or a corpus. '-' or no file is standard input.",
-            show_default=False,
-        ),
-    ] = None,
+    file: Annotated[str | None, files_argument("Text or a corpus")] = None,
     *,
     text: Annotated[str | None, typer.Option(help="Explain this text, not a file.")] = None,
     model: Annotated[
-        str | None,
-        typer.Option(
-            "--model", "-m", metavar="MODEL", help="A model trained without --encoder. Required."
-        ),
+        str | None, model_option("A model trained without --encoder. Required.")
     ] = None,
     sentence: Annotated[
         int, typer.Option(metavar="N", min=1, help="Which sentence, counting from 1.")

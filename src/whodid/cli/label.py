@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from whodid.cli.options import (
+    BUNDLED,
     Cores,
     From,
     LocalWorkers,
@@ -20,6 +21,8 @@ from whodid.cli.options import (
     To,
     Treebank,
     WhichColumns,
+    files_argument,
+    model_option,
 )
 from whodid.core.errors import WhodidError
 
@@ -27,25 +30,11 @@ logger = logging.getLogger(__name__)
 
 
 def label(
-    files: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="FILE",
-            help="Text, corpora or folders of them. '-' or no file is standard input.",
-            show_default=False,
-        ),
-    ] = None,
+    files: Annotated[list[str] | None, files_argument("Text, corpora or folders of them")] = None,
     *,
     text: Annotated[str | None, typer.Option(help="Label this text, not files.")] = None,
     model: Annotated[
-        str | None,
-        typer.Option(
-            "--model",
-            "-m",
-            metavar="MODEL",
-            help="A folder that 'whodid train' wrote.",
-            show_default="the bundled English model",
-        ),
+        str | None, model_option("A folder that 'whodid train' wrote.", BUNDLED)
     ] = None,
     output: Output = "-",
     to: To = None,

@@ -1,11 +1,22 @@
 """Options that several commands share."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 READABLE = "conllu, conllup, conll09, conll08, conll05, conll12, jsonl, worksheet, ptb or text"
 
+
+def files_argument(what: str) -> Any:
+    help = f"{what}. '-' or no file is standard input."
+    return typer.Argument(metavar="FILE", help=help, show_default=False)
+
+
+def model_option(help: str, default: str | bool = False) -> Any:
+    return typer.Option("--model", "-m", metavar="MODEL", help=help, show_default=default)
+
+
+BUNDLED = "the bundled English model"
 Output = Annotated[
     str,
     typer.Option(

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from whodid.cli.linking import Alignments, Encoder, MinLink, SaveAlignments, Split
-from whodid.cli.options import From, Output, Threads
+from whodid.cli.options import From, Output, Threads, model_option
 from whodid.core.errors import Place, WhodidError
 from whodid.core.files import write_text
 
@@ -24,12 +24,8 @@ def project(
     output: Output = "-",
     model: Annotated[
         str | None,
-        typer.Option(
-            "--model",
-            "-m",
-            metavar="MODEL",
-            help="Labels the source.",
-            show_default="the source's own frames, or else the bundled English model",
+        model_option(
+            "Labels the source.", "the source's own frames, or else the bundled English model"
         ),
     ] = None,
     min_probability: Annotated[

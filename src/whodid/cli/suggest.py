@@ -7,30 +7,14 @@ from typing import Annotated
 
 import typer
 
-from whodid.cli.options import From, Output, Threads
+from whodid.cli.options import BUNDLED, From, Output, Threads, files_argument, model_option
 from whodid.core.errors import Place, WhodidError, one_of
 
 
 def suggest(
-    files: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="FILE...",
-            help="Unlabelled text or split words. '-' or no file is standard input.",
-            show_default=False,
-        ),
-    ] = None,
+    files: Annotated[list[str] | None, files_argument("Unlabelled text or split words")] = None,
     *,
-    model: Annotated[
-        str | None,
-        typer.Option(
-            "--model",
-            "-m",
-            metavar="MODEL",
-            help="The best model so far.",
-            show_default="the bundled English model",
-        ),
-    ] = None,
+    model: Annotated[str | None, model_option("The best model so far.", BUNDLED)] = None,
     output: Output = "-",
     to: Annotated[
         str | None,

@@ -18,6 +18,7 @@ from whodid.cli.options import (
     Scheduler,
     Threads,
     Treebank,
+    files_argument,
 )
 from whodid.core.errors import Place, WhodidError
 
@@ -32,12 +33,7 @@ _PHRASES = "With --syntax constituents"
 
 def train(
     files: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="FILE",
-            help="Sentences with roles, in files or folders. '-' or no file is standard input.",
-            show_default=False,
-        ),
+        list[str] | None, files_argument("Sentences with roles, in files or folders")
     ] = None,
     *,
     output: Annotated[

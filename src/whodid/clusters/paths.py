@@ -42,6 +42,7 @@ def read_paths(path: FilePath) -> dict[str, str]:
 
 
 def write_paths(words: Iterable[ClusteredWord], path: FilePath) -> None:
+    """Write what `cluster` returned in `wcluster`'s format, which `train(clusters=)` reads."""
     with write_text(path) as out:
         for bits, word, frequency in words:
             if not word.strip() or not set(word).isdisjoint("\t\r\n\0"):

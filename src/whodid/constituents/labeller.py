@@ -18,16 +18,15 @@ from whodid.constituents.features import Column, PhraseFeatures, history
 from whodid.constituents.method import INFERENCES
 from whodid.constituents.reranker import Reranker
 from whodid.constituents.templates import BIAS, HISTORY
-from whodid.core.annotator import Stored
+from whodid.core.annotator import Belief, Stored
 from whodid.core.arrays import Floats, Ints
 from whodid.core.sentence import Argument, Frame, Sentence
+from whodid.core.spelling import PARTICLE
 from whodid.features.extraction import NOTHING
 from whodid.features.lexicon import Lexicon
 from whodid.inference.beam import beam_search
 from whodid.inference.constraints import CONSTRAINTS, Constraints, Scored
 from whodid.inference.program import solve
-
-PARTICLE = "C-V"  # learnt as a role, and given out as part of the predicate
 
 
 @dataclass(frozen=True)
@@ -94,6 +93,21 @@ class PhraseLabeller:
             replace(sentence, frames=tuple(_framed(f, next(own)) for f in sentence.frames or ()))
             for sentence in sentences
         ]
+
+    def beliefs(self, sentences: Sequence[Sentence]) -> list[list[Belief]]:
+        candidates, log_probability, _ = self.scored(self.features.candidates(sentences))
+        edges = candidates.frame_bounds[1:-1]
+        frames = (
+            Belief(word, np.array([tree.heads[node] for node in nodes], np.int64), np.exp(rows))
+            for word, tree, nodes, rows in zip(
+                candidates.predicates.tolist(),
+                candidates.trees,
+                np.split(candidates.nodes, edges),
+                np.split(log_probability, edges),
+                strict=False,
+            )
+        )
+        return [[next(frames) for _ in sentence.frames or ()] for sentence in sentences]
 
     def evidence(self, sentence: Sentence, frame: int) -> "Evidence":
         """Why one of the sentence's frames gets its labels."""

@@ -13,7 +13,7 @@ from whodid.constituents.classifier import Classifier, Lesson, Trainer
 from whodid.constituents.crf import train_crf
 from whodid.constituents.features import PhraseFeatures, history
 from whodid.constituents.kernel_svm import Similarity, train_kernel_svm
-from whodid.constituents.labeller import PARTICLE, PhraseLabeller
+from whodid.constituents.labeller import PhraseLabeller
 from whodid.constituents.linear import train_linear
 from whodid.constituents.method import KERNELS, Method
 from whodid.constituents.reranker import train_reranker
@@ -24,6 +24,7 @@ from whodid.core.errors import WhodidError
 from whodid.core.limits import MOST_LABELS
 from whodid.core.pool import spread
 from whodid.core.sentence import Frame, Sentence, Span
+from whodid.core.spelling import PARTICLE
 from whodid.core.threads import Workers
 from whodid.inference.constraints import CONSTRAINTS
 from whodid.syntax.jackknife import assign_folds

@@ -1,8 +1,9 @@
 """What every stage of a pipeline is."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
+from whodid.core.arrays import Ints, Scores
 from whodid.core.sentence import Sentence
 
 # A stage as data: JSON values, NumPy arrays and bytes, in nested dictionaries and lists.
@@ -28,6 +29,26 @@ class Annotator(Protocol):
         ...
 
     def store(self) -> Stored: ...
+
+
+class Belief(NamedTuple):
+    """What a model makes of one predicate, before that is decoded into arguments."""
+
+    predicate: int
+    words: Ints  # of each candidate argument: its head
+    probability: Scores  # [candidate, label]; label 0 is "no role"
+
+
+@runtime_checkable
+class RoleStage(Protocol):
+    """The stage that gives roles. Label k + 1 is the k-th of `roles`."""
+
+    @property
+    def roles(self) -> tuple[str, ...]: ...
+
+    def beliefs(self, sentences: Sequence[Sentence]) -> list[list[Belief]]:
+        """For each sentence, one a predicate."""
+        ...
 
 
 def checked_strings(values: Iterable[Any]) -> tuple[str, ...]:

@@ -3,6 +3,9 @@
 import re
 from functools import lru_cache
 
+CONTINUATION, REFERENCE = "C-", "R-"  # before the role of an argument's further piece or pronoun
+PARTICLE = "C-V"
+
 _ROLE = re.compile(
     r"""(?P<link>(?:[RC]-)*)
         (?P<stem>PBArg|ARG|Arg|arg|A)_?

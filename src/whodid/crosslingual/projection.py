@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
-from whodid.core.spelling import standard_role
+from whodid.core.spelling import CONTINUATION, standard_role
 from whodid.core.tags import is_punctuation
 from whodid.crosslingual.english import is_conjunction, is_function_word
 from whodid.crosslingual.fillers import extent
@@ -13,7 +13,7 @@ from whodid.crosslingual.links import Links, counterparts
 from whodid.roles.subtrees import heads_to_spans, spans_to_heads
 
 # Light verbs, fixed constructions and split arguments are facts of the source's grammar.
-_UNPORTABLE = ("ARGM-LVB", "ARGM-PRR", "ARGM-CXN", "C-")
+_UNPORTABLE = ("ARGM-LVB", "ARGM-PRR", "ARGM-CXN", CONTINUATION)
 
 
 def project_sentence(source: Sentence, target: Sentence, links: Links, least: float) -> Sentence:

@@ -105,7 +105,7 @@ def _with_trees(splits: Splits, use: frozenset[str], run: Run) -> Splits:
     if syntax == "joint":
         return bare
     if syntax in ("next", "previous"):
-        return bare._replace(test=[_chain(s, 1 if syntax == "next" else -1) for s in bare.test])
+        return bare._replace(test=[chained(s, 1 if syntax == "next" else -1) for s in bare.test])
     if syntax == "supervised":
         lexicon = Lexicon.of(splits.train, run.clusters)
         with Workers(1) as workers:
@@ -126,7 +126,8 @@ def _with_trees(splits: Splits, use: frozenset[str], run: Run) -> Splits:
     return Splits(*map(grammar.annotate, bare))
 
 
-def _chain(sentence: Sentence, step: int) -> Sentence:
+def chained(sentence: Sentence, step: int) -> Sentence:
+    """With each word attached to its neighbour."""
     words = range(len(sentence.words))
     return replace(sentence, heads=tuple(w + step if w + step in words else None for w in words))
 
@@ -134,13 +135,12 @@ def _chain(sentence: Sentence, step: int) -> Sentence:
 def _labelled(
     gold: Sentences, splits: Splits, use: frozenset[str], setting: Setting, run: Run
 ) -> Result:
+    """Every syntax but the joint one has put its trees in `splits`, where `gold` reads them."""
     options: dict[str, Any] = dict(run.study.training)
     model = train(
         splits.train,
         dev=splits.dev or None,
-        syntax="joint"
-        if setting.syntax == "joint"
-        else "gold",  # which reads the trees it is given
+        syntax="joint" if setting.syntax == "joint" else "gold",
         use=use or "none",
         clusters=run.clusters,
         features=setting.features,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from whodid.core.sentence import Frame, Sentence, Span
+from whodid.core.spelling import CONTINUATION
 from whodid.formats.base import Output
 from whodid.formats.brackets import runs, verb_pieces
 from whodid.formats.layout import sense_cell
@@ -52,5 +53,5 @@ def bio_tags(frame: Frame, length: int, out: Output) -> list[str]:
             out.warn("where spans overlap, the longer one gives way and goes on as a C- piece")
         for start, end in runs(free):
             tags[start:end] = [f"B-{role}", *[f"I-{role}"] * (end - start - 1)]
-            role = f"C-{role.removeprefix('C-')}"
+            role = CONTINUATION + role.removeprefix(CONTINUATION)
     return tags

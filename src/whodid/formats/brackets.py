@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from sys import intern
 
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence, Span
+from whodid.core.spelling import PARTICLE
 from whodid.formats.base import Output
 from whodid.formats.column_reader import Source
 from whodid.formats.head_columns import VERB_LABELS, particles
@@ -56,7 +57,7 @@ class BracketColumns(Layout):
                     continue
                 for word in range(*span):
                     pieces.append(
-                        ("V" if word == frame.predicate.index else "C-V", (word, word + 1))
+                        ("V" if word == frame.predicate.index else PARTICLE, (word, word + 1))
                     )
             opening, closing = [""] * len(table.rows), [""] * len(table.rows)
             for role, (start, end) in sorted(pieces, key=lambda piece: -piece[1][1]):
@@ -76,7 +77,7 @@ def runs(words: Sequence[int]) -> Iterator[Span]:
 
 def verb_pieces(predicate: Predicate) -> Iterator[tuple[str, Span]]:
     for start, end in runs(sorted({predicate.index, *predicate.particles})):
-        yield "V" if start <= predicate.index < end else "C-V", (start, end)
+        yield "V" if start <= predicate.index < end else PARTICLE, (start, end)
 
 
 def marks_predicates(sentence: Sentence) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from whodid.core.sentence import Argument, Frame, Sentence, Span
+from whodid.core.spelling import CONTINUATION
 from whodid.formats.brackets import verb_pieces
 
 _UNSEEN = re.compile("[\u202a-\u202e\u2066-\u2069]")  # these would reorder the labels round them
@@ -51,7 +52,9 @@ def colour(role: str) -> str:
     if _MODIFIER.match(role):
         return "grey"
     numbered = _NUMBERED.match(role)
-    number = min(int(numbered[1]), 3) if numbered else sum(map(ord, role.removeprefix("C-")))
+    number = (
+        min(int(numbered[1]), 3) if numbered else sum(map(ord, role.removeprefix(CONTINUATION)))
+    )
     return _CORE_COLOURS[number % len(_CORE_COLOURS)]
 
 

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from sys import intern
 
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
+from whodid.core.spelling import PARTICLE
 from whodid.formats.base import Output
 from whodid.formats.layout import Layout, read_sense
 from whodid.formats.table import Table
 
-VERB_LABELS = ("V", "C-V")
+VERB_LABELS = ("V", PARTICLE)
 EMPTY = ("_", "-")
 
 
@@ -68,7 +69,7 @@ class HeadColumns(Layout):
                 if predicate.particles or predicate.index not in roles:
                     roles.setdefault(predicate.index, []).append("V")
                 for word in predicate.particles:
-                    roles.setdefault(word, []).append("C-V")
+                    roles.setdefault(word, []).append(PARTICLE)
             table.add_column(["|".join(roles.get(word, "_")) for word in range(len(table.rows))])
 
 

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 from whodid.core.errors import Place, WhodidError
 from whodid.core.sentence import Frame
+from whodid.core.spelling import PARTICLE
 from whodid.formats.base import Output
 from whodid.formats.brackets import runs
 from whodid.formats.json_line import Json
 
-PREDICATE, _PARTICLE, _NO_ROLE = "V", "C-V", "-"
+PREDICATE, _NO_ROLE = "V", "-"
 _RESERVED = re.compile(r"V|V=.*|C-V|-")
 _CLOSERS = {"[": "]", "{": "}"}
 
@@ -132,7 +133,7 @@ def brackets_of(frame: Frame, out: Output) -> list[Bracket]:
     brackets += [Bracket("[", _NO_ROLE, *span) for span in runs(no_role)]
     predicate = frame.predicate
     label = PREDICATE + (f"={_escaped(predicate.sense)}" if predicate.sense else "")
-    brackets += [Bracket("[", _PARTICLE, word, word + 1) for word in set(predicate.particles)]
+    brackets += [Bracket("[", PARTICLE, word, word + 1) for word in set(predicate.particles)]
     return [*brackets, Bracket("[", label, predicate.index, predicate.index + 1)]
 
 
@@ -149,7 +150,7 @@ def frame_of(brackets: Sequence[Bracket], place: Place) -> Json:
         raise WhodidError(
             "V= has no sense", "Write [V=run.02 ran] without spaces, or [V ran]", place
         )
-    words: dict[str, list[int]] = {_PARTICLE: [], _NO_ROLE: []}
+    words: dict[str, list[int]] = {PARTICLE: [], _NO_ROLE: []}
     _check_overlaps(brackets, place)
     arguments = []
     for bracket in brackets:
@@ -164,7 +165,7 @@ def frame_of(brackets: Sequence[Bracket], place: Place) -> Json:
             span = [start, end] if opener == "[" else None
             arguments.append({"role": role_of(label), "head": head, "span": span})
     sense = _unescaped(verbs[0].label.partition("=")[2]) or None
-    predicate = {"index": verbs[0].start, "sense": sense, "particles": words[_PARTICLE]}
+    predicate = {"index": verbs[0].start, "sense": sense, "particles": words[PARTICLE]}
     return {"predicate": predicate, "arguments": arguments, "no_role": words[_NO_ROLE]}
 
 

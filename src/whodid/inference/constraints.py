@@ -11,6 +11,7 @@ import numpy as np
 
 from whodid.core.arrays import Bools, Ints, Scores
 from whodid.core.errors import one_of
+from whodid.core.spelling import CONTINUATION, REFERENCE
 from whodid.inference.roles import NO_ROLE
 
 CONSTRAINTS = ("overlap", "repeats", "bases")
@@ -64,7 +65,7 @@ class Constraints(NamedTuple):
         unique = [False, *("repeats" in on and is_core_role(role) for role in roles)]
         base = np.zeros(len(unique), np.int64)
         for label, role in enumerate(roles, 1):
-            if "bases" in on and role.startswith(("R-", "C-")):
+            if "bases" in on and role.startswith((REFERENCE, CONTINUATION)):
                 base[label] = label_of.get(role[2:], -1)
         return cls("overlap" in on, np.array(unique), np.maximum(base, NO_ROLE), base < 0)
 

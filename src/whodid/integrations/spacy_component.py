@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from whodid.core.errors import WhodidError, missing_extra
 from whodid.core.limits import LONGEST_SENTENCE
 from whodid.core.sentence import Frame, Sentence
+from whodid.core.spelling import PARTICLE
 
 try:
     from spacy.language import Language
@@ -135,7 +136,7 @@ def _add_frame(group: SpanGroup, frame: Frame, places: list[int]) -> None:
 
     add("V", predicate.index, predicate.index + 1, lemma=predicate.lemma)
     for particle in predicate.particles:
-        add("C-V", particle, particle + 1)
+        add(PARTICLE, particle, particle + 1)
     for argument in frame.arguments:
         head = argument.head
         add(

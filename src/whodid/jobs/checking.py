@@ -11,6 +11,7 @@ from whodid.core.limits import LONGEST_SENTENCE, MOST_LABELS
 from whodid.core.pool import spread
 from whodid.core.progress import track
 from whodid.core.sentence import ALL_LAYERS, Frame, Sentence
+from whodid.core.spelling import CONTINUATION
 from whodid.formats import Corpus
 from whodid.jobs.shards import Done, Shard, parsed
 from whodid.jobs.sources import Reading
@@ -102,8 +103,8 @@ def _frame_oddities(frame: Frame) -> Iterator[str]:
     for argument in frame.arguments:
         if places.pop((argument.head, argument.span), 0) > 1:
             yield f"{argument.text!r} has several roles, and a model learns one"
-        if argument.role.startswith("C-") and argument.role[2:] not in roles and not frame.partial:
-            yield f"{argument.role} continues no {argument.role[2:]}"
+        if (whole := argument.role.removeprefix(CONTINUATION)) not in roles and not frame.partial:
+            yield f"{argument.role} continues no {whole}"
     spans = sorted({argument.span for argument in frame.arguments if argument.span})
     if any(one[1] > other[0] for one, other in pairwise(spans)):
         yield "two arguments overlap"

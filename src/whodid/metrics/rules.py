@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Frame, Span
+from whodid.core.spelling import CONTINUATION
 
 # A role with its place: a head word, or the pieces of a span.
 Item = tuple[str, Hashable]
 
-CONTINUATION = "C-"
 _SUPPORT = "SU"
 _VERB = "V"
 

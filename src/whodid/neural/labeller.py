@@ -1,12 +1,12 @@
 """Labelling with an exported encoder. Needs neither PyTorch nor, without a tree, Numba."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
-from whodid.core.annotator import Stored, checked_numbers
+from whodid.core.annotator import Belief, Stored, checked_numbers
 from whodid.core.arrays import Floats, Ints, Scores, bounds
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
@@ -45,6 +45,10 @@ class EncoderLabeller:
         optional = {"senses": has_senses, "spans": self.has_spans, "tree": self.has_tree}
         return frozenset({"predicates", "roles", *(name for name, has in optional.items() if has)})
 
+    @property
+    def roles(self) -> tuple[str, ...]:
+        return self.decoder.roles
+
     def only_verbs(self) -> Self:
         """A labeller that finds verbal predicates only. Given predicates are still all kept."""
         if not self.knows_verbs:
@@ -58,29 +62,45 @@ class EncoderLabeller:
         """Finds the predicates of a sentence whose `frames` is None, and keeps any other's."""
         return [self._label(sentence) for sentence in sentences]
 
-    def _label(self, sentence: Sentence) -> Sentence:
-        given = None if sentence.frames is None else [f.predicate.index for f in sentence.frames]
-        frames: dict[int, Frame] = {}
-        heads: list[int | None] = []
+    def beliefs(self, sentences: Sequence[Sentence]) -> list[list[Belief]]:
+        return [
+            [
+                Belief(predicate + window.words.start, np.array(window.words), rows)
+                for window, predicates, scored, _ in self._scored_windows(sentence)
+                for predicate, rows in zip(predicates, scored.role, strict=True)
+            ]
+            for sentence in sentences
+        ]
+
+    def _scored_windows(
+        self, sentence: Sentence
+    ) -> Iterator[tuple[Window, list[int], Scored, Scores | None]]:
+        """With each window, its core's predicates, their scores and, if found, their chances."""
         for window in self.network.splitter.windows(sentence.words):
-            shift = window.words.start
-            wanted = sorted({index - shift for index in given or () if index in window.core})
-            if given is not None and not wanted and not self.has_tree:
+            shift, is_given = window.words.start, sentence.frames is not None
+            given = (frame.predicate.index for frame in sentence.frames or ())
+            wanted = sorted({index - shift for index in given if index in window.core})
+            if is_given and not wanted and not self.has_tree:
                 continue
             encoded = self.network.encode(sentence.words[shift : window.words.stop])
-            if given is None:
+            if not is_given:
                 chosen = encoded.predicate > self.predicate_threshold
                 if self.verbs_only:
                     chosen &= encoded.verb > 0.5
                 wanted = [i for i in np.flatnonzero(chosen).tolist() if i + shift in window.core]
-            if not wanted and not self.has_tree:
-                continue
-            scored = self.network.score(encoded, wanted)
-            chances = encoded.predicate[wanted] if given is None else None
-            frames |= {f.predicate.index: f for f in self._frames(scored, wanted, shift, chances)}
+            if wanted or self.has_tree:
+                chances = None if is_given else encoded.predicate[wanted]
+                yield window, wanted, self.network.score(encoded, wanted), chances
+
+    def _label(self, sentence: Sentence) -> Sentence:
+        frames: dict[int, Frame] = {}
+        heads: list[int | None] = []
+        for window, predicates, scored, chances in self._scored_windows(sentence):
+            found = self._frames(scored, predicates, window.words.start, chances)
+            frames |= {frame.predicate.index: frame for frame in found}
             if scored.arc is not None:
                 heads += _core_heads(scored.arc, window, heads)
-        ordered = tuple(frames.values() if given is None else (frames[index] for index in given))
+        ordered = tuple(frames[f.predicate.index] for f in sentence.frames or frames.values())
         if self.has_tree:
             return replace(sentence, frames=ordered, heads=tuple(heads), relations=None)
         return replace(sentence, frames=ordered)

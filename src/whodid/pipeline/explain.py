@@ -6,10 +6,12 @@ from itertools import islice
 
 import numpy as np
 
-from whodid.core.annotator import Annotator
+from whodid.constituents.labeller import PhraseLabeller
+from whodid.core.annotator import RoleStage
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Predicate, Sentence, Span
 from whodid.inference.roles import NO_ROLE
+from whodid.pipeline.explain_phrases import phrase_evidence
 from whodid.pipeline.explanation import Explanation
 from whodid.pipeline.inputs import sentences_of
 from whodid.roles.evidence import Evidence, Overruling, cited, role_evidence
@@ -23,17 +25,12 @@ _NO_CANDIDATE = (
 )
 
 
-def stages_of(stages: Sequence[Annotator]) -> tuple[Sequence[Annotator], Labeller]:
-    """The stages before the one that gives roles, and the way to that one's evidence."""
-    for place, stage in enumerate(stages):
-        if isinstance(stage, RoleModel):
-            return stages[:place], partial(role_evidence, stage)
-        if "phrases" in stage.requires:  # only then is the constituent pipeline imported
-            from whodid.constituents.labeller import PhraseLabeller
-            from whodid.pipeline.explain_phrases import phrase_evidence
-
-            if isinstance(stage, PhraseLabeller):
-                return stages[:place], partial(phrase_evidence, stage)
+def labeller_of(stage: RoleStage) -> Labeller:
+    """The way to the stage's evidence."""
+    if isinstance(stage, RoleModel):
+        return partial(role_evidence, stage)
+    if isinstance(stage, PhraseLabeller):
+        return partial(phrase_evidence, stage)
     raise WhodidError(
         "this model scores with a neural encoder, so it has no features to explain a decision by",
         "Give a model that was trained without --encoder",

@@ -4,10 +4,10 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 from typing import TYPE_CHECKING
 
-from whodid.core.annotator import Annotator, Stored
+from whodid.core.annotator import Annotator, Belief, RoleStage, Stored
 from whodid.core.errors import WhodidError, one_of
 from whodid.core.files import FilePath
 from whodid.core.limits import check_lengths
@@ -115,13 +115,28 @@ class Model:
         """
         from whodid.pipeline import explain
 
-        earlier, labeller = explain.stages_of(self._stages)
+        labeller = explain.labeller_of(self._role_stage)
         given = explain.only_sentence(sentence)
         (labelled,) = self.label(given, predicates=predicates, spans="none", threads=1)
-        seen = self._visible(given, predicates)
-        for stage in earlier:
-            (seen,) = stage.annotate([seen])
+        (seen,) = self._before_roles([given], predicates)
         return explain.decisions(labeller, seen, labelled, predicate, argument, against)
+
+    @property
+    def _role_stage(self) -> RoleStage:
+        for stage in self._stages:
+            if isinstance(stage, RoleStage):
+                return stage
+        raise WhodidError("this model gives no roles", "Give one that 'whodid train' wrote")
+
+    def _before_roles(self, given: Sequence[Sentence], predicates: str | None) -> list[Sentence]:
+        """The sentences as the stage that gives roles sees them."""
+        seen = [self._visible(sentence, predicates) for sentence in given]
+        for stage in takewhile(lambda stage: not isinstance(stage, RoleStage), self._stages):
+            seen = stage.annotate(seen)
+        return seen
+
+    def _beliefs(self, given: Sequence[Sentence], predicates: str | None) -> list[list[Belief]]:
+        return self._role_stage.beliefs(self._before_roles(given, predicates))
 
     def _label_batch(
         self, stages: list[Annotator], predicates: str | None, spans: str, batch: list[Sentence]

@@ -22,7 +22,6 @@ from whodid.pipeline.english import english
 from whodid.pipeline.inputs import Input, batches, require_layers, require_words, sentences_of
 from whodid.pipeline.model import Model
 from whodid.pipeline.selection import Doubt, choose, doubt_of
-from whodid.pipeline.uncertainty import Beliefs
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +63,7 @@ def suggest(
     if not 1 <= max_words <= LONGEST_SENTENCE:
         raise WhodidError(f"--max-words cannot be {max_words}", f"Give 1 to {LONGEST_SENTENCE:,}")
     model = model or english()
-    beliefs = Beliefs.of(model._stages)
+    roles = model._role_stage.roles
     known = set(map(_identity, _every_sentence(labelled)))
     skipped: Counter[str] = Counter()
     eligible = _eligible(sentences_of(sentences), known, max_words, ignore_roles, skipped)
@@ -81,13 +80,13 @@ def suggest(
     require_words(pool)
     require_layers(pool, model.requires, "the model was trained to read")
 
-    chosen = [pool[k] for k in choose(_doubts(model, beliefs, pool, threads), count)]
+    chosen = [pool[k] for k in choose(_doubts(model, pool, threads), count)]
     # Spans from a latent tree would be more to correct than to keep.
     spans = "auto" if "spans" in model._provides else "none"
     guessed = model.label(chosen, spans=spans, threads=threads)
     # Only the frames: a predicted tree or tag would go unchecked into training.
     found = [
-        as_unchecked(replace(sentence, frames=guess.frames), beliefs.roles)
+        as_unchecked(replace(sentence, frames=guess.frames), roles)
         for sentence, guess in zip(chosen, guessed, strict=True)
     ]
     logger.log(
@@ -153,18 +152,16 @@ def _with_predicates(sentence: Sentence, predicates: str | None) -> Sentence:
     return replace(sentence, frames=None, partial=False)
 
 
-def _doubts(
-    model: Model, beliefs: Beliefs, pool: Sequence[Sentence], threads: int | None
-) -> list[Doubt]:
+def _doubts(model: Model, pool: Sequence[Sentence], threads: int | None) -> list[Doubt]:
     groups, doubts = list(batches(pool)), []
     with Workers(threads) as workers:
         for first in track(range(0, len(groups), 2 * workers.count), "Weighing sentences"):
             jobs = groups[first : first + 2 * workers.count]
-            for found in workers.map(partial(_batch_doubts, model, beliefs), jobs):
+            for found in workers.map(partial(_batch_doubts, model), jobs):
                 doubts += found
     return doubts
 
 
-def _batch_doubts(model: Model, beliefs: Beliefs, batch: list[Sentence]) -> list[Doubt]:
-    found = beliefs.about([model._visible(sentence, None) for sentence in batch])
+def _batch_doubts(model: Model, batch: list[Sentence]) -> list[Doubt]:
+    found = model._beliefs(batch, None)
     return [doubt_of(sentence.words, own) for sentence, own in zip(batch, found, strict=True)]

@@ -1,28 +1,27 @@
 """`train`: checking its arguments, and choosing between templates and an encoder."""
 
-import json
 import logging
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from whodid import formats
-from whodid.clusters import cluster, read_paths
-from whodid.core.checkpoints import remembered
 from whodid.core.errors import Place, WhodidError, one_of
-from whodid.core.files import FilePath, display_name
-from whodid.core.sentence import Sentence
+from whodid.core.files import FilePath
 from whodid.features.voice import Voice
-from whodid.formats.column_reader import is_read_from_predicted_columns
-from whodid.pipeline.inputs import require_layers, require_words
+from whodid.pipeline.inputs import require_layers
 from whodid.pipeline.model import Model, load
 from whodid.pipeline.running import Running
 from whodid.pipeline.splitting import held_out_slice
+from whodid.pipeline.training_data import (
+    TREE,
+    Sentences,
+    cluster_paths,
+    input_layers,
+    labelled_sentences,
+    named_layers,
+)
 from whodid.roles.rolesets import Rolesets
 
 if TYPE_CHECKING:
@@ -33,10 +32,7 @@ logger = logging.getLogger(__name__)
 # An encoder never trains on its held-out tenth, which costs a small corpus more than tuning gains.
 _FEWEST_FRAMES_TO_SPARE = 300
 
-Sentences = FilePath | Iterable[FilePath | Sentence]
 SYNTAXES = ("joint", "none", "gold", "supervised", "dmv", "dmv+c", "constituents")
-_INPUT_LAYERS = ("lemma", "pos", "morph")
-_TREE = frozenset({"tree"})
 _RANGES = {
     "epochs": (1, 10_000),
     "seed": (0, 2**32 - 1),
@@ -105,15 +101,15 @@ def train(
     _refuse(has_phrases, "--syntax constituents", **for_heads)
     _refuse(has_phrases, "--syntax constituents, which prunes already", prune=prune or None)
     _refuse(raw_text is not None, "--raw-text", clusters=clusters)
-    if is_neural and (syntax not in ("joint", "none") or _named_layers(use or "none")):
+    if is_neural and (syntax not in ("joint", "none") or named_layers(use or "none")):
         raise WhodidError(
             "an encoder reads words alone, with a latent tree or none",
             "Give --syntax joint or none, and leave out --use",
         )
 
     start = _trainable(from_model) if from_model is not None else os.fspath(encoder or "")
-    labelled = _labelled(sentences, predicted_columns, "train on")
-    held_out = None if dev is None else _labelled(dev, predicted_columns, "tune on")
+    labelled = labelled_sentences(sentences, predicted_columns, "train on")
+    held_out = None if dev is None else labelled_sentences(dev, predicted_columns, "tune on")
     rolesets = None if frames is None else Rolesets.read(frames)
     about = {"syntax": syntax, "seed": seed, "predicted_columns": predicted_columns}
     if is_neural:
@@ -151,7 +147,7 @@ def train(
         from whodid.pipeline.constituents import PhraseRecipe, train_constituents
 
         method = Method.of(**for_phrases).tuned(**_given(epochs=epochs, seed=seed, **tuning))
-        layers = _input_layers(use, syntax, labelled)
+        layers = input_layers(use, syntax, labelled)
         in_order = replace(method, without=frozenset()), sorted(method.without), sorted(layers)
         with running.with_settings(about, *in_order):
             phrase_recipe = PhraseRecipe(
@@ -161,7 +157,7 @@ def train(
                 head_rules=head_rules,
                 voice=Voice.read(voice),
                 rolesets=rolesets,
-                clusters=_clusters(clusters, raw_text, labelled, threads),
+                clusters=cluster_paths(clusters, raw_text, labelled, threads),
             )
             return train_constituents(labelled, held_out, phrase_recipe, about, threads)
 
@@ -169,9 +165,9 @@ def train(
     from whodid.roles.training import OPTIMIZER, RoleTraining
 
     if syntax == "supervised" and predicted_columns:
-        require_layers(labelled, _TREE, "--syntax supervised must find in the predicted columns")
+        require_layers(labelled, TREE, "--syntax supervised must find in the predicted columns")
         syntax = "gold"  # the file's own predictions stand in for ours
-    layers = _input_layers(use, syntax, labelled)
+    layers = input_layers(use, syntax, labelled)
     require_layers(held_out or (), layers, "the model is being trained to read")
     if use is None and all(s.entities is not None for s in (*labelled, *(held_out or ()))):
         layers |= {"entities"}
@@ -194,7 +190,7 @@ def train(
     )
     recipe.check()
     with running.with_settings(about, sorted(layers), select, prune, em, recipe.roles):
-        paths = _clusters(clusters, raw_text, labelled, threads)
+        paths = cluster_paths(clusters, raw_text, labelled, threads)
         stages, lexicon = train_templates(labelled, held_out, paths, rolesets, recipe, threads)
     return Model(stages, lexicon, about)
 
@@ -230,87 +226,3 @@ def _check_ranges(**options: float | None) -> None:
         least, most = _RANGES[name]
         if not least <= value <= most:
             raise WhodidError(f"{_flag(name)} cannot be {value}", f"Give {least} to {most:,}")
-
-
-def _labelled(source: Sentences, predicted_columns: bool, purpose: str) -> list[Sentence]:
-    """The annotated sentences. An unannotated one is no evidence that it has no predicates."""
-    every: list[Sentence] = []
-    for item in [source] if isinstance(source, str | os.PathLike) else source:
-        if isinstance(item, str | os.PathLike):
-            every += formats.read(item, predicted_columns=predicted_columns)
-        elif not isinstance(item, Sentence):
-            raise WhodidError(
-                f"cannot {purpose} a {type(item).__name__}", "Give paths or Sentences"
-            )
-        elif predicted_columns and is_read_from_predicted_columns(item) is False:
-            raise WhodidError(
-                "predicted columns were asked for, but this sentence was read from the gold ones",
-                "Pass predicted_columns=True to read too",
-                item.place,
-            )
-        else:
-            every.append(item)
-    every = [sentence for sentence in every if sentence.words]
-    place = Place(display_name(source)) if isinstance(source, str | os.PathLike) else None
-    if every and every[0].place:
-        place = Place(", ".join(dict.fromkeys(s.place.file for s in every if s.place)))
-    labelled = [sentence for sentence in every if sentence.frames is not None]
-    frames = [frame for sentence in labelled for frame in sentence.frames or ()]
-    if not any(frame.arguments for frame in frames):
-        lacking = "no predicate has an argument" if frames else "no sentence has a predicate"
-        raise WhodidError(
-            f"{lacking}, so there is nothing to {purpose}",
-            "Give a file with predicates and their roles (docs/formats.md shows each format)",
-            place,
-        )
-    require_words(labelled)
-    if len(labelled) < len(every):
-        logger.warning("Left out %d sentences that are not annotated.", len(every) - len(labelled))
-    return labelled
-
-
-def _named_layers(use: str | Iterable[str]) -> frozenset[str]:
-    names = [name.strip() for name in (use.split(",") if isinstance(use, str) else use)]
-    if names == ["none"]:
-        return frozenset()
-    for name in names:
-        if name not in _INPUT_LAYERS:
-            raise WhodidError(
-                f"--use cannot list {name!r}", "Give a comma list out of lemma,pos,morph, or none"
-            )
-    return frozenset(names)
-
-
-def _input_layers(
-    use: str | Iterable[str] | None, syntax: str, sentences: Sequence[Sentence]
-) -> frozenset[str]:
-    """What the model will read when it labels."""
-    everywhere = frozenset.intersection(*(sentence.layers for sentence in sentences))
-    # A parser can learn from a partial treebank.
-    if syntax == "gold" or (syntax == "supervised" and not any(s.heads for s in sentences)):
-        require_layers(sentences, _TREE, f"--syntax {syntax} needs")
-    if use is None:
-        layers = everywhere & set(_INPUT_LAYERS)
-        for layer in _INPUT_LAYERS:
-            if layer not in layers and any(layer in sentence.layers for sentence in sentences):
-                logger.warning("Only some sentences have the layer '%s', so it is not used.", layer)
-    else:
-        layers = _named_layers(use)
-        require_layers(sentences, layers, "--use names")
-    return layers | (everywhere & {"tree", "label"}) if syntax == "gold" else layers
-
-
-def _clusters(
-    clusters: FilePath | Mapping[str, str] | None,
-    raw_text: FilePath | None,
-    sentences: Sequence[Sentence],
-    threads: int | None,
-) -> Mapping[str, str]:
-    if raw_text is not None:
-
-        def as_json() -> list[NDArray[np.str_]]:
-            found = cluster(raw_text, (sentence.words for sentence in sentences), threads=threads)
-            return [np.array(json.dumps({line.word: line.path for line in found}))]
-
-        return dict(json.loads(str(*remembered(as_json, "clusters"))))
-    return read_paths(clusters) if isinstance(clusters, str | os.PathLike) else clusters or {}

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from whodid.core.annotator import Stored, checked_numbers
+from whodid.core.annotator import Belief, Stored, checked_numbers
 from whodid.core.sentence import Sentence
 from whodid.features.featurizer import Featurizer
 from whodid.features.lexicon import Lexicon
@@ -32,6 +32,10 @@ class RoleModel:
     def provides(self) -> frozenset[str]:
         return frozenset({"roles", "tree"} if self.scorer.has_latent_tree else {"roles"})
 
+    @property
+    def roles(self) -> tuple[str, ...]:
+        return self.decoder.roles
+
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         examples, labelled = Examples.of(self.scorer.featurizer, sentences), []
         for batch in examples.batches():
@@ -44,6 +48,19 @@ class RoleModel:
                 for sentence, found, heads in zip(own, frames, trees, strict=True)
             ]
         return labelled
+
+    def beliefs(self, sentences: Sequence[Sentence]) -> list[list[Belief]]:
+        examples = Examples.of(self.scorer.featurizer, sentences)
+        found: list[list[Belief]] = [[] for _ in sentences]
+        for batch in examples.batches():
+            layout = examples.layout_of(batch)
+            role = self.scorer.marginals(self.weights, examples, batch).role
+            by_frame = np.split(role, layout.frame_bounds[1:-1])
+            for own, word, rows in zip(
+                batch[layout.sentence], layout.predicate, by_frame, strict=False
+            ):
+                found[own].append(Belief(int(word), np.arange(len(rows)), rows))
+        return found
 
     def store(self) -> Stored:
         return {

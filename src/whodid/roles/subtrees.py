@@ -4,9 +4,8 @@ from dataclasses import replace
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Sentence
+from whodid.core.spelling import CONTINUATION
 from whodid.roles.phrases import Phrases, Tree
-
-_CONTINUATION = "C-"
 
 
 def heads_to_spans(sentence: Sentence, *, plain: bool = False) -> Sentence:
@@ -53,7 +52,7 @@ def spans_to_heads(sentence: Sentence) -> Sentence:
 def _whole(frame: Frame) -> list[Argument]:
     """The arguments, less the further pieces that `heads_to_spans` gives to one with a head."""
     continued = {
-        _CONTINUATION + a.role.removeprefix(_CONTINUATION)
+        CONTINUATION + a.role.removeprefix(CONTINUATION)
         for a in frame.arguments
         if a.head is not None
     }
@@ -90,7 +89,7 @@ def _with_spans(frame: Frame, tree: Tree, plain: bool) -> Frame:
             )
             taken.update(word for span in spans[head] for word in range(*span))
         first, *others = spans[head]
-        continued = _CONTINUATION + role.removeprefix(_CONTINUATION)
+        continued = CONTINUATION + role.removeprefix(CONTINUATION)
         arguments.append(replace(argument, span=first))
         arguments += [replace(argument, role=continued, head=None, span=span) for span in others]
     return replace(frame, arguments=tuple(arguments))

@@ -1,0 +1,104 @@
+"""F1 against words a second, for every kind of English model, as a table and a plot.
+
+    WHODID_DATA=FOLDER python benchmarks/frontier.py --keep FOLDER [--plot docs/frontier.png]
+
+Models that `accuracy.py --keep FOLDER` left there are used again, and the others are trained.
+Each labels EWT test on one thread, from sentences in memory, with predicates given.
+"""
+
+import argparse
+import time
+from pathlib import Path
+
+from accuracy import ROWS, train_row
+from common import data_folder
+from matplotlib.figure import Figure
+
+import whodid
+
+WORDS, TAGS, TREES = "words", "gold lemmas and tags", "gold trees"
+MARKERS = {WORDS: "o", TAGS: "s", TREES: "^"}
+# Each row of accuracy.py with its name and what it reads. None is the bundled model.
+MODELS = {
+    None: ("bundled encoder", WORDS),
+    "en-words-supervised": ("supervised", WORDS),
+    "en-words": ("joint", WORDS),
+    "en-words-spans": ("joint, trained on spans", WORDS),
+    "en-words-dmv+c": ("dmv+c", WORDS),
+    "en-words-dmv": ("dmv", WORDS),
+    "en-joint": ("joint", TAGS),
+    "en-none": ("none", TAGS),
+    "en-gold": ("gold", TREES),
+    "en-constituents": ("constituents", TREES),
+    "en-constituents-crf": ("crf", TREES),
+    "en-constituents-rerank": ("rerank", TREES),
+    "en-constituents-subset-tree": ("subset-tree", TREES),
+    "en-constituents-partial-tree": ("partial-tree", TREES),
+}
+ROUNDS = 4  # the models take turns, so that a busy machine slows them all
+
+
+def measured(data, folder):
+    """For each model, words a CPU second and F1 by each kind of match that it supports."""
+    gold = {
+        "head": list(whodid.read(data / "en/test.conllu")),
+        "span": list(whodid.read(data / "en/test.gold_conll")),
+    }
+    for row in filter(None, MODELS):
+        if not (folder / row).exists():
+            train_row(row, data, folder)
+    labels = {row: whodid.load(folder / row).label if row else whodid.label for row in MODELS}
+    learnt = {row: "span" if row and "gold_conll" in ROWS[row][0] else "head" for row in MODELS}
+    outputs, seconds = {row: [] for row in MODELS}, dict.fromkeys(MODELS, 0.0)
+    share = -(-len(gold["head"]) // ROUNDS)
+    for turn in range(ROUNDS):
+        for row, label in labels.items():
+            given = gold[learnt[row]][turn * share : (turn + 1) * share]
+            list(label(given[:5], threads=1))  # loads the kernels
+            start = time.process_time()
+            outputs[row] += label(given, threads=1)
+            seconds[row] += time.process_time() - start
+    words = sum(len(sentence.words) for sentence in gold["head"])
+    for row, output in outputs.items():
+        has_spans = any(a.span for s in output for f in s.frames for a in f.arguments)
+        matches = ["head"] * (learnt[row] == "head") + ["span"] * has_spans
+        scores = {m: whodid.score(gold[m], output, match=m).arguments.f1 for m in matches}
+        yield *MODELS[row], words / seconds[row], scores
+
+
+def plot(points, path):
+    figure = Figure(figsize=(11, 4.6), layout="constrained")
+    for axes, match in zip(figure.subplots(1, 2), ("head", "span"), strict=True):
+        own = sorted((f1[match], speed, *rest) for *rest, speed, f1 in points if match in f1)
+        for reads, marker in MARKERS.items():
+            pairs = [(speed, f1) for f1, speed, _, given in own if given == reads]
+            axes.scatter(*zip(*pairs, strict=True), marker=marker, label=reads)
+        for number, (f1, speed, name, _) in enumerate(own):
+            offset = (0, 6 if number % 2 else -13)  # neighbours in F1 take opposite sides
+            axes.annotate(
+                name, (speed, f1), offset, textcoords="offset points", ha="center", size=8
+            )
+        axes.set(xscale="log", xlabel="Words a CPU second", ylabel=f"Argument {match}s, F1")
+        axes.margins(0.12)
+        axes.grid(alpha=0.3)
+        axes.legend(title="Reads", loc="lower left")
+    figure.savefig(path, dpi=90)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", required=True)
+    parser.add_argument("--plot", type=Path, help="default: frontier.png in FOLDER")
+    options = parser.parse_args()
+    data = data_folder()
+    options.keep.mkdir(parents=True, exist_ok=True)
+    points = list(measured(data, options.keep))
+    print("| Model | Reads | Words a CPU second | Heads, F1 | Spans, F1 |\n" + "|---" * 5 + "|")
+    for name, reads, speed, f1 in points:
+        cells = [f"{f1[match]:.1f}" if match in f1 else "" for match in ("head", "span")]
+        print("|", " | ".join([name, reads, f"{speed:,.0f}", *cells]), "|")
+    plot(points, options.plot or options.keep / "frontier.png")
+
+
+if __name__ == "__main__":
+    main()

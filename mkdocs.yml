@@ -1,0 +1,51 @@
+site_name: whodid
+site_description: Semantic role labeling, with or without a treebank
+site_dir: build/site
+theme:
+  name: readthedocs
+  highlightjs: false
+strict: true
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+
+nav:
+  - index.md
+  - Guides:
+      - english-text.md
+      - new-language.md
+      - research.md
+  - Using it:
+      - labelling.md
+      - large-corpora.md
+      - training.md
+      - scoring.md
+      - explain.md
+      - suggest.md
+      - parallel-text.md
+      - integrations.md
+  - Models:
+      - model-card.md
+      - encoder.md
+      - clusters.md
+      - grammars.md
+      - constituents.md
+      - trees.md
+      - tree-kernels.md
+  - Results:
+      - results.md
+      - speed.md
+      - reproduce.md
+  - Reference:
+      - cli.md
+      - api.md
+      - formats.md
+      - raw-text.md
+      - templates.md
+      - limits.md
+  - The code:
+      - methods.md
+      - architecture.md
+      - contributing.md
