@@ -3,6 +3,7 @@
     WHODID_DATA=FOLDER python benchmarks/clusters.py PATH/TO/wcluster
 
 Each program runs as a process of its own on one thread, from the same plain text to a paths file.
+Our default runs once in each minute of wcluster's, and its median counts.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
+from statistics import median
 
 from common import data_folder, measure
 
@@ -76,7 +78,10 @@ def main() -> None:
             ("whodid, count 2 or more", "all", [*ours, folder / "all", size, 2, 1]),
         ]
         # All run first, since a child's peak memory starts from its parent's.
-        costs = [measure(command) for _, _, command in runs]
+        turns = []
+        costs = [measure(runs[0][2], lambda: turns.append(measure(runs[1][2])))]
+        costs.append(tuple(map(median, zip(*turns, strict=True))))
+        costs += [measure(command) for _, _, command in runs[2:]]
         print("| Program | Words | CPU s | Speed-up | Peak MB | Bits | Of wcluster's |")
         print("|---|---|---|---|---|---|---|")
         peer_paths = read_paths(apart / "paths")

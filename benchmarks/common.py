@@ -1,8 +1,11 @@
 """What the benchmarks share."""
 
 import os
+import signal
 import subprocess
 import sys
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 WHODID = [sys.executable, "-m", "whodid"]
@@ -16,14 +19,29 @@ def data_folder() -> Path:
     return Path(os.environ["WHODID_DATA"]) / "data"
 
 
-def measure(command: list[object]) -> tuple[float, float]:
-    """A command's CPU seconds and peak megabytes."""
+def in_its_place(process: subprocess.Popen, work: Callable[[], object]) -> None:
+    """Hold a slow peer while our side takes a turn, so that a busy machine slows both alike."""
+    os.kill(process.pid, signal.SIGSTOP)
+    try:
+        work()
+    finally:
+        os.kill(process.pid, signal.SIGCONT)
+
+
+def measure(command: list[object], turn: Callable[[], object] | None = None) -> tuple[float, float]:
+    """A command's CPU seconds and peak megabytes. Any `turn` is taken once a minute."""
     process = subprocess.Popen(
         list(map(str, command)),
         stdout=subprocess.DEVNULL,
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
     )
-    _, status, usage = os.wait4(process.pid, 0)
+    due = 0.0
+    while not (ended := os.wait4(process.pid, os.WNOHANG if turn else 0))[0]:
+        if time.monotonic() > due:
+            in_its_place(process, turn)
+            due = time.monotonic() + 60
+        time.sleep(1)
+    _, status, usage = ended
     if status:
         sys.exit(f"{command[0]} failed")
     megabyte = 2**20 if sys.platform == "darwin" else 2**10

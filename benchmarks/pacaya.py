@@ -9,10 +9,13 @@ import re
 import subprocess
 import tempfile
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
-BATCH_SIZE = 20
+from common import in_its_place
+
+BATCH_SIZE, BATCHES_A_TURN = 20, 5
 
 # The serial collector keeps it to one thread; the large heap keeps collections rare.
 JVM = ["java", "-XX:+UseSerialGC", "-Xms6g", "-Xmx12g", "-Dfile.encoding=UTF-8"]
@@ -58,13 +61,14 @@ log4j.appender.console.layout=org.apache.log4j.SimpleLayout
 """
 
 
-def epoch_seconds(jars: Path, train: Path, clusters: Path) -> float:
+def epoch_seconds(jars: Path, train: Path, clusters: Path, turn: Callable[[], object]) -> float:
     """CPU seconds of Pacaya's second epoch; the first lets the JVM compile.
 
     `jars` is a folder with the jars of Pacaya and its libraries, `train` a CoNLL-2009 file
     of at least 40 sentences, whose gold columns are used, and `clusters` an uncompressed
     Brown paths file. The scoring of all sentences that follows each epoch is left out.
     The scoring of each batch, which Pacaya does apart from its gradient, is counted.
+    Every few batches of that epoch, Pacaya waits for `turn`.
     """
     with tempfile.TemporaryDirectory() as folder:
         logging = Path(folder, "log4j.properties")
@@ -80,7 +84,7 @@ def epoch_seconds(jars: Path, train: Path, clusters: Path) -> float:
             command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
         ) as java:
             try:
-                return _second_epoch(_timed_log(java))
+                return _second_epoch(_timed_log(java), partial(in_its_place, java, turn))
             finally:
                 java.kill()
 
@@ -93,7 +97,7 @@ def _timed_log(java: subprocess.Popen[str]) -> Iterator[tuple[float, str]]:
         yield (user + system) / os.sysconf("SC_CLK_TCK"), line
 
 
-def _second_epoch(log: Iterable[tuple[float, str]]) -> float:
+def _second_epoch(log: Iterable[tuple[float, str]], turn: Callable[[], None]) -> float:
     """Time the second epoch's batches, and scale up for the one that the scoring interrupts."""
     sentences = 0
     warm = False
@@ -107,6 +111,8 @@ def _second_epoch(log: Iterable[tuple[float, str]]) -> float:
             warm = True
         elif warm and (batch := re.search(r"on batch = \S+ at iteration = (\d+)", line)):
             times.append(seconds)
+            if len(times) % BATCHES_A_TURN == 1:
+                turn()
             if int(batch[1]) * BATCH_SIZE >= 2 * sentences:
                 if len(times) == 1:
                     raise ValueError(f"{sentences} sentences are too few to time. Give 40 or more.")

@@ -85,18 +85,16 @@ def second_epoch(sample, workers, **settings):
 
 
 def beside_pacaya(sample, folder, jars):
-    """Each side's second epoch counts. Ours is short, so it is timed before and after Pacaya's."""
+    """Each side's second epoch counts. Ours is the median of turns taken during Pacaya's."""
+    turns, workers = [], Workers(1)
 
-    def five_epochs():
-        with Workers(1) as workers:
-            return [
-                (second_epoch(sample, workers), second_epoch(sample, workers, dropout=0.0))
-                for _ in range(5)
-            ]
+    def turn():
+        turns.append((second_epoch(sample, workers), second_epoch(sample, workers, dropout=0.0)))
 
-    before = five_epochs()
-    theirs = pacaya_epoch(sample, folder, jars) if jars else None
-    ours, undropped = map(median, zip(*before, *five_epochs(), strict=True))
+    turn()  # loads the kernels
+    turns.clear()
+    theirs = pacaya_epoch(sample, folder, jars, turn) if jars else turn()
+    ours, undropped = map(median, zip(*turns, strict=True))
     print(
         f"IG_C joint epoch, 1,000 sentences: whodid {ours:.2f} s, {undropped:.2f} s with no dropout"
     )
@@ -106,14 +104,14 @@ def beside_pacaya(sample, folder, jars):
         print(f"Pacaya {theirs:.1f} s: {theirs / ours:.0f} times, or {theirs / undropped:.0f}")
 
 
-def pacaya_epoch(sample, folder, jars):
+def pacaya_epoch(sample, folder, jars, turn):
     whodid.write(sample.sentences, folder / "gold.conll09")
     rows = [line.split("\t") for line in (folder / "gold.conll09").read_text().splitlines()]
     for row in filter(any, rows):
         row[3:12:2] = row[2:12:2]  # Pacaya wants the predicted columns filled too
     (folder / "train.conll09").write_text("".join("\t".join(row) + "\n" for row in rows))
     (folder / "paths").write_bytes(gzip.decompress(sample.clusters.read_bytes()))
-    return pacaya.epoch_seconds(jars, folder / "train.conll09", folder / "paths")
+    return pacaya.epoch_seconds(jars, folder / "train.conll09", folder / "paths", turn)
 
 
 def beside_sklearn(sample, folder):

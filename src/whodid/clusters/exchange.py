@@ -34,7 +34,7 @@ def exchange_words(bigrams: Bigrams, classes: Ints, passes: int, workers: Worker
     """Better classes for the words. No class is left empty."""
     totals = grouped(bigrams, classes)
     size = len(totals.frequencies)
-    counts = np.zeros((2, size, size), count_type(bigrams))
+    counts: Ints = np.zeros((2, size, size), count_type(bigrams))
     rows = np.repeat(np.arange(2 * size), np.diff(totals.starts))
     counts[rows % 2, rows // 2, totals.neighbours] = totals.counts
     partition = _Partition(
