@@ -56,3 +56,17 @@ def test_wcluster_output(shared):
 def test_import_leaves_numba_alone():
     code = "import sys, whodid.clusters; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "text, warning",
+    [
+        ("00\tthe\n010\towl\n011\tbat\n1\tand\n", ""),
+        ("0\tthe\n10\towl\n11\tbat\n1\tand\n", "leading zeros"),
+        ("0\t the\n1\tand\n", "spaces around"),
+    ],
+)
+def test_a_spreadsheets_damage_is_pointed_out(text, warning, tmp_path, caplog):
+    (tmp_path / "paths").write_text(text)
+    read_paths(tmp_path / "paths")
+    assert warning in caplog.text if warning else not caplog.text

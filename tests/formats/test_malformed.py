@@ -3,6 +3,7 @@ from formats.samples import SAMPLES
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+import whodid
 from whodid.core.errors import WhodidError
 
 
@@ -13,6 +14,8 @@ from whodid.core.errors import WhodidError
         ("english.conllu", "turn_off.01", "_", 4, "0 predicate.* but 1 argument column"),
         ("english.conllu", "_\t_\tC-V", "_\toff.01\tC-V", 9, "2 predicate.* but 1 argument"),
         ("english.conllu", "5\toff", "6\toff", 9, "ID is '6' where 5"),
+        ("english.conllu", "5\toff", "#N/A\toff", 9, "spreadsheet's error"),
+        ("english.conllu", "5\toff", '"5"\toff', 9, "in quotation marks"),
         ("english.conllu", "C-V\n\n", "C-V\n", 10, "without a blank line"),
         ("english.conllu", "0\troot\t0:root\t_\tturn", "1\troot\t0:root\t_\tturn", 1, "cycle"),
         ("english.conllu", "3\taux", "9\taux", 5, "head is '9'"),
@@ -71,3 +74,11 @@ def test_damage_is_refused_or_read_and_kept(load, written, name, *, where, cut, 
         return
     if not detected and format != "jsonl":
         assert load("damaged", written(sentences, format), format=format) == sentences
+
+
+@pytest.mark.parametrize("word, warns", [('","', True), ('""""', True), ('"', False)])
+def test_a_spreadsheets_quoting_is_pointed_out(word, warns, tmp_path, caplog):
+    path = tmp_path / "saved.conllu"
+    path.write_text(SAMPLES["english.conllu"][1].replace("5\toff", f"5\t{word}"), "utf-8")
+    assert next(iter(whodid.read(path))).words[-1] == word
+    assert ("without quoting" in caplog.text) == warns

@@ -1,10 +1,14 @@
 """Liang's paths format: a bit string, a word and its count on each line, separated by tabs."""
 
+import logging
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 from whodid.core.errors import Place, WhodidError
 from whodid.core.files import FilePath, display_name, read_lines, write_text
+
+logger = logging.getLogger(__name__)
 
 _REMEDY = "Give a file that 'whodid cluster' wrote: bit string, word and count, separated by tabs"
 
@@ -38,7 +42,21 @@ def read_paths(path: FilePath) -> dict[str, str]:
             )
     if not paths:
         raise WhodidError("holds no clusters", _REMEDY, Place(name))
+    _warn_of_damage(paths, name)
     return paths
+
+
+def _warn_of_damage(paths: dict[str, str], name: str) -> None:
+    if padded := next((word for word in paths if word != word.strip(" ")), None):
+        logger.warning("%s: the word %r has spaces around it, which count.", name, padded)
+    ordered = sorted(set(paths.values()))
+    is_tree = not any(later.startswith(path) for path, later in pairwise(ordered))
+    if not is_tree and all(path == "0" or path.startswith("1") for path in ordered):
+        logger.warning(
+            "%s: the bit strings seem to have lost their leading zeros, as in a spreadsheet, "
+            "so their prefixes mislead. Use the file as it was written.",
+            name,
+        )
 
 
 def write_paths(words: Iterable[ClusteredWord], path: FilePath) -> None:

@@ -8,6 +8,7 @@ from statistics import mode
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Frame, Predicate, Sentence
 from whodid.formats.base import Output
+from whodid.formats.spreadsheets import has_quoted_cell, is_error_row, warn_of_quoted_cells
 from whodid.formats.table import Block, Table, spaced_cells
 
 Frames = tuple[Frame, ...]
@@ -116,6 +117,10 @@ class Layout:
         next_id = next(ids)
         for offset, line in enumerate(text.split("\n")):
             if not line or (line[0] == "#" and self.has_comments):
+                if is_error_row(line):
+                    raise table.error_at(
+                        offset, "this row begins with a spreadsheet's error", "Restore its ID"
+                    )
                 table.comments.append((len(rows), line))
                 continue
             careful = untidy or " " in line
@@ -129,6 +134,8 @@ class Layout:
             if careful and "" in cells:
                 raise table.error(-1, f"column {cells.index('') + 1} is empty", "Write _ in it")
         self._check_shape(table)
+        if '"' in text and has_quoted_cell(text):
+            warn_of_quoted_cells(block.place.file)
         return table
 
     def opening(self, block: Block) -> Table:
@@ -157,6 +164,10 @@ class Layout:
         elif count and (node[1] if node else found) == str(self.first_id):
             raise table.error_at(
                 offset, "a new sentence starts without a blank line", "Add one above it"
+            )
+        elif found.startswith('"'):
+            raise table.error_at(
+                offset, f"the cell {found[:40]} is in quotation marks", "Save it without quoting"
             )
         else:
             raise table.error_at(
