@@ -33,8 +33,8 @@ def test_one_window_in_onnx_scores_as_a_padded_batch_in_pytorch(
 
     exported = export(network, vocabulary)
     for k, expected in enumerate(np.split(role, batch.layout.frame_bounds[1:-1])):
-        n, encoded = len(expected), exported.encode(sentences[k].words)
-        scored = exported.score(encoded, [sentences[k].frames[0].predicate.index])
+        n, (encoded,) = len(expected), exported.encode([sentences[k].words])
+        (scored,) = exported.score([(encoded, [sentences[k].frames[0].predicate.index])])
         assert encoded.verb == approx(marks[k, :n, 1].sigmoid().numpy(), abs=0.02)
         assert scored.role[0] == approx(expected, abs=0.02)
         assert np.exp(scored.start[0]) == approx(pairs.start[k, :n, :n].exp().numpy(), abs=0.03)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from itertools import chain, islice
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -14,10 +15,18 @@ from whodid.inference.decoding import choose_spans
 from whodid.inference.roles import NO_ROLE
 from whodid.neural.calibration import Calibration
 from whodid.neural.pieces import Window
-from whodid.neural.runtime import ExportedNetwork, Scored, unusable
+from whodid.neural.runtime import Encoded, ExportedNetwork, Scored, unusable
 from whodid.roles.decoder import RoleDecoder
 
 _FORBIDDEN = -1e4
+_WINDOWS_AT_A_TIME = 32
+
+
+class _ScoredWindow(NamedTuple):
+    window: Window
+    predicates: list[int]  # those in its core, counted from its start
+    scored: Scored
+    chances: Scores | None  # of predicates that were found, not given
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,42 +69,58 @@ class EncoderLabeller:
 
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """Finds the predicates of a sentence whose `frames` is None, and keeps any other's."""
-        return [self._label(sentence) for sentence in sentences]
+        return list(map(self._label, sentences, self._scored_windows(sentences)))
 
     def beliefs(self, sentences: Sequence[Sentence]) -> list[list[Belief]]:
         return [
             [
                 Belief(predicate + window.words.start, np.array(window.words), rows)
-                for window, predicates, scored, _ in self._scored_windows(sentence)
+                for window, predicates, scored, _ in windows
                 for predicate, rows in zip(predicates, scored.role, strict=True)
             ]
-            for sentence in sentences
+            for windows in self._scored_windows(sentences)
         ]
 
-    def _scored_windows(
-        self, sentence: Sentence
-    ) -> Iterator[tuple[Window, list[int], Scored, Scores | None]]:
-        """With each window, its core's predicates, their scores and, if found, their chances."""
-        for window in self.network.splitter.windows(sentence.words):
-            shift, is_given = window.words.start, sentence.frames is not None
-            given = (frame.predicate.index for frame in sentence.frames or ())
-            wanted = sorted({index - shift for index in given if index in window.core})
-            if is_given and not wanted and not self.has_tree:
-                continue
-            encoded = self.network.encode(sentence.words[shift : window.words.stop])
-            if not is_given:
-                chosen = encoded.predicate > self.predicate_threshold
-                if self.verbs_only:
-                    chosen &= encoded.verb > 0.5
-                wanted = [i for i in np.flatnonzero(chosen).tolist() if i + shift in window.core]
-            if wanted or self.has_tree:
-                chances = None if is_given else encoded.predicate[wanted]
-                yield window, wanted, self.network.score(encoded, wanted), chances
+    def _scored_windows(self, sentences: Sequence[Sentence]) -> Iterator[Iterator[_ScoredWindow]]:
+        """Each sentence's, to be read in turn: only a few windows are held at a time."""
+        windows = [
+            [w for w in self.network.splitter.windows(s.words) if self._is_needed(s, w)]
+            for s in sentences
+        ]
+        waiting = ((s, window) for s, own in zip(sentences, windows, strict=True) for window in own)
+        groups = iter(lambda: list(islice(waiting, _WINDOWS_AT_A_TIME)), [])
+        scored = chain.from_iterable(map(self._scored_group, groups))
+        return (filter(None, islice(scored, len(own))) for own in windows)
 
-    def _label(self, sentence: Sentence) -> Sentence:
+    def _is_needed(self, sentence: Sentence, window: Window) -> bool:
+        return sentence.frames is None or self.has_tree or bool(_given_in(sentence, window))
+
+    def _scored_group(self, group: list[tuple[Sentence, Window]]) -> list[_ScoredWindow | None]:
+        """None for a window with nothing to score."""
+        encoded = self.network.encode([s.words[w.words.start : w.words.stop] for s, w in group])
+        wanted = [
+            self._found_in(own, window) if sentence.frames is None else _given_in(sentence, window)
+            for (sentence, window), own in zip(group, encoded, strict=True)
+        ]
+        asked = [k for k, predicates in enumerate(wanted) if predicates or self.has_tree]
+        results: list[_ScoredWindow | None] = [None] * len(group)
+        scores = self.network.score([(encoded[k], wanted[k]) for k in asked])
+        for k, scored in zip(asked, scores, strict=True):
+            sentence, window = group[k]
+            chances = encoded[k].predicate[wanted[k]] if sentence.frames is None else None
+            results[k] = _ScoredWindow(window, wanted[k], scored, chances)
+        return results
+
+    def _found_in(self, encoded: Encoded, window: Window) -> list[int]:
+        chosen = encoded.predicate > self.predicate_threshold
+        if self.verbs_only:
+            chosen &= encoded.verb > 0.5
+        return [i for i in np.flatnonzero(chosen).tolist() if i + window.words.start in window.core]
+
+    def _label(self, sentence: Sentence, windows: Iterator[_ScoredWindow]) -> Sentence:
         frames: dict[int, Frame] = {}
         heads: list[int | None] = []
-        for window, predicates, scored, chances in self._scored_windows(sentence):
+        for window, predicates, scored, chances in windows:
             found = self._frames(scored, predicates, window.words.start, chances)
             frames |= {frame.predicate.index: frame for frame in found}
             if scored.arc is not None:
@@ -173,6 +198,11 @@ class EncoderLabeller:
             when_given=Calibration(*checked_numbers(stored["calibration"]["given"])),
             when_found=Calibration(*checked_numbers(stored["calibration"]["found"])),
         )
+
+
+def _given_in(sentence: Sentence, window: Window) -> list[int]:
+    given = {frame.predicate.index for frame in sentence.frames or ()}
+    return sorted(index - window.words.start for index in given if index in window.core)
 
 
 def _spans(start: Floats, end: Floats, heads: Ints, predicate: int) -> tuple[Ints, Scores]:

@@ -2,6 +2,9 @@
 
 Each call holds one window of one sentence. Dynamic int8 scales activations by their range over the
 whole call, so in a batch a sentence's labels would depend on its neighbours.
+
+A call streams megabytes of weights through the caches, and evicts all else. So several windows go
+through each step before the next step begins.
 """
 
 import os
@@ -56,8 +59,9 @@ class Graph:
 
 
 def _is_finite(output: object) -> bool:
-    is_scores = isinstance(output, np.ndarray) and output.dtype == np.float32
-    return is_scores and bool(np.abs(output).max(initial=0) < _LARGEST_SCORE)  # type: ignore[call-overload]
+    if not isinstance(output, np.ndarray) or output.dtype != np.float32:
+        return False
+    return bool(np.vdot(output, output) < _LARGEST_SCORE**2)
 
 
 def _require_shapes(*pairs: tuple[Floats, tuple[int, ...]]) -> None:
@@ -87,6 +91,13 @@ class Scored(NamedTuple):
     arc: Scores | None  # marginals, [1 + head, word], if there is a latent tree
 
 
+class _Question(NamedTuple):
+    encoded: Encoded
+    predicates: int
+    readings: list[list[Reading]]
+    arrays: tuple[Ints, ...]
+
+
 @dataclass(frozen=True)
 class ExportedNetwork:
     splitter: Splitter
@@ -95,24 +106,39 @@ class ExportedNetwork:
     scorer: Graph
     blueprint: Stored | None = None  # what training needs in order to go on from it
 
-    def encode(self, words: Sequence[str]) -> Encoded:
-        inputs = *self.splitter.pieces(words), self.senses.word_classes(words)
-        vectors, marks = self.encoder.run(WORD_INPUTS, [array[None] for array in inputs], 2)
+    def encode(self, windows: Sequence[Sequence[str]]) -> list[Encoded]:
+        inputs = [(*self.splitter.pieces(w), self.senses.word_classes(w)) for w in windows]
+        outputs = [self.encoder.run(WORD_INPUTS, [a[None] for a in own], 2) for own in inputs]
+        return [self._encoded(words, *own) for words, own in zip(windows, outputs, strict=True)]
+
+    def _encoded(self, words: Sequence[str], vectors: Floats, marks: Floats) -> Encoded:
         _require_shapes((marks, (1, len(words), 2)))
         predicate, verb = 0.5 + 0.5 * np.tanh(marks[0].T / 2)  # a sigmoid that cannot overflow
         predicate *= [self.senses.can_be_predicate(word) for word in words]
         return Encoded(words, vectors, predicate, verb)
 
-    def score(self, encoded: Encoded, predicates: Sequence[int]) -> Scored:
-        lengths, count = np.array([len(encoded.words)], np.int64), len(predicates)
+    def score(self, windows: Sequence[tuple[Encoded, Sequence[int]]]) -> list[Scored]:
+        """Each window comes with the predicates to score in it."""
+        questions = [self._question(*window) for window in windows]
+        answers = [
+            [
+                self._pair_scores(encoded, [a[at : at + _PREDICATES_A_CALL] for a in arrays])
+                for at in range(0, len(readings), _PREDICATES_A_CALL)
+            ]
+            for encoded, _, readings, arrays in questions
+        ]
+        return list(map(self._scored, questions, answers))
+
+    def _question(self, encoded: Encoded, predicates: Sequence[int]) -> _Question:
         rows = list(predicates) or [0]  # the graph needs a row, even to score arcs alone
         readings = [self.senses.readings(encoded.words, index) for index in rows]
         places = np.array([(0, index) for index in rows], np.int64)
         arrays = places, *self.senses.arrays(readings, rows)
-        calls = [
-            self._pair_scores(encoded, [a[at : at + _PREDICATES_A_CALL] for a in arrays])
-            for at in range(0, len(rows), _PREDICATES_A_CALL)
-        ]
+        return _Question(encoded, len(predicates), readings, arrays)
+
+    def _scored(self, question: _Question, calls: list[list[Floats]]) -> Scored:
+        encoded, count, readings, (places, *_) = question
+        lengths = np.array([len(encoded.words)], np.int64)
         *by_predicate, arcs = zip(*calls, strict=True)
         sense, role, link, start, end = (np.concatenate(parts)[:count] for parts in by_predicate)
 

@@ -42,10 +42,12 @@ def with_thresholds(
             predicates = [frame.predicate.index for frame in part.frames or ()]
             # A partial sentence has no word that is known not to be a predicate.
             core = np.array(() if part.partial else window.core, np.int64) - window.words.start
-            encoded = network.encode(part.words)
+            (encoded,) = network.encode([part.words])
             word_chances.append(encoded.predicate[core])
             is_predicate.append(np.isin(core, predicates))
-            chances = network.score(encoded, predicates).role.reshape(-1, len(decoder.roles) + 1)
+            chances = network.score([(encoded, predicates)])[0].role.reshape(
+                -1, len(decoder.roles) + 1
+            )
             role_chances.append(listing.gaps(part).masked(chances))
             roles.append(GoldRoles.of(part, decoder.label_of).with_heads(chances, None))
             sizes += [len(part.words)] * len(predicates)
