@@ -63,7 +63,7 @@ def figures(model, test):
         "with senses": given.with_senses,
         "predicates": found.predicates,
     }
-    if given.syntax_without_punctuation:
+    if "tree" in model._provides:  # otherwise the input's tree passes through
         shown["UAS"] = given.syntax_without_punctuation.uas
     if test.suffix == ".conllu" and test.parent.name == "en":
         spanned = list(whodid.read(test.with_suffix(".gold_conll")))

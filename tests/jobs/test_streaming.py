@@ -128,3 +128,12 @@ def test_parquet_has_the_rows_of_to_records_and_each_documents_keys(here, senten
     Path("in.jsonl").write_text("")
     convert(["in.jsonl"], output="out.parquet")
     assert parquet.read_table("out.parquet").num_rows == 0
+
+
+@pytest.mark.parametrize("times", [1, 30], ids=["short", "too long for a file's name"])
+def test_a_text_in_place_of_a_file_is_refused_with_advice(here, times):
+    text = "Owls hunt mice. " * times
+    with pytest.raises(whodid.WhodidError, match="give --text"):
+        label([text])
+    with pytest.raises(whodid.WhodidError, match="cannot be read"):
+        convert([text], output="out.jsonl")

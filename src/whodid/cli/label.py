@@ -1,6 +1,7 @@
 """`whodid label`."""
 
 import logging
+import os
 import sys
 from functools import partial
 from typing import Annotated
@@ -24,7 +25,7 @@ from whodid.cli.options import (
     files_argument,
     model_option,
 )
-from whodid.core.errors import WhodidError
+from whodid.core.errors import Place, WhodidError
 
 logger = logging.getLogger(__name__)
 
@@ -81,6 +82,12 @@ def label(
         logger.warning("--treebank has no effect on --text. Give the file of trees as FILE.")
     if text is None and not files and sys.stdin.isatty():
         raise WhodidError("there is nothing to label", "Give files, a pipe or --text")
+    if files and len(files) == 1 and " " in files[0] and not os.path.lexists(files[0]):
+        raise WhodidError(
+            "cannot be read (No such file or directory)",
+            "Check the path, or give --text to label these words themselves",
+            Place(files[0]),
+        )
     out, rejects = output_to(output, to, None), rejects_path(on_error, rejects, output)
     labeller = english.english() if model is None else load(model)
     if spans in SPANS and out.format in HEAD_FORMATS:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from stat import S_ISDIR
 
 from whodid.core.errors import Place, WhodidError
 from whodid.core.files import FilePath, display_name
@@ -36,10 +37,7 @@ def files_of(paths: Sequence[str], *outputs: FilePath | None) -> list[str]:
     own = {Path(output).resolve() for output in outputs if output not in (None, "-") and output}
     files: list[str] = []
     for path in paths:
-        if path == "-" or not Path(path).is_dir():
-            if path != "-" and not Path(path).exists():
-                cause = "cannot be read (No such file or directory)"
-                raise WhodidError(cause, "Check the path", Place(path))
+        if path == "-" or not _is_folder(path):
             files.append(path)
         elif found := [str(file) for file in _walk(Path(path)) if file.resolve() not in own]:
             files += found
@@ -48,6 +46,14 @@ def files_of(paths: Sequence[str], *outputs: FilePath | None) -> list[str]:
     if files.count("-") > 1:
         raise WhodidError("standard input can be read only once", "Give - for one file at most")
     return files
+
+
+def _is_folder(path: str) -> bool:
+    try:
+        return S_ISDIR(Path(path).stat().st_mode)
+    except OSError as error:
+        cause = f"cannot be read ({error.strerror})"
+        raise WhodidError(cause, "Check the path", Place(path)) from None
 
 
 def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
