@@ -63,7 +63,8 @@ def figures(model, test):
         "with senses": given.with_senses,
         "predicates": found.predicates,
     }
-    if "tree" in model._provides:  # otherwise the input's tree passes through
+    # A model that gives no tree passes the input's through.
+    if given.syntax_without_punctuation and "tree" in model._provides:
         shown["UAS"] = given.syntax_without_punctuation.uas
     if test.suffix == ".conllu" and test.parent.name == "en":
         spanned = list(whodid.read(test.with_suffix(".gold_conll")))

@@ -13,6 +13,7 @@ from whodid.experiments import runs
 from whodid.experiments.config import read_studies
 from whodid.experiments.estimates import Estimate
 from whodid.experiments.plan import IG_C, Setting
+from whodid.experiments.report import _verdicts
 from whodid.experiments.spans import span_gold
 from whodid.roles.subtrees import heads_to_spans
 
@@ -148,6 +149,17 @@ def test_intervals_agree_with_the_binomial_and_differences_are_paired(rng):
     right[np.flatnonzero(right)[:10]] = 0
     difference = one - Estimate.of([{"uas": [(own, 1, 1) for own in right]}], "uas")
     assert difference.mean == pytest.approx(1) and difference.interval[0] > 0
+
+
+def test_a_claim_holds_where_its_interval_has_the_papers_sign():
+    def f1(right):
+        return Estimate.of([{"f1": [(n < right, 1, 1) for n in range(100)]}], "f1")
+
+    gain, loss, noise = f1(80) - f1(50), f1(50) - f1(80), f1(51) - f1(50)
+    rows = ("all", "+1"), ("all", "-1"), ("some", "above 0"), ("none", "+1"), ("unrun", "+1")
+    cells = {"x": (gain, loss, gain, loss, None), "y": (gain, None, noise, noise, None)}
+    columns = {name: dict(zip(rows, own, strict=True)) for name, own in cells.items()}
+    assert list(_verdicts(columns).values()) == ["Yes", "Yes", "In 1 of 2", "No"]
 
 
 def test_spans_are_laid_over_words_that_are_split_otherwise():

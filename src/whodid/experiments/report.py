@@ -47,11 +47,13 @@ class _Report:
         return self._columns(part, lambda s: {(k,): self._of(s, rows[k], measure) for k in rows})
 
     def tables(self) -> Iterator[Table]:
+        claims = self._columns(None, self._claims)
         yield Table(
             "The paper's claims",
-            "Paired differences. Bold ones have an interval that leaves out zero.",
+            "Paired differences. Bold ones have an interval that leaves out zero. A claim held in "
+            "each corpus where it is bold and has the paper's sign.",
             ("Difference", "Paper"),
-            self._columns(None, self._claims),
+            {**claims, "Held?": _verdicts(claims)},
             is_of_differences=True,
         )
         yield Table(
@@ -80,7 +82,7 @@ class _Report:
         )
         for title, note, measure in (
             ("Table 7: attachment", "UAS over all words.", "uas"),
-            ("Table 8: attachment without punctuation", "The same.", "uas_without_punctuation"),
+            ("Table 8: attachment of words", "UAS without punctuation.", "uas_without_punctuation"),
         ):
             yield Table(title, note, ("Trees",), self._rows("table7", plan.TABLE7, measure))
 
@@ -123,6 +125,19 @@ class _Report:
                     size = self._results[study.name, setting][0]["sentences"]
                     found.setdefault(study.name, {}).setdefault(system, []).append((size, estimate))
         return found
+
+
+def _verdicts(claims: Mapping[str, Column]) -> Column:
+    held: dict[tuple[str, ...], list[bool]] = {}
+    for column in claims.values():
+        for (what, paper), cell in column.items():
+            if isinstance(cell, Estimate):
+                low, high = cell.interval
+                held.setdefault((what, paper), []).append(high < 0 if paper[0] == "-" else low > 0)
+    return {
+        row: "Yes" if all(own) else f"In {sum(own)} of {len(own)}" if any(own) else "No"
+        for row, own in held.items()
+    }
 
 
 def write_report(studies: Sequence[Study], results: Results, folder: Path) -> Path:
