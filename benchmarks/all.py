@@ -2,7 +2,7 @@
 
     WHODID_DATA=FOLDER python benchmarks/all.py [--pacaya JARS] [--wcluster PATH] [NAME...]
 
-A name is a script's, such as speed. All of them take about ten hours of one core.
+A name is a script's, such as speed. All of them take many hours of one core.
 """
 
 import argparse
@@ -19,13 +19,13 @@ def commands(options):
     keep = ["--keep", options.keep]
     yield ["speed", *(["--pacaya", options.pacaya] if options.pacaya else [])]
     yield ["clusters", *filter(None, [options.wcluster])]
-    yield from (["english"], ["headroom"], ["scaling"], ["accuracy", *keep], ["frontier", *keep])
+    yield from (["english"], ["headroom"], ["scaling"], ["accuracy", *keep])
     yield from (["parser"], ["spans"], ["grammars"], ["grammars", "--corpus", "fi"])
     yield from (["splitting", "test"], ["splitting", "languages"], ["partial", "test"])
     yield from (["tutorial", "--sentences", 4000], ["constituents_accuracy"], ["constituents"])
     yield from (["constituents_speed"], ["tree_kernels", "curve"], ["tree_kernels", "whole"])
     yield from (["suggest", "test"], ["suggest", "self-training"])
-    yield from (["projection", "fi"], ["new_language", *keep])
+    yield from (["projection", "fi"], ["new_language", *keep], ["frontier", *keep])
 
 
 def main():

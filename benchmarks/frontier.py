@@ -3,6 +3,7 @@
     WHODID_DATA=FOLDER python benchmarks/frontier.py --keep FOLDER [--plot docs/frontier.png]
 
 Models that `accuracy.py --keep FOLDER` left there are used again, and the others are trained.
+XLM-RoBERTa is shown if `new_language.py start --keep FOLDER` has left it there.
 Each labels EWT test on one thread, from sentences in memory, with predicates given.
 """
 
@@ -10,7 +11,7 @@ import argparse
 import time
 from pathlib import Path
 
-from accuracy import ROWS, train_row
+from accuracy import ROWS, SPANS, train_row
 from common import data_folder
 from matplotlib.figure import Figure
 
@@ -18,9 +19,11 @@ import whodid
 
 WORDS, TAGS, TREES = "words", "gold lemmas and tags", "gold trees"
 MARKERS = {WORDS: "o", TAGS: "s", TREES: "^"}
+MULTILINGUAL = "start"
 # Each row of accuracy.py with its name and what it reads. None is the bundled model.
 MODELS = {
     None: ("bundled encoder", WORDS),
+    MULTILINGUAL: ("XLM-RoBERTa", WORDS),
     "en-words-supervised": ("supervised", WORDS),
     "en-words": ("joint", WORDS),
     "en-words-spans": ("joint, trained on spans", WORDS),
@@ -35,6 +38,7 @@ MODELS = {
     "en-constituents-subset-tree": ("subset-tree", TREES),
     "en-constituents-partial-tree": ("partial-tree", TREES),
 }
+TICKS = (300, 1000, 3000, 10_000, 30_000)
 ROUNDS = 4  # the models take turns, so that a busy machine slows them all
 
 
@@ -44,12 +48,13 @@ def measured(data, folder):
         "head": list(whodid.read(data / "en/test.conllu")),
         "span": list(whodid.read(data / "en/test.gold_conll")),
     }
-    for row in filter(None, MODELS):
-        if not (folder / row).exists():
+    for row in MODELS:
+        if row in ROWS and not (folder / row).exists():
             train_row(row, data, folder)
-    labels = {row: whodid.load(folder / row).label if row else whodid.label for row in MODELS}
-    learnt = {row: "span" if row and "gold_conll" in ROWS[row][0] else "head" for row in MODELS}
-    outputs, seconds = {row: [] for row in MODELS}, dict.fromkeys(MODELS, 0.0)
+    rows = [row for row in MODELS if row is None or (folder / row).exists()]
+    labels = {row: whodid.load(folder / row).label if row else whodid.label for row in rows}
+    learnt = {row: "span" if row in ROWS and ROWS[row][:2] == SPANS else "head" for row in rows}
+    outputs, seconds = {row: [] for row in rows}, dict.fromkeys(rows, 0.0)
     share = -(-len(gold["head"]) // ROUNDS)
     for turn in range(ROUNDS):
         for row, label in labels.items():
@@ -69,20 +74,31 @@ def measured(data, folder):
 def plot(points, path):
     figure = Figure(figsize=(11, 4.6), layout="constrained")
     for axes, match in zip(figure.subplots(1, 2), ("head", "span"), strict=True):
-        own = sorted((f1[match], speed, *rest) for *rest, speed, f1 in points if match in f1)
+        own = sorted((speed, f1[match], *rest) for *rest, speed, f1 in points if match in f1)
         for reads, marker in MARKERS.items():
-            pairs = [(speed, f1) for f1, speed, _, given in own if given == reads]
+            pairs = [(speed, f1) for speed, f1, _, given in own if given == reads]
             axes.scatter(*zip(*pairs, strict=True), marker=marker, label=reads)
-        for number, (f1, speed, name, _) in enumerate(own):
-            offset = (0, 6 if number % 2 else -13)  # neighbours in F1 take opposite sides
-            axes.annotate(
-                name, (speed, f1), offset, textcoords="offset points", ha="center", size=8
-            )
         axes.set(xscale="log", xlabel="Words a CPU second", ylabel=f"Argument {match}s, F1")
+        axes.set_xticks(TICKS, [f"{tick:,}" for tick in TICKS])
+        axes.minorticks_off()
         axes.margins(0.12)
         axes.grid(alpha=0.3)
         axes.legend(title="Reads", loc="lower left")
+        name_points(axes, own)
     figure.savefig(path, dpi=90)
+
+
+def name_points(axes, points):
+    """Each name takes the first place in which it covers no other."""
+    axes.figure.draw_without_rendering()
+    taken = []
+    for speed, f1, name, _ in points:
+        text = axes.annotate(name, (speed, f1), (0, 0), textcoords="offset points", size=8)
+        for side, *offset in (("center", 0, 6), ("center", 0, -13), ("left", 6, -3)):
+            text.set(position=offset, ha=side)
+            if not text.get_window_extent().count_overlaps(taken):
+                break
+        taken.append(text.get_window_extent())
 
 
 def main():
