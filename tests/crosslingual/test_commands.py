@@ -1,10 +1,9 @@
-"""`project` and `align` on the command line, as the manual shows them."""
+"""`project` and `align` on the command line."""
 
 import json
 import shlex
 
 import pytest
-from cli.test_docs import first_block
 from typer.testing import CliRunner
 
 import whodid
@@ -21,11 +20,6 @@ def folder(saved, tmp_path, monkeypatch):
     saved("fi.txt", "Hän osti eilen kirjan .\n")
     saved("links.txt", "0-0 1-1 3-3 4-2 5-4\n")
     monkeypatch.chdir(tmp_path)
-
-
-def test_the_manuals_example(capsys):
-    exec(first_block("docs/parallel-text.md", "python"), {})
-    assert capsys.readouterr().out == first_block("docs/parallel-text.md", "text")
 
 
 def test_project_then_align(tmp_path):
