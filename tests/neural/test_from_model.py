@@ -48,7 +48,9 @@ def test_a_rebuilt_network_scores_as_its_source_under_respelled_and_new_roles(
     old = [0, *(1 + start.decoder.roles.index(role) for role in ("ARG0", "ARG1"))]
     for sentence in corpus[:2]:
         place = [sentence.frames[0].predicate.index]
-        before, after = (n.score(n.encode(sentence.words), place) for n in (start.network, network))
+        before, after = (
+            n.score([(*n.encode([sentence.words]), place)])[0] for n in (start.network, network)
+        )
         shared = after.role[..., same] / after.role[..., same].sum(-1, keepdims=True)
         assert shared == pytest.approx(before.role[..., old], abs=0.03)
         assert np.exp(after.start) == pytest.approx(np.exp(before.start), abs=0.01)
