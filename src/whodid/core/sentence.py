@@ -24,13 +24,17 @@ ALL_LAYERS = WORD_LAYERS | {"phrases": "phrases", "entities": "entities"}
 
 @dataclass(frozen=True, slots=True)
 class Predicate:
-    """The word that evokes a frame. Its sentence fills in `text`, `start` and `end`."""
+    """The word that evokes a frame. Its sentence fills in `text`, `start` and `end`.
+
+    A `guessed` sense is one that no frame file has, or without frame files no training sentence.
+    """
 
     index: int
     _: KW_ONLY
     sense: str | None = None
     lemma: str | None = None
     particles: tuple[int, ...] = ()
+    guessed: bool = False
     text: str = field(default="", compare=False)
     start: int | None = field(default=None, compare=False)
     end: int | None = field(default=None, compare=False)
