@@ -21,6 +21,7 @@ from whodid.formats.jsonl_writer import write_jsonl
 from whodid.formats.layout import Layout
 from whodid.formats.parquet import write_parquet
 from whodid.formats.penn import open_ptb, parses, write_ptb
+from whodid.formats.structured import refuse_structured
 from whodid.formats.text import line_sentences, open_text
 from whodid.formats.treebank import with_trees
 from whodid.formats.unchecked import checked_only, kept_marked
@@ -107,7 +108,9 @@ def open_corpus(
     line, whose words are split by `rules` or at `spaces`.
     """
     file = Input(path, predicted_columns=bool(predicted_columns))
-    format = format or format_of_ending(path) or detect(file)
+    if format is None:
+        format = format_of_ending(path) or detect(file)
+        refuse_structured(file, format)
     opener = FORMATS[format].open if format in FORMATS else None
     if opener is None:
         raise WhodidError(
