@@ -63,6 +63,20 @@ def test_malformed_files_and_repeated_ids_are_reported_and_skipped(folder, caplo
     assert "spill.xml: pour.01 is defined again" in caplog.messages[1]
 
 
+@pytest.mark.parametrize(
+    "example",
+    [
+        "<example src=a diary>\n<text>Tea & milk</text></example>",
+        '<example name="one"><arg n="1">the tea</rel>\n</example><example/>',
+        '<example name="empty"/>',
+    ],
+)
+def test_bad_xml_inside_an_example_costs_nothing(folder, example, caplog):
+    (folder / "pour.xml").write_text(POUR.replace("<roles>", example + "<roles>"))
+    assert read_rolesets(folder) == EXPECTED
+    assert not caplog.messages
+
+
 def test_what_holds_no_frames_is_refused(tmp_path, archive):
     (tmp_path / "empty").mkdir()
     archive.write_bytes(archive.read_bytes()[:200])
@@ -79,10 +93,8 @@ def test_public_frame_files_have_their_known_counts(shared):
     files = {name: c for g in groups for name, c in g.items() if name.startswith("frames/")}
     assert len(files) == 8
     for name, expected in files.items():
+        rolesets = read_rolesets(folder / name)
+        assert len(rolesets) == (folder / name).read_text("utf-8").count("<roleset ")
         if expected["well_formed"]:
-            rolesets = read_rolesets(folder / name)
             assert len(rolesets) == expected["rolesets"]
             assert sum(len(roleset.roles) for roleset in rolesets) == expected["roles"]
-        else:
-            with pytest.raises(WhodidError, match="no rolesets"):
-                read_rolesets(folder / name)

@@ -1,6 +1,7 @@
 """PropBank frame files: rolesets with their aliases and roles. Examples are never read."""
 
 import logging
+import re
 import tarfile
 import zlib
 from collections.abc import Iterator
@@ -14,6 +15,10 @@ from whodid.core.files import FilePath
 logger = logging.getLogger(__name__)
 
 _REMEDY = "Give a folder of PropBank frame files (.xml), or a .tar.gz of one"
+# They are cut out before parsing, since some of PropBank's own are not well-formed.
+_EXAMPLE = re.compile(
+    rb"<example(?:\s[^<>]*)?(?<!/)>(?:(?!</?example[\s>]).)*+</example>", re.DOTALL
+)
 
 
 class Alias(NamedTuple):
@@ -78,7 +83,7 @@ def _frame_files(path: Path) -> Iterator[tuple[str, bytes]]:
 
 def _parse(name: str, content: bytes) -> Iterator[Roleset]:
     try:
-        frameset = ElementTree.fromstring(content)
+        frameset = ElementTree.fromstring(_EXAMPLE.sub(_line_breaks, content))
     except (ElementTree.ParseError, LookupError, ValueError) as error:
         logger.warning("%s: skipped, since it is not well-formed XML (%s)", name, error)
         return
@@ -101,6 +106,11 @@ def _parse(name: str, content: bytes) -> Iterator[Roleset]:
             ]
             identifier, gloss = _attribute(roleset, "id"), _attribute(roleset, "name")
             yield Roleset(identifier, gloss, tuple(aliases), tuple(roles))
+
+
+def _line_breaks(example: re.Match[bytes]) -> bytes:
+    """So that a later fault is reported at its own line."""
+    return b"\n" * example[0].count(b"\n")
 
 
 def _attribute(element: ElementTree.Element, name: str) -> str:
