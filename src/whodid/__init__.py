@@ -3,6 +3,7 @@
 The names in `__all__` are the public API. Everything in the subpackages may change.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +23,10 @@ if TYPE_CHECKING:
     from whodid.pipeline.projection import project
     from whodid.pipeline.suggest import suggest
     from whodid.pipeline.training import train
+
+# Otherwise importing ONNX Runtime stores a device id and reports on its use. It is set here, so
+# that it holds in every process that runs any of whodid, whichever module is imported first.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 __all__ = [
     "Alignment",
