@@ -142,7 +142,7 @@ def test_content_tells_the_format(saved, load, name):
 
 @pytest.mark.parametrize(
     "text",
-    ["Owls hunt mice.\n", "1\tOwls hunt.\n2\tMice hide.\n", "# Notes\nsee *\n", "{curly} text\n"],
+    ["Owls hunt mice.\n", "1.\tOwls hunt.\n2.\tMice hide.\n", "# Notes\nsee *\n", "{curly} text\n"],
 )
 def test_prose_is_not_taken_for_a_corpus(saved, text):
     assert open_corpus(saved("prose.txt", text)).format == "text"

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from whodid.cli.options import LocalWorkers, Scheduler, Threads, files_argument
+from whodid.cli.options import From, LocalWorkers, Scheduler, Threads, files_argument
 
 
 def cluster(
@@ -16,6 +16,7 @@ def cluster(
     output: Annotated[
         str, typer.Option("--output", "-o", metavar="PATHS", help="The paths file to write.")
     ] = "-",
+    source_format: From = None,
     clusters: Annotated[int, typer.Option(metavar="N", help="How many clusters to make.")] = 1000,
     min_count: Annotated[
         int, typer.Option(metavar="N", help="Leave out words seen fewer times than this.")
@@ -38,6 +39,7 @@ def cluster(
     def lines() -> Iterator[brown.ClusteredWord]:  # lazy, so that a bad output path fails at once
         yield from brown.cluster(
             *files_of(files or ["-"], output),
+            format=source_format,
             clusters=clusters,
             min_count=min_count,
             exchange_passes=exchange_passes,

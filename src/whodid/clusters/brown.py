@@ -10,15 +10,17 @@ from whodid.clusters.paths import ClusteredWord
 from whodid.core.arrays import Ints
 from whodid.core.dask_cluster import joined
 from whodid.core.errors import WhodidError
-from whodid.core.files import FilePath, read_lines
+from whodid.core.files import FilePath
 from whodid.core.threads import Workers
-from whodid.formats.corpus import format_of_ending, read
+from whodid.formats.base import Input
+from whodid.formats.corpus import format_of, opener_of
 
 MOST_CLUSTERS = 10_000  # the tables take 32 bytes for each pair of clusters
 
 
 def cluster(
     *sources: FilePath | Iterable[Sequence[str]],
+    format: str | None = None,
     clusters: int = 1000,
     min_count: int = 2,
     exchange_passes: int = 1,
@@ -28,9 +30,10 @@ def cluster(
 ) -> list[ClusteredWord]:
     """Cluster the words seen `min_count` times or more, ordered by path and then by frequency.
 
-    A source is a text file with a sentence a line (`-` is standard input), a corpus with a
-    format's ending, or an iterable of word lists. With no `exchange_passes` this is Brown's greedy
-    algorithm and nothing else. Words are counted on a Dask `scheduler`, or on that many `workers`.
+    A source is a text file with a sentence a line (`-` is standard input), a corpus, or an
+    iterable of word lists. `format` is that of the files, as for `read`. With no `exchange_passes`
+    this is Brown's greedy algorithm and nothing else. Words are counted on a Dask `scheduler`, or
+    on that many `workers`.
     """
     if not 1 <= clusters <= MOST_CLUSTERS:
         raise WhodidError(f"cannot make {clusters} clusters", f"Ask for 1 to {MOST_CLUSTERS}")
@@ -45,7 +48,7 @@ def cluster(
 
     with Workers(threads) as own_threads:
         with joined(scheduler, workers):
-            words, bigrams = count_bigrams(_sentences(sources), min_count)
+            words, bigrams = count_bigrams(_sentences(sources, format), min_count)
         if not words and min_count == 1:
             raise WhodidError("the text has no words", "Give text with a sentence on each line")
         if not words:
@@ -69,12 +72,19 @@ def cluster(
     return sorted(found, key=lambda line: line.path)
 
 
-def _sentences(sources: Iterable[FilePath | Iterable[Sequence[str]]]) -> Iterator[Sequence[str]]:
+def _read(file: Input, format: str | None) -> Iterator[Sequence[str]]:
+    format = format or format_of(file)
+    if format == "text":
+        return (line.rstrip("\r\n") for _, line in file.lines())
+    return (sentence.words for sentence in opener_of(file, format)(file).sentences())
+
+
+def _sentences(
+    sources: Iterable[FilePath | Iterable[Sequence[str]]], format: str | None
+) -> Iterator[Sequence[str]]:
     for source in sources:
-        if isinstance(source, str | os.PathLike) and format_of_ending(source):
-            yield from (sentence.words for sentence in read(source))
-        elif isinstance(source, str | os.PathLike):
-            yield from (line for _, line in read_lines(source))
+        if isinstance(source, str | os.PathLike):
+            yield from _read(Input(source), format)
         else:
             for sentence in source:
                 if isinstance(sentence, str):

@@ -17,6 +17,7 @@ from typing import Any, TextIO
 
 from whodid.core import limits
 from whodid.core.errors import Place, WhodidError
+from whodid.core.signatures import refuse_binary
 
 FilePath = str | os.PathLike[str]
 
@@ -47,8 +48,10 @@ def raw_lines(path: FilePath) -> Iterator[tuple[int, str]]:
         ) as stream:
             pieces = iter(partial(stream.readline, limits.LONGEST_LINE + 1), "")
             for number, line in enumerate(pieces, 1):
-                if number == 1 and "\0" in line:  # UTF-16 or no text at all, so no line will do
-                    check_text(line, Place(name, number))
+                if number == 1:
+                    refuse_binary(line, Place(name))
+                    if "\0" in line:  # UTF-16 or no text at all, so no line will do
+                        check_text(line, Place(name, number))
                 yield number, line
                 while len(line) > limits.LONGEST_LINE and line[-1] not in "\r\n":
                     line = next(pieces, "")

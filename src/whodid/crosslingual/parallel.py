@@ -9,8 +9,7 @@ from whodid.core.files import FilePath
 from whodid.core.limits import check_lengths
 from whodid.core.sentence import Sentence
 from whodid.formats.base import Input
-from whodid.formats.corpus import FORMATS, format_of_ending
-from whodid.formats.detect import detect
+from whodid.formats.corpus import FORMATS, format_of, opener_of
 from whodid.formats.text import line_sentences
 
 logger = logging.getLogger(__name__)
@@ -62,11 +61,9 @@ def describe(pairs: Sequence[Pair], number: int) -> str:
 
 def _read(path: FilePath, format: str | None, split: str | None, aligned: bool) -> list[Sentence]:
     file = Input(path)
-    format = format or format_of_ending(path) or detect(file)
+    format = format or format_of(file)
     if format != "text":
-        if (opener := FORMATS[format].open) is None:
-            raise WhodidError(f"{format} cannot be read", "Give a corpus or text", Place(file.name))
-        return list(opener(file).sentences())
+        return list(opener_of(file, format)(file).sentences())
     lines = [line for _, line in file.lines()]
     while lines and not lines[-1].strip():
         lines.pop()

@@ -108,16 +108,8 @@ def open_corpus(
     line, whose words are split by `rules` or at `spaces`.
     """
     file = Input(path, predicted_columns=bool(predicted_columns))
-    if format is None:
-        format = format_of_ending(path) or detect(file)
-        refuse_structured(file, format)
-    opener = FORMATS[format].open if format in FORMATS else None
-    if opener is None:
-        raise WhodidError(
-            f"{format!r} is not a format that can be read",
-            f"Give --from one of {', '.join(name for name in FORMATS if FORMATS[name].open)}",
-            Place(file.name),
-        )
+    format = format or format_of(file)
+    opener = opener_of(file, format)
     if predicted_columns and format not in _WITH_PREDICTED_COLUMNS:
         raise WhodidError(
             f"{format} has no predicted columns; only conll09 and conll08 do",
@@ -142,6 +134,24 @@ def open_corpus(
             Place(os.fspath(treebank)),
         )
     return Corpus(format, _with_treebank(opener(file), Input(treebank)))
+
+
+def format_of(file: Input) -> str:
+    """By its ending, or else its first lines. A structured file with no reader is refused."""
+    format = format_of_ending(file.path) or detect(file)
+    refuse_structured(file, format)
+    return format
+
+
+def opener_of(file: Input, format: str) -> Callable[[Input], Reader]:
+    opener = FORMATS[format].open if format in FORMATS else None
+    if opener is None:
+        raise WhodidError(
+            f"{format!r} is not a format that can be read",
+            f"Give --from one of {', '.join(name for name in FORMATS if FORMATS[name].open)}",
+            Place(file.name),
+        )
+    return opener
 
 
 def _open_lines(file: Input, *, at_spaces: bool) -> Reader:

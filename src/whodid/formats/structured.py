@@ -1,18 +1,177 @@
-"""Refusing structured files that have no reader, so that their markup is never taken for prose."""
+"""Refusing structured files that have no reader, so that their markup is never taken for prose.
 
+Each sign is one that prose does not show by chance: a comma, a tag or a `#` alone is none.
+"""
+
+import re
+from collections.abc import Sequence
+from itertools import islice
 from pathlib import PurePath
 
 from whodid.core.errors import Place, WhodidError
 from whodid.formats.base import Input
+from whodid.formats.delimited import delimited_format
 
-_ENDINGS = {".csv": "CSV", ".rtf": "RTF", ".srt": "SRT"}
+_LINES, _CHARACTERS = 200, 100_000  # of a file's beginning, to judge it by
+
+_ENDINGS = {
+    "CSV": "csv",
+    "TSV": "tsv tab",
+    "JSON": "json ipynb",
+    "Markdown": "md markdown mdx rmd qmd",
+    "reStructuredText": "rst",
+    "AsciiDoc": "adoc",
+    "HTML": "html htm xhtml",
+    "XML": "xml tei tmx xlf xliff xmi trs exb svg fodt",
+    "ELAN": "eaf",
+    "FLEx": "flextext",
+    "RTF": "rtf",
+    "SRT": "srt",
+    "WebVTT": "vtt",
+    "SubStation Alpha": "ass ssa",
+    "Toolbox": "sfm tbt",
+    "brat": "ann",
+    "CHAT": "cha",
+    "LaTeX": "tex latex",
+    "BibTeX": "bib",
+    "TextGrid": "textgrid",
+    "YAML": "yaml yml",
+    "TOML or INI": "toml ini",
+    "PDF": "pdf",
+    "Word": "doc docx",
+    "Excel": "xls xlsx",
+    "PowerPoint": "ppt pptx",
+    "OpenDocument": "odt ods odp",
+    "EPUB": "epub",
+    "a zip archive": "zip",
+    "Parquet": "parquet",
+}
+_OF_ENDING = {f".{end}": name for name, endings in _ENDINGS.items() for end in endings.split()}
+
+_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_CUE = r"\d+:\d\d:\d\d[,.]\d+ *-->"
+_OPENINGS = {
+    "RTF": r"\{\\rtf",
+    "PDF": r"%PDF-\d",
+    "PostScript": r"%!PS",
+    "WebVTT": r"WEBVTT(?:\s|$)",
+    "SRT": rf"(?:\d+\s*\n)?{_CUE}",
+    "SubStation Alpha": r"\[Script Info\]",
+    "TextGrid": r'(?:File type = )?"(?:ooTextFile|Praat chronological TextGrid)',
+    "Toolbox": r"\\_sh\s",
+    "CHAT": r"@(?:UTF8|Begin)\n",
+    "BibTeX": r"(?:%.*\n\s*)*+@\w+\{[^\s,]+,",
+    "LaTeX": r"(?:%.*\n\s*)*+\\(?:documentclass|usepackage|begin|chapter|(?:sub)*section)\*?[\[{]",
+    "JSON": rf"(?:\[\s*)*+\{{\s*{_STRING}\s*:"
+    rf"|(?:\[\s*)++{_STRING}\s*(?:,\s*[\"\d]|\]\s*(?:[,\]\[]|$))",
+    "Markdown": r"---\n(?:[\w-]+:.*\n(?:[ -] .*\n)*+)++---\n\s*+(?![\w-]+:)\S",  # front matter
+    "YAML": r"%YAML|---\n(?:- )?[a-z_][\w-]*:\s",
+    "Org": r"(?i:#\+title:)",
+}
+
+_PROLOGUE = re.compile(r"(?:(?:<\?xml.*?\?>|<!--.*?-->)\s*)*+", re.DOTALL)
+_TAG = re.compile(r"<(!doctype\s+)?([a-z][\w:.-]*)(?:\s[^<>]*)?/?>", re.IGNORECASE)
+# Prose may begin with emphasis, and a language model's text with <s> or <unk>.
+_INLINE = re.compile(r"[abisuq]|em|strong|br|code|su[bp]|unk|[be]os")
+_HTML = re.compile(
+    r"html|head|body|meta|title|style|script|div|p|h\d|[uo]l|li|table|span|article|section|main"
+    r"|header|nav|blockquote"
+)
+
+_MARKDOWN_LINK = re.compile(r"(?<![\w\]])\[[^\[\]\n]+\]\([^\s()]*[./#][^\s()]+\)")
+_MARKDOWN_BLOCK = re.compile(
+    r"^```[\w+-]*\n(?:.*\n)*?```$|^\|? *:?-{3,}:? *(?:\| *:?-{3,}:? *)++\|?$", re.MULTILINE
+)
+_MARKDOWN_HINTS = (
+    _MARKDOWN_LINK,
+    re.compile(r"(?:\A|\n\n)# \w.*(?<![.:,;])\n(?!#)"),  # with a second line, it is a comment
+    re.compile(r"(?:\A|\n\n)#{2,6} \w.*\n(?!#)"),
+    re.compile(r"(?<![*\w])\*\*\w[^*\n]*(?<! )\*\*(?![*\w])"),
+    re.compile(r"(?<![`\w])`[^`'\s][^`'\n]*(?<! )`(?![`\w])"),
+)
+
+_KEY = r"[a-z_][\w-]*:"
+_NESTED_KEY = re.compile(rf"^(?:{_KEY}\n *(?: |- )|- {_KEY} .*\n +){_KEY}\s", re.MULTILINE)
+_RECORD_KEY = re.compile(r"^(?:- )?(?:id|texts?|sentences?|documents?):\s", re.MULTILINE)
 
 
 def refuse_structured(file: Input, format: str) -> None:
     """`format` is the one that the file would be read as."""
-    if format == "text" and (name := _ENDINGS.get(PurePath(file.name).suffix.lower())):
+    if format not in ("text", "html", "parquet"):
+        return
+    ending = PurePath(file.name.lower().removesuffix(".gz")).suffix
+    if name := _OF_ENDING.get(ending) or structured_format(_beginning(file)):
         raise WhodidError(
             f"this is {name}, which whodid does not read",
-            "Save its prose as plain text, or give --from text to label it as it stands",
+            "Save its prose as plain text, or give --from text to take it as it stands",
             Place(file.name),
         )
+
+
+def _beginning(file: Input) -> str:
+    text = ""
+    for _, line in islice(file.peek(), _LINES):
+        text += line[: _CHARACTERS - len(text)].rstrip("\r\n ") + "\n"
+        if len(text) >= _CHARACTERS:
+            break
+    return text
+
+
+def structured_format(text: str) -> str | None:
+    """The name of the format that begins so, or None for prose."""
+    opening = text.lstrip()
+    for format, pattern in _OPENINGS.items():
+        if re.match(pattern, opening):
+            return format
+    lines = [line for line in text.split("\n") if line.strip()]
+    if name := _tagged_format(opening) or _line_format(lines):
+        return name
+    return "Markdown" if _is_markdown(opening, lines) else delimited_format(text)
+
+
+def _tagged_format(text: str) -> str | None:
+    is_declared = text.startswith("<?xml")
+    prologue = _PROLOGUE.match(text)
+    tag = _TAG.match(text, prologue.end() if prologue else 0)
+    if tag is None:
+        return "XML" if is_declared else None
+    root = tag[2].lower()
+    is_closed = f"</{root}>" in text.lower() or len(re.findall(r"</\w+>|/>", text)) > 2
+    is_element = is_closed and not _INLINE.fullmatch(root)
+    if not (is_declared or tag[1] or root == "html" or is_element):
+        return None
+    if root == "annotation_document":
+        return "ELAN"
+    if "<interlinear-text" in text:
+        return "FLEx"
+    return "HTML" if _HTML.fullmatch(root) else "XML"
+
+
+def _line_format(lines: Sequence[str]) -> str | None:
+    def count(pattern: str) -> int:
+        return sum(bool(re.match(pattern, line)) for line in lines)
+
+    if count(r"T\d+\t\S+ \d+ \d+") and 2 * count(r"[TERAMN#*]\d*\t") > len(lines):
+        return "brat"
+    if 2 * count(r"\\[a-z_]\w*(?:\s|$)") > max(len(lines), 2):
+        return "Toolbox"
+    if count(r"\s*\\(?:begin|end|(?:sub)*section|label)\*?\{") > 1:
+        return "LaTeX"
+    if count(r"\.\. (?:[\w-]+::|_[\w -]+:)"):
+        return "reStructuredText"
+    section, setting = r"\[+[\w. -]+\]+$", r"[\w.-]+ ?= ?\S"
+    if count(section) and count(setting) and count(rf"{section}|{setting}|[\s#;\]]") == len(lines):
+        return "TOML or INI"
+    # A transcript or a list of options has a word and a colon on each line too, but is flat.
+    if len(lines) > 1 and count(rf"{_KEY}(?:\s|$)|- |\s|#|---") == len(lines):
+        text = "\n".join(lines) + "\n"
+        if _NESTED_KEY.search(text) or _RECORD_KEY.search(text):
+            return "YAML"
+    return None
+
+
+def _is_markdown(text: str, lines: Sequence[str]) -> bool:
+    """One pasted link does not make a long text Markdown."""
+    if _MARKDOWN_BLOCK.search(text) or 10 * len(_MARKDOWN_LINK.findall(text)) > len(lines):
+        return True
+    return sum(bool(hint.search(text)) for hint in _MARKDOWN_HINTS) > 1

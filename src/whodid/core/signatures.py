@@ -1,0 +1,31 @@
+"""Naming a binary file by its first bytes."""
+
+import re
+
+from whodid.core.errors import Place, WhodidError
+
+_ZIP = rb"PK\x03\x04"
+_SIGNATURES = {
+    "Word": _ZIP + rb".*word/",
+    "Excel": _ZIP + rb".*xl/",
+    "EPUB": _ZIP + rb".*application/epub",
+    "OpenDocument": _ZIP + rb".*application/vnd\.oasis",
+    "a zip archive, such as a Word, Excel, PowerPoint, OpenDocument or EPUB file": _ZIP,
+    "a Word, Excel or PowerPoint file": rb"\xd0\xcf\x11\xe0",
+    "Parquet": rb"PAR1\x15",
+    "Arrow": rb"ARROW1\0",
+    "SQLite": rb"SQLite format 3\0",
+    "a tar archive": rb".{257}ustar(?:\0|  \0)",
+}
+
+
+def refuse_binary(first_line: str, place: Place) -> None:
+    """The line keeps bytes that are not UTF-8 as surrogate escapes."""
+    start = first_line[:300].encode(errors="surrogateescape")
+    for name, signature in _SIGNATURES.items():
+        if re.match(signature, start, re.DOTALL):
+            raise WhodidError(
+                f"this is {name}, which whodid does not read",
+                "Save or unpack what it holds as UTF-8 text",
+                place,
+            )
