@@ -62,7 +62,8 @@ FLAGS = {
     "explain": "--text -m --model --sentence --predicate --argument --against --top --json "
     "--predicates --from --predicted-columns --gold-columns --treebank",
     "cluster": "-o --output --clusters --min-count --exchange-passes --threads "
-    "--scheduler --workers",
+    "--scheduler --workers "
+    "--from",
 }
 
 
