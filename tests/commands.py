@@ -14,3 +14,10 @@ def run(*arguments, succeeds=True, prelude=None, **options):
     assert "Traceback" not in done.stderr, done.stderr
     assert (done.returncode == 0) == succeeds, done.stderr
     return done
+
+
+def call(*arguments):
+    """The same in this process, where a mistake is raised."""
+    from whodid.cli import app
+
+    app(list(map(str, arguments)), standalone_mode=False)

@@ -1,9 +1,12 @@
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice
+from types import SimpleNamespace
 
 import pytest
 
+from whodid.core import pool
 from whodid.core.errors import WhodidError
 from whodid.core.pool import spread
 
@@ -58,3 +61,17 @@ def test_results_come_before_a_later_failure_to_make_a_job():
     assert [next(results), next(results)] == [1, 2]
     with pytest.raises(WhodidError, match="broken"):
         next(results)
+
+
+def test_windows_gets_no_more_processes_than_it_can_wait_for(monkeypatch):
+    asked = []
+
+    def executor(count, context, start, arguments):
+        asked.append(count)
+        monkeypatch.setattr(pool, "_parcel", *arguments, raising=False)
+        return ThreadPoolExecutor(1)
+
+    monkeypatch.setattr(pool, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(pool, "ProcessPoolExecutor", executor)
+    assert list(spread(abs, [-1, -2], 128, are_long=True)) == [1, 2]
+    assert asked == [61]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from commands import WHODID, run
+from commands import WHODID, call, run
 
 import whodid
 from whodid.cli.convert import convert
@@ -83,7 +83,7 @@ def test_a_folder_gives_its_files_in_order_less_the_jobs_own(here, model):
     Path("texts/a.txt").write_text("the owl chased the goat .")
     Path("texts/.DS_Store").write_bytes(b"\0\1")
     for _ in range(2):
-        label(["texts"], model=str(model), output="texts/out.jsonl", on_error="skip")
+        call("label", "texts", "-m", model, "-o", "texts/out.jsonl", "--on-error", "skip")
         found = list(whodid.read("texts/out.jsonl"))
         assert [s.document for s in found] == ["texts/a.txt", "texts/b/one.txt.gz"]
 

@@ -1,4 +1,4 @@
-"""A model folder from anyone: it runs no code, reads nothing outside itself, and overruns no array.
+"""A model folder from anyone: it runs no code, takes in no private file, and overruns no array.
 
 Each change here has its checksum put right, as a stranger's would.
 """
@@ -6,6 +6,7 @@ Each change here has its checksum put right, as a stranger's would.
 import hashlib
 import io
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -56,12 +57,37 @@ def test_an_array_that_claims_a_vast_size(tmp_path):
         whodid.load(model)
 
 
-def test_files_outside_the_folder_are_not_read(tmp_path):
+def as_links(model, cache):
+    """As a download cache keeps it: each file a link to a blob that is named by its hash."""
+    cache.mkdir()
+    for file in list(model.iterdir()):
+        blob = file.replace(cache / hashlib.sha256(file.read_bytes()).hexdigest())
+        file.symlink_to(os.path.relpath(blob, model))
+
+
+def test_a_folder_of_links_loads_and_its_checksums_are_verified(tmp_path):
     model = unpacked("joint-1", tmp_path)
-    (model / "model.json").rename(tmp_path / "outside")
-    (model / "model.json").symlink_to(tmp_path / "outside")
-    with pytest.raises(whodid.WhodidError, match="link to outside"):
+    expected = list(whodid.load(model).label(WORDS, predicates="find"))
+    as_links(model, tmp_path / "blobs")
+    assert list(whodid.load(model).label(WORDS, predicates="find")) == expected
+    (model / "model.json").resolve().write_text("{}")
+    with pytest.raises(whodid.WhodidError, match="checksum differs"):
         whodid.load(model)
+
+
+@pytest.mark.parametrize("name", ["model.json", "manifest.json"])
+@pytest.mark.parametrize("kind", ["file", "pipe"])
+def test_a_link_brings_in_nothing_that_the_models_maker_did_not_have(tmp_path, name, kind):
+    model, private = unpacked("joint-1", tmp_path), tmp_path / "private"
+    private.write_text('{"diary": "hidden"}') if kind == "file" else os.mkfifo(private)
+    (model / name).unlink()
+    (model / name).symlink_to(private)
+    with pytest.raises(whodid.WhodidError, match="damaged") as refusal:
+        whodid.load(model)
+    assert "hidden" not in str(refusal.value)
+
+
+def test_a_manifest_cannot_name_a_file_outside_the_folder(tmp_path):
     model = unpacked("joint-1", tmp_path / "second")
     put(model, "../outside", b"")
     with pytest.raises(whodid.WhodidError, match="outside is missing"):

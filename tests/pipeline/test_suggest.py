@@ -165,8 +165,7 @@ def test_a_round_of_labelling(model, tmp_path):
     command(*options, "-n", 6, "-o", first)
     with pytest.raises(WhodidError, match="nothing to train on"):
         whodid.train(first)
-    with pytest.raises(WhodidError, match="may hold corrections"):
-        command(*options, "-o", first)
+    command(*options, "-n", 6, "-o", first)  # nobody has touched it yet
 
     sheet = first.read_text().replace("status: unchecked", "status: done", 4)
     sheet = sheet.replace("ARG0", "doer").replace("roles:", "roles: unseen")

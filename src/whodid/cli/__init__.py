@@ -1,7 +1,5 @@
 """The command line. Commands import what they need when they run, so that help is instant."""
 
-import os
-import sys
 from typing import Annotated
 
 import typer
@@ -10,8 +8,10 @@ from whodid.cli import corpus
 from whodid.cli.align import align
 from whodid.cli.check import check
 from whodid.cli.cluster import cluster
-from whodid.cli.console import reporting, say
+from whodid.cli.commands import Commands
+from whodid.cli.console import reporting
 from whodid.cli.convert import convert
+from whodid.cli.ending import ending_cleanly
 from whodid.cli.explain import explain
 from whodid.cli.folds import folds
 from whodid.cli.label import label
@@ -20,9 +20,10 @@ from whodid.cli.reproduce import reproduce
 from whodid.cli.score import score
 from whodid.cli.suggest import suggest
 from whodid.cli.train import train
-from whodid.core.errors import WhodidError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    cls=Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+)
 _COMMANDS = label, train, score, convert, check, cluster, folds, explain, project, align, suggest
 for command in (*_COMMANDS, reproduce):
     app.command()(command)
@@ -47,12 +48,5 @@ def _whodid(
 
 
 def main() -> None:
-    try:
-        with reporting():
-            app(prog_name="whodid")
-    except WhodidError as error:
-        say(f"Error: {error}", "red")
-        sys.exit(1)
-    except BrokenPipeError:  # the reader has seen enough; keep Python's exit from flushing again
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
+    with ending_cleanly(), reporting():
+        app(prog_name="whodid", windows_expand_args=False)  # `Commands` expands only paths

@@ -14,7 +14,14 @@ def cluster(
     ] = None,
     *,
     output: Annotated[
-        str, typer.Option("--output", "-o", metavar="PATHS", help="The paths file to write.")
+        str,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="OUT",
+            help="The paths file to write.",
+            show_default="standard output",
+        ),
     ] = "-",
     source_format: From = None,
     clusters: Annotated[int, typer.Option(metavar="N", help="How many clusters to make.")] = 1000,

@@ -38,6 +38,7 @@ def reproduce(
 ) -> None:
     """Run the experiments of Gormley et al. (2014), and write their tables and plots."""
     from whodid.core.dask_cluster import joined
+    from whodid.core.guard import reserve
     from whodid.core.threads import core_count
     from whodid.experiments.config import read_studies
     from whodid.experiments.plots import require_matplotlib
@@ -47,6 +48,8 @@ def reproduce(
     studies = read_studies(config, data, list(dict.fromkeys(only.split(","))) if only else [])
     if any("figure3" in study.parts for study in studies):
         require_matplotlib()
+    for name in ("tables.md", "tables.json", "figure3.png") if Path(output).is_dir() else ():
+        reserve(Path(output, name))
     with joined(scheduler, workers):
         results = reproduce(studies, Path(output), core_count(threads))
     logging.getLogger(__name__).info("Wrote %s.", write_report(studies, results, Path(output)))

@@ -9,6 +9,7 @@ import typer
 
 from whodid.cli.options import BUNDLED, From, Output, Threads, files_argument, model_option
 from whodid.core.errors import Place, WhodidError, one_of
+from whodid.core.paths import is_replaceable
 
 
 def suggest(
@@ -73,8 +74,10 @@ def suggest(
     one_of("split", split or "rules", ("rules", "spaces"))
     format = formats.output_format(output, to or format_of_ending(output) or "worksheet")
     require_mark(format, None if output == "-" else Place(output))
-    if output != "-":
-        _check_output(Path(output))
+    if format == "jsonl" and is_replaceable(output) and Path(output).exists():
+        # Unlike a worksheet, a corrected file of JSON Lines looks like any other output.
+        cause = "exists, and may hold corrections"
+        raise WhodidError(cause, "Give a new name, or delete it first", Place(output))
     chooser = None if model is None else load(model)
     if chooser is None:
         logging.getLogger(__name__).info("Model: the bundled English one.")
@@ -96,11 +99,3 @@ def suggest(
         threads=threads,
     )
     formats.write(found, output, format)
-
-
-def _check_output(path: Path) -> None:
-    if path.is_file() and path.stat().st_size:
-        cause = "exists, and may hold corrections"
-        raise WhodidError(cause, "Give a new name, or delete it first", Place(str(path)))
-    if not path.parent.is_dir():
-        raise WhodidError("its folder does not exist", "Make it first", Place(str(path)))

@@ -206,7 +206,7 @@ def train(
     A run that was cut short goes on where it stopped when the command is given again.
     """
     from whodid.core.files import display_name
-    from whodid.core.resuming import kept_beside
+    from whodid.core.resuming import kept_beside, reserve_progress
     from whodid.core.storage import check_replaceable
     from whodid.jobs.rejects import rejecting, rejects_path
     from whodid.jobs.sources import Reading, files_of
@@ -230,13 +230,17 @@ def train(
     check_replaceable(output)
     if syntax == "constituents":
         gc.set_threshold(100_000)  # else a fifth of the time goes to searching trees for cycles
-    files, rejects = files_of(files or ["-"]), rejects_path(on_error, rejects, output)
+    if checkpoints is not None:
+        reserve_progress(checkpoints)
+    rejects = rejects_path(on_error, rejects, output)
+    files = files_of(files or ["-"], output, rejects)
+    dev_files = [] if dev is None else files_of([dev], output, rejects)
     with kept_beside(output, restart=restart) as progress, rejecting(rejects) as reject:
         model = training.train(
             chain.from_iterable(read(path, treebank) for path in files),
             dev=None
             if dev is None
-            else [s for path in files_of([dev]) for s in read(path, dev_treebank)],
+            else [s for path in dev_files for s in read(path, dev_treebank)],
             syntax=syntax,
             use=use,
             clusters=clusters,

@@ -63,7 +63,7 @@ class Checkpoint:
     def save(self, arrays: Arrays) -> None:
         if self._file is not None:
             start = time.monotonic()
-            with write_text(self._file) as stream:
+            with write_text(self._file, again=True) as stream:
                 np.savez(stream.buffer, **arrays)  # type: ignore[arg-type]
             self._due = start + _WORK_PER_SAVE * (time.monotonic() - start)
 

@@ -4,6 +4,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
@@ -27,6 +28,7 @@ Work = Callable[[Any], Any]
 # Processes take about this long to start, so a shorter run is better off with threads.
 SECONDS_BEFORE_PROCESSES = 2.0
 _MOST_DEATHS = 3
+_MOST_ON_WINDOWS = 61  # processes, past which ProcessPoolExecutor raises
 
 
 class Pool(Protocol):
@@ -87,6 +89,7 @@ class _Cores:
     """Threads at first, then processes, which do not queue for Python's lock."""
 
     def __init__(self, work: Work, cores: int, delay: float) -> None:
+        cores = min(cores, _MOST_ON_WINDOWS) if sys.platform == "win32" else cores
         self._work, self._cores = work, cores
         self._switch_at = time.monotonic() + delay
         self._threads = ThreadPoolExecutor(cores)

@@ -4,7 +4,6 @@ import hashlib
 import json
 import logging
 import os
-import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,7 +11,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from whodid.core.errors import Place, WhodidError
-from whodid.core.files import FilePath, cannot_write, remove_scratch, write_text
+from whodid.core.files import FilePath, cannot_write, write_text
+from whodid.core.guard import note_read, real_path, reserve
 
 logger = logging.getLogger(__name__)
 
@@ -22,8 +22,21 @@ _KEPT_ENDINGS = (".journal", ".checkpoint.npz", "checkpoint.safetensors", ".part
 
 
 def folder_beside(output: FilePath) -> Path:
-    target = Path(output).resolve()
+    target = real_path(output)
     return target.with_name(target.name + ENDING)
+
+
+def is_progress(file: Path) -> bool:
+    """Whether this is what a training keeps in a folder of checkpoints."""
+    return file.name.endswith((_RUN, *_KEPT_ENDINGS)) and file.with_name(_RUN).is_file()
+
+
+def reserve_progress(folder: FilePath) -> None:
+    """Refuse now a folder of checkpoints that could not be kept."""
+    first_made = Path(folder, _RUN)
+    while not first_made.parent.exists():
+        first_made = first_made.parent
+    reserve(first_made)
 
 
 def digest_of_files(paths: Iterable[FilePath]) -> str:
@@ -32,6 +45,7 @@ def digest_of_files(paths: Iterable[FilePath]) -> str:
     for path in map(Path, paths):
         for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
             digest.update(os.fsencode(file.name) + b"\0")
+            note_read(file)
             with suppress(OSError):  # its reader will say what is wrong
                 if file.is_file():
                     with file.open("rb") as stream:
@@ -71,7 +85,7 @@ class Progress:
         self._write_identity()
 
     def _write_identity(self) -> None:
-        with write_text(self.folder / _RUN) as stream:
+        with write_text(self.folder / _RUN, again=True) as stream:
             json.dump(self._identity, stream, indent=2)
 
     def refusal(self, reason: str) -> WhodidError:
@@ -108,7 +122,6 @@ def kept_beside(output: FilePath, *, restart: bool) -> Iterator[Progress]:
     except OSError as error:
         raise cannot_write(output, error) from None
     try:
-        remove_scratch(Path(output).resolve())
         if restart:
             progress.clear()
         yield progress
@@ -116,6 +129,10 @@ def kept_beside(output: FilePath, *, restart: bool) -> Iterator[Progress]:
     finally:
         lock.release()
         if finished or progress.is_empty():
-            shutil.rmtree(folder, ignore_errors=True)
+            with suppress(OSError):  # not a whole tree, in which something else may be by now
+                progress.clear()
+                for name in _RUN, _LOCK:
+                    (folder / name).unlink(missing_ok=True)
+                folder.rmdir()
         else:
             logger.info("The work so far is kept in %s. The same command resumes it.", folder)

@@ -13,7 +13,9 @@ from numpy.lib.format import read_array
 
 from whodid.core.annotator import Stored
 from whodid.core.errors import Place, WhodidError
-from whodid.core.files import FilePath, cannot_write, flush_to_disk, scratch_beside
+from whodid.core.files import FilePath, cannot_write, flush_to_disk
+from whodid.core.guard import note_read, real_path, reserve, writing
+from whodid.core.scratch import scratch_beside
 
 FORMAT = "whodid-model"
 FORMAT_VERSION = 1
@@ -40,6 +42,7 @@ def check_replaceable(path: FilePath) -> None:
     folder = Path(path)
     if not folder.resolve().parent.is_dir():
         raise WhodidError("its parent folder does not exist", "Create it first", Place(str(path)))
+    reserve(path, is_folder=True)
     if not folder.exists():
         return
     try:
@@ -66,23 +69,28 @@ def save_folder(path: FilePath, stored: Stored) -> None:
     manifest = {"format": FORMAT, "version": FORMAT_VERSION, "files": checksums}
     files[MANIFEST] = json.dumps(manifest, indent=2).encode() + b"\n"
 
-    target = Path(path).resolve()
-    scratch, retired = scratch_beside(target), _retired(target)
+    target = real_path(path)
     try:
-        scratch.mkdir()
-        for name, data in files.items():
-            (scratch / name).write_bytes(data)
-            flush_to_disk(scratch / name)
+        with writing(path, is_folder=True) as output, scratch_beside(target, is_folder=True) as new:
+            for name, data in files.items():
+                (new / name).write_bytes(data)
+                flush_to_disk(new / name)
+            output.check_again()
+            _swap_in(new, target)
+    except OSError as error:
+        raise cannot_write(path, error) from None
+
+
+def _swap_in(new: Path, target: Path) -> None:
+    retired = _retired(target)
+    try:
         if target.exists():
             shutil.rmtree(retired, ignore_errors=True)
             target.rename(retired)
-        scratch.rename(target)
-    except OSError as error:
-        raise cannot_write(path, error) from None
+        new.rename(target)
     finally:
         if retired.exists() and not target.exists():
             retired.rename(target)
-        shutil.rmtree(scratch, ignore_errors=True)
         shutil.rmtree(retired, ignore_errors=True)
 
 
@@ -102,6 +110,7 @@ def model_folder(path: FilePath) -> Path:
 def load_folder(path: FilePath) -> Stored:
     """Read a model whole, or raise."""
     folder = model_folder(path)
+    note_read(folder / MANIFEST)
     manifest = _read_manifest(folder)
     if manifest["version"] > FORMAT_VERSION:
         raise WhodidError(
@@ -114,12 +123,13 @@ def load_folder(path: FilePath) -> Stored:
     for name, checksum in manifest["files"].items():
         if not _FILE_NAME.fullmatch(name) or not (folder / name).is_file():
             raise damaged(path, f"{name} is missing")
-        if _leaves(folder, name):
-            raise damaged(path, f"{name} is a link to outside its folder")
+        note_read(folder / name)
         try:
-            files[name] = (folder / name).read_bytes()
+            files[name] = _contents(folder / name)
         except OSError as error:
             raise damaged(path, f"{name} cannot be read: {error.strerror}") from None
+        except MemoryError:
+            raise damaged(path, f"{name} is too large to read") from None
         if hashlib.sha256(files[name]).hexdigest() != checksum:
             raise damaged(path, f"{name} is cut short or altered, so its checksum differs")
     try:
@@ -129,8 +139,12 @@ def load_folder(path: FilePath) -> Stored:
     return stored
 
 
-def _leaves(folder: Path, name: str) -> bool:
-    return (folder / name).resolve().parent != folder.resolve()
+def _contents(file: Path) -> bytes:
+    """A link may lead anywhere, as in a cache, since only bytes that fit their checksum are used.
+
+    A pipe, a device or a file of the kernel, which may never end, has no size and is not opened.
+    """
+    return file.read_bytes() if file.stat().st_size else b""
 
 
 def damaged(path: FilePath, detail: str) -> WhodidError:
@@ -140,17 +154,15 @@ def damaged(path: FilePath, detail: str) -> WhodidError:
 
 
 def _read_manifest(folder: Path) -> dict[str, Any]:
-    if _leaves(folder, MANIFEST) or (folder / MANIFEST).is_fifo():
-        raise damaged(folder, f"{MANIFEST} is not a file of its folder")
     try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
+        manifest = json.loads(_contents(folder / MANIFEST))
     except OSError as error:
         raise WhodidError(
             f"is not a model ({MANIFEST}: {error.strerror})",
             "Give the folder that 'whodid train -o' wrote",
             Place(str(folder)),
         ) from None
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError, MemoryError):
         raise damaged(folder, f"{MANIFEST} is not JSON") from None
     match manifest:
         case {"format": str(name), "version": int(), "files": dict()} if name == FORMAT:

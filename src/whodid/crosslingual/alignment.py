@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from whodid.core.errors import Place, WhodidError
 from whodid.core.files import FilePath
+from whodid.core.guard import one_run
 from whodid.core.progress import track
 from whodid.core.sentence import Sentence
 from whodid.crosslingual import report
@@ -63,6 +64,7 @@ def rendered(alignment: Alignment, format: str) -> Iterator[str]:
             yield json.dumps(values, ensure_ascii=False) + "\n"
 
 
+@one_run()
 def align(
     source: Side,
     target: Side,

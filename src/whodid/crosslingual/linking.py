@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from whodid.core.errors import WhodidError
 from whodid.core.files import FilePath, write_text
+from whodid.core.guard import reserve
 from whodid.core.progress import track
 from whodid.crosslingual.aligner import Aligner, Confidences
 from whodid.crosslingual.links import Alignments, Links, checked_links, pharaoh, read_links
@@ -49,12 +50,13 @@ class Linking:
     ) -> list[Pair]:
         if sum(isinstance(f, str) and f == "-" for f in (source, target, self.alignments)) > 1:
             raise WhodidError("standard input can be read only once", "Give - for one file at most")
+        if self.save is not None:
+            reserve(self.save)
         aligned = self.alignments is not None
         return read_pairs(source, target, format=format, split=split, aligned=aligned)
 
     def links(self, pairs: Sequence[Pair]) -> list[Links]:
         with ExitStack() as stack:
-            # Opened first, so that a bad path costs no work.
             out = None if self.save is None else stack.enter_context(write_text(self.save))
             if self.alignments is None:
                 found = self._compute(pairs)

@@ -9,6 +9,7 @@ from pathlib import Path
 from whodid.core.errors import Place, WhodidError
 from whodid.core.files import FilePath, write_text
 from whodid.core.sentence import Sentence
+from whodid.core.untouched import sealed
 from whodid.formats import conll05, conll09, conll12, conllu, conllup
 from whodid.formats.base import Input, Output, Reader, Record
 from whodid.formats.bio import write_bio
@@ -59,7 +60,9 @@ FORMATS: Mapping[str, Format] = {
     ),
     "jsonl": Format((".jsonl", ".ndjson"), open_jsonl, write_jsonl, in_pieces=True),
     "ptb": Format((".ptb", ".mrg"), open_ptb, write_ptb, in_pieces=True),
-    "worksheet": Format((".sheet",), open_worksheet, write_worksheet),
+    "worksheet": Format(
+        (".sheet",), open_worksheet, lambda *given: sealed(write_worksheet(*given))
+    ),
     "text": Format((), open_text, None),
     "bio": Format((".bio",), None, write_bio, in_pieces=True),
     "html": Format((".html", ".htm"), None, write_html),

@@ -1,12 +1,12 @@
 """A folder of folds: what a user's parser learns from and parses, and the parses that it leaves."""
 
 import os
-import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from whodid.core.errors import Place, WhodidError
-from whodid.core.files import FilePath, cannot_write, read_lines, scratch_beside, write_text
+from whodid.core.files import FilePath, cannot_write, read_lines, write_text
+from whodid.core.scratch import scratch_beside
 from whodid.core.sentence import Sentence
 from whodid.formats.penn import Parse, bracketed, escaped, parses
 
@@ -25,25 +25,22 @@ def write_folds(sentences: Sequence[Sentence], assigned: Sequence[int], path: Fi
             "Choose another path or remove it",
             Place(os.fspath(path)),
         )
-    scratch = scratch_beside(target)
     try:
-        scratch.mkdir()
-        _write_lines(scratch / _ORDER, (str(fold + 1) for fold in assigned))
-        for fold in set(assigned):
-            folder = scratch / f"fold-{fold + 1}"
-            folder.mkdir()
-            own = [n for n, home in enumerate(assigned) if home == fold]
-            others = [n for n, home in enumerate(assigned) if home != fold]
-            _write_lines(folder / "train.ptb", (trees[n] for n in others))
-            _write_lines(folder / "test.ptb", (trees[n] for n in own))
-            _write_lines(folder / "test.txt", (words[n] for n in own))
-        if target.exists():
-            target.rmdir()
-        scratch.rename(target)
+        with scratch_beside(target, is_folder=True) as scratch:
+            _write_lines(scratch / _ORDER, (str(fold + 1) for fold in assigned))
+            for fold in set(assigned):
+                folder = scratch / f"fold-{fold + 1}"
+                folder.mkdir()
+                own = [n for n, home in enumerate(assigned) if home == fold]
+                others = [n for n, home in enumerate(assigned) if home != fold]
+                _write_lines(folder / "train.ptb", (trees[n] for n in others))
+                _write_lines(folder / "test.ptb", (trees[n] for n in own))
+                _write_lines(folder / "test.txt", (words[n] for n in own))
+            if target.exists():
+                target.rmdir()
+            scratch.rename(target)
     except OSError as error:
         raise cannot_write(path, error) from None
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _write_lines(path: Path, lines: Iterable[str]) -> None:

@@ -11,6 +11,7 @@ from xml.etree import ElementTree  # fetches neither a DTD nor an external entit
 
 from whodid.core.errors import Place, WhodidError
 from whodid.core.files import FilePath
+from whodid.core.guard import note_read
 
 logger = logging.getLogger(__name__)
 
@@ -67,9 +68,11 @@ def _is_frame_file(name: str) -> bool:
 
 
 def _frame_files(path: Path) -> Iterator[tuple[str, bytes]]:
+    note_read(path)
     if path.is_dir():
         for file in path.rglob("*"):
             if _is_frame_file(file.name) and file.is_file():
+                note_read(file)
                 yield str(file), file.read_bytes()
     elif path.suffix == ".xml":
         yield str(path), path.read_bytes()

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from whodid.core.errors import Place, WhodidError
 from whodid.core.files import FilePath, cannot_write, read_lines
+from whodid.core.guard import reserve
 from whodid.core.progress import track
 from whodid.core.sentence import Frame, Sentence
 from whodid.formats import read, write
@@ -30,6 +31,8 @@ def build_ewt(propbank: FilePath, ud: FilePath, folder: FilePath) -> None:
         _inside(ud, f"not-to-release/{name}", "UniversalDependencies/UD_English-EWT")
         for name in ("sources", "file-lists")
     )
+    for split in _SPLITS if Path(folder).is_dir() else ():
+        reserve(Path(folder, f"{split}.jsonl"))
     by_name = {path.stem: path for path in skeletons.rglob("*.gold_skel")}
     splits = {}
     for split in _SPLITS:  # all are joined first, so that a fault leaves no mixed corpus

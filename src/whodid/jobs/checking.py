@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from whodid.core.errors import Place, WhodidError
+from whodid.core.files import skipping_long_lines
 from whodid.core.limits import LONGEST_SENTENCE, MOST_LABELS
 from whodid.core.pool import spread
 from whodid.core.progress import track
@@ -58,11 +59,12 @@ def check(files: Sequence[str], reading: Reading, cores: int, census: Census) ->
         return ""
 
     shards = spread(_checked, file_shards(files, reading, note_format), cores)
-    for part, problems in track(shards, "Checking", words=lambda done: done[0].counts["words"]):
-        census.counts.update(part.counts)
-        census.roles.update(part.roles)
-        census.layers.update(part.layers)
-        yield from problems
+    with skipping_long_lines():
+        for part, problems in track(shards, "Checking", words=lambda done: done[0].counts["words"]):
+            census.counts.update(part.counts)
+            census.roles.update(part.roles)
+            census.layers.update(part.layers)
+            yield from problems
     if len(census.roles) >= MOST_LABELS:
         cause = f"there are {len(census.roles):,} roles, and a model's limit is {MOST_LABELS - 1}"
         yield Problem(False, WhodidError(cause, "Check that the role columns hold roles"))

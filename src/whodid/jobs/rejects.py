@@ -9,11 +9,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 from whodid.core.errors import Place, WhodidError, one_of
-from whodid.core.files import FilePath, cannot_write, is_replaceable, remove_scratch, write_text
+from whodid.core.files import (
+    FilePath,
+    cannot_write,
+    is_replaceable,
+    skipping_long_lines,
+    write_text,
+)
+from whodid.core.guard import reserve
+from whodid.core.untouched import UNREADABLE, old_lines
 
 logger = logging.getLogger(__name__)
 
 ENDING = ".rejects.jsonl"
+_KEYS = ["file", "line", "reason", "record"]
+_START = b'{"file": '
 
 
 class Reject(NamedTuple):
@@ -22,12 +32,8 @@ class Reject(NamedTuple):
     text: str
 
     def line(self) -> str:
-        fields = {
-            "file": self.place.file,
-            "line": self.place.line,
-            "reason": str(self.error),
-            "record": self.text if self.place.line else None,
-        }
+        values = *self.place, str(self.error), self.text if self.place.line else None
+        fields = dict(zip(_KEYS, values, strict=True))
         # A bad byte is held as half a surrogate pair, which only an escape can carry.
         line = json.dumps(fields, ensure_ascii=False).encode(errors="backslashreplace")
         return line.decode() + "\n"
@@ -44,9 +50,24 @@ def rejects_path(on_error: str, rejects: str | None, output: FilePath) -> str | 
             "--on-error skip needs a file for the bad records", "Give --rejects FILE, or -o OUT"
         )
     path = rejects or f"{os.fspath(output).rstrip('/')}{ENDING}"
-    if Path(path).resolve() == Path(output).resolve():
-        raise WhodidError("--rejects names the output", "Give it a file of its own")
+    reserve(path)
+    if is_replaceable(path) and Path(path).exists() and not holds_rejects(path):
+        raise WhodidError(
+            "this exists, and is not an earlier run's file of rejects",
+            "Give --rejects another name",
+            Place(path),
+        )
     return path
+
+
+def holds_rejects(path: FilePath) -> bool:
+    """And nothing else."""
+    try:
+        if not next(old_lines(path, len(_START)), _START).startswith(_START):
+            return False  # without holding a line that may be vast
+        return all(list(json.loads(line)) == _KEYS for line in old_lines(path) if line.strip())
+    except (*UNREADABLE, ValueError, TypeError, RecursionError):
+        return False
 
 
 @contextmanager
@@ -70,7 +91,7 @@ def rejecting(path: str | None) -> Iterator[Callable[[Reject], None]]:
 
     with ExitStack() as stack:
         if path is not None:
-            remove_scratch(Path(path).resolve())
+            stack.enter_context(skipping_long_lines())
             stream = stack.enter_context(write_text(path))
         yield reject
     if count or rest_of_files:

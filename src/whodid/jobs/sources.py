@@ -9,11 +9,19 @@ from stat import S_ISDIR
 
 from whodid.core.errors import Place, WhodidError
 from whodid.core.files import FilePath, display_name
-from whodid.core.resuming import ENDING
+from whodid.core.guard import (
+    is_own_output,
+    is_standard_output,
+    note_among_inputs,
+    note_read,
+    real_path,
+)
+from whodid.core.resuming import ENDING, is_progress
 from whodid.core.sentence import Sentence
 from whodid.formats import Corpus, open_corpus
 from whodid.formats.base import Record
 from whodid.jobs.rejects import ENDING as REJECTS_ENDING
+from whodid.jobs.rejects import holds_rejects
 
 WORDS_A_SHARD = 2000
 
@@ -33,19 +41,32 @@ class Reading:
 
 
 def files_of(paths: Sequence[str], *outputs: FilePath | None) -> list[str]:
-    """A folder stands for its files at any depth, by name, less hidden ones and a job's own."""
-    own = {Path(output).resolve() for output in outputs if output not in (None, "-") and output}
+    """A folder stands for its files at any depth, by name, less hidden ones and a job's own.
+
+    All count as read from here on, so that an output among them is refused before any work.
+    """
+    own = [real_path(output) for output in outputs if output and output != "-"]
     files: list[str] = []
     for path in paths:
         if path == "-" or not _is_folder(path):
             files.append(path)
-        elif found := [str(file) for file in _walk(Path(path)) if file.resolve() not in own]:
+        elif found := [str(file) for file in _walk(Path(path), own) if not _is_own(file, own)]:
             files += found
         else:
             raise WhodidError("this folder has no files", "Check the path", Place(path))
     if files.count("-") > 1:
         raise WhodidError("standard input can be read only once", "Give - for one file at most")
+    for file in files:
+        note_read(file)
     return files
+
+
+def _is_own(file: Path, outputs: Sequence[Path]) -> bool:
+    """An output is left out only where it is known that whodid wrote it."""
+    real = real_path(file)
+    if real in outputs or is_standard_output(file):
+        return is_own_output(file) or holds_rejects(file)
+    return real.parent in outputs or is_progress(file)  # a model's folder holds nothing else
 
 
 def _is_folder(path: str) -> bool:
@@ -56,9 +77,14 @@ def _is_folder(path: str) -> bool:
         raise WhodidError(cause, "Check the path", Place(path)) from None
 
 
-def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+def _walk(
+    folder: Path, outputs: Sequence[Path], above: frozenset[Path] = frozenset()
+) -> Iterator[Path]:
     if (real := folder.resolve()) in above:
         return  # a link back up
+    for output in outputs:
+        if output.parent == real and not output.name.endswith(REJECTS_ENDING):
+            note_among_inputs(output)
     try:
         entries = sorted(folder.iterdir(), key=lambda entry: entry.name)
     except OSError as error:
@@ -66,7 +92,7 @@ def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
         raise WhodidError(cause, "Check its permissions", Place(os.fspath(folder))) from None
     for entry in entries:
         if not entry.name.startswith(".") and not entry.name.endswith((ENDING, REJECTS_ENDING)):
-            yield from _walk(entry, above | {real}) if entry.is_dir() else [entry]
+            yield from _walk(entry, outputs, above | {real}) if entry.is_dir() else [entry]
 
 
 def records_of(corpus: Corpus, path: FilePath) -> Iterator[Record]:

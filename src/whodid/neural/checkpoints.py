@@ -8,7 +8,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
 from whodid.core.errors import Place, WhodidError
-from whodid.core.files import cannot_write, flush_to_disk, scratch_beside
+from whodid.core.files import cannot_write, replacing
 
 _REMEDY = "Delete it to start afresh, or choose another folder for checkpoints"
 
@@ -28,17 +28,11 @@ class Checkpoint:
             if weight.requires_grad:
                 state = {"value": weight, **optimizer.state.get(weight, {})}
                 tensors |= {f"{name}/{k}": v.detach().cpu().contiguous() for k, v in state.items()}
-        scratch = scratch_beside(self.file)
         try:
-            save_file(tensors, scratch, {**self.run, "epochs done": str(epoch)})
-            flush_to_disk(scratch)
-            scratch.replace(self.file)
-        except OSError as error:
-            raise cannot_write(self.file, error) from None
+            with replacing(self.file, again=True) as scratch:
+                save_file(tensors, scratch, {**self.run, "epochs done": str(epoch)})
         except SafetensorError as error:
             raise cannot_write(self.file, OSError(0, str(error))) from None
-        finally:
-            scratch.unlink(missing_ok=True)
 
     def resume(self, network: torch.nn.Module, optimizer: torch.optim.Optimizer) -> int:
         """Load the state if there is one, and return how many epochs are done."""

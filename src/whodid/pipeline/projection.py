@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 
 from whodid.core.files import FilePath
+from whodid.core.guard import one_run
 from whodid.core.progress import track
 from whodid.core.sentence import Sentence
 from whodid.crosslingual.linking import Linking, check_share
@@ -17,6 +18,7 @@ from whodid.pipeline.model import Model
 logger = logging.getLogger(__name__)
 
 
+@one_run()
 def project(
     source: Side,
     target: Side,

@@ -1,0 +1,62 @@
+"""What every command gets without asking: the guard on its files, and a shell's work on Windows."""
+
+import glob
+import ntpath
+import os
+import sys
+from typing import Any
+
+from typer.core import TyperGroup
+
+from whodid.core.guard import one_run, reserve
+
+# The help's names for a value that is, or may be, a path.
+_PATHS = {"FILE", "PATH", "PATHS", "DIR", "FOLDER", "MODEL", "OUT"}
+_ON_WINDOWS = sys.platform == "win32"
+
+
+class Commands(TyperGroup):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        _prepare(self)
+
+
+def _prepare(command: Any) -> None:
+    for parameter in command.params:
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""  # or its type is shown, as if it took a value
+    if hasattr(command, "commands"):
+        for own in command.commands.values():
+            _prepare(own)
+        return
+    callback = command.callback
+
+    def run(**values: Any) -> Any:
+        for parameter in command.params if _ON_WINDOWS else ():
+            values[parameter.name] = _as_a_shell_would(parameter, values[parameter.name])
+        with one_run(command.name):
+            outputs = [values[p.name] for p in command.params if p.metavar == "OUT"]
+            for output in outputs if outputs or "output" in values else ["-"]:
+                reserve(output)
+            return callback(**values)
+
+    command.callback = run
+
+
+def _as_a_shell_would(parameter: Any, value: Any) -> Any:
+    """Windows leaves `~`, variables and patterns to the program. Only paths may hold them."""
+    is_argument = parameter.param_type_name == "argument"
+    if not value or not (is_argument or _PATHS.intersection((parameter.metavar or "").split("|"))):
+        return value
+    if not isinstance(value, str):
+        return [path for own in value for path in _paths(own, patterns=True)]
+    first, *others = _paths(value, patterns=is_argument)  # a pattern must not pick what to replace
+    return value if others else first
+
+
+def _paths(text: str, *, patterns: bool) -> list[str]:
+    if os.path.lexists(text):
+        return [text]
+    text = ntpath.expandvars(ntpath.expanduser(text))
+    found = glob.glob(text, recursive=True) if patterns and not os.path.lexists(text) else []  # noqa: PTH207
+    return sorted(found) or [text]

@@ -1,0 +1,34 @@
+"""What a path stands for: a file, a device, or with `-` a standard stream."""
+
+import os
+import re
+
+from whodid.core.errors import Place, WhodidError
+
+FilePath = str | os.PathLike[str]
+
+_OPEN_STREAM = re.compile(r"/dev/std(out|err)|/(dev|proc/self)/fd/\d+")
+
+
+def display_name(path: FilePath) -> str:
+    return "standard input" if path == "-" else os.fspath(path)
+
+
+def output_name(path: FilePath) -> str:
+    return "standard output" if path == "-" else os.fspath(path)
+
+
+def is_replaceable(path: FilePath) -> bool:
+    """Pipes, devices and a shell's open files must be written to, never replaced."""
+    if path == "-" or _OPEN_STREAM.fullmatch(os.fspath(path)):
+        return False
+    return os.path.isfile(path) or not os.path.exists(path)  # noqa: PTH110, PTH113 (never raise)
+
+
+def cannot_write(path: FilePath, error: OSError) -> WhodidError:
+    remedy = "Check that its folder exists, is writable and has room"
+    return WhodidError(
+        f"cannot be written ({error.strerror})",
+        "Check that where it goes has room" if path == "-" else remedy,
+        Place(output_name(path)),
+    )

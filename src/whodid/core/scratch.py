@@ -1,0 +1,68 @@
+"""The hidden file or folder in which an output grows until it is whole."""
+
+import os
+import re
+import secrets
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from pathlib import Path
+
+_NAME = re.compile(r"\.(.*)\.[0-9a-f]{8}\.partial", re.DOTALL)
+
+
+@contextmanager
+def scratch_beside(target: Path, *, is_folder: bool = False) -> Iterator[Path]:
+    """In the target's folder, since a rename is atomic only on one file system.
+
+    It is locked while its run lives, so what killed runs left can be told, and is deleted.
+    """
+    for left in _left_in(target.parent).pop(target.name, ()):
+        with suppress(OSError), _locked(left) as is_ours:
+            if is_ours:
+                _delete(left)
+    scratch = target.with_name(f".{target.name}.{secrets.token_hex(4)}.partial")
+    try:
+        scratch.mkdir() if is_folder else scratch.touch(exist_ok=False)
+        with suppress(FileNotFoundError):  # from the start, so that a private file stays private
+            shutil.copymode(target, scratch)
+        with _locked(scratch):
+            yield scratch
+    finally:
+        _delete(scratch)
+
+
+@lru_cache(256)
+def _left_in(folder: Path) -> dict[str, list[Path]]:
+    """Listed once, or writing many files into one folder would take quadratic time."""
+    found: dict[str, list[Path]] = {}
+    with suppress(OSError):
+        for entry in folder.iterdir():
+            if (match := _NAME.fullmatch(entry.name)) and not entry.is_symlink():
+                found.setdefault(match[1], []).append(entry)
+    return found
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[bool]:
+    if sys.platform == "win32":  # where a file that is open cannot be deleted
+        yield True
+        return
+    import fcntl
+
+    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_WRONLY | os.O_NONBLOCK)
+    try:
+        is_ours = False
+        with suppress(OSError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            is_ours = True
+        yield is_ours
+    finally:
+        os.close(descriptor)
+
+
+def _delete(path: Path) -> None:
+    with suppress(OSError):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
