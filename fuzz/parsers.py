@@ -27,7 +27,7 @@ with atheris.instrument_imports(include=["whodid"]):
     from whodid.metrics.role_maps import read_role_map
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests/formats"))
-from samples import OTHERS, SAMPLES
+from samples import DIALECTS, OTHERS, SAMPLES
 
 LAYERS = frozenset({"lemma", "pos", "morph", "tree", "label", "clusters", "predicates"})
 PAIRS = [(whodid.Sentence(tuple("abc")),) * 2] * 2
@@ -35,7 +35,9 @@ PAIRS = [(whodid.Sentence(tuple("abc")),) * 2] * 2
 
 def outline(sentences):
     return [
-        (len(s.words), [len(f.arguments) for f in s.frames or ()]) for s in sentences if s.words
+        (len(s.words), s.frames and [len(f.arguments) for f in s.frames])
+        for s in sentences
+        if s.words
     ]
 
 
@@ -72,7 +74,7 @@ def main():
     logging.disable()
     with tempfile.TemporaryDirectory() as scratch:
         (seeds := Path(scratch, "seeds")).mkdir()
-        for file, (kind, text) in (SAMPLES | OTHERS).items():
+        for file, (kind, text) in (SAMPLES | DIALECTS | OTHERS).items():
             if name in (kind, "detect"):
                 (seeds / file).write_text(text, "utf-8")
 

@@ -1,5 +1,7 @@
 """Small corpora in each format. In the tabbed ones, a space here stands for a tab."""
 
+import json
+
 
 def tabbed(text):
     lines = text.lstrip("\n").split("\n")
@@ -137,6 +139,104 @@ SAMPLES = {
     "propbank.gold_conll": ("conll12", PROPBANK),
     "ontonotes.v4_gold_conll": ("conll12", ONTONOTES),
     "owls.jsonl": ("jsonl", JSONL),
+}
+ALLENNLP = [
+    {
+        "verbs": [
+            {"verb": "hunt", "description": "", "tags": ["B-ARG0", "B-V", "B-ARG1", "I-ARG1"]}
+        ],
+        "words": ["Owls", "hunt", "small", "mice"],
+    },
+    {"verbs": [], "words": ["}"]},
+]
+# As other tools write them.
+DIALECTS = {
+    "russian.conllu": (
+        "conllu",
+        tabbed("""
+1 Совы сова NOUN _ _ 2 nsubj 2:nsubj PBARG=2:PBArg_0
+2 ловят ловить VERB _ _ 0 root 0:root PBSENSE=ловить.1
+3 мышей мышь NOUN _ _ 2 obj 2:obj SpaceAfter=No|PBARG=PBArg_1
+"""),
+    ),
+    "supar.conllu": (
+        "conllu",
+        tabbed("""
+1 Old old _ _ _ _ _ 3:B-A0|5:B-A0 _
+2 owls owl _ _ _ _ _ 3:I-A0|5:I-A0 _
+3 want want _ _ _ _ _ 0:[prd] _
+4 to to _ _ _ _ _ 3:B-A1 _
+5 sleep sleep _ _ _ _ _ 3:I-A1|0:[prd] _
+"""),
+    ),
+    "supar-heads.conllu": (
+        "conllu",
+        tabbed(
+            "1 Owls _ _ _ _ _ _ 2:A0 _\n2 hunt _ _ _ _ _ _ 0:[prd] _\n3 mice _ _ _ _ _ _ 2:A1 _\n"
+        ),
+    ),
+    "heads-br.conll": (
+        "conll05",
+        tabbed("""
+1 Corujas coruja N F|P 2 SUBJ (FCL(NP*) - (A0*)
+2 caçam caçar V-FIN PR|3P 0 STA (VP*) caçar *
+3 ratos rato N M|P 2 ACC (NP*)) - (A1*)
+"""),
+    ),
+    "spans-br.conll": (
+        "conll05",
+        """\
+1  As       o       ART    F|P    (S*  (FCL*  (FCL(NP*  -   -       (A0*
+2  corujas  coruja  N      F|P    *    *      *)        -   -       *)
+3  dormem   dormir  V-FIN  PR|3P  *)   *)     (VP*))    01  dormir  (V*)
+
+1  Sim  sim  ADV  -  *  *  (ADVP*)  -  -  *
+
+""",
+    ),
+    "starless.props": ("conll05", "-     (A0)\nhunt  (V)\n-     (A1)\n\n"),
+    "dkpro.conll": (
+        "conll12",
+        """\
+#begin document (barn); part 000
+barn  0  0  Owls   NNS  -  owl    -         -  -  *  (A0)  (A0)  -
+barn  0  1  hunt   VBP  -  hunt   hunt.01   -  -  *  (V*)  (V*)  -
+barn  0  2  sleep  VBP  -  sleep  sleep.01  -  -  *  (V*)  (V*)  -
+
+#end document
+""",
+    ),
+    **{
+        name: (
+            "conllu",
+            tabbed(f"""
+1 Eulen Eule NOUN NN _ {verb} nsubj _ _ A0
+{verb} jagen jagen VERB VVFIN _ {root} ROOT Y hunt.01 _
+{last} Mäuse Maus NOUN NN _ {verb} obj _ _ A1
+"""),
+        )
+        for name, verb, root, last in [("own-head.conll", 2, 2, 3), ("gaps.conll", 4, 0, 7)]
+    },
+    "deep.txt": (
+        "deepsrl",
+        """\
+2 Old owls want to sleep ||| B-A0 I-A0 B-V B-A1 I-A1
+4 Old owls want to sleep ||| B-A0 I-A0 O O B-V
+2 Old owls want to sleep ||| B-A0 I-A0 B-V B-A1 I-A1
+""",
+    ),
+    "lsgn.jsonlines": (
+        "jsonl",
+        '{"doc_key": "barn", "sentences": [["Yes"], ["Old", "owls", "want", "to", "sleep"]], '
+        '"srl": [[], [[5, 1, 2, "A0"], [3, 1, 2, "A0"], [3, 3, 3, "V"], [3, 4, 5, "A1"]]]}\n',
+    ),
+    "allennlp.jsonl": ("jsonl", "".join(json.dumps(result) + "\n" for result in ALLENNLP)),
+    "indented.json": ("jsonl", "".join(json.dumps(x, indent=2) + "\n" for x in ALLENNLP)),
+    "listed.json": ("jsonl", json.dumps(ALLENNLP)),
+    "owls.bio": (
+        "bio",
+        tabbed("Owls - B-ARG0\npick pick_up.04 B-V\nmice - O\nup - B-C-V\n\nYes -\n"),
+    ),
 }
 # What our other parsers read, by the names that fuzz/parsers.py gives them.
 OTHERS = {

@@ -1,10 +1,13 @@
+import csv
+import io
+
 import pytest
-from formats.samples import SAMPLES
+from formats.samples import SAMPLES, tabbed
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-import whodid
 from whodid.core.errors import WhodidError
+from whodid.core.sentence import Sentence
 
 
 @pytest.mark.parametrize(
@@ -13,7 +16,7 @@ from whodid.core.errors import WhodidError
         ("english.conllu", "\tARGM-MOD", "", 5, "11 column.* but others"),
         ("english.conllu", "turn_off.01", "_", 4, "0 predicate.* but 1 argument column"),
         ("english.conllu", "_\t_\tC-V", "_\toff.01\tC-V", 9, "2 predicate.* but 1 argument"),
-        ("english.conllu", "5\toff", "6\toff", 9, "ID is '6' where 5"),
+        ("english.conllu", "5\toff", "4\toff", 9, "ID is '4' where 5"),
         ("english.conllu", "5\toff", "#N/A\toff", 9, "spreadsheet's error"),
         ("english.conllu", "5\toff", '"5"\toff', 9, "in quotation marks"),
         ("english.conllu", "C-V\n\n", "C-V\n", 10, "without a blank line"),
@@ -23,6 +26,7 @@ from whodid.core.errors import WhodidError
         ("english.conllu", "\twill\t", "\t\t", 5, "column 3 is empty"),
         ("english.conllu", "1-2", "1-9", 3, "range 1-9"),
         ("english.conllu", "ARG1", "ARG1|", 8, "empty role"),
+        ("plain.conllu", "1\tHello", "1\tHel\tlo", 3, "shifts its columns"),
         ("plain.conllu", "\t", " ", 3, "needs 10 columns"),
         ("plain.conllu", "DEPS MISC", "UP:PRED UP:ARGHEADS", 1, "other columns"),
         ("finnish.conllu", "2:PBArg", "1:PBArg", 4, "not a predicate"),
@@ -76,9 +80,38 @@ def test_damage_is_refused_or_read_and_kept(load, written, name, *, where, cut, 
         assert load("damaged", written(sentences, format), format=format) == sentences
 
 
-@pytest.mark.parametrize("word, warns", [('","', True), ('""""', True), ('"', False)])
-def test_a_spreadsheets_quoting_is_pointed_out(word, warns, tmp_path, caplog):
-    path = tmp_path / "saved.conllu"
-    path.write_text(SAMPLES["english.conllu"][1].replace("5\toff", f"5\t{word}"), "utf-8")
-    assert next(iter(whodid.read(path))).words[-1] == word
-    assert ("without quoting" in caplog.text) == warns
+@pytest.mark.parametrize("format", ["conllu", "conll09", "bio"])
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_a_spreadsheets_quoting_is_undone(load, written, format, quoting):
+    corpus = [Sentence(("He", '"', '"hi"', ",", '5"'), frames=()), Sentence(("So",), frames=())]
+    rows = [line.split("\t") if line else [] for line in written(corpus, format).split("\n")]
+    csv.writer(saved := io.StringIO(), "excel-tab", quoting=quoting).writerows(rows)
+    assert load("saved.txt", saved.getvalue()) == corpus
+
+
+@pytest.mark.parametrize("format", ["conllu", "conll09", "bio"])
+@pytest.mark.parametrize("word", ['"hi"', '","', '""""', '""'])
+def test_a_words_own_quotation_marks_stay(load, written, format, word):
+    corpus = [Sentence((word, "a"), frames=())]
+    assert load("a", written(corpus, format), format=format) == corpus
+
+
+@pytest.mark.parametrize("start", ['1 "Hel lo"', "# text = Hel lo\n1 Hel lo"])
+def test_a_tab_in_a_lone_word_without_a_tree_is_refused(load, start):
+    with pytest.raises(WhodidError, match="shifts its columns"):
+        load("a.conllu", tabbed(start + " _" * 8))
+
+
+@pytest.mark.parametrize(
+    "name, text",
+    [
+        ("a.conllu", "1\ta\n" * 9),
+        ("a.sheet", "status: done\n" + "# a\n" * 9),
+        ("a.ptb", "(S\n" + " (N a)\n" * 9),
+        ("deep.txt", "".join(f"{n} a ||| O\n" for n in range(9))),
+    ],
+)
+def test_a_record_of_too_many_lines_is_refused(load, monkeypatch, name, text):
+    monkeypatch.setattr("whodid.core.limits.LONGEST_RECORD", 5)
+    with pytest.raises(WhodidError, match="limit of 5 lines"):
+        load(name, text)

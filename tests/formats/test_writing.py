@@ -89,7 +89,9 @@ def test_sentences_of_several_layouts_are_written_in_the_first(load, written):
 def test_changing_layout_keeps_the_rest_of_conllu(load, written, saved):
     english = written(load("finnish.conllu"), "conllu", layout="english")
     assert "2:nsubj\t_\t_\tPBArg_0\n" in english
-    assert written(load("a.conllu", english), "conllu", layout="finnish") == FINNISH
+    assert written(load("a.conllu", english), "conllu", layout="finnish") == FINNISH.replace(
+        "1\tNiin", "# propbank = no-predicates\n1\tNiin"
+    )
     joined = load("standoff.conllup", treebank=saved("plain.conllu"))
     assert tabbed("1 Owls owl NOUN NNS Number=Plur 2 nsubj _ _ _ A0") in written(joined, "conllu")
     assert written(joined, "conllup") == SAMPLES["standoff.conllup"][1]
@@ -167,6 +169,26 @@ def test_bio_lets_a_longer_span_go_on_as_a_continuation(written):
     arguments = Argument("A1", span=(0, 5)), Argument("A0", head=1)
     text = written([framed(tuple("abcdef"), *arguments, index=2, sense="c.01")], "bio")
     assert text == tabbed("a - B-A1\nb - B-A0\nc c.01 B-V\nd - B-C-A1\ne - I-C-A1\nf - O\n")
+
+
+def test_conllu_has_what_the_validator_asks_for(load, written):
+    text = written(load("a.txt", "Owls (two) hunt.\n\nOwls (two) hunt.\n"), "conllu")
+    comments = [line for line in text.split("\n") if line.startswith("#")]
+    assert comments == [x for n in "12" for x in (f"# sent_id = {n}", "# text = Owls (two) hunt.")]
+    joined = [line.split("\t")[1] for line in text.split("\n") if line.endswith("SpaceAfter=No")]
+    assert joined == ["(", "two", "hunt"] * 2
+    respelt = written([Sentence(("can", "not"), text="cant")], "conllu")
+    assert "# text = can not\n# text_orig = cant\n" in respelt
+
+
+def test_only_universal_tags_go_in_upos(load, written):
+    corpus = [Sentence(("a",), tags=(tag,), morphology=("_",)) for tag in ("NNS", "SYM", "NOUN")]
+    text = written(corpus, "conllu")
+    rows = [line.split("\t")[3:5] for line in text.split("\n") if line.startswith("1")]
+    assert (rows, text.count("# text = a\n")) == ([["_", "NNS"], ["SYM", "_"], ["NOUN", "_"]], 3)
+    assert load("a.conllu", text) == corpus
+    own = load("b.conllu", tabbed("1 a _ Noun N _ _ _ _ _\n"))
+    assert "\tNoun\tN\t" in written(own, "conllup")
 
 
 def test_the_ending_tells_the_format(tmp_path, load):

@@ -11,7 +11,7 @@ from whodid.integrations import show, to_allennlp, to_records
 
 
 def test_a_record_for_each_argument_and_each_bare_frame():
-    records = to_records(iter([Sentence(("Mugs",)), CLERK, HEADS_ONLY]))
+    records = to_records(iter([Sentence(("Mugs",), frames=()), CLERK, HEADS_ONLY]))
     assert [(r["sentence"], r["frame"], r["role"]) for r in records] == [
         *((1, 0, "ARG0"), (1, 0, "ARG1"), (1, 0, "ARG2"), (1, 1, None)),
         *((2, 0, "A0"), (2, 0, "AM-TMP")),
@@ -32,7 +32,7 @@ def test_pandas_takes_the_records():
 
 
 def test_allennlp_shape():
-    assert to_allennlp(Sentence(("Mugs",))) == {"verbs": [], "words": ["Mugs"]}
+    assert to_allennlp(Sentence(("Mugs",), frames=())) == {"verbs": [], "words": ["Mugs"]}
     first, second = to_allennlp(CLERK)["verbs"]
     assert first["description"] == (
         "[ARG0: The clerk] [V: handed] [ARG1: Ann 's parcel] [C-V: over] "

@@ -4,7 +4,10 @@ from typing import Annotated, Any
 
 import typer
 
-READABLE = "conllu, conllup, conll09, conll08, conll05, conll12, jsonl, worksheet, ptb or text"
+READABLE = (
+    "conllu, conllup, conll09, conll08, conll05, conll12, jsonl, worksheet, ptb, bio, deepsrl "
+    "or text"
+)
 
 
 def files_argument(what: str) -> Any:

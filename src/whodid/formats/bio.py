@@ -1,17 +1,48 @@
-"""BIO tags, for output: a row is a word, its sense if a predicate, and a tag for each frame."""
+"""BIO tags: a row is a word, its sense if a predicate, and a tag for each frame."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from types import MappingProxyType
 
 from whodid.core.sentence import Frame, Sentence, Span
 from whodid.core.spelling import CONTINUATION
-from whodid.formats.base import Output
+from whodid.formats.base import Input, Output, Reader
+from whodid.formats.bio_spans import TAG_REMEDY, is_tag, tagged_frame
 from whodid.formats.brackets import runs, verb_pieces
-from whodid.formats.layout import sense_cell
+from whodid.formats.column_reader import open_columns
+from whodid.formats.layout import Frames, Layout, note_columns, read_sense, sense_cell
 from whodid.formats.losses import LAYERS, lost_columns, lost_details, lost_layers
+from whodid.formats.spreadsheets import safe_from_unquoting
+from whodid.formats.table import Table
 
 _HOLDS = ("argument spans", "senses", "particles")
 _UNFIT = re.compile(r"[\s\0]|\A\Z")
+
+
+class Bio(Layout):
+    """For reading."""
+
+    format = name = "bio"
+    columns = ("FORM", "PRED")
+    least_width = 2
+    layers = MappingProxyType({"words": ("FORM",)})
+    role_columns = ("PRED",)
+    aligned = True
+    has_comments = False  # a row may begin with the word #
+
+    def read_frames(self, table: Table, words: Sequence[str], *, blind: bool) -> Frames:
+        predicates = [word for word, row in enumerate(table.rows) if row[1] != "-"]
+        frames = []
+        for index, tags in zip(predicates, self.argument_columns(table, predicates), strict=True):
+            for word, tag in enumerate(tags):
+                if not is_tag(tag):
+                    raise table.error(word, f"{tag[:40]!r} is not a BIO tag", TAG_REMEDY)
+            frames.append(tagged_frame(index, tags, read_sense(table.rows[index][1])))
+        return tuple(frames)
+
+
+def open_bio(file: Input) -> Reader:
+    return open_columns(file, Bio())
 
 
 def write_bio(sentences: Iterable[Sentence], out: Output) -> Iterator[str]:
@@ -29,12 +60,13 @@ def write_bio(sentences: Iterable[Sentence], out: Output) -> Iterator[str]:
         for frame in frames:
             senses[frame.predicate.index] = sense_cell(frame.predicate)
         columns = [bio_tags(frame, len(senses), out) for frame in frames]
-        for row in zip(sentence.words, senses, *columns, strict=True):
+        lines = []
+        for row in zip(sentence.words, senses, *columns, *note_columns(sentence, "-"), strict=True):
             cells = tuple(_UNFIT.sub("_", cell) for cell in row)
             if cells != row:
                 out.warn("'_' stands for what a bio cell cannot hold")
-            yield "\t".join(cells) + "\n"
-        yield "\n"
+            lines.append("\t".join(cells))
+        yield safe_from_unquoting("\n".join(lines)) + "\n\n"
 
 
 def bio_tags(frame: Frame, length: int, out: Output) -> list[str]:

@@ -1,7 +1,7 @@
 """One column a predicate, with each argument's span in brackets: `(A0*`, `*`, `*)`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from sys import intern
 
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence, Span
@@ -13,6 +13,12 @@ from whodid.formats.layout import Frames, Layout
 from whodid.formats.table import Table
 
 BRACKET_CELL = re.compile(r"((?:\([^*()]+)*)\*((?:[^*()]*\))*)")
+_STARLESS = re.compile(r"(?:\([^*()]+)+\)+")
+
+
+def starred(cell: str) -> str:
+    """Some tools write `(A0)` for `(A0*)`."""
+    return cell.replace(")", "*)", 1) if _STARLESS.fullmatch(cell) else cell
 
 
 class BracketColumns(Layout):
@@ -29,7 +35,13 @@ class BracketColumns(Layout):
         columns = self.argument_columns(table, list(predicates))
         for (index, (sense, lemma)), cells in zip(predicates.items(), columns, strict=True):
             pieces = _pieces(table, cells)
-            verb = [word for role, span in pieces if role in VERB_LABELS for word in range(*span)]
+            verb = [
+                word
+                for role, span in pieces
+                # DKPro repeats every predicate's V in each column.
+                if role == PARTICLE or (role == "V" and not _is_another(span, index, predicates))
+                for word in range(*span)
+            ]
             predicate = Predicate(
                 index, sense=sense, lemma=lemma, particles=particles(index, verb), text=words[index]
             )
@@ -93,6 +105,10 @@ def marks_predicates(sentence: Sentence) -> bool:
     )
 
 
+def _is_another(span: Span, index: int, predicates: Container[int]) -> bool:
+    return span[0] in predicates and index not in range(*span)
+
+
 def _crosses(span: Span, pieces: list[tuple[str, Span]]) -> bool:
     start, end = span
     return any(a < start < b < end or start < a < end < b for _, (a, b) in pieces)
@@ -105,7 +121,7 @@ def _pieces(table: Table, cells: Sequence[str]) -> list[tuple[str, Span]]:
     for word, cell in enumerate(cells):
         if cell == "*":
             continue
-        match = BRACKET_CELL.fullmatch(cell)
+        match = BRACKET_CELL.fullmatch(starred(cell))
         if not match:
             raise table.error(
                 word,

@@ -1,6 +1,6 @@
 """Reading any column format, given its layout."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from whodid.core.errors import Place, WhodidError
 from whodid.core.sentence import Sentence
 from whodid.formats.base import Input, Reader, Record
-from whodid.formats.layout import Layout
+from whodid.formats.id_gaps import warn_of_gaps
+from whodid.formats.layout import Frames, Layout
 from whodid.formats.phrase_column import read_entities, read_phrases
 from whodid.formats.table import Block, Table, blocks
 
@@ -37,8 +38,11 @@ class Plan:
             fields[layer] = read(table, cells) if read else tuple(map(intern, cells))
         if fields.get("heads") is None and set(fields.get("relations", "_")) == {"_"}:
             fields["relations"] = None
-        fields["frames"] = self.layout.read_frames(table, fields["words"], blind=self.blind)
-        return fields
+        return fields | {"frames": self.frames(table, fields["words"])}
+
+    def frames(self, table: Table, words: Sequence[str]) -> Frames | None:
+        frames = self.layout.read_frames(table, words, blind=self.blind)
+        return None if frames is None else self.layout.read_notes(table, frames)
 
 
 class Source(NamedTuple):
@@ -86,12 +90,21 @@ def open_columns(file: Input, layout: Layout, *, has_frames: bool = True) -> Rea
             parse = partial(_sentences, plan, document)
             yield Record(*block, parse, size=block.text.count("\n") + 1, is_plain=True)
 
-    return Reader(records, lambda: has_frames)
+    def is_annotated() -> bool:
+        try:
+            tables = peek_tables(file, layout)
+            return has_frames and any(plan.frames(t, t.column(0)) is not None for t in tables)
+        except WhodidError:
+            return True  # a faulty frame, which will be reported when its turn comes
+
+    return Reader(records, is_annotated)
 
 
 def _sentences(plan: Plan, document: str | None, text: str, place: Place) -> list[Sentence]:
     block = Block(text, place)
-    fields = plan.fields(plan.layout.parse(block))
+    fields = plan.fields(table := plan.layout.parse(block))
+    if table.had_gaps:
+        warn_of_gaps(place.file)
     return [Sentence(**fields, document=document, place=place, _source=Source(plan, block))]
 
 
@@ -135,13 +148,18 @@ def _heads(table: Table, cells: list[str]) -> tuple[int | None, ...] | None:
     try:
         heads = tuple(map(_HEADS.__getitem__, cells))
         if max(filter(None, heads), default=0) < len(cells):
-            return heads
+            return rooted(heads)
     except KeyError:
         pass  # a fault to be named, or a very long sentence
-    return tuple(
+    return rooted(
         None if cell == "0" else table.word_at(cell, word, "the head")
         for word, cell in enumerate(cells)
     )
+
+
+def rooted(heads: Iterable[int | None]) -> tuple[int | None, ...]:
+    """spaCy, and the corpora parsed with it, make a root its own head."""
+    return tuple(None if head == word else head for word, head in enumerate(heads))
 
 
 _READERS: Mapping[str, Callable[[Table, list[str]], object]] = {

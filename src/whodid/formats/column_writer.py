@@ -9,8 +9,8 @@ from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
 from whodid.formats.base import Output, Piece
 from whodid.formats.column_reader import Source, is_read_from_predicted_columns
-from whodid.formats.layout import Layout
-from whodid.formats.losses import LAYERS, UNANNOTATED, lost_columns, lost_details, lost_layers
+from whodid.formats.layout import Layout, guessed_words
+from whodid.formats.losses import LAYERS, lost_columns, lost_details, lost_layers
 from whodid.formats.phrase_column import entity_cells, phrase_cells
 from whodid.formats.table import Table
 
@@ -29,9 +29,12 @@ def write_columns(
             break
     if not head:
         return
-    source = ((isinstance(out, Piece) and out.first) or head[0])._source
+    first = (isinstance(out, Piece) and out.first) or head[0]
+    source = first._source
     own = [source.plan.layout] if isinstance(source, Source) else []
     usual = [x for x in layouts if x.ending and out.name.removesuffix(".gz").endswith(x.ending)]
+    if first.frames is None:  # with neither roles nor words, nothing would be left
+        usual += [layout for layout in layouts if "words" in layout.layers]
     layout = next(
         layout
         for layout in (*own, *usual, *layouts)
@@ -102,15 +105,18 @@ def _update(
     changed = [layer for layer in LAYERS if getattr(sentence, layer) != old.get(layer)]
     for layer in changed:
         if layer in layout.layers:
-            columns = layout.layer_columns(layer, plan.columns.get(layer, layout.layers[layer][0]))
+            read_from = plan.columns.get(layer, layout.layers[layer][0])
+            columns = layout.layer_columns(layer, read_from, sentence)
             _write_layer(layout, table, columns, sentence, layer, out)
     if is_read_from_predicted_columns(sentence):
         # Scorers read the tree from the gold columns, where the true one would flatter a system.
         for layer in {"heads", "relations"} & plan.columns.keys():
             _write_layer(layout, table, set(layout.layers[layer]), sentence, layer, out)
     out.drop(*lost_layers(sentence, [layer for layer in changed if layer not in layout.layers]))
-    rewrite = complete or sentence.frames != old["frames"]
-    out.drop(*lost_details(sentence, layout.holds if rewrite else layout.holds | {UNANNOTATED}))
+    # CoNLL-2009 keeps the mark of a guess among the features.
+    overwritten = "morphology" in changed and bool(guessed_words(sentence))
+    rewrite = complete or overwritten or sentence.frames != old["frames"]
+    out.drop(*lost_details(sentence, layout.holds))
     if rewrite:
         _write_frames(layout, table, sentence, out)
     return rewrite
@@ -122,7 +128,7 @@ def _convert(
     table = layout.new_table(sentence, number)
     written = set()
     for layer in layout.layers:
-        columns = layout.layer_columns(layer, None)
+        columns = layout.layer_columns(layer, None, sentence)
         _write_layer(layout, table, columns, sentence, layer, out)
         written |= columns
     if source:
@@ -130,7 +136,9 @@ def _convert(
     out.drop(
         *lost_layers(sentence, [layer for layer in LAYERS if layer not in layout.layers]),
         *lost_details(sentence, layout.holds),
-        *lost_columns(sentence, layout.columns, keeps_nodes=layout.has_nodes),
+        *lost_columns(
+            sentence, {*layout.columns} - {*layout.role_columns}, keeps_nodes=layout.has_nodes
+        ),
     )
     _write_frames(layout, table, sentence, out)
     return table
@@ -203,3 +211,4 @@ def _write_frames(layout: Layout, table: Table, sentence: Sentence, out: Output)
         sentence = replace(sentence, frames=frames)
     layout.clear_frames(table)
     layout.write_frames(table, sentence, out)
+    layout.write_notes(table, sentence)

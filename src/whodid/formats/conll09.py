@@ -5,13 +5,25 @@ from types import MappingProxyType
 
 from whodid.core.sentence import Frame, Predicate, Sentence
 from whodid.formats.base import Input, Output, Reader
-from whodid.formats.column_reader import open_columns, peek_tables
+from whodid.formats.column_reader import open_columns
 from whodid.formats.head_columns import HeadColumns
-from whodid.formats.layout import Frames, Layers, read_sense, sense_cell
+from whodid.formats.layout import (
+    Frames,
+    Layers,
+    guessed_words,
+    read_sense,
+    sense_cell,
+    with_guesses,
+)
 from whodid.formats.table import Table
+
+_UNKNOWN = "?"  # in FILLPRED
+_GUESS = "Sense=Guessed"  # in PFEAT
 
 
 class Conll09(HeadColumns):
+    """Its notes stand in two columns that the scorer ignores, so that rows keep their width."""
+
     format = name = "conll09"
     columns = (
         *("ID", "FORM", "LEMMA", "PLEMMA", "POS", "PPOS", "FEAT", "PFEAT"),
@@ -34,11 +46,32 @@ class Conll09(HeadColumns):
     role_columns = ("FILLPRED", "PRED")
     answers = "PRED"
     holds = frozenset({"argument heads", "senses"})
+    has_note_column = False
+
+    def read_layer(self, table: Table, column: str) -> list[str]:
+        cells = super().read_layer(table, column)
+        return list(map(_unmarked, cells)) if column == "PFEAT" else cells
+
+    def read_notes(self, table: Table, frames: Frames) -> Frames:
+        marked = [word for word, row in enumerate(table.rows) if row[7].endswith(_GUESS)]
+        return with_guesses(frames, table, marked)
+
+    def write_notes(self, table: Table, sentence: Sentence) -> None:
+        if sentence.frames is None:
+            table.set_column(12, [_UNKNOWN] * len(table.rows))
+        for row in map(table.rows.__getitem__, guessed_words(sentence)):
+            row[7] = _GUESS if row[7] == "_" else f"{row[7]}|{_GUESS}"
+
+    def clear_frames(self, table: Table) -> None:
+        super().clear_frames(table)
+        table.set_column(7, self.read_layer(table, "PFEAT"))
 
     def read_frames(self, table: Table, words: Sequence[str], *, blind: bool) -> Frames | None:
         if table.width == self.least_width:
             return None
         flagged, predicates = self.marked(table, "FILLPRED"), self.marked(table, "PRED")
+        if not predicates and table.width <= 14 and set(table.column(12)) == {_UNKNOWN}:
+            return None
         for word in flagged:
             if (flag := table.rows[word][12]) != "Y":
                 raise table.error(
@@ -88,7 +121,7 @@ class Conll08(HeadColumns):
             return [row[3] if row[1] == row[5] else row[7] for row in table.rows]
         return super().read_layer(table, column)
 
-    def layer_columns(self, layer: str, read_from: str | None) -> set[str]:
+    def layer_columns(self, layer: str, read_from: str | None, sentence: Sentence) -> set[str]:
         unsplit = {"words": "UNSPLIT_FORM", "lemmas": "UNSPLIT_LEMMA", "tags": "UNSPLIT_PPOS"}
         columns = set(self.layers[layer])
         return columns | {unsplit[layer]} if read_from is None and layer in unsplit else columns
@@ -102,11 +135,12 @@ class Conll08(HeadColumns):
         self.write_columns(table, sentence, out)
 
 
+def _unmarked(features: str) -> str:
+    return "_" if features == _GUESS else features.removesuffix(f"|{_GUESS}")
+
+
 def open_conll09(file: Input) -> Reader:
-    layout = Conll09()
-    reader = open_columns(file, layout)
-    has_frames = any(table.width > layout.least_width for table in peek_tables(file, layout))
-    return Reader(reader.records, lambda: has_frames)
+    return open_columns(file, Conll09())
 
 
 def open_conll08(file: Input) -> Reader:

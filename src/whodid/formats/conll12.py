@@ -6,7 +6,7 @@ from types import MappingProxyType
 
 from whodid.core.sentence import Sentence
 from whodid.formats.base import Input, Output, Reader
-from whodid.formats.brackets import BracketColumns
+from whodid.formats.brackets import BracketColumns, starred
 from whodid.formats.column_reader import open_columns, peek_tables
 from whodid.formats.conll05 import joined_sense, split_sense
 from whodid.formats.layout import NO_SENSE, Frames, Layers, lemma_of, read_sense, sense_cell
@@ -132,5 +132,5 @@ def open_conll12(file: Input) -> Reader:
     first = next(peek_tables(file, PropBank()), None)
     row = first.rows[0] if first else []
     # The ninth column is a word sense in OntoNotes, and otherwise the first of the brackets.
-    is_ontonotes = len(row) >= OntoNotes.least_width and "*" not in row[8]
+    is_ontonotes = len(row) >= OntoNotes.least_width and "*" not in starred(row[8])
     return open_columns(file, OntoNotes() if is_ontonotes else PropBank())

@@ -10,10 +10,11 @@ from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
 from whodid.formats.base import Input, Output, Reader
 from whodid.formats.column_reader import Source, open_columns, peek_blocks
-from whodid.formats.conllu import HEADER, NO_UP, UD_COLUMNS, Universal, open_conllu
+from whodid.formats.conllu import open_conllu
 from whodid.formats.head_columns import VERB_LABELS
 from whodid.formats.layout import Frames, read_sense, sense_cell
 from whodid.formats.table import Table
+from whodid.formats.universal import HEADER, UD_COLUMNS, UNANNOTATED, Universal
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +27,7 @@ class Plus(Universal):
     """The header names the columns; a prefix such as `UP:` or `GOLD:` makes no difference."""
 
     format = name = "conllup"
+    frameless_comments = (UNANNOTATED, "")
 
     def __init__(self, header: Sequence[str]) -> None:
         self.header = header
@@ -56,10 +58,9 @@ class Plus(Universal):
                 frames.append(Frame(Predicate(word, sense=read_sense(cells["PRED"])), arguments))
             elif arguments:
                 raise table.error(word, "this word has arguments but no sense", "Add its sense")
-        return tuple(frames) if frames or not table.comment(NO_UP) else None
+        return tuple(frames)
 
     def write_frames(self, table: Table, sentence: Sentence, out: Output) -> None:
-        self.mark_unannotated(table, sentence)
         for frame in sentence.frames or ():
             heads, spans = [], []
             for argument in frame.arguments:

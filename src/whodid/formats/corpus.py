@@ -12,8 +12,9 @@ from whodid.core.sentence import Sentence
 from whodid.core.untouched import sealed
 from whodid.formats import conll05, conll09, conll12, conllu, conllup
 from whodid.formats.base import Input, Output, Reader, Record
-from whodid.formats.bio import write_bio
+from whodid.formats.bio import open_bio, write_bio
 from whodid.formats.column_writer import write_columns
+from whodid.formats.deep_srl import open_deep_srl
 from whodid.formats.detect import detect
 from whodid.formats.folds import parsed_folds
 from whodid.formats.html import write_html
@@ -26,6 +27,7 @@ from whodid.formats.structured import refuse_structured
 from whodid.formats.text import line_sentences, open_text
 from whodid.formats.treebank import with_trees
 from whodid.formats.unchecked import checked_only, kept_marked
+from whodid.formats.universal import with_sentence_ids
 from whodid.formats.worksheet import open_worksheet, write_worksheet
 
 
@@ -58,13 +60,14 @@ FORMATS: Mapping[str, Format] = {
     "conll12": _columns(
         conll12.open_conll12, conll12.LAYOUTS, ".conll12", "gold_conll", "gold_skel"
     ),
-    "jsonl": Format((".jsonl", ".ndjson"), open_jsonl, write_jsonl, in_pieces=True),
+    "jsonl": Format((".jsonl", ".ndjson", ".jsonlines"), open_jsonl, write_jsonl, in_pieces=True),
     "ptb": Format((".ptb", ".mrg"), open_ptb, write_ptb, in_pieces=True),
     "worksheet": Format(
         (".sheet",), open_worksheet, lambda *given: sealed(write_worksheet(*given))
     ),
+    "deepsrl": Format((), open_deep_srl, None),
     "text": Format((), open_text, None),
-    "bio": Format((".bio",), None, write_bio, in_pieces=True),
+    "bio": Format((".bio",), open_bio, write_bio, in_pieces=True),
     "html": Format((".html", ".htm"), None, write_html),
     "parquet": Format((".parquet",), None, write_parquet),
 }
@@ -245,6 +248,8 @@ def rendered(sentences: Iterable[Sentence], out: Output) -> Iterator[str | bytes
 
 
 def write_rendered(pieces: Iterable[str | bytes], path: FilePath, out: Output) -> None:
+    if out.format in ("conllu", "conllup"):
+        pieces = with_sentence_ids(map(str, pieces))
     with write_text(path) as stream:
         try:
             for piece in pieces:

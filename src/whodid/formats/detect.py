@@ -5,10 +5,16 @@ from collections.abc import Callable
 from itertools import islice
 
 from whodid.formats.base import Input
-from whodid.formats.brackets import BRACKET_CELL
-from whodid.formats.conllu import HEADER
+from whodid.formats.bio_spans import is_tag
+from whodid.formats.brackets import BRACKET_CELL, starred
+from whodid.formats.conll05 import is_brazilian
+from whodid.formats.deep_srl import is_frame_line
+from whodid.formats.json_dialects import is_indented_allennlp
+from whodid.formats.layout import GUESSED, UNLABELLED
 from whodid.formats.penn import NOT_A_TREE
+from whodid.formats.spreadsheets import unquoted
 from whodid.formats.table import spaced_cells
+from whodid.formats.universal import HEADER
 from whodid.formats.worksheet import is_worksheet
 
 _LINES = 500
@@ -22,30 +28,37 @@ Rows = list[list[str]]
 
 def detect(file: Input) -> str:
     """Most rows decide, so that a corpus with a faulty row is reported and not taken for text."""
+    if is_indented_allennlp(file):
+        return "jsonl"
     filled = (line.rstrip("\r\n\t ") for _, line in file.peek() if not line.isspace())
     first = next(filled, None)
-    if first is None or re.match(r'\s*\{\s*"', first):
+    if first is None:
         return "jsonl"
-    lines = [first, *islice(filled, _LINES)]
+    if re.match(r'\s*\{\s*"', first):
+        goes_on = not first.endswith("}") and not next(filled, "{").startswith("{")
+        return "text" if goes_on else "jsonl"
+    lines = list(map(unquoted, [first, *islice(filled, _LINES)]))
     if is_worksheet(lines):
         return "worksheet"
     if any((header := HEADER.match(line)) and ":PRED" in header[1] for line in lines):
         return "conllup"
     if _is_penn([line for line in lines if not line.lstrip().startswith(NOT_A_TREE)]):
         return "ptb"
+    if 2 * sum(bool(is_frame_line(line)) for line in lines) > len(lines):
+        return "deepsrl"
     rows = [line for line in lines if not line.startswith("#")]
     tabbed, spaced = [row.split("\t") for row in rows], list(map(spaced_cells, rows))
     if _most(spaced, _is_conll12):
         return "conll12"
+    if _most(spaced, is_brazilian):
+        return "conll05"
+    if _is_bio([line.split("\t") for line in lines]):
+        return "bio"
     if _most(tabbed, lambda row: len(row) >= 8 and bool(_ID.fullmatch(row[0].strip()))):
         return _tabbed_format([row for row in tabbed if row[0].isdecimal() and len(row) >= 10])
     if _most(spaced, lambda row: len(row) >= 10 and row[0].isdecimal() and "_" in row):
         return _tabbed_format([row for row in spaced if len(row) >= 10])  # to be told about tabs
-    if _most(spaced, lambda row: row[-1] == "-" or bool(BRACKET_CELL.fullmatch(row[-1]))) and any(
-        re.search(r"\([\w-]+\*", row) or row.strip() == "-" for row in rows
-    ):
-        return "conll05"
-    return "text"
+    return "conll05" if _is_conll05(list(map(spaced_cells, lines))) else "text"
 
 
 def _most(rows: Rows, test: Callable[[list[str]], bool]) -> bool:
@@ -59,7 +72,36 @@ def _is_penn(lines: list[str]) -> bool:
 
 
 def _is_conll12(row: list[str]) -> bool:
-    return len(row) >= 8 and row[1].isdecimal() and row[2].isdecimal() and "*" in row[5]
+    """DKPro writes a dash where there is no tree."""
+    is_numbered = len(row) >= 8 and row[1].isdecimal() and row[2].isdecimal()
+    return is_numbered and ("*" in row[5] or (row[5] == "-" and "*" in "".join(row[10:])))
+
+
+def _is_bio(rows: Rows) -> bool:
+    def fits(row: list[str]) -> bool:
+        cells = [cell.strip() for cell in row[1:]]
+        is_tagged = all(is_tag(cell) or cell in (UNLABELLED, GUESSED, "-") for cell in cells[1:])
+        is_verb = not {"B-V", "I-V"}.isdisjoint(cells)
+        return (
+            bool(cells) and " " not in row[0].strip() and is_tagged and (cells[0] == "-" or is_verb)
+        )
+
+    return _most(rows, fits)
+
+
+def _is_conll05(rows: Rows) -> bool:
+    def fits(row: list[str]) -> bool:
+        return row[-1] in ("-", GUESSED, UNLABELLED) or bool(
+            BRACKET_CELL.fullmatch(starred(row[-1]))
+        )
+
+    def tells(row: list[str]) -> bool:
+        is_starless = row[0] == "-" and len(row) == 2 and row[1] != starred(row[1])
+        is_frameless = row == ["-"] or row[-2:] == ["-", UNLABELLED] or row[-3:] == ["*", "-", "-"]
+        return is_starless or is_frameless or any(re.search(r"\([\w-]+\*", cell) for cell in row)
+
+    rows = [row for row in rows if row and (row[0][0] != "#" or fits(row))]
+    return _most(rows, fits) and any(map(tells, rows))
 
 
 def _is_conll08(row: list[str]) -> bool:
@@ -76,5 +118,5 @@ def _tabbed_format(rows: Rows) -> str:
     if _most(rows, lambda row: len(row) >= 12 and (row[8].isdecimal() or row[9].isdecimal())):
         return "conll09"
     # Without trees, only FILLPRED tells CoNLL-2009.
-    flagged = all(len(row) >= 13 and row[12] in ("Y", "_") and row[10] == "_" for row in rows)
+    flagged = all(len(row) >= 13 and row[12] in ("Y", "_", "?") and row[10] == "_" for row in rows)
     return "conll09" if rows and flagged else "conllu"

@@ -59,7 +59,14 @@ def colour(role: str) -> str:
 
 
 def title(frame: Frame) -> str:
-    return printable(frame.predicate.sense or frame.predicate.lemma or frame.predicate.text)
+    predicate = frame.predicate
+    name = printable(predicate.sense or predicate.lemma or predicate.text)
+    return f"{name} (guessed)" if predicate.guessed else name
+
+
+def absence(sentence: Sentence) -> str:
+    """Why a sentence shows no frame."""
+    return "Not labelled" if sentence.frames is None else "No frames"
 
 
 def stretch(sentence: Sentence, start: int, end: int) -> str:

@@ -10,6 +10,7 @@ from whodid.core.sentence import Argument, Frame, Sentence
 from whodid.formats.base import Output
 from whodid.formats.display import (
     Piece,
+    absence,
     around_head,
     colour,
     pieces,
@@ -80,8 +81,8 @@ def _sentence(sentence: Sentence) -> str:
     runs = direction(sentence)
     parts = [f'<section dir="{runs}">', f'<p class="text">{escape(whole_text(sentence))}</p>']
     parts += (frame_row(sentence, frame) for frame in sentence.frames or ())
-    if sentence.frames == ():
-        parts.append(tag("p", "note", "No frames"))
+    if not sentence.frames:
+        parts.append(tag("p", "note", absence(sentence)))
     if sentence.heads is not None:
         state = " open" if len(sentence.words) <= _LONGEST_OPEN_TREE else ""
         drawing = draw_tree(sentence, sentence.heads, mirrored=runs == "rtl")

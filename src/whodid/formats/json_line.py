@@ -45,7 +45,8 @@ def json_object(line: str, place: Place) -> Json:
         ) from None
     except json.JSONDecodeError as error:
         cause = f"this line is not JSON ({error.msg}: column {error.colno})"
-        raise WhodidError(cause, _REMEDY, place) from None
+        at = Place(place.file, place.line and place.line + error.lineno - 1)
+        raise WhodidError(cause, _REMEDY, at) from None
     except RecursionError:
         cause = f"this line's JSON is nested past the limit of {DEEPEST_JSON} levels"
         raise WhodidError(cause, "Flatten it", place) from None

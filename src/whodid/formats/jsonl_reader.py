@@ -1,6 +1,7 @@
 """Reading JSON Lines, checking each value's type."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -17,7 +18,9 @@ from whodid.core.sentence import (
     Span,
     is_entity_tag,
 )
+from whodid.formats import json_dialects
 from whodid.formats.base import Input, Reader, Record
+from whodid.formats.column_reader import rooted
 from whodid.formats.json_line import Json, json_object
 from whodid.formats.penn import Parse, parses
 from whodid.formats.scripts import warn_if_unsplit
@@ -26,6 +29,9 @@ from whodid.formats.treebank import with_tree
 from whodid.formats.unchecked import UNCHECKED
 
 _CHARACTERS_A_WORD, _CHARACTERS_OF_TEXT = 30, 5  # in a sentence's line, and in a document's
+_has_words = re.compile(r'"words"\s*:').search
+_may_have_frames = re.compile(r'"(?:frames|verbs|srl)"').search
+_has_text = re.compile(r'"(?:text|sentence)"').search
 
 
 class Kind(NamedTuple):
@@ -65,6 +71,7 @@ PREDICATE_KEYS = {
     **_PLACE_KEYS,
     "lemma": _STRING,
     "sense": _NAME,
+    "guessed": _FLAG,
     "particles": _INDICES,
 }
 ARGUMENT_KEYS = {
@@ -84,31 +91,51 @@ class Leftovers(NamedTuple):
 
 
 def open_jsonl(file: Input) -> Reader:
+    if json_dialects.is_indented_allennlp(file):
+        return Reader(lambda: _indented_records(file), lambda: True)
+
     def records() -> Iterator[Record]:
         for number, line in file.raw():
             if not line.isspace():
-                has_words = '"words"' in line
+                has_words = bool(_has_words(line))
                 size = len(line) // (_CHARACTERS_A_WORD if has_words else _CHARACTERS_OF_TEXT) + 1
                 is_plain = has_words and UNCHECKED not in line
                 yield Record(line.rstrip("\r\n"), Place(file.name, number), _read, size, is_plain)
 
     def has_frames() -> bool:
         for number, line in file.peek():
-            if '"frames"' in line:
+            if _may_have_frames(line):
                 with suppress(WhodidError):  # it will be reported when its turn comes
-                    if json_object(line, Place(file.name, number)).get("frames") is not None:
+                    if _marks_predicates(json_object(line, Place(file.name, number))):
                         return True
-            elif file.is_pipe and '"text"' in line and '"words"' not in line:
+            elif file.is_pipe and _has_text(line) and not _has_words(line):
                 break  # a stream of documents may never end
         return False
 
     return Reader(records, has_frames)
 
 
+def _indented_records(file: Input) -> Iterator[Record]:
+    for text, place in json_dialects.objects(file.raw(), file.name):
+        yield Record(text, place, _read, len(text) // _CHARACTERS_A_WORD + 1)
+
+
+def _marks_predicates(line: Json) -> bool:
+    key = "srl" if json_dialects.is_lsgn(line) else "frames"
+    return line.get(key) is not None or json_dialects.is_allennlp(line)
+
+
 def _read(text: str, place: Place) -> list[Sentence]:
     line = json_object(text, place)
-    if line.get("words") is None and line.get("frames") is None and "text" in line:
-        return _document(line, place)
+    if json_dialects.is_allennlp(line):
+        line = json_dialects.from_allennlp(line, place)
+    elif line.get("words") is None and line.get("frames") is None:
+        if "text" not in line and type(line.get("sentence")) is str:  # AllenNLP's input
+            line["text"] = line.pop("sentence")
+        if json_dialects.is_lsgn(line):
+            return [sentence_of(own, place) for own in json_dialects.from_lsgn(line, place)]
+        if "text" in line:
+            return _document(line, place)
     return [sentence_of(line, place)]
 
 
@@ -151,6 +178,8 @@ def sentence_of(line: Json, place: Place) -> Sentence:
     for key, kind in SENTENCE_KEYS.items():
         if kind is _STRINGS and key in fields:
             fields[key] = tuple(map(intern, fields[key]))
+    if "heads" in fields:
+        fields["heads"] = rooted(fields["heads"])
     if type(fields.get("document")) is int:
         extra["document"] = fields["document"]
         fields["document"] = str(fields["document"])

@@ -14,7 +14,7 @@ from whodid.formats.jsonl_reader import (
     SENTENCE_KEYS,
     Leftovers,
 )
-from whodid.formats.losses import UNANNOTATED, lost_columns
+from whodid.formats.losses import lost_columns
 from whodid.formats.penn import bracketed
 
 
@@ -23,8 +23,6 @@ def write_jsonl(sentences: Iterable[Sentence], out: Output) -> Iterator[str]:
         out.drop(*lost_columns(sentence))
         if sentence.phrases is not None and "phrases" in (sentence.extra or ()):
             out.drop("the input's own key 'phrases'")
-        if sentence.frames is None:
-            out.drop(UNANNOTATED)
         yield as_json(_line(sentence), sentence) + "\n"
 
 
@@ -57,7 +55,10 @@ def _line(sentence: Sentence) -> Json:
         line["phrases"] = bracketed(sentence)
     kept = sentence._source.frames if isinstance(sentence._source, Leftovers) else []
     old = {frame["predicate"]["index"]: frame for frame in kept}
-    line["frames"] = [_frame(f, old.get(f.predicate.index, {})) for f in sentence.frames or ()]
+    if sentence.frames is not None:
+        line["frames"] = [_frame(f, old.get(f.predicate.index, {})) for f in sentence.frames]
+    elif "verbs" in line:
+        line["frames"] = None  # or its own key would be read back as frames
     return line
 
 

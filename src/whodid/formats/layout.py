@@ -1,21 +1,25 @@
 """A layout says which column holds what. Each column format is a few layouts."""
 
-import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from statistics import mode
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Frame, Predicate, Sentence
 from whodid.formats.base import Output
-from whodid.formats.spreadsheets import has_quoted_cell, is_error_row, warn_of_quoted_cells
+from whodid.formats.id_gaps import renumber
+from whodid.formats.spreadsheets import has_quoted_tab, is_error_row
 from whodid.formats.table import Block, Table, spaced_cells
 
 Frames = tuple[Frame, ...]
 Layers = Mapping[str, tuple[str, ...]]
 
 NO_SENSE = "?"  # marks a predicate where only a sense can
+# The cells of a column of notes. It follows the argument columns, where scorers do not look.
+UNLABELLED, GUESSED = "unlabelled", "guessed"
 _BLANKS = {"PARSE": "*", "ENTITIES": "*", "PART": "0"}
+_ID = re.compile(r"[1-9][0-9]{0,8}")
 _NODE = re.compile(r"(\d{1,9})([-.])(\d{1,9})")
 _UNFIT_BETWEEN_TABS = re.compile(r"[\t\n\r\0]|\A | \Z|\A\Z")
 _UNFIT_BETWEEN_SPACES = re.compile(r"[\s\0]|\A\Z")
@@ -40,6 +44,7 @@ class Layout:
     aligned = False
     has_comments = True
     has_nodes = False
+    has_note_column = True
     first_id = 1
 
     def read_frames(self, table: Table, words: Sequence[str], *, blind: bool) -> Frames | None:
@@ -48,6 +53,24 @@ class Layout:
     def write_frames(self, table: Table, sentence: Sentence, out: Output) -> None:
         """Fill a table that `clear_frames` has been through. The frames come in word order."""
         raise NotImplementedError
+
+    def read_notes(self, table: Table, frames: Frames) -> Frames | None:
+        """The frames with their guesses marked, or None if the table says it is unannotated."""
+        if table.width != len(self.columns) + len(frames) + 1:
+            return frames
+        notes = table.column(-1)
+        if notes[0] != UNLABELLED:
+            return with_guesses(frames, table, [w for w, x in enumerate(notes) if x == GUESSED])
+        if frames:
+            cause = f"this sentence has a predicate, but its last column says {UNLABELLED}"
+            raise table.error(frames[0].predicate.index, cause, "Delete that column")
+        return None
+
+    def write_notes(self, table: Table, sentence: Sentence) -> None:
+        """Say what the format itself has no way to: that nothing is labelled, or a guess."""
+        if sentence.frames is None or "senses" in self.holds:
+            for column in note_columns(sentence, self.blank("")):
+                table.add_column(column)
 
     def clear_frames(self, table: Table) -> None:
         table.keep_columns(len(self.columns))
@@ -59,7 +82,7 @@ class Layout:
     def read_layer(self, table: Table, column: str) -> list[str]:
         return table.column(self.columns.index(column))
 
-    def layer_columns(self, layer: str, read_from: str | None) -> set[str]:
+    def layer_columns(self, layer: str, read_from: str | None, sentence: Sentence) -> set[str]:
         """Where a layer is written: always where scorers look, and over what it was read from."""
         others = [read_from] if read_from else (self.predicted or {}).get(layer, ())
         return {self.layers[layer][0], *others}
@@ -113,8 +136,7 @@ class Layout:
         text, rows, offsets = block.text, table.rows, table.line_offsets
         untidy = self.aligned or "\t\t" in text
         id_column = self.columns.index("ID") if "ID" in self.columns else None
-        ids = map(str, itertools.count(self.first_id))
-        next_id = next(ids)
+        next_id = self.first_id
         for offset, line in enumerate(text.split("\n")):
             if not line or (line[0] == "#" and self.has_comments):
                 if is_error_row(line):
@@ -125,18 +147,31 @@ class Layout:
                 continue
             careful = untidy or " " in line
             cells = self.split(line) if careful else line.rstrip("\t").split("\t")
-            if id_column is not None and (len(cells) <= id_column or cells[id_column] != next_id):
-                self._add_node(table, cells, offset, id_column)
-                continue
+            found = cells[id_column] if id_column is not None and id_column < len(cells) else ""
+            if id_column is not None and found != str(next_id):
+                # A first ID is never skipped, or a stray blank line would cut a sentence in two.
+                if not (rows and _ID.fullmatch(found) and int(found) > next_id):
+                    self._add_node(table, cells, offset, id_column, next_id)
+                    continue
+                next_id, table.had_gaps = int(found), True
             rows.append(cells)
             offsets.append(offset)
-            next_id = next(ids)
+            next_id += 1
             if careful and "" in cells:
                 raise table.error(-1, f"column {cells.index('') + 1} is empty", "Write _ in it")
         self._check_shape(table)
-        if '"' in text and has_quoted_cell(text):
-            warn_of_quoted_cells(block.place.file)
+        if table.had_gaps:
+            renumber(table, self.columns, self.first_id)
+        self._check_ranges(table)
+        if len(rows) == 1 and self.is_shifted(table):
+            raise table.error(0, "a tab or space in this word shifts its columns", "Remove it")
         return table
+
+    def is_shifted(self, table: Table) -> bool:
+        """Whether a lone row, which no other shows to be too wide, has a word in two cells."""
+        cells = dict(zip(self.columns, table.rows[0], strict=False))
+        holds_head = cells.get("DEPREL", "").isdecimal() and not cells.get("HEAD", "").isdecimal()
+        return holds_head or bool(has_quoted_tab("\t".join(["", *table.rows[0], ""])))
 
     def opening(self, block: Block) -> Table:
         """The comments above the first row, and that row unchecked: enough to tell a document."""
@@ -153,13 +188,15 @@ class Layout:
             return spaced_cells(line)
         return [cell.strip(" ") for cell in line.rstrip("\t ").split("\t")]
 
-    def _add_node(self, table: Table, cells: list[str], offset: int, id_column: int) -> None:
+    def _add_node(
+        self, table: Table, cells: list[str], offset: int, id_column: int, next_id: int
+    ) -> None:
         """Keep a range or an empty node; any other row with an unexpected ID is a mistake."""
         if len(cells) <= max(id_column, 1):
             raise self._too_narrow(table, cells, offset)
         found, count = cells[id_column], len(table.rows)
         node = _NODE.fullmatch(found) if self.has_nodes else None
-        if node and int(node[1]) == count + (node[2] == "-"):
+        if node and int(node[1]) == next_id - (node[2] == "."):
             table.nodes.append((count, cells))
         elif count and (node[1] if node else found) == str(self.first_id):
             raise table.error_at(
@@ -172,7 +209,7 @@ class Layout:
         else:
             raise table.error_at(
                 offset,
-                f"the word's ID is {found[:40]!r} where {count + self.first_id} should come",
+                f"the word's ID is {found[:40]!r} where {next_id} should come",
                 f"Number each sentence's words from {self.first_id}, "
                 "with no blank line among them, or check the file's format (--from)",
             )
@@ -192,11 +229,14 @@ class Layout:
             )
         if table.width < self.least_width:
             raise self._too_narrow(table, table.rows[0], table.line_offsets[0])
+
+    def _check_ranges(self, table: Table) -> None:
+        length = len(table.rows)
         for at, cells in table.nodes:
-            if "-" in cells[0] and not at < int(cells[0].partition("-")[2]) <= len(table.rows):
+            if "-" in cells[0] and not at < int(cells[0].partition("-")[2]) <= length:
                 raise table.error_at(
-                    table.line_offsets[at] - 1 if at < len(widths) else table.line_offsets[-1] + 1,
-                    f"the range {cells[0]} does not fit a sentence of {len(widths)} words",
+                    table.line_offsets[at] - 1 if at < length else table.line_offsets[-1] + 1,
+                    f"the range {cells[0]} does not fit a sentence of {length} words",
                     "Correct the range",
                 )
 
@@ -212,6 +252,9 @@ class Layout:
     def argument_columns(self, table: Table, predicates: Sequence[int]) -> list[list[str]]:
         """The columns after the fixed ones, which belong to the predicates in order."""
         count = max(table.width - len(self.columns), 0)
+        if count == len(predicates) + 1 and self.has_note_column:
+            last = table.column(-1)
+            count -= are_notes(last) or (not predicates and set(last) == {"*"})
         if count != len(predicates):
             raise table.error(
                 predicates[count] if count < len(predicates) else 0,
@@ -219,6 +262,39 @@ class Layout:
                 "Give each predicate one column, or check the file's format (--from)",
             )
         return [table.column(len(self.columns) + number) for number in range(count)]
+
+
+def note_columns(sentence: Sentence, blank: str) -> list[list[str]]:
+    """One column of notes, or none if there is nothing to note."""
+    if sentence.frames is None:
+        return [[UNLABELLED] * len(sentence.words)]
+    guessed = guessed_words(sentence)
+    return [[GUESSED if w in guessed else blank for w in range(len(sentence.words))]][
+        : len(guessed)
+    ]
+
+
+def are_notes(cells: Iterable[str]) -> bool:
+    found = set(cells)
+    return found == {UNLABELLED} or found - {"-", "_"} == {GUESSED}
+
+
+def guessed_words(sentence: Sentence) -> list[int]:
+    return sorted(f.predicate.index for f in sentence.frames or () if f.predicate.guessed)
+
+
+def with_guesses(frames: Frames, table: Table, words: Sequence[int]) -> Frames:
+    if not words:
+        return frames
+    for word in set(words).difference(frame.predicate.index for frame in frames):
+        cause = "this word is marked as having a guessed sense, but is no predicate"
+        raise table.error(word, cause, "Remove the mark")
+    return tuple(
+        replace(f, predicate=replace(f.predicate, guessed=True))
+        if f.predicate.index in words
+        else f
+        for f in frames
+    )
 
 
 def _no_break(cells: list[str]) -> str:

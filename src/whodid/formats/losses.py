@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Iterator
 from whodid.core.sentence import Sentence
 from whodid.formats.column_reader import Source
 
-UNANNOTATED = "the difference between unannotated and predicate-free sentences"
 LAYERS = {
     "words": "words",
     "lemmas": "lemmas",
@@ -41,10 +40,10 @@ def lost_details(sentence: Sentence, holds: Collection[str]) -> list[str]:
         "text": sentence.text is not None,
         "character offsets": sentence.start is not None,
         "unknown JSON keys": sentence.extra or (source and not isinstance(source, Source)),
-        UNANNOTATED: sentence.frames is None,
         "the marks of partial annotation": sentence.partial
         or any(frame.partial for frame in sentence.frames or ()),
         "senses": any(p.sense for p in predicates),
+        "the marks of guessed senses": "senses" not in holds and any(p.guessed for p in predicates),
         "particles": any(p.particles for p in predicates),
         "predicates' lemmas": any(
             p.lemma != (p.sense or "").rpartition(".")[0]

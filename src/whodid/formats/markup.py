@@ -15,8 +15,8 @@ from whodid.formats.base import Output
 from whodid.formats.brackets import runs
 from whodid.formats.json_line import Json
 
-PREDICATE, _NO_ROLE = "V", "-"
-_RESERVED = re.compile(r"V|V=.*|C-V|-")
+PREDICATE, _GUESSED, _NO_ROLE = "V", "V?", "-"
+_RESERVED = re.compile(r"V|V\??=.*|C-V|-")
 _CLOSERS = {"[": "]", "{": "}"}
 
 _TEXT = r"(?:\\(?:u(?![dD][89a-fA-F])[0-9a-fA-F]{4}|[][{}*\\_e])|[^\s\][{}*\\])+"
@@ -100,7 +100,7 @@ def _is_span(bracket: Bracket) -> bool:
 
 
 def is_predicate(bracket: Bracket) -> bool:
-    return bracket.label.partition("=")[0] == PREDICATE
+    return bracket.label == PREDICATE or bracket.label.startswith((f"{PREDICATE}=", f"{_GUESSED}="))
 
 
 def label_of(role: str) -> str:
@@ -132,7 +132,9 @@ def brackets_of(frame: Frame, out: Output) -> list[Bracket]:
     no_role = sorted(set(frame.no_role) - taken) if frame.partial else []
     brackets += [Bracket("[", _NO_ROLE, *span) for span in runs(no_role)]
     predicate = frame.predicate
-    label = PREDICATE + (f"={_escaped(predicate.sense)}" if predicate.sense else "")
+    label = PREDICATE
+    if predicate.sense:
+        label = f"{_GUESSED if predicate.guessed else PREDICATE}={_escaped(predicate.sense)}"
     brackets += [Bracket("[", PARTICLE, word, word + 1) for word in set(predicate.particles)]
     return [*brackets, Bracket("[", label, predicate.index, predicate.index + 1)]
 
@@ -146,7 +148,7 @@ def frame_of(brackets: Sequence[Bracket], place: Place) -> Json:
             "Mark it as [V ran] or [V=run.02 ran], and any particle as [C-V off]",
             place,
         )
-    if verbs[0].label == f"{PREDICATE}=":
+    if verbs[0].label in (f"{PREDICATE}=", f"{_GUESSED}="):
         raise WhodidError(
             "V= has no sense", "Write [V=run.02 ran] without spaces, or [V ran]", place
         )
@@ -166,6 +168,7 @@ def frame_of(brackets: Sequence[Bracket], place: Place) -> Json:
             arguments.append({"role": role_of(label), "head": head, "span": span})
     sense = _unescaped(verbs[0].label.partition("=")[2]) or None
     predicate = {"index": verbs[0].start, "sense": sense, "particles": words[PARTICLE]}
+    predicate["guessed"] = verbs[0].label.startswith(_GUESSED)
     return {"predicate": predicate, "arguments": arguments, "no_role": words[_NO_ROLE]}
 
 

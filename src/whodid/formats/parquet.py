@@ -17,6 +17,7 @@ _COLUMNS = {
     "document": "string",
     **dict.fromkeys(("sentence", "frame"), "int64"),
     **dict.fromkeys(("predicate", "lemma", "sense"), "string"),
+    "guessed": "bool",
     **dict.fromkeys(("predicate_index", "predicate_start", "predicate_end"), "int64"),
     **dict.fromkeys(("role", "text", "description"), "string"),
     "probability": "float64",
@@ -47,7 +48,7 @@ def write_parquet(sentences: Iterable[Sentence], out: Output) -> Iterator[bytes]
 def _rows(sentences: Iterable[Sentence], out: Output) -> Iterator[dict[str, Any]]:
     for number, sentence in enumerate(sentences):
         out.drop("words outside frames", *lost_layers(sentence, list(LAYERS)[1:]))
-        if not sentence.frames:
+        if sentence.frames == ():
             out.drop("sentences without frames")
         extra = as_json(dict(sentence.extra), sentence) if sentence.extra else None
         for row in argument_rows(sentence, number):

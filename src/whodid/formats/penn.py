@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import islice
+from operator import itemgetter
 from sys import intern
 from typing import NamedTuple
 
@@ -11,14 +13,14 @@ from whodid.core.errors import Place, WhodidError
 from whodid.core.phrases import EMPTY, TOP, Phrase, WellFormed, children
 from whodid.core.sentence import Sentence
 from whodid.formats.base import Input, Lines, Output, Reader, Record, too_many_lines
-from whodid.formats.losses import LAYERS, UNANNOTATED, lost_columns, lost_details, lost_layers
-from whodid.formats.phrase_column import WRAPPERS, Node, finished, split_label
+from whodid.formats.losses import LAYERS, lost_columns, lost_details, lost_layers
+from whodid.formats.phrase_column import WRAPPERS, Node, finished, split_label, too_deep
 
 NO_TAG = "_"
 NOT_A_TREE = ("#", "<", "*x*")  # comments, the Chinese Treebank's markup, copyright notices
 
 # Not \s, since parsers keep a word with spaces together by no-break ones.
-_tokens = re.compile(r"[()]|[^() \t\r\n]+").findall
+_tokens = re.compile(r"[()]|[^() \t\r\n]+").finditer
 _ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 _ESCAPES |= {r"\/": "/", r"\*": "*"}
 _ESCAPE = re.compile("|".join(map(re.escape, _ESCAPES)))
@@ -70,7 +72,7 @@ def _stretches(lines: Lines, file: str) -> Iterator[_Stretch]:
             held += [""] if held else []
             continue
         may_begin = held and text[0] == "(" and indent <= margin
-        if may_begin and (depth <= 0 or _begins_tree(_tokens(text))):
+        if may_begin and (depth <= 0 or _begins_tree([x[0] for x in islice(_tokens(text), 2)])):
             yield _Stretch(
                 "\n".join(held), Place(file, first), f"the next begins, on line {number}"
             )
@@ -89,7 +91,7 @@ def _parses(text: str, place: Place, ends_when: str) -> list[Parse]:
     closed: list[Parse] = []
     tree: _OpenTree | None = None
     for number, line in enumerate(text.split("\n"), place.line or 1):
-        for token in _tokens(line.strip()):
+        for token in map(itemgetter(0), _tokens(line.strip())):
             if tree is None:
                 if token != "(":
                     raise _stray(token, closed, Place(place.file, number))
@@ -127,6 +129,7 @@ class _OpenTree:
         self._tags: list[str] = []
         self._lines: list[int] = []
         self._lowest: int | None = None
+        self._depth = 0
         self._undecided: list[str] | None = None  # what the latest bracket holds so far
 
     def take(self, token: str, line: int) -> bool:
@@ -148,6 +151,7 @@ class _OpenTree:
         elif self._lowest is not None:
             node = self._nodes[self._lowest]
             node[2], self._lowest = len(self._leaves), node[3]
+            self._depth -= 1
         return self._lowest is None
 
     def _open_phrase(self, held: list[str], line: int) -> None:
@@ -156,6 +160,9 @@ class _OpenTree:
             raise self._error(cause, _TAG_WORDS, line)
         if not held and self._nodes:
             raise self._error("a bracket inside the tree has no label", _BALANCE, line)
+        self._depth += 1
+        if self._depth > limits.DEEPEST_TREE:
+            raise too_deep(self._place)
         label, functions, coindex = split_label(held[0] if held else "")
         start = len(self._leaves)
         self._nodes.append([label, start, start, self._lowest, functions, coindex])
@@ -177,7 +184,7 @@ class _OpenTree:
 
     def parse(self) -> Parse:
         if self._leaves and self._nodes:
-            phrases = finished(self._nodes, len(self._leaves), self._place)
+            phrases = finished(self._nodes, len(self._leaves))
         else:
             phrases = flat_tree(len(self._leaves))
         return Parse(self._leaves, self._tags, self._lines, phrases, self._place)
@@ -248,9 +255,9 @@ def write_ptb(sentences: Iterable[Sentence], out: Output) -> Iterator[str]:
             continue
         text = bracketed(sentence)
         out.drop(
-            *(["frames"] if sentence.frames else []),
+            *([] if sentence.frames is None else ["frames"]),
             *lost_layers(sentence, unheld),
-            *lost_details(sentence, {UNANNOTATED}),
+            *lost_details(sentence, ()),
             *lost_columns(sentence),
         )
         if any(map(_UNFIT.search, sentence.words)):

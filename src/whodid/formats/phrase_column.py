@@ -35,10 +35,8 @@ def split_label(text: str) -> tuple[str, tuple[str, ...], str]:
     return intern(label), tuple(functions.split("-")[1:]), coindex
 
 
-def finished(nodes: list[Node], length: int, place: Place | None) -> WellFormed:
+def finished(nodes: list[Node], length: int) -> WellFormed:
     """The tree, under one TOP whatever wrapper it came in, or none."""
-    if len(nodes) > limits.DEEPEST_TREE:
-        _check_depth(nodes, place)
     one_root = all(node[3] is not None for node in nodes[1:]) and nodes[0][1:3] == [0, length]
     if one_root and nodes[0][0] in WRAPPERS:
         nodes[0][0] = TOP
@@ -49,13 +47,9 @@ def finished(nodes: list[Node], length: int, place: Place | None) -> WellFormed:
     return WellFormed([_phrase(*node) for node in nodes])
 
 
-def _check_depth(nodes: list[Node], place: Place | None) -> None:
-    depths: list[int] = []
-    for node in nodes:
-        depths.append(1 if node[3] is None else depths[node[3]] + 1)
-    if max(depths) > limits.DEEPEST_TREE:
-        cause = f"this tree is nested past the limit of {limits.DEEPEST_TREE:,} levels"
-        raise WhodidError(cause, "Look for missing closing brackets", place)
+def too_deep(place: Place | None) -> WhodidError:
+    cause = f"this tree is nested past the limit of {limits.DEEPEST_TREE:,} levels"
+    return WhodidError(cause, "Look for missing closing brackets", place)
 
 
 @lru_cache(1 << 12)
@@ -71,7 +65,11 @@ def read_phrases(table: Table, cells: Sequence[str]) -> WellFormed | None:
         return None
     nodes: list[Node] = []
     lowest: int | None = None
+    depth = 0
     for word, cell in enumerate(cells):
+        if (depth := depth + cell.count("(")) > limits.DEEPEST_TREE:
+            raise too_deep(table.place)
+        depth -= cell.count(")")
         brackets = _brackets(cell)
         if brackets is None:
             raise table.error(
@@ -97,7 +95,7 @@ def read_phrases(table: Table, cells: Sequence[str]) -> WellFormed | None:
             f"the tree's bracket ({nodes[lowest][0]} is never closed",
             "Balance the brackets of this sentence's tree",
         )
-    return finished(nodes, len(cells), table.place)
+    return finished(nodes, len(cells))
 
 
 def phrase_cells(phrases: tuple[Phrase, ...], out: Output) -> list[str]:

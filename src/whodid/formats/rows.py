@@ -5,26 +5,23 @@ from typing import Any
 
 from whodid.core.sentence import Argument, Sentence
 
+_PREDICATE_FIELDS = {
+    "predicate": "text",
+    **{name: name for name in ("lemma", "sense", "guessed")},
+    **{f"predicate_{name}": name for name in ("index", "start", "end")},
+}
 _ARGUMENT_FIELDS = ("role", "text", "description", "probability", "start", "end", "head")
 
 
 def argument_rows(sentence: Sentence, number: int) -> Iterator[dict[str, Any]]:
-    """A frame without arguments has a row too, whose `role` is None."""
+    """A frame without arguments has a row too, and so has a sentence that is not labelled."""
+    where = {"document": sentence.document, "sentence": number}
+    if sentence.frames is None:
+        yield where | {"frame": None} | dict.fromkeys(_PREDICATE_FIELDS) | _fields(sentence, None)
     for position, frame in enumerate(sentence.frames or ()):
-        predicate = frame.predicate
-        shared = {
-            "document": sentence.document,
-            "sentence": number,
-            "frame": position,
-            "predicate": predicate.text,
-            "lemma": predicate.lemma,
-            "sense": predicate.sense,
-            "predicate_index": predicate.index,
-            "predicate_start": predicate.start,
-            "predicate_end": predicate.end,
-        }
+        predicate = {key: getattr(frame.predicate, name) for key, name in _PREDICATE_FIELDS.items()}
         for argument in frame.arguments or (None,):
-            yield shared | _fields(sentence, argument)
+            yield where | {"frame": position} | predicate | _fields(sentence, argument)
 
 
 def _fields(sentence: Sentence, argument: Argument | None) -> dict[str, Any]:

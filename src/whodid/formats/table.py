@@ -9,6 +9,7 @@ from typing import NamedTuple
 from whodid.core import limits
 from whodid.core.errors import Place, WhodidError
 from whodid.formats.base import Lines, too_many_lines
+from whodid.formats.spreadsheets import safe_from_unquoting, unquoted
 
 # Not str.split(), which would also break a word at a no-break space.
 spaced_cells = re.compile(r"[^ \t]+").findall
@@ -38,13 +39,13 @@ def blocks(lines: Lines, file: str, *, comments: bool = True) -> Iterator[Block]
                 if held:
                     yield held
         elif has_rows:
-            held = Block("\n".join(pending), Place(file, first))
+            held = Block(unquoted("\n".join(pending)), Place(file, first))
             pending, has_rows = [], False
         elif pending:
             pending.append("")
     rest = "\n".join(pending).rstrip("\n")
     if has_rows:
-        yield Block(rest, Place(file, first))
+        yield Block(unquoted(rest), Place(file, first))
     elif held:
         yield Block(f"{held.text}\n\n{rest}", held.place) if rest else held
 
@@ -58,6 +59,7 @@ class Table:
     nodes: list[tuple[int, list[str]]] = field(default_factory=list)
     place: Place | None = None
     line_offsets: list[int] = field(default_factory=list)
+    had_gaps: bool = False  # in its IDs
 
     @property
     def width(self) -> int:
@@ -115,4 +117,4 @@ class Table:
         others = leading + nodes + [entry for entry in self.comments if entry[0] > 0]
         for at, line in reversed(sorted(others, key=lambda entry: entry[0])):
             lines.insert(at, line)
-        return "\n".join(lines)
+        return safe_from_unquoting("\n".join(lines))

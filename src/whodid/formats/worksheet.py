@@ -9,24 +9,27 @@ from functools import partial
 from itertools import zip_longest
 from typing import NamedTuple
 
+from whodid.core import limits
 from whodid.core.errors import Place, WhodidError
 from whodid.core.files import check_text
 from whodid.core.sentence import Frame, Sentence
 from whodid.formats import markup
-from whodid.formats.base import Input, Lines, Output, Reader, Record
+from whodid.formats.base import Input, Lines, Output, Reader, Record, too_many_lines
 from whodid.formats.json_line import Json, json_object
 from whodid.formats.jsonl_reader import sentence_of
 from whodid.formats.jsonl_writer import write_jsonl
+from whodid.formats.layout import UNLABELLED
 from whodid.formats.unchecked import UNCHECKED, Suggested
 
 _LINE = re.compile(r"(roles|status|sentence|frame|partial|data)\s*:(.*)", re.DOTALL | re.IGNORECASE)
-_STATUS = re.compile(rf"({UNCHECKED}|done)(\s*,\s*partial)?")
+_STATUS = re.compile(rf"({UNCHECKED}|{UNLABELLED}|done)(\s*,\s*partial)?")
 _PREFIX = re.compile("^[CR]-")  # of a continuation or a reference
 _NOT_DATA = ("words", "frames", "partial", UNCHECKED)
 
 _INSTRUCTIONS = r"""
 # Correct a sentence's frames, then change its status to 'done'. No other sentence is learnt from.
 #   [V ran]  [V=run.02 ran]   the predicate, without or with its sense     [C-V off]   its particle
+#   [V?=zap.01 zapped]        a guessed sense, which the model knows from nowhere
 #   [ARG0 the *kids]          an argument's words; the * on its head is optional
 #   {ARG0 kids}               an argument's head alone
 # Add a missing predicate: copy the words to a new 'frame:' line. Delete a wrong one's line.
@@ -50,7 +53,11 @@ def is_worksheet(lines: Sequence[str]) -> bool:
 
 
 def open_worksheet(file: Input) -> Reader:
-    return Reader(lambda: _records(file.raw(), file.name), lambda: True)
+    def has_frames() -> bool:
+        entries = (_LINE.match(_stripped(line).lower()) for _, line in file.peek())
+        return any(e and e[1] == "status" and UNLABELLED not in e[2] for e in entries)
+
+    return Reader(lambda: _records(file.raw(), file.name), has_frames)
 
 
 def _records(lines: Lines, file: str) -> Iterator[Record]:
@@ -71,10 +78,12 @@ def _records(lines: Lines, file: str) -> Iterator[Record]:
             held = []
         if match and key == "roles":
             check_text(line, Place(file, number))
-            roles = (roles or set()).union(map(markup.role_of, match[2].split()))
+            roles = (roles or set()).union(map(markup.role_of, match[2].split())) or None
         if held or (text and not text.startswith("#") and key != "roles"):
             first = first if held else number
             held.append(line.rstrip("\r\n"))
+            if len(held) > limits.LONGEST_RECORD:
+                raise too_many_lines(Place(file, first))
     if held:
         yield record()
 
@@ -115,7 +124,7 @@ def _sentences(roles: set[str] | None, text: str, place: Place) -> list[Sentence
 def _sentence(block: list[_Entry], roles: set[str] | None) -> Sentence:
     (_, written, place), *rest = block
     if not (status := _STATUS.fullmatch(written.lower())):
-        remedy = f"Make it 'done', 'done, partial' or '{UNCHECKED}'"
+        remedy = f"Make it 'done', 'done, partial', '{UNCHECKED}' or '{UNLABELLED}'"
         raise WhodidError(f"the status is {written!r}", remedy, place)
     if not rest:
         raise WhodidError("this status has no sentence", "Add a sentence: line after it", place)
@@ -135,8 +144,10 @@ def _sentence(block: list[_Entry], roles: set[str] | None) -> Sentence:
                 entry.place,
             )
         frames[index], framed_at[index] = frame, entry.place.line
-    data |= {"words": words, "frames": [frames[k] for k in sorted(frames)]}
-    data |= {"partial": bool(status[2])} | ({UNCHECKED: True} if status[1] == UNCHECKED else {})
+    data |= {"words": words, "partial": bool(status[2])}
+    if frames or status[1] != UNLABELLED:
+        data["frames"] = [frames[index] for index in sorted(frames)]
+        data |= {} if status[1] == "done" else {UNCHECKED: True}
     return sentence_of(data, place)
 
 
@@ -194,7 +205,7 @@ def _check_role(role: str, roles: set[str], place: Place) -> None:
 
 
 def write_worksheet(sentences: Iterable[Sentence], out: Output) -> Iterator[str]:
-    """Every sentence comes out unchecked, since nothing tells who made its frames."""
+    """No sentence comes out done, since nothing tells who made its frames."""
     every = list(sentences)
     roles = {a.role for s in every for frame in s.frames or () for a in frame.arguments}
     roles.update(*(s._source.roles for s in every if isinstance(s._source, Suggested)))
@@ -212,7 +223,8 @@ def _lines(sentence: Sentence, out: Output) -> Iterator[str]:
         f for f in frames if f.partial and not (f.arguments or f.no_role or f.predicate.particles)
     ]
     marks = [mark for frame in marked for mark in markup.brackets_of(frame, out)]
-    yield f"status: {UNCHECKED}" + (", partial" if sentence.partial else "")
+    status = UNLABELLED if sentence.frames is None else UNCHECKED
+    yield f"status: {status}" + (", partial" if sentence.partial else "")
     yield f"sentence: {markup.marked_up(sentence.words, marks)}"
     for frame in frames:
         if frame not in marked:

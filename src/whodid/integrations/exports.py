@@ -27,8 +27,9 @@ def _checked(sentence: object) -> Sentence:
 def to_records(sentences: Sentence | Iterable[Sentence]) -> list[dict[str, Any]]:
     """A flat dictionary for each argument, all with the same keys, for `pandas.DataFrame`.
 
-    A frame without arguments has one too, whose `role` is None. `sentence` counts the sentences
-    given from 0, and `frame` counts within a sentence.
+    A frame without arguments has one too, whose `role` is None, and a sentence that is not
+    labelled has one whose `frame` is None. `sentence` counts the sentences given from 0, and
+    `frame` counts within a sentence.
     """
     numbered = enumerate(each_sentence(sentences))
     return [row for number, sentence in numbered for row in argument_rows(sentence, number)]
@@ -38,6 +39,7 @@ def to_allennlp(sentence: Sentence) -> dict[str, Any]:
     """One sentence as AllenNLP's role labeller returns it: `verbs` and `words`.
 
     Each of `verbs` has the `verb`, a BIO tag for each word in `tags`, and a `description`.
+    `verbs` is None if the sentence is not labelled.
     """
     words = list(_checked(sentence).words)
     out = Output("to_allennlp", "bio")
@@ -46,7 +48,7 @@ def to_allennlp(sentence: Sentence) -> dict[str, Any]:
         tags = bio_tags(frame, len(words), out)
         verb = words[frame.predicate.index]
         verbs.append({"verb": verb, "description": _bracketed(words, tags), "tags": tags})
-    return {"verbs": verbs, "words": words}
+    return {"verbs": None if sentence.frames is None else verbs, "words": words}
 
 
 def _bracketed(words: list[str], tags: list[str]) -> str:

@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from whodid.core.sentence import Sentence
-from whodid.formats.display import around_head, pieces, title, whole_text
+from whodid.formats.display import absence, around_head, pieces, title, whole_text
 
 # The terminal's own palette, which its user has made readable on their background.
 _STYLES = {
@@ -25,7 +25,7 @@ def print_frames(sentences: Iterable[Sentence], console: Console | None = None) 
     console = console or Console()
     for sentence in sentences:
         if sentence.words:
-            none = Text("  no frames", "dim")
+            none = Text(f"  {absence(sentence).lower()}", "dim")
             frames = _table(sentence, console.width) if sentence.frames else none
             console.print(Group(Text(whole_text(sentence), "bold"), frames, Text()))
 
