@@ -98,6 +98,8 @@ def test_skipped_ids_are_pointed_out_and_closed_in_every_column(load, written, c
         ("own-head.conll", "\t2\tROOT", "\t1\tROOT", 1, "cycle"),
         ("russian.conllu", "PBARG=2:", "PBARG=3:", 1, "not a predicate"),
         ("supar.conllu", "3:B-A1", "2:B-A1", 4, "not a role of a predicate"),
+        ("deep.txt", "|||", "\t", 1, "between its words and its tags"),
+        ("deep.txt", "O O B-V", "O O B-V|", 2, "not a BIO tag"),
         ("deep.txt", "4 Old", "5 Old", 2, "not the index"),
         ("deep.txt", "O O B-V", "O B-V", 2, "5 words but 4 tags"),
         ("deep.txt", "O O B-V", "O A1 B-V", 2, "not a BIO tag"),

@@ -148,7 +148,7 @@ def _precedes_notes(cells: Sequence[str]) -> bool:
 
 def is_brazilian(row: Sequence[str]) -> bool:
     """An ID, four columns about the word, a head and relation or two of clauses, and a tree."""
-    if len(row) < 9 or not row[0].isdecimal() or "*" in row[3] + row[4]:
+    if len(row) < 9 or not row[0][0].isdecimal() or "*" in "".join(row[2:5]):
         return False
     return (row[5].isdecimal() or "*" in row[5]) and "*" in row[7]
 

@@ -10,19 +10,24 @@ from whodid.formats.base import Input, Reader, Record, too_many_lines
 from whodid.formats.bio_spans import TAG_REMEDY, is_tag, tagged_frame
 from whodid.formats.table import spaced_cells
 
-is_frame_line = re.compile(r"\s*\d+\s.*\s\|\|\|\s+(?:O(?!\S)|[BISE]-)").match
+_BARS = re.compile(r"\s*\d+\s.*\s\|\|\|\s+(?:O(?!\S)|[BISE]-)")
+_TAGS = re.compile(r"\b(?:[BI]-A\S*|O) B-V\b|\bB-V (?:B-A|O\b)")
 _SHAPE = "Write the predicate's index from 0, the words, |||, and a tag for each word"
+
+
+def is_frame_line(line: str) -> bool:
+    """Tags alone tell too, so that a line which has lost its bars is not taken for prose."""
+    return bool(("|||" in line and _BARS.match(line)) or ("B-V" in line and _TAGS.search(line)))
 
 
 def open_deep_srl(file: Input) -> Reader:
     return Reader(lambda: _records(file), lambda: True)
 
 
-def _fields(line: str) -> tuple[str, list[str], list[str] | None]:
-    """The tool's test input has no tags."""
-    left, bars, right = line.rpartition("|||")
-    index, *words = spaced_cells(left if bars else line) or [""]
-    return index, words, spaced_cells(right) if bars else None
+def _fields(line: str) -> tuple[str, list[str], list[str]]:
+    left, _, right = line.rpartition("|||")
+    index, *words = spaced_cells(left) or [""]
+    return index, words, spaced_cells(right)
 
 
 def _records(file: Input) -> Iterator[Record]:
@@ -61,12 +66,14 @@ def _sentences(text: str, place: Place) -> list[Sentence]:
 
 def _frame(line: str, place: Place) -> Frame:
     index, words, tags = _fields(line)
+    if "|||" not in line:
+        raise WhodidError("this line has no ||| between its words and its tags", _SHAPE, place)
     if not (index.isdecimal() and len(index) < 10 and int(index) < len(words)):
         cause = f"{index[:40]!r} is not the index of one of this line's {len(words)} words"
         raise WhodidError(cause, _SHAPE, place)
-    if tags is not None and len(tags) != len(words):
+    if len(tags) != len(words):
         raise WhodidError(f"this line has {len(words)} words but {len(tags)} tags", _SHAPE, place)
-    for tag in tags or ():
-        if not is_tag(tag):
+    for tag in tags:
+        if not is_tag(tag) or "|" in tag:
             raise WhodidError(f"{tag[:40]!r} is not a BIO tag", TAG_REMEDY, place)
-    return tagged_frame(int(index), tags or ())
+    return tagged_frame(int(index), tags)

@@ -44,7 +44,7 @@ def detect(file: Input) -> str:
         return "conllup"
     if _is_penn([line for line in lines if not line.lstrip().startswith(NOT_A_TREE)]):
         return "ptb"
-    if 2 * sum(bool(is_frame_line(line)) for line in lines) > len(lines):
+    if 2 * sum(map(is_frame_line, lines)) > len(lines):
         return "deepsrl"
     rows = [line for line in lines if not line.startswith("#")]
     tabbed, spaced = [row.split("\t") for row in rows], list(map(spaced_cells, rows))

@@ -10,7 +10,7 @@ from whodid.core.sentence import Frame, Predicate, Sentence
 from whodid.formats.base import Output
 from whodid.formats.id_gaps import renumber
 from whodid.formats.spreadsheets import has_quoted_tab, is_error_row
-from whodid.formats.table import Block, Table, spaced_cells
+from whodid.formats.table import NO_BLANK_LINE, Block, Table, spaced_cells
 
 Frames = tuple[Frame, ...]
 Layers = Mapping[str, tuple[str, ...]]
@@ -237,7 +237,7 @@ class Layout:
                 raise table.error_at(
                     table.line_offsets[at] - 1 if at < length else table.line_offsets[-1] + 1,
                     f"the range {cells[0]} does not fit a sentence of {length} words",
-                    "Correct the range",
+                    f"Correct the range, or {NO_BLANK_LINE}",
                 )
 
     def _too_narrow(self, table: Table, cells: list[str], offset: int) -> WhodidError:
@@ -259,7 +259,7 @@ class Layout:
             raise table.error(
                 predicates[count] if count < len(predicates) else 0,
                 f"this sentence has {len(predicates)} predicate(s) but {count} argument column(s)",
-                "Give each predicate one column, or check the file's format (--from)",
+                f"Give each predicate one column, {NO_BLANK_LINE}, or check the format (--from)",
             )
         return [table.column(len(self.columns) + number) for number in range(count)]
 

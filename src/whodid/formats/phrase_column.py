@@ -10,7 +10,7 @@ from whodid.core import limits
 from whodid.core.errors import Place, WhodidError
 from whodid.core.phrases import TOP, Phrase, WellFormed, without_empty
 from whodid.formats.base import Output
-from whodid.formats.table import Table
+from whodid.formats.table import NO_BLANK_LINE, Table
 
 WRAPPERS = frozenset({TOP, "ROOT", "S1", ""})
 
@@ -93,7 +93,7 @@ def read_phrases(table: Table, cells: Sequence[str]) -> WellFormed | None:
         raise table.error(
             nodes[lowest][1],
             f"the tree's bracket ({nodes[lowest][0]} is never closed",
-            "Balance the brackets of this sentence's tree",
+            f"Balance the brackets of this sentence's tree, or {NO_BLANK_LINE}",
         )
     return finished(nodes, len(cells))
 

@@ -11,6 +11,8 @@ from whodid.core.errors import Place, WhodidError
 from whodid.formats.base import Lines, too_many_lines
 from whodid.formats.spreadsheets import safe_from_unquoting, unquoted
 
+NO_BLANK_LINE = "remove any blank line within the sentence"
+
 # Not str.split(), which would also break a word at a no-break space.
 spaced_cells = re.compile(r"[^ \t]+").findall
 
@@ -103,7 +105,7 @@ class Table:
         raise self.error(
             word,
             f"{what} is {cell!r}, but this sentence's words have the IDs 1 to {len(self.rows)}",
-            "Correct it, or check the file's format (--from)",
+            f"Correct it, {NO_BLANK_LINE}, or check the file's format (--from)",
         )
 
     def text(self, *, aligned: bool) -> str:
