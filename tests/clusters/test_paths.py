@@ -59,14 +59,26 @@ def test_import_leaves_numba_alone():
 
 
 @pytest.mark.parametrize(
-    "text, warning",
+    "text",
     [
-        ("00\tthe\n010\towl\n011\tbat\n1\tand\n", ""),
-        ("0\tthe\n10\towl\n11\tbat\n1\tand\n", "leading zeros"),
-        ("0\t the\n1\tand\n", "spaces around"),
+        '00\t,\t9\n01\t"\t7\n1\towl\t2\n',
+        '00\t","\t9\n01\t""""\t7\n1\t owl \t2\n\t\t\n',
+        'Clusters,,\npath,word,count\n00,",","1,200"\n01,"""",7\n1,owl,2\n',
+        '00;,;9\n01;"""";7\n1;owl;2\n',
+        '00 , 9\n01 " 7\n1  owl 2\n',
     ],
 )
-def test_a_spreadsheets_damage_is_pointed_out(text, warning, tmp_path, caplog):
+def test_other_separators_and_a_spreadsheets_quotes(text, tmp_path):
     (tmp_path / "paths").write_text(text)
-    read_paths(tmp_path / "paths")
-    assert warning in caplog.text if warning else not caplog.text
+    assert read_paths(tmp_path / "paths") == {",": "00", '"': "01", "owl": "1"}
+
+
+def test_a_word_keeps_its_own_quotation_marks(tmp_path):
+    (tmp_path / "paths").write_text('0\t"owl"\t9\n1\towl\t7\n')
+    assert read_paths(tmp_path / "paths") == {'"owl"': "0", "owl": "1"}
+
+
+def test_paths_without_their_leading_zeros_are_refused(tmp_path):
+    (tmp_path / "paths").write_text("0\tthe\n10\towl\n11\tbat\n1\tand\n")
+    with pytest.raises(WhodidError, match="leading zeros"):
+        read_paths(tmp_path / "paths")

@@ -145,3 +145,9 @@ def test_what_a_template_reads(template, denied, word, value):
     featurizer = Featurizer({"role": (parse_template(template),)}, lexicon, layers)
     ((text, _),) = Readable(featurizer, SENTENCE).features("role", 2, word)
     assert text == f"{template}={value}"
+
+
+def test_an_empty_file_of_voice_patterns_is_refused(tmp_path):
+    (tmp_path / "voice").write_text("# none yet\n")
+    with pytest.raises(WhodidError, match="has no voice patterns"):
+        Voice.read(tmp_path / "voice")

@@ -49,6 +49,12 @@ def test_a_mapping_applies_once_to_both_sides_before_respelling():
     assert "'Agent' as 'ARG0'" in str(scores) and "|role-map:" in str(scores.method)
 
 
+def test_swapped_columns_give_the_same_score():
+    gold, system = corpus("A0", "R-A0", "A1"), corpus("Agent", "R-Agent", "Agent")
+    for mapping in {"Agent": "ARG0"}, {"ARG0": "Agent"}:
+        assert score(gold, system, role_map=mapping).arguments.correct == 2
+
+
 def test_systems_in_different_spellings_can_be_compared():
     gold = corpus("A0", "A1")
     assert score(gold, corpus("ARG0", "ARG1")).compare(score(gold, gold)).difference == 0
@@ -60,7 +66,10 @@ def test_systems_in_different_spellings_can_be_compared():
         "\ufeff# ours\r\nAgent   A0\r\n\r\nTime AM-TMP # when",
         '"Agent","A0",\n"Time","AM-TMP",\n,,\n',
         "Agent;A0\nTime\tAM-TMP\n",
-        '{"Agent": "A0",\n "Time": "AM-TMP"}',
+        '// ours\n{"Agent": "A0",\n "Time": "AM-TMP"}',
+        "Our roles\t\n\t\nAgent\tA0\nTime\tAM-TMP\n",
+        'Roles,,\nNew name,Notes,Old name\nA0,"who, or what",Agent\nAM-TMP,,Time\n',
+        "from to\nAgent A0\nTime -> AM-TMP\n",
     ],
 )
 def test_mapping_files_as_people_save_them(text, tmp_path):

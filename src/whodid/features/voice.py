@@ -87,10 +87,13 @@ class Voice:
     @classmethod
     def read(cls, path: FilePath | None = None) -> Self:
         """The built-in patterns, extended by those in `path`."""
-        return cls(
+        voice = cls(
             [(Place(display_name(file), number), line) for number, line in read_lines(file)]
             for file in ([_BUILT_IN] if path is None else [_BUILT_IN, path])
         )
+        if path is not None and not voice._files[-1]:
+            raise WhodidError("has no voice patterns", _EXAMPLE, Place(display_name(path)))
+        return voice
 
     def of(
         self, words: Sequence[str], tags: Sequence[str], morphology: Sequence[str] | None = None

@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import dropwhile
 
 from whodid.core.errors import Place, WhodidError
 from whodid.core.files import FilePath, display_name, read_lines
@@ -12,30 +13,40 @@ from whodid.core.sentence import Frame, Sentence
 from whodid.core.spelling import spelled_differently, standard_role
 
 RoleMap = Mapping[str, str] | FilePath
+Lines = list[tuple[int, str]]
 
 _LINK = re.compile("(?:[RC]-)*")
+_DELIMITER = re.compile(r"[\t,;]|[-=]>|→")
+_COMMENT = re.compile(r"\s*(?:#|//|```)")
+_MOST_HEADINGS = 5
+_NOUN = "(?:role|label|name|tag)s?"
+_OLD = re.compile(rf"(?:old|from|original|source|current)(?:[ _-]?{_NOUN})?|{_NOUN}", re.IGNORECASE)
+_NEW = re.compile(
+    rf"(?:new|to|target|replacement|mapped|(?:map|rename)[sped]*[ _-]?to)(?:[ _-]?{_NOUN})?",
+    re.IGNORECASE,
+)
 _REMEDY = "Write a role and its new name on each line, as in: Agent ARG0"
 
 
 def read_role_map(path: FilePath) -> dict[str, str]:
     """Two roles a line, apart by spaces or as a spreadsheet saves them; or one JSON object."""
     name = display_name(path)
-    lines = [(number, line.strip()) for number, line in read_lines(path)]
-    if "".join(line for _, line in lines).startswith("{"):
+    lines = [(number, "" if _COMMENT.match(line) else line) for number, line in read_lines(path)]
+    if "".join(line for _, line in lines).lstrip().startswith("{"):
         try:
             return _checked(json.loads("\n".join(line for _, line in lines)), Place(name))
         except json.JSONDecodeError as error:
             place = Place(name, error.lineno)
             raise WhodidError(f"this is not JSON ({error.msg})", _REMEDY, place) from None
     mapping: dict[str, str] = {}
-    for number, line in lines:
-        entry = re.sub(r"(^|\s)#.*", "", line).strip()
-        cells = re.split(r"[\t,;]" if re.search(r"[\t,;]", entry) else r"\s+", entry)
-        roles = [role for cell in cells if (role := cell.strip().strip('"').strip())]
-        if not roles:
-            continue
+    for number, line, roles in _entries(lines):
         if len(roles) != 2:
-            raise WhodidError(f"{line!r} is not a pair of roles", _REMEDY, Place(name, number))
+            raise WhodidError(
+                f"{line.strip()!r} is not a pair of roles", _REMEDY, Place(name, number)
+            )
+        if not "".join(roles).isprintable():
+            cause = f"{line.strip()!r} has an invisible character"
+            raise WhodidError(cause, "Remove it", Place(name, number))
         old, new = roles
         if mapping.setdefault(old, new) != new:
             raise WhodidError(
@@ -46,6 +57,51 @@ def read_role_map(path: FilePath) -> dict[str, str]:
     if not mapping:
         raise WhodidError("this role mapping is empty", _REMEDY, Place(name))
     return mapping
+
+
+def _cells(line: str, delimiter: str | None = None) -> list[str]:
+    entry = re.sub(r"(^|\s)#.*", "", line).strip(" ")
+    if delimiter is None and not _DELIMITER.search(entry.strip()):
+        return [cell.strip('"') for cell in entry.split()]
+    between = re.escape(delimiter) if delimiter else _DELIMITER.pattern
+    outside_quotes = rf'(?:{between})(?=[^"]*+(?:"[^"]*+"[^"]*+)*+$)'
+    return [cell.strip().strip('"').strip() for cell in re.split(outside_quotes, entry)]
+
+
+def _entries(lines: Lines) -> list[tuple[int, str, list[str]]]:
+    """The rows under any title. A header says which column is which, and others are left out."""
+    rows = [(number, line, cells) for number, line in lines if any(cells := _cells(line))]
+    for k, (_, line, cells) in enumerate(rows[:_MOST_HEADINGS]):
+        new = [c for c, cell in enumerate(cells) if _NEW.fullmatch(cell)]
+        old = [c for c, cell in enumerate(cells) if _OLD.fullmatch(cell)]
+        if len(old) == len(new) == 1 and not any(_is_entry(row[2]) for row in rows[:k]):
+            delimiter = (found := _DELIMITER.search(line.strip())) and found[0]
+            below = ((n, line, _cells(line, delimiter)) for n, line, _ in rows[k + 1 :])
+            return [
+                (n, line, [own[c] for c in old + new if c < len(own) and own[c]])
+                for n, line, own in below
+            ]
+    body = list(dropwhile(lambda row: _is_title(row[1], row[2]), rows))
+    # Without delimiters, a title cannot be told from a faulty entry.
+    if not body or not all(_DELIMITER.search(line) for _, line, _ in body):
+        body = rows
+    return [(number, line, list(filter(None, cells))) for number, line, cells in body]
+
+
+def _is_entry(cells: list[str]) -> bool:
+    """Whether it is plainly one: a pair with a role in capitals, or in a PropBank's spelling."""
+    pair = list(filter(None, cells))
+    return len(pair) == 2 and any(role.isupper() or _is_propbank(role) for role in pair)
+
+
+def _is_propbank(role: str) -> bool:
+    return _LINK.sub("", standard_role(role), count=1).startswith("ARG")
+
+
+def _is_title(line: str, cells: list[str]) -> bool:
+    words = " ".join(cells).split()
+    is_one_cell = not _DELIMITER.search(line.strip()) or sum(map(bool, cells)) == 1
+    return line.startswith("sep=") or (is_one_cell and len(words) > 1 and not _is_entry(words))
 
 
 def _checked(mapping: Mapping[str, str], place: Place | None = None) -> dict[str, str]:
@@ -69,6 +125,8 @@ class Renamer:
             self.mapping = _checked(role_map or {})
         else:
             self.mapping = read_role_map(role_map)
+        # Such a mapping meets its roles in any spelling, so it scores as with its columns swapped.
+        self._leaves_propbank = not any(map(_is_propbank, self.mapping.values()))
         self.mapped: dict[str, str] = {}
         self.respelled = False
         self._seen: tuple[set[str], set[str]] = set(), set()
@@ -105,10 +163,13 @@ class Renamer:
         if not self.mapping:
             return role
         old = role if role in self.mapping else _LINK.sub("", role, count=1)
-        if old not in self.mapping:
+        keys = [old] if old in self.mapping else []
+        if not keys and self._leaves_propbank:
+            keys = [key for key in self.mapping if spelled_differently(key, old)]
+        if len(keys) != 1:
             return role
-        self.mapped[old] = self.mapping[old]
-        return role.removesuffix(old) + self.mapping[old]
+        self.mapped[old] = self.mapping[keys[0]]
+        return role.removesuffix(old) + self.mapped[old]
 
     def _sentence(self, sentence: Sentence) -> Sentence:
         if not sentence.frames:
