@@ -1,3 +1,4 @@
+import json
 import pickle
 import shutil
 import subprocess
@@ -12,7 +13,7 @@ from whodid import Argument, Frame, Predicate, Sentence
 from whodid.pipeline.model import Model
 
 spacy = pytest.importorskip("spacy", reason="needs the spacy extra")
-Doc, DocBin = spacy.tokens.Doc, spacy.tokens.DocBin
+Doc, DocBin, Span = spacy.tokens.Doc, spacy.tokens.DocBin, spacy.tokens.Span
 
 OWLS = [("hunt", "hunt.01", [("ARG0", "owls"), ("ARG1", "mice")])]
 
@@ -108,6 +109,53 @@ def test_frames_survive_docbin(calls, store_user_data):
     assert len(loaded._.whodid) == 2
     assert repr(loaded._.whodid) == repr(doc._.whodid)
     assert [span.id_ for span in loaded.spans["whodid"]] == [s.id_ for s in doc.spans["whodid"]]
+
+
+@pytest.mark.parametrize("underscore", [None, ["whodid"]])
+def test_frames_survive_json(calls, underscore):
+    doc = pipeline()(CLERK.text)
+    data = json.loads(json.dumps(doc.to_json(underscore)))
+    loaded = Doc(spacy.blank("en").vocab).from_json(data, validate=True)
+    assert loaded._.whodid == doc._.whodid == data.get("_", {"whodid": doc._.whodid})["whodid"]
+    last = loaded._.whodid[0].arguments[-1]
+    assert (last.head.text, last.probability, last.description) == ("courier", 0.75, "recipient")
+
+
+def test_frames_survive_merging(model):
+    docs = list(pipeline(model).pipe(["owls hunt mice.", "owls hunt mice."]))
+    merged = Doc.from_docs(docs)
+    assert summary(merged) == OWLS * 2
+    assert merged._.whodid[1].arguments[1].head.i == 6
+
+
+def test_a_doc_with_its_details_in_attrs_is_read():
+    doc = spacy.blank("en")("owls hunt")
+    spans = [Span(doc, 1, 2, "V", kb_id="hunt.01"), Span(doc, 0, 1, "ARG0", kb_id="hunt.01")]
+    details = [{"lemma": "hunt"}, {"head": 0, "probability": 0.5, "description": None}]
+    doc.spans["whodid"] = spacy.tokens.SpanGroup(doc, spans=spans, attrs={"details": details})
+    assert summary(doc) == [("hunt", "hunt.01", [("ARG0", "owls")])]
+    (bare,) = Doc(doc.vocab).from_json(doc.to_json())._.whodid
+    assert (bare.sense, bare.arguments[0].span.text) == ("hunt.01", "owls")
+
+
+def test_a_guessed_sense_is_marked(model):
+    doc = pipeline(model)("owls hunt mice. owls punt mice.")
+    for each in doc, Doc(doc.vocab).from_json(doc.to_json()):
+        found = [(frame.sense, frame.guessed) for frame in each._.whodid]
+        assert found == [("hunt.01", False), ("punt.01", True)]
+
+
+def test_a_model_travels_into_a_pipeline_with_the_default_component(calls, model, tmp_path):
+    nlp = pipeline().from_bytes(pipeline(model).to_bytes())
+    nlp.to_disk(tmp_path / "nlp")
+    for each in nlp, pickle.loads(pickle.dumps(nlp)), spacy.load(tmp_path / "nlp"):
+        assert summary(each("owls hunt mice.")) == OWLS
+    assert not calls
+
+    pipeline().to_disk(tmp_path / "nlp")
+    for each in spacy.load(tmp_path / "nlp"), nlp.from_bytes(pipeline().to_bytes()):
+        assert len(each(CLERK.text)._.whodid) == 2
+    assert len(calls) == 2
 
 
 def test_changed_spans_are_not_misread(calls):

@@ -1,19 +1,25 @@
 """`nlp.add_pipe("whodid")`. spaCy imports this for every pipeline, so the model loads late."""
 
+import io
 import logging
+import shutil
 from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+from zipfile import BadZipFile, ZipFile
 
 from whodid.core.errors import WhodidError, missing_extra
 from whodid.core.limits import LONGEST_SENTENCE
-from whodid.core.sentence import Frame, Sentence
-from whodid.core.spelling import PARTICLE
+from whodid.core.sentence import Sentence
+from whodid.core.storage import check_replaceable
 
 try:
     from spacy.language import Language
-    from spacy.tokens import Doc, Span, SpanGroup, Token
+    from spacy.tokens import Doc, Token
+
+    from whodid.integrations.spacy_frames import KEY, add_frame, clear_frames, frames_of
 except ImportError:
     raise missing_extra("spacy", "the spaCy component") from None
 
@@ -22,27 +28,11 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_KEY = "whodid"
-
-
-class DocArgument(NamedTuple):
-    role: str
-    span: Span
-    head: Token | None
-    probability: float | None
-    description: str | None
-
-
-class DocFrame(NamedTuple):
-    predicate: Span
-    sense: str | None
-    lemma: str | None
-    particles: list[Token]
-    arguments: list[DocArgument]
-
 
 class Labeller:
     """Labels a Doc's own tokens, and puts the frames in `doc.spans["whodid"]`."""
+
+    _carried: bytes | None = None  # a model that came by `from_bytes`, and so has no path
 
     def __init__(self, model: str | None, verbs_only: bool) -> None:
         self._path = model
@@ -61,11 +51,10 @@ class Labeller:
                 verbs_only=self._verbs_only,
             )
             for doc, sentences in zip(batch, split, strict=True):
-                group = SpanGroup(doc, name=_KEY, attrs={"details": []})
+                clear_frames(doc)
                 for tokens in sentences:
                     for frame in next(labelled).frames or ():
-                        _add_frame(group, frame, [token.i for token in tokens])
-                doc.spans[_KEY] = group
+                        add_frame(doc, frame, [token.i for token in tokens])
             yield from batch
 
     def _model(self) -> "Model":
@@ -73,7 +62,10 @@ class Labeller:
             from whodid.pipeline.english import english
             from whodid.pipeline.model import load
 
-            model = english() if self._path is None else load(self._path)
+            if self._carried is not None:
+                model = _unpacked(self._carried)
+            else:
+                model = english() if self._path is None else load(self._path)
             if model.requires:  # spaCy's tag sets and trees need not be the model's
                 raise WhodidError(
                     f"this model reads {', '.join(sorted(model.requires))}, "
@@ -83,14 +75,35 @@ class Labeller:
             self._loaded = model
         return self._loaded
 
+    @property
+    def _is_bundled(self) -> bool:
+        return self._path is None and self._carried is None
+
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         """A saved pipeline holds a copy of any model but the bundled one, so that it can move."""
-        if self._path is not None:
+        if not self._is_bundled:
             self._model().save(path)
+        elif Path(path).exists():  # that of the pipeline saved here before
+            check_replaceable(path)
+            shutil.rmtree(path)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Labeller":
-        if self._path is not None:
-            self._path, self._loaded = str(Path(path).resolve()), None
+        if Path(path).exists() or not self._is_bundled:
+            self._path, self._carried, self._loaded = str(Path(path).resolve()), None, None
+            self._model()
+        return self
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        """The folder that `to_disk` writes, as a zip archive; nothing for the bundled model."""
+        if self._is_bundled:
+            return b""
+        with TemporaryDirectory() as folder:
+            self.to_disk(model := f"{folder}/model")
+            return Path(shutil.make_archive(model, "zip", model)).read_bytes()
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "Labeller":
+        self._path, self._carried, self._loaded = None, data or None, None
+        if data:
             self._model()
         return self
 
@@ -100,12 +113,24 @@ class Labeller:
 
 
 @Language.factory(
-    _KEY,
+    KEY,
     default_config={"model": None, "verbs_only": False},
-    assigns=["doc.spans", f"doc._.{_KEY}"],
+    assigns=["doc.spans", f"doc._.{KEY}"],
 )
 def make_labeller(nlp: Language, name: str, model: str | None, verbs_only: bool) -> Labeller:
     return Labeller(model, verbs_only)
+
+
+def _unpacked(archive: bytes) -> "Model":
+    from whodid.pipeline.model import load
+
+    with TemporaryDirectory() as folder:
+        try:
+            ZipFile(io.BytesIO(archive)).extractall(folder)
+        except BadZipFile as error:
+            cause = f"the model in these bytes is damaged ({error})"
+            raise WhodidError(cause, "Save the pipeline again") from None
+        return load(folder)
 
 
 def _sentences(doc: Doc) -> Iterator[list[Token]]:
@@ -125,51 +150,5 @@ def _sentences(doc: Doc) -> Iterator[list[Token]]:
             yield tokens[first : first + LONGEST_SENTENCE]
 
 
-def _add_frame(group: SpanGroup, frame: Frame, places: list[int]) -> None:
-    """`places` has each word's token index. A group's `attrs` are saved with its spans."""
-    predicate = frame.predicate
-    identity = {"kb_id": predicate.sense or "", "span_id": str(places[predicate.index])}
-
-    def add(label: str, start: int, end: int, **details: object) -> None:
-        group.append(Span(group.doc, places[start], places[end - 1] + 1, label, **identity))  # type: ignore[arg-type]
-        group.attrs["details"].append(details)
-
-    add("V", predicate.index, predicate.index + 1, lemma=predicate.lemma)
-    for particle in predicate.particles:
-        add(PARTICLE, particle, particle + 1)
-    for argument in frame.arguments:
-        head = argument.head
-        add(
-            argument.role,
-            *argument.span or (head or 0, (head or 0) + 1),
-            head=None if head is None else places[head],
-            probability=None if argument.probability is None else float(argument.probability),
-            description=argument.description,
-        )
-
-
-def _frames(doc: Doc) -> list[DocFrame] | None:
-    """The spans, gathered by frame. Nothing of this is stored, so user data need not be saved."""
-    if _KEY not in doc.spans:
-        return None
-    group = doc.spans[_KEY]
-    if len(group.attrs.get("details", ())) != len(group):
-        raise WhodidError(
-            f'doc.spans["{_KEY}"] was changed or merged after labelling',
-            "Run the component on this Doc again",
-        )
-    frames: list[DocFrame] = []
-    for span, details in zip(group, group.attrs["details"], strict=True):
-        if "lemma" in details:
-            frames.append(DocFrame(span, span.kb_id_ or None, details["lemma"], [], []))
-        elif not details:
-            frames[-1].particles.append(span[0])
-        else:
-            head = None if details["head"] is None else doc[details["head"]]
-            frames[-1].arguments.append(
-                DocArgument(span.label_, span, head, details["probability"], details["description"])
-            )
-    return frames
-
-
-Doc.set_extension(_KEY, getter=_frames, force=True)
+# `Doc.from_json` sets what `to_json` got, which the spans already hold.
+Doc.set_extension(KEY, getter=frames_of, setter=lambda doc, frames: None, force=True)
