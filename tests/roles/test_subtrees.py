@@ -221,3 +221,14 @@ def test_the_pieces_of_one_argument_never_become_arguments_of_their_own():
     spanned = heads_to_spans(sentence, plain=True)
     assert [a.role for a in spanned.frames[0].arguments] == ["ARG1", "C-ARG1"]
     assert [(a.role, a.head) for a in spans_to_heads(spanned).frames[0].arguments] == [("ARG1", 3)]
+
+
+@pytest.mark.parametrize("role", ["ARG1", "A1", "PBArg_1", "arg1-pat"])
+def test_every_spelling_of_a_role_gets_the_same_span(role):
+    sentence = Sentence(
+        ("They", "had", "us", "wait"),
+        heads=(1, None, 1, 1),
+        relations=("nsubj", "root", "obj", "xcomp"),
+        frames=(Frame(Predicate(1), (Argument(role, head=2),)),),
+    )
+    assert heads_to_spans(sentence).frames[0].arguments[0].span == (2, 4)

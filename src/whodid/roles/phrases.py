@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from whodid.core.sentence import Sentence, Span
+from whodid.core.spelling import standard_role
 from whodid.core.tags import is_punctuation, is_verb
 
 # Dependents that stand outside the clause that their head leads.
@@ -21,7 +22,7 @@ _AROUND_NOUN = _LOOSE | _CLAUSAL | {"advcl", "case", "mark", "obl"}
 _RELATION_OF_TAG = {"ADP": "case", "AUX": "aux", "CCONJ": "cc", "PUNCT": "punct", "SCONJ": "mark"}
 # PropBank marks only the head of either half of a light verb construction ("take a walk").
 _ONE_WORD_ROLES = ("-PRR", "-LVB")
-_OBJECT_ROLES = ("ARG1", "A1")
+_OBJECT_ROLE = "ARG1"
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">", "-LRB-": "-RRB-", "（": "）"}
 _QUOTES = {'"': '"', "'": "'", "``": "''", "“": "”", "„": "“", "”": "”", "‘": "’", "«": "»"}
 
@@ -126,12 +127,12 @@ class Phrases:
         return [(start, end) for start, end in spans if start < end and (end > head or interrupted)]
 
     def _words(self, head: int, role: str, taken: set[int]) -> list[int]:
-        tree = self._tree
+        tree, role = self._tree, standard_role(role)
         if role.endswith(_ONE_WORD_ROLES):
             return [head]
         outside = {child for child in tree.children[head] if self._outside(child, head)}
         words = tree.below(head, taken | outside)
-        if role in _OBJECT_ROLES:
+        if role == _OBJECT_ROLE:
             for complement in self._small_clause(head, taken):
                 words += tree.below(complement, taken)
         return words
