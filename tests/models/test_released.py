@@ -16,6 +16,7 @@ import whodid
 from whodid.cli import app
 
 STORED = ["joint-1", "supervised-1", "dmv-1", "phrases-1", "kernel-1", "crf-1", "encoder-1"]
+STORED += ["particles-1"]  # with joint labels too
 KEYWORDS = {
     "label": "predicates verbs_only spans threads",
     "train": "dev syntax use clusters raw_text features select em predicted_columns encoder "
@@ -68,11 +69,15 @@ FLAGS = {
 
 
 def decisions(sentences):
-    """Everything but the probabilities, whose last digit may differ between processors."""
+    """Everything but the probabilities, whose last digit may differ between processors.
+
+    The stored output does not say which senses were guessed.
+    """
     return [
-        (s.tags, s.lemmas, s.morphology, s.relations, f.predicate, a.role, a.head, a.description)
+        (s.tags, s.lemmas, s.morphology, s.relations, a.role, a.head, a.description, predicate)
         for s in sentences
         for f in s.frames
+        for predicate in [replace(f.predicate, guessed=False)]
         for a in f.arguments
     ]
 

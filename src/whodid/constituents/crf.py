@@ -58,13 +58,17 @@ class Crf:
         return cls(Weights.restore(stored["weights"]), width)
 
 
-def train_crf(lesson: Lesson, settings: AdaGrad) -> Crf:
-    candidates, width = lesson.candidates, lesson.width
+def check_width(width: int) -> None:
     if width >= MOST_LABELS:  # one more stands for the chain's ends
         raise WhodidError(
             f"the CRF can tell {MOST_LABELS - 2} roles apart, not {width - 1}",
             "Use another classifier, or merge rare roles",
         )
+
+
+def train_crf(lesson: Lesson, settings: AdaGrad) -> Crf:
+    candidates, width = lesson.candidates, lesson.width
+    check_width(width)
     lengths = np.diff(candidates.frame_bounds)
 
     def gradients(weights: Weights, frames: Ints, dropout: Dropout) -> list[Gradient]:

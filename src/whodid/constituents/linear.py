@@ -113,15 +113,19 @@ class Linear:
         return cls(Weights.restore(stored["weights"]), width, loss, scheme)
 
 
-def train_linear(
-    lesson: Lesson, loss: str = "maxent", scheme: str = "multinomial", settings: AdaGrad = OPTIMIZER
-) -> Linear:
-    hashes, gold, width = lesson.candidates.hashes, lesson.gold, lesson.width
+def check_scheme(scheme: str, width: int) -> None:
     if scheme == "pairwise" and width > MOST_PAIRWISE_LABELS:
         raise WhodidError(
             f"pairwise classifiers take up to {MOST_PAIRWISE_LABELS - 1} roles, not {width - 1}",
             "Use one-against-all, or merge rare roles",
         )
+
+
+def train_linear(
+    lesson: Lesson, loss: str = "maxent", scheme: str = "multinomial", settings: AdaGrad = OPTIMIZER
+) -> Linear:
+    hashes, gold, width = lesson.candidates.hashes, lesson.gold, lesson.width
+    check_scheme(scheme, width)
     machines = _machines(scheme, width)
 
     def gradients(weights: Weights, rows: Ints, dropout: Dropout) -> list[Gradient]:

@@ -21,7 +21,7 @@ from whodid.constituents.templates import HISTORY
 from whodid.constituents.two_stages import train_two_stages
 from whodid.core.arrays import Floats, Ints
 from whodid.core.errors import WhodidError
-from whodid.core.limits import MOST_LABELS
+from whodid.core.limits import check_roles
 from whodid.core.pool import spread
 from whodid.core.sentence import Frame, Sentence, Span
 from whodid.core.spelling import PARTICLE
@@ -41,17 +41,14 @@ def _frames(sentences: Sequence[Sentence]) -> list[Frame]:
 
 
 def _pieces(frame: Frame) -> dict[Span, str]:
-    """Of two roles on one span, the first is learnt."""
     particles = {(word, word + 1): PARTICLE for word in frame.predicate.particles}
-    return particles | {a.span: a.role for a in reversed(frame.arguments) if a.span}
+    return particles | {a.span: a.role for a in frame.arguments if a.span}
 
 
 def role_inventory(sentences: Sequence[Sentence]) -> tuple[str, ...]:
     """The commonest first."""
     counts = Counter(role for frame in _frames(sentences) for role in _pieces(frame).values())
-    if len(counts) >= MOST_LABELS:
-        cause = f"there are {len(counts):,} different roles, and the limit is {MOST_LABELS - 1}"
-        raise WhodidError(cause, "Merge rare roles")
+    check_roles(counts)
     return tuple(role for role, _ in counts.most_common())
 
 

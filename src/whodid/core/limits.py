@@ -1,6 +1,6 @@
 """Sizes past which whodid refuses at once, rather than exhaust the machine (docs/limits.md)."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
@@ -22,3 +22,12 @@ def check_lengths(sentences: Iterable[Sentence]) -> None:
                 "Split it, or look for missing blank lines between sentences",
                 sentence.place,
             )
+
+
+def check_roles(roles: Collection[str]) -> None:
+    if len(roles) >= MOST_LABELS:
+        raise WhodidError(
+            f"the training data has {len(roles):,} different roles, "
+            f"and the limit is {MOST_LABELS - 1}",
+            "Merge rare roles, or check that the role columns hold roles",
+        )

@@ -83,7 +83,7 @@ def align(
     Args:
         source: a file's path, or sentences: `Sentence`s, lists of words, or a string for each.
         target: the same sentences in another language or wording.
-        model: labels a side that has no frames.
+        model: labels the sentences that are not labelled yet.
         alignments: a Pharaoh file, or each pair's (source, target) word indices.
         encoder: computes alignments if none are given. By default, XLM-RoBERTa base.
         save_alignments: a Pharaoh file to write.
@@ -110,7 +110,8 @@ def _labelled(
     name: str, side: list[Sentence], model: Labeller | None, threads: int | None
 ) -> Iterator[Sentence]:
     """Checks at once, and labels when iterated over."""
-    if any(sentence.frames is not None for sentence in side):
+    bare = list(filter(_is_bare, side))
+    if not bare or (model is None and any(sentence.frames is not None for sentence in side)):
         return iter(side)
     if model is None:
         raise WhodidError(
@@ -118,4 +119,9 @@ def _labelled(
             "Give a --model that knows its language, or --english for the bundled one",
             side[0].place and Place(side[0].place.file),
         )
-    return model.label(side, threads=threads)
+    labelled = model.label(bare, threads=threads)
+    return (next(labelled) if _is_bare(sentence) else sentence for sentence in side)
+
+
+def _is_bare(sentence: Sentence) -> bool:
+    return sentence.frames is None and bool(sentence.words)

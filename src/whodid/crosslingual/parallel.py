@@ -11,6 +11,7 @@ from whodid.core.sentence import Sentence
 from whodid.formats.base import Input
 from whodid.formats.corpus import FORMATS, format_of, opener_of
 from whodid.formats.text import line_sentences
+from whodid.formats.unchecked import UNCHECKED, is_unchecked
 
 logger = logging.getLogger(__name__)
 
@@ -33,6 +34,12 @@ def read_pairs(
         else _given(list(side), split, aligned)
         for side in (source, target)
     )
+    for sentence in filter(is_unchecked, (*sources, *targets)):
+        raise WhodidError(
+            "nobody has checked this sentence's suggestions, so they are no labels",
+            f"Once it is right, make its status 'done', or delete its key '{UNCHECKED}'",
+            sentence.place,
+        )
     pairs = list(zip(sources, targets, strict=False))
     lopsided = [n for n, (a, b) in enumerate(pairs, 1) if bool(a.words) != bool(b.words)]
     blank = describe(pairs, lopsided[0]) + " is blank on one side only" if lopsided else ""

@@ -1,5 +1,6 @@
 """From role marginals to decisions. NumPy only, so that it needs no compiling."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
@@ -44,17 +45,20 @@ def _assign(gain: Scores, unique: Bools) -> Ints:
     return choice
 
 
-def choose_spans(start: Scores, end: Scores, heads: Ints, predicate: int) -> Ints:
+def choose_spans(
+    start: Scores, end: Scores, heads: Ints, predicate: int, particles: Iterable[int] = ()
+) -> Ints:
     """The best spans for one frame's arguments: each holds its head, and no two overlap.
 
     `start[k, w]` and `end[k, w]` score word w as the first and the last word of argument k, whose
-    heads are distinct and ascending. No span holds the predicate, save a self-argument, which is
-    that word alone. Returns half-open [argument, 2].
+    heads are distinct and ascending. No span holds a particle or the predicate, save a
+    self-argument, which is that word alone. Returns half-open [argument, 2].
     """
     spans = np.stack([heads, heads + 1], axis=1)
     # Each gap between neighbouring anchors is shared out independently of the others.
     others = [(int(head), k) for k, head in enumerate(heads) if head != predicate]
-    anchors = sorted([(-1, -1), (predicate, -1), (start.shape[1], -1), *others])
+    walls = [(word, -1) for word in (-1, predicate, *particles, start.shape[1])]
+    anchors = sorted(walls + others)
     for (low, left), (high, right) in pairwise(anchors):
         ends = end[left, low:high] if left >= 0 else np.zeros(high - low)
         starts = start[right, low + 1 : high + 1] if right >= 0 else np.zeros(high - low)

@@ -4,16 +4,17 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from whodid.constituents.crf import check_width
 from whodid.constituents.features import PhraseFeatures
 from whodid.constituents.heads import HeadRules, head_rules, language_of
+from whodid.constituents.linear import check_scheme
 from whodid.constituents.method import Method
 from whodid.constituents.senses import sense_featurizer, train_phrase_senses
 from whodid.constituents.templates import HISTORY, Template, kept_templates
-from whodid.constituents.training import FOLDS, train_labeller
-from whodid.core.annotator import Annotator, Stored
+from whodid.constituents.training import FOLDS, role_inventory, train_labeller
+from whodid.core.annotator import Annotator
 from whodid.core.errors import WhodidError
 from whodid.core.files import FilePath
-from whodid.core.limits import check_lengths
 from whodid.core.sentence import Frame, Predicate, Sentence
 from whodid.core.threads import Workers
 from whodid.features.lexicon import Lexicon
@@ -22,7 +23,6 @@ from whodid.features.voice import Voice
 from whodid.metrics import score
 from whodid.pipeline.inputs import require_layers
 from whodid.pipeline.model import Model
-from whodid.roles.descriptions import Descriptions
 from whodid.roles.gaps import is_one_sided, two_sided_only
 from whodid.roles.predicates import train_predicates
 from whodid.roles.rolesets import Rolesets
@@ -41,15 +41,21 @@ class PhraseRecipe:
     rolesets: Rolesets | None
 
 
+def check_labels(sentences: Sequence[Sentence], method: Method) -> None:
+    """Refuse more roles than the classifier takes, before any stage is trained."""
+    width = len(role_inventory(sentences)) + 1
+    check_scheme(method.scheme, width)
+    if method.learner == "crf":
+        check_width(width)
+
+
 def train_constituents(
     sentences: list[Sentence],
     dev: list[Sentence] | None,
     recipe: PhraseRecipe,
-    about: Stored,
     threads: int | None,
-) -> Model:
+) -> tuple[list[Annotator], Lexicon]:
     every = [*sentences, *(dev or ())]
-    check_lengths(every)
     require_layers(every, frozenset({"phrases", "pos"}), "--syntax constituents needs")
     if "pos" not in recipe.layers:
         raise WhodidError("the tags are part of a constituent tree", "List pos in --use")
@@ -64,13 +70,10 @@ def train_constituents(
         sentences = _fair(sentences)
         features = phrase_features(sentences, lexicon, rules, recipe)
         stages += [*senses, train_labeller(sentences, features, recipe.method, workers)]
-    if recipe.rolesets is not None:
-        stages.append(Descriptions(recipe.rolesets))
-    model = Model(stages, lexicon, about)
     if dev:
-        f1 = score(dev, model.label(dev, threads=threads)).arguments.f1
+        f1 = score(dev, Model(stages, lexicon).label(dev, threads=threads)).arguments.f1
         logger.info("Nothing is tuned. Argument F1 on --dev is %.2f.", f1)
-    return model
+    return stages, lexicon
 
 
 def _fair(sentences: list[Sentence]) -> list[Sentence]:

@@ -91,7 +91,7 @@ def _labelled(
     logger.info("Source frames: from the %s.", "model" if model else "bundled English model")
     model = model or english()
     require_layers(sentences, model.requires, "the model was trained to read")
-    predicates = "given" if frames else "find"
+    predicates = None if frames else "find"
     labelled = model.label(sentences, predicates=predicates, verbs_only=verbs_only, threads=threads)
     return iter(track(labelled, "Labelling", len(sentences)))
 

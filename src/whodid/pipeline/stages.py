@@ -17,6 +17,7 @@ _TEMPLATE_STAGES = {
     "predicates": "whodid.roles.predicates:PredicateFinder",
     "senses": "whodid.roles.senses:SenseModel",
     "roles": "whodid.roles.model:RoleModel",
+    "particles": "whodid.roles.particles:ParticleFinder",
     "edges": "whodid.roles.edges:SpanEdges",
     "phrase-senses": "whodid.constituents.senses:PhraseSenses",
     "phrases": "whodid.constituents.labeller:PhraseLabeller",
@@ -24,6 +25,7 @@ _TEMPLATE_STAGES = {
 _CLASSES = {
     **_TEMPLATE_STAGES,
     "grammar": "whodid.syntax.dmv:Grammar",
+    "shared-roles": "whodid.roles.shared:SharedRoles",
     "descriptions": "whodid.roles.descriptions:Descriptions",
     "encoder": "whodid.neural.labeller:EncoderLabeller",
 }

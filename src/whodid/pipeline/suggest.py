@@ -22,6 +22,7 @@ from whodid.pipeline.english import english
 from whodid.pipeline.inputs import Input, batches, require_layers, require_words, sentences_of
 from whodid.pipeline.model import Model
 from whodid.pipeline.selection import Doubt, choose, doubt_of
+from whodid.roles.shared import SharedRoles
 
 logger = logging.getLogger(__name__)
 
@@ -63,7 +64,9 @@ def suggest(
     if not 1 <= max_words <= LONGEST_SENTENCE:
         raise WhodidError(f"--max-words cannot be {max_words}", f"Give 1 to {LONGEST_SENTENCE:,}")
     model = model or english()
-    roles = model._role_stage.roles
+    shared = next((s for s in model._stages if isinstance(s, SharedRoles)), SharedRoles())
+    labels = model._role_stage.roles
+    roles = tuple(dict.fromkeys(role for label in labels for role in shared.roles_of(label)))
     known = set(map(_identity, _every_sentence(labelled)))
     skipped: Counter[str] = Counter()
     eligible = _eligible(sentences_of(sentences), known, max_words, ignore_roles, skipped)

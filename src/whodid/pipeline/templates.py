@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from whodid.core.annotator import Annotator
 from whodid.core.errors import WhodidError, one_of
 from whodid.core.files import FilePath
-from whodid.core.limits import check_lengths
 from whodid.core.sentence import Sentence
 from whodid.core.threads import Workers
 from whodid.features.featurizer import Featurizer
@@ -16,16 +15,15 @@ from whodid.features.template_files import TemplateSet, properties_read
 from whodid.features.voice import Voice
 from whodid.pipeline.inputs import batches
 from whodid.pipeline.splitting import held_out_slice
-from whodid.roles.descriptions import Descriptions
 from whodid.roles.edges import train_edges
 from whodid.roles.feature_sets import SELECTIONS, load_set, select_bigrams, with_verbs
 from whodid.roles.gaps import warn_of_gaps
 from whodid.roles.model import RoleModel
+from whodid.roles.particles import train_particles
 from whodid.roles.predicates import train_predicates
 from whodid.roles.rolesets import Rolesets
 from whodid.roles.scorer import FACTORS
 from whodid.roles.senses import train_senses
-from whodid.roles.subtrees import spans_to_heads
 from whodid.roles.training import RoleTraining, refit_roles, train_roles, with_likeliest_heads
 from whodid.syntax.dmv import DEFAULT, PLAIN, train_grammar
 
@@ -76,13 +74,9 @@ def train_templates(
     recipe: Recipe,
     threads: int | None,
 ) -> tuple[list[Annotator], Lexicon]:
-    check_lengths([*sentences, *(dev or ())])
     warn_of_gaps(sentences)
     lexicon, seed = Lexicon.of(sentences, clusters), recipe.seed
     has_real_trees = recipe.syntax in ("gold", "supervised")
-    if has_real_trees:
-        sentences = [spans_to_heads(s) if s.heads else s for s in sentences]
-        dev = dev and [spans_to_heads(s) if s.heads else s for s in dev]
     with Workers(threads) as workers:
         stages, sentences = _train_syntax(sentences, lexicon, recipe, workers)
         for stage in stages:
@@ -100,12 +94,12 @@ def train_templates(
             sentences, dev, Featurizer(templates, lexicon, layers, recipe.prune), recipe, workers
         )
         stages.append(roles)
+        if particles := train_particles(sentences, lexicon, layers, seed, workers):
+            stages.append(particles)
         has_spans = any(a.span for s in sentences for f in s.frames or () for a in f.arguments)
         if has_spans and not has_real_trees:
             headed = with_likeliest_heads(roles, sentences, workers)
             stages.append(train_edges(headed, lexicon, layers, seed, workers))
-    if rolesets is not None:
-        stages.append(Descriptions(rolesets))
     return stages, lexicon
 
 

@@ -7,8 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from whodid.core.annotator import Annotator
 from whodid.core.errors import Place, WhodidError, one_of
 from whodid.core.files import FilePath
+from whodid.core.limits import check_lengths, check_roles
 from whodid.features.voice import Voice
 from whodid.pipeline.inputs import require_layers
 from whodid.pipeline.model import Model, load
@@ -21,7 +23,9 @@ from whodid.pipeline.training_data import (
     input_layers,
     labelled_sentences,
     named_layers,
+    one_label_each,
 )
+from whodid.roles.descriptions import Descriptions
 from whodid.roles.rolesets import Rolesets
 
 if TYPE_CHECKING:
@@ -110,7 +114,13 @@ def train(
     start = _trainable(from_model) if from_model is not None else os.fspath(encoder or "")
     labelled = labelled_sentences(sentences, predicted_columns, "train on")
     held_out = None if dev is None else labelled_sentences(dev, predicted_columns, "tune on")
+    labelled, shared = one_label_each(labelled, syntax)
+    held_out = held_out and one_label_each(held_out, syntax)[0]
+    check_roles({a.role for s in labelled for frame in s.frames or () for a in frame.arguments})
+    if not is_neural:
+        check_lengths([*labelled, *(held_out or ())])
     rolesets = None if frames is None else Rolesets.read(frames)
+    last: list[Annotator] = [shared] if shared.parts else []
     about = {"syntax": syntax, "seed": seed, "predicted_columns": predicted_columns}
     if is_neural:
         from whodid.neural import train_encoder
@@ -137,16 +147,18 @@ def train(
             seed=seed,
             threads=threads,
         )
-        return Model([stage], about=about)
+        return Model([stage, *last], about=about)
 
+    last += [] if rolesets is None else [Descriptions(rolesets)]
     resources = clusters, raw_text, features, voice, head_rules, frames
     running = Running(checkpoints, scheduler, workers, (labelled, held_out), resources)
     if has_phrases:
         from whodid.constituents.method import Method
         from whodid.constituents.templates import read_templates
-        from whodid.pipeline.constituents import PhraseRecipe, train_constituents
+        from whodid.pipeline.constituents import PhraseRecipe, check_labels, train_constituents
 
         method = Method.of(**for_phrases).tuned(**_given(epochs=epochs, seed=seed, **tuning))
+        check_labels(labelled, method)
         layers = input_layers(use, syntax, labelled)
         in_order = replace(method, without=frozenset()), sorted(method.without), sorted(layers)
         with running.with_settings(about, *in_order):
@@ -159,7 +171,8 @@ def train(
                 rolesets=rolesets,
                 clusters=cluster_paths(clusters, raw_text, labelled, threads),
             )
-            return train_constituents(labelled, held_out, phrase_recipe, about, threads)
+            stages, lexicon = train_constituents(labelled, held_out, phrase_recipe, threads)
+        return Model([*stages, *last], lexicon, about)
 
     from whodid.pipeline.templates import Recipe, train_templates
     from whodid.roles.training import OPTIMIZER, RoleTraining
@@ -192,14 +205,14 @@ def train(
     with running.with_settings(about, sorted(layers), select, prune, em, recipe.roles):
         paths = cluster_paths(clusters, raw_text, labelled, threads)
         stages, lexicon = train_templates(labelled, held_out, paths, rolesets, recipe, threads)
-    return Model(stages, lexicon, about)
+    return Model([*stages, *last], lexicon, about)
 
 
 def _trainable(path: FilePath) -> "EncoderLabeller":
     from whodid.neural import EncoderLabeller
 
     match load(path)._stages:
-        case (EncoderLabeller() as labeller,) if labeller.network.blueprint is not None:
+        case (EncoderLabeller() as labeller, *_) if labeller.network.blueprint is not None:
             return labeller
     raise WhodidError(
         "training cannot go on from this model, since it keeps no encoder in trainable form",

@@ -15,7 +15,10 @@ from whodid.core.errors import Place, WhodidError
 from whodid.core.files import FilePath, display_name
 from whodid.core.sentence import Sentence
 from whodid.formats.column_reader import is_read_from_predicted_columns
+from whodid.formats.unchecked import checked_only
 from whodid.pipeline.inputs import require_layers, require_words
+from whodid.roles.shared import SharedRoles, with_joint_labels
+from whodid.roles.subtrees import spans_to_heads
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +45,7 @@ def labelled_sentences(source: Sentences, predicted_columns: bool, purpose: str)
             )
         else:
             every.append(item)
-    every = [sentence for sentence in every if sentence.words]
+    every = [sentence for sentence in checked_only(every) if sentence.words]
     place = Place(display_name(source)) if isinstance(source, str | os.PathLike) else None
     if every and every[0].place:
         place = Place(", ".join(dict.fromkeys(s.place.file for s in every if s.place)))
@@ -59,6 +62,13 @@ def labelled_sentences(source: Sentences, predicted_columns: bool, purpose: str)
     if len(labelled) < len(every):
         logger.warning("Left out %d sentences that are not annotated.", len(every) - len(labelled))
     return labelled
+
+
+def one_label_each(sentences: list[Sentence], syntax: str) -> tuple[list[Sentence], SharedRoles]:
+    """The sentences with one label on each word or phrase, and the stage that parts joint ones."""
+    if syntax in ("gold", "supervised"):
+        sentences = [spans_to_heads(s) if s.heads else s for s in sentences]
+    return with_joint_labels(sentences, by_span=syntax == "constituents")
 
 
 def named_layers(use: str | Iterable[str]) -> frozenset[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from whodid.core.annotator import Stored
@@ -11,19 +12,23 @@ from whodid.roles.rolesets import Rolesets
 
 @dataclass(frozen=True)
 class Descriptions:
-    """Describes each role. A sense that is no roleset gives way to its lemma's first."""
+    """Describes each role. A sense that is no roleset gives way to its lemma's first, if any."""
 
     rolesets: Rolesets
 
     requires = frozenset({"roles"})
     provides = frozenset({"senses"})
 
+    @cached_property
+    def _ids(self) -> frozenset[str]:
+        return frozenset(roleset.id for roleset in self.rolesets)
+
     def _listed(self, frame: Frame) -> Frame:
-        predicate = frame.predicate
-        senses = self.rolesets.senses(predicate.lemma or "")
-        if not senses or predicate.sense in senses or self.rolesets.roles(predicate.sense):
-            return frame
-        return replace(frame, predicate=replace(predicate, sense=senses[0]))
+        sense, senses = frame.predicate.sense, self.rolesets.senses(frame.predicate.lemma or "")
+        if senses and sense not in senses and not self.rolesets.roles(sense):
+            sense = senses[0]
+        guessed = sense is not None and sense not in self._ids
+        return replace(frame, predicate=replace(frame.predicate, sense=sense, guessed=guessed))
 
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         return [

@@ -92,7 +92,8 @@ class SpanEdges:
             nonlocal used
             own = scores[used : (used := used + n * len(frame.arguments))].reshape(-1, n, 2)
             heads = np.array([argument.head for argument in frame.arguments], np.int64)
-            spans = choose_spans(own[..., 0], own[..., 1], heads, frame.predicate.index).tolist()
+            index, particles = frame.predicate.index, frame.predicate.particles
+            spans = choose_spans(own[..., 0], own[..., 1], heads, index, particles).tolist()
             found = zip(frame.arguments, spans, strict=True)
             return replace(frame, arguments=tuple(replace(a, span=tuple(s)) for a, s in found))
 

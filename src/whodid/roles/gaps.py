@@ -27,6 +27,7 @@ _PREDICATES_A_WORD = 0.2
 _MOST_LISTED = 0.9  # of a role's arguments, so that an unknown word may always bear it
 _LEAST_RULED_OUT = 0.25  # of a frame's words, for it to show both sides
 _LEAST_COMPLETE = 0.1  # of the predicates, for complete sentences to give all the negatives
+_SMOOTHING = 5  # predicates, so that a few marks barely move the threshold
 
 
 def unknown_words(frame: Frame, length: int) -> Bools:
@@ -122,11 +123,11 @@ class Marking(NamedTuple):
         marks, in_complete = (sum(len(s.frames or ()) for s in of) for of in (sentences, complete))
         if len(complete) == len(sentences) or not marks:
             return cls()
-        if in_complete >= max(_FEWEST_FRAMES, _LEAST_COMPLETE * marks):
-            return cls(False, marks / (marks + in_complete))
+        if in_complete >= max(min(_FEWEST_FRAMES, marks / 2), _LEAST_COMPLETE * marks):
+            return cls(False, (marks + _SMOOTHING) / (marks + in_complete + 2 * _SMOOTHING))
         words, of_complete = (sum(len(s.words) for s in of) for of in (sentences, complete))
         density = in_complete / of_complete if in_complete >= _FEWEST_FRAMES else _PREDICATES_A_WORD
-        return cls(True, min(marks / (density * words), 1) / 2)
+        return cls(True, min((marks + _SMOOTHING) / (density * words + _SMOOTHING), 1) / 2)
 
     def teaches_unmarked(self, sentence: Sentence) -> bool:
         return self.learns_marks or not sentence.partial

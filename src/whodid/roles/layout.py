@@ -10,8 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from whodid.core.arrays import Ints, Scores, bounds, runs
-from whodid.core.errors import WhodidError
-from whodid.core.limits import MOST_LABELS
+from whodid.core.limits import check_roles
 from whodid.core.sentence import Sentence
 from whodid.inference.roles import NO_ROLE
 
@@ -45,12 +44,7 @@ class Layout(NamedTuple):
 def role_inventory(sentences: Sequence[Sentence]) -> tuple[str, ...]:
     """The training roles, commonest first."""
     counts = Counter(a.role for s in sentences for f in s.frames or () for a in f.arguments)
-    if len(counts) >= MOST_LABELS:
-        raise WhodidError(
-            f"the training data has {len(counts):,} different roles, "
-            f"and the limit is {MOST_LABELS - 1}",
-            "Merge rare roles, or check that the role columns hold roles",
-        )
+    check_roles(counts)
     return tuple(sorted(counts, key=lambda role: (-counts[role], role)))
 
 
@@ -69,11 +63,11 @@ class GoldRoles(NamedTuple):
 
     @classmethod
     def of(cls, sentence: Sentence, label_of: dict[str, int]) -> Self:
-        """A pair has one variable, so of two roles on one word the first is kept."""
+        """A pair has one variable, so two roles on one word must come as one joint label."""
         n, frames = len(sentence.words), sentence.frames or ()
         labels, headless = np.zeros(n * len(frames), np.int64), []
         for k, frame in enumerate(frames):
-            for argument in reversed(frame.arguments):
+            for argument in frame.arguments:
                 label = label_of.get(argument.role, NO_ROLE)
                 if argument.head is not None:
                     labels[k * n + argument.head] = label

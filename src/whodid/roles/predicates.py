@@ -1,5 +1,6 @@
 """Finding predicates, verbal and nominal, a word at a time."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -7,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from whodid.core.annotator import Stored
+from whodid.core.annotator import Stored, checked_strings
 from whodid.core.arrays import Bools, Doubles, Ints, bounds
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Frame, Predicate, Sentence
@@ -27,6 +28,12 @@ _WORDS_TO_SEE = 400_000
 _FEWEST_EPOCHS, _MOST_EPOCHS = 2, 20
 _EVEN = 0.5
 _L2_FOR_MARKS = 30.0  # which predicates went unmarked is noise, and must not be memorized
+_FEWEST_WORDS = 200  # fewer cannot outweigh that penalty, and all would stay at even odds
+
+
+def _is_sign(word: str) -> bool:
+    """Punctuation or a symbol, also as the Penn Treebank spells a bracket."""
+    return not any(map(str.isalnum, word)) or bool(re.fullmatch("-[LR][RSC]B-", word))
 
 
 def _every_word(corpus: Corpus) -> Questions:
@@ -52,6 +59,7 @@ class PredicateFinder:
     verbs: Chooser | None  # which predicates are verbs, if the training data had tags to tell
     verbs_only: bool = False
     threshold: float = _EVEN
+    signs: frozenset[str] | None = None  # the signs that may be predicates; None for any
 
     provides = frozenset({"predicates"})
 
@@ -73,6 +81,10 @@ class PredicateFinder:
             return list(sentences)
         asked = _every_word(self.predicates.featurizer.encode(unmarked))
         found = _says_yes(self.predicates, asked, self.threshold)
+        if self.signs is not None:
+            words = [word for sentence in unmarked for word in sentence.words]
+            for k in np.flatnonzero(found).tolist():
+                found[k] = words[k] in self.signs or not _is_sign(words[k])
         if self.verbs_only and self.verbs is not None:
             found &= _says_yes(self.verbs, asked)
         frames = (
@@ -83,7 +95,8 @@ class PredicateFinder:
 
     def store(self) -> Stored:
         stored = {"predicates": self.predicates.store(), "verbs": self.verbs and self.verbs.store()}
-        return stored if self.threshold == _EVEN else stored | {"threshold": self.threshold}
+        signs = None if self.signs is None else sorted(self.signs)
+        return stored | {"threshold": self.threshold, "signs": signs}
 
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
@@ -93,7 +106,8 @@ class PredicateFinder:
             raise ValueError("its predicates and verbs read different templates")
         if any(chooser and "" not in chooser.options for chooser in (predicates, verbs)):
             raise ValueError("its predicate finder has no answers")
-        return cls(predicates, verbs, threshold=float(stored.get("threshold", _EVEN)))
+        signs = None if stored.get("signs") is None else frozenset(checked_strings(stored["signs"]))
+        return cls(predicates, verbs, threshold=float(stored.get("threshold", _EVEN)), signs=signs)
 
 
 def train_predicates(
@@ -120,10 +134,13 @@ def train_predicates(
     answers = list(compress(answers, known))
     epochs = min(max(_WORDS_TO_SEE // len(answers), _FEWEST_EPOCHS), _MOST_EPOCHS)
     settings = replace(_SETTINGS, epochs=epochs, seed=seed)
-    finding = replace(settings, l2=_L2_FOR_MARKS) if marking.learns_marks else settings
+    is_noisy = marking.learns_marks and len(answers) >= _FEWEST_WORDS
+    finding = replace(settings, l2=_L2_FOR_MARKS) if is_noisy else settings
     taught = _only(asked, np.flatnonzero(known))
     chooser = train_chooser(featurizer, taught, answers, finding, workers)
-    finder = PredicateFinder(chooser, None, threshold=marking.threshold)
+    marked = {s.words[frame.predicate.index] for s in sentences for frame in s.frames or ()}
+    signs = frozenset(filter(_is_sign, marked))
+    finder = PredicateFinder(chooser, None, threshold=marking.threshold, signs=signs)
     if "yes" not in verbs:
         return finder
     asked = _only(asked, np.array(tagged))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -56,6 +57,10 @@ class SenseModel:
     def _reads_lemmas(self) -> bool:
         return "lemma" in self.chooser.featurizer.layers
 
+    @cached_property
+    def _seen(self) -> frozenset[str]:
+        return frozenset(sense for own in self.chooser.options.values() for sense in own)
+
     @property
     def requires(self) -> frozenset[str]:
         featurizer = self.chooser.featurizer
@@ -65,9 +70,10 @@ class SenseModel:
         bases = _bases(sentences, self._reads_lemmas)
         keys = bases if self._reads_lemmas else [self.lemmas.base(base) for base in bases]
         senses = self.chooser.choose(_questions(self.chooser.featurizer, sentences, keys))
+        named = [sense or key + self.usual_ending for key, sense in zip(keys, senses, strict=True)]
         found = (
-            {"lemma": key, "sense": sense or key + self.usual_ending}
-            for key, sense in zip(keys, senses, strict=True)
+            {"lemma": key, "sense": sense, "guessed": sense not in self._seen}
+            for key, sense in zip(keys, named, strict=True)
         )
         return [
             replace(

@@ -1,0 +1,119 @@
+"""Finding a predicate's particles, as "off" in "turned the lamp off"."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from whodid.core.annotator import Stored, checked_strings
+from whodid.core.sentence import Frame, Sentence
+from whodid.core.threads import Workers
+from whodid.features.featurizer import Featurizer
+from whodid.features.lexicon import Lexicon
+from whodid.features.template_files import built_in
+from whodid.learn.adagrad import AdaGrad
+from whodid.learn.chooser import Chooser, Questions, train_chooser
+
+_SETTINGS = AdaGrad(epochs=10, batch_size=128, rate=0.15, floor=0.1, l2=0.1, dropout=0.2)
+
+
+class _Candidate(NamedTuple):
+    sentence: int
+    frame: int
+    predicate: int
+    word: int
+    key: str  # whether the sense names the word, as turn_off.01 does
+
+
+def _candidates(sentences: Sequence[Sentence], known: Collection[str]) -> Iterator[_Candidate]:
+    """Of each word that can be a particle, its nearest place on either side of the predicate."""
+    for s, sentence in enumerate(sentences):
+        words = [word.lower() for word in sentence.words]
+        for f, frame in enumerate(sentence.frames or ()):
+            predicate = frame.predicate.index
+            named = (frame.predicate.sense or "").lower().rpartition(".")[0].split("_")[1:]
+            heads = {argument.head for argument in frame.arguments}
+            for far_to_near in range(predicate), range(len(words) - 1, predicate, -1):
+                for text, word in {words[k]: k for k in far_to_near if k not in heads}.items():
+                    if text in named or text in known:
+                        yield _Candidate(s, f, predicate, word, "named" if text in named else "")
+
+
+def _questions(
+    featurizer: Featurizer, sentences: Sequence[Sentence], candidates: Sequence[_Candidate]
+) -> Questions:
+    corpus = featurizer.encode(sentences)
+    places = np.array([(c.sentence, c.predicate, c.word) for c in candidates], np.int64)
+    first = corpus.roots[places[:, 0]] + 1
+    keys = [candidate.key for candidate in candidates]
+    return Questions(corpus, first + places[:, 1], first + places[:, 2], keys)
+
+
+@dataclass(frozen=True)
+class ParticleFinder:
+    """It follows the role model, and never takes an argument's head."""
+
+    chooser: Chooser
+    words: frozenset[str]  # the particles of the training data
+
+    provides = frozenset({"particles"})
+
+    @property
+    def requires(self) -> frozenset[str]:
+        return self.chooser.featurizer.requires | {"roles"}
+
+    def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        found = list(sentences)
+        if not (candidates := list(_candidates(sentences, self.words))):
+            return found
+        answers = self.chooser.choose(_questions(self.chooser.featurizer, sentences, candidates))
+        for candidate, answer in zip(candidates, answers, strict=True):
+            if answer == "yes":
+                frames = list(found[candidate.sentence].frames or ())
+                frames[candidate.frame] = _with_particle(frames[candidate.frame], candidate.word)
+                found[candidate.sentence] = replace(found[candidate.sentence], frames=tuple(frames))
+        return found
+
+    def store(self) -> Stored:
+        return {"chooser": self.chooser.store(), "words": sorted(self.words)}
+
+    @classmethod
+    def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
+        chooser = Chooser.restore(stored["chooser"], lexicon, "particles")
+        return cls(chooser, frozenset(checked_strings(stored["words"])))
+
+
+def _with_particle(frame: Frame, word: int) -> Frame:
+    particles = tuple(sorted((*frame.predicate.particles, word)))
+    return replace(frame, predicate=replace(frame.predicate, particles=particles))
+
+
+def train_particles(
+    sentences: Sequence[Sentence],
+    lexicon: Lexicon,
+    layers: frozenset[str],
+    seed: int,
+    workers: Workers,
+) -> ParticleFinder | None:
+    """None if the sentences mark no particle. A partial frame's silence teaches nothing."""
+    frames = [sentence.frames or () for sentence in sentences]
+    words = frozenset(
+        sentence.words[word].lower()
+        for sentence, own in zip(sentences, frames, strict=True)
+        for frame in own
+        for word in frame.predicate.particles
+    )
+    candidates, answers = [], []
+    for candidate in _candidates(sentences, words) if words else ():
+        frame = frames[candidate.sentence][candidate.frame]
+        is_particle = candidate.word in frame.predicate.particles
+        if frame.predicate.particles or not frame.partial or candidate.word in frame.no_role:
+            candidates.append(candidate)
+            answers.append("yes" if is_particle else "no")
+    if "yes" not in answers:
+        return None
+    templates = built_in("particles", layers, ["particles"])["particles"]
+    featurizer = Featurizer({"particles": templates}, lexicon, layers)
+    asked, settings = _questions(featurizer, sentences, candidates), replace(_SETTINGS, seed=seed)
+    return ParticleFinder(train_chooser(featurizer, asked, answers, settings, workers), words)
