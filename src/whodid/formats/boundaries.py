@@ -24,19 +24,26 @@ _STOP_IN_LINE = regex.compile(rf"""[.!?{_SURE_STOPS}]["'”’)]*+(?!\S)""")
 _TYPED_STOP = regex.compile(r"\p{Greek}{2};|\p{Armenian}{2}:")  # as keyboards give those two
 _LIST_ITEM = regex.compile(r"\s*+(?:[-*+•◦▪‣]|\#{1,6}|\(?\d\d?[.)]|\(?[a-z]\))\s")
 _HEADING = regex.compile(r"#{1,6}\s")
-_CLOSERS = frozenset(")]}”’»」』）")
+_LABEL = regex.compile(r"\s*+(?:\S.{0,40}?(?::\s|\s\s|\t|\s-\s)|[-*+•◦▪‣]\s|\(?\w\w?[.)]\s)\s*+")
+_CLOSERS = frozenset([*")]}”’»」』）", "-RRB-", "-RSB-", "-RCB-", "-rrb-", "-rsb-", "-rcb-"])
 _TWO_WAY = frozenset("“«”»")  # what opens a quotation in one language closes it in another
 _QUOTES = frozenset(['"', "'", "''"])
+_BACKTICKS = {"'": "`", "''": "``"}
 _NARROWEST_PAGE = 30  # below this, a line's length says nothing about wrapping
 _WIDEST_PAGE = 200  # above this, a line is a paragraph
+_FEWEST_WRAPPED = 3  # words in a line that a hanging indent carries on
 _LONGEST_TRAIL = 8  # closing marks and emoji after a full stop
 _FULL = 0.75  # the share of the page that a wrapped line and its next word fill
 
 
 class Word(NamedTuple):
-    """`gap` is the text since the last word; `opens` means that the layout starts a sentence."""
+    """`text` is the plain form of what is `written`, and `gap` the text since the last word.
+
+    `opens` means that the layout starts a sentence.
+    """
 
     text: str
+    written: str
     start: int
     line: int
     gap: str
@@ -63,11 +70,15 @@ def opening_lines(lines: Sequence[str]) -> Iterator[bool]:
         listed = (capitalized and (unpunctuated or not mostly_full)) or (
             unpunctuated and not (mostly_full and stops)
         )
+    hanging = 0  # the indent of the lines that carry on the one above them
     for (above, line), first, filled in zip(pairwise(lines), firsts[1:], full, strict=True):
+        was_hanging, hanging = hanging, _hanging_indent(above, line, hanging, filled=filled)
         if _LIST_ITEM.match(line) or _HEADING.match(above):
             yield True
-        elif _UNFINISHED.search(above[-8:]):
+        elif hanging or _UNFINISHED.search(above[-8:]):
             yield False
+        elif _indent(line) < was_hanging:
+            yield True
         elif listed:
             yield not (above.endswith(",") and first not in _OPENERS)
         elif first[:1].islower():
@@ -78,10 +89,32 @@ def opening_lines(lines: Sequence[str]) -> Iterator[bool]:
             yield not filled
 
 
+def _indent(line: str) -> int:
+    return len(line[: len(line) - len(line.lstrip())].expandtabs())
+
+
+def _hanging_indent(above: str, line: str, hanging: int, *, filled: bool) -> int:
+    """The line's indent if it carries on the line above, or 0. An outline's short lines do not."""
+    indent = _indent(line)
+    if not indent or not filled or (indent != hanging and indent <= _indent(above)):
+        return 0
+    label = _LABEL.match(above)
+    if label and len(label[0].expandtabs()) == indent:
+        return indent if len(above[label.end() :].split()) >= _FEWEST_WRAPPED else 0
+    is_wrapped = len(above.split()) >= _FEWEST_WRAPPED and not above.endswith(":")
+    if indent == hanging:
+        return indent if is_wrapped else 0
+    return (
+        indent
+        if is_wrapped and len(above) >= _NARROWEST_PAGE and line.lstrip()[:1].islower()
+        else 0
+    )
+
+
 def ends_before(words: Sequence[Word], word: Word, after: Word | None) -> bool:
     """Whether punctuation ends the sentence `words` before `word`, which `after` follows."""
     last = words[-1].text
-    if last[-1].isalnum() and len(last) > 2:
+    if last.isalnum() or last == "," or (last[-1].isalnum() and len(last) > 2):
         return False
     stop = len(words) - 1
     while stop > max(0, len(words) - _LONGEST_TRAIL) and _trails(words[stop]):
@@ -136,7 +169,11 @@ def _closes(words: Sequence[Word], word: Word, after: Word | None) -> bool:
     if not word.gap:
         return True
     stands_alone = after is None or bool(after.gap) or after.opens
-    return stands_alone and sum(earlier.text == word.text for earlier in words) % 2 == 1
+    texts = [earlier.text for earlier in words]
+    if word.text == "''" and "\n" not in word.gap:  # a treebank opens with ``, maybe sentences ago
+        return stands_alone
+    is_open = _BACKTICKS.get(word.text) in texts or texts.count(word.text) % 2 == 1
+    return stands_alone and is_open
 
 
 def _is_speaker(word: Word, after: Word | None) -> bool:

@@ -13,12 +13,15 @@ from whodid.core.sentence import Sentence
 from whodid.formats.base import Input, Lines, Reader, Record
 from whodid.formats.boundaries import Word, ends_before, is_abbreviation, opening_lines
 from whodid.formats.languages import is_english
+from whodid.formats.margins import Line, without_margins
 from whodid.formats.scripts import require_spaces, splittable
-from whodid.formats.words import split_words
+from whodid.formats.typesetting import HYPHENS, SOFT_HYPHEN, is_one_word, is_suspended
+from whodid.formats.words import is_prefix, split_words
 
 log = logging.getLogger(__name__)
 
 _LINES_AT_ONCE = 100  # of a paragraph: enough to judge its layout by
+_WORDS_HELD = 32
 
 
 def split_text(text: str, *, document: str | None = None) -> Iterator[Sentence]:
@@ -65,11 +68,12 @@ def line_sentences(
     english = is_english(lines[:_LINES_AT_ONCE])
     start = 0
     for number, line in enumerate(lines, 1):
-        spaced = ((found.start(), found[0]) for found in re.finditer(r"\S+", line))
+        spaced = ((*found.span(), found[0]) for found in re.finditer(r"\S+", line))
         words, reached = [], 0
-        for first, text in spaced if at_spaces else split_words(line, english=english):
-            words.append(Word(text, start + first, number, line[reached:first], opens=False))
-            reached = first + len(text)
+        for first, last, text in spaced if at_spaces else split_words(line, english=english):
+            gap = line[reached:first]
+            words.append(Word(text, line[first:last], start + first, number, gap, opens=False))
+            reached = last
         if not words:
             yield Sentence((), place=Place(file, number) if file else None)
         else:
@@ -81,9 +85,9 @@ def _sentences(
     lines: Lines, document: str | None, file: str | None, start: int = 0
 ) -> Iterator[Sentence]:
     english = True
-    for blank, paragraph in groupby(lines, lambda line: line[1].isspace()):
-        if blank:
-            start += sum(len(line) for _, line in paragraph)
+    for passage, paragraph in groupby(without_margins(lines), _passage):
+        if passage is None:
+            start += sum(len(line.whole) for line in paragraph)
             continue
         placed = _Placed(paragraph, start, english)
         for words in _group(placed, file):
@@ -91,10 +95,14 @@ def _sentences(
         start, english = placed.end, placed.english
 
 
+def _passage(line: Line) -> int | None:
+    return line.passage if line.text.strip() else None
+
+
 class _Placed:
     """A paragraph's words. `end` is the offset that reading has reached, `english` its language."""
 
-    def __init__(self, lines: Lines, start: int, english: bool) -> None:
+    def __init__(self, lines: Iterator[Line], start: int, english: bool) -> None:
         self._lines = lines
         self.end = start
         self.english = english
@@ -102,18 +110,57 @@ class _Placed:
     def __iter__(self) -> Iterator[Word]:
         gap = ""
         above: list[str] = []
+        held: list[Word] = []  # the last few, which the next line may complete
         while block := list(islice(self._lines, _LINES_AT_ONCE)):
-            texts = [*above, *(line for _, line in block)]
+            texts = [*above, *(line.text for line in block)]
             openings = [False, *opening_lines(texts)][-len(block) :]
             self.english = is_english(texts, otherwise=self.english)
             above = texts[-_LINES_AT_ONCE // 2 :]
-            for (number, line), opens in zip(block, openings, strict=True):
-                reached = 0
-                for start, text in split_words(line, english=self.english):
-                    yield Word(text, self.end + start, number, gap + line[reached:start], opens)
-                    gap, reached, opens = "", start + len(text), False
-                gap += line[reached:]
-                self.end += len(line)
+            for line, opens in zip(block, openings, strict=True):
+                text, origin, reached = line.text, self.end + line.start, 0
+                gap += line.whole[: line.start]
+                for start, end, plain in split_words(text, english=self.english):
+                    gap += text[reached:start]
+                    word = Word(plain, text[start:end], origin + start, line.number, gap, opens)
+                    held.append(word)
+                    if not reached:
+                        held = _rejoined(held, self.english)
+                    elif len(held) > _WORDS_HELD:
+                        yield from held[:-2]
+                        del held[:-2]
+                    gap, reached, opens = "", end, False
+                gap += line.whole[line.start + reached :]
+                self.end += len(line.whole)
+            yield from held[:-2]
+            del held[:-2]
+        yield from held
+
+
+def _rejoined(words: list[Word], english: bool) -> list[Word]:
+    """The last word opens a line. Join it to the one that a hyphen broke off, if any."""
+    last = words[-1]
+    if len(words) > 1 and last.gap.startswith(SOFT_HYPHEN) and last.text[0].isalpha():
+        count, text = 2, words[-2].text + last.text
+    elif len(words) > 1 and words[-2].text[-1] in HYPHENS:
+        count = 3 if len(words[-2].text) == 1 and not words[-2].gap else 2
+        broken = "".join(word.text for word in words[-count:-1])
+        first = broken[:-1]
+        if not first[-1:].isalpha() or not last.text[0].isalpha():
+            return words
+        if is_one_word(first, last.text, english=english):
+            text = first + last.text
+        elif (is_prefix(first) or not english) and not is_suspended(last.text):
+            text = broken + last.text
+        else:
+            return words
+    else:
+        return words
+    parts = words[-count:]
+    return [*words[:-count], parts[0]._replace(text=text, written=_as_written(parts))]
+
+
+def _as_written(words: list[Word]) -> str:
+    return words[0].written + "".join([word.gap + word.written for word in words[1:]])
 
 
 def _group(paragraph: Iterable[Word], file: str | None) -> Iterator[list[Word]]:
@@ -142,16 +189,16 @@ def _with_full_stop(words: list[Word]) -> list[Word]:
     last = words[-1]
     if not is_abbreviation(last.text) or len(words) == LONGEST_SENTENCE:
         return words
-    stop = last._replace(text=".", start=last.start + len(last.text) - 1, gap="")
-    return [*words[:-1], last._replace(text=last.text[:-1]), stop]
+    stop = last._replace(text=".", written=".", start=last.start + len(last.written) - 1, gap="")
+    return [*words[:-1], last._replace(text=last.text[:-1], written=last.written[:-1]), stop]
 
 
 def _sentence(words: list[Word], document: str | None, file: str | None) -> Sentence:
     return Sentence(
-        tuple(word.text for word in words),
-        text=words[0].text + "".join(word.gap + word.text for word in words[1:]),
+        tuple([word.text for word in words]),
+        text=_as_written(words),
         start=words[0].start,
-        offsets=tuple((word.start, word.start + len(word.text)) for word in words),
+        offsets=tuple([(word.start, word.start + len(word.written)) for word in words]),
         document=document,
         place=Place(file, words[0].line) if file else None,
     )

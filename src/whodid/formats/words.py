@@ -7,6 +7,8 @@ from functools import lru_cache
 
 import regex
 
+from whodid.formats.typesetting import INSIDE_A_WORD, origins, plain
+
 # These go before a name, so their full stop ends no sentence.
 TITLES = frozenset(
     "mr mrs ms mx messrs mme dr drs prof rev fr gen col lt maj capt sgt cpl pvt adm cmdr gov sen "
@@ -38,7 +40,7 @@ _PREFIXES = (
 )
 _UNITS = "[ap]m|[kmb]|bn|[mck]m|ft|[mk]g|lbs?|oz|ml|mph|[kmg]?hz|[kmgt]b|hrs?|mins?|yrs?|x"
 _APOSTROPHE = "['’`´]"
-_LETTERS = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\xad\u200c\u200d\u2060]*+"
+_LETTERS = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u200c\u200d]*+"
 _INNER_MARK = (
     r"[-‐‑'’_·]"
     r"|(?<=[\p{Lu}\d]|\b\p{L}{2,3}):(?=\p{Ll})"  # an ending, as in the Finnish "EU:n"
@@ -60,7 +62,8 @@ _ADDRESS = r"""
     | (?<!\w)[@\#]\p{L}\w*+
 """
 _SYMBOL = rf"""
-    (?<!\d){_FACE}
+    -(?i:[lr][rsc]b)-  # a treebank's bracket
+    | (?<!\d){_FACE}
     | [.!?…]++ | (?P<run>[-=*_+~<>\#,'’‘`$])(?P=run)++ | -> | <-
     | \p{{Regional_Indicator}}{{2}}  # a flag; \X would count back through a run of them
     | \X
@@ -104,26 +107,39 @@ _FUSED = {
     "you|ve they|re that|s there|s what|s he|s she|s".split()
 }
 # Colour codes, white space (Ethiopic's too), controls and direction marks belong to no word.
+_VISIBLE = r"[^\s\p{Cc}\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\u1361]++"
 _CHUNK = regex.compile(
     r"\x1b\[[\d;]{0,20}m(*SKIP)(*FAIL)"
-    r"|[^\s\p{Cc}\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\u1361]+"
+    rf"|{_VISIBLE}(?:{INSIDE_A_WORD}{_VISIBLE})*+"
 )
+_ASCII_CHUNK = regex.compile("[!-~]+")  # the same, and quicker
 _NUMBER_NEXT = regex.compile(r"\s?\d")
 _NEXT = regex.compile(r"\s{1,9}(\S)")
 _LONGEST_REMEMBERED = 40
 
 
-def split_words(line: str, *, english: bool) -> Iterator[tuple[int, str]]:
-    """Each word with where it starts. An abbreviation keeps its full stop."""
-    for match in _CHUNK.finditer(line):
-        chunk, start = match[0], match.start()
+def split_words(line: str, *, english: bool) -> Iterator[tuple[int, int, str]]:
+    """Where each word starts and ends, and its plain form. An abbreviation keeps its full stop."""
+    is_simple = line.isascii() and "\x1b" not in line
+    for match in (_ASCII_CHUNK if is_simple else _CHUNK).finditer(line):
+        written, start = match[0], match.start()
+        chunk = written if is_simple else plain(written)
         split = _remembered if len(chunk) <= _LONGEST_REMEMBERED else _split_chunk
         words = split(chunk, english)
-        if words[-1] == "." and len(words) > 1 and _keeps_stop(words[-2], match, english):
+        if len(words) > 1 and words[-1] == "." and _keeps_stop(words[-2], match, english):
             words = (*words[:-2], words[-2] + ".")
+        if chunk == written:
+            for word in words:
+                yield start, (start := start + len(word)), word
+            continue
+        places, at = origins(written), 0
         for word in words:
-            yield start, word
-            start += len(word)
+            yield start + places[at], start + places[(at := at + len(word)) - 1] + 1, word
+
+
+def is_prefix(word: str) -> bool:
+    """Whether English keeps it in one word with its hyphen and what follows."""
+    return word.lower() in _PREFIXES.split("|")
 
 
 def _keeps_stop(word: str, chunk: regex.Match[str], english: bool) -> bool:

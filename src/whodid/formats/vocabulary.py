@@ -1,0 +1,38 @@
+"""English words: how common each is, and how they are spelt."""
+
+from collections import Counter
+from functools import cache
+from math import log
+from pathlib import Path
+
+FILE = Path(__file__).with_name("english_words.txt")  # written by tools/english_words.py
+
+_LETTERS = 27  # with the end of a word
+_SPELLINGS_STUDIED = 12_000  # the rarer words hold many names
+
+
+@cache
+def ranks() -> dict[str, int]:
+    """Each word in lower case, with its place from 1 for the commonest."""
+    _credit, *words = FILE.read_text(encoding="utf-8").splitlines()
+    return {word: rank for rank, word in enumerate(words, 1)}
+
+
+def spelling_log_probability(word: str) -> float:
+    """Of a word in lower case, by a model of English letter trigrams."""
+    trigrams, bigrams = _counts()
+    marked = f"  {word} "
+    return sum(
+        log((trigrams[a, b, c] + 0.1) / (bigrams[a, b] + 0.1 * _LETTERS))
+        for a, b, c in zip(marked, marked[1:], marked[2:], strict=False)
+    )
+
+
+@cache
+def _counts() -> tuple[Counter[tuple[str, str, str]], Counter[tuple[str, str]]]:
+    text = "  ".join(["", *list(ranks())[:_SPELLINGS_STUDIED], ""])
+    trigrams = Counter(zip(text, text[1:], text[2:], strict=False))
+    bigrams: Counter[tuple[str, str]] = Counter()
+    for (a, b, c), count in trigrams.items():
+        bigrams[a, b] += 0 if b == c == " " else count
+    return trigrams, bigrams
