@@ -15,7 +15,6 @@ from whodid.core.sentence import (
     Frame,
     Predicate,
     Sentence,
-    Span,
     is_entity_tag,
 )
 from whodid.formats import json_dialects
@@ -26,6 +25,7 @@ from whodid.formats.penn import Parse, parses
 from whodid.formats.scripts import warn_if_unsplit
 from whodid.formats.text import split_document
 from whodid.formats.treebank import with_tree
+from whodid.formats.typesetting import offsets_of
 from whodid.formats.unchecked import UNCHECKED
 
 _CHARACTERS_A_WORD, _CHARACTERS_OF_TEXT = 30, 5  # in a sentence's line, and in a document's
@@ -191,7 +191,7 @@ def sentence_of(line: Json, place: Place) -> Sentence:
                 "Make 'start' and 'end' its edges, counted in code points",
                 place,
             )
-        fields["offsets"] = _offsets(fields["words"], fields["text"], fields["start"])
+        fields["offsets"] = offsets_of(fields["words"], fields["text"], fields["start"])
     elif end is not None:
         extra["end"] = end
     leftovers = None
@@ -247,15 +247,3 @@ def _says_more(frame: Json, *, placed: bool) -> bool:
     pieces = [(frame, FRAME_KEYS), (frame["predicate"], PREDICATE_KEYS)]
     pieces += [(argument, ARGUMENT_KEYS) for argument in frame.get("arguments") or ()]
     return any(piece.keys() - known or ("start" in piece and not placed) for piece, known in pieces)
-
-
-def _offsets(words: tuple[str, ...], text: str, start: int) -> tuple[Span, ...] | None:
-    """A line gives no offsets for its words: find them again, if the text spells them so."""
-    offsets, end = [], 0
-    for word in words:
-        found = text.find(word, end)
-        if found < 0 or any(character.isalnum() for character in text[end:found]):
-            return None
-        end = found + len(word)
-        offsets.append((start + found, start + end))
-    return tuple(offsets)
