@@ -177,12 +177,26 @@ def test_attachment_with_and_without_punctuation():
 
     assert score(gold, [replace(system[0], relations=None)]).syntax.las is None
     assert score(gold, corpus(CHASE)).syntax is None
-    assert score(gold + gold, gold + corpus(CHASE)).syntax.uas == Counts(5, 10, 10)
+    assert score(gold + gold, system + corpus(CHASE)).syntax.uas == Counts(4, 10, 10)
+
+
+def test_a_tree_that_was_copied_gets_no_score():
+    gold = corpus(CHASE, heads=(1, None, 3, 1, 1), relations=("s", "r", "m", "o", "p"))
+    for system in gold, [replace(gold[0], relations=None)]:
+        scores = score(gold, system)
+        assert (scores.syntax, scores.syntax_without_punctuation) == (None, None)
+        assert "Trees are not scored" in str(scores)
+        assert "Macro" not in str(scores)
+    relabelled = [replace(gold[0], relations=("o", "r", "m", "o", "p"))]
+    assert score(gold, relabelled).syntax.las.f1 == 80
+    trees = [replace(gold[0], frames=None)]
+    with pytest.raises(WhodidError, match="the gold's own"):
+        score(trees, trees)
 
 
 def test_trees_are_scored_without_any_frames():
     trees = [Sentence(WORDS, heads=(1, None, 3, 1, 1))]
-    report = str(score(trees, trees))
+    report = str(score(trees, [Sentence(WORDS, heads=(1, None, 3, 1, 3))]))
     assert "UAS" in report
     assert "Arguments" not in report
 

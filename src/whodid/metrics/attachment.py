@@ -25,11 +25,14 @@ class _Word(NamedTuple):
 
 
 class AttachmentTally:
-    """Adds up sentences. A tree or relation that the system leaves out is wrong."""
+    """Adds up sentences. A tree or relation that the system leaves out is wrong.
+
+    Trees that are all the gold's own were copied from the input, and get no score.
+    """
 
     def __init__(self, *, punctuation: bool) -> None:
         self._punctuation = punctuation
-        self._has_trees = self._has_relations = False
+        self._has_trees = self._has_own_trees = self._has_relations = False
         self._uas = self._las = self._labels = self._exact = self._overall = Counts()
 
     def add(self, gold: Sentence, system: Sentence, frames_right: bool | None) -> None:
@@ -45,7 +48,11 @@ class AttachmentTally:
             for i, word in enumerate(gold.words)
             if self._punctuation or not is_punctuation(word)
         ]
-        self._has_trees |= system.heads is not None
+        if system.heads is not None:
+            self._has_trees = True
+            both = gold.relations is not None and system.relations is not None
+            relations_differ = both and system.relations != gold.relations
+            self._has_own_trees |= system.heads != gold.heads or relations_differ
         self._uas += accuracy(sum(word.head_right for word in words), len(words))
         if gold.relations is None:
             return
@@ -59,6 +66,7 @@ class AttachmentTally:
 
     def absorb(self, other: "AttachmentTally") -> None:
         self._has_trees |= other._has_trees
+        self._has_own_trees |= other._has_own_trees
         self._has_relations |= other._has_relations
         self._uas += other._uas
         self._las += other._las
@@ -66,8 +74,12 @@ class AttachmentTally:
         self._exact += other._exact
         self._overall += other._overall
 
+    @property
+    def is_copied(self) -> bool:
+        return self._has_trees and not self._has_own_trees
+
     def result(self) -> Attachment | None:
-        if not self._has_trees:
+        if not self._has_own_trees:
             return None
         if not self._has_relations:
             return Attachment(uas=self._uas)

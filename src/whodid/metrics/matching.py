@@ -96,9 +96,11 @@ class Scoring:
     def result(self) -> Scores:
         tally, renamer = next(iter(self._tallies.values())), self._renamer
         syntax, without_punctuation = (each.result() for each in tally.trees)
+        copied_trees = tally.trees[0].is_copied
         if self._sentences == self._unannotated and syntax is None:
+            copied = ", and the system's trees are the gold's own" if copied_trees else ""
             raise WhodidError(
-                "the gold has no role annotation"
+                f"the gold has no role annotation{copied}"
                 if self._sentences
                 else "there are no sentences to score",
                 "Give the file with the right frames first, and the system's output second",
@@ -111,6 +113,7 @@ class Scoring:
             roles=dict(sorted(roles.items())),
             syntax=syntax,
             syntax_without_punctuation=without_punctuation,
+            copied_trees=copied_trees,
             method=Method(
                 match=tally.match,
                 rules=self._rules.name,

@@ -64,7 +64,8 @@ class Scores:
         exact_sentences: sentences whose frames are all right.
         roles: `arguments`, role by role.
         mapped_roles: the entries of `role_map` that met a role.
-        syntax: attachment scores, or `None` unless both sides have trees.
+        syntax: attachment scores, or `None` unless both sides have trees, and some differ.
+        copied_trees: whether `syntax` is `None` because the system's trees are all the gold's own.
         sentences: how many sentences had gold frames to score against.
         unannotated: how many had none, and so count only for their trees.
     """
@@ -82,6 +83,7 @@ class Scores:
     mapped_roles: Mapping[str, str] = field(hash=False)
     syntax: Attachment | None
     syntax_without_punctuation: Attachment | None
+    copied_trees: bool
     method: Method
     sentences: int
     unannotated: int
@@ -129,6 +131,7 @@ class Scores:
             self.syntax_without_punctuation, beta
         )
         return figures | {
+            "copied_trees": self.copied_trees,
             "sentences": self.sentences,
             "unannotated": self.unannotated,
             "invented": self.invented,
