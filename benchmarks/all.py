@@ -22,6 +22,7 @@ def commands(options):
     yield from (["english"], ["headroom"], ["scaling"], ["accuracy", *keep])
     yield from (["parser"], ["spans"], ["grammars"], ["grammars", "--corpus", "fi"])
     yield from (["splitting", "test"], ["splitting", "languages"], ["partial", "test"])
+    yield ["language", "test"]
     yield from (["tutorial", "--sentences", 4000], ["constituents_accuracy"], ["constituents"])
     yield from (["constituents_speed"], ["tree_kernels", "curve"], ["tree_kernels", "whole"])
     yield from (["suggest", "test"], ["suggest", "self-training"])

@@ -80,6 +80,12 @@ def test_a_changed_input_model_or_setting_is_refused(labelling, sentences):
     whodid.train(sentences[:30], use="none", epochs=1).save("other")
     for change, name in (["--spans", "none"], "settings"), (["-m", "other"], "model"):
         assert f"its {name} changed" in run(*labelling, "out.jsonl", *change, succeeds=False).stderr
+    upgrade = (
+        "import whodid.jobs.labelling as m; real = m.version\n"
+        "m.version = lambda name: '99' if name == 'onnxruntime' else real(name)"
+    )
+    upgraded = run(*labelling, "out.jsonl", prelude=upgrade, succeeds=False)
+    assert "its version of onnxruntime changed" in upgraded.stderr
     whodid.write(sentences[:-1], "in.conllu")
     assert "its input changed" in run(*labelling, "out.jsonl", succeeds=False).stderr
     assert int(run(*labelling, "out.jsonl", "--restart", prelude=COUNTING).stdout) == 1199

@@ -87,7 +87,6 @@ def explain(
             predicted_columns=None if as_trained else bool(predicted_columns),
             treebank=treebank,
         )
-        predicates = predicates or ("given" if corpus.has_frames else "find")
         chosen = _nth(corpus, sentence, Place(display_name(file or "-")))
     found = labeller.explain(
         chosen,

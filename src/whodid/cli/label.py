@@ -51,6 +51,10 @@ def label(
             "model's or the input's tree, with continuations; none.",
         ),
     ] = "auto",
+    any_language: Annotated[
+        bool,
+        typer.Option("--any-language", help="Let a model of English label other languages too."),
+    ] = False,
     source_format: From = None,
     predicted_columns: WhichColumns = None,
     treebank: Treebank = None,
@@ -92,12 +96,14 @@ def label(
     labeller = english.english() if model is None else load(model)
     if spans in SPANS and out.format in HEAD_FORMATS:
         spans = "none"
-    step = labelling.Labelling(labeller, predicates, verbs_only, spans)
+    step = labelling.Labelling(
+        labeller, predicates, verbs_only, spans, any_language, out.format == "conll05"
+    )
     to_terminal = output == "-" and sys.stdout.isatty()
     shows_frames = to_terminal and to is None
 
     if text is not None:
-        sentences = step.stream(text, predicates or "find", threads)
+        sentences = step.stream(text, threads)
         step.announce(predicates or "find", None)
         print_frames(sentences) if shows_frames else write(sentences, output, out.format)
         if predicates == "given":

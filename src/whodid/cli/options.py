@@ -71,7 +71,7 @@ Predicates = Annotated[
     str | None,
     typer.Option(
         metavar="given|find",
-        help="Default: given if the file has role columns or frames, else find.",
+        help="Default: given in each sentence that is annotated, else find.",
     ),
 ]
 Threads = Annotated[

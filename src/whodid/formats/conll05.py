@@ -51,8 +51,7 @@ class Conll05(BracketColumns):
         return self.read_columns(table, words, predicates)
 
     def write_frames(self, table: Table, sentence: Sentence, out: Output) -> None:
-        target, source = len(self.columns) - 1, sentence._source
-        keeps_targets = isinstance(source, Source) and source.plan.layout.format == self.format
+        target, keeps_targets = len(self.columns) - 1, has_targets(sentence)
         for frame in sentence.frames or ():
             row, sense = table.rows[frame.predicate.index], frame.predicate.sense
             lemma = lemma_of(frame.predicate, sentence)
@@ -113,6 +112,12 @@ def _as_head(argument: Argument) -> Argument:
 def _as_span(argument: Argument) -> Argument:
     head = argument.head
     return argument if head is None else replace(argument, span=(head, head + 1))
+
+
+def has_targets(sentence: Sentence) -> bool:
+    """Whether its predicates' lemmas were read from this format's column of targets."""
+    source = sentence._source
+    return isinstance(source, Source) and source.plan.layout.format == Conll05.format
 
 
 def split_sense(sense: str) -> tuple[str, str]:

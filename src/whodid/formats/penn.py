@@ -21,9 +21,9 @@ NOT_A_TREE = ("#", "<", "*x*")  # comments, the Chinese Treebank's markup, copyr
 
 # Not \s, since parsers keep a word with spaces together by no-break ones.
 _tokens = re.compile(r"[()]|[^() \t\r\n]+").finditer
-_ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
-_ESCAPES |= {r"\/": "/", r"\*": "*"}
-_ESCAPE = re.compile("|".join(map(re.escape, _ESCAPES)))
+ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+ESCAPES |= {r"\/": "/", r"\*": "*"}
+_ESCAPE = re.compile("|".join(map(re.escape, ESCAPES)))
 _UNFIT = re.compile(r"[\s\0]|\A\Z")
 _BALANCE = "Balance the tree's brackets, and write those in words as -LRB- and -RRB-"
 _TAG_WORDS = "Write each word with its tag, as in (NP (DT the) (NN owl)), and balance the brackets"
@@ -44,7 +44,7 @@ def escaped(text: str) -> str:
 
 
 def unescaped(leaf: str) -> str:
-    return _ESCAPE.sub(lambda match: _ESCAPES[match[0]], leaf)
+    return _ESCAPE.sub(lambda match: ESCAPES[match[0]], leaf)
 
 
 class _Stretch(NamedTuple):

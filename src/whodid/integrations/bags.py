@@ -20,6 +20,7 @@ def label_bag(
     predicates: str | None = None,
     verbs_only: bool = False,
     spans: str = "auto",
+    any_language: bool = False,
 ) -> Any:
     """A lazy Dask bag of labelled sentences, from one of texts, lists of words or `Sentence`s.
 
@@ -31,7 +32,12 @@ def label_bag(
     except ImportError:
         raise missing_extra("dask", "labelling a bag") from None
     labeller = english() if model is None else model if isinstance(model, Model) else load(model)
-    options: dict[str, Any] = {"predicates": predicates, "verbs_only": verbs_only, "spans": spans}
+    options: dict[str, Any] = {
+        "predicates": predicates,
+        "verbs_only": verbs_only,
+        "spans": spans,
+        "any_language": any_language,
+    }
     labeller.label((), **options)  # refuses bad settings now, and not on a worker
     parcel = None if model is None else Parcel.of(labeller)  # every worker has the bundled model
     shared = parcel and delayed(parcel, name=f"model-{parcel.key}", traverse=False)

@@ -47,7 +47,11 @@ class Labeller:
         while batch := list(islice(waiting, batch_size)):
             split = [list(_sentences(doc)) for doc in batch]
             labelled = self._model().label(
-                (Sentence(tuple(t.text for t in tokens)) for doc in split for tokens in doc),
+                (
+                    Sentence(tuple(t.text for t in tokens), document=str(at))
+                    for at, doc in enumerate(split)
+                    for tokens in doc
+                ),
                 verbs_only=self._verbs_only,
             )
             for doc, sentences in zip(batch, split, strict=True):

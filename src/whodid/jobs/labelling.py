@@ -4,9 +4,10 @@ import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 
+from whodid.core.errors import WhodidError
 from whodid.core.files import FilePath, display_name, is_replaceable
 from whodid.core.resuming import digest_of_files, kept_beside
 from whodid.core.sentence import Sentence
@@ -14,36 +15,63 @@ from whodid.core.storage import MANIFEST, model_folder
 from whodid.formats import Corpus
 from whodid.formats.base import Output
 from whodid.jobs.journal import Journal
+from whodid.jobs.neighbours import around, with_neighbours
+from whodid.jobs.shards import Parsed, Shard
 from whodid.jobs.sources import Reading
 from whodid.jobs.stream import Job, file_shards
 from whodid.pipeline.inputs import Input
-from whodid.pipeline.model import Model
+from whodid.pipeline.model import Model, with_given_lemmas
 
 logger = logging.getLogger(__name__)
 
 _SECONDS_WORTH_KEEPING = 10
 _FILES_NAMED = 10  # past these, only a change of choice is announced
+# Another release of any of these may split words, or round scores, in another way.
+_LABELS_DEPEND_ON = ("whodid", "onnxruntime", "tokenizers", "numba", "numpy", "scipy", "regex")
 
 
 @dataclass(frozen=True)
 class Labelling:
-    """The step. Its choice for a file is whether predicates are `given`, or to `find`."""
+    """The step."""
 
     model: Model
     predicates: str | None
     verbs_only: bool
     spans: str
+    any_language: bool = False
+    keeps_lemmas: bool = False  # of given predicates, for CoNLL-2005's column of targets
 
     def __call__(self, sentences: list[Sentence], choice: str) -> list[Sentence]:
-        return list(self.stream(sentences, choice, 1))
+        labelled = list(replace(self, any_language=True).stream(sentences, 1))  # see `refusals`
+        if not self.keeps_lemmas or self.predicates == "find":
+            return labelled
+        return [
+            replace(new, frames=with_given_lemmas(new.frames or (), old, always=True))
+            for old, new in zip(sentences, labelled, strict=True)
+        ]
 
-    def stream(self, source: Input, choice: str, threads: int | None) -> Iterator[Sentence]:
+    def refusals(self, given: list[Parsed], shard: Shard) -> list[WhodidError | None]:
+        before, after = around(given, shard)
+        sentences = [*before, *(item.sentence for item in given), *after]
+        judged = self.model._refusals(sentences, any_language=self.any_language)
+        return [refusal for _, refusal in judged][len(before) : len(before) + len(given)]
+
+    def stream(self, source: Input, threads: int | None) -> Iterator[Sentence]:
         return self.model.label(
-            source, predicates=choice, verbs_only=self.verbs_only, spans=self.spans, threads=threads
+            source,
+            predicates=self.predicates,
+            verbs_only=self.verbs_only,
+            spans=self.spans,
+            any_language=self.any_language,
+            threads=threads,
         )
 
     def announce(self, choice: str, path: FilePath | None) -> None:
-        logger.info("%sPredicates: %s.", f"{display_name(path)}: " if path else "", choice)
+        is_open = choice == "given" and self.predicates is None
+        others = " They are found in any sentence that is not annotated." if is_open else ""
+        logger.info(
+            "%sPredicates: %s.%s", f"{display_name(path)}: " if path else "", choice, others
+        )
         if choice == "given" and self.verbs_only:
             logger.warning("--verbs-only has no effect on given predicates.")
 
@@ -54,15 +82,18 @@ def labelling_job(
 ) -> Iterator[Job]:
     choices: list[str] = []
 
-    def choose(corpus: Corpus, path: str) -> str:
+    def announce(corpus: Corpus, path: str) -> str:
         choice = step.predicates or ("given" if corpus.has_frames else "find")
         if len(choices) < _FILES_NAMED or choice != choices[-1]:
             step.announce(choice, path)
         choices.append(choice)
-        return choice
+        return ""  # the model chooses, for each sentence
 
-    step.stream((), step.predicates or "find", cores)  # refuses bad settings before any record
-    job = Job(file_shards(files, reading, choose), step, ("Labelling", "Labelled"), cores, rejects)
+    step.stream((), cores)  # refuses bad settings before any record
+    shards = file_shards(files, reading, announce)
+    if step.model.language and not step.any_language:
+        shards = with_neighbours(shards)
+    job = Job(shards, step, ("Labelling", "Labelled"), cores, rejects)
     yield job
     if "given" in choices and not job.frames:
         warn_of_no_predicates()
@@ -101,10 +132,10 @@ def identity_of(
     step: Labelling, model: FilePath, files: Sequence[str], reading: Reading
 ) -> dict[str, str]:
     """What the labels depend on. The output is always written anew, so its format is free."""
-    settings = step.predicates, step.verbs_only, step.spans, reading.format
+    settings = step.predicates, step.verbs_only, step.spans, step.any_language, step.keeps_lemmas
     return {
         "input": digest_of_files([*files, *filter(None, [reading.treebank])]),
         "model": digest_of_files([model_folder(model) / MANIFEST]),
-        "settings": repr((*settings, reading.predicted_columns)),
-        "version of whodid": version("whodid"),
+        "settings": repr((*settings, reading.format, reading.predicted_columns)),
+        **{f"version of {name}": version(name) for name in _LABELS_DEPEND_ON},
     }

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import NamedTuple, TypeVar
+from itertools import groupby
+from typing import NamedTuple, Protocol, TypeVar, runtime_checkable
 
 from whodid.core.errors import Place, WhodidError
 from whodid.core.sentence import Sentence
@@ -28,6 +29,7 @@ class Shard(NamedTuple):
     first: Sentence | None = None  # of the whole job
     before: "Shard | None" = None  # the record that comes just before
     changes: str | None = None  # what an earlier run's step made of it
+    neighbours: tuple[Sequence[Record], Sequence[Record]] = (), ()  # before it, and after it
 
 
 @dataclass
@@ -53,6 +55,13 @@ class Parsed(NamedTuple):
         # A document has many sentences, and the others are kept.
         text = self.record.text if self.record.is_plain else self.sentence.text
         return Reject(error, self.record.place, text or self.record.text)
+
+
+@runtime_checkable
+class Screening(Protocol):
+    """A step that refuses some sentences before any work, seeing each among its neighbours."""
+
+    def refusals(self, given: list[Parsed], shard: Shard) -> list[WhodidError | None]: ...
 
 
 def parsed(shard: Shard, done: Done) -> list[Parsed]:
@@ -109,18 +118,35 @@ class Work:
         """Each sentence's result, or None if the step refuses it."""
         sentences = [item.sentence for item in given]
         known: list[Sentence | None] = [None] * len(given)
+        wanted = self._screened(given, shard, done)
         if shard.changes is not None:
             known = with_changes(sentences, shard.changes)
-        else:
+        elif self.skips or not done.rejects:
             with suppress(WhodidError):
-                return self.step(sentences, shard.choice)
-        for at, item in enumerate(given):
+                results = self.step([sentences[at] for at in wanted], shard.choice)
+                found = dict(zip(wanted, results, strict=True))
+                return [found.get(at) for at in range(len(given))]
+        for at in wanted:
             if known[at] is None and (self.skips or not done.rejects):
                 try:
-                    (known[at],) = self.step([item.sentence], shard.choice)
+                    (known[at],) = self.step([sentences[at]], shard.choice)
                 except WhodidError as error:
-                    done.rejects.append(item.rejected(error.with_traceback(None)))
-        return known
+                    done.rejects.append(given[at].rejected(error.with_traceback(None)))
+        found = {at: new for at in wanted if (new := known[at])}
+        return [found.get(at) for at in range(len(given))]
+
+    def _screened(self, given: list[Parsed], shard: Shard, done: Done) -> Sequence[int]:
+        """The places of those that pass. A document of which none does is rejected whole."""
+        if not isinstance(self.step, Screening):
+            return range(len(given))
+        refusals = self.step.refusals(given, shard)
+        for _, own in groupby(zip(given, refusals, strict=True), lambda pair: id(pair[0].record)):
+            pairs = list(own)
+            rejects = [item.rejected(error) for item, error in pairs if error]
+            if len(rejects) == len(pairs):
+                rejects = [rejects[0]._replace(text=pairs[0][0].record.text)]
+            done.rejects += rejects
+        return [at for at, error in enumerate(refusals) if error is None]
 
     def _written(self, good: list[Parsed], shard: Shard, done: Done, out: Output) -> list[Parsed]:
         """Render those that the format can hold."""

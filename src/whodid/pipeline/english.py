@@ -24,9 +24,15 @@ def label(
     predicates: str | None = None,
     verbs_only: bool = False,
     spans: str = "auto",
+    any_language: bool = False,
     threads: int | None = None,
 ) -> Iterator[Sentence]:
     """Label English with the bundled model. The arguments are those of `Model.label`."""
     return english().label(
-        sentences, predicates=predicates, verbs_only=verbs_only, spans=spans, threads=threads
+        sentences,
+        predicates=predicates,
+        verbs_only=verbs_only,
+        spans=spans,
+        any_language=any_language,
+        threads=threads,
     )

@@ -2,7 +2,9 @@
 
 import io
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
@@ -10,8 +12,10 @@ from whodid.formats.column_reader import is_read_from_predicted_columns
 from whodid.formats.scripts import require_spaces, warn_if_unsplit
 from whodid.formats.text import split_text
 from whodid.metrics.pairing import has_words
+from whodid.pipeline.ids import with_ids
 
-Input = str | Sentence | Iterable[str | Sequence[str] | Sentence]
+Item = str | Sequence[str] | Sentence
+Input = str | Sentence | Iterable[Item | tuple[Any, str]] | Mapping[Any, Item]
 
 _WORDS_PER_BATCH = 2000
 _LAYER_NAMES = {
@@ -31,30 +35,34 @@ _TRAINING_WITHOUT = {
 
 
 def sentences_of(items: Input) -> Iterator[Sentence]:
-    """Each text of several is a document, named by its place; a blank one is an empty sentence."""
+    """Each text of several is a document, named by its id or else its place.
+
+    A blank one is an empty sentence.
+    """
     if isinstance(items, os.PathLike):
         raise WhodidError("label takes text or sentences, not a path", "Pass whodid.read(path)")
     alone = isinstance(items, str | Sentence)
     if isinstance(items, str):
         require_spaces(io.StringIO(items), None)
     warned = False
-    for index, item in enumerate([items] if isinstance(items, str | Sentence) else items):
+    named = with_ids([items] if isinstance(items, str | Sentence) else items)
+    for index, (name, item) in enumerate(named):
         if isinstance(item, Sentence):
-            yield item
+            yield item if name is None else replace(item, document=name)
         elif isinstance(item, str):
-            document = None if alone else str(index)
+            document = str(index) if name is None and not alone else name
             # One such text among many must not stop the rest.
-            warned = warned or warn_if_unsplit(item, f"text {index}")
+            warned = warned or warn_if_unsplit(item, f"text {name or index}")
             blank = Sentence((), text=item, start=0, offsets=(), document=document)
             sentences = split_text(item, document=document)
             yield next(sentences, blank)
             yield from sentences
         elif isinstance(item, Sequence) and all(isinstance(word, str) for word in item):
-            yield Sentence(tuple(item))
+            yield Sentence(tuple(item), document=name)
         else:
             raise WhodidError(
-                f"item {index} is of type {type(item).__name__}, which cannot be labelled",
-                "Give texts, lists of words or Sentences",
+                f"item {name or index} is of type {type(item).__name__}, which cannot be labelled",
+                "Give texts, (id, text) pairs, lists of words or Sentences",
             )
 
 

@@ -1,7 +1,7 @@
 """A trained pipeline: labelling with it, saving it and loading it."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice, takewhile
@@ -15,7 +15,11 @@ from whodid.core.sentence import ALL_LAYERS, WORD_LAYERS, Frame, Predicate, Sent
 from whodid.core.storage import FAULTS, damaged, load_folder, save_folder
 from whodid.core.threads import Workers, thread_count
 from whodid.features.lexicon import Lexicon
+from whodid.formats.conll05 import has_targets
+from whodid.formats.penn import ESCAPES
+from whodid.formats.typesetting import plain
 from whodid.pipeline.inputs import Input, batches, require_layers, require_words, sentences_of
+from whodid.pipeline.language import judged
 from whodid.pipeline.spans import SPANS, with_tree_spans
 from whodid.pipeline.stages import restore_stage, store_stages
 
@@ -53,6 +57,12 @@ class Model:
         """Whether it was trained on a shared task's predicted columns, and so expects those."""
         return bool(self._about.get("predicted_columns"))
 
+    @property
+    def language(self) -> str | None:
+        """The code of the language that it is for, such as `en`, or None if it does not say."""
+        language = self._about.get("language")
+        return language if isinstance(language, str) else None
+
     def label(
         self,
         sentences: Input,
@@ -60,17 +70,20 @@ class Model:
         predicates: str | None = None,
         verbs_only: bool = False,
         spans: str = "auto",
+        any_language: bool = False,
         threads: int | None = None,
     ) -> Iterator[Sentence]:
         """Stream new sentences with frames, in order. The input's senses and roles are not read.
 
         Args:
-            sentences: a text, or an iterable of texts, of lists of words or of `Sentence`s.
+            sentences: a text, or an iterable of texts, of lists of words or of `Sentence`s. A
+                mapping from ids to texts, or (id, text) pairs, also give each its `document`.
             predicates: `given` keeps the input's, `find` ignores them. By default they are found
                 only in a sentence whose `frames` is None.
             verbs_only: find verbal predicates only.
             spans: `auto` gives each argument one span if the model can; `tree` takes them from the
                 model's tree, with continuations; `input-tree` from the input's; `none` gives none.
+            any_language: label even what a model of English would refuse as not English.
         """
         one_of("predicates", predicates or "given", ("given", "find"))
         if one_of("spans", spans, SPANS) == "tree" and "tree" not in self._reads | self._provides:
@@ -86,13 +99,33 @@ class Model:
         count = thread_count(threads)
 
         def stream() -> Iterator[Sentence]:  # apart, so that a bad argument fails at the call
-            waiting = batches(sentences_of(sentences))
+            waiting = batches(self._admitted(sentences_of(sentences), any_language=any_language))
             with Workers(count) as workers:
                 while group := list(islice(waiting, 2 * count)):
                     for batch in workers.map(work, group):
                         yield from batch
 
         return stream()
+
+    def _refusals(
+        self, sentences: Iterable[Sentence], *, any_language: bool = False
+    ) -> Iterator[tuple[Sentence, WhodidError | None]]:
+        """Each sentence, with any reason to refuse it that is plain before the work starts."""
+        is_choosy = self.language == "en" and not any_language
+        for sentence, refusal in judged(sentences) if is_choosy else ((s, None) for s in sentences):
+            try:
+                check_lengths([sentence] if self._lexicon is not None else [])
+            except WhodidError as error:
+                refusal = error.with_traceback(None)
+            yield sentence, refusal
+
+    def _admitted(
+        self, sentences: Iterable[Sentence], *, any_language: bool = False
+    ) -> Iterator[Sentence]:
+        for sentence, refusal in self._refusals(sentences, any_language=any_language):
+            if refusal:
+                raise refusal
+            yield sentence
 
     def explain(
         self,
@@ -143,8 +176,6 @@ class Model:
     ) -> list[Sentence]:
         require_words(batch)
         require_layers(batch, self._reads, "the model was trained to read")
-        if self._lexicon is not None:
-            check_lengths(batch)
         labelled = [self._visible(sentence, predicates) for sentence in batch if sentence.words]
         for stage in stages if labelled else ():
             labelled = stage.annotate(labelled)
@@ -164,7 +195,10 @@ class Model:
         layers = {
             name: getattr(sentence, name) for k, name in ALL_LAYERS.items() if k in self._reads
         }
-        return Sentence(sentence.words, frames=frames, place=sentence.place, **layers)
+        words = sentence.words
+        if self.language == "en":  # given words too, as its training text spelt them
+            words = tuple(ESCAPES.get(word) or plain(word) or word for word in words)
+        return Sentence(words, frames=frames, place=sentence.place, **layers)
 
     def _merged(
         self, given: Sentence, found: Sentence, predicates: str | None, spans: str
@@ -177,13 +211,7 @@ class Model:
             predicted.setdefault("relations", None)  # the old ones belong to another tree
         frames = with_tree_spans(found, given, spans)
         if given.frames and predicates != "find":
-            # A given lemma is part of the task's input: the CoNLL-2005 scorer pairs frames by it.
-            frames = tuple(
-                replace(new, predicate=replace(new.predicate, lemma=old.predicate.lemma))
-                if old.predicate.lemma
-                else new
-                for old, new in zip(given.frames, frames, strict=True)
-            )
+            frames = with_given_lemmas(frames, given, always=has_targets(given))
         is_partial = given.partial and predicates != "find"
         return replace(given, frames=frames, partial=is_partial, **predicted)
 
@@ -198,6 +226,19 @@ class Model:
     def __reduce__(self) -> tuple[Callable[[Stored], "Model"], tuple[Stored]]:
         """So that it can be sent to another process."""
         return _restored, (self._stored(),)
+
+
+def with_given_lemmas(
+    frames: Sequence[Frame], given: Sentence, *, always: bool
+) -> tuple[Frame, ...]:
+    """Where the model gave none, or `always` for CoNLL-2005, whose scorer pairs frames by them."""
+    lemmas = {frame.predicate.index: frame.predicate.lemma for frame in given.frames or ()}
+    return tuple(
+        replace(frame, predicate=replace(frame.predicate, lemma=lemma))
+        if (lemma := lemmas.get(frame.predicate.index)) and (always or not frame.predicate.lemma)
+        else frame
+        for frame in frames
+    )
 
 
 def _restored(stored: Stored) -> Model:

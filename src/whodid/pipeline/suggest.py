@@ -69,7 +69,8 @@ def suggest(
     roles = tuple(dict.fromkeys(role for label in labels for role in shared.roles_of(label)))
     known = set(map(_identity, _every_sentence(labelled)))
     skipped: Counter[str] = Counter()
-    eligible = _eligible(sentences_of(sentences), known, max_words, ignore_roles, skipped)
+    given = model._admitted(sentences_of(sentences))  # here, while each has its neighbours
+    eligible = _eligible(given, known, max_words, ignore_roles, skipped)
     rng = random.Random(f"{seed} {len(known)}")  # so that each round draws another sample
     pool = [
         _with_predicates(sentence, predicates)
@@ -86,7 +87,7 @@ def suggest(
     chosen = [pool[k] for k in choose(_doubts(model, pool, threads), count)]
     # Spans from a latent tree would be more to correct than to keep.
     spans = "auto" if "spans" in model._provides else "none"
-    guessed = model.label(chosen, spans=spans, threads=threads)
+    guessed = model.label(chosen, spans=spans, any_language=True, threads=threads)
     # Only the frames: a predicted tree or tag would go unchecked into training.
     found = [
         as_unchecked(replace(sentence, frames=guess.frames), roles)
