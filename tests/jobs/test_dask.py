@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
 
 import pytest
@@ -28,10 +29,10 @@ def wait_until(condition):
 
 
 @contextmanager
-def daemon(*arguments):
+def daemon(*arguments, env=None):
     loopback = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
     command = [sys.executable, "-m", "dask", *map(str, arguments), *loopback]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL, env=env) as process:
         try:
             yield process
         finally:
@@ -39,17 +40,22 @@ def daemon(*arguments):
 
 
 class Cluster:
-    def __init__(self, folder, stack):
+    def __init__(self, folder, stack, workers=2, env=None):
         self._stack, file = stack, folder / "scheduler.json"
-        stack.enter_context(daemon("scheduler", "--port", 0, "--scheduler-file", file))
+        self.scheduler = stack.enter_context(
+            daemon("scheduler", "--port", 0, "--scheduler-file", file, env=env)
+        )
         wait_until(lambda: file.exists() and file.read_text().endswith("}"))
         self.address = json.loads(file.read_text())["address"]
-        self.client = stack.enter_context(distributed.Client(self.address, set_as_default=False))
-        self.workers = [self.new_worker(), self.new_worker()]
+        self.workers = [self.new_worker() for _ in range(workers)]
 
-    def new_worker(self):
+    @cached_property
+    def client(self):
+        return self._stack.enter_context(distributed.Client(self.address, set_as_default=False))
+
+    def new_worker(self, env=None):
         return self._stack.enter_context(
-            daemon("worker", self.address, "--no-nanny", "--nthreads", 1)
+            daemon("worker", self.address, "--no-nanny", "--nthreads", 1, env=env)
         )
 
     def tasks_done(self):
@@ -165,3 +171,60 @@ def test_a_bad_record_on_a_worker_is_reported_with_its_place(here, model, cluste
 def test_an_address_that_is_none(here, model):
     done = run("label", "in.conllu", "-m", model, "--scheduler", "nope://x", succeeds=False)
     assert "no Dask scheduler answers" in done.stderr
+
+
+def with_whodid(folder, version):
+    """An environment in which the installed whodid seems to be of this version, or absent."""
+    (about := folder / "site/whodid-0.dist-info").mkdir(parents=True)
+    (about / "METADATA").write_text("Name: whodid\n" + f"Version: {version}\n" * bool(version))
+    return os.environ | {"PYTHONPATH": os.pathsep.join([str(about.parent), *sys.path])}
+
+
+def test_a_scheduler_without_whodid_is_refused(tmp_path):
+    with ExitStack() as stack:
+        cluster = Cluster(tmp_path, stack, workers=0, env=with_whodid(tmp_path, ""))
+        with pytest.raises(whodid.WhodidError, match="scheduler has no whodid"):
+            stack.enter_context(dask_cluster.joined(cluster.address, None))
+
+
+def test_a_worker_of_another_version_is_refused_whenever_it_joins(tmp_path):
+    with ExitStack() as stack:
+        cluster = Cluster(tmp_path, stack, workers=0)
+        with dask_cluster.joined(cluster.address, None):
+            cluster.new_worker(with_whodid(tmp_path, "99"))
+            with pytest.raises(whodid.WhodidError, match="joined late has whodid 99"):
+                list(spread(abs, [1]))
+        with pytest.raises(whodid.WhodidError, match=r"worker at tcp\S+ has whodid 99"):
+            stack.enter_context(dask_cluster.joined(cluster.address, None))
+
+
+def test_a_lost_scheduler_gives_one_message(tmp_path):
+    with ExitStack() as stack:
+        cluster = Cluster(tmp_path, stack, workers=0)
+        command = [*WHODID, "label", "--scheduler", cluster.address]
+        pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        labelling = stack.enter_context(subprocess.Popen(command, **pipes))
+        labelling.stdin.write("Bees make honey.")
+        labelling.stdin.close()
+        assert any("no workers yet" in line for line in labelling.stderr)
+        cluster.scheduler.kill()
+        (message,) = [line for line in labelling.stderr if "Predicates" not in line]
+    assert message.startswith("Error: the Dask cluster was lost")
+    assert labelling.returncode == 1
+
+
+def test_a_local_cluster_is_closed_to_others_and_leaves_no_files(tmp_path, monkeypatch):
+    import psutil
+
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setattr("tempfile.tempdir", None)
+    with dask_cluster._local_cluster(distributed, 1) as cluster:
+        ours = [psutil.Process(), *(psutil.Process(w.pid) for w in cluster.workers.values())]
+        sockets = [own for process in ours for own in process.net_connections()]
+        assert {own.laddr.ip for own in sockets if own.status == "LISTEN"} == {"127.0.0.1"}
+        assert cluster.scheduler_address.startswith("tls://")
+        with pytest.raises(OSError):
+            distributed.Client(
+                cluster.scheduler_address, security=distributed.Security.temporary(), timeout=2
+            )
+    assert not list(tmp_path.iterdir())

@@ -102,7 +102,7 @@ Rejects = Annotated[
     str | None,
     typer.Option(
         metavar="FILE",
-        help="Where skipped records go, with their reasons.",
+        help="Where skipped records go, with their reasons. It replaces only earlier rejects.",
         show_default="OUT.rejects.jsonl",
         rich_help_panel=LONG_RUNS,
     ),
@@ -119,7 +119,8 @@ Scheduler = Annotated[
     str | None,
     typer.Option(
         metavar="ADDRESS",
-        help="Run on this Dask scheduler's workers. Only on a trusted network.",
+        help="Run on this Dask scheduler's workers. The text and the model are sent to them, "
+        "encrypted if the address is tls://.",
         rich_help_panel=LONG_RUNS,
     ),
 ]
@@ -128,7 +129,8 @@ LocalWorkers = Annotated[
     typer.Option(
         "--workers",
         metavar="N",
-        help="Run on a Dask cluster of N processes, started on this machine.",
+        help="Run on a Dask cluster of N processes, started on this machine and closed to its "
+        "other users.",
         rich_help_panel=LONG_RUNS,
     ),
 ]
