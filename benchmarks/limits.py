@@ -1,0 +1,172 @@
+"""What it costs to be refused, just past each limit of docs/limits.md.
+
+    python benchmarks/limits.py [WORD...]
+
+Words pick the rows whose names hold them. It needs no corpus. It fails if a refusal takes more
+than 2 CPU seconds or 500 MB, or gives anything but one message, or if a limit has no row here.
+"""
+
+import gzip
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from common import WHODID
+
+ROOT = Path(__file__).resolve().parents[1]
+MOST_SECONDS, MOST_MEGABYTES = 2, 500
+
+
+def stated_limits():
+    refused = (ROOT / "docs/limits.md").read_text("utf-8").partition("These are not refused")[0]
+    rows = re.findall(r"(?m)^\| ([^|]+) \| ([\d,]+) \|", refused)
+    return {what: int(limit.replace(",", "")) for what, limit in rows}
+
+
+def written(name, *parts):
+    """Each part is a text and how often it comes. Nothing is held, since a child counts that."""
+    with (gzip.open if name.endswith(".gz") else open)(name, "wt", encoding="utf-8") as file:
+        for text, count in parts:
+            for done in range(0, count, 10_000):
+                file.write(text * min(10_000, count - done))
+    return name
+
+
+def line(name, word="a ", before=""):
+    return lambda limit: ["convert", written(name, (before, 1), (word, limit // len(word) + 1))]
+
+
+def piped(limit):
+    return ["convert", "<", line("line")(limit)[1]]
+
+
+def record(name, row):
+    return lambda limit: ["convert", written(name, (row, limit + 1))]
+
+
+def nested_json(limit):
+    parts = ('{"words": [], "x": ', 1), ("[", limit), ("]", limit), ("}", 1)
+    return ["convert", written("deep.jsonl", *parts)]
+
+
+def nested_tree(limit):
+    return ["convert", written("deep.ptb", ("(S ", limit + 1), ("(NN a)", 1), (")", limit + 1))]
+
+
+def framed(role="ARG0", length=2):
+    frame = {"predicate": {"index": 1}, "arguments": [{"role": role, "head": 0}]}
+    return json.dumps({"words": ["a"] * length, "frames": [frame]}) + "\n"
+
+
+def train(*parts, options=()):
+    return ["train", written("train.jsonl", *parts), "-o", "trained", *options]
+
+
+def label_long(limit):
+    shutil.unpack_archive(ROOT / "tests/models/joint-1.zip")
+    return ["label", written("long.jsonl", (framed(length=limit + 1), 1)), "-m", "model"]
+
+
+def templates(make):
+    def arguments(limit):
+        file = written("templates.txt", (make(limit + 1), 1))
+        return train((framed(), 20), options=["--features", file])
+
+    return arguments
+
+
+def many_templates(count):
+    steps = "prev", "next"
+    places = ["p", "a"]
+    for _ in range(4):
+        places += [f"{step}({place})" for step in steps for place in places]
+    atoms = [f"word({place})" for place in sorted(set(places))]
+    return "\n".join([f"{one} + {other}" for one in atoms for other in atoms][:count])
+
+
+CASES = {
+    "Characters in a line": {
+        "file": line("line"),
+        ".gz": line("line.gz"),
+        "pipe": piped,
+        "second line": line("line.jsonl", before='{"words": ["a"]}\n'),
+        "Cyrillic": line("line", "да "),
+        "emoji": line("line", "🦉 "),
+    },
+    "Lines in one record": {
+        "CoNLL-U": record("a.conllu", "1\ta" + "\t_" * 8 + "\n"),
+        "brackets": record("a.ptb", " (NP\n"),
+    },
+    "Nesting of a JSON line": {"": nested_json},
+    "Depth of a constituent tree": {"": nested_tree},
+    "Words in a sentence": {
+        "train": lambda limit: train((framed(), 20), (framed(length=limit + 1), 1)),
+        "label": label_long,
+    },
+    "Different roles": {
+        "": lambda limit: train(*((framed(f"role{n}"), 1) for n in range(limit + 1)))
+    },
+    "Templates for one factor": {"": templates(many_templates)},
+    "Characters in a template": {"": templates(lambda n: f"word({' ' * (n - 7)}p)")},
+    "Parts of a template": {"": templates(lambda n: " + ".join(["word(p)"] * n))},
+    "Steps in a template": {"": templates(lambda n: f"word({'prev(' * n}p{')' * n})")},
+    "Brown clusters": {
+        "": lambda limit: ["cluster", written("a.txt", ("a b\n", 9)), "--clusters", str(limit + 1)]
+    },
+}
+
+
+def refusal(arguments):
+    """CPU seconds, peak megabytes, and the errors shown."""
+    source = None
+    if "<" in arguments:
+        source = subprocess.Popen(["cat", arguments[-1]], stdout=subprocess.PIPE)
+        arguments = arguments[:-2]
+    process = subprocess.Popen(
+        [*WHODID, *arguments, "--threads", "1"],
+        stdin=source.stdout if source else subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+    )
+    if source:
+        source.stdout.close()
+    said = process.stderr.read().splitlines()
+    _, status, usage = os.wait4(process.pid, 0)
+    if source:
+        source.wait()
+    errors = [own for own in said if own.startswith(("Error", "Traceback"))] if status else []
+    megabyte = 2**20 if sys.platform == "darwin" else 2**10
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / megabyte, errors
+
+
+def main():
+    failed = []
+    print("| Past the limit on | CPU seconds | MB |\n|---|---|---|")
+    for what, limit in stated_limits().items():
+        cases = next((CASES[start] for start in CASES if what.startswith(start)), {})
+        failed += [] if cases else [f"{what}: not measured"]
+        for how, arguments in cases.items():
+            name = f"{what}: {how}" if how else what
+            if sys.argv[1:] and not any(word in name for word in sys.argv[1:]):
+                continue
+            with TemporaryDirectory() as folder:
+                os.chdir(folder)
+                seconds, megabytes, errors = refusal(arguments(limit))
+                os.chdir(ROOT)
+            print(f"| {name} | {seconds:.1f} | {megabytes:.0f} |", flush=True)
+            if len(errors) != 1 or not re.search(rf"\b({limit}|{limit:,})\b", errors[0]):
+                failed.append(f"{name}: said {errors}")
+            elif seconds > MOST_SECONDS or megabytes > MOST_MEGABYTES:
+                failed.append(f"{name}: too costly")
+    sys.exit("\n".join(failed) or 0)
+
+
+if __name__ == "__main__":
+    main()
