@@ -114,6 +114,13 @@ def test_a_redirected_stream_counts_as_its_file(monkeypatch, command, stream, mo
         call(*command.split())
 
 
+def test_a_journal_is_never_a_link_to_an_input(no_work):
+    Path("out.jsonl.resume").mkdir()
+    os.link("gold.jsonl", "out.jsonl.resume/shards.journal")
+    with refused("also an input"):
+        call("label", "gold.jsonl", "-o", "out.jsonl")
+
+
 def test_a_shells_open_file_is_added_to_and_not_replaced():
     Path("all").write_text("earlier\n")
     with Path("all").open("a") as file:

@@ -22,9 +22,8 @@ class Commands(TyperGroup):
 
 
 def _prepare(command: Any) -> None:
-    for parameter in command.params:
-        if getattr(parameter, "is_flag", False):
-            parameter.metavar = ""  # or its type is shown, as if it took a value
+    get_params = command.get_params  # these include --help
+    command.get_params = lambda context: list(map(_bare_if_switch, get_params(context)))
     if hasattr(command, "commands"):
         for own in command.commands.values():
             _prepare(own)
@@ -41,6 +40,12 @@ def _prepare(command: Any) -> None:
             return callback(**values)
 
     command.callback = run
+
+
+def _bare_if_switch(parameter: Any) -> Any:
+    if getattr(parameter, "is_flag", False):
+        parameter.metavar = ""  # or its type is shown, as if it took a value
+    return parameter
 
 
 def _as_a_shell_would(parameter: Any, value: Any) -> Any:

@@ -114,6 +114,7 @@ def kept_beside(output: FilePath, *, restart: bool) -> Iterator[Progress]:
                     "Move this folder, or choose another output",
                     Place(str(folder)),
                 )
+            reserve(file)  # a journal is appended to, so it must be no link to an input
         lock.acquire(blocking=False)
     except Timeout:
         raise WhodidError(
