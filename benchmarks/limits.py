@@ -85,7 +85,7 @@ def many_templates(count):
     places = ["p", "a"]
     for _ in range(4):
         places += [f"{step}({place})" for step in steps for place in places]
-    atoms = [f"word({place})" for place in sorted(set(places))]
+    atoms = [f"form({place})" for place in sorted(set(places))]
     return "\n".join([f"{one} + {other}" for one in atoms for other in atoms][:count])
 
 
@@ -112,9 +112,9 @@ CASES = {
         "": lambda limit: train(*((framed(f"role{n}"), 1) for n in range(limit + 1)))
     },
     "Templates for one factor": {"": templates(many_templates)},
-    "Characters in a template": {"": templates(lambda n: f"word({' ' * (n - 7)}p)")},
-    "Parts of a template": {"": templates(lambda n: " + ".join(["word(p)"] * n))},
-    "Steps in a template": {"": templates(lambda n: f"word({'prev(' * n}p{')' * n})")},
+    "Characters in a template": {"": templates(lambda n: f"form({'p' * (n - 6)})")},
+    "Parts of a template": {"": templates(lambda n: " + ".join(["form(p)"] * n))},
+    "Steps in a template": {"": templates(lambda n: f"form({'prev(' * n}p{')' * n})")},
     "Brown clusters": {
         "": lambda limit: ["cluster", written("a.txt", ("a b\n", 9)), "--clusters", str(limit + 1)]
     },

@@ -88,6 +88,7 @@ def test_an_output_is_never_an_input(no_work, command, link):
         "train gold.jsonl --features empty -o new --on-error skip --rejects empty",
         PROJECT + " --save-alignments text.txt",
         PROJECT + " -o links",
+        "align gold.jsonl gold.jsonl --encoder corpus -o corpus/a.jsonl",
     ],
 )
 def test_nor_is_it_anything_else_that_is_read(command):

@@ -214,6 +214,7 @@ def test_a_lost_scheduler_gives_one_message(tmp_path):
 
 
 def test_a_local_cluster_is_closed_to_others_and_leaves_no_files(tmp_path, monkeypatch):
+    import dask
     import psutil
 
     monkeypatch.setenv("TMPDIR", str(tmp_path))
@@ -227,4 +228,10 @@ def test_a_local_cluster_is_closed_to_others_and_leaves_no_files(tmp_path, monke
             distributed.Client(
                 cluster.scheduler_address, security=distributed.Security.temporary(), timeout=2
             )
+        own = cluster.security
+        keys = {"ca-file": own.tls_ca_file, "client.cert": own.tls_client_cert}
+        keys["client.key"] = own.tls_client_key
+        settings = {f"distributed.comm.tls.{name}": key for name, key in keys.items()}
+        with dask.config.set(settings), dask_cluster.joined(cluster.scheduler_address, None):
+            assert list(spread(abs, [-1])) == [1]
     assert not list(tmp_path.iterdir())

@@ -73,7 +73,7 @@ def _local_cluster(distributed: Any, workers: int | None) -> Iterator[Any]:
         security = distributed.Security.temporary()
     except ImportError:
         raise missing_extra("dask", "a Dask cluster") from None
-    no_pages = {f"distributed.{node}.http.routes": [] for node in ("scheduler", "worker")}
+    no_pages = {f"distributed.{node}.http.routes": () for node in ("scheduler", "worker")}
     with (
         TemporaryDirectory(prefix="whodid-", ignore_cleanup_errors=True) as scratch,
         dask.config.set({"temporary-directory": scratch, **no_pages}),

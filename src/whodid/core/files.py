@@ -50,6 +50,7 @@ def raw_lines(path: FilePath) -> Iterator[tuple[int, str]]:
             errors="surrogateescape",  # so that a bad byte can be reported with its line
             newline="",
         ) as stream:
+            stream._CHUNK_SIZE = 1 << 16  # with 8 kB, a vast line takes half as long again
             for number, line in _numbered(stream, name):
                 if number == 1 and "\0" in line and not _LEFT_OUT.search(line):
                     check_text(line, Place(name, number))  # UTF-16 or binary, so no line will do

@@ -5,10 +5,11 @@ import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from pathlib import Path
 
 from whodid.core.errors import WhodidError
 from whodid.core.files import FilePath, write_text
-from whodid.core.guard import reserve
+from whodid.core.guard import note_read, reserve
 from whodid.core.progress import track
 from whodid.crosslingual.aligner import Aligner, Confidences
 from whodid.crosslingual.links import Alignments, Links, checked_links, pharaoh, read_links
@@ -50,6 +51,8 @@ class Linking:
     ) -> list[Pair]:
         if sum(isinstance(f, str) and f == "-" for f in (source, target, self.alignments)) > 1:
             raise WhodidError("standard input can be read only once", "Give - for one file at most")
+        for file in Path(self.encoder).glob("*") if self.encoder else ():
+            note_read(file)  # Transformers opens these itself
         if self.save is not None:
             reserve(self.save)
         aligned = self.alignments is not None
