@@ -23,6 +23,7 @@ from whodid.core.paths import cannot_write as cannot_write
 from whodid.core.paths import display_name as display_name
 from whodid.core.paths import is_replaceable as is_replaceable
 from whodid.core.scratch import scratch_beside
+from whodid.core.signatures import refuse_binary
 
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _PIECE = 1 << 20  # characters of a line that are read at once
@@ -52,6 +53,8 @@ def raw_lines(path: FilePath) -> Iterator[tuple[int, str]]:
         ) as stream:
             stream._CHUNK_SIZE = 1 << 16  # with 8 kB, a vast line takes half as long again
             for number, line in _numbered(stream, name):
+                if number == 1:
+                    refuse_binary(line, Place(name))
                 if number == 1 and "\0" in line and not _LEFT_OUT.search(line):
                     check_text(line, Place(name, number))  # UTF-16 or binary, so no line will do
                 yield number, line
