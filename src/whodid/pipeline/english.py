@@ -5,12 +5,10 @@ from functools import cache
 from pathlib import Path
 
 from whodid.core.sentence import Sentence
-from whodid.core.storage import MANIFEST
 from whodid.pipeline.inputs import Input
 from whodid.pipeline.model import Model, load
 
-# Some installers link each file to their cache, where the real folder is.
-FOLDER = (Path(__file__).parent.parent / "english" / MANIFEST).resolve().parent
+FOLDER = Path(__file__).parent.parent / "english"
 
 
 @cache
