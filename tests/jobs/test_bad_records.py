@@ -56,6 +56,14 @@ def test_offsets_count_a_skipped_line(here):
     assert [s.start for s in whodid.read("out.jsonl")] == [0, 10]
 
 
+def test_a_line_past_the_limit_costs_only_itself(here, monkeypatch):
+    monkeypatch.setattr("whodid.core.limits.LONGEST_LINE", 300)
+    Path("a.txt").write_bytes(b"One.\n" + b"on " * 333 + b"\nTwo.\n")
+    convert(["a.txt"], output="out.jsonl", on_error="skip")
+    assert [s.start for s in whodid.read("out.jsonl")] == [0, 1005]
+    assert [(r["line"], "limit of 300" in r["reason"]) for r in rejects()] == [(2, True)]
+
+
 def test_what_the_model_or_the_output_refuses_is_rejected_too(here, model):
     long, short = {"words": ["a"] * 1001}, {"words": ["the", "owl", "moved"]}
     Path("a.jsonl").write_text("\n".join(map(json.dumps, [short, long, short])))

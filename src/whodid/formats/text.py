@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby, islice, pairwise
 
 from whodid.core.errors import Place
-from whodid.core.files import is_text
+from whodid.core.files import is_text, length_in_file
 from whodid.core.limits import LONGEST_SENTENCE
 from whodid.core.sentence import Sentence
 from whodid.formats.base import Input, Lines, Reader, Record
@@ -43,7 +43,7 @@ def open_text(file: Input) -> Reader:
         def counted(lines: Lines) -> Lines:
             nonlocal reached
             for number, line in lines:
-                reached += len(line)
+                reached += length_in_file(line)
                 yield number, line
 
         lines = splittable(file.raw(), file.name)
