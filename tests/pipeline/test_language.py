@@ -55,6 +55,8 @@ def test_other_languages_are_refused(text):
         "for idx, tok in enumerate(toks): buf.append(tok.strip())",
         "git rebase origin main && npm ci",
         "Hasta luego!",
+        "Hens peck oats.",
+        "Owls hunt mice and " * 40,
         "i dont knwo waht hapened yesterdya",
         "Imatinib inhibits tyrosine kinase phosphorylation in myeloid blasts.",
         "Add cumin, turmeric, cardamom, fenugreek, asafoetida.",

@@ -12,6 +12,7 @@ from whodid.formats.vocabulary import ranks, spelling_log_probability
 
 # Evidence is a log likelihood ratio of English to some other language, bounded for each word.
 _MOST, _LEAST = 4.0, -3.0
+_LEAST_IF_KNOWN = -1.0
 _PLAINLY_FOREIGN, _PLAINLY_ENGLISH = -6.0, 2.0
 _ENGLISH_STRETCH = 12.0  # some five words in a row
 _FEWEST_FOREIGN = 3  # different words
@@ -61,6 +62,7 @@ def _weighed(words: Sequence[str]) -> tuple[list[float], int]:
         elif weight < 0 and at and word.isascii() and _tells_nothing(words, at):
             weight = 0
         if weight < 0:
+            weight *= word not in foreign  # it is no odder the second time
             foreign[word] = count
         evidence.append(weight)
     return evidence, sum(foreign.values())
@@ -99,7 +101,8 @@ def _evidence(word: str) -> tuple[float, int]:
     if rank := ranks().get(word):
         # Zipf's law, against a language whose words of this length are all equally likely.
         ratio = log(0.1 / rank) - log(0.05 / 5 ** min(len(word), 6))
-        return max(_LEAST, min(_MOST, ratio)), 1
+        # The shortest of the rare ones are mostly from foreign names, such as "de" and "los".
+        return max(_LEAST if len(word) <= 3 else _LEAST_IF_KNOWN, min(_MOST, ratio)), 1
     swaps = (word[:k] + word[k + 1] + word[k] + word[k + 2 :] for k in range(len(word) - 1))
     if len(word) > 3 and any(swap in ranks() for swap in swaps):
         return 0.0, 1  # a slip of the fingers
