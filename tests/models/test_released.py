@@ -41,7 +41,7 @@ KEYWORDS = {
 FLAGS = {
     "label": "--text -m --model -o --output --to --predicates --verbs-only --spans --from "
     "--predicted-columns --gold-columns --treebank --threads --on-error --rejects --restart "
-    "--scheduler --workers",
+    "--scheduler --workers --any-language",
     "train": "-o --output --dev --syntax --use --clusters --raw-text --frames --features --select "
     "--em --encoder --encoder-layers --from-model --checkpoints --voice --prune --classifier "
     "--inference --without --head-rules --unique-roles --repeat-roles --epochs --l2 --dropout "
