@@ -169,7 +169,13 @@ class EncoderLabeller:
                 )
             ]
             particles = tuple(particle + shift for particle in particles)
-            word = Predicate(predicates[k] + shift, sense=sense, lemma=lemma, particles=particles)
+            word = Predicate(
+                predicates[k] + shift,
+                sense=sense,
+                lemma=lemma,
+                particles=particles,
+                guessed=self.network.senses.is_guessed(sense),
+            )
             frames.append(Frame(word, tuple(arguments)))
         return frames
 

@@ -7,7 +7,7 @@ data. The network scores a reading by its features, so a sense unseen in trainin
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from os.path import commonprefix
 from typing import NamedTuple, Self, TypeVar
 
@@ -16,7 +16,7 @@ import numpy as np
 from whodid.core.annotator import Stored, checked_strings
 from whodid.core.arrays import Ints
 from whodid.core.sentence import Predicate, Sentence
-from whodid.neural.irregular import ENGLISH_LEMMAS
+from whodid.neural.inflection import ENGLISH_LEMMAS, Rhymes, misspelt
 from whodid.neural.pieces import STRAIGHT_QUOTES
 from whodid.roles.rolesets import Entry, Rolesets
 
@@ -51,6 +51,7 @@ class SenseIndex:
     attested: dict[str, list[Entry]]  # by lemma: what training has and the frame files lack
     ending: str | None  # follows an unknown lemma in its sense; None if training had no senses
     features: list[str] = field(default_factory=list)
+    is_english: bool = False  # so that its spelling can rule lemmas out
 
     def __post_init__(self) -> None:
         self._feature_ids = {name: i for i, name in enumerate(self.features, NO_FEATURE + 1)}
@@ -73,7 +74,9 @@ class SenseIndex:
         irregular = _grouped(pair for pair in sorted(forms) if _rule(*pair) not in common)
         endings = Counter(_ending(p.sense) for _, p in predicates if p.sense is not None)
         ending = endings.most_common(1)[0][0] if endings else None
-        index = cls(rolesets, _grouped(sorted(common)), irregular, {}, ending)
+        listed = sum(bool(rolesets.entries(verb)) for verb in ENGLISH_LEMMAS.values())
+        is_english = 2 * listed > len(ENGLISH_LEMMAS)
+        index = cls(rolesets, _grouped(sorted(common)), irregular, {}, ending, [], is_english)
 
         missing = set()
         for sentence, predicate in predicates:
@@ -108,6 +111,9 @@ class SenseIndex:
         lemmas = dict.fromkeys(listed, "irregular") | dict(self._by_rule(form))
         if not listed and self.rolesets.entries(english := ENGLISH_LEMMAS.get(form, "")):
             lemmas = {english: "irregular", form: ">"}  # a rule would make "slew" a form of "slow"
+        if self.is_english:
+            for lemma in misspelt(form, [v for v in lemmas if self._is_verb(v)]) - set(listed):
+                del lemmas[lemma]
         return [
             (lemma, entry, self._entry_features(entry, rule, rank))
             for lemma, rule in lemmas.items()
@@ -115,6 +121,14 @@ class SenseIndex:
                 [*self.rolesets.entries(lemma), *self.attested.get(lemma, ())]
             )
         ]
+
+    def _is_verb(self, lemma: str) -> bool:
+        return any("v" in entry.pos for entry in self.rolesets.entries(lemma))
+
+    @cached_property
+    def _rhymes(self) -> Rhymes:
+        aliases = (alias for roleset in self.rolesets for alias in roleset.aliases)
+        return Rhymes(text.lower().split("_")[0] for text, pos in aliases if pos == "v")
 
     def _entry_features(self, entry: Entry, rule: str, rank: int) -> tuple[str, ...]:
         roles = {r.number: r.function for r in self.rolesets.roles(entry.sense)}
@@ -152,6 +166,10 @@ class SenseIndex:
         if known := self._known_readings(words, index):
             return known
         form = words[index].lower()
+        lemmas = self._by_rule(form) or [(form, ">")]
+        if self.is_english:
+            best = self._rhymes.lemma(form, dict(lemmas))
+            lemmas = [(best, dict(lemmas).get(best, ">"))]
         return [
             Reading(
                 lemma,
@@ -159,8 +177,17 @@ class SenseIndex:
                 (),
                 ("sense unknown", f"rule {rule} v", f"rule {rule} nv"),
             )
-            for lemma, rule in self._by_rule(form) or [(form, ">")]
+            for lemma, rule in lemmas
         ]
+
+    def is_guessed(self, sense: str | None) -> bool:
+        """Whether the frame files lack it; or, if there are none, the training data."""
+        return sense is not None and sense not in self._listed_senses
+
+    @cached_property
+    def _listed_senses(self) -> set[str]:
+        attested = (entry.sense for entries in self.attested.values() for entry in entries)
+        return {roleset.id for roleset in self.rolesets} or set(attested)
 
     def arrays(
         self, readings: Sequence[Sequence[Reading]], indices: Sequence[int]
@@ -185,6 +212,7 @@ class SenseIndex:
             "attested": list(self.attested.items()),
             "ending": self.ending,
             "features": self.features,
+            "english": self.is_english,
         }
 
     @classmethod
@@ -206,6 +234,7 @@ class SenseIndex:
             attested,
             stored["ending"],
             list(stored["features"]),
+            bool(stored.get("english")),
         )
 
 

@@ -1,0 +1,77 @@
+"""What English spelling tells of a verb's lemma, where suffix rules allow several."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable
+
+# Irregular forms that are too rare for a corpus of web text to teach.
+_FORMS = """
+arisen:arise awoke:awake awoken:awake bade:bid beaten:beat befallen:befall befell:befall begot:beget
+begotten:beget beheld:behold besought:beseech bidden:bid bitten:bite bled:bleed borne:bear
+clad:clothe clung:cling drank:drink dreamt:dream dug:dig dwelt:dwell fled:flee flung:fling
+forbade:forbid foreseen:foresee foretold:foretell forgave:forgive forgiven:forgive forgone:forgo
+forsaken:forsake forsook:forsake forwent:forgo froze:freeze knelt:kneel lain:lie leant:lean
+leapt:leap lent:lend misled:mislead mistook:mistake mown:mow outdid:outdo outdone:outdo
+outgrew:outgrow outgrown:outgrow outran:outrun overcame:overcome overdid:overdo overdone:overdo
+overran:overrun overridden:override overrode:override oversaw:oversee overseen:oversee
+overslept:oversleep overtaken:overtake overthrew:overthrow overthrown:overthrow partaken:partake
+partook:partake rebuilt:rebuild redid:redo redone:redo remade:remake repaid:repay retaken:retake
+retook:retake rewritten:rewrite rewrote:rewrite risen:rise rung:ring sang:sing sank:sink sewn:sew
+shone:shine shook:shake shorn:shear shrank:shrink shrunk:shrink slain:slay slew:slay slid:slide
+slung:sling slunk:slink smelt:smell smitten:smite smote:smite snuck:sneak spat:spit sped:speed
+spelt:spell spilt:spill sprung:spring spun:spin stank:stink strewn:strew striven:strive
+strode:stride strove:strive strung:string stung:sting sung:sing sunk:sink swam:swim swollen:swell
+swore:swear swum:swim tore:tear trod:tread trodden:tread undergone:undergo undertook:undertake
+underwent:undergo undid:undo undone:undo unwound:unwind upheld:uphold wept:weep withheld:withhold
+withstood:withstand wove:weave woven:weave wrung:wring
+"""
+
+ENGLISH_LEMMAS = dict(pair.split(":") for pair in _FORMS.split())
+
+_SHORT_SYLLABLE = "(?:qu|[^aeiou])[aeiou][^aeiouwxy]"  # its last letter may double
+_MUST_DOUBLE = re.compile(f"[^aeiouy]*{_SHORT_SYLLABLE}").fullmatch
+_MAY_DOUBLE = re.compile(f"{_SHORT_SYLLABLE}$").search
+_LONGEST_RHYME = 6  # letters
+
+
+def regular_forms(verb: str) -> set[str]:
+    """Its forms in -s, -ed and -ing, in British or American spelling."""
+    if verb.endswith("e"):
+        stem = verb[:-2] + "y" if verb.endswith("ie") else verb[:-1]
+        keeps_e = verb.endswith(("ee", "oe", "ye"))
+        return {verb + "s", verb + "d", (verb if keeps_e else stem) + "ing"}
+    if re.search("[^aeiou]y$", verb):
+        return {verb[:-1] + "ies", verb[:-1] + "ied", verb + "ing"}
+    stems = set() if _MUST_DOUBLE(verb) else {verb}
+    if _MAY_DOUBLE(verb):
+        stems.add(verb + ("k" if verb.endswith("c") else verb[-1]))
+    plural = "es" if verb.endswith(("s", "x", "z", "ch", "sh", "o")) else "s"
+    return {verb + plural, *(stem + ending for stem in stems for ending in ("ed", "ing"))}
+
+
+def misspelt(form: str, verbs: Collection[str]) -> set[str]:
+    """Those of the verbs that do not spell a form in -ed or -ing so, if another one does."""
+    if not form.endswith(("ed", "ing")):
+        return set()
+    fitting = {verb for verb in verbs if form in regular_forms(verb)}
+    if form.endswith("nging") and form[:-3] in fitting:
+        fitting.discard(form[:-3] + "e")  # it keeps its e for this very reason: singeing
+    return set(verbs) - fitting - {form} if fitting else set()
+
+
+class Rhymes:
+    """Finds the lemma of a verb that nothing lists, by how the listed verbs end."""
+
+    def __init__(self, verbs: Iterable[str]) -> None:
+        sizes = range(1, _LONGEST_RHYME + 1)
+        self._counts = Counter(verb[-k:] for verb in set(verbs) for k in sizes if k <= len(verb))
+
+    def lemma(self, form: str, lemmas: Iterable[str]) -> str:
+        """Of the lemmas that spell the form, the one whose rhyme reaches farthest back."""
+
+        def rhyme(lemma: str) -> tuple[int, int]:
+            start = next((k for k in range(len(lemma)) if lemma[k:] in self._counts), len(lemma))
+            return -start, self._counts[lemma[start:]]
+
+        fitting = [lemma for lemma in lemmas if form in regular_forms(lemma)]
+        return max(fitting, key=rhyme, default=form)
