@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 # Otherwise importing ONNX Runtime stores a device id and reports on its use. It is set here, so
 # that it holds in every process that runs any of whodid, whichever module is imported first.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 __all__ = [
     "Alignment",

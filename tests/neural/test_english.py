@@ -1,8 +1,10 @@
 """The bundled model, on sentences of kinds that trip other labellers."""
 
+import os
 from pathlib import Path
 
 import pytest
+from commands import run
 
 import whodid
 from whodid.core.storage import load_folder
@@ -57,3 +59,35 @@ def test_a_predicate_far_past_the_window():
 def test_it_is_small_and_carries_its_licence():
     assert sum(file.stat().st_size for file in FOLDER.iterdir()) < 45e6
     assert "CC BY-SA 4.0" in load_folder(FOLDER)["stages"][0]["credit"]
+
+
+@pytest.mark.parametrize(
+    ("form", "sense", "is_guessed"),
+    [
+        ("singing", "sing.01", False),
+        ("singed", "singe.01", False),
+        ("hopping", "hop.01", False),
+        ("hoping", "hope.01", False),
+        ("rebooted", "reboot.01", True),
+        ("uninstalled", "uninstall.01", True),
+        ("unmounted", "unmount.01", True),
+        ("deduplicated", "deduplicate.01", True),
+        ("untagging", "untag.01", True),
+    ],
+)
+def test_lemmas_follow_english_spelling_and_a_made_up_sense_is_marked(form, sense, is_guessed):
+    given = whodid.Sentence(("They", "are", form), frames=(whodid.Frame(whodid.Predicate(2)),))
+    predicate = next(whodid.label(given)).frames[0].predicate
+    assert (predicate.sense, predicate.guessed) == (sense, is_guessed)
+    assert predicate.lemma == sense.removesuffix(".01")
+
+
+def test_rolesets_from_frame_files_with_faulty_examples_are_described():
+    arguments = frames("The guard checked our tickets.")["checked"].arguments
+    assert [argument.description for argument in arguments] == ["checker", "thing checked"]
+
+
+def test_importing_whodid_switches_telemetry_off(tmp_path):
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(("ORT_", "XDG_", "CI"))}
+    run("label", "--text", "Herons wade.", env=environment | {"HOME": str(tmp_path)})
+    assert list(tmp_path.iterdir()) == []

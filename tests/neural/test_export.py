@@ -17,7 +17,7 @@ def test_one_window_in_onnx_scores_as_a_padded_batch_in_pytorch(
     from whodid.neural.objective import flat_scores, run
     from whodid.neural.pretrained import load_encoder
 
-    transformer, splitter = load_encoder(encoder, None)
+    transformer, splitter, _ = load_encoder(encoder, None)
     vocabulary = Vocabulary.learn(corpus, splitter, SenseIndex.learn(corpus, rolesets))
     torch.manual_seed(0)
     scorer = PairScorer(32, 3, len(vocabulary.senses.features), latent_tree=latent_tree)

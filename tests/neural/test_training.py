@@ -9,7 +9,6 @@ from whodid.core import progress
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
 from whodid.metrics import score
-from whodid.neural.calibration import Calibration
 from whodid.roles.layout import Layout
 
 
@@ -109,7 +108,7 @@ def test_a_missing_extra_gives_its_install_command(monkeypatch, corpus):
         neural.train_encoder(corpus, corpus, encoder="some/encoder")
 
 
-def test_a_small_corpus_is_learnt_whole_and_not_calibrated(corpus, encoder):
+def test_a_small_corpus_is_learnt_whole_and_calibrated(corpus, encoder):
     """Each tenth has a role of its own, and enough frames that a template model would spare it."""
     (frame,) = corpus[0].frames
     sentences = [
@@ -122,4 +121,10 @@ def test_a_small_corpus_is_learnt_whole_and_not_calibrated(corpus, encoder):
     ]
     (labeller,) = whodid.train(sentences, encoder=encoder, syntax="none", epochs=1)._stages
     assert len(labeller.decoder.roles) == 10
-    assert labeller.when_given == labeller.when_found == Calibration()
+    assert None not in (labeller.when_given, labeller.when_found)
+
+
+def test_a_corpus_too_small_to_calibrate_on_gives_no_probabilities(corpus, encoder, tmp_path):
+    whodid.train(corpus, encoder=encoder, syntax="none", epochs=8).save(tmp_path / "model")
+    found = whodid.load(tmp_path / "model").label(corpus)
+    assert {a.probability for s in found for f in s.frames for a in f.arguments} == {None}

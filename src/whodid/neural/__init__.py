@@ -1,6 +1,8 @@
 """An encoder as the role model's scorer: PyTorch trains it, and ONNX Runtime labels with it."""
 
+import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -12,6 +14,8 @@ from whodid.roles.rolesets import Rolesets
 
 __all__ = ["EncoderLabeller", "train_encoder"]
 
+logger = logging.getLogger(__name__)
+
 _TRAINING_PACKAGES = ("torch", "transformers", "onnx", "safetensors")
 
 
@@ -20,6 +24,7 @@ def train_encoder(
     dev: Sequence[Sentence] | None,
     *,
     encoder: str | EncoderLabeller,
+    put_back: bool = False,
     layers: int | None = None,
     latent_tree: bool = False,
     rolesets: Rolesets | None = None,
@@ -35,7 +40,8 @@ def train_encoder(
 
     Args:
         dev: sentences on which to set thresholds and calibrate probabilities. Without any,
-            thresholds are set on the training sentences, and nothing is calibrated.
+            thresholds are set on the training sentences, and no probabilities are given.
+        put_back: `dev` was cut from a corpus too small to spare it, so train again on both.
         encoder: a Hugging Face model's name or folder, or a labeller to go on from.
         layers: keep only this many of the encoder's lowest layers.
         latent_tree: sum over dependency trees, and output one. Trees in the data guide it.
@@ -61,7 +67,20 @@ def train_encoder(
         seed=seed,
         threads=thread_count(threads),
     )
-    return train(sentences, dev, rolesets, settings, checkpoints)
+    last = checkpoints and checkpoints / "checkpoint.safetensors"
+    if not (put_back and dev):
+        return train(sentences, dev, rolesets, settings, last)
+    first = checkpoints and checkpoints / "tuning.checkpoint.safetensors"
+    tuned = train(sentences, dev, rolesets, settings, first)
+    logger.info("Training again with the %d held-out sentences put back.", len(dev))
+    whole = train([*sentences, *dev], [], rolesets, settings, last)
+    return replace(
+        whole,
+        decoder=replace(tuned.decoder, roles=whole.roles),
+        predicate_threshold=tuned.predicate_threshold,
+        when_given=tuned.when_given,
+        when_found=tuned.when_found,
+    )
 
 
 def _labelled(sentences: Sequence[Sentence], purpose: str) -> list[Sentence]:

@@ -6,6 +6,7 @@ download. The blueprint holds the rest: the encoder's shape, and the small weigh
 
 import hashlib
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -28,6 +29,8 @@ from whodid.neural.network import Network
 from whodid.neural.senses import NO_FEATURE
 
 _NEVER_RUN = ".pooler."
+_NAMES_CODE = re.compile("^_|implementation|auto_map|quantization|kernel_config|custom").search
+_IS_WORD = re.compile(r"[\w|+-]*").fullmatch  # and so neither a module nor a repository
 
 
 def matrix_names(network: Network, graph: onnx.ModelProto) -> dict[str, str]:
@@ -64,15 +67,21 @@ def blueprint(network: Network, matrices: Mapping[str, str], pieces: str) -> Sto
     }
 
 
-def _shape_of(config: Mapping[str, Any]) -> dict[str, Any]:
-    """Only plain settings that the architecture declares: others can name code to fetch."""
-    declared = transformers.AutoConfig.for_model(config["model_type"]).to_dict()
+def _shape_of(config: Mapping[Any, Any]) -> dict[str, Any]:
+    """Only plain settings, at any depth: others can name code to fetch."""
     return {
-        key: value
+        key: _shape_of(value) if isinstance(value, Mapping) else value
         for key, value in config.items()
-        if key in declared and not key.startswith("_") and "implementation" not in key
-        if isinstance(value, int | float | str)
+        if not _NAMES_CODE(str(key)) and (isinstance(value, Mapping) or _is_plain(value))
     }
+
+
+def _is_plain(value: object) -> bool:
+    if isinstance(value, list | tuple):
+        return all(map(_is_plain, value))
+    return (
+        bool(_IS_WORD(value)) if isinstance(value, str) else isinstance(value, int | float | None)
+    )
 
 
 @contextmanager

@@ -15,12 +15,8 @@ _REMEDY = "Delete it to start afresh, or choose another folder for checkpoints"
 
 @dataclass(frozen=True)
 class Checkpoint:
-    folder: Path
+    file: Path
     run: dict[str, str]  # the settings, and a digest of the data, that a resumed run must share
-
-    @property
-    def file(self) -> Path:
-        return self.folder / "checkpoint.safetensors"
 
     def save(self, epoch: int, network: torch.nn.Module, optimizer: torch.optim.Optimizer) -> None:
         tensors: dict[str, torch.Tensor] = {}
@@ -37,9 +33,9 @@ class Checkpoint:
     def resume(self, network: torch.nn.Module, optimizer: torch.optim.Optimizer) -> int:
         """Load the state if there is one, and return how many epochs are done."""
         try:
-            self.folder.mkdir(parents=True, exist_ok=True)
+            self.file.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise cannot_write(self.folder, error) from None
+            raise cannot_write(self.file.parent, error) from None
         if not self.file.exists():
             return 0
         try:

@@ -31,7 +31,6 @@ ENGLISH_LEMMAS = dict(pair.split(":") for pair in _FORMS.split())
 _SHORT_SYLLABLE = "(?:qu|[^aeiou])[aeiou][^aeiouwxy]"  # its last letter may double
 _MUST_DOUBLE = re.compile(f"[^aeiouy]*{_SHORT_SYLLABLE}").fullmatch
 _MAY_DOUBLE = re.compile(f"{_SHORT_SYLLABLE}$").search
-_LONGEST_RHYME = 6  # letters
 
 
 def regular_forms(verb: str) -> set[str]:
@@ -63,15 +62,14 @@ class Rhymes:
     """Finds the lemma of a verb that nothing lists, by how the listed verbs end."""
 
     def __init__(self, verbs: Iterable[str]) -> None:
-        sizes = range(1, _LONGEST_RHYME + 1)
-        self._counts = Counter(verb[-k:] for verb in set(verbs) for k in sizes if k <= len(verb))
+        self._counts = Counter(verb[k:] for verb in set(verbs) for k in range(len(verb)))
 
     def lemma(self, form: str, lemmas: Iterable[str]) -> str:
         """Of the lemmas that spell the form, the one whose rhyme reaches farthest back."""
 
-        def rhyme(lemma: str) -> tuple[int, int]:
+        def rhyme(lemma: str) -> tuple[int, int, int]:
             start = next((k for k in range(len(lemma)) if lemma[k:] in self._counts), len(lemma))
-            return -start, self._counts[lemma[start:]]
+            return -start, self._counts[lemma[start:]], len(lemma)
 
         fitting = [lemma for lemma in lemmas if form in regular_forms(lemma)]
         return max(fitting, key=rhyme, default=form)

@@ -40,8 +40,8 @@ class EncoderLabeller:
     knows_verbs: bool
     credit: str
     predicate_threshold: float = 0.5
-    when_given: Calibration = field(default_factory=Calibration)
-    when_found: Calibration = field(default_factory=Calibration)
+    when_given: Calibration | None = None  # without one, probabilities would be too high to give
+    when_found: Calibration | None = None
     verbs_only: bool = False
 
     @property
@@ -155,7 +155,9 @@ class EncoderLabeller:
                 edges, fit = _spans(scored.start[k], scored.end[k], heads, predicates[k])
                 spans, chance = (edges + shift).tolist(), chance * fit
             roles = [self.decoder.roles[label - 1] for label in row[heads]]
-            sure = calibration.apply(chance.astype(np.float64)).round(4).tolist()
+            sure = [None] * len(heads)
+            if calibration is not None:
+                sure = calibration.apply(chance.astype(np.float64)).round(4).tolist()
             arguments = [
                 Argument(
                     role,
@@ -193,6 +195,11 @@ class EncoderLabeller:
 
     @classmethod
     def restore(cls, stored: Stored) -> Self:
+        lines = stored["calibration"]
+        given, found = (
+            None if lines[when] is None else Calibration(*checked_numbers(lines[when]))
+            for when in ("given", "found")
+        )
         return cls(
             network=ExportedNetwork.restore(stored["network"]),
             decoder=RoleDecoder.restore(stored["decoder"]),
@@ -201,8 +208,8 @@ class EncoderLabeller:
             knows_verbs=bool(stored["verbs"]),
             credit=stored["credit"],
             predicate_threshold=float(stored["predicate_threshold"]),
-            when_given=Calibration(*checked_numbers(stored["calibration"]["given"])),
-            when_found=Calibration(*checked_numbers(stored["calibration"]["found"])),
+            when_given=given,
+            when_found=found,
         )
 
 

@@ -23,6 +23,8 @@ from whodid.neural.pieces import Splitter
 from whodid.neural.senses import Reading, SenseIndex
 from whodid.roles.layout import Layout
 
+onnxruntime.disable_telemetry_events()  # for those builds for Windows that ignore the environment
+
 WORD_INPUTS = ("ids", "shapes", "edges", "classes")
 PAIR_INPUTS = ("words", "lengths", "predicates", "features", "anchors")
 _EXTERNAL_FOLDER = "session.model_external_initializers_file_folder_path"

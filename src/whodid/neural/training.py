@@ -40,12 +40,13 @@ def train(
     dev: Sequence[Sentence],
     rolesets: Rolesets | None,
     settings: Settings,
-    checkpoints: Path | None,
+    checkpoint: Path | None,
 ) -> EncoderLabeller:
+    """Without `dev`, thresholds are set on the training sentences, and nothing is calibrated."""
     callers_threads = torch.get_num_threads()
     torch.set_num_threads(settings.threads)
     try:
-        network, vocabulary = _fit_network(sentences, dev, rolesets, settings, checkpoints)
+        network, vocabulary, credit = _fit_network(sentences, dev, rolesets, settings, checkpoint)
         exported = export(network, vocabulary)
     finally:
         torch.set_num_threads(callers_threads)
@@ -55,16 +56,10 @@ def train(
         has_spans=any(a.span for s in sentences for f in s.frames or () for a in f.arguments),
         has_tree=settings.latent_tree,
         knows_verbs=any(is_verb(tag) for sentence in sentences for tag in sentence.tags or ()),
-        credit=_credit(settings.encoder),
+        credit=credit,
     )
     labeller = with_thresholds(labeller, dev or sentences, settings.unique_roles)
     return calibrated(labeller, dev) if dev else labeller
-
-
-def _credit(encoder: str | EncoderLabeller) -> str:
-    if isinstance(encoder, str):
-        return f"Fine-tuned from the encoder {Path(encoder).name}."
-    return f"Trained further from a model whose credit is: {encoder.credit}"
 
 
 def _fit_network(
@@ -72,13 +67,16 @@ def _fit_network(
     dev: Sequence[Sentence],
     rolesets: Rolesets | None,
     settings: Settings,
-    checkpoints: Path | None,
-) -> tuple[Network, Vocabulary]:
+    file: Path | None,
+) -> tuple[Network, Vocabulary, str]:
     start = settings.encoder
     if isinstance(start, str):
-        transformer, splitter = load_encoder(start, settings.layers)
+        transformer, splitter, name = load_encoder(start, settings.layers)
+        credit = f"Fine-tuned from the encoder {name}."
     else:
         transformer, splitter = empty_encoder(start), start.network.splitter
+        name = _model_digest(start)
+        credit = f"Trained further from a model whose credit is: {start.credit}"
     vocabulary = Vocabulary.learn(sentences, splitter, SenseIndex.learn(sentences, rolesets))
     examples = list(vocabulary.examples(sentences))
     schedule = plan(examples, settings.epochs, is_fresh=isinstance(start, str))
@@ -94,16 +92,16 @@ def _fit_network(
 
     run = {
         "data": _digest(examples, vocabulary),
-        "encoder": start if isinstance(start, str) else _model_digest(start),
+        "encoder": name,
         "layers": str(transformer.config.num_hidden_layers),
         "syntax": "joint" if settings.latent_tree else "none",
         "epochs": str(schedule.epochs),
         "seed": str(settings.seed),
     }
-    checkpoint = None if checkpoints is None else Checkpoint(Path(checkpoints), run)
+    checkpoint = None if file is None else Checkpoint(file, run)
     fitting = Fitting(network, vocabulary, schedule, settings.seed)
     fitting.fit(examples, list(vocabulary.examples(dev)), checkpoint)
-    return network.cpu().eval(), vocabulary
+    return network.cpu().eval(), vocabulary, credit
 
 
 def _model_digest(labeller: EncoderLabeller) -> str:

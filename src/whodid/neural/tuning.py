@@ -20,6 +20,7 @@ _PREDICATE_THRESHOLDS = (0.5, 0.45, 0.55, 0.4, 0.6, 0.35, 0.3)  # a tie keeps th
 
 def calibrated(labeller: EncoderLabeller, dev: Sequence[Sentence]) -> EncoderLabeller:
     dev = two_sided_only(dev)
+    labeller = replace(labeller, when_given=Calibration(), when_found=Calibration())
     bare = [Sentence(sentence.words) for sentence in dev]
     given, found = (
         Outcomes.of(

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-# An encoder never trains on its held-out tenth, which costs a small corpus more than tuning gains.
+# A corpus whose held-out tenth has fewer loses too much without it, so an encoder is trained twice.
 _FEWEST_FRAMES_TO_SPARE = 300
 
 SYNTAXES = ("joint", "none", "gold", "supervised", "dmv", "dmv+c", "constituents")
@@ -127,17 +127,20 @@ def train(
 
         if any(sentence.heads for sentence in labelled):
             logger.info("The file's trees are an extra target in training, and never an input.")
+        put_back = False
         if not held_out:
-            labelled, held_out = held_out_slice(labelled, _FEWEST_FRAMES_TO_SPARE)
+            labelled, held_out = held_out_slice(labelled)
+            put_back = sum(len(s.frames or ()) for s in held_out) < _FEWEST_FRAMES_TO_SPARE
         if not held_out:
             logger.info(
-                "There are too few frames to hold some out, so probabilities are not calibrated. "
-                "Give --dev if you need that."
+                "There are too few frames to calibrate on, so the model gives no probabilities. "
+                "Give --dev if you need them."
             )
         stage = train_encoder(
             labelled,
             held_out or None,
             encoder=start,
+            put_back=put_back,
             layers=encoder_layers,
             latent_tree=syntax == "joint",
             rolesets=rolesets,
