@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from whodid.core.sentence import Argument, Frame, Sentence
+from whodid.roles.quotes import with_whole_quotes
 from whodid.roles.subtrees import heads_to_spans
 
 SPANS = ("auto", "tree", "input-tree", "none")
@@ -12,9 +13,9 @@ def with_tree_spans(found: Sentence, given: Sentence, spans: str) -> tuple[Frame
     """The frames that the model `found` in the `given` sentence, with spans as the user chose."""
     frames = found.frames or ()
     if spans == "auto":
-        if found.heads is None or any(a.span for frame in frames for a in frame.arguments):
-            return frames
-        return tuple(map(_one_piece_each, heads_to_spans(found).frames or ()))
+        if found.heads is not None and not any(a.span for f in frames for a in f.arguments):
+            frames = tuple(map(_one_piece_each, heads_to_spans(found).frames or ()))
+        return with_whole_quotes(frames, given)
     frames = tuple(
         Frame(frame.predicate, tuple(replace(a, span=None) for a in frame.arguments))
         for frame in frames

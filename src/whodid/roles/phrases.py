@@ -11,6 +11,7 @@ from functools import cached_property
 from whodid.core.sentence import Sentence, Span
 from whodid.core.spelling import standard_role
 from whodid.core.tags import is_punctuation, is_verb
+from whodid.roles.quotes import QUOTES, partners
 
 # Dependents that stand outside the clause that their head leads.
 _LOOSE = frozenset({"cc", "discourse", "dislocated", "list", "parataxis", "vocative"})
@@ -23,8 +24,6 @@ _RELATION_OF_TAG = {"ADP": "case", "AUX": "aux", "CCONJ": "cc", "PUNCT": "punct"
 # PropBank marks only the head of either half of a light verb construction ("take a walk").
 _ONE_WORD_ROLES = ("-PRR", "-LVB")
 _OBJECT_ROLE = "ARG1"
-_CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">", "-LRB-": "-RRB-", "（": "）"}
-_QUOTES = {'"': '"', "'": "'", "``": "''", "“": "”", "„": "“", "”": "”", "‘": "’", "«": "»"}
 
 
 class Tree:
@@ -77,17 +76,7 @@ class Tree:
 
     @cached_property
     def partners(self) -> dict[int, int]:
-        """Each bracket or quotation mark that is closed, and its other half, both ways round."""
-        closers = _CLOSERS | _QUOTES
-        partners: dict[int, int] = {}
-        awaited: dict[str, list[int]] = {}
-        for index, word in enumerate(self.words):
-            if awaited.get(word):
-                opener = awaited[word].pop()
-                partners[opener], partners[index] = index, opener
-            elif word in closers and self.punctuation[index]:
-                awaited.setdefault(closers[word], []).append(index)
-        return partners
+        return partners(self.words, self.punctuation)
 
 
 def _universal(relation: str) -> str:
@@ -197,7 +186,7 @@ class Phrases:
     def _closes(self, mark: int, start: int) -> bool:
         tree = self._tree
         # A closing quote after a comma or full stop leaves the phrase with it.
-        if tree.words[mark - 1] in (",", ".") and tree.words[mark] in _QUOTES.values():
+        if tree.words[mark - 1] in (",", ".") and tree.words[mark] in QUOTES.values():
             return False
         return start <= tree.partners.get(mark, -1) < mark
 

@@ -1,0 +1,72 @@
+"""Quotation marks and brackets, which an argument's text should hold in pairs.
+
+Treebanks leave a closing mark outside a phrase if a comma or full stop comes first. Models learn
+that, which is right for their scores and wrong for someone who reads the text.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from whodid.core.sentence import Frame, Sentence, Span
+
+QUOTES = {'"': '"', "'": "'", "``": "''", "“": "”", "„": "“", "”": "”", "‘": "’", "«": "»"}
+_BRACKETS = {"(": ")", "[": "]", "{": "}", "<": ">", "-LRB-": "-RRB-", "（": "）"}
+_CLOSERS = _BRACKETS | QUOTES
+_EITHER_WAY = ('"', "'", "”")
+
+
+def partners(words: Sequence[str], may_open: Sequence[bool]) -> dict[int, int]:
+    """Each bracket or quotation mark that is closed, and its other half, both ways round."""
+    found: dict[int, int] = {}
+    awaited: dict[str, list[int]] = {}
+    for index, word in enumerate(words):
+        if awaited.get(word):
+            opener = awaited[word].pop()
+            found[opener], found[index] = index, opener
+        elif word in _CLOSERS and may_open[index]:
+            awaited.setdefault(_CLOSERS[word], []).append(index)
+    return found
+
+
+def with_whole_quotes(frames: tuple[Frame, ...], sentence: Sentence) -> tuple[Frame, ...]:
+    """In text, a lone mark at a span's boundary is dropped, and any other reaches its partner."""
+    words, offsets = sentence.words, sentence.offsets
+    if offsets is None or _CLOSERS.keys().isdisjoint(words):
+        return frames
+    # Attached to the word before it, such a mark is an apostrophe, an inch or a closing one.
+    may_open = [
+        word not in _EITHER_WAY
+        or not k
+        or offsets[k - 1][1] < offsets[k][0]
+        or words[k - 1] in "(["
+        for k, word in enumerate(words)
+    ]
+    paired = partners(words, may_open)
+    return tuple(_balanced(frame, paired) for frame in frames)
+
+
+def _balanced(frame: Frame, paired: dict[int, int]) -> Frame:
+    arguments = list(frame.arguments)
+    for k, argument in enumerate(arguments):
+        if argument.span is None:
+            continue
+        taken = {frame.predicate.index, *frame.predicate.particles}
+        taken.update(w for a in arguments if a is not argument for w in range(*a.span or (0,)))
+        span = _without_lone_marks(argument.span, argument.head, paired)
+        halves = [paired[word] for word in range(*span) if word in paired]
+        whole = min([span[0], *halves]), max([span[1] - 1, *halves]) + 1
+        arguments[k] = replace(argument, span=whole if taken.isdisjoint(range(*whole)) else span)
+    return replace(frame, arguments=tuple(arguments))
+
+
+def _without_lone_marks(span: Span, head: int | None, paired: dict[int, int]) -> Span:
+    start, end = span
+
+    def is_lone(word: int) -> bool:
+        return word != head and end - start > 1 and not start <= paired.get(word, word) < end
+
+    while is_lone(start):
+        start += 1
+    while is_lone(end - 1):
+        end -= 1
+    return start, end
