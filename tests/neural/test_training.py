@@ -119,12 +119,16 @@ def test_a_small_corpus_is_learnt_whole_and_calibrated(corpus, encoder):
         )
         for k in range(350)
     ]
-    (labeller,) = whodid.train(sentences, encoder=encoder, syntax="none", epochs=1, threads=1)._stages
+    (labeller,) = whodid.train(
+        sentences, encoder=encoder, syntax="none", epochs=1, threads=1
+    )._stages
     assert len(labeller.decoder.roles) == 10
     assert None not in (labeller.when_given, labeller.when_found)
 
 
 def test_a_corpus_too_small_to_calibrate_on_gives_no_probabilities(corpus, encoder, tmp_path):
-    whodid.train(corpus, encoder=encoder, syntax="none", epochs=8, threads=1).save(tmp_path / "model")
+    whodid.train(corpus, encoder=encoder, syntax="none", epochs=8, threads=1).save(
+        tmp_path / "model"
+    )
     found = whodid.load(tmp_path / "model").label(corpus)
     assert {a.probability for s in found for f in s.frames for a in f.arguments} == {None}
