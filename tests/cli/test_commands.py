@@ -74,11 +74,11 @@ def test_a_malformed_file_leaves_the_old_output(model, tmp_path):
     assert len(list(tmp_path.iterdir())) == 2
 
 
-def test_predicates_are_settled_once_for_a_file(model):
+def test_predicates_are_settled_for_each_sentence(model):
     words = ["The", "cat", "chased", "a", "mouse"]
     lines = [{"words": words}, {"words": words, "frames": [{"predicate": {"index": 2}}]}]
     done = run("label", "-m", model, input="\n".join(map(json.dumps, lines)))
-    assert [len(json.loads(line)["frames"]) for line in done.stdout.splitlines()] == [0, 1]
+    assert [len(json.loads(line)["frames"]) for line in done.stdout.splitlines()] == [1, 1]
 
 
 def test_convert_takes_spans_from_trees(tmp_path):
