@@ -10,6 +10,7 @@ from commands import run
 
 import whodid
 from whodid.formats.structured import structured_format
+from whodid.jobs.sources import files_of
 
 LINE = "The ferry left the pier."
 STRUCTURED = [
@@ -152,3 +153,9 @@ def test_no_document_of_a_treebank_is_refused(shared):
     texts = [text for own in documents for text in ("\n".join(own), textwrap.fill(" ".join(own)))]
     assert len(texts) > 500
     assert not any(map(structured_format, texts))
+
+
+def test_a_folders_readme_is_no_part_of_its_corpus(tmp_path):
+    (tmp_path / "README.md").write_text("# Herons\n\nSee the [map](map.html).\n")
+    (tmp_path / "a.txt").write_text("Herons wade.\n")
+    assert files_of([str(tmp_path)]) == [str(tmp_path / "a.txt")]

@@ -43,22 +43,19 @@ def test_head_scorers(shared, number):
         assert_agrees(ours["unlabelled"], run["unlabeled"]["arguments"])
         assert_agrees(ours["predicates"], run["unlabeled"]["predicates"])
         assert_agrees(ours["propositions"], run["proposition"])
-        exact = run["exact_match"]
-        phantom = int(rules == "conll08")  # eval08.pl counts a sentence after the last blank line
-        semantic = {key: exact["semantic"][key] - phantom for key in ("correct", "total")}
-        assert_agrees(ours["exact_sentences"], semantic)
 
-        if ours["copied_trees"]:
-            assert exact["syntactic"]["correct"] == exact["syntactic"]["total"]
-            continue
         trees = ours["syntax_without_punctuation" if "-p" in run["options"] else "syntax"]
         for name, official in run["syntax"].items():
             assert_agrees(trees[name], official)
         for name in ("macro", "micro"):
             assert_agrees(trees[name], run[name]["labeled"])
             assert_agrees(trees[f"unlabelled_{name}"], run[name]["unlabeled"])
+        exact = run["exact_match"]
         assert_agrees(trees["exact_trees"], exact["syntactic"])
         assert_agrees(trees["exact_trees_and_frames"], exact["overall"])
+        phantom = int(rules == "conll08")  # eval08.pl counts a sentence after the last blank line
+        semantic = {key: exact["semantic"][key] - phantom for key in ("correct", "total")}
+        assert_agrees(ours["exact_sentences"], semantic)
 
 
 def test_the_last_word_counts_without_a_final_blank_line(shared):
@@ -67,6 +64,8 @@ def test_the_last_word_counts_without_a_final_blank_line(shared):
     scores = score(gold, system, rules=rules)
     official = Counts(*(run["labeled"][key] for key in ("correct", "system", "gold")))
     assert scores.with_senses == official + Counts(0, 1, 1)  # the wrong role that eval09.pl skips
+    for name, figures in run["syntax"].items():
+        assert_agrees(scores.to_dict()["syntax"][name], figures)
 
 
 @pytest.mark.parametrize("number", range(13, 17))

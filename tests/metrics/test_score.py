@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 from pytest import approx
 
+import whodid
 from whodid.core.errors import Place, WhodidError
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
 from whodid.metrics import Counts, score
@@ -180,18 +181,17 @@ def test_attachment_with_and_without_punctuation():
     assert score(gold + gold, system + corpus(CHASE)).syntax.uas == Counts(4, 10, 10)
 
 
-def test_a_tree_that_was_copied_gets_no_score():
+@pytest.mark.parametrize("name", ["labelled.jsonl", "labelled.conllu"])
+def test_a_tree_that_was_copied_gets_no_score(name, tmp_path):
     gold = corpus(CHASE, heads=(1, None, 3, 1, 1), relations=("s", "r", "m", "o", "p"))
-    for system in gold, [replace(gold[0], relations=None)]:
-        scores = score(gold, system)
-        assert (scores.syntax, scores.syntax_without_punctuation) == (None, None)
-        assert "Trees are not scored" in str(scores)
-        assert "Macro" not in str(scores)
-    relabelled = [replace(gold[0], relations=("o", "r", "m", "o", "p"))]
-    assert score(gold, relabelled).syntax.las.f1 == 80
-    trees = [replace(gold[0], frames=None)]
-    with pytest.raises(WhodidError, match="the gold's own"):
-        score(trees, trees)
+    whodid.write(whodid.label(gold), tmp_path / name)
+    scores = score(gold, whodid.read(tmp_path / name))
+    assert (scores.syntax, scores.syntax_without_punctuation) == (None, None)
+    assert "Trees are not scored" in str(scores)
+    assert "Macro" not in str(scores)
+    assert score(gold, gold).syntax.las.f1 == 100  # a parser may be right throughout
+    parsed = whodid.label([replace(gold[0], heads=(1, None, 3, 1, 3))])
+    assert score(gold, parsed).syntax.uas.f1 == 80
 
 
 def test_trees_are_scored_without_any_frames():

@@ -92,15 +92,10 @@ def test_company_and_threads_do_not_change_a_label():
     assert list(model.label(TEST * 20, threads=3)) == alone * 20
 
 
-def right_trees(labelled):
-    return sum(a.heads == b.heads for a, b in zip(TEST, labelled, strict=True)) / len(TEST)
-
-
 def test_a_supervised_pipeline_labels_bare_words():
     labelled = list(trained(syntax="supervised", use="none").label(s.words for s in TEST))
     scores = whodid.score(TEST, labelled, match="span")
-    assert scores.arguments.f1 > 95
-    assert right_trees(labelled) > 0.95
+    assert min(scores.arguments.f1, scores.syntax.uas.f1) > 95
     assert (labelled[0].tags, labelled[0].lemmas) == (TEST[0].tags, TEST[0].lemmas)
 
 
@@ -216,7 +211,7 @@ def test_an_untuned_model_repeats_core_roles_if_its_data_does():
 def test_a_partial_treebank_trains_a_parser():
     partial = [replace(s, heads=None, relations=None) if k % 2 else s for k, s in enumerate(TRAIN)]
     labelled = whodid.train(partial, syntax="supervised").label(TEST)
-    assert right_trees(labelled) > 0.95
+    assert whodid.score(TEST, labelled, match="head").syntax.uas.f1 > 95
 
 
 def test_gold_columns_never_pass_for_predicted_ones(tmp_path):

@@ -6,7 +6,7 @@ from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
 
 LONGEST_LINE = 2**27  # characters; some corpora for clustering are one line of 100 million
-LONGEST_RECORD = 1_000_000  # lines
+LONGEST_RECORD = 50_000  # lines
 DEEPEST_JSON = 200
 DEEPEST_TREE = 5000
 LONGEST_SENTENCE = 1000  # trees take cubic time, and pair features square memory

@@ -80,7 +80,8 @@ class Sentence:
     or `_`. When the input was text, `text` is the stretch of it that begins at `start`, and
     `offsets` places each word in the whole input. `extra` holds a JSON line's unknown keys.
     A `partial` sentence may have more predicates than `frames` lists. `phrases` is a constituent
-    tree, in preorder. `entities` holds `B-PERSON`, `I-PERSON` or `O` for each word.
+    tree, in preorder. `entities` holds `B-PERSON`, `I-PERSON` or `O` for each word. A
+    `given_tree` is one that `label` passed through from its input, and did not predict.
     """
 
     words: tuple[str, ...]
@@ -94,6 +95,7 @@ class Sentence:
     entities: tuple[str, ...] | None = None
     frames: tuple[Frame, ...] | None = None
     partial: bool = False
+    given_tree: bool = field(default=False, compare=False, repr=False)
     document: str | None = None
     text: str | None = None
     start: int | None = None

@@ -38,6 +38,7 @@ class Plan:
             fields[layer] = read(table, cells) if read else tuple(map(intern, cells))
         if fields.get("heads") is None and set(fields.get("relations", "_")) == {"_"}:
             fields["relations"] = None
+        fields["given_tree"] = self.layout.has_given_tree(table)
         return fields | {"frames": self.frames(table, fields["words"])}
 
     def frames(self, table: Table, words: Sequence[str]) -> Frames | None:

@@ -85,6 +85,7 @@ def _texts(
         if "documents" in layout.holds:
             name = sentence.document and layout.cell(sentence.document, out)
             layout.write_document(table, name, document and layout.cell(document, out))
+        layout.mark_tree(table, is_given=sentence.given_tree)
         untouched = source and table == source.table()
         yield source.block.text if source and untouched else layout.text(table)
         document, number = sentence.document, number + 1

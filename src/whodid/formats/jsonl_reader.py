@@ -63,6 +63,7 @@ SENTENCE_KEYS = {
     "heads": _list_of("a list of word indices, with null for a root", int, type(None)),
     "frames": _OBJECTS,
     "partial": _FLAG,
+    "given_tree": _FLAG,
 }
 _PLACE_KEYS = {"text": _STRING, "start": _INDEX, "end": _INDEX}
 FRAME_KEYS = {"predicate": _OBJECT, "arguments": _OBJECTS, "partial": _FLAG, "no_role": _INDICES}

@@ -66,6 +66,12 @@ class Layout:
             raise table.error(frames[0].predicate.index, cause, "Delete that column")
         return None
 
+    def has_given_tree(self, table: Table) -> bool:
+        return False
+
+    def mark_tree(self, table: Table, *, is_given: bool) -> None:
+        """The shared tasks' files have no room for this, and their scorers score any tree."""
+
     def write_notes(self, table: Table, sentence: Sentence) -> None:
         """Say what the format itself has no way to: that nothing is labelled, or a guess."""
         if sentence.frames is None or "senses" in self.holds:

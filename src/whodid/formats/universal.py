@@ -16,6 +16,7 @@ UNANNOTATED = "# propbank = no-up"  # as in Universal Propositions
 NO_PREDICATES = re.compile(r"^#\s*propbank\s*=\s*no-predicates\s*$", re.MULTILINE)
 
 _NO_UP = re.compile(r"#\s*propbank\s*=\s*no-up\s*$")
+_GIVEN_TREE = re.compile(r"#\s*tree\s*=\s*given\s*$")
 _GUESSES = re.compile(r"#\s*guessed_senses\s*=(.*)")
 _DOCUMENT = re.compile(r"#\s*(?:newdoc(?:\s+id\b\s*=?|\s*$)|doc-name:)(.*)")
 _TEXT = re.compile(r"#\s*text\s*=(.*)")
@@ -70,6 +71,14 @@ class Universal(Layout):
             comment = f"# guessed_senses = {' '.join(str(word + 1) for word in guessed)}"
         if comment:
             table.comments.append((0, comment))
+
+    def has_given_tree(self, table: Table) -> bool:
+        return bool(table.comment(_GIVEN_TREE))
+
+    def mark_tree(self, table: Table, *, is_given: bool) -> None:
+        if is_given != self.has_given_tree(table):
+            table.remove_comments(_GIVEN_TREE)
+            table.comments += [(0, "# tree = given")] * is_given
 
     def read_document(self, table: Table, previous: str | None) -> str | None:
         match = table.comment(_DOCUMENT)

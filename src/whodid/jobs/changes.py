@@ -7,7 +7,7 @@ from typing import Any
 
 from whodid.core.sentence import WORD_LAYERS, Argument, Frame, Predicate, Sentence
 
-_FIELDS = (*WORD_LAYERS.values(), "partial")
+_FIELDS = (*WORD_LAYERS.values(), "partial", "given_tree")
 
 
 def as_changes(given: Sequence[Sentence], results: Sequence[Sentence | None]) -> str:

@@ -1,5 +1,6 @@
 """The files of a job, and cutting their records into shards."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -22,6 +23,8 @@ from whodid.formats import Corpus, open_corpus
 from whodid.formats.base import Record
 from whodid.jobs.rejects import ENDING as REJECTS_ENDING
 from whodid.jobs.rejects import holds_rejects
+
+logger = logging.getLogger(__name__)
 
 WORDS_A_SHARD = 2000
 
@@ -50,7 +53,7 @@ def files_of(paths: Sequence[str], *outputs: FilePath | None) -> list[str]:
     for path in paths:
         if path == "-" or not _is_folder(path):
             files.append(path)
-        elif found := [str(file) for file in _walk(Path(path), own) if not _is_own(file, own)]:
+        elif found := [str(file) for file in _walk(Path(path), own) if not _is_left_out(file, own)]:
             files += found
         else:
             raise WhodidError("this folder has no files", "Check the path", Place(path))
@@ -61,9 +64,12 @@ def files_of(paths: Sequence[str], *outputs: FilePath | None) -> list[str]:
     return files
 
 
-def _is_own(file: Path, outputs: Sequence[Path]) -> bool:
+def _is_left_out(file: Path, outputs: Sequence[Path]) -> bool:
     """An output is left out only where it is known that whodid wrote it."""
     real = real_path(file)
+    if file.name.lower() == "readme.md" and real not in outputs:
+        logger.info("Left out %s, which describes its folder.", file)
+        return True
     if real in outputs or is_standard_output(file):
         return is_own_output(file) or holds_rejects(file)
     return real.parent in outputs or is_progress(file)  # a model's folder holds nothing else

@@ -27,7 +27,7 @@ class _Word(NamedTuple):
 class AttachmentTally:
     """Adds up sentences. A tree or relation that the system leaves out is wrong.
 
-    Trees that are all the gold's own were copied from the input, and get no score.
+    Trees that `label` passed through, and that are all the gold's own, get no score.
     """
 
     def __init__(self, *, punctuation: bool) -> None:
@@ -50,9 +50,7 @@ class AttachmentTally:
         ]
         if system.heads is not None:
             self._has_trees = True
-            both = gold.relations is not None and system.relations is not None
-            relations_differ = both and system.relations != gold.relations
-            self._has_own_trees |= system.heads != gold.heads or relations_differ
+            self._has_own_trees |= not system.given_tree or system.heads != gold.heads
         self._uas += accuracy(sum(word.head_right for word in words), len(words))
         if gold.relations is None:
             return

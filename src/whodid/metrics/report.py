@@ -28,7 +28,7 @@ def as_text(figures: Figures, *, roles: bool = False) -> str:
     if figures["syntax"]:
         blocks.append(_tree_table(figures["syntax"], figures["syntax_without_punctuation"]))
     elif figures["copied_trees"]:
-        blocks.append("Trees are not scored: the system's are all the same as the gold's.")
+        blocks.append("Trees are not scored: labelling copied them from the gold.")
     if "intervals" in figures or "comparisons" in figures:
         blocks.append(_resampling_table(figures))
     return "\n\n".join([*blocks, "\n".join(_notes(figures))])

@@ -64,8 +64,8 @@ class Scores:
         exact_sentences: sentences whose frames are all right.
         roles: `arguments`, role by role.
         mapped_roles: the entries of `role_map` that met a role.
-        syntax: attachment scores, or `None` unless both sides have trees, and some differ.
-        copied_trees: whether `syntax` is `None` because the system's trees are all the gold's own.
+        syntax: attachment scores, or `None` unless both sides have trees.
+        copied_trees: whether `syntax` is `None` because `label` only copied the gold's trees.
         sentences: how many sentences had gold frames to score against.
         unannotated: how many had none, and so count only for their trees.
     """

@@ -213,7 +213,8 @@ class Model:
         if given.frames and predicates != "find":
             frames = with_given_lemmas(frames, given, always=has_targets(given))
         is_partial = given.partial and predicates != "find"
-        return replace(given, frames=frames, partial=is_partial, **predicted)
+        is_given = given.heads is not None and "heads" not in predicted
+        return replace(given, frames=frames, partial=is_partial, given_tree=is_given, **predicted)
 
     def save(self, path: FilePath) -> None:
         """Write a folder. A model already there is replaced only once the new one is complete."""
