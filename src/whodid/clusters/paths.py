@@ -14,6 +14,7 @@ _FIRST_CELL = re.compile(r' *(?P<quote>"?)[01]+"?(?: *(?=\t))?(?P<delimiter>[\t,
 _NUMBER_CELL = re.compile(r"(?:^|[\t,;])\d+(?:$|[\t,;])")
 _QUOTED_WORD = re.compile(r'\t"(?:[^"\t]|"")+"(?:\t|$)')
 _NEEDS_QUOTES = re.compile(r'\t"(?:[^\t]*""[^\t]*|,)"(?:\t|$)')
+_AS_WRITTEN = re.compile(r"[01]+\t[^\t]+\t\d+")
 _COUNT = re.compile(r"\d[\d\s,.']*(?:[eE]\+?\d+)?")
 _REMEDY = "Give a file that 'whodid cluster' wrote: bit string, word and count, separated by tabs"
 
@@ -74,7 +75,8 @@ def _rows(path: FilePath) -> Iterator[tuple[int, list[str]]]:
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
         else:
             cells = line.split("\t")
-        cells = [cell.strip(" ") for cell in cells]
+        if not _AS_WRITTEN.fullmatch(line):  # where a space can only be part of the word
+            cells = [cell.strip(" ") for cell in cells]
         while len(cells) > 1 and not cells[-1]:
             cells.pop()
         yield number, cells
