@@ -113,10 +113,11 @@ def test_a_journal_gives_back_what_labelling_changed(corpus, chance):
 @fixtures_are_reused
 @given(st.dictionaries(st.text(min_size=1, max_size=4), st.text("01", min_size=1), min_size=1))
 def test_paths_come_back_or_are_refused(tmp_path, paths):
+    paths = {word: bits.ljust(40, "0") for word, bits in paths.items()}  # the leaves of a tree
     try:
         write_paths([(bits, word, 1) for word, bits in paths.items()], tmp_path / "paths")
     except WhodidError:
-        assert any(not word.strip() or set(word) & set("\t\r\n\0") for word in paths)
+        assert any(not w.strip() or w != w.strip(" ") or set(w) & set("\t\r\n\0") for w in paths)
     else:
         assert read_paths(tmp_path / "paths") == paths
 

@@ -14,7 +14,6 @@ _FIRST_CELL = re.compile(r' *(?P<quote>"?)[01]+"?(?: *(?=\t))?(?P<delimiter>[\t,
 _NUMBER_CELL = re.compile(r"(?:^|[\t,;])\d+(?:$|[\t,;])")
 _QUOTED_WORD = re.compile(r'\t"(?:[^"\t]|"")+"(?:\t|$)')
 _NEEDS_QUOTES = re.compile(r'\t"(?:[^\t]*""[^\t]*|,)"(?:\t|$)')
-_AS_WRITTEN = re.compile(r"[01]+\t[^\t]+\t\d+")
 _COUNT = re.compile(r"\d[\d\s,.']*(?:[eE]\+?\d+)?")
 _REMEDY = "Give a file that 'whodid cluster' wrote: bit string, word and count, separated by tabs"
 
@@ -75,8 +74,7 @@ def _rows(path: FilePath) -> Iterator[tuple[int, list[str]]]:
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
         else:
             cells = line.split("\t")
-        if not _AS_WRITTEN.fullmatch(line):  # where a space can only be part of the word
-            cells = [cell.strip(" ") for cell in cells]
+        cells = [cell.strip(" ") for cell in cells]
         while len(cells) > 1 and not cells[-1]:
             cells.pop()
         yield number, cells
@@ -86,9 +84,9 @@ def write_paths(words: Iterable[ClusteredWord], path: FilePath) -> None:
     """Write what `cluster` returned in `wcluster`'s format, which `train(clusters=)` reads."""
     with write_text(path) as out:
         for bits, word, frequency in words:
-            if not word.strip() or not set(word).isdisjoint("\t\r\n\0"):
+            if not word.strip() or word != word.strip(" ") or not set(word).isdisjoint("\t\r\n\0"):
                 raise WhodidError(
                     f"a paths file cannot hold the word {word!r}",
-                    "Leave out words that are blank or hold a tab or a line break",
+                    "Leave out words that are blank, start or end with a space, or break a row",
                 )
             out.write(f"{bits}\t{word}\t{frequency}\n")
