@@ -19,11 +19,11 @@ from statistics import median
 
 from common import data_folder, measure
 
-from whodid.clusters import read_paths
+from whodid.learn.clusters import read_paths
 
 WHODID = """
 import sys
-from whodid.clusters import cluster, write_paths
+from whodid.learn.clusters import cluster, write_paths
 text, out, *numbers = sys.argv[1:]
 clusters, least, passes = map(int, numbers)
 write_paths(

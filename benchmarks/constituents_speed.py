@@ -26,8 +26,8 @@ from whodid.constituents.classifier import Lesson
 from whodid.constituents.labeller import PhraseLabeller
 from whodid.constituents.method import Method
 from whodid.constituents.training import gold_labels, role_inventory, with_gold_history
-from whodid.core.threads import Workers
 from whodid.inference.constraints import CONSTRAINTS
+from whodid.runtime.threads import Workers
 
 LOG_ODDS = 2.5  # for a unit of score, as for whodid's own SVM
 

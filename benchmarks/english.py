@@ -12,10 +12,10 @@ from pathlib import Path
 from common import WHODID, data_folder, measure
 
 import whodid
-from whodid.core.files import read_lines
-from whodid.core.storage import load_folder
 from whodid.neural.calibration import Outcomes
 from whodid.neural.pieces import Splitter
+from whodid.runtime.files import read_lines
+from whodid.runtime.storage import load_folder
 
 BUNDLED = Path(whodid.__file__).parent / "english"
 SPEED_SAMPLE = 10  # one sentence in so many, since the peer is slow

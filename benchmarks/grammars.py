@@ -13,10 +13,10 @@ from dataclasses import replace
 
 from common import data_folder
 
-from whodid.clusters import cluster
 from whodid.core.sentence import Sentence
 from whodid.experiments.runs import chained
 from whodid.formats import read
+from whodid.learn.clusters import cluster
 from whodid.metrics import score
 from whodid.syntax.dmv import DEFAULT, PLAIN, train_grammar
 

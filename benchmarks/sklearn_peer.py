@@ -15,11 +15,11 @@ from sklearn.feature_extraction import FeatureHasher
 from sklearn.linear_model import SGDClassifier
 
 import whodid
-from whodid.clusters import read_paths
 from whodid.core.sentence import WORD_LAYERS
-from whodid.features.lexicon import Lexicon
-from whodid.features.properties import find_property
-from whodid.features.template_files import read_templates
+from whodid.learn.clusters import read_paths
+from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.features.properties import find_property
+from whodid.learn.features.template_files import read_templates
 from whodid.roles.decoder import RoleDecoder
 from whodid.roles.layout import GoldRoles, Layout, role_inventory
 

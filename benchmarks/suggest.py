@@ -19,7 +19,7 @@ from common import data_folder
 
 import whodid
 from whodid import Frame, Model, Sentence
-from whodid.clusters import read_paths
+from whodid.learn.clusters import read_paths
 from whodid.pipeline.suggest import suggest
 
 BUDGETS = (200, 500, 900, 1400, 2000)  # predicates labelled by the end of each round

@@ -20,7 +20,7 @@ from constituents import as_the_labeller_sees, features_for, training_sentences,
 import whodid
 from whodid.constituents.method import KERNELS, Method
 from whodid.constituents.training import train_labeller
-from whodid.core.threads import Workers
+from whodid.runtime.threads import Workers
 
 SIZES = (100, 300, 1000, 3000)
 MOST_SAMPLES, SENTENCES_TO_SAMPLE = 5, 3000

@@ -9,7 +9,7 @@ import time
 from common import data_folder
 
 import whodid
-from whodid.features.pruning import kept_pairs
+from whodid.learn.features.pruning import kept_pairs
 from whodid.roles.layout import GoldRoles, role_inventory
 
 ROWS = ("default", "default,prune", "tutorial", "tutorial,prune")

@@ -24,7 +24,7 @@ os.environ["NUMBA_CACHE_DIR"] = str(Path(tempfile.gettempdir()) / "whodid-checke
 import numpy as np
 
 import whodid
-from whodid.core.storage import load_folder, save_folder
+from whodid.runtime.storage import load_folder, save_folder
 
 FIXTURES = Path(__file__).parents[1] / "tests/models"
 ODD = [None, -1, 0, 1, 3, 700, 2**31, 10**20, 0.5, -1e30, float("nan"), "", "x", [], {}, True]

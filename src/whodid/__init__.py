@@ -11,11 +11,11 @@ from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
 
 if TYPE_CHECKING:
-    from whodid.clusters import cluster, write_paths
     from whodid.crosslingual.alignment import Alignment, align
     from whodid.formats import read, write
     from whodid.integrations import show, to_allennlp, to_records
     from whodid.integrations.bags import label_bag
+    from whodid.learn.clusters import cluster, write_paths
     from whodid.metrics import Scores, score
     from whodid.pipeline.english import label
     from whodid.pipeline.explanation import Explanation
@@ -58,7 +58,7 @@ __all__ = [
 
 # Imported on first use, so that `whodid --help` starts at once.
 _HOMES = {
-    "clusters": ("cluster", "write_paths"),
+    "learn.clusters": ("cluster", "write_paths"),
     "crosslingual.alignment": ("Alignment", "align"),
     "formats": ("read", "write"),
     "integrations": ("show", "to_allennlp", "to_records"),

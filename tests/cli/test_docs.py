@@ -15,7 +15,7 @@ import typer.main
 import whodid
 from whodid.cli import app
 from whodid.core import limits
-from whodid.features import template_files, templates
+from whodid.learn.features import template_files, templates
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -8,9 +8,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from whodid.clusters import cluster, counts, merging
-from whodid.clusters.counts import count_bigrams
 from whodid.core.errors import WhodidError
+from whodid.learn.clusters import cluster, counts, merging
+from whodid.learn.clusters.counts import count_bigrams
 
 
 def random_text(seed, types=14, tokens=300):
@@ -110,7 +110,7 @@ def test_files_and_lists_make_one_stream_whatever_the_blocks(tmp_path, monkeypat
 
 
 def test_standard_input():
-    code = "from whodid.clusters import *; write_paths(cluster('-'), '-')"
+    code = "from whodid.learn.clusters import *; write_paths(cluster('-'), '-')"
     run = subprocess.run([sys.executable, "-c", code], input=b"a b a\na b c", capture_output=True)
     assert sorted(line[2:] for line in run.stdout.splitlines()) == [b"a\t3", b"b\t2"]
 

@@ -3,8 +3,8 @@ import typer
 from typer.testing import CliRunner
 
 from whodid.cli.cluster import cluster
-from whodid.clusters import read_paths
 from whodid.core.errors import WhodidError
+from whodid.learn.clusters import read_paths
 
 
 def run(*arguments):

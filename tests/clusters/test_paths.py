@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from whodid.clusters import ClusteredWord, read_paths, write_paths
 from whodid.core.errors import WhodidError
+from whodid.learn.clusters import ClusteredWord, read_paths, write_paths
 
 WORDS = [ClusteredWord("00", "The", 9), ClusteredWord("010", "the", 7), ClusteredWord("1", "é", 2)]
 PATHS = {"The": "00", "the": "010", "é": "1"}
@@ -54,7 +54,7 @@ def test_wcluster_output(shared):
 
 
 def test_import_leaves_numba_alone():
-    code = "import sys, whodid.clusters; sys.exit('numba' in sys.modules)"
+    code = "import sys, whodid.learn.clusters; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

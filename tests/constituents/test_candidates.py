@@ -12,9 +12,9 @@ from whodid.constituents.features import PhraseFeatures, history
 from whodid.constituents.heads import head_rules
 from whodid.constituents.templates import GROUPS, PROPERTIES, kept_templates, read_templates
 from whodid.constituents.training import UNKNOWN, gold_labels, role_inventory
-from whodid.features.lexicon import Lexicon
-from whodid.features.verbs import Verbs
-from whodid.features.voice import Voice
+from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.features.verbs import Verbs
+from whodid.learn.features.voice import Voice
 
 DROVE = (
     "(S (NP-SBJ (PRP He)) (VP (VBD drove) (NP (DT the) (NN car))"

@@ -13,8 +13,8 @@ from whodid.constituents.classifier import Lesson
 from whodid.constituents.crf import Crf, train_crf
 from whodid.constituents.linear import OPTIMIZER, train_linear
 from whodid.core.limits import MOST_LABELS
-from whodid.core.threads import Workers
 from whodid.learn.crf import chain_loss, transitions
+from whodid.runtime.threads import Workers
 
 SIZES, WIDTH = [3, 0, 1, 4, 0], 3
 

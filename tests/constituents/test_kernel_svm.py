@@ -17,8 +17,8 @@ from whodid.constituents.kernel_svm import (
 )
 from whodid.constituents.training import gold_labels
 from whodid.constituents.tree import Tree
-from whodid.core.threads import Workers
 from whodid.learn.svm import Rounds
+from whodid.runtime.threads import Workers
 
 
 @pytest.fixture(scope="module")

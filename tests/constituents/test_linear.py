@@ -6,7 +6,7 @@ from scipy.special import logsumexp
 
 from whodid.constituents.candidates import as_features, thinned
 from whodid.constituents.linear import slopes
-from whodid.features.featurizer import Dropout
+from whodid.learn.features.featurizer import Dropout
 
 LOSSES = {
     "maxent": lambda margin: np.log1p(np.exp(-margin)),

@@ -12,8 +12,8 @@ import whodid
 from whodid import Argument, Frame, Predicate, WhodidError
 from whodid.cli.train import train as train_command
 from whodid.core.phrases import Phrase
-from whodid.core.storage import load_folder, save_folder
 from whodid.inference.constraints import Constraints
+from whodid.runtime.storage import load_folder, save_folder
 
 TRAIN, TEST = corpus(40), corpus(15, seed=1)
 

@@ -12,9 +12,9 @@ import whodid
 from whodid.constituents import training
 from whodid.constituents.classifier import Lesson
 from whodid.constituents.reranker import LIST_LENGTH, Lists, Reranker, train_reranker
-from whodid.core.threads import Workers
 from whodid.inference.constraints import Constraints
 from whodid.learn.weights import Weights
+from whodid.runtime.threads import Workers
 
 ROLES, TEMPLATES = ("A0", "A1", "R-A0", "AM-TMP"), [("type",), ("lemma",), ("voice",)]
 RULES, COLUMNS = Constraints.of(ROLES), {"type": 0, "lemma": 1, "voice": 2}

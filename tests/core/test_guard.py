@@ -18,7 +18,7 @@ from commands import WHODID, call, run
 import whodid
 from whodid.cli.commands import Commands
 from whodid.cli.options import Output
-from whodid.core.files import read_lines, write_text
+from whodid.runtime.files import read_lines, write_text
 
 MODELS = Path(__file__).parents[1] / "models"
 PROJECT = "project gold.jsonl text.txt --alignments links --split spaces"

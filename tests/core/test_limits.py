@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import whodid
-from whodid.core import files, limits
-from whodid.core.files import is_text, length_in_file, raw_lines, skipping_long_lines
+from whodid.core import limits
+from whodid.runtime import files
+from whodid.runtime.files import is_text, length_in_file, raw_lines, skipping_long_lines
 
 
 def read(tmp_path, name, text):

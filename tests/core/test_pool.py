@@ -6,14 +6,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from whodid.core import pool
 from whodid.core.errors import WhodidError
-from whodid.core.pool import spread
+from whodid.runtime import parallel as pool
+from whodid.runtime.parallel import spread
 
 # Processes must be able to import their work, so it runs as a program of its own.
 PROGRAM = """
 import logging, os, pathlib, sys
-from whodid.core.pool import spread
+from whodid.runtime.parallel import spread
 
 def work(job):
     if job == 5 and (sys.argv[1] == "always" or not pathlib.Path("died").exists()):

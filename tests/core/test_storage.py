@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from whodid import WhodidError
-from whodid.core.storage import load_folder, save_folder
+from whodid.runtime.storage import load_folder, save_folder
 
 
 @pytest.fixture

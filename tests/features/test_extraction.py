@@ -10,17 +10,17 @@ import pytest
 
 from whodid import Frame, Predicate, Sentence
 from whodid.core.tags import is_noun, is_punctuation, is_verb
-from whodid.features.corpus import one_to_one
-from whodid.features.extraction import joined
-from whodid.features.featurizer import Dropout, Featurizer
-from whodid.features.lexicon import Lexicon
-from whodid.features.positions import STEPS
-from whodid.features.properties import find_property, word_values
-from whodid.features.readable import Readable
-from whodid.features.template_files import built_in
-from whodid.features.templates import ORDERINGS, STANDALONE, parse_template
-from whodid.features.verbs import Verbs
-from whodid.features.voice import Voice
+from whodid.learn.features.corpus import one_to_one
+from whodid.learn.features.extraction import joined
+from whodid.learn.features.featurizer import Dropout, Featurizer
+from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.features.positions import STEPS
+from whodid.learn.features.properties import find_property, word_values
+from whodid.learn.features.readable import Readable
+from whodid.learn.features.template_files import built_in
+from whodid.learn.features.templates import ORDERINGS, STANDALONE, parse_template
+from whodid.learn.features.verbs import Verbs
+from whodid.learn.features.voice import Voice
 from whodid.roles.feature_sets import NAMED_SETS
 from whodid.roles.scorer import FACTORS
 

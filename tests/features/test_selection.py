@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 import toy
 
-from whodid.features import selection
-from whodid.features.lexicon import Lexicon
-from whodid.features.selection import Firings, information_gain
-from whodid.features.templates import parse_template
+from whodid.learn.features import selection
+from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.features.selection import Firings, information_gain
+from whodid.learn.features.templates import parse_template
 from whodid.roles.feature_sets import select_bigrams
 from whodid.roles.scorer import FACTORS
 

@@ -1,8 +1,8 @@
 import pytest
 
 from whodid import WhodidError
-from whodid.features.template_files import built_in, read_templates
-from whodid.features.templates import parse_template
+from whodid.learn.features.template_files import built_in, read_templates
+from whodid.learn.features.templates import parse_template
 from whodid.roles.feature_sets import load_set
 from whodid.roles.scorer import FACTORS
 

@@ -3,13 +3,13 @@
 import pytest
 
 from whodid import Argument, Frame, Predicate, Sentence, WhodidError
-from whodid.features.featurizer import Featurizer
-from whodid.features.lexicon import Lexicon
-from whodid.features.readable import Readable
-from whodid.features.templates import parse_template
-from whodid.features.verbs import UNKNOWN, Verbs
-from whodid.features.voice import Voice
 from whodid.formats.propbank import Alias, Role, Roleset
+from whodid.learn.features.featurizer import Featurizer
+from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.features.readable import Readable
+from whodid.learn.features.templates import parse_template
+from whodid.learn.features.verbs import UNKNOWN, Verbs
+from whodid.learn.features.voice import Voice
 
 
 def voice_of(text, voice=None):

@@ -7,7 +7,7 @@ from framed import CLERK, HEADS_ONLY, HEBREW, MARKUP, filled_with
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
 from whodid.formats import write
 from whodid.formats.base import Output
-from whodid.formats.html import write_html
+from whodid.formats.html.page import write_html
 from whodid.integrations import show
 
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from whodid.clusters import read_paths
 from whodid.formats import open_corpus, read
+from whodid.learn.clusters import read_paths
 
 CORPORA = (
     "conformance/formats/*.*",

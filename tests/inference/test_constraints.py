@@ -9,7 +9,7 @@ from whodid.core.arrays import bounds
 from whodid.core.errors import WhodidError
 from whodid.inference.beam import beam_search
 from whodid.inference.constraints import CONSTRAINTS, Breach, Constraints, Scored
-from whodid.inference.program import solve
+from whodid.inference.ilp import solve
 
 ROLES = ("ARG0", "ARGM-TMP", "R-ARG0", "C-R-ARG0", "C-ARG3")
 LABELS = len(ROLES) + 1

@@ -14,9 +14,9 @@ import toy_phrases
 from commands import WHODID, run
 
 import whodid
-from whodid.clusters import counts
-from whodid.core import dask_cluster
-from whodid.core.pool import spread
+from whodid.learn.clusters import counts
+from whodid.runtime import dask_cluster
+from whodid.runtime.parallel import spread
 
 distributed = pytest.importorskip("distributed", reason="needs the dask extra")
 

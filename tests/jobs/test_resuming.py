@@ -9,9 +9,9 @@ import toy_phrases
 from commands import run
 
 import whodid
-from whodid.core import checkpoints
-from whodid.core.resuming import kept_beside
 from whodid.learn.adagrad import Optimizer
+from whodid.runtime import checkpoints
+from whodid.runtime.resuming import kept_beside
 
 pytest.importorskip("resource", reason="needs POSIX signals and limits")
 

@@ -15,7 +15,7 @@ from whodid.cli.label import label
 from whodid.jobs import sources
 from whodid.roles.subtrees import heads_to_spans
 
-PROCESSES_AT_ONCE = "import whodid.core.pool as p; p.SECONDS_BEFORE_PROCESSES = 0"
+PROCESSES_AT_ONCE = "import whodid.runtime.parallel as p; p.SECONDS_BEFORE_PROCESSES = 0"
 
 
 @pytest.mark.parametrize("source", ["in.conllu", "in.jsonl"])
@@ -117,7 +117,7 @@ def test_an_endless_pipe_of_documents_streams_and_ends_quietly_when_closed(model
 
 def test_parquet_has_the_rows_of_to_records_and_each_documents_keys(here, sentences, monkeypatch):
     parquet = pytest.importorskip("pyarrow.parquet", reason="needs the parquet extra")
-    monkeypatch.setattr("whodid.formats.parquet._ROWS_A_GROUP", 1000)
+    monkeypatch.setattr("whodid.formats.tables.parquet._ROWS_A_GROUP", 1000)
     keyed = [replace(sentence, extra={"id": at}) for at, sentence in enumerate(sentences)]
     whodid.write(keyed, "in.jsonl")
     convert(["in.jsonl"], output="out.parquet")

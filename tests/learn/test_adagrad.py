@@ -3,12 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from whodid.core.threads import Workers
-from whodid.features.corpus import one_to_one
-from whodid.features.featurizer import Features
 from whodid.learn.adagrad import AdaGrad, Problem, fit
-from whodid.learn.rewriting import Rewriter
+from whodid.learn.features.corpus import one_to_one
+from whodid.learn.features.featurizer import Features
+from whodid.learn.suffix_rules import Rewriter
 from whodid.learn.weights import gradient_of
+from whodid.runtime.threads import Workers
 
 TARGETS = np.array([1.0, 2.0, 3.0, 6.0])
 

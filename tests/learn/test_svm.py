@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from whodid.core.threads import Workers
 from whodid.learn.svm import Rounds, fit_by_rounds
+from whodid.runtime.threads import Workers
 
 
 def clouds(rng, count):

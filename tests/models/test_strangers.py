@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 import whodid
-from whodid.core.storage import load_folder, save_folder
+from whodid.runtime.storage import load_folder, save_folder
 
 WORDS = [["The", "owl", "opened", "the", "jar", "today", "."]]
 

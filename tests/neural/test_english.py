@@ -7,7 +7,7 @@ import pytest
 from commands import run
 
 import whodid
-from whodid.core.storage import load_folder
+from whodid.runtime.storage import load_folder
 
 FOLDER = Path(whodid.__file__).parent / "english"
 

@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 from whodid.core.sentence import Frame, Predicate, Sentence
-from whodid.core.storage import load_folder, save_folder
 from whodid.metrics import score
 from whodid.neural import EncoderLabeller
+from whodid.runtime.storage import load_folder, save_folder
 
 
 def bare(sentences):
@@ -96,7 +96,7 @@ def test_a_saved_model_labels_alike_without_the_heavy_packages(labeller, corpus,
     script = """
 import sys
 from whodid.core.sentence import Sentence
-from whodid.core.storage import load_folder
+from whodid.runtime.storage import load_folder
 from whodid.neural import EncoderLabeller
 labeller = EncoderLabeller.restore(load_folder(sys.argv[1]))
 assert labeller.annotate([Sentence("The owl opened the jar today .".split())])[0].frames

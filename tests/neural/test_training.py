@@ -5,11 +5,11 @@ import pytest
 
 import whodid
 from whodid import neural
-from whodid.core import progress
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
 from whodid.metrics import score
 from whodid.roles.layout import Layout
+from whodid.runtime import progress
 
 
 def stripped(corpus, **blank):

@@ -9,11 +9,11 @@ from commands import run
 import whodid
 from whodid import Frame, Predicate, Sentence
 from whodid.core.errors import Place
-from whodid.features.lexicon import Lexicon
 from whodid.formats.base import Record
 from whodid.jobs.changes import as_changes, with_changes
 from whodid.jobs.labelling import Labelling
 from whodid.jobs.shards import Shard, Work
+from whodid.learn.features.lexicon import Lexicon
 from whodid.pipeline.inputs import sentences_of
 from whodid.pipeline.model import Model
 

@@ -9,12 +9,12 @@ from gradients import check_gradient, random_weights
 
 import whodid
 from whodid import Argument, Frame, Predicate, Sentence, WhodidError
-from whodid.features.featurizer import Dropout, Featurizer
-from whodid.features.lexicon import Lexicon
-from whodid.features.pruning import kept_pairs
-from whodid.features.template_files import built_in
 from whodid.inference.roles import loss_and_gradient
 from whodid.learn import weights as hashed
+from whodid.learn.features.featurizer import Dropout, Featurizer
+from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.features.pruning import kept_pairs
+from whodid.learn.features.template_files import built_in
 from whodid.roles.decoder import RoleDecoder
 from whodid.roles.feature_sets import _role_observations
 from whodid.roles.layout import role_inventory

@@ -2,7 +2,7 @@ import pytest
 
 import whodid
 from whodid import Argument, Frame, Predicate, Sentence
-from whodid.formats.text import split_text
+from whodid.formats.text.sentences import split_text
 from whodid.roles.quotes import with_whole_quotes
 
 

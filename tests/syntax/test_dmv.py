@@ -9,8 +9,8 @@ from trees import is_projective_tree
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
-from whodid.core.storage import load_folder, save_folder
 from whodid.inference.valence import LEFT, RIGHT
+from whodid.runtime.storage import load_folder, save_folder
 from whodid.syntax import dmv
 from whodid.syntax.dmv import DEFAULT, PLAIN, Grammar, Induction, train_grammar
 from whodid.syntax.word_classes import WordClasses, _cut_hierarchy

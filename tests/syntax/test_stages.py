@@ -11,9 +11,9 @@ from trees import is_projective_tree, projective_trees
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
-from whodid.core.threads import Workers
-from whodid.features.featurizer import Dropout
-from whodid.features.lexicon import Lexicon
+from whodid.learn.features.featurizer import Dropout
+from whodid.learn.features.lexicon import Lexicon
+from whodid.runtime.threads import Workers
 from whodid.syntax.lemmatizer import train_lemmatizer
 from whodid.syntax.parser import projectivized, train_parser, tree_rows
 from whodid.syntax.stage import Training, values_of

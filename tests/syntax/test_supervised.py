@@ -6,10 +6,10 @@ import toy
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import WORD_LAYERS, Sentence
-from whodid.core.storage import load_folder, save_folder
-from whodid.core.threads import Workers
-from whodid.features.lexicon import Lexicon
+from whodid.learn.features.lexicon import Lexicon
 from whodid.pipeline.stages import restore_stage, store_stages
+from whodid.runtime.storage import load_folder, save_folder
+from whodid.runtime.threads import Workers
 from whodid.syntax.stage import values_of
 from whodid.syntax.supervised import Series, train_syntax
 

@@ -7,7 +7,7 @@ import typer
 from whodid.cli.linking import Alignments, Encoder, MinLink, SaveAlignments, Split
 from whodid.cli.options import From, Output, Threads, model_option
 from whodid.core.errors import WhodidError, one_of
-from whodid.core.files import write_text
+from whodid.runtime.files import write_text
 
 _ENDINGS = {
     "text": (".txt",),

@@ -7,7 +7,7 @@ import typer
 
 from whodid.cli.console import printable
 from whodid.cli.options import Cores, From, PredictedColumns, Treebank, files_argument
-from whodid.core.files import write_text
+from whodid.runtime.files import write_text
 
 if TYPE_CHECKING:
     from whodid.jobs.checking import Census
@@ -25,9 +25,9 @@ def check(
     threads: Cores = None,
 ) -> None:
     """List all of a corpus's problems, and what it holds. Fails if any record cannot be read."""
-    from whodid.core.threads import core_count
     from whodid.jobs import checking
     from whodid.jobs.sources import Reading, files_of
+    from whodid.runtime.threads import core_count
 
     census, listed = checking.Census(), []
     reading = Reading(source_format, predicted_columns, treebank)

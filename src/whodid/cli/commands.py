@@ -8,7 +8,7 @@ from typing import Any
 
 from typer.core import TyperGroup
 
-from whodid.core.guard import one_run, reserve
+from whodid.runtime.guard import one_run, reserve
 
 # The help's names for a value that is, or may be, a path.
 _PATHS = {"FILE", "PATH", "PATHS", "DIR", "FOLDER", "MODEL", "OUT"}

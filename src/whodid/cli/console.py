@@ -9,7 +9,7 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from whodid.core import progress
+from whodid.runtime import progress
 
 Words = Callable[[Any], int]
 

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from whodid.cli.console import say
 from whodid.core.errors import WhodidError
-from whodid.core.paths import cannot_write
+from whodid.runtime.paths import cannot_write
 
 _NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
 

@@ -19,8 +19,9 @@ from whodid.cli.options import (
     model_option,
 )
 from whodid.core.errors import Place, WhodidError
-from whodid.core.files import display_name, write_text
 from whodid.core.sentence import Sentence, Span
+from whodid.runtime.files import write_text
+from whodid.runtime.paths import display_name
 
 logger = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ import typer
 
 from whodid.cli.options import From, Treebank
 from whodid.core.errors import Place, WhodidError
-from whodid.core.files import display_name
+from whodid.runtime.paths import display_name
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ def folds(
     Then give DIR to 'whodid train' as --treebank.
     """
     from whodid import formats
-    from whodid.formats.folds import write_folds
+    from whodid.formats.penn.folds import write_folds
     from whodid.syntax.jackknife import assign_folds
 
     sentences = [s for s in formats.read(file, source_format, treebank=treebank) if s.words]

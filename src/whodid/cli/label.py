@@ -69,8 +69,6 @@ def label(
 
     With -o, a run that was cut short goes on where it stopped when the command is given again.
     """
-    from whodid.core.dask_cluster import joined
-    from whodid.core.threads import core_count
     from whodid.formats.corpus import HEAD_FORMATS, output_to, write
     from whodid.integrations.terminal import print_frames
     from whodid.jobs import labelling
@@ -79,6 +77,8 @@ def label(
     from whodid.pipeline import english
     from whodid.pipeline.model import load
     from whodid.pipeline.spans import SPANS
+    from whodid.runtime.dask_cluster import joined
+    from whodid.runtime.threads import core_count
 
     if text is not None and files:
         raise WhodidError("both --text and files were given", "Give one or the other")

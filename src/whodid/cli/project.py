@@ -7,7 +7,7 @@ import typer
 from whodid.cli.linking import Alignments, Encoder, MinLink, SaveAlignments, Split
 from whodid.cli.options import From, Output, Threads, model_option
 from whodid.core.errors import Place, WhodidError
-from whodid.core.files import write_text
+from whodid.runtime.files import write_text
 
 
 def project(
@@ -54,7 +54,7 @@ def project(
     """
     from whodid.formats.base import Output as Destination
     from whodid.formats.corpus import format_of_ending
-    from whodid.formats.jsonl_writer import write_jsonl
+    from whodid.formats.jsonl.writer import write_jsonl
     from whodid.pipeline import projection
     from whodid.pipeline.model import load
 

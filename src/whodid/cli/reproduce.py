@@ -37,13 +37,13 @@ def reproduce(
     workers: LocalWorkers = None,
 ) -> None:
     """Run the experiments of Gormley et al. (2014), and write their tables and plots."""
-    from whodid.core.dask_cluster import joined
-    from whodid.core.guard import reserve
-    from whodid.core.threads import core_count
     from whodid.experiments.config import read_studies
     from whodid.experiments.plots import require_matplotlib
     from whodid.experiments.report import write_report
     from whodid.experiments.reproduce import reproduce
+    from whodid.runtime.dask_cluster import joined
+    from whodid.runtime.guard import reserve
+    from whodid.runtime.threads import core_count
 
     studies = read_studies(config, data, list(dict.fromkeys(only.split(","))) if only else [])
     if any("figure3" in study.parts for study in studies):

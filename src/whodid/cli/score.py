@@ -11,7 +11,7 @@ import typer
 
 from whodid.cli.options import Cores
 from whodid.core.errors import WhodidError
-from whodid.core.files import write_text
+from whodid.runtime.files import write_text
 
 _METHOD, _REPORT = "How to score", "What to report"
 
@@ -109,7 +109,6 @@ def score(
 
     Prints argument F1, and F1 with senses, in which each predicate is one more item.
     """
-    from whodid.core.threads import core_count
     from whodid.jobs.scoring import one_a_sentence, score_records
     from whodid.jobs.sources import Reading, files_of
     from whodid.metrics.matching import Scoring
@@ -117,6 +116,7 @@ def score(
     from whodid.metrics.role_maps import read_role_map
     from whodid.metrics.rules import RULES
     from whodid.metrics.scores import RESAMPLED, Scores
+    from whodid.runtime.threads import core_count
 
     if [gold, system, baseline, role_map].count("-") > 1:
         raise WhodidError("standard input can be read only once", "Give - for one file at most")

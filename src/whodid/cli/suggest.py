@@ -9,7 +9,7 @@ import typer
 
 from whodid.cli.options import BUNDLED, From, Output, Threads, files_argument, model_option
 from whodid.core.errors import Place, WhodidError, one_of
-from whodid.core.paths import is_replaceable
+from whodid.runtime.paths import is_replaceable
 
 
 def suggest(

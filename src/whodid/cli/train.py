@@ -205,13 +205,13 @@ def train(
 
     A run that was cut short goes on where it stopped when the command is given again.
     """
-    from whodid.core.files import display_name
-    from whodid.core.resuming import kept_beside, reserve_progress
-    from whodid.core.storage import check_replaceable
     from whodid.jobs.rejects import rejecting, rejects_path
     from whodid.jobs.sources import Reading, files_of
     from whodid.jobs.stream import good_sentences
     from whodid.pipeline import training
+    from whodid.runtime.paths import display_name
+    from whodid.runtime.resuming import kept_beside, reserve_progress
+    from whodid.runtime.storage import check_replaceable
 
     def read(path: str, treebank: str | None) -> list[Any]:
         reading = Reading(source_format, predicted_columns, treebank)

@@ -8,9 +8,9 @@ import numpy as np
 
 from whodid.constituents.tree import Tree
 from whodid.core.arrays import Hashes, Ints, bounds, runs
-from whodid.core.kernel import kernel
-from whodid.features.extraction import Pairs
-from whodid.features.featurizer import Dropout, Features
+from whodid.learn.features.extraction import Pairs
+from whodid.learn.features.featurizer import Dropout, Features
+from whodid.runtime.kernel import kernel
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from whodid.constituents.candidates import Candidates
 from whodid.core.annotator import Stored
 from whodid.core.arrays import Floats, Hashes, Ints
 from whodid.core.errors import WhodidError
-from whodid.core.threads import Workers
+from whodid.runtime.threads import Workers
 
 
 class Classifier(Protocol):

@@ -11,10 +11,10 @@ from whodid.core.annotator import Stored
 from whodid.core.arrays import Floats, Hashes, Ints, batches_of
 from whodid.core.errors import WhodidError
 from whodid.core.limits import MOST_LABELS
-from whodid.features.featurizer import Dropout
 from whodid.inference.chain import chain_marginals
 from whodid.learn.adagrad import AdaGrad, Problem, fit
 from whodid.learn.crf import chain_loss, transitions
+from whodid.learn.features.featurizer import Dropout
 from whodid.learn.sparse import Gradient
 from whodid.learn.weights import Weights, room_for
 

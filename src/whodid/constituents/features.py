@@ -25,11 +25,11 @@ from whodid.constituents.tree import Tree
 from whodid.core.annotator import Stored
 from whodid.core.arrays import Hashes, Ints, batches_of, bounds
 from whodid.core.sentence import Sentence
-from whodid.features.extraction import NOTHING, joined
-from whodid.features.lexicon import Lexicon
-from whodid.features.program import hash_text
-from whodid.features.verbs import Verbs
 from whodid.inference.constraints import is_core_role
+from whodid.learn.features.extraction import NOTHING, joined
+from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.features.program import hash_text
+from whodid.learn.features.verbs import Verbs
 
 Values = Sequence[str | None]
 _CLUSTER_BITS = 8

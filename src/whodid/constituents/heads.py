@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from whodid.core.errors import Place, WhodidError
-from whodid.core.files import FilePath, read_lines
 from whodid.core.phrases import Phrase, children, without_empty
 from whodid.core.sentence import Argument, Sentence
 from whodid.roles.subtrees import spans_to_heads
+from whodid.runtime.files import read_lines
+from whodid.runtime.paths import FilePath
 
 LANGUAGES = ("english", "chinese")
 

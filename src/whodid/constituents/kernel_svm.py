@@ -19,13 +19,13 @@ from whodid.constituents.classifier import Lesson
 from whodid.constituents.tree import Tree
 from whodid.core.annotator import Stored
 from whodid.core.arrays import Floats, Ints
-from whodid.core.checkpoints import remembered
-from whodid.core.kernel import inner_kernel, kernel
 from whodid.core.limits import MOST_LABELS
-from whodid.features.extraction import NOTHING
-from whodid.features.program import hash_text
+from whodid.learn.features.extraction import NOTHING
+from whodid.learn.features.program import hash_text
 from whodid.learn.svm import Rounds, fit_by_rounds, in_blocks
 from whodid.learn.tree_kernels import Forest, Node, TreeKernel
+from whodid.runtime.checkpoints import remembered
+from whodid.runtime.kernel import inner_kernel, kernel
 
 # Features are only compared within a template, so 16 bits of their hashes do. 0 is no feature.
 Codes = NDArray[np.uint16]

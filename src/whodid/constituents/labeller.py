@@ -22,11 +22,11 @@ from whodid.core.annotator import Belief, Stored
 from whodid.core.arrays import Floats, Ints
 from whodid.core.sentence import Argument, Frame, Sentence
 from whodid.core.spelling import PARTICLE
-from whodid.features.extraction import NOTHING
-from whodid.features.lexicon import Lexicon
 from whodid.inference.beam import beam_search
 from whodid.inference.constraints import CONSTRAINTS, Constraints, Scored
-from whodid.inference.program import solve
+from whodid.inference.ilp import solve
+from whodid.learn.features.extraction import NOTHING
+from whodid.learn.features.lexicon import Lexicon
 
 
 @dataclass(frozen=True)

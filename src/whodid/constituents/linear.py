@@ -13,10 +13,10 @@ from whodid.core.annotator import Stored
 from whodid.core.arrays import Floats, Hashes, Ints
 from whodid.core.errors import WhodidError
 from whodid.core.limits import MOST_LABELS
-from whodid.features.extraction import joined
-from whodid.features.featurizer import Dropout, Features
-from whodid.features.program import hash_text
 from whodid.learn.adagrad import AdaGrad, Problem, fit
+from whodid.learn.features.extraction import joined
+from whodid.learn.features.featurizer import Dropout, Features
+from whodid.learn.features.program import hash_text
 from whodid.learn.sparse import SHARD_MARGIN, Gradient
 from whodid.learn.weights import Weights, gradient_of, room_for
 

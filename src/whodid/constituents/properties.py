@@ -13,7 +13,7 @@ from whodid.constituents.paths import CLAUSES, Paths, listed
 from whodid.constituents.tree import Tree
 from whodid.core.sentence import Predicate
 from whodid.core.tags import is_verb
-from whodid.features.verbs import Verbs
+from whodid.learn.features.verbs import Verbs
 
 _ABSENT = "-"
 _DISTANCES = (0, 1, 2, 3, 5, 8, 14)

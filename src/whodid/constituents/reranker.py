@@ -18,12 +18,12 @@ from whodid.constituents.templates import Template
 from whodid.core.annotator import Stored
 from whodid.core.arrays import Bools, Doubles, Floats, Hashes, Ints, bounds, runs
 from whodid.core.limits import MOST_LABELS
-from whodid.features.extraction import NOTHING, joined
-from whodid.features.featurizer import Dropout
-from whodid.features.program import hash_text
 from whodid.inference.beam import beam_search
 from whodid.inference.constraints import Constraints, Scored, is_core_role
 from whodid.learn.adagrad import AdaGrad, Problem, fit
+from whodid.learn.features.extraction import NOTHING, joined
+from whodid.learn.features.featurizer import Dropout
+from whodid.learn.features.program import hash_text
 from whodid.learn.sparse import Gradient
 from whodid.learn.weights import Weights, gradient_of, room_for
 

@@ -8,12 +8,12 @@ from typing import Self
 from whodid.constituents.heads import HeadRules, with_dependencies
 from whodid.core.annotator import Annotator, Stored
 from whodid.core.sentence import Frame, Sentence
-from whodid.core.threads import Workers
-from whodid.features.featurizer import Featurizer
-from whodid.features.lexicon import Lexicon
-from whodid.features.template_files import read_templates
+from whodid.learn.features.featurizer import Featurizer
+from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.features.template_files import read_templates
 from whodid.roles.feature_sets import load_set
 from whodid.roles.senses import SenseModel, train_senses
+from whodid.runtime.threads import Workers
 from whodid.syntax.jackknife import jackknife
 
 _DEPENDENCIES = frozenset({"tree", "label"})

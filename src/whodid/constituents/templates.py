@@ -7,8 +7,9 @@ from pathlib import Path
 
 from whodid.constituents.properties import OfPair, OfPhrase, OfPredicate
 from whodid.core.errors import Place, WhodidError
-from whodid.core.files import FilePath, display_name, read_lines
-from whodid.features.template_files import MOST_TEMPLATES, expanded
+from whodid.learn.features.template_files import MOST_TEMPLATES, expanded
+from whodid.runtime.files import read_lines
+from whodid.runtime.paths import FilePath, display_name
 
 Template = tuple[str, ...]
 

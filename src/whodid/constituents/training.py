@@ -22,11 +22,11 @@ from whodid.constituents.two_stages import train_two_stages
 from whodid.core.arrays import Floats, Ints
 from whodid.core.errors import WhodidError
 from whodid.core.limits import check_roles
-from whodid.core.pool import spread
 from whodid.core.sentence import Frame, Sentence, Span
 from whodid.core.spelling import PARTICLE
-from whodid.core.threads import Workers
 from whodid.inference.constraints import CONSTRAINTS
+from whodid.runtime.parallel import spread
+from whodid.runtime.threads import Workers
 from whodid.syntax.jackknife import assign_folds
 
 logger = logging.getLogger(__name__)

@@ -1,1 +1,1 @@
-"""Types and plumbing that every other layer uses. Only `kernel` imports Numba."""
+"""The data types that every other layer uses."""

@@ -8,8 +8,8 @@ from scipy.special import softmax
 
 from whodid.core.arrays import Floats
 from whodid.core.errors import missing_extra
-from whodid.core.threads import thread_count
 from whodid.crosslingual.parallel import Pair
+from whodid.runtime.threads import thread_count
 
 Confidences = dict[tuple[int, int], float]
 

@@ -5,9 +5,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
 from whodid.core.errors import Place, WhodidError
-from whodid.core.files import FilePath
-from whodid.core.guard import one_run
-from whodid.core.progress import track
 from whodid.core.sentence import Sentence
 from whodid.crosslingual import report
 from whodid.crosslingual.linking import Linking
@@ -15,7 +12,10 @@ from whodid.crosslingual.links import Alignments
 from whodid.crosslingual.matching import PairMatch, match_pair
 from whodid.crosslingual.page import pair_view
 from whodid.crosslingual.parallel import Side
-from whodid.formats.html import page
+from whodid.formats.html.page import page
+from whodid.runtime.guard import one_run
+from whodid.runtime.paths import FilePath
+from whodid.runtime.progress import track
 
 _MOST_IN_NOTEBOOK = 100
 

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from whodid.core.errors import WhodidError
-from whodid.core.files import FilePath, write_text
-from whodid.core.guard import note_read, reserve
-from whodid.core.progress import track
 from whodid.crosslingual.aligner import Aligner, Confidences
 from whodid.crosslingual.links import Alignments, Links, checked_links, pharaoh, read_links
 from whodid.crosslingual.parallel import Pair, Side, describe, read_pairs
+from whodid.runtime.files import write_text
+from whodid.runtime.guard import note_read, reserve
+from whodid.runtime.paths import FilePath
+from whodid.runtime.progress import track
 
 logger = logging.getLogger(__name__)
 

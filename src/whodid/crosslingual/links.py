@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from operator import index
 
 from whodid.core.errors import Place, WhodidError
-from whodid.core.files import FilePath, display_name, read_lines
 from whodid.crosslingual.parallel import Pair
+from whodid.runtime.files import read_lines
+from whodid.runtime.paths import FilePath, display_name
 
 Links = frozenset[tuple[int, int]]
 Alignments = FilePath | Iterable[Iterable[tuple[int, int]]]

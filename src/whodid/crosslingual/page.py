@@ -7,7 +7,7 @@ from whodid.core.sentence import Sentence
 from whodid.crosslingual.matching import FrameMatch, PairMatch
 from whodid.crosslingual.report import ROLE_COLUMNS, Json, filler_text, headline, role_rows
 from whodid.formats.display import whole_text
-from whodid.formats.html import direction, frame_row, missing_piece, styled, tag
+from whodid.formats.html.page import direction, frame_row, missing_piece, styled, tag
 
 _KEY = (
     "The source is first and the target second. Arguments with the same number are matched; "

@@ -5,13 +5,13 @@ import os
 from collections.abc import Iterable, Sequence
 
 from whodid.core.errors import Place, WhodidError, one_of
-from whodid.core.files import FilePath
 from whodid.core.limits import check_lengths
 from whodid.core.sentence import Sentence
 from whodid.formats.base import Input
 from whodid.formats.corpus import FORMATS, format_of, opener_of
-from whodid.formats.text import line_sentences
+from whodid.formats.text.sentences import line_sentences
 from whodid.formats.unchecked import UNCHECKED, is_unchecked
+from whodid.runtime.paths import FilePath
 
 logger = logging.getLogger(__name__)
 

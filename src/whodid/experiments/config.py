@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from whodid.core.errors import Place, WhodidError
-from whodid.core.files import FilePath, display_name, read_lines
+from whodid.runtime.files import read_lines
+from whodid.runtime.paths import FilePath, display_name
 
 PARTS = ("table4", "table5", "table6", "figure3", "table7")
 _PATHS = ("train", "test", "dev", "raw_text", "spans")

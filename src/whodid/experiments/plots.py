@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from whodid.core.errors import missing_extra
-from whodid.core.files import write_text
 from whodid.experiments.estimates import Estimate
+from whodid.runtime.files import write_text
 
 # For each corpus and system, its scores by the number of training sentences.
 Curves = Mapping[str, Mapping[str, Sequence[tuple[int, Estimate]]]]

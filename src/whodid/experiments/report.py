@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from whodid.core.files import write_text
 from whodid.experiments import plan
 from whodid.experiments.claims import claims_of
 from whodid.experiments.config import Study
@@ -14,6 +13,7 @@ from whodid.experiments.estimates import Estimate
 from whodid.experiments.plan import Setting
 from whodid.experiments.plots import plot_curves
 from whodid.experiments.reproduce import Results
+from whodid.runtime.files import write_text
 
 Cell = Estimate | str | None
 Column = Mapping[tuple[str, ...], Cell]  # by each row's headings

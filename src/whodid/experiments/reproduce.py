@@ -7,14 +7,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from whodid.clusters import ClusteredWord, cluster, read_paths, write_paths
-from whodid.core.files import cannot_write, read_lines, write_text
-from whodid.core.pool import spread
-from whodid.core.resuming import digest_of_files
 from whodid.experiments.config import Study
 from whodid.experiments.plan import Setting, settings_of
 from whodid.experiments.runs import Result, Run, perform
 from whodid.formats import read
+from whodid.learn.clusters import ClusteredWord, cluster, read_paths, write_paths
+from whodid.runtime.files import read_lines, write_text
+from whodid.runtime.parallel import spread
+from whodid.runtime.paths import cannot_write
+from whodid.runtime.resuming import digest_of_files
 
 logger = logging.getLogger(__name__)
 

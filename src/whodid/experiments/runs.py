@@ -10,18 +10,18 @@ from typing import Any, NamedTuple
 
 from whodid.core.sentence import Sentence
 from whodid.core.tags import is_punctuation, is_verb
-from whodid.core.threads import Workers
 from whodid.experiments.config import Study
 from whodid.experiments.plan import Setting
 from whodid.experiments.spans import span_gold
-from whodid.features.lexicon import Lexicon
 from whodid.formats import read
+from whodid.learn.features.lexicon import Lexicon
 from whodid.metrics import score
 from whodid.pipeline.inputs import require_layers
 from whodid.pipeline.model import Model
 from whodid.pipeline.training import train
 from whodid.roles.feature_sets import load_set
 from whodid.roles.model import RoleModel
+from whodid.runtime.threads import Workers
 from whodid.syntax.dmv import DEFAULT, PLAIN, train_grammar
 from whodid.syntax.supervised import Series, train_syntax
 

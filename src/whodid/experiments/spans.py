@@ -10,7 +10,7 @@ from itertools import accumulate
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Sentence
-from whodid.formats.penn import unescaped
+from whodid.formats.penn.brackets import unescaped
 
 _ROUND = str.maketrans("[{]}", "(())")
 

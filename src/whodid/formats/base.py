@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from whodid.core import limits
 from whodid.core.errors import Place, WhodidError
-from whodid.core.files import FilePath, check_text, checked_lines, display_name, raw_lines
 from whodid.core.sentence import Sentence
+from whodid.runtime.files import check_text, checked_lines, raw_lines
+from whodid.runtime.paths import FilePath, display_name
 
 log = logging.getLogger(__name__)
 

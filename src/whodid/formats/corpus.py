@@ -7,28 +7,29 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from whodid.core.errors import Place, WhodidError
-from whodid.core.files import FilePath, write_text
 from whodid.core.sentence import Sentence
-from whodid.core.untouched import sealed
-from whodid.formats import conll05, conll09, conll12, conllu, conllup
 from whodid.formats.base import Input, Output, Reader, Record
-from whodid.formats.bio import open_bio, write_bio
-from whodid.formats.column_writer import write_columns
-from whodid.formats.deep_srl import open_deep_srl
+from whodid.formats.columns import conll05, conll09, conll12, conllu, conllup
+from whodid.formats.columns.bio import open_bio, write_bio
+from whodid.formats.columns.deep_srl import open_deep_srl
+from whodid.formats.columns.layout import Layout
+from whodid.formats.columns.universal import with_sentence_ids
+from whodid.formats.columns.writer import write_columns
 from whodid.formats.detect import detect
-from whodid.formats.folds import parsed_folds
-from whodid.formats.html import write_html
-from whodid.formats.jsonl_reader import open_jsonl
-from whodid.formats.jsonl_writer import write_jsonl
-from whodid.formats.layout import Layout
-from whodid.formats.parquet import write_parquet
-from whodid.formats.penn import open_ptb, parses, write_ptb
+from whodid.formats.html.page import write_html
+from whodid.formats.jsonl.reader import open_jsonl
+from whodid.formats.jsonl.writer import write_jsonl
+from whodid.formats.penn.brackets import open_ptb, parses, write_ptb
+from whodid.formats.penn.folds import parsed_folds
+from whodid.formats.penn.treebank import with_trees
 from whodid.formats.structured import refuse_structured
-from whodid.formats.text import line_sentences, open_text
-from whodid.formats.treebank import with_trees
+from whodid.formats.tables.parquet import write_parquet
+from whodid.formats.text.sentences import line_sentences, open_text
 from whodid.formats.unchecked import checked_only, kept_marked
-from whodid.formats.universal import with_sentence_ids
-from whodid.formats.worksheet import open_worksheet, write_worksheet
+from whodid.formats.worksheet.sheet import open_worksheet, write_worksheet
+from whodid.runtime.files import write_text
+from whodid.runtime.paths import FilePath
+from whodid.runtime.untouched import sealed
 
 
 @dataclass(frozen=True)

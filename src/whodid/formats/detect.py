@@ -5,17 +5,17 @@ from collections.abc import Callable
 from itertools import islice
 
 from whodid.formats.base import Input
-from whodid.formats.bio_spans import is_tag
-from whodid.formats.brackets import BRACKET_CELL, starred
-from whodid.formats.conll05 import is_brazilian
-from whodid.formats.deep_srl import is_frame_line
-from whodid.formats.json_dialects import is_indented_allennlp
-from whodid.formats.layout import GUESSED, UNLABELLED
-from whodid.formats.penn import NOT_A_TREE
-from whodid.formats.spreadsheets import unquoted
-from whodid.formats.table import spaced_cells
-from whodid.formats.universal import HEADER
-from whodid.formats.worksheet import is_worksheet
+from whodid.formats.columns.bio_spans import is_tag
+from whodid.formats.columns.brackets import BRACKET_CELL, starred
+from whodid.formats.columns.conll05 import is_brazilian
+from whodid.formats.columns.deep_srl import is_frame_line
+from whodid.formats.columns.layout import GUESSED, UNLABELLED
+from whodid.formats.columns.spreadsheets import unquoted
+from whodid.formats.columns.table import spaced_cells
+from whodid.formats.columns.universal import HEADER
+from whodid.formats.jsonl.dialects import is_indented_allennlp
+from whodid.formats.penn.brackets import NOT_A_TREE
+from whodid.formats.worksheet.sheet import is_worksheet
 
 _LINES = 500
 _ID = re.compile(r"\d+(?:[-.]\d+)?")

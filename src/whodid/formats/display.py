@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from whodid.core.sentence import Argument, Frame, Sentence, Span
 from whodid.core.spelling import CONTINUATION
-from whodid.formats.brackets import verb_pieces
+from whodid.formats.columns.brackets import verb_pieces
 
 _UNSEEN = re.compile("[\u202a-\u202e\u2066-\u2069]")  # these would reorder the labels round them
 _CONTROL = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")

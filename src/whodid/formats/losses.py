@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 
 from whodid.core.sentence import Sentence
-from whodid.formats.column_reader import Source
+from whodid.formats.columns.reader import Source
 
 LAYERS = {
     "words": "words",

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from xml.etree import ElementTree  # fetches neither a DTD nor an external entity
 
 from whodid.core.errors import Place, WhodidError
-from whodid.core.files import FilePath
-from whodid.core.guard import note_read
+from whodid.runtime.guard import note_read
+from whodid.runtime.paths import FilePath
 
 logger = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whodid.core.arrays import Doubles, Ints
-from whodid.core.kernel import inner_kernel, kernel
 from whodid.inference.constraints import Constraints, Scored
+from whodid.runtime.kernel import inner_kernel, kernel
 
 # What a hypothesis knows of a label. An R- or C- role leaves its base owed until that is given.
 _OWED, _GIVEN = 1, 2

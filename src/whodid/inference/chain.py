@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whodid.core.arrays import Doubles, Ints, Scores
-from whodid.core.kernel import inner_kernel, kernel
+from whodid.runtime.kernel import inner_kernel, kernel
 
 # Each step sums probabilities of at most 1. Above this, whatever underflowed was too small to
 # matter; below it, the sum is redone in log space.

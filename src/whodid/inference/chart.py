@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whodid.core.arrays import Doubles, Ints
-from whodid.core.kernel import inner_kernel, kernel
+from whodid.runtime.kernel import inner_kernel, kernel
 
 PROBABILITY, LOG, MAX = 0, 1, 2
 

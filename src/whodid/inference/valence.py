@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whodid.core.arrays import Doubles, Ints, bounds
-from whodid.core.kernel import inner_kernel, kernel
+from whodid.runtime.kernel import inner_kernel, kernel
 
 LEFT, RIGHT = 0, 1
 STOP, GO = 0, 1

@@ -6,11 +6,11 @@ from importlib import import_module
 from typing import Any
 
 from whodid.core.errors import missing_extra
-from whodid.core.files import FilePath
-from whodid.core.parcel import Parcel
 from whodid.core.sentence import Sentence
 from whodid.pipeline.english import english
 from whodid.pipeline.model import Model, load
+from whodid.runtime.parcel import Parcel
+from whodid.runtime.paths import FilePath
 
 
 def label_bag(

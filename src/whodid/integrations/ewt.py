@@ -10,14 +10,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from whodid.core.errors import Place, WhodidError
-from whodid.core.files import FilePath, cannot_write, read_lines
-from whodid.core.guard import reserve
-from whodid.core.progress import track
 from whodid.core.sentence import Frame, Sentence
 from whodid.formats import read, write
-from whodid.formats.brackets import marks_predicates
-from whodid.formats.conllu import treebank_tags
+from whodid.formats.columns.brackets import marks_predicates
+from whodid.formats.columns.conllu import treebank_tags
 from whodid.roles.subtrees import spans_to_heads
+from whodid.runtime.files import read_lines
+from whodid.runtime.guard import reserve
+from whodid.runtime.paths import FilePath, cannot_write
+from whodid.runtime.progress import track
 
 log = logging.getLogger(__name__)
 

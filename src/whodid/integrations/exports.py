@@ -6,8 +6,8 @@ from typing import Any
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
 from whodid.formats.base import Output
-from whodid.formats.bio import bio_tags
-from whodid.formats.rows import argument_rows
+from whodid.formats.columns.bio import bio_tags
+from whodid.formats.tables.rows import argument_rows
 
 
 def each_sentence(sentences: Sentence | Iterable[Sentence]) -> Iterator[Sentence]:

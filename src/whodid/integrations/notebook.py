@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from whodid.core.sentence import Sentence
-from whodid.formats.html import fragment
+from whodid.formats.html.page import fragment
 from whodid.integrations.exports import each_sentence
 
 

@@ -13,7 +13,7 @@ from zipfile import BadZipFile, ZipFile
 from whodid.core.errors import WhodidError, missing_extra
 from whodid.core.limits import LONGEST_SENTENCE
 from whodid.core.sentence import Sentence
-from whodid.core.storage import check_replaceable
+from whodid.runtime.storage import check_replaceable
 
 try:
     from spacy.language import Language
@@ -142,7 +142,7 @@ def _sentences(doc: Doc) -> Iterator[list[Token]]:
     if doc.has_annotation("SENT_START"):
         starts = [sentence.start for sentence in doc.sents]
     else:
-        from whodid.formats.text import split_text
+        from whodid.formats.text.sentences import split_text
 
         offsets = {sentence.start for sentence in split_text(doc.text)}
         starts = [token.i for token in doc if token.i == 0 or token.idx in offsets]

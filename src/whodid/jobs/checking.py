@@ -7,16 +7,16 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from whodid.core.errors import Place, WhodidError
-from whodid.core.files import skipping_long_lines
 from whodid.core.limits import LONGEST_SENTENCE, MOST_LABELS
-from whodid.core.pool import spread
-from whodid.core.progress import track
 from whodid.core.sentence import ALL_LAYERS, Frame, Sentence
 from whodid.core.spelling import CONTINUATION
 from whodid.formats import Corpus
 from whodid.jobs.shards import Done, Shard, parsed
 from whodid.jobs.sources import Reading
 from whodid.jobs.stream import file_shards
+from whodid.runtime.files import skipping_long_lines
+from whodid.runtime.parallel import spread
+from whodid.runtime.progress import track
 
 
 class Problem(NamedTuple):

@@ -6,9 +6,9 @@ from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 
-from whodid.core.files import cannot_write
-from whodid.core.resuming import Progress
 from whodid.jobs.shards import Done, Shard
+from whodid.runtime.paths import cannot_write
+from whodid.runtime.resuming import Progress
 
 
 class Journal:

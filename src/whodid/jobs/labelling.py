@@ -8,10 +8,7 @@ from dataclasses import dataclass, replace
 from importlib.metadata import version
 
 from whodid.core.errors import WhodidError
-from whodid.core.files import FilePath, display_name, is_replaceable
-from whodid.core.resuming import digest_of_files, kept_beside
 from whodid.core.sentence import Sentence
-from whodid.core.storage import MANIFEST, model_folder
 from whodid.formats import Corpus
 from whodid.formats.base import Output
 from whodid.jobs.journal import Journal
@@ -21,6 +18,9 @@ from whodid.jobs.sources import Reading
 from whodid.jobs.stream import Job, file_shards
 from whodid.pipeline.inputs import Input
 from whodid.pipeline.model import Model, with_given_lemmas
+from whodid.runtime.paths import FilePath, display_name, is_replaceable
+from whodid.runtime.resuming import digest_of_files, kept_beside
+from whodid.runtime.storage import MANIFEST, model_folder
 
 logger = logging.getLogger(__name__)
 

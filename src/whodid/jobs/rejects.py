@@ -9,15 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from whodid.core.errors import Place, WhodidError, one_of
-from whodid.core.files import (
-    FilePath,
-    cannot_write,
-    is_replaceable,
-    skipping_long_lines,
-    write_text,
-)
-from whodid.core.guard import reserve
-from whodid.core.untouched import UNREADABLE, old_lines
+from whodid.runtime.files import skipping_long_lines, write_text
+from whodid.runtime.guard import reserve
+from whodid.runtime.paths import FilePath, cannot_write, is_replaceable
+from whodid.runtime.untouched import UNREADABLE, old_lines
 
 logger = logging.getLogger(__name__)
 

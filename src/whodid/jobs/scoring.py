@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from whodid.core.pool import spread
-from whodid.core.progress import track
 from whodid.core.sentence import Sentence
 from whodid.formats import Corpus
 from whodid.formats.base import Record
@@ -14,6 +12,8 @@ from whodid.formats.unchecked import is_unchecked, warn_of_unchecked
 from whodid.jobs.sources import shards_of
 from whodid.metrics import Scores
 from whodid.metrics.matching import Scoring
+from whodid.runtime.parallel import spread
+from whodid.runtime.progress import track
 
 
 class _Pairs(NamedTuple):

@@ -11,7 +11,7 @@ from whodid.core.errors import Place, WhodidError
 from whodid.core.sentence import Sentence
 from whodid.formats import FORMATS
 from whodid.formats.base import Output, Piece, Record
-from whodid.formats.column_writer import is_blind
+from whodid.formats.columns.writer import is_blind
 from whodid.formats.corpus import rendered
 from whodid.formats.unchecked import is_unchecked
 from whodid.jobs.changes import as_changes, with_changes

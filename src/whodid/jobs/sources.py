@@ -9,20 +9,20 @@ from pathlib import Path
 from stat import S_ISDIR
 
 from whodid.core.errors import Place, WhodidError
-from whodid.core.files import FilePath, display_name
-from whodid.core.guard import (
+from whodid.core.sentence import Sentence
+from whodid.formats import Corpus, open_corpus
+from whodid.formats.base import Record
+from whodid.jobs.rejects import ENDING as REJECTS_ENDING
+from whodid.jobs.rejects import holds_rejects
+from whodid.runtime.guard import (
     is_own_output,
     is_standard_output,
     note_among_inputs,
     note_read,
     real_path,
 )
-from whodid.core.resuming import ENDING, is_progress
-from whodid.core.sentence import Sentence
-from whodid.formats import Corpus, open_corpus
-from whodid.formats.base import Record
-from whodid.jobs.rejects import ENDING as REJECTS_ENDING
-from whodid.jobs.rejects import holds_rejects
+from whodid.runtime.paths import FilePath, display_name
+from whodid.runtime.resuming import ENDING, is_progress
 
 logger = logging.getLogger(__name__)
 

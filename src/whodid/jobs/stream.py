@@ -8,9 +8,6 @@ from dataclasses import dataclass
 from itertools import chain
 
 from whodid.core.errors import WhodidError
-from whodid.core.files import FilePath, display_name
-from whodid.core.pool import spread
-from whodid.core.progress import track
 from whodid.core.sentence import Sentence
 from whodid.formats import FORMATS, Corpus
 from whodid.formats.base import Output
@@ -20,6 +17,9 @@ from whodid.jobs.journal import Journal
 from whodid.jobs.rejects import Reject, rejecting
 from whodid.jobs.shards import Done, Shard, Step, Work, parsed
 from whodid.jobs.sources import WORDS_A_SHARD, Reading, records_of, shards_of, unreadable
+from whodid.runtime.parallel import spread
+from whodid.runtime.paths import FilePath, display_name
+from whodid.runtime.progress import track
 
 logger = logging.getLogger(__name__)
 

@@ -17,13 +17,13 @@ from typing import NamedTuple
 import numpy as np
 
 from whodid.core.arrays import Ints
-from whodid.core.checkpoints import Arrays, Checkpoint
-from whodid.core.progress import track
-from whodid.core.threads import Workers
-from whodid.features.featurizer import Dropout
 from whodid.learn import sparse
+from whodid.learn.features.featurizer import Dropout
 from whodid.learn.sparse import SHARD_BITS, Gradient, Share
 from whodid.learn.weights import Weights
+from whodid.runtime.checkpoints import Arrays, Checkpoint
+from whodid.runtime.progress import track
+from whodid.runtime.threads import Workers
 
 logger = logging.getLogger(__name__)
 

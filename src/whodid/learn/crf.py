@@ -5,10 +5,10 @@ from functools import cache
 import numpy as np
 
 from whodid.core.arrays import Doubles, Hashes, Ints, bounds
-from whodid.features.extraction import Pairs, joined
-from whodid.features.featurizer import Features
-from whodid.features.program import hash_text
 from whodid.inference.chain import chain_marginals
+from whodid.learn.features.extraction import Pairs, joined
+from whodid.learn.features.featurizer import Features
+from whodid.learn.features.program import hash_text
 from whodid.learn.sparse import Gradient
 from whodid.learn.weights import NEGLIGIBLE_SLOPE, Weights, gradient_of
 

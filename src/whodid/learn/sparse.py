@@ -19,7 +19,7 @@ from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
 
 from whodid.core.arrays import Floats, Hashes, Ints
-from whodid.core.kernel import inner_kernel, kernel
+from whodid.runtime.kernel import inner_kernel, kernel
 
 SHARD_BITS = 4
 SHARD_MARGIN = 512  # room for the longest run that starts in a shard's last place

@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whodid.core.arrays import Floats, Ints
-from whodid.core.kernel import kernel
-from whodid.core.progress import track
-from whodid.core.threads import Workers
+from whodid.runtime.kernel import kernel
+from whodid.runtime.progress import track
+from whodid.runtime.threads import Workers
 
 logger = logging.getLogger(__name__)
 

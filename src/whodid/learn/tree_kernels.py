@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from whodid.core.annotator import Stored
 from whodid.core.arrays import Doubles, Hashes, Ints, bounds, runs
-from whodid.core.kernel import inner_kernel, kernel
+from whodid.runtime.kernel import inner_kernel, kernel
 
 Keys = NDArray[np.uint64]
 Node = tuple[int, Sequence[int]]  # a label's hash, and the children's places in their tree

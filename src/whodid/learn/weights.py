@@ -7,8 +7,8 @@ import numpy as np
 
 from whodid.core.annotator import Stored
 from whodid.core.arrays import Floats, Scores
-from whodid.features.featurizer import Features
 from whodid.learn import sparse
+from whodid.learn.features.featurizer import Features
 from whodid.learn.sparse import SHARD_BITS, SHARD_MARGIN, Gradient, Quanta, Rows
 
 HASH_VERSION = 1

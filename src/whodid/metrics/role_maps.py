@@ -8,9 +8,10 @@ from dataclasses import replace
 from itertools import dropwhile
 
 from whodid.core.errors import Place, WhodidError
-from whodid.core.files import FilePath, display_name, read_lines
 from whodid.core.sentence import Frame, Sentence
 from whodid.core.spelling import spelled_differently, standard_role
+from whodid.runtime.files import read_lines
+from whodid.runtime.paths import FilePath, display_name
 
 RoleMap = Mapping[str, str] | FilePath
 Lines = list[tuple[int, str]]

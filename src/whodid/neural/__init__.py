@@ -8,9 +8,9 @@ from pathlib import Path
 
 from whodid.core.errors import WhodidError, missing_extra
 from whodid.core.sentence import Sentence
-from whodid.core.threads import thread_count
 from whodid.neural.labeller import EncoderLabeller
 from whodid.roles.rolesets import Rolesets
+from whodid.runtime.threads import thread_count
 
 __all__ = ["EncoderLabeller", "train_encoder"]
 

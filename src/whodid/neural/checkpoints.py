@@ -8,7 +8,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
 from whodid.core.errors import Place, WhodidError
-from whodid.core.files import cannot_write, replacing
+from whodid.runtime.files import replacing
+from whodid.runtime.paths import cannot_write
 
 _REMEDY = "Delete it to start afresh, or choose another folder for checkpoints"
 

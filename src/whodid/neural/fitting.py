@@ -10,7 +10,6 @@ import numpy as np
 import torch
 
 from whodid.core.arrays import bounds
-from whodid.core.progress import track
 from whodid.inference.roles import marginals
 from whodid.neural.checkpoints import Checkpoint
 from whodid.neural.examples import Batch, Example, Vocabulary, group_by_length
@@ -18,6 +17,7 @@ from whodid.neural.likelihood import as_potentials
 from whodid.neural.network import Network
 from whodid.neural.objective import flat_scores, run, total_loss
 from whodid.neural.senses import NO_FEATURE, UNSEEN_FEATURES
+from whodid.runtime.progress import track
 
 logger = logging.getLogger(__name__)
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from whodid.core.arrays import Bools, Scores, bounds
-from whodid.core.progress import track
 from whodid.core.sentence import Sentence
 from whodid.neural.calibration import Calibration, Outcomes
 from whodid.neural.examples import cut_to_window
@@ -14,6 +13,7 @@ from whodid.neural.labeller import EncoderLabeller
 from whodid.roles.decoder import seldom_repeats_core_roles
 from whodid.roles.gaps import Listing, two_sided_only
 from whodid.roles.layout import GoldRoles
+from whodid.runtime.progress import track
 
 _PREDICATE_THRESHOLDS = (0.5, 0.45, 0.55, 0.4, 0.6, 0.35, 0.3)  # a tie keeps the earlier
 

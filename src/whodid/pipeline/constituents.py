@@ -14,18 +14,18 @@ from whodid.constituents.templates import HISTORY, Template, kept_templates
 from whodid.constituents.training import FOLDS, role_inventory, train_labeller
 from whodid.core.annotator import Annotator
 from whodid.core.errors import WhodidError
-from whodid.core.files import FilePath
 from whodid.core.sentence import Frame, Predicate, Sentence
-from whodid.core.threads import Workers
-from whodid.features.lexicon import Lexicon
-from whodid.features.verbs import Verbs
-from whodid.features.voice import Voice
+from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.features.verbs import Verbs
+from whodid.learn.features.voice import Voice
 from whodid.metrics import score
 from whodid.pipeline.inputs import require_layers
 from whodid.pipeline.model import Model
 from whodid.roles.gaps import is_one_sided, two_sided_only
 from whodid.roles.predicates import train_predicates
 from whodid.roles.rolesets import Rolesets
+from whodid.runtime.paths import FilePath
+from whodid.runtime.threads import Workers
 
 logger = logging.getLogger(__name__)
 

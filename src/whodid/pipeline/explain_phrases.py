@@ -10,8 +10,8 @@ from whodid.constituents.labeller import PhraseLabeller
 from whodid.constituents.two_stages import TwoStages
 from whodid.core.arrays import Floats, Ints
 from whodid.core.sentence import Sentence
-from whodid.features.extraction import NOTHING
 from whodid.inference.roles import NO_ROLE
+from whodid.learn.features.extraction import NOTHING
 from whodid.roles.evidence import NO_ROLE_NAME, Details, Evidence, Factor, Overruling, cited
 
 _KERNEL = "A kernel compares the phrase with training examples, so its features have no weights."

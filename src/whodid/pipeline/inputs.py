@@ -8,9 +8,9 @@ from typing import Any
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
-from whodid.formats.column_reader import is_read_from_predicted_columns
-from whodid.formats.scripts import require_spaces, warn_if_unsplit
-from whodid.formats.text import split_text
+from whodid.formats.columns.reader import is_read_from_predicted_columns
+from whodid.formats.text.scripts import require_spaces, warn_if_unsplit
+from whodid.formats.text.sentences import split_text
 from whodid.metrics.pairing import has_words
 from whodid.pipeline.ids import with_ids
 

@@ -6,7 +6,7 @@ from itertools import chain, groupby
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
-from whodid.formats.englishness import QUOTES, Verdict, verdict_on
+from whodid.formats.text.englishness import QUOTES, Verdict, verdict_on
 
 NEIGHBOURS = 8  # on each side of a sentence, the sentences of its document that count
 _WORDS_SHOWN = 8

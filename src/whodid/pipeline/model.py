@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING
 
 from whodid.core.annotator import Annotator, Belief, RoleStage, Stored
 from whodid.core.errors import WhodidError, one_of
-from whodid.core.files import FilePath
 from whodid.core.limits import check_lengths
 from whodid.core.sentence import ALL_LAYERS, WORD_LAYERS, Frame, Predicate, Sentence, Span
-from whodid.core.storage import FAULTS, damaged, load_folder, save_folder
-from whodid.core.threads import Workers, thread_count
-from whodid.features.lexicon import Lexicon
-from whodid.formats.conll05 import has_targets
-from whodid.formats.penn import ESCAPES
-from whodid.formats.typesetting import plain
+from whodid.formats.columns.conll05 import has_targets
+from whodid.formats.penn.brackets import ESCAPES
+from whodid.formats.text.typesetting import plain
+from whodid.learn.features.lexicon import Lexicon
 from whodid.pipeline.inputs import Input, batches, require_layers, require_words, sentences_of
 from whodid.pipeline.language import judged
 from whodid.pipeline.spans import SPANS, with_tree_spans
 from whodid.pipeline.stages import restore_stage, store_stages
+from whodid.runtime.paths import FilePath
+from whodid.runtime.storage import FAULTS, damaged, load_folder, save_folder
+from whodid.runtime.threads import Workers, thread_count
 
 if TYPE_CHECKING:
     from whodid.pipeline.explanation import Explanation

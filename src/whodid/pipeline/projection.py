@@ -3,9 +3,6 @@
 import logging
 from collections.abc import Iterator
 
-from whodid.core.files import FilePath
-from whodid.core.guard import one_run
-from whodid.core.progress import track
 from whodid.core.sentence import Sentence
 from whodid.crosslingual.linking import Linking, check_share
 from whodid.crosslingual.links import Alignments
@@ -14,6 +11,9 @@ from whodid.crosslingual.projection import project_sentence
 from whodid.pipeline.english import english
 from whodid.pipeline.inputs import require_layers
 from whodid.pipeline.model import Model
+from whodid.runtime.guard import one_run
+from whodid.runtime.paths import FilePath
+from whodid.runtime.progress import track
 
 logger = logging.getLogger(__name__)
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from whodid.core.checkpoints import checkpoints_in
-from whodid.core.dask_cluster import joined
-from whodid.core.files import FilePath, cannot_write
-from whodid.core.resuming import Progress, digest_of_files
 from whodid.core.sentence import ALL_LAYERS, Sentence
+from whodid.runtime.checkpoints import checkpoints_in
+from whodid.runtime.dask_cluster import joined
+from whodid.runtime.paths import FilePath, cannot_write
+from whodid.runtime.resuming import Progress, digest_of_files
 
 
 @dataclass(frozen=True)

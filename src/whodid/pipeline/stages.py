@@ -5,7 +5,7 @@ from importlib import import_module
 
 from whodid.core.annotator import Annotator, Stored
 from whodid.core.errors import WhodidError
-from whodid.features.lexicon import Lexicon
+from whodid.learn.features.lexicon import Lexicon
 
 # Each is imported only when met, so that an encoder model never loads Numba.
 _TEMPLATE_STAGES = {

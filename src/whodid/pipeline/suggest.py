@@ -11,11 +11,8 @@ from dataclasses import replace
 from functools import partial
 
 from whodid.core.errors import WhodidError, one_of
-from whodid.core.files import FilePath
 from whodid.core.limits import LONGEST_SENTENCE
-from whodid.core.progress import track
 from whodid.core.sentence import Sentence
-from whodid.core.threads import Workers
 from whodid.formats import open_corpus
 from whodid.formats.unchecked import as_unchecked, is_unchecked
 from whodid.pipeline.english import english
@@ -23,6 +20,9 @@ from whodid.pipeline.inputs import Input, batches, require_layers, require_words
 from whodid.pipeline.model import Model
 from whodid.pipeline.selection import Doubt, choose, doubt_of
 from whodid.roles.shared import SharedRoles
+from whodid.runtime.paths import FilePath
+from whodid.runtime.progress import track
+from whodid.runtime.threads import Workers
 
 logger = logging.getLogger(__name__)
 

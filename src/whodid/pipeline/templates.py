@@ -6,13 +6,11 @@ from dataclasses import dataclass, replace
 
 from whodid.core.annotator import Annotator
 from whodid.core.errors import WhodidError, one_of
-from whodid.core.files import FilePath
 from whodid.core.sentence import Sentence
-from whodid.core.threads import Workers
-from whodid.features.featurizer import Featurizer
-from whodid.features.lexicon import Lexicon
-from whodid.features.template_files import TemplateSet, properties_read
-from whodid.features.voice import Voice
+from whodid.learn.features.featurizer import Featurizer
+from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.features.template_files import TemplateSet, properties_read
+from whodid.learn.features.voice import Voice
 from whodid.pipeline.inputs import batches
 from whodid.pipeline.splitting import held_out_slice
 from whodid.roles.edges import train_edges
@@ -25,6 +23,8 @@ from whodid.roles.rolesets import Rolesets
 from whodid.roles.scorer import FACTORS
 from whodid.roles.senses import train_senses
 from whodid.roles.training import RoleTraining, refit_roles, train_roles, with_likeliest_heads
+from whodid.runtime.paths import FilePath
+from whodid.runtime.threads import Workers
 from whodid.syntax.dmv import DEFAULT, PLAIN, train_grammar
 
 logger = logging.getLogger(__name__)

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from whodid.core.annotator import Annotator
 from whodid.core.errors import Place, WhodidError, one_of
-from whodid.core.files import FilePath
 from whodid.core.limits import check_lengths, check_roles
-from whodid.features.voice import Voice
+from whodid.learn.features.voice import Voice
 from whodid.pipeline.inputs import require_layers
 from whodid.pipeline.model import Model, load
 from whodid.pipeline.running import Running
@@ -27,6 +26,7 @@ from whodid.pipeline.training_data import (
 )
 from whodid.roles.descriptions import Descriptions
 from whodid.roles.rolesets import Rolesets
+from whodid.runtime.paths import FilePath
 
 if TYPE_CHECKING:
     from whodid.neural import EncoderLabeller

@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whodid import formats
-from whodid.clusters import cluster, read_paths
-from whodid.core.checkpoints import remembered
 from whodid.core.errors import Place, WhodidError
-from whodid.core.files import FilePath, display_name
 from whodid.core.sentence import Sentence
-from whodid.formats.column_reader import is_read_from_predicted_columns
+from whodid.formats.columns.reader import is_read_from_predicted_columns
 from whodid.formats.unchecked import checked_only
+from whodid.learn.clusters import cluster, read_paths
 from whodid.pipeline.inputs import require_layers, require_words
 from whodid.roles.shared import SharedRoles, with_joint_labels
 from whodid.roles.subtrees import spans_to_heads
+from whodid.runtime.checkpoints import remembered
+from whodid.runtime.paths import FilePath, display_name
 
 logger = logging.getLogger(__name__)
 

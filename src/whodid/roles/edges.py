@@ -9,16 +9,16 @@ import numpy as np
 from whodid.core.annotator import Stored, checked_strings
 from whodid.core.arrays import Ints, Scores, bounds, runs
 from whodid.core.sentence import Frame, Sentence
-from whodid.core.threads import Workers
-from whodid.features.corpus import Corpus
-from whodid.features.featurizer import Dropout, Features, Featurizer
-from whodid.features.lexicon import Lexicon
-from whodid.features.template_files import built_in
 from whodid.inference.decoding import choose_spans
 from whodid.learn.adagrad import AdaGrad, Problem, fit
+from whodid.learn.features.corpus import Corpus
+from whodid.learn.features.featurizer import Dropout, Features, Featurizer
+from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.features.template_files import built_in
 from whodid.learn.sparse import Gradient
 from whodid.learn.weights import Weights, gradient_of, room_for
 from whodid.roles.layout import role_inventory
+from whodid.runtime.threads import Workers
 
 # A candidate edge is seen from the argument's head and from the predicate.
 _FACTORS = ("from-head", "from-predicate")

@@ -8,10 +8,10 @@ import numpy as np
 
 from whodid.core.arrays import Floats, Ints, Scores, bounds
 from whodid.core.sentence import Sentence, Span
-from whodid.features.extraction import Pairs
-from whodid.features.featurizer import Features
-from whodid.features.readable import Readable
 from whodid.inference.roles import NO_ROLE
+from whodid.learn.features.extraction import Pairs
+from whodid.learn.features.featurizer import Features
+from whodid.learn.features.readable import Readable
 from whodid.learn.weights import Weights
 from whodid.roles.decoder import RoleDecoder
 from whodid.roles.model import RoleModel

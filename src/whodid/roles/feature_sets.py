@@ -9,17 +9,17 @@ import numpy as np
 
 from whodid.core.arrays import runs
 from whodid.core.errors import Place, WhodidError
-from whodid.core.files import FilePath
 from whodid.core.sentence import Sentence
-from whodid.features.lexicon import Lexicon
-from whodid.features.program import hash_text
-from whodid.features.selection import Observations, Selector
-from whodid.features.template_files import TemplateSet, built_in, read_templates, reads_verbs
-from whodid.features.verbs import Verbs
-from whodid.features.voice import Voice
+from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.features.program import hash_text
+from whodid.learn.features.selection import Observations, Selector
+from whodid.learn.features.template_files import TemplateSet, built_in, read_templates, reads_verbs
+from whodid.learn.features.verbs import Verbs
+from whodid.learn.features.voice import Voice
 from whodid.roles.layout import GoldRoles, Layout, role_inventory
 from whodid.roles.rolesets import Rolesets
 from whodid.roles.scorer import FACTORS
+from whodid.runtime.paths import FilePath
 
 # Each set, with the selection that it gets unless told otherwise.
 NAMED_SETS = {

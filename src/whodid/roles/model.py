@@ -8,9 +8,9 @@ import numpy as np
 
 from whodid.core.annotator import Belief, Stored, checked_numbers
 from whodid.core.sentence import Sentence
-from whodid.features.featurizer import Featurizer
-from whodid.features.lexicon import Lexicon
 from whodid.inference.trees import best_trees
+from whodid.learn.features.featurizer import Featurizer
+from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.weights import Weights
 from whodid.roles.decoder import RoleDecoder
 from whodid.roles.scorer import FACTORS, Examples, TemplateScorer

@@ -8,12 +8,12 @@ import numpy as np
 
 from whodid.core.annotator import Stored, checked_strings
 from whodid.core.sentence import Frame, Sentence
-from whodid.core.threads import Workers
-from whodid.features.featurizer import Featurizer
-from whodid.features.lexicon import Lexicon
-from whodid.features.template_files import built_in
 from whodid.learn.adagrad import AdaGrad
-from whodid.learn.chooser import Chooser, Questions, train_chooser
+from whodid.learn.features.featurizer import Featurizer
+from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.features.template_files import built_in
+from whodid.learn.maxent import Chooser, Questions, train_chooser
+from whodid.runtime.threads import Workers
 
 _SETTINGS = AdaGrad(epochs=10, batch_size=128, rate=0.15, floor=0.1, l2=0.1, dropout=0.2)
 

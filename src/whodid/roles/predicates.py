@@ -13,15 +13,15 @@ from whodid.core.arrays import Bools, Doubles, Ints, bounds
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Frame, Predicate, Sentence
 from whodid.core.tags import is_verb
-from whodid.core.threads import Workers
-from whodid.features.corpus import Corpus
-from whodid.features.featurizer import Featurizer
-from whodid.features.lexicon import Lexicon
-from whodid.features.template_files import built_in
 from whodid.inference.roles import softmax
 from whodid.learn.adagrad import AdaGrad
-from whodid.learn.chooser import Chooser, Questions, train_chooser
+from whodid.learn.features.corpus import Corpus
+from whodid.learn.features.featurizer import Featurizer
+from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.features.template_files import built_in
+from whodid.learn.maxent import Chooser, Questions, train_chooser
 from whodid.roles.gaps import Marking
+from whodid.runtime.threads import Workers
 
 _SETTINGS = AdaGrad(batch_size=1024, rate=0.15, floor=0.1, l2=0.3, dropout=0.2)
 _WORDS_TO_SEE = 400_000

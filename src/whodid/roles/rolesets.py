@@ -7,9 +7,9 @@ from itertools import chain
 from typing import NamedTuple, Self
 
 from whodid.core.annotator import Stored, checked_strings
-from whodid.core.files import FilePath
 from whodid.core.sentence import Frame, Sentence
 from whodid.formats.propbank import Alias, Role, Roleset, read_rolesets
+from whodid.runtime.paths import FilePath
 
 CREDIT = (
     "Derived from PropBank frame files, without their examples. The English frame files "

@@ -8,11 +8,11 @@ import numpy as np
 
 from whodid.core.arrays import Bools, Floats, Ints, Scores, batches_of, bounds, runs
 from whodid.core.sentence import Sentence
-from whodid.features.corpus import Corpus
-from whodid.features.extraction import Pairs
-from whodid.features.featurizer import Dropout, Features, Featurizer
-from whodid.features.pruning import kept_pairs
 from whodid.inference.roles import NO_ROLE, LatentTree, Potentials, marginals
+from whodid.learn.features.corpus import Corpus
+from whodid.learn.features.extraction import Pairs
+from whodid.learn.features.featurizer import Dropout, Features, Featurizer
+from whodid.learn.features.pruning import kept_pairs
 from whodid.learn.weights import Weights
 from whodid.roles.layout import Layout
 

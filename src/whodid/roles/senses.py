@@ -10,13 +10,13 @@ import numpy as np
 
 from whodid.core.annotator import Stored, checked_strings
 from whodid.core.sentence import Sentence
-from whodid.core.threads import Workers
-from whodid.features.featurizer import Featurizer
-from whodid.features.lexicon import Lexicon
 from whodid.learn.adagrad import AdaGrad
-from whodid.learn.chooser import Chooser, Questions, train_chooser
-from whodid.learn.rewriting import Rewriter
+from whodid.learn.features.featurizer import Featurizer
+from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.maxent import Chooser, Questions, train_chooser
+from whodid.learn.suffix_rules import Rewriter
 from whodid.roles.layout import Layout
+from whodid.runtime.threads import Workers
 
 SETTINGS = AdaGrad(epochs=6, batch_size=256, rate=0.1, l2=0.3, dropout=0.2)
 

@@ -8,10 +8,9 @@ import numpy as np
 
 from whodid.core.arrays import Floats, Ints, Scores, bounds
 from whodid.core.sentence import Argument, Sentence
-from whodid.core.threads import Workers
-from whodid.features.featurizer import Dropout, Featurizer
 from whodid.inference.roles import NO_ROLE, Gaps, loss_and_gradient
 from whodid.learn.adagrad import AdaGrad, Problem, fit
+from whodid.learn.features.featurizer import Dropout, Featurizer
 from whodid.learn.sparse import Gradient
 from whodid.learn.weights import Weights, gradient_of, room_for
 from whodid.roles.decoder import RoleDecoder, seldom_repeats_core_roles
@@ -19,6 +18,7 @@ from whodid.roles.gaps import Listing, is_blank, two_sided_only
 from whodid.roles.layout import GoldRoles, role_inventory, role_odds
 from whodid.roles.model import RoleModel
 from whodid.roles.scorer import Examples, TemplateScorer, tables
+from whodid.runtime.threads import Workers
 
 logger = logging.getLogger(__name__)
 

@@ -14,14 +14,14 @@ import numpy as np
 
 from whodid.core.annotator import Stored
 from whodid.core.arrays import Doubles
-from whodid.core.checkpoints import remembered
 from whodid.core.errors import WhodidError
 from whodid.core.limits import LONGEST_SENTENCE, check_lengths
-from whodid.core.progress import track
 from whodid.core.sentence import Sentence
 from whodid.core.tags import is_punctuation
-from whodid.core.threads import Workers
 from whodid.inference.valence import Batch, Rules, best_trees, expected_counts, pack, zero_rules
+from whodid.runtime.checkpoints import remembered
+from whodid.runtime.progress import track
+from whodid.runtime.threads import Workers
 from whodid.syntax.word_classes import SOURCES, WordClasses
 
 logger = logging.getLogger(__name__)

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from whodid.core.annotator import Annotator
-from whodid.core.pool import spread
 from whodid.core.sentence import Sentence
+from whodid.runtime.parallel import spread
 
 # In folds' worth of sentences. Holding out a longer document whole leaves too little to learn from.
 _LONGEST_DOCUMENT = 1.5

@@ -8,8 +8,8 @@ from typing import Self
 
 from whodid.core.annotator import Stored, checked_strings
 from whodid.core.sentence import Sentence
-from whodid.features.lexicon import Lexicon
-from whodid.learn.rewriting import Rewriter
+from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.suffix_rules import Rewriter
 from whodid.syntax.stage import Training, having, values_of, with_values
 
 

@@ -14,11 +14,11 @@ from whodid.core.annotator import Stored
 from whodid.core.arrays import Floats, Ints, batches_of, bounds, runs
 from whodid.core.limits import MOST_LABELS, check_lengths
 from whodid.core.sentence import Sentence
-from whodid.features.corpus import Corpus, one_to_one
-from whodid.features.featurizer import Dropout, Features, Featurizer
-from whodid.features.lexicon import Lexicon
 from whodid.inference.trees import Heads, Siblings, arc_bounds, best_trees, tree_marginals
 from whodid.learn.adagrad import AdaGrad, Problem, fit
+from whodid.learn.features.corpus import Corpus, one_to_one
+from whodid.learn.features.featurizer import Dropout, Features, Featurizer
+from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.sparse import Gradient
 from whodid.learn.weights import NEGLIGIBLE_SLOPE, Weights, gradient_of, room_for
 from whodid.syntax.stage import ROOM, Training, having

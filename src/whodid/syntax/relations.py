@@ -8,10 +8,10 @@ import numpy as np
 
 from whodid.core.annotator import Stored
 from whodid.core.sentence import Sentence
-from whodid.features.featurizer import Featurizer
-from whodid.features.lexicon import Lexicon
 from whodid.learn.adagrad import AdaGrad
-from whodid.learn.chooser import Chooser, Questions, train_chooser
+from whodid.learn.features.featurizer import Featurizer
+from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.maxent import Chooser, Questions, train_chooser
 from whodid.syntax.stage import UNKNOWN, Training, having, values_of, with_values
 
 _SETTINGS = AdaGrad(epochs=3, batch_size=256, rate=0.1, floor=0.1, l2=0.1, dropout=0.2)

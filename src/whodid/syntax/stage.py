@@ -6,11 +6,11 @@ from itertools import islice
 from typing import Any
 
 from whodid.core.sentence import WORD_LAYERS, Sentence
-from whodid.core.threads import Workers
-from whodid.features.featurizer import Featurizer
-from whodid.features.lexicon import Lexicon
-from whodid.features.template_files import built_in
 from whodid.learn.adagrad import AdaGrad
+from whodid.learn.features.featurizer import Featurizer
+from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.features.template_files import built_in
+from whodid.runtime.threads import Workers
 
 UNKNOWN = "_"  # predicted where training gave no example to go by
 

@@ -9,8 +9,8 @@ from whodid.core.annotator import Annotator, Stored
 from whodid.core.errors import Place, WhodidError
 from whodid.core.limits import check_lengths
 from whodid.core.sentence import Sentence
-from whodid.core.threads import Workers
-from whodid.features.lexicon import Lexicon
+from whodid.learn.features.lexicon import Lexicon
+from whodid.runtime.threads import Workers
 from whodid.syntax.jackknife import jackknife
 from whodid.syntax.lemmatizer import train_lemmatizer
 from whodid.syntax.morphology import train_morphology

@@ -12,12 +12,12 @@ from whodid.core.annotator import Stored, checked_strings
 from whodid.core.arrays import Ints, batches_of, bounds, runs
 from whodid.core.limits import MOST_LABELS
 from whodid.core.sentence import Sentence
-from whodid.features.corpus import Corpus, one_to_one
-from whodid.features.featurizer import Dropout, Features, Featurizer
-from whodid.features.lexicon import Lexicon
 from whodid.inference.chain import best_paths
 from whodid.learn.adagrad import AdaGrad, Problem, fit
 from whodid.learn.crf import chain_loss, transitions
+from whodid.learn.features.corpus import Corpus, one_to_one
+from whodid.learn.features.featurizer import Dropout, Features, Featurizer
+from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.sparse import Gradient
 from whodid.learn.weights import NEGLIGIBLE_SLOPE, Weights, room_for
 from whodid.syntax.stage import (

@@ -1,6 +1,0 @@
-"""Brown clusters. Only calling `cluster` imports Numba."""
-
-from whodid.clusters.brown import cluster
-from whodid.clusters.paths import ClusteredWord, read_paths, write_paths
-
-__all__ = ["ClusteredWord", "cluster", "read_paths", "write_paths"]

@@ -1,0 +1,1 @@
+"""Formats with a row for each word: the CoNLL family, and BIO tags."""

@@ -1,0 +1,1 @@
+"""JSON Lines, ours and other tools'."""

@@ -1,0 +1,95 @@
+"""Writing JSON Lines."""
+
+import json
+from collections.abc import Iterable, Iterator
+
+from whodid.core.errors import WhodidError
+from whodid.core.sentence import Argument, Frame, Predicate, Sentence
+from whodid.formats.base import Output
+from whodid.formats.jsonl.line import Json
+from whodid.formats.jsonl.reader import (
+    ARGUMENT_KEYS,
+    FRAME_KEYS,
+    PREDICATE_KEYS,
+    SENTENCE_KEYS,
+    Leftovers,
+)
+from whodid.formats.losses import lost_columns
+from whodid.formats.penn.brackets import bracketed
+
+
+def write_jsonl(sentences: Iterable[Sentence], out: Output) -> Iterator[str]:
+    for sentence in sentences:
+        out.drop(*lost_columns(sentence))
+        if sentence.phrases is not None and "phrases" in (sentence.extra or ()):
+            out.drop("the input's own key 'phrases'")
+        yield as_json(_line(sentence), sentence) + "\n"
+
+
+def as_json(value: Json, sentence: Sentence) -> str:
+    try:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False, default=_plain)
+    except (TypeError, ValueError) as error:
+        raise WhodidError(
+            f"this sentence cannot be written as JSON ({error})",
+            "Keep to strings, finite numbers, lists and dictionaries",
+            sentence.place,
+        ) from None
+
+
+def _plain(value: object) -> object:
+    if hasattr(value, "tolist"):  # NumPy's numbers and arrays
+        return value.tolist()
+    raise TypeError(f"it holds a {type(value).__name__}")
+
+
+def _line(sentence: Sentence) -> Json:
+    line = dict(sentence.extra or {})
+    numbered = line.pop("document", None)
+    line |= _values(sentence, SENTENCE_KEYS)
+    if numbered is not None and str(numbered) == sentence.document:
+        line["document"] = numbered
+    if sentence.entities is not None:
+        line["entities"] = sentence.entities
+    if sentence.phrases is not None:
+        line["phrases"] = bracketed(sentence)
+    kept = sentence._source.frames if isinstance(sentence._source, Leftovers) else []
+    old = {frame["predicate"]["index"]: frame for frame in kept}
+    if sentence.frames is not None:
+        line["frames"] = [_frame(f, old.get(f.predicate.index, {})) for f in sentence.frames]
+    elif "verbs" in line:
+        line["frames"] = None  # or its own key would be read back as frames
+    return line
+
+
+def _frame(frame: Frame, old: Json) -> Json:
+    """Unknown keys stay with their predicate, and with an argument that has not changed."""
+    candidates = list(old.get("arguments") or ())
+    arguments = []
+    for argument in frame.arguments:
+        identity = [argument.role, argument.head, argument.span and list(argument.span)]
+        same = [
+            c for c in candidates if [c.get(key) for key in ("role", "head", "span")] == identity
+        ]
+        if same:
+            candidates.remove(same[0])
+        arguments.append(_piece(argument, ARGUMENT_KEYS, same[0] if same else {}))
+    predicate = _piece(frame.predicate, PREDICATE_KEYS, old.get("predicate", {}))
+    unknown = {key: value for key, value in old.items() if key not in FRAME_KEYS}
+    gaps = {key: value for key in ("partial", "no_role") if (value := getattr(frame, key))}
+    return {"predicate": predicate, "arguments": arguments} | gaps | unknown
+
+
+def _piece(piece: Predicate | Argument, known: Iterable[str], old: Json) -> Json:
+    values = _values(piece, known)
+    if values.get("particles") == ():
+        del values["particles"]
+    if piece.start is None and "start" in old:
+        values |= {key: old[key] for key in ("text", "start", "end") if key in old}
+        values = {key: values[key] for key in known if key in values}
+    return values | {key: value for key, value in old.items() if key not in known}
+
+
+def _values(owner: object, keys: Iterable[str]) -> Json:
+    values = ((key, getattr(owner, key)) for key in keys)
+    return {key: value for key, value in values if value is not None and value is not False}

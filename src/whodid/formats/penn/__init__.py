@@ -1,0 +1,1 @@
+"""Constituent trees in Penn brackets."""

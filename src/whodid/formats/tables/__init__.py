@@ -1,0 +1,1 @@
+"""Frames as rows of a table."""

@@ -1,0 +1,1 @@
+"""Raw text: its language, its sentences and its words."""

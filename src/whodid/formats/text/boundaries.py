@@ -1,0 +1,181 @@
+"""Where sentences end: at punctuation, and at line breaks that are not mere wrapping."""
+
+# ruff: noqa: SIM905
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import regex
+
+from whodid.formats.text.words import FACE, TITLES
+
+# Words that are capitalized only at the start of a sentence.
+_OPENERS = frozenset(
+    "A After All Also Although An And Any Are As At Because But By Can Could Did Do Does For From "
+    "He Her Here His How However If In Is It Its Just Let Many Most My No Not Now On Our Please "
+    "She Since So Some Thank Thanks That The Their Then There These They This Those To We What "
+    "When Where Which While Who Why With Would Yes Yet You Your".split()
+)
+_UNFINISHED = regex.compile(r"(?:\b(?:an?|the|of|and|or|but|my|your|our|their|its|than)|\w-)$")
+_SURE_STOPS = "。！？｡؟۔।॥։።፧\u037e"  # of other scripts, where they have no second use
+_STOP = regex.compile(rf"[.!?…{_SURE_STOPS}]+")
+_STOP_IN_LINE = regex.compile(rf"""[.!?{_SURE_STOPS}]["'”’)]*+(?!\S)""")
+_TYPED_STOP = regex.compile(r"\p{Greek}{2};|\p{Armenian}{2}:")  # as keyboards give those two
+_LIST_ITEM = regex.compile(r"\s*+(?:[-*+•◦▪‣]|\#{1,6}|\(?\d\d?[.)]|\(?[a-z]\))\s")
+_HEADING = regex.compile(r"#{1,6}\s")
+_LABEL = regex.compile(r"\s*+(?:\S.{0,40}?(?::\s|\s\s|\t|\s-\s)|[-*+•◦▪‣]\s|\(?\w\w?[.)]\s)\s*+")
+_CLOSERS = frozenset([*")]}”’»」』）", "-RRB-", "-RSB-", "-RCB-", "-rrb-", "-rsb-", "-rcb-"])
+_TWO_WAY = frozenset("“«”»")  # what opens a quotation in one language closes it in another
+_QUOTES = frozenset(['"', "'", "''"])
+_BACKTICKS = {"'": "`", "''": "``"}
+_NARROWEST_PAGE = 30  # below this, a line's length says nothing about wrapping
+_WIDEST_PAGE = 200  # above this, a line is a paragraph
+_FEWEST_WRAPPED = 3  # words in a line that a hanging indent carries on
+_LONGEST_TRAIL = 8  # closing marks and emoji after a full stop
+_FULL = 0.75  # the share of the page that a wrapped line and its next word fill
+
+
+class Word(NamedTuple):
+    """`text` is the plain form of what is `written`, and `gap` the text since the last word.
+
+    `opens` means that the layout starts a sentence.
+    """
+
+    text: str
+    written: str
+    start: int
+    line: int
+    gap: str
+    opens: bool
+
+
+def opening_lines(lines: Sequence[str]) -> Iterator[bool]:
+    """For each of a paragraph's lines after the first, whether it must start a sentence."""
+    lines = [line.rstrip() for line in lines]
+    width = max(map(len, lines))
+    firsts = [next(iter(line.split(maxsplit=1)), "") for line in lines]
+    full = [
+        len(line) + 1 + len(first) > _FULL * width and width <= _WIDEST_PAGE
+        for line, first in zip(lines, firsts[1:], strict=False)
+    ]
+    stops = sum(bool(_STOP_IN_LINE.search(line)) for line in lines)
+    lower = sum(first[:1].islower() for first in firsts[1:])
+    if len(lines) <= 3:
+        listed = not stops and (not lower or firsts[0][:1].islower())
+    else:
+        mostly_full = width >= _NARROWEST_PAGE and sum(full) >= 0.8 * len(full)
+        capitalized = 4 * lower < len(full)
+        unpunctuated = 8 * stops < len(lines)
+        listed = (capitalized and (unpunctuated or not mostly_full)) or (
+            unpunctuated and not (mostly_full and stops)
+        )
+    hanging = 0  # the indent of the lines that carry on the one above them
+    for (above, line), first, filled in zip(pairwise(lines), firsts[1:], full, strict=True):
+        was_hanging, hanging = hanging, _hanging_indent(above, line, hanging, filled=filled)
+        if _LIST_ITEM.match(line) or _HEADING.match(above):
+            yield True
+        elif hanging or _UNFINISHED.search(above[-8:]):
+            yield False
+        elif _indent(line) < was_hanging:
+            yield True
+        elif listed:
+            yield not (above.endswith(",") and first not in _OPENERS)
+        elif first[:1].islower():
+            yield False
+        elif width < _NARROWEST_PAGE:
+            yield first in _OPENERS
+        else:
+            yield not filled
+
+
+def _indent(line: str) -> int:
+    return len(line[: len(line) - len(line.lstrip())].expandtabs())
+
+
+def _hanging_indent(above: str, line: str, hanging: int, *, filled: bool) -> int:
+    """The line's indent if it carries on the line above, or 0. An outline's short lines do not."""
+    indent = _indent(line)
+    if not indent or not filled or (indent != hanging and indent <= _indent(above)):
+        return 0
+    label = _LABEL.match(above)
+    if label and len(label[0].expandtabs()) == indent:
+        return indent if len(above[label.end() :].split()) >= _FEWEST_WRAPPED else 0
+    is_wrapped = len(above.split()) >= _FEWEST_WRAPPED and not above.endswith(":")
+    if indent == hanging:
+        return indent if is_wrapped else 0
+    return (
+        indent
+        if is_wrapped and len(above) >= _NARROWEST_PAGE and line.lstrip()[:1].islower()
+        else 0
+    )
+
+
+def ends_before(words: Sequence[Word], word: Word, after: Word | None) -> bool:
+    """Whether punctuation ends the sentence `words` before `word`, which `after` follows."""
+    last = words[-1].text
+    if last.isalnum() or last == "," or (last[-1].isalnum() and len(last) > 2):
+        return False
+    stop = len(words) - 1
+    while stop > max(0, len(words) - _LONGEST_TRAIL) and _trails(words[stop]):
+        stop -= 1
+    mark, first = words[stop].text, word.text[0]
+    if not _STOP.fullmatch(mark):
+        if stop and _TYPED_STOP.fullmatch(words[stop - 1].text[-2:] + mark):
+            return first.isupper()
+        if FACE.fullmatch(last):
+            return stop > 0 and first.isupper() and word.text in _OPENERS
+        if not is_abbreviation(mark) or mark[:-1].lower() in TITLES:
+            return False
+        if mark.lower() == "etc.":
+            return first.isupper()
+        return word.text in _OPENERS and not (len(mark) == 2 and word.text == "A")
+    if stop == 0 or (stop == 1 and words[0].text.isdecimal()):  # a list's "1."
+        return False
+    if first in ",;:" and not FACE.fullmatch(word.text):
+        return False
+    if _STOP.fullmatch(word.text) or _closes(words, word, after):
+        return False
+    if mark[-1] in _SURE_STOPS:
+        return True
+    if not word.gap:
+        return word.text.istitle() and ".." not in mark
+    if "\n" in word.gap or "\r" in word.gap:
+        return not first.islower() or (mark == last and ".." not in mark)
+    if ".." in mark or "…" in mark:
+        return first.isupper()
+    if last != mark and not FACE.fullmatch(last):  # as in: "Why?" she asked.
+        return not first.islower() and (mark == "." or not _is_speaker(word, after))
+    return True
+
+
+def is_abbreviation(word: str) -> bool:
+    return word.endswith(".") and word[0].isalpha()
+
+
+def _trails(word: Word) -> bool:
+    text = word.text
+    if text in _TWO_WAY and not word.gap:
+        return True
+    return text in _CLOSERS or text in _QUOTES or bool(FACE.fullmatch(text))
+
+
+def _closes(words: Sequence[Word], word: Word, after: Word | None) -> bool:
+    """Whether a word after a full stop still belongs to that sentence."""
+    if word.text in _TWO_WAY and after and not after.gap and after.text[0].isalnum():
+        return False
+    if word.text not in _QUOTES:
+        return _trails(word) and not ("\n" in word.gap or "\r" in word.gap)
+    if not word.gap:
+        return True
+    stands_alone = after is None or bool(after.gap) or after.opens
+    texts = [earlier.text for earlier in words]
+    if word.text == "''" and "\n" not in word.gap:  # a treebank opens with ``, maybe sentences ago
+        return stands_alone
+    is_open = _BACKTICKS.get(word.text) in texts or texts.count(word.text) % 2 == 1
+    return stands_alone and is_open
+
+
+def _is_speaker(word: Word, after: Word | None) -> bool:
+    verbs = ("said", "asked", "cried", "shouted", "replied")
+    return word.text not in _OPENERS and after is not None and after.text in verbs

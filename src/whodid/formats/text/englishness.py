@@ -1,0 +1,122 @@
+"""Whether one sentence is plainly English, or plainly not, by what is known of English alone."""
+
+from collections.abc import Sequence
+from enum import Enum
+from functools import lru_cache
+from itertools import accumulate
+from math import log
+
+import regex
+
+from whodid.formats.text.vocabulary import ranks, spelling_log_probability
+
+# Evidence is a log likelihood ratio of English to some other language, bounded for each word.
+_MOST, _LEAST = 4.0, -3.0
+_LEAST_IF_KNOWN = -1.0
+_PLAINLY_FOREIGN, _PLAINLY_ENGLISH = -6.0, 2.0
+_ENGLISH_STRETCH = 12.0  # some five words in a row
+_FEWEST_FOREIGN = 3  # different words
+_MOST_WORDS = 1000  # judged at each end of a longer sentence
+_LONGEST_WORD = 40
+_LETTER_ELSEWHERE = -2.7  # the log probability of a letter in another language
+_UNKNOWN = -2.0  # for a word that the list lacks, before its spelling is weighed
+
+_WORD = regex.compile(r"[\p{L}\p{M}]++(?:[-‐‑'’:·\u200c\u200d][\p{L}\p{M}]++)*+['’]?")
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}\p{Tibetan}]{1,3}")
+_CODE = regex.compile(r"[={}<>|\\_`$*\[\]]|^--?[a-z]|^&&?$|[a-z]{2}\.[a-z]{2}")
+_IN_NAMES = frozenset(["van der", "van den", "van de", "de la", "de los", "de las"])
+_CLITICS = frozenset(["n't", "'s", "'m", "'d", "'ll", "'re", "'ve"])
+QUOTES = frozenset(['"', "“", "”", "„", "«", "»", "``", "''", "‘", "’", "'"])
+
+
+class Verdict(Enum):
+    ENGLISH, FOREIGN, UNTOLD = range(3)
+
+
+def verdict_on(words: Sequence[str]) -> Verdict:
+    """Names, numbers and code tell nothing, and a short line too little."""
+    if len(words) > 2 * _MOST_WORDS:
+        words = [*words[:_MOST_WORDS], *words[-_MOST_WORDS:]]
+    evidence, foreign = _weighed(words)
+    total = sum(evidence)
+    if total >= _PLAINLY_ENGLISH:
+        return Verdict.ENGLISH
+    # Commands, headings and chat have no full stop and no accents, and many odd words.
+    is_bare = all(map(str.isascii, words)) and not _has_stop(words)
+    if total > _PLAINLY_FOREIGN * (1 + is_bare) or foreign < _FEWEST_FOREIGN * (1 + is_bare):
+        return Verdict.UNTOLD
+    best_stretch = max(accumulate(evidence, lambda run, more: max(run, 0) + more))
+    if best_stretch >= _ENGLISH_STRETCH or _unquoted(words, evidence) >= _PLAINLY_ENGLISH:
+        return Verdict.ENGLISH
+    return Verdict.FOREIGN
+
+
+def _weighed(words: Sequence[str]) -> tuple[list[float], int]:
+    """Each word's evidence, and how many different words speak against English."""
+    is_shouted = _has_stop(words) and all(word == word.upper() for word in words)
+    evidence, foreign = [], {}
+    for at, word in enumerate(words):
+        weight, count = _evidence(word[:_LONGEST_WORD].lower())
+        if word != word.lower() and not is_shouted:
+            weight = weight / 2 if at == 0 else max(weight, 0) / 3
+        elif weight < 0 and at and word.isascii() and _tells_nothing(words, at):
+            weight = 0
+        if weight < 0:
+            weight *= word not in foreign  # it is no odder the second time
+            foreign[word] = count
+        evidence.append(weight)
+    return evidence, sum(foreign.values())
+
+
+def _has_stop(words: Sequence[str]) -> bool:
+    return any(word.endswith((".", "!", "?")) for word in words[-2:])
+
+
+def _tells_nothing(words: Sequence[str], at: int) -> bool:
+    """An item in a list, a unit after its number, or part of a name such as "Juan de la Cruz"."""
+    before, word, *after = words[at - 1 : at + 2]
+    for first in (at - 1, at):
+        if first and " ".join(words[first : first + 2]) in _IN_NAMES:
+            return words[first - 1].istitle() and "".join(words[first + 2 : first + 3]).istitle()
+    if before == ",":
+        return after in ([], [","], ["."], ["and"], ["or"])
+    return before[-1:].isdigit() and len(word) <= 3
+
+
+@lru_cache(maxsize=1 << 14)
+def _evidence(word: str) -> tuple[float, int]:
+    """With the number of words that it stands for: several in a script without spaces."""
+    if word.replace("’", "'") in _CLITICS or _CODE.search(word):
+        return _MOST / 2, 1
+    if not _WORD.fullmatch(word):
+        return 0.0, 1
+    if not word.isascii():
+        count = len(_UNSPACED.findall(word)) or 1
+        return _LEAST * count, count
+    if not word.isalpha():
+        parts = [_evidence(part)[0] for part in regex.findall("[a-z]+", word)]
+        return sum(parts) / len(parts), 1
+    if len(word) == 1:
+        return 0.0, 1
+    if rank := ranks().get(word):
+        # Zipf's law, against a language whose words of this length are all equally likely.
+        ratio = log(0.1 / rank) - log(0.05 / 5 ** min(len(word), 6))
+        # The shortest of the rare ones are mostly from foreign names, such as "de" and "los".
+        return max(_LEAST if len(word) <= 3 else _LEAST_IF_KNOWN, min(_MOST, ratio)), 1
+    swaps = (word[:k] + word[k + 1] + word[k] + word[k + 2 :] for k in range(len(word) - 1))
+    if len(word) > 3 and any(swap in ranks() for swap in swaps):
+        return 0.0, 1  # a slip of the fingers
+    # A rare term is still spelt like English.
+    ratio = _UNKNOWN + (spelling_log_probability(word) - _LETTER_ELSEWHERE * (len(word) + 1)) / 2
+    return max(_LEAST, min(0.0, ratio)), 1
+
+
+def _unquoted(words: Sequence[str], evidence: list[float]) -> float:
+    """The evidence outside quotation marks and before a colon."""
+    total, is_quoted = 0.0, False
+    for word, weight in zip(words, evidence, strict=True):
+        if word == ":" and not is_quoted:
+            break
+        is_quoted ^= word in QUOTES
+        total += 0 if is_quoted else weight
+    return total

@@ -1,0 +1,204 @@
+"""Raw text, as sentences whose words know their places in it."""
+
+import io
+import logging
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby, islice, pairwise
+
+from whodid.core.errors import Place
+from whodid.core.limits import LONGEST_SENTENCE
+from whodid.core.sentence import Sentence
+from whodid.formats.base import Input, Lines, Reader, Record
+from whodid.formats.text.boundaries import Word, ends_before, is_abbreviation, opening_lines
+from whodid.formats.text.languages import is_english
+from whodid.formats.text.margins import Line, without_margins
+from whodid.formats.text.scripts import require_spaces, splittable
+from whodid.formats.text.typesetting import HYPHENS, SOFT_HYPHEN, is_one_word, is_suspended
+from whodid.formats.text.words import is_prefix, split_words
+from whodid.runtime.files import is_text, length_in_file
+
+log = logging.getLogger(__name__)
+
+_LINES_AT_ONCE = 100  # of a paragraph: enough to judge its layout by
+_WORDS_HELD = 32
+
+
+def split_text(text: str, *, document: str | None = None) -> Iterator[Sentence]:
+    """Split text into sentences and words, with offsets in code points. Blank text has none."""
+    return _sentences(enumerate(io.StringIO(text, newline=""), 1), document, None)
+
+
+def split_document(text: str, place: Place) -> Iterator[Sentence]:
+    """The same for a text that stands whole on one line of a file."""
+    lines = ((place.line or 1, line) for line in io.StringIO(text, newline=""))
+    return _sentences(lines, None, place.file)
+
+
+def open_text(file: Input) -> Reader:
+    def records() -> Iterator[Record]:
+        """A line that is not text is a record by itself, and still counts in later offsets."""
+        reached = 0
+
+        def counted(lines: Lines) -> Lines:
+            nonlocal reached
+            for number, line in lines:
+                reached += length_in_file(line)
+                yield number, line
+
+        lines = splittable(file.raw(), file.name)
+        for is_good, run in groupby(lines, lambda line: is_text(line[1])):
+            if is_good:
+                yield from map(Record.of, _sentences(counted(run), None, file.name, reached))
+            else:
+                yield from (Record(x, Place(file.name, n), _nothing, 1) for n, x in counted(run))
+
+    return Reader(records, lambda: False)
+
+
+def _nothing(text: str, place: Place) -> list[Sentence]:
+    return []
+
+
+def line_sentences(
+    lines: Sequence[str], file: str | None, *, at_spaces: bool
+) -> Iterator[Sentence]:
+    """Exactly one sentence for each line, as parallel text needs. A blank line has no words."""
+    require_spaces(lines, file)
+    english = is_english(lines[:_LINES_AT_ONCE])
+    start = 0
+    for number, line in enumerate(lines, 1):
+        spaced = ((*found.span(), found[0]) for found in re.finditer(r"\S+", line))
+        words, reached = [], 0
+        for first, last, text in spaced if at_spaces else split_words(line, english=english):
+            gap = line[reached:first]
+            words.append(Word(text, line[first:last], start + first, number, gap, opens=False))
+            reached = last
+        if not words:
+            yield Sentence((), place=Place(file, number) if file else None)
+        else:
+            yield _sentence(words if at_spaces else _with_full_stop(words), None, file)
+        start += len(line) if file else 0
+
+
+def _sentences(
+    lines: Lines, document: str | None, file: str | None, start: int = 0
+) -> Iterator[Sentence]:
+    english = True
+    for passage, paragraph in groupby(without_margins(lines), _passage):
+        if passage is None:
+            start += sum(len(line.whole) for line in paragraph)
+            continue
+        placed = _Placed(paragraph, start, english)
+        for words in _group(placed, file):
+            yield _sentence(words, document, file)
+        start, english = placed.end, placed.english
+
+
+def _passage(line: Line) -> int | None:
+    return line.passage if line.text.strip() else None
+
+
+class _Placed:
+    """A paragraph's words. `end` is the offset that reading has reached, `english` its language."""
+
+    def __init__(self, lines: Iterator[Line], start: int, english: bool) -> None:
+        self._lines = lines
+        self.end = start
+        self.english = english
+
+    def __iter__(self) -> Iterator[Word]:
+        gap = ""
+        above: list[str] = []
+        held: list[Word] = []  # the last few, which the next line may complete
+        while block := list(islice(self._lines, _LINES_AT_ONCE)):
+            texts = [*above, *(line.text for line in block)]
+            openings = [False, *opening_lines(texts)][-len(block) :]
+            self.english = is_english(texts, otherwise=self.english)
+            above = texts[-_LINES_AT_ONCE // 2 :]
+            for line, opens in zip(block, openings, strict=True):
+                text, origin, reached = line.text, self.end + line.start, 0
+                gap += line.whole[: line.start]
+                for start, end, plain in split_words(text, english=self.english):
+                    gap += text[reached:start]
+                    word = Word(plain, text[start:end], origin + start, line.number, gap, opens)
+                    held.append(word)
+                    if not reached:
+                        held = _rejoined(held, self.english)
+                    elif len(held) > _WORDS_HELD:
+                        yield from held[:-2]
+                        del held[:-2]
+                    gap, reached, opens = "", end, False
+                gap += line.whole[line.start + reached :]
+                self.end += len(line.whole)
+            yield from held[:-2]
+            del held[:-2]
+        yield from held
+
+
+def _rejoined(words: list[Word], english: bool) -> list[Word]:
+    """The last word opens a line. Join it to the one that a hyphen broke off, if any."""
+    last = words[-1]
+    if len(words) > 1 and last.gap.startswith(SOFT_HYPHEN) and last.text[0].isalpha():
+        count, text = 2, words[-2].text + last.text
+    elif len(words) > 1 and words[-2].text[-1] in HYPHENS:
+        count = 3 if len(words[-2].text) == 1 and not words[-2].gap else 2
+        broken = "".join(word.text for word in words[-count:-1])
+        first = broken[:-1]
+        if not first[-1:].isalpha() or not last.text[0].isalpha():
+            return words
+        if is_one_word(first, last.text, english=english):
+            text = first + last.text
+        elif (is_prefix(first) or not english) and not is_suspended(last.text):
+            text = broken + last.text
+        else:
+            return words
+    else:
+        return words
+    parts = words[-count:]
+    return [*words[:-count], parts[0]._replace(text=text, written=_as_written(parts))]
+
+
+def _as_written(words: list[Word]) -> str:
+    return words[0].written + "".join([word.gap + word.written for word in words[1:]])
+
+
+def _group(paragraph: Iterable[Word], file: str | None) -> Iterator[list[Word]]:
+    words: list[Word] = []
+    for word, after in pairwise(chain(paragraph, [None])):
+        assert word is not None
+        if words and (word.opens or ends_before(words, word, after)):
+            yield _with_full_stop(words)
+            words = []
+        elif len(words) == LONGEST_SENTENCE:
+            log.warning(
+                "%s: no sentence ends within %s words, so a new one starts at character %d",
+                Place(file, word.line) if file else f"line {word.line} of the text",
+                f"{LONGEST_SENTENCE:,}",
+                word.start,
+            )
+            yield words
+            words = []
+        words.append(word)
+    if words:
+        yield _with_full_stop(words)
+
+
+def _with_full_stop(words: list[Word]) -> list[Word]:
+    """An abbreviation that ends a sentence gives up its full stop."""
+    last = words[-1]
+    if not is_abbreviation(last.text) or len(words) == LONGEST_SENTENCE:
+        return words
+    stop = last._replace(text=".", written=".", start=last.start + len(last.written) - 1, gap="")
+    return [*words[:-1], last._replace(text=last.text[:-1], written=last.written[:-1]), stop]
+
+
+def _sentence(words: list[Word], document: str | None, file: str | None) -> Sentence:
+    return Sentence(
+        tuple([word.text for word in words]),
+        text=_as_written(words),
+        start=words[0].start,
+        offsets=tuple([(word.start, word.start + len(word.written)) for word in words]),
+        document=document,
+        place=Place(file, words[0].line) if file else None,
+    )

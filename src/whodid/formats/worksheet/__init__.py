@@ -1,0 +1,1 @@
+"""Worksheets, for a person to correct."""

@@ -1,0 +1,101 @@
+"""A model's templates, ready to turn sentences into hashed features."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from whodid.core.annotator import Stored
+from whodid.core.arrays import Hashes, Ints
+from whodid.core.sentence import Sentence
+from whodid.learn.features.corpus import Corpus, encode
+from whodid.learn.features.extraction import LANES, Pairs, Program, extract
+from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.features.program import Columns, compile_templates
+from whodid.learn.features.properties import RESOURCES
+from whodid.learn.features.template_files import TemplateSet, reads_verbs
+from whodid.learn.features.templates import parse_template
+
+_LIKELY_VALUES = 8  # of a many-valued template; only a first guess at the room needed
+
+
+class Features(NamedTuple):
+    """A row for each of the pairs' p, then each a, then each pair.
+
+    A pair's features are its own row and those of its two words, which it shares with others.
+    """
+
+    hashes: Hashes
+    bounds: Ints
+    pairs: Pairs
+
+
+class Dropout(NamedTuple):
+    share: float = 0.0
+    seed: int = 0
+
+
+def extracted(
+    program: Program, corpus: Corpus, pairs: Pairs, dropout: Dropout | None = None
+) -> Features:
+    share, seed = dropout or Dropout()
+    rows = len(pairs.p), len(pairs.a), int(pairs.size.sum())
+    room = LANES + sum(
+        count * (end - first + _LIKELY_VALUES * (end - many))
+        for count, (first, end, many) in zip(rows, program.ranges[:, 4:].tolist(), strict=True)
+    )
+    while True:
+        hashes = np.empty(room, np.uint32)
+        edges = extract(program, corpus.tokens, pairs, (seed, int(share * 2**32)), hashes)
+        if len(edges):
+            return Features(hashes[: edges[-1]], edges, pairs)
+        room *= 2
+
+
+class Featurizer:
+    """`layers` is what the templates may read, and `requires` what they do.
+
+    One that `prunes` is for the pairs that `features.pruning` keeps.
+    """
+
+    def __init__(
+        self, templates: TemplateSet, lexicon: Lexicon, layers: frozenset[str], prunes: bool = False
+    ) -> None:
+        self.templates, self.lexicon, self.layers, self.prunes = templates, lexicon, layers, prunes
+        needs = frozenset[str]().union(
+            *(t.requires(layers) for own in templates.values() for t in own)
+        )
+        if prunes:
+            needs |= layers & {"pos", "label"} | {"tree"}
+        if lexicon.verbs is None and reads_verbs(templates):
+            raise ValueError("the templates read what the lexicon does not know of verbs")
+        if not needs <= layers:
+            raise ValueError(f"the templates read {sorted(needs - layers)}, which they may not")
+        self.requires = needs.difference(RESOURCES)
+        self.columns = Columns()
+        self._programs = {
+            factor: compile_templates(factor, own, self.columns)
+            for factor, own in templates.items()
+        }
+
+    def encode(self, sentences: Sequence[Sentence]) -> Corpus:
+        return encode(sentences, self.columns, self.lexicon, self.layers)
+
+    def features(
+        self, factor: str, corpus: Corpus, pairs: Pairs, dropout: Dropout | None = None
+    ) -> Features:
+        return extracted(self._programs[factor], corpus, pairs, dropout)
+
+    def store(self) -> Stored:
+        texts = {factor: [t.text for t in own] for factor, own in self.templates.items()}
+        pruning = {"prunes": True} if self.prunes else {}
+        return {"templates": texts, "layers": sorted(self.layers), **pruning}
+
+    @classmethod
+    def restore(cls, stored: Stored, lexicon: Lexicon, *factors: Collection[str]) -> Self:
+        """Its kinds of factor must be one of the collections given."""
+        texts = stored["templates"]
+        if set(texts) not in map(set, factors):
+            raise ValueError(f"it has templates for {sorted(texts)}")
+        templates = {factor: tuple(map(parse_template, own)) for factor, own in texts.items()}
+        return cls(templates, lexicon, frozenset(stored["layers"]), bool(stored.get("prunes")))

@@ -1,0 +1,125 @@
+"""A maximum-entropy choice among the options seen with a key: a lemma's senses, a tag's features.
+
+Features are hashed together with the key, and label k is that key's k-th commonest option.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from whodid.core.annotator import Stored, checked_strings
+from whodid.core.arrays import Hashes, Ints, Scores
+from whodid.inference.roles import softmax
+from whodid.learn.adagrad import AdaGrad, Problem, fit
+from whodid.learn.features.corpus import Corpus, one_to_one
+from whodid.learn.features.extraction import joined
+from whodid.learn.features.featurizer import Dropout, Features, Featurizer
+from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.features.program import hash_text
+from whodid.learn.sparse import Gradient
+from whodid.learn.weights import Weights, gradient_of, room_for
+from whodid.runtime.threads import Workers
+
+MOST_OPTIONS = 128  # of one key; rarer ones are never chosen
+_ROOM = 3000
+
+
+class Questions(NamedTuple):
+    """Choices to make, each about the tokens `p` and `a` of a corpus."""
+
+    corpus: Corpus
+    p: Ints
+    a: Ints
+    keys: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Chooser:
+    featurizer: Featurizer  # with one kind of factor
+    options: dict[str, tuple[str, ...]]
+    weights: Weights
+
+    def _keyed(self, keys: Sequence[str]) -> tuple[Hashes, Ints]:
+        """Each key's hash and its number of options."""
+        known = {key: (hash_text(key), len(self.options.get(key, "?"))) for key in set(keys)}
+        salts, counts = np.array([known[key] for key in keys], np.int64).reshape(-1, 2).T
+        return salts.astype(np.uint32), counts
+
+    def _scored(
+        self, asked: Questions, salts: Hashes, counts: Ints, dropout: Dropout | None = None
+    ) -> tuple[Features, Scores]:
+        (factor,) = self.featurizer.templates
+        pairs = one_to_one(asked.p, asked.a)
+        features = self.featurizer.features(factor, asked.corpus, pairs, dropout)
+        salt = np.repeat(np.tile(salts, 3), np.diff(features.bounds))
+        features = features._replace(hashes=joined(features.hashes, salt))
+        scores = self.weights.score(features, int(counts.max(initial=1)))
+        scores[np.arange(scores.shape[1]) >= counts[:, None]] = -np.inf
+        return features, scores
+
+    def scores(self, asked: Questions) -> Scores:
+        """[question, option], with -inf past the key's last option."""
+        return self._scored(asked, *self._keyed(asked.keys))[1]
+
+    def choose(self, asked: Questions) -> list[str | None]:
+        """The best option for each question, or None for a key never seen."""
+        best = self.scores(asked).argmax(1).tolist()
+        return [
+            self.options[key][k] if key in self.options else None
+            for key, k in zip(asked.keys, best, strict=True)
+        ]
+
+    def store(self) -> Stored:
+        return {
+            "features": self.featurizer.store(),
+            "options": list(self.options.items()),
+            "weights": self.weights.store(),
+        }
+
+    @classmethod
+    def restore(cls, stored: Stored, lexicon: Lexicon, factor: str) -> Self:
+        options = {key: checked_strings(own) for key, own in stored["options"]}
+        checked_strings(options)
+        for own in options.values():
+            if not 0 < len(own) <= MOST_OPTIONS:
+                raise ValueError("a choice has no options, or too many")
+        featurizer = Featurizer.restore(stored["features"], lexicon, [factor])
+        return cls(featurizer, options, Weights.restore(stored["weights"]))
+
+
+def train_chooser(
+    featurizer: Featurizer,
+    asked: Questions,
+    answers: Sequence[str],
+    settings: AdaGrad,
+    workers: Workers,
+) -> Chooser:
+    ranked: dict[str, list[str]] = {}
+    for (key, answer), _ in Counter(zip(asked.keys, answers, strict=True)).most_common():
+        ranked.setdefault(key, []).append(answer)
+    options = {key: tuple(own[:MOST_OPTIONS]) for key, own in ranked.items()}
+    chooser = Chooser(featurizer, options, Weights.zeros(0))
+    label_of = {(key, option): k for key, own in options.items() for k, option in enumerate(own)}
+    gold = np.array([label_of.get(pair, -1) for pair in zip(asked.keys, answers, strict=True)])
+    salts, counts = chooser._keyed(asked.keys)
+    open_questions = np.flatnonzero((counts > 1) & (gold >= 0))
+
+    def gradients(weights: Weights, examples: Ints, dropout: Dropout) -> list[Gradient]:
+        rows = open_questions[examples]
+        batch = asked._replace(p=asked.p[rows], a=asked.a[rows])
+        current = replace(chooser, weights=weights)
+        features, scores = current._scored(batch, salts[rows], counts[rows], dropout)
+        # A sum's rounding follows its length, which must not follow the batch's widest key.
+        padded = np.full((len(rows), counts.max()), -np.inf, np.float32)
+        padded[:, : scores.shape[1]] = scores
+        slopes = softmax(padded)[0]
+        slopes[np.arange(len(rows)), gold[rows]] -= 1
+        return [gradient_of(features, slopes)]
+
+    (factor,) = featurizer.templates
+    wanted = room_for(len(open_questions), _ROOM)
+    problem = Problem(factor, np.ones(len(open_questions), np.int64), gradients, wanted)
+    return replace(chooser, weights=fit(problem, settings, workers)[0])

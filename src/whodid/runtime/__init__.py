@@ -1,0 +1,1 @@
+"""Files, storage, threads, processes and Dask. Only `kernel` imports Numba."""

@@ -1,0 +1,199 @@
+"""Joining or starting a Dask cluster, through which `spread` then sends its jobs."""
+
+import logging
+import time
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager
+from functools import cache, partial
+from importlib import import_module
+from importlib.metadata import version
+from platform import python_version
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from whodid.core.errors import WhodidError, missing_extra
+from whodid.runtime.parallel import Work, cluster_pool
+from whodid.runtime.parcel import Outcome, Parcel, run_parcel
+
+logger = logging.getLogger(__name__)
+
+_SECONDS_TO_CONNECT = 15
+_SECONDS_BETWEEN_HEADCOUNTS = 2
+_SETTINGS = {"distributed.admin.large-graph-warning-threshold": "4GB"}  # one task holds the model
+_SAME_EVERYWHERE = ("whodid", "dask", "distributed")  # the scheduler unpacks tasks too
+_SAME_ON_WORKERS = (*_SAME_EVERYWHERE, "onnxruntime")  # whose versions differ in their labels
+_DASKS_LOGGERS = ("distributed", "distributed.client", "tornado.application")
+
+Versions = Mapping[str, str | None]
+
+
+@contextmanager
+def joined(scheduler: str | None, workers: int | None) -> Iterator[None]:
+    """Within the block, work is spread over this scheduler's workers, or that many local ones."""
+    if scheduler is None and workers is None:
+        yield
+        return
+    if scheduler is not None and workers is not None:
+        raise WhodidError("--scheduler does not go with --workers", "Leave one of them out")
+    if workers is not None and workers < 1:
+        raise WhodidError(f"cannot run on {workers} workers", "Ask for 1 or more")
+    try:
+        import dask
+
+        distributed: Any = import_module("distributed")
+    except ImportError:
+        raise missing_extra("dask", "a Dask cluster") from None
+    with ExitStack() as stack:
+        stack.enter_context(dask.config.set(_SETTINGS))
+        stack.enter_context(_quiet())
+        address = scheduler or stack.enter_context(_local_cluster(distributed, workers))
+        try:
+            if scheduler is not None:  # a Client with an address of no known form hangs on exit
+                distributed.comm.get_address_host_port(scheduler)
+            client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+        except (OSError, ValueError, NotImplementedError) as error:
+            raise WhodidError(
+                f"no Dask scheduler answers at {scheduler} ({error})",
+                "Give the address that 'dask scheduler' printed, such as tcp://10.0.0.1:8786",
+            ) from None
+        stack.callback(client.close)
+        _check_cluster(client)
+        stack.callback(cluster_pool.reset, cluster_pool.set(partial(_DaskPool, client)))
+        yield
+
+
+@contextmanager
+def _local_cluster(distributed: Any, workers: int | None) -> Iterator[Any]:
+    """Other users can reach loopback, so it takes only keys that are made for this run."""
+    import dask
+
+    try:
+        security = distributed.Security.temporary()
+    except ImportError:
+        raise missing_extra("dask", "a Dask cluster") from None
+    no_pages = {f"distributed.{node}.http.routes": () for node in ("scheduler", "worker")}
+    with (
+        TemporaryDirectory(prefix="whodid-", ignore_cleanup_errors=True) as scratch,
+        dask.config.set({"temporary-directory": scratch, **no_pages}),
+        distributed.LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            protocol="tls://",
+            security=security,
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            memory_limit=0,
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+    ):
+        yield cluster
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Dask logs tracebacks and warnings of the very failures that it then raises."""
+    with ExitStack() as stack, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Mismatched versions")
+        for own in map(logging.getLogger, _DASKS_LOGGERS):
+            stack.callback(own.setLevel, own.level)
+            own.setLevel(logging.CRITICAL + 1)
+        yield
+
+
+@cache
+def _versions() -> Versions:
+    return {"python": python_version()} | {name: version(name) for name in _SAME_ON_WORKERS}
+
+
+def _check_cluster(client: Any) -> None:
+    """Asked in Dask's own terms, since no code of ours may run there."""
+    with _failures_explained():
+        found = client.get_versions(packages=_SAME_ON_WORKERS)
+    ours = _versions()
+    _check_versions("the Dask scheduler", found["scheduler"]["packages"], ours, _SAME_EVERYWHERE)
+    for address, own in found["workers"].items():
+        _check_versions(f"the Dask worker at {address}", own["packages"], ours, _SAME_ON_WORKERS)
+
+
+def _check_versions(who: str, theirs: Versions, ours: Versions, names: Sequence[str]) -> None:
+    for name in ("python", *names):
+        parts = 2 if name == "python" else None  # its bytecode is the same within a minor version
+        there, here = (".".join((own.get(name) or "").split(".")[:parts]) for own in (theirs, ours))
+        if there != here:
+            has = f"{name} {there}" if there else f"no {name}"
+            raise WhodidError(
+                f"{who} has {has}, and this program has {here}",
+                "Install the same versions on the scheduler and on every worker, and restart them",
+            )
+
+
+def _run_on_worker(parcel: Parcel, job: Any, versions: Versions) -> Outcome:
+    _check_versions("a Dask worker that joined late", _versions(), versions, _SAME_ON_WORKERS)
+    return run_parcel(parcel, job)
+
+
+class _DaskPool:
+    def __init__(self, client: Any, work: Work) -> None:
+        import cloudpickle
+
+        self._client = client
+        parcel = Parcel.of(work, cloudpickle.dumps)
+        # A task, where scattered data would be lost with the last worker that held it.
+        with _failures_explained():
+            key = f"work-{parcel.key}"
+            self._parcel = client.submit(Parcel, parcel.key, parcel.contents, key=key)
+            has_workers = bool(client.nthreads())
+        self._width, self._counted_at = 1, -float("inf")
+        self._submitted = 0
+        if not has_workers:
+            logger.warning("The scheduler has no workers yet. Waiting for a 'dask worker'.")
+
+    def width(self) -> int:
+        """Workers may come and go."""
+        if time.monotonic() - self._counted_at > _SECONDS_BETWEEN_HEADCOUNTS:
+            with _failures_explained():
+                self._width = max(sum(self._client.nthreads().values()), 1)
+            self._counted_at = time.monotonic()
+        return self._width
+
+    def submit(self, job: Any) -> Callable[[], Any]:
+        self._submitted += 1
+        with _failures_explained():
+            # Inside a partial, Dask does not search the job for tasks.
+            task = partial(_run_on_worker, job=job, versions=_versions())
+            future = self._client.submit(task, self._parcel, pure=False, priority=-self._submitted)
+
+        def result() -> Any:
+            with _failures_explained():
+                return future.result().replayed()
+
+        return result
+
+    def close(self) -> None:
+        self._parcel.release()
+
+
+@contextmanager
+def _failures_explained() -> Iterator[None]:
+    from distributed import KilledWorker
+    from distributed.client import ClosedClientError
+
+    try:
+        yield
+    except KilledWorker:
+        raise WhodidError(
+            "one piece of the work keeps killing Dask's workers, most likely for lack of memory",
+            "Give them more, and run the same command again",
+        ) from None
+    except (CancelledError, OSError, ClosedClientError):
+        raise WhodidError(
+            "the Dask cluster was lost", "Restart it, and run the same command again"
+        ) from None
+    except ModuleNotFoundError as error:
+        raise WhodidError(
+            f"a Dask worker lacks the module {error.name}",
+            "Install the same version of whodid on the scheduler and on every worker",
+        ) from None

@@ -1,0 +1,193 @@
+"""The one guard on writing: what a run reads and writes is noted here, so that nothing is lost.
+
+`files` and `storage` call it wherever they open a file. A run is one command, or one call of the
+Python API. Files are told apart by device and inode, so that no other path or link hides one.
+"""
+
+import errno
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NoReturn
+
+from whodid.core.errors import Place, WhodidError
+from whodid.runtime.paths import FilePath, cannot_write, display_name, is_replaceable, output_name
+from whodid.runtime.untouched import has_receipt, is_filled_worksheet, write_receipt
+
+Identity = tuple[int, int] | Path
+
+
+def _status(path: FilePath, stream: str) -> os.stat_result | None:
+    """Of a regular file. Pipes and devices hold nothing that could be lost."""
+    try:
+        found = os.fstat(getattr(sys, stream).fileno()) if path == "-" else Path(path).stat()
+    except (OSError, ValueError, AttributeError):  # no file, or a stream that has none behind it
+        return None
+    return found if stat.S_ISREG(found.st_mode) else None
+
+
+def _identity(path: FilePath, stream: str) -> Identity | None:
+    if (found := _status(path, stream)) is None:
+        return None
+    return (found.st_dev, found.st_ino) if found.st_ino else real_path(path)
+
+
+def real_path(path: FilePath) -> Path:
+    """Unlike `Path.resolve`, this leaves a loop of links for the opening to report."""
+    return Path(os.path.realpath(path))
+
+
+@dataclass
+class _Run:
+    command: str
+    read: dict[Identity, str] = field(default_factory=dict)
+    doomed: dict[Identity, str] = field(default_factory=dict)  # what its outputs will replace
+    taken: dict[Identity, str] = field(default_factory=dict)  # by outputs, begun or finished
+    folders: dict[Path, str] = field(default_factory=dict)  # outputs that are replaced whole
+    among_inputs: set[Path] = field(default_factory=set)
+    refusal: WhodidError | None = None
+
+    def refuse(self, output: str, cause: str, remedy: str) -> NoReturn:
+        """Kept, since `--on-error skip` would take it for one bad file and carry on."""
+        self.refusal = self.refusal or WhodidError(cause, remedy, Place(output))
+        raise self.refusal
+
+    def refuse_input(self, output: str, input: str) -> NoReturn:
+        which = "also an input" if input == output else f"also an input ({input})"
+        self.refuse(output, f"this output is {which}", "Give the output another name")
+
+    def check(self, path: FilePath, *, is_folder: bool) -> list[Identity]:
+        """Refuse an output that would cost something, or else return the files that it changes."""
+        if self.refusal:
+            raise self.refusal
+        name, is_file = output_name(path), not is_folder and is_replaceable(path)
+        files = [path, *(sorted(Path(path).glob("*")) if is_folder else ())]
+        held = [own for file in files if (own := _identity(file, "stdout"))]
+        for identity in held:
+            if identity in self.read:
+                self.refuse_input(name, self.read[identity])
+        if not (is_file or is_folder):
+            return held
+        real = real_path(path)
+        for folder, other in self.folders.items():
+            if real.is_relative_to(folder) and not (is_folder and real == folder):
+                cause = f"this would be lost when the folder {other} is written"
+                self.refuse(name, cause, "Put it outside that folder")
+        for file in map(Path, files):
+            if file.exists() and not (file.stat().st_mode & 0o222 and os.access(file, os.W_OK)):
+                self.refuse(str(file), "this is read-only", "Choose another name, or allow writing")
+        if is_file and is_filled_worksheet(path):
+            cause = "this worksheet may hold somebody's corrections"
+            self.refuse(name, cause, "Give the output another name, or delete the worksheet first")
+        return held
+
+    def check_free(self, name: str, identities: list[Identity]) -> None:
+        for other in filter(None, map(self.taken.get, identities)):
+            which = "two outputs" if other == name else f"two outputs (the other is {other})"
+            self.refuse(name, f"this would hold {which}", "Give each a file of its own")
+
+
+_current: ContextVar[_Run | None] = ContextVar("run", default=None)
+
+
+@contextmanager
+def one_run(command: str = "") -> Iterator[_Run]:
+    """Within the block, no output may be a file that is read. An inner block joins the outer."""
+    if run := _current.get():
+        yield run
+        return
+    _current.set(run := _Run(command))
+    try:
+        yield run
+    finally:
+        _current.set(None)
+
+
+def note_read(path: FilePath) -> None:
+    if (run := _current.get()) and (identity := _identity(path, "stdin")):
+        run.read.setdefault(identity, display_name(path))
+        if identity in run.doomed:
+            run.refuse_input(run.doomed[identity], display_name(path))
+
+
+def reserve(path: FilePath, *, is_folder: bool = False) -> None:
+    """Refuse now, before any long work, what writing this output later would refuse."""
+    with one_run() as run:
+        name, real = output_name(path), real_path(path)
+        try:
+            if path != "-" and not is_folder and real.is_dir():
+                raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
+            if is_replaceable(path):
+                real.parent.stat()
+            held = run.check(path, is_folder=is_folder)
+        except OSError as error:
+            raise cannot_write(path, error) from None
+        run.check_free(name, [*held, *_places(path)])
+        run.doomed.update(dict.fromkeys(held, name))
+        if is_folder:
+            run.folders[real] = name
+
+
+def _places(path: FilePath) -> list[Identity]:
+    """What tells an output from others even before it exists."""
+    if path == "-":
+        return [Path("-")]
+    return [real_path(path)] if is_replaceable(path) or Path(path).is_dir() else []
+
+
+@dataclass(frozen=True)
+class Writing:
+    run: _Run
+    path: FilePath
+    is_folder: bool
+
+    def check_again(self) -> None:
+        """Just before the rename, since a file may have been read, filled in or locked by then."""
+        self.run.check(self.path, is_folder=self.is_folder)
+
+
+@contextmanager
+def writing(path: FilePath, *, is_folder: bool = False, again: bool = False) -> Iterator[Writing]:
+    """Hold an output while it is written. One that a run keeps up to date is written `again`."""
+    with one_run() as run:
+        reserve(path, is_folder=is_folder)
+        name, places, old = output_name(path), _places(path), _identity(path, "stdout")
+        held = [*places, *filter(None, [old])]
+        run.taken.update(dict.fromkeys(held, name))
+        try:
+            yield Writing(run, path, is_folder)
+        finally:
+            for identity in held:
+                run.taken.pop(identity, None)
+        if is_folder or is_replaceable(path):
+            for identity in [own for own in run.doomed if run.doomed[own] == name]:
+                del run.doomed[identity]  # its inode is free for any new file
+            if not again:
+                new = filter(None, [_identity(path, "stdout")])
+                run.taken.update(dict.fromkeys([*places, *new], name))
+            if not is_folder and real_path(path) in run.among_inputs:
+                write_receipt(real_path(path), run.command)
+
+
+def is_own_output(file: Path) -> bool:
+    """Whether an output that lies in a folder of inputs is known not to be one of them."""
+    with one_run() as run:
+        found = _status(file, "stdout")
+        return bool(found and not found.st_size) or has_receipt(real_path(file), run.command)
+
+
+def is_standard_output(file: Path) -> bool:
+    """A shell makes the file of `> FILE` before the command starts."""
+    identity = _identity("-", "stdout")
+    return identity is not None and identity == _identity(file, "stdout")
+
+
+def note_among_inputs(output: FilePath) -> None:
+    """This output will need a receipt, for the next run to know it by."""
+    with one_run() as run:
+        run.among_inputs.add(real_path(output))

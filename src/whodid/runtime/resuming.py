@@ -1,0 +1,140 @@
+"""A folder in which a long run keeps its progress, and which only that same run may take up."""
+
+import hashlib
+import json
+import logging
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from whodid.core.errors import Place, WhodidError
+from whodid.runtime.files import write_text
+from whodid.runtime.guard import note_read, real_path, reserve
+from whodid.runtime.paths import FilePath, cannot_write
+
+logger = logging.getLogger(__name__)
+
+ENDING = ".resume"
+_RUN, _LOCK = "whodid-run.json", "lock"
+_KEPT_ENDINGS = (".journal", ".checkpoint.npz", "checkpoint.safetensors", ".partial")
+
+
+def folder_beside(output: FilePath) -> Path:
+    target = real_path(output)
+    return target.with_name(target.name + ENDING)
+
+
+def is_progress(file: Path) -> bool:
+    """Whether this is what a training keeps in a folder of checkpoints."""
+    return file.name.endswith((_RUN, *_KEPT_ENDINGS)) and file.with_name(_RUN).is_file()
+
+
+def reserve_progress(folder: FilePath) -> None:
+    """Refuse now a folder of checkpoints that could not be kept."""
+    first_made = Path(folder, _RUN)
+    while not first_made.parent.exists():
+        first_made = first_made.parent
+    reserve(first_made)
+
+
+def digest_of_files(paths: Iterable[FilePath]) -> str:
+    """Of their names and bytes. A folder counts with all in it, and a pipe only by its name."""
+    digest = hashlib.sha256()
+    for path in map(Path, paths):
+        for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
+            digest.update(os.fsencode(file.name) + b"\0")
+            note_read(file)
+            with suppress(OSError):  # its reader will say what is wrong
+                if file.is_file():
+                    with file.open("rb") as stream:
+                        digest.update(hashlib.file_digest(stream, "sha256").digest())
+    return digest.hexdigest()
+
+
+class Progress:
+    """An opened folder of progress. `identity` names what a resumed run must share."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._identity: dict[str, str] = {}
+
+    def _kept(self) -> list[Path]:
+        return [file for file in self.folder.iterdir() if file.name.endswith(_KEPT_ENDINGS)]
+
+    def is_empty(self) -> bool:
+        return not any(file.stat().st_size for file in self._kept() if file.suffix != ".partial")
+
+    def claim(self, identity: Mapping[str, str]) -> None:
+        """Take up the run that is here, if it is the same one."""
+        if not self.is_empty():
+            try:
+                earlier = dict(json.loads((self.folder / _RUN).read_bytes()))
+            except (OSError, ValueError, TypeError):
+                raise self.refusal(f"its {_RUN} cannot be read") from None
+            if changed := [name for name, value in earlier.items() if identity.get(name) != value]:
+                raise self.refusal(f"its {' and '.join(changed)} changed")
+            logger.info("Resuming from %s.", self.folder)
+        self._identity = dict(identity)
+        self._write_identity()
+
+    def release(self, name: str) -> None:
+        """Let the next run differ in this."""
+        self._identity.pop(name, None)
+        self._write_identity()
+
+    def _write_identity(self) -> None:
+        with write_text(self.folder / _RUN, again=True) as stream:
+            json.dump(self._identity, stream, indent=2)
+
+    def refusal(self, reason: str) -> WhodidError:
+        return WhodidError(
+            f"the unfinished run kept here cannot be resumed, since {reason}",
+            "Undo the change, or start afresh with --restart or by deleting this folder",
+            Place(str(self.folder)),
+        )
+
+    def clear(self) -> None:
+        for file in self._kept():
+            file.unlink()
+
+
+@contextmanager
+def kept_beside(output: FilePath, *, restart: bool) -> Iterator[Progress]:
+    """The output's own folder of progress, which is gone once the block succeeds."""
+    progress = Progress(folder := folder_beside(output))
+    lock, finished = FileLock(folder / _LOCK), False
+    try:
+        folder.mkdir(exist_ok=True)
+        for file in folder.iterdir():
+            if file.name not in (_RUN, _LOCK) and not file.name.endswith(_KEPT_ENDINGS):
+                raise WhodidError(
+                    f"whodid keeps its progress here, but found {file.name}",
+                    "Move this folder, or choose another output",
+                    Place(str(folder)),
+                )
+            reserve(file)  # a journal is appended to, so it must be no link to an input
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise WhodidError(
+            "another run is writing this", "Wait for it, or stop it", Place(os.fspath(output))
+        ) from None
+    except OSError as error:
+        raise cannot_write(output, error) from None
+    try:
+        if restart:
+            progress.clear()
+        yield progress
+        finished = True
+    finally:
+        lock.release()
+        if finished or progress.is_empty():
+            with suppress(OSError):  # not a whole tree, in which something else may be by now
+                progress.clear()
+                for name in _RUN, _LOCK:
+                    (folder / name).unlink(missing_ok=True)
+                folder.rmdir()
+        else:
+            logger.info("The work so far is kept in %s. The same command resumes it.", folder)
