@@ -18,15 +18,15 @@ from itertools import groupby
 from common import data_folder
 
 import whodid
-from whodid.constituents.heads import head_rules
-from whodid.constituents.method import Method
-from whodid.constituents.templates import CONJUNCTIONS, GROUPS, read_templates
-from whodid.constituents.training import train_labeller
+from whodid.families.constituents.method import Method
+from whodid.families.constituents.recipe import PhraseRecipe, phrase_features, with_predicted_senses
+from whodid.families.constituents.templates import CONJUNCTIONS, GROUPS, read_templates
+from whodid.families.constituents.training import train_labeller
 from whodid.inference.constraints import CONSTRAINTS, Constraints
 from whodid.learn.clusters import read_paths
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.features.voice import Voice
-from whodid.pipeline.constituents import PhraseRecipe, phrase_features, with_predicted_senses
+from whodid.roles.head_rules import head_rules
 from whodid.roles.rolesets import Rolesets
 from whodid.runtime.threads import Workers
 

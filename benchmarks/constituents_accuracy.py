@@ -12,10 +12,10 @@ import numpy as np
 from common import data_folder
 
 import whodid
-from whodid.constituents.heads import head_rules
-from whodid.constituents.pruning import candidate_nodes, supporting_verb
-from whodid.constituents.tree import Tree
+from whodid.families.constituents.pruning import candidate_nodes, supporting_verb
+from whodid.families.constituents.tree import Tree
 from whodid.inference.constraints import Constraints
+from whodid.roles.head_rules import head_rules
 
 KINDS = {"All": "", "Verbs": "V", "Nouns": "N", "Adjectives": "J"}
 

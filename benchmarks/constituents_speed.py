@@ -22,10 +22,10 @@ from constituents import as_the_labeller_sees, features_for, training_sentences,
 from scipy.special import log_softmax
 
 import whodid
-from whodid.constituents.classifier import Lesson
-from whodid.constituents.labeller import PhraseLabeller
-from whodid.constituents.method import Method
-from whodid.constituents.training import gold_labels, role_inventory, with_gold_history
+from whodid.families.constituents.classifier import Lesson
+from whodid.families.constituents.labeller import PhraseLabeller
+from whodid.families.constituents.method import Method
+from whodid.families.constituents.training import gold_labels, role_inventory, with_gold_history
 from whodid.inference.constraints import CONSTRAINTS
 from whodid.runtime.threads import Workers
 

@@ -12,8 +12,8 @@ from pathlib import Path
 from common import WHODID, data_folder, measure
 
 import whodid
-from whodid.neural.calibration import Outcomes
-from whodid.neural.pieces import Splitter
+from whodid.families.encoder.calibration import Outcomes
+from whodid.learn.encoders.pieces import Splitter
 from whodid.runtime.files import read_lines
 from whodid.runtime.storage import load_folder
 

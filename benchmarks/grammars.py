@@ -15,10 +15,10 @@ from common import data_folder
 
 from whodid.core.sentence import Sentence
 from whodid.experiments.runs import chained
+from whodid.families.templates.syntax.dmv import DEFAULT, PLAIN, train_grammar
 from whodid.formats import read
 from whodid.learn.clusters import cluster
 from whodid.metrics import score
-from whodid.syntax.dmv import DEFAULT, PLAIN, train_grammar
 
 # The files to train on, to tune on and to test on, and how many clusters the raw text supports.
 CORPORA = {

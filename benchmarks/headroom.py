@@ -18,12 +18,12 @@ from common import data_folder
 from speed import Sample, joint_optimizer, timed
 
 import whodid
+from whodid.families.encoder.runtime import Graph
 from whodid.inference import trees
 from whodid.learn import sparse
 from whodid.learn.features import featurizer
 from whodid.learn.sparse import _prefetch
-from whodid.neural.runtime import Graph
-from whodid.pipeline.english import english
+from whodid.models.english import english
 from whodid.runtime.threads import Workers
 
 LINE, AHEAD = 64, 128

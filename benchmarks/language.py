@@ -13,8 +13,8 @@ from itertools import groupby
 from common import data_folder
 
 import whodid
-from whodid.pipeline.inputs import sentences_of
-from whodid.pipeline.language import judged
+from whodid.models.inputs import sentences_of
+from whodid.models.language import judged
 
 CORPORA = {
     "dev": [

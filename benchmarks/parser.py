@@ -17,13 +17,18 @@ from common import data_folder
 from grammars import CORPORA
 
 from whodid.core.sentence import Sentence
+from whodid.families.templates.syntax.stage import Training, values_of
+from whodid.families.templates.syntax.supervised import (
+    TREE_GROUP,
+    WORD_GROUP,
+    jackknife_layers,
+    train_layers,
+)
 from whodid.formats import read
 from whodid.learn.clusters import cluster, read_paths
 from whodid.learn.features.lexicon import Lexicon
 from whodid.metrics import score
 from whodid.runtime.threads import Workers
-from whodid.syntax.stage import Training, values_of
-from whodid.syntax.supervised import TREE_GROUP, WORD_GROUP, jackknife_layers, train_layers
 
 
 @contextmanager

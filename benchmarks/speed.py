@@ -20,6 +20,8 @@ import pacaya
 from common import WHODID, data_folder, measure
 
 import whodid
+from whodid.families.templates.scorer import FACTORS, TemplateScorer
+from whodid.families.templates.training import LabelledExamples, RoleTraining
 from whodid.learn.adagrad import Optimizer
 from whodid.learn.clusters import read_paths
 from whodid.learn.features.featurizer import Featurizer
@@ -28,8 +30,6 @@ from whodid.roles import senses
 from whodid.roles.decoder import RoleDecoder
 from whodid.roles.feature_sets import load_set, select_bigrams
 from whodid.roles.layout import role_inventory
-from whodid.roles.scorer import FACTORS, TemplateScorer
-from whodid.roles.training import LabelledExamples, RoleTraining
 from whodid.runtime.threads import Workers
 
 LAYERS = frozenset({"lemma", "pos", "morph", "clusters", "predicates"})

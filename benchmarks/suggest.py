@@ -20,7 +20,7 @@ from common import data_folder
 import whodid
 from whodid import Frame, Model, Sentence
 from whodid.learn.clusters import read_paths
-from whodid.pipeline.suggest import suggest
+from whodid.tasks.suggest import suggest
 
 BUDGETS = (200, 500, 900, 1400, 2000)  # predicates labelled by the end of each round
 FURTHER = 3000  # for random choice alone, to see where it catches up

@@ -18,8 +18,8 @@ from common import WHODID, data_folder, measure
 from constituents import as_the_labeller_sees, features_for, training_sentences, with_senses
 
 import whodid
-from whodid.constituents.method import KERNELS, Method
-from whodid.constituents.training import train_labeller
+from whodid.families.constituents.method import KERNELS, Method
+from whodid.families.constituents.training import train_labeller
 from whodid.runtime.threads import Workers
 
 SIZES = (100, 300, 1000, 3000)

@@ -17,14 +17,14 @@ import atheris
 
 with atheris.instrument_imports(include=["whodid"]):
     import whodid
-    from whodid.constituents import templates as phrase_templates
-    from whodid.constituents.heads import head_rules
-    from whodid.crosslingual.links import read_links
+    from whodid.families.constituents import templates as phrase_templates
     from whodid.formats import FORMATS, open_corpus
     from whodid.learn.clusters import read_paths
     from whodid.learn.features.template_files import read_templates
     from whodid.learn.features.voice import Voice
     from whodid.metrics.role_maps import read_role_map
+    from whodid.roles.head_rules import head_rules
+    from whodid.tasks.crosslingual.links import read_links
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests/formats"))
 from samples import DIALECTS, OTHERS, SAMPLES

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from whodid.constituents.candidates import Candidates
 from whodid.core.arrays import bounds
+from whodid.families.constituents.candidates import Candidates
 
 
 def random_candidates(rng, sizes, templates=3, values=4):

@@ -11,18 +11,18 @@ from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
 
 if TYPE_CHECKING:
-    from whodid.crosslingual.alignment import Alignment, align
     from whodid.formats import read, write
     from whodid.integrations import show, to_allennlp, to_records
     from whodid.integrations.bags import label_bag
     from whodid.learn.clusters import cluster, write_paths
     from whodid.metrics import Scores, score
-    from whodid.pipeline.english import label
-    from whodid.pipeline.explanation import Explanation
-    from whodid.pipeline.model import Model, load
-    from whodid.pipeline.projection import project
-    from whodid.pipeline.suggest import suggest
-    from whodid.pipeline.training import train
+    from whodid.models.english import label
+    from whodid.models.explanation import Explanation
+    from whodid.models.model import Model, load
+    from whodid.models.training import train
+    from whodid.tasks.crosslingual.alignment import Alignment, align
+    from whodid.tasks.crosslingual.projecting import project
+    from whodid.tasks.suggest import suggest
 
 # Otherwise importing ONNX Runtime stores a device id and reports on its use. It is set here, so
 # that it holds in every process that runs any of whodid, whichever module is imported first.
@@ -59,17 +59,17 @@ __all__ = [
 # Imported on first use, so that `whodid --help` starts at once.
 _HOMES = {
     "learn.clusters": ("cluster", "write_paths"),
-    "crosslingual.alignment": ("Alignment", "align"),
+    "tasks.crosslingual.alignment": ("Alignment", "align"),
     "formats": ("read", "write"),
     "integrations": ("show", "to_allennlp", "to_records"),
     "integrations.bags": ("label_bag",),
     "metrics": ("Scores", "score"),
-    "pipeline.english": ("label",),
-    "pipeline.explanation": ("Explanation",),
-    "pipeline.model": ("Model", "load"),
-    "pipeline.projection": ("project",),
-    "pipeline.suggest": ("suggest",),
-    "pipeline.training": ("train",),
+    "models.english": ("label",),
+    "models.explanation": ("Explanation",),
+    "models.model": ("Model", "load"),
+    "tasks.crosslingual.projecting": ("project",),
+    "tasks.suggest": ("suggest",),
+    "models.training": ("train",),
 }
 
 

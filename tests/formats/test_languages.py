@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import whodid
 from whodid.formats.text.sentences import split_text
-from whodid.pipeline.inputs import sentences_of
+from whodid.models.inputs import sentences_of
 
 UNSPLIT = ["我们昨天买了一本书。", "私は学生です。", "ผมชอบกินข้าว แต่เขาไม่ชอบ", "ខ្ញុំចូលចិត្តអានសៀវភៅ"]
 

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
-from whodid.crosslingual.links import pharaoh, read_links
-from whodid.jobs.changes import as_changes, with_changes
 from whodid.learn.clusters import read_paths, write_paths
+from whodid.tasks.crosslingual.links import pharaoh, read_links
+from whodid.tasks.jobs.changes import as_changes, with_changes
 
 WORDS = st.sampled_from(["owl", "#", "_", '"', "1", "-", "Y", "猫", "a|b", "(", "*", "🙂"])
 SENSES = st.sampled_from([None, "run.02", "v-w1f1", "make.LV", "a.m.01"])

@@ -10,7 +10,7 @@ from commands import run
 
 import whodid
 from whodid.formats.structured import structured_format
-from whodid.jobs.sources import files_of
+from whodid.tasks.jobs.sources import files_of
 
 LINE = "The ferry left the pier."
 STRUCTURED = [

@@ -7,7 +7,7 @@ from whodid.cli.corpus import app
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Predicate
 from whodid.formats import read
-from whodid.integrations.ewt import build_ewt
+from whodid.tasks.corpora.ewt import build_ewt
 
 TREE = """\
 1 The the DET DT Definite=Def 2 det _ _

@@ -10,7 +10,7 @@ from framed import CLERK
 
 import whodid
 from whodid import Argument, Frame, Predicate, Sentence
-from whodid.pipeline.model import Model
+from whodid.models.model import Model
 
 spacy = pytest.importorskip("spacy", reason="needs the spacy extra")
 Doc, DocBin, Span = spacy.tokens.Doc, spacy.tokens.DocBin, spacy.tokens.Span
@@ -50,7 +50,7 @@ def calls(monkeypatch):
             seen.append(([" ".join(s.words) for s in sentences], options))
             return (CLERK if s.words == CLERK.words else s for s in sentences)
 
-    monkeypatch.setattr("whodid.pipeline.english.english", lambda: English([]))
+    monkeypatch.setattr("whodid.models.english.english", lambda: English([]))
     return seen
 
 

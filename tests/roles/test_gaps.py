@@ -9,12 +9,12 @@ import toy
 
 import whodid
 from whodid import Argument, Frame, Predicate, Sentence
-from whodid.neural.calibration import Outcomes
-from whodid.neural.examples import cut_to_window
-from whodid.neural.pieces import Window
-from whodid.pipeline.splitting import held_out_slice
+from whodid.families.encoder.calibration import Outcomes
+from whodid.families.encoder.examples import cut_to_window
+from whodid.learn.encoders.pieces import Window
 from whodid.roles.decoder import RoleDecoder
-from whodid.roles.gaps import Listing, Marking, two_sided_only
+from whodid.roles.folds import held_out_slice
+from whodid.roles.partial_labels import Listing, Marking, two_sided_only
 from whodid.roles.subtrees import heads_to_spans, spans_to_heads
 
 TRAIN, TEST = (toy.with_arguments(toy.corpus(n, seed), span=None) for n, seed in ((90, 0), (40, 1)))

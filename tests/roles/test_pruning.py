@@ -9,6 +9,8 @@ from gradients import check_gradient, random_weights
 
 import whodid
 from whodid import Argument, Frame, Predicate, Sentence, WhodidError
+from whodid.families.templates.scorer import FACTORS, Examples, TemplateScorer
+from whodid.families.templates.training import LabelledExamples
 from whodid.inference.roles import loss_and_gradient
 from whodid.learn import weights as hashed
 from whodid.learn.features.featurizer import Dropout, Featurizer
@@ -18,8 +20,6 @@ from whodid.learn.features.template_files import built_in
 from whodid.roles.decoder import RoleDecoder
 from whodid.roles.feature_sets import _role_observations
 from whodid.roles.layout import role_inventory
-from whodid.roles.scorer import FACTORS, Examples, TemplateScorer
-from whodid.roles.training import LabelledExamples
 
 TRAIN, TEST = toy.corpus(60), toy.corpus(20, seed=1)
 LAYERS = TRAIN[0].layers | {"predicates"}

@@ -62,9 +62,9 @@ def align(
     by_ending = next((format for format in _ENDINGS if name.endswith(_ENDINGS[format])), "text")
     format = one_of("to", "json" if as_json else to or by_ending, _ENDINGS)
 
-    from whodid.crosslingual import alignment
-    from whodid.pipeline.english import english
-    from whodid.pipeline.model import load
+    from whodid.models.english import english
+    from whodid.models.model import load
+    from whodid.tasks.crosslingual import alignment
 
     with write_text(output) as out:
         found = alignment.align(

@@ -10,7 +10,7 @@ from whodid.cli.options import Cores, From, PredictedColumns, Treebank, files_ar
 from whodid.runtime.files import write_text
 
 if TYPE_CHECKING:
-    from whodid.jobs.checking import Census
+    from whodid.tasks.jobs.checking import Census
 
 _COUNTS = ("sentences", "words", "predicates", "arguments")
 
@@ -25,9 +25,9 @@ def check(
     threads: Cores = None,
 ) -> None:
     """List all of a corpus's problems, and what it holds. Fails if any record cannot be read."""
-    from whodid.jobs import checking
-    from whodid.jobs.sources import Reading, files_of
     from whodid.runtime.threads import core_count
+    from whodid.tasks.jobs import checking
+    from whodid.tasks.jobs.sources import Reading, files_of
 
     census, listed = checking.Census(), []
     reading = Reading(source_format, predicted_columns, treebank)

@@ -40,8 +40,8 @@ def cluster(
     workers: LocalWorkers = None,
 ) -> None:
     """Make Brown word clusters from raw text, for 'train --clusters'."""
-    from whodid.jobs.sources import files_of
     from whodid.learn import clusters as brown
+    from whodid.tasks.jobs.sources import files_of
 
     def lines() -> Iterator[brown.ClusteredWord]:  # lazy, so that a bad output path fails at once
         yield from brown.cluster(

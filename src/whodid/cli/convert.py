@@ -47,10 +47,10 @@ def convert(
     Where it needs spans and a file has heads, or the reverse, the file's trees supply them.
     """
     from whodid.formats.corpus import output_to
-    from whodid.jobs.converting import converting_job
-    from whodid.jobs.rejects import rejects_path
-    from whodid.jobs.sources import Reading, files_of
     from whodid.runtime.threads import core_count
+    from whodid.tasks.jobs.converting import converting_job
+    from whodid.tasks.jobs.rejects import rejects_path
+    from whodid.tasks.jobs.sources import Reading, files_of
 
     out, rejects = output_to(output, to, layout), rejects_path(on_error, rejects, output)
     files = files_of(files or ["-"], output, rejects)

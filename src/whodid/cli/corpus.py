@@ -35,6 +35,6 @@ def ewt(
     ],
 ) -> None:
     """Join the English Web Treebank's words and trees to PropBank's senses and roles."""
-    from whodid.integrations.ewt import build_ewt
+    from whodid.tasks.corpora.ewt import build_ewt
 
     build_ewt(propbank, ud, output)

@@ -74,8 +74,8 @@ def explain(
     if text is None and file is None and sys.stdin.isatty():
         raise WhodidError("there is nothing to explain", "Give a file, a pipe or --text")
     from whodid import formats
-    from whodid.pipeline.inputs import sentences_of
-    from whodid.pipeline.model import load
+    from whodid.models.inputs import sentences_of
+    from whodid.models.model import load
 
     labeller = load(model)
     if text is not None:

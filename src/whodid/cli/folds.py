@@ -32,7 +32,7 @@ def folds(
     """
     from whodid import formats
     from whodid.formats.penn.folds import write_folds
-    from whodid.syntax.jackknife import assign_folds
+    from whodid.roles.folds import assign_folds
 
     sentences = [s for s in formats.read(file, source_format, treebank=treebank) if s.words]
     if len(sentences) < 2:

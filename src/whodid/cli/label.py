@@ -71,14 +71,14 @@ def label(
     """
     from whodid.formats.corpus import HEAD_FORMATS, output_to, write
     from whodid.integrations.terminal import print_frames
-    from whodid.jobs import labelling
-    from whodid.jobs.rejects import rejects_path
-    from whodid.jobs.sources import Reading, files_of
-    from whodid.pipeline import english
-    from whodid.pipeline.model import load
-    from whodid.pipeline.spans import SPANS
+    from whodid.models import english
+    from whodid.models.model import load
+    from whodid.models.spans import SPANS
     from whodid.runtime.dask_cluster import joined
     from whodid.runtime.threads import core_count
+    from whodid.tasks.jobs import labelling
+    from whodid.tasks.jobs.rejects import rejects_path
+    from whodid.tasks.jobs.sources import Reading, files_of
 
     if text is not None and files:
         raise WhodidError("both --text and files were given", "Give one or the other")

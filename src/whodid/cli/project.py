@@ -55,8 +55,8 @@ def project(
     from whodid.formats.base import Output as Destination
     from whodid.formats.corpus import format_of_ending
     from whodid.formats.jsonl.writer import write_jsonl
-    from whodid.pipeline import projection
-    from whodid.pipeline.model import load
+    from whodid.models.model import load
+    from whodid.tasks.crosslingual import projecting
 
     if format_of_ending(output) not in (None, "jsonl"):
         raise WhodidError(
@@ -65,7 +65,7 @@ def project(
             Place(output),
         )
     with write_text(output) as out:
-        sentences = projection.project(
+        sentences = projecting.project(
             source,
             target,
             model=None if model is None else load(model),

@@ -109,14 +109,14 @@ def score(
 
     Prints argument F1, and F1 with senses, in which each predicate is one more item.
     """
-    from whodid.jobs.scoring import one_a_sentence, score_records
-    from whodid.jobs.sources import Reading, files_of
     from whodid.metrics.matching import Scoring
     from whodid.metrics.report import as_text
     from whodid.metrics.role_maps import read_role_map
     from whodid.metrics.rules import RULES
     from whodid.metrics.scores import RESAMPLED, Scores
     from whodid.runtime.threads import core_count
+    from whodid.tasks.jobs.scoring import one_a_sentence, score_records
+    from whodid.tasks.jobs.sources import Reading, files_of
 
     if [gold, system, baseline, role_map].count("-") > 1:
         raise WhodidError("standard input can be read only once", "Give - for one file at most")

@@ -66,8 +66,8 @@ def suggest(
     from whodid import formats
     from whodid.formats.corpus import format_of_ending
     from whodid.formats.unchecked import require_mark
-    from whodid.pipeline import suggest as suggesting
-    from whodid.pipeline.model import load
+    from whodid.models.model import load
+    from whodid.tasks import suggest as suggesting
 
     if not files and sys.stdin.isatty():
         raise WhodidError("there is nothing to choose from", "Give files or a pipe")

@@ -205,13 +205,13 @@ def train(
 
     A run that was cut short goes on where it stopped when the command is given again.
     """
-    from whodid.jobs.rejects import rejecting, rejects_path
-    from whodid.jobs.sources import Reading, files_of
-    from whodid.jobs.stream import good_sentences
-    from whodid.pipeline import training
+    from whodid.models import training
     from whodid.runtime.paths import display_name
     from whodid.runtime.resuming import kept_beside, reserve_progress
     from whodid.runtime.storage import check_replaceable
+    from whodid.tasks.jobs.rejects import rejecting, rejects_path
+    from whodid.tasks.jobs.sources import Reading, files_of
+    from whodid.tasks.jobs.stream import good_sentences
 
     def read(path: str, treebank: str | None) -> list[Any]:
         reading = Reading(source_format, predicted_columns, treebank)

@@ -13,17 +13,17 @@ from whodid.core.tags import is_punctuation, is_verb
 from whodid.experiments.config import Study
 from whodid.experiments.plan import Setting
 from whodid.experiments.spans import span_gold
+from whodid.families.templates.model import RoleModel
+from whodid.families.templates.syntax.dmv import DEFAULT, PLAIN, train_grammar
+from whodid.families.templates.syntax.supervised import Series, train_syntax
 from whodid.formats import read
 from whodid.learn.features.lexicon import Lexicon
 from whodid.metrics import score
-from whodid.pipeline.inputs import require_layers
-from whodid.pipeline.model import Model
-from whodid.pipeline.training import train
+from whodid.models.inputs import require_layers
+from whodid.models.model import Model
+from whodid.models.training import train
 from whodid.roles.feature_sets import load_set
-from whodid.roles.model import RoleModel
 from whodid.runtime.threads import Workers
-from whodid.syntax.dmv import DEFAULT, PLAIN, train_grammar
-from whodid.syntax.supervised import Series, train_syntax
 
 # For each measure, each test sentence's (correct, system, gold); and a few plain counts.
 Result = dict[str, Any]

@@ -7,8 +7,8 @@ from typing import Any
 
 from whodid.core.errors import missing_extra
 from whodid.core.sentence import Sentence
-from whodid.pipeline.english import english
-from whodid.pipeline.model import Model, load
+from whodid.models.english import english
+from whodid.models.model import Model, load
 from whodid.runtime.parcel import Parcel
 from whodid.runtime.paths import FilePath
 

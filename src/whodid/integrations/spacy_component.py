@@ -24,7 +24,7 @@ except ImportError:
     raise missing_extra("spacy", "the spaCy component") from None
 
 if TYPE_CHECKING:
-    from whodid.pipeline.model import Model
+    from whodid.models.model import Model
 
 log = logging.getLogger(__name__)
 
@@ -63,8 +63,8 @@ class Labeller:
 
     def _model(self) -> "Model":
         if self._loaded is None:
-            from whodid.pipeline.english import english
-            from whodid.pipeline.model import load
+            from whodid.models.english import english
+            from whodid.models.model import load
 
             if self._carried is not None:
                 model = _unpacked(self._carried)
@@ -126,7 +126,7 @@ def make_labeller(nlp: Language, name: str, model: str | None, verbs_only: bool)
 
 
 def _unpacked(archive: bytes) -> "Model":
-    from whodid.pipeline.model import load
+    from whodid.models.model import load
 
     with TemporaryDirectory() as folder:
         try:

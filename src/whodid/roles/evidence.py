@@ -8,14 +8,14 @@ import numpy as np
 
 from whodid.core.arrays import Floats, Ints, Scores, bounds
 from whodid.core.sentence import Sentence, Span
+from whodid.families.templates.model import RoleModel
+from whodid.families.templates.scorer import LINK_WITHOUT_ROLE, Examples
 from whodid.inference.roles import NO_ROLE
 from whodid.learn.features.extraction import Pairs
 from whodid.learn.features.featurizer import Features
 from whodid.learn.features.readable import Readable
 from whodid.learn.weights import Weights
 from whodid.roles.decoder import RoleDecoder
-from whodid.roles.model import RoleModel
-from whodid.roles.scorer import LINK_WITHOUT_ROLE, Examples
 
 NO_ROLE_NAME = "no role"
 

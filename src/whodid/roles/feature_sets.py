@@ -10,6 +10,7 @@ import numpy as np
 from whodid.core.arrays import runs
 from whodid.core.errors import Place, WhodidError
 from whodid.core.sentence import Sentence
+from whodid.families.templates.scorer import FACTORS
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.features.program import hash_text
 from whodid.learn.features.selection import Observations, Selector
@@ -18,7 +19,6 @@ from whodid.learn.features.verbs import Verbs
 from whodid.learn.features.voice import Voice
 from whodid.roles.layout import GoldRoles, Layout, role_inventory
 from whodid.roles.rolesets import Rolesets
-from whodid.roles.scorer import FACTORS
 from whodid.runtime.paths import FilePath
 
 # Each set, with the selection that it gets unless told otherwise.

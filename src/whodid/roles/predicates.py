@@ -20,7 +20,7 @@ from whodid.learn.features.featurizer import Featurizer
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.features.template_files import built_in
 from whodid.learn.maxent import Chooser, Questions, train_chooser
-from whodid.roles.gaps import Marking
+from whodid.roles.partial_labels import Marking
 from whodid.runtime.threads import Workers
 
 _SETTINGS = AdaGrad(batch_size=1024, rate=0.15, floor=0.1, l2=0.3, dropout=0.2)

@@ -1,0 +1,97 @@
+"""What lies behind a frame of the constituent pipeline."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from whodid.core.arrays import Floats, Ints
+from whodid.core.sentence import Sentence
+from whodid.families.constituents.classifier import Classifier, feature_weights
+from whodid.families.constituents.crf import Crf
+from whodid.families.constituents.labeller import PhraseLabeller
+from whodid.families.constituents.two_stages import TwoStages
+from whodid.inference.roles import NO_ROLE
+from whodid.learn.features.extraction import NOTHING
+from whodid.roles.evidence import NO_ROLE_NAME, Details, Evidence, Factor, Overruling, cited
+
+_KERNEL = "A kernel compares the phrase with training examples, so its features have no weights."
+_CHAIN = "The CRF's probabilities also count the labels of the neighbouring candidates."
+_FILTERED = "Identification ruled the phrase out, so its roles were never compared."
+
+# A linear score to show: its name, its classifier, its labels' names, and the two to compare.
+_Contest = tuple[str, Classifier, Sequence[str], int, int]
+
+
+def phrase_evidence(labeller: PhraseLabeller, sentence: Sentence, frame: int) -> Evidence:
+    """`sentence` is as the labeller gets it, with all its predicates."""
+    found, names = labeller.evidence(sentence, frame), (NO_ROLE_NAME, *labeller.roles)
+    candidates, labels = found.candidates, found.labels
+
+    def details(row: int, rival: int) -> Details:
+        own = found.log_probability[row]
+        contests, notes = _contests(labeller.classifier, names, own, int(labels[row]), rival)
+        texts, hashes, factors = found.features(row)[0], candidates.hashes[row], []
+        for name, classifier, sides, label, other in contests:
+            if (weights := feature_weights(classifier, hashes[hashes != NOTHING])) is None:
+                notes.append(_KERNEL)
+                continue
+            margins = weights[:, label] - weights[:, other]
+            factors.append(Factor.of(name, (sides[label], sides[other]), texts, margins))
+            notes += [_CHAIN] if isinstance(classifier, Crf) else []
+        if own[labels[row]] == own.max():
+            return Details(factors, (), notes)
+        wish = row, int(own.argmax())
+        return Details(
+            factors, _overrulings(labeller, sentence, candidates.spans, labels, wish), notes
+        )
+
+    spans = [(start, end) for start, end in candidates.spans.tolist()]
+    heads = [candidates.trees[0].heads[node] for node in candidates.nodes.tolist()]
+    probabilities = np.exp(found.log_probability.astype(np.float64))
+    return Evidence(names, spans, heads, probabilities, labels, details, of_phrases=True)
+
+
+def _contests(
+    classifier: Classifier, names: Sequence[str], log_probability: Floats, label: int, rival: int
+) -> tuple[list[_Contest], list[str]]:
+    if not isinstance(classifier, TwoStages):
+        return [("role", classifier, names, label, rival)], []
+    is_argument, answers = int(label != NO_ROLE), (NO_ROLE_NAME, "an argument")
+    first: _Contest = "identification", classifier.identifier, answers, is_argument, 1 - is_argument
+    roles = log_probability[1:]
+    if roles.min() == roles.max():
+        return [first], [_FILTERED] if len(roles) > 1 else []
+    # The second stage knows only roles, so the likeliest other one stands in for "no role".
+    ranked = dict.fromkeys([label, rival, *(1 + np.argsort(-roles, kind="stable")).tolist()])
+    one, other, *_ = (k for k in ranked if k != NO_ROLE)
+    return [first, ("labelling", classifier.labeller, names, one, other)], []
+
+
+def _overrulings(
+    labeller: PhraseLabeller, sentence: Sentence, spans: Ints, labels: Ints, wish: tuple[int, int]
+) -> list[Overruling]:
+    """What would break if one candidate got the label that it wishes for, and the rest stayed."""
+    (row, likeliest), names, tried = wish, (NO_ROLE_NAME, *labeller.roles), labels.copy()
+    tried[row] = likeliest
+    found = []
+    for constraint, involved in labeller.rules.broken(tried, spans):
+        other = next((k for k in involved if k != row), row)
+        (start, end), role = spans[other].tolist(), names[tried[other]]
+        phrase = cited(" ".join(sentence.words[start:end]), (start, end))
+        if constraint == "overlap":
+            reason = f"it would overlap the {role} {phrase}"
+        elif constraint == "repeats":
+            reason = f"a frame may have only one, and it went to {phrase}"
+        elif other == row:
+            reason = f"the frame would have no {role[2:]} for it to belong to"
+        else:
+            reason = f"the {role} {phrase} needs this as its {role[2:]}"
+        found.append(Overruling(constraint, f"{names[likeliest]} is likeliest, but {reason}"))
+    if found:
+        return found
+    name, reason = (
+        ("reranker", "the reranker preferred another set of labels for the whole frame")
+        if labeller.reranker is not None
+        else ("search", "the search did not keep a set of labels that has it")
+    )
+    return [Overruling(name, f"{names[likeliest]} is likeliest and legal, but {reason}")]

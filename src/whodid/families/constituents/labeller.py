@@ -1,0 +1,182 @@
+"""The constituent pipeline as a stage: candidates, a classifier, then a search."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from whodid.core.annotator import Belief, Stored
+from whodid.core.arrays import Floats, Ints
+from whodid.core.sentence import Argument, Frame, Sentence
+from whodid.core.spelling import PARTICLE
+from whodid.families.constituents.candidates import Candidates
+from whodid.families.constituents.classifier import (
+    Classifier,
+    feature_weights,
+    restore_classifier,
+    store_classifier,
+)
+from whodid.families.constituents.features import Column, PhraseFeatures, history
+from whodid.families.constituents.method import INFERENCES
+from whodid.families.constituents.reranker import Reranker
+from whodid.families.constituents.templates import BIAS, HISTORY
+from whodid.inference.beam import beam_search
+from whodid.inference.constraints import CONSTRAINTS, Constraints, Scored
+from whodid.inference.ilp import solve
+from whodid.learn.features.extraction import NOTHING
+from whodid.learn.features.lexicon import Lexicon
+
+
+@dataclass(frozen=True)
+class PhraseLabeller:
+    features: PhraseFeatures
+    roles: tuple[str, ...]
+    classifier: Classifier
+    inference: str
+    constraints: tuple[str, ...]
+    reranker: Reranker | None = None
+
+    provides = frozenset({"roles", "spans"})
+
+    @property
+    def requires(self) -> frozenset[str]:
+        entities = {"entities"} if "entity" in self.features.reads else set()
+        return frozenset({"predicates", "phrases", "pos", *entities})
+
+    @cached_property
+    def rules(self) -> Constraints:
+        return Constraints.of(self.roles, self.constraints)
+
+    def scored(self, candidates: Candidates) -> tuple[Candidates, Floats, dict[str, Column]]:
+        """Where features read earlier roles, a first pass without them supplies those."""
+        found = self.classifier.log_probabilities(candidates)
+        if self.features.reads.isdisjoint(HISTORY):
+            return candidates, found, {}
+        first = beam_search(Scored(found, candidates.spans, candidates.frame_bounds), self.rules)
+        earlier = history(candidates, first.labels[0], self.roles)
+        candidates = self.features.with_history(candidates, earlier, slice(None))
+        return candidates, self.classifier.log_probabilities(candidates), earlier
+
+    def labels(self, candidates: Candidates, log_probability: Floats) -> Ints:
+        scored = Scored(log_probability, candidates.spans, candidates.frame_bounds)
+        if self.inference == "none":
+            return np.asarray(log_probability.argmax(1))
+        if self.reranker is not None:
+            return self.reranker.choose(candidates, log_probability, self.rules)
+        if self.inference == "ilp":
+            return solve(scored, self.rules)
+        return np.asarray(beam_search(scored, self.rules).labels[0])
+
+    def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        candidates, found, _ = self.scored(self.features.candidates(sentences))
+        return self.with_frames(sentences, candidates, found, self.labels(candidates, found))
+
+    def with_frames(
+        self, sentences: Sequence[Sentence], candidates: Candidates, found: Floats, labels: Ints
+    ) -> list[Sentence]:
+        rows = np.flatnonzero(labels)
+        pieces: list[list[Argument]] = [[] for _ in candidates.trees]
+        for frame, node, label, chance in zip(
+            candidates.frames[rows].tolist(),
+            candidates.nodes[rows].tolist(),
+            labels[rows].tolist(),
+            np.exp(found[rows, labels[rows]]).tolist(),
+            strict=True,
+        ):
+            tree, role = candidates.trees[frame], self.roles[label - 1]
+            head, span = tree.heads[node], tree.spans[node]
+            pieces[frame].append(Argument(role, head=head, span=span, probability=round(chance, 4)))
+        own = iter(pieces)
+        return [
+            replace(sentence, frames=tuple(_framed(f, next(own)) for f in sentence.frames or ()))
+            for sentence in sentences
+        ]
+
+    def beliefs(self, sentences: Sequence[Sentence]) -> list[list[Belief]]:
+        candidates, log_probability, _ = self.scored(self.features.candidates(sentences))
+        edges = candidates.frame_bounds[1:-1]
+        frames = (
+            Belief(word, np.array([tree.heads[node] for node in nodes], np.int64), np.exp(rows))
+            for word, tree, nodes, rows in zip(
+                candidates.predicates.tolist(),
+                candidates.trees,
+                np.split(candidates.nodes, edges),
+                np.split(log_probability, edges),
+                strict=False,
+            )
+        )
+        return [[next(frames) for _ in sentence.frames or ()] for sentence in sentences]
+
+    def evidence(self, sentence: Sentence, frame: int) -> "Evidence":
+        """Why one of the sentence's frames gets its labels."""
+        _, columns = self.features.described([sentence])
+        candidates, found, earlier = self.scored(self.features.candidates([sentence]))
+        labels, rows = self.labels(candidates, found), candidates.rows_of(np.array([frame]))
+        own = {name: Column(c.values, c.rows[rows]) for name, c in (columns | earlier).items()}
+        chosen = candidates.take_frames(np.array([frame]))
+        return Evidence(self, chosen, found[rows], labels[rows], own)
+
+    def store(self) -> Stored:
+        return {
+            "features": self.features.store(),
+            "roles": self.roles,
+            "classifier": store_classifier(self.classifier),
+            "inference": self.inference,
+            "constraints": self.constraints,
+            "reranker": self.reranker and self.reranker.store(),
+        }
+
+    @classmethod
+    def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
+        labeller = cls(
+            PhraseFeatures.restore(stored["features"], lexicon),
+            tuple(map(str, stored["roles"])),
+            restore_classifier(stored["classifier"]),
+            stored["inference"],
+            tuple(stored["constraints"]),
+        )
+        if stored["reranker"]:
+            known = labeller.roles, labeller.features.templates
+            labeller = replace(labeller, reranker=Reranker.restore(stored["reranker"], *known))
+        if not set(labeller.constraints) <= set(CONSTRAINTS):
+            raise ValueError("it has an unknown constraint")
+        if labeller.classifier.width != len(labeller.roles) + 1:
+            raise ValueError("its classifier does not fit its roles")
+        templates = len(labeller.features.templates)
+        last = getattr(labeller.classifier, "labeller", labeller.classifier)
+        if getattr(last, "templates", templates) != templates:
+            raise ValueError("its support vectors do not fit its templates")
+        if labeller.inference not in INFERENCES:
+            raise ValueError(f"it has the unknown inference {labeller.inference!r}")
+        return labeller
+
+
+class Evidence(NamedTuple):
+    """One frame's decisions. Label 0 is "no role", and label k is `labeller.roles[k - 1]`."""
+
+    labeller: PhraseLabeller
+    candidates: Candidates
+    log_probability: Floats  # [candidate, label], before any constraint
+    labels: Ints
+    columns: dict[str, Column]
+
+    def features(self, row: int) -> tuple[list[str], Floats | None]:
+        """A candidate's features in words, and their [feature, label] weights if it has any."""
+        hashes, templates = self.candidates.hashes[row], self.labeller.features.templates
+        present = np.flatnonzero(hashes != NOTHING)
+        values = {name: column.values[column.rows[row]] for name, column in self.columns.items()}
+        texts = [
+            " + ".join(name if name == BIAS else f"{name}={values[name]}" for name in templates[k])
+            for k in present
+        ]
+        return texts, feature_weights(self.labeller.classifier, hashes[present])
+
+
+def _framed(frame: Frame, pieces: list[Argument]) -> Frame:
+    particles = (w for a in pieces if a.role == PARTICLE and a.span for w in range(*a.span))
+    return Frame(
+        replace(frame.predicate, particles=tuple(particles)),
+        tuple(argument for argument in pieces if argument.role != PARTICLE),
+    )

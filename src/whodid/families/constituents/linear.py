@@ -1,0 +1,139 @@
+"""Linear classifiers: three losses, and three ways from two classes to many."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy.special import expit, log_softmax
+
+from whodid.core.annotator import Stored
+from whodid.core.arrays import Floats, Hashes, Ints
+from whodid.core.errors import WhodidError
+from whodid.core.limits import MOST_LABELS
+from whodid.families.constituents.candidates import Candidates, as_features, thinned
+from whodid.families.constituents.classifier import Lesson
+from whodid.learn.adagrad import AdaGrad, Problem, fit
+from whodid.learn.features.extraction import joined
+from whodid.learn.features.featurizer import Dropout, Features
+from whodid.learn.features.program import hash_text
+from whodid.learn.sparse import SHARD_MARGIN, Gradient
+from whodid.learn.weights import Weights, gradient_of, room_for
+
+# Each loss's slope in the margin m: of log(1 + exp(-m)), of the hinge, and of Zhang's modified
+# Huber loss, which is (1 - m)^2 / 4 between -1 and 1 and goes on straight below.
+LOSSES: dict[str, Callable[[Floats], Floats]] = {
+    "maxent": lambda margin: -expit(-margin),
+    "svm": lambda margin: -(margin < 1).astype(np.float32),
+    "rrm": lambda margin: np.clip((margin - 1) / 2, -1, 0),
+}
+SCHEMES = ("multinomial", "one-against-all", "pairwise")
+OPTIMIZER = AdaGrad(epochs=5, batch_size=256, rate=0.05, floor=0.1, l2=0.3, dropout=0.3)
+MOST_PAIRWISE_LABELS = 128
+_LOG_ODDS = {"maxent": 1.0, "svm": 2.5, "rrm": 4.5}  # for a unit of score
+_ROOM = 20_000
+_SCORES_AT_ONCE = 2**21
+
+
+def _machines(scheme: str, width: int) -> int:
+    return width * (width - 1) // 2 if scheme == "pairwise" else width
+
+
+def _blocks(hashes: Hashes, machines: int) -> Iterator[tuple[Features, slice]]:
+    """A feature's run of weights is bounded, so further machines see it under other hashes."""
+    features = as_features(hashes)
+    for first in range(0, machines, SHARD_MARGIN):
+        if first:
+            salt = np.full_like(features.hashes, hash_text(str(first)))
+            features = features._replace(hashes=joined(features.hashes, salt))
+        yield features, slice(first, min(first + SHARD_MARGIN, machines))
+
+
+def slopes(scores: Floats, gold: Ints, loss: str, scheme: str, width: int) -> Floats:
+    """Of the loss, in each [candidate, machine] score."""
+    is_gold = (gold[:, None] == np.arange(width)).astype(np.float32)
+    if scheme == "multinomial":
+        shares = np.exp(scores - scores.max(1, keepdims=True))
+        found: Floats = shares / shares.sum(1, keepdims=True) - is_gold
+        return found
+    if scheme == "pairwise":
+        first, second = np.triu_indices(width, 1)
+        signs = is_gold[:, first] - is_gold[:, second]
+    else:
+        signs = 2 * is_gold - 1
+    return np.asarray(signs * LOSSES[loss](signs * scores))
+
+
+@dataclass(frozen=True)
+class Linear:
+    weights: Weights
+    width: int
+    loss: str
+    scheme: str
+
+    def _scores(self, hashes: Hashes) -> Floats:
+        """[row, machine]: one machine a label, or one for each pair of labels."""
+        blocks = _blocks(hashes, _machines(self.scheme, self.width))
+        return np.hstack([self.weights.score(own, part.stop - part.start) for own, part in blocks])
+
+    def _duels(self, scores: Floats) -> Floats:
+        """[row, label, rival] from pairwise scores."""
+        duels = np.zeros((len(scores), self.width, self.width), np.float32)
+        first, second = np.triu_indices(self.width, 1)
+        duels[:, first, second], duels[:, second, first] = scores, -scores
+        return duels
+
+    def log_probabilities(self, candidates: Candidates) -> Floats:
+        found = np.empty((len(candidates), self.width), np.float32)
+        step = _SCORES_AT_ONCE // _machines(self.scheme, self.width)
+        for first in range(0, len(candidates), step):
+            odds = _LOG_ODDS[self.loss] * self._scores(candidates.hashes[first : first + step])
+            if self.scheme == "pairwise":  # coupled as by Price et al. (1994)
+                odds = -np.log(np.exp(np.minimum(-self._duels(odds), 60)).sum(2))
+            elif self.scheme == "one-against-all":
+                odds = -np.logaddexp(0, -odds)
+            found[first : first + step] = log_softmax(odds, axis=1)
+        return found
+
+    def feature_weights(self, hashes: Hashes) -> Floats:
+        """[feature, label]. A pairwise label's weight is its mean over its rivals."""
+        scores = self._scores(hashes[:, None])
+        return (
+            self._duels(scores).sum(2) / (self.width - 1) if self.scheme == "pairwise" else scores
+        )
+
+    def store(self) -> Stored:
+        return {**vars(self), "weights": self.weights.store()}
+
+    @classmethod
+    def restore(cls, stored: Stored) -> Self:
+        width, loss, scheme = int(stored["width"]), stored["loss"], stored["scheme"]
+        if not 1 < width <= MOST_LABELS or loss not in LOSSES or scheme not in SCHEMES:
+            raise ValueError(f"it has a {scheme} {loss} classifier of {width} labels")
+        return cls(Weights.restore(stored["weights"]), width, loss, scheme)
+
+
+def check_scheme(scheme: str, width: int) -> None:
+    if scheme == "pairwise" and width > MOST_PAIRWISE_LABELS:
+        raise WhodidError(
+            f"pairwise classifiers take up to {MOST_PAIRWISE_LABELS - 1} roles, not {width - 1}",
+            "Use one-against-all, or merge rare roles",
+        )
+
+
+def train_linear(
+    lesson: Lesson, loss: str = "maxent", scheme: str = "multinomial", settings: AdaGrad = OPTIMIZER
+) -> Linear:
+    hashes, gold, width = lesson.candidates.hashes, lesson.gold, lesson.width
+    check_scheme(scheme, width)
+    machines = _machines(scheme, width)
+
+    def gradients(weights: Weights, rows: Ints, dropout: Dropout) -> list[Gradient]:
+        blocks = list(_blocks(thinned(hashes, rows, dropout), machines))
+        scores = np.hstack([weights.score(own, part.stop - part.start) for own, part in blocks])
+        found = slopes(scores, gold[rows], loss, scheme, width)
+        return [gradient_of(features, found[:, part]) for features, part in blocks]
+
+    problem = Problem("roles", np.ones(len(gold), np.int64), gradients, room_for(len(gold), _ROOM))
+    weights, _ = fit(problem, replace(settings, seed=lesson.seed), lesson.workers)
+    return Linear(weights, width, loss, scheme)

@@ -1,0 +1,186 @@
+"""Training the constituent labeller."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from whodid.core.arrays import Floats, Ints
+from whodid.core.errors import WhodidError
+from whodid.core.limits import check_roles
+from whodid.core.sentence import Frame, Sentence, Span
+from whodid.core.spelling import PARTICLE
+from whodid.families.constituents.candidates import Candidates
+from whodid.families.constituents.classifier import Classifier, Lesson, Trainer
+from whodid.families.constituents.crf import train_crf
+from whodid.families.constituents.features import PhraseFeatures, history
+from whodid.families.constituents.kernel_svm import Similarity, train_kernel_svm
+from whodid.families.constituents.labeller import PhraseLabeller
+from whodid.families.constituents.linear import train_linear
+from whodid.families.constituents.method import KERNELS, Method
+from whodid.families.constituents.reranker import train_reranker
+from whodid.families.constituents.templates import HISTORY
+from whodid.families.constituents.two_stages import train_two_stages
+from whodid.inference.constraints import CONSTRAINTS
+from whodid.roles.folds import assign_folds
+from whodid.runtime.parallel import spread
+from whodid.runtime.threads import Workers
+
+logger = logging.getLogger(__name__)
+
+UNKNOWN = -1
+FOLDS = 4
+_SHARE_WITH_HISTORY = 0.5
+
+
+def _frames(sentences: Sequence[Sentence]) -> list[Frame]:
+    return [frame for sentence in sentences for frame in sentence.frames or ()]
+
+
+def _pieces(frame: Frame) -> dict[Span, str]:
+    particles = {(word, word + 1): PARTICLE for word in frame.predicate.particles}
+    return particles | {a.span: a.role for a in frame.arguments if a.span}
+
+
+def role_inventory(sentences: Sequence[Sentence]) -> tuple[str, ...]:
+    """The commonest first."""
+    counts = Counter(role for frame in _frames(sentences) for role in _pieces(frame).values())
+    check_roles(counts)
+    return tuple(role for role, _ in counts.most_common())
+
+
+def gold_labels(
+    sentences: Sequence[Sentence], candidates: Candidates, roles: Sequence[str]
+) -> Ints:
+    """An argument that is no candidate teaches nothing, and a near miss has no role.
+
+    A label is UNKNOWN over the head of an argument without a span, and in a partial frame's gaps.
+    """
+    label_of = {role: label for label, role in enumerate(roles, 1)}
+    spans, edges = list(map(tuple, candidates.spans.tolist())), candidates.frame_bounds.tolist()
+    labels = []
+    for frame, first, end in zip(_frames(sentences), edges, edges[1:], strict=False):
+        pieces = _pieces(frame)
+        is_whole = not frame.partial and all(argument.span for argument in frame.arguments)
+        for span in spans[first:end]:
+            if span in pieces:
+                labels.append(label_of.get(pieces[span], 0))
+            else:
+                labels.append(0 if is_whole or _is_no_argument(frame, span) else UNKNOWN)
+    return np.array(labels, np.int64)
+
+
+def _is_no_argument(frame: Frame, span: Span) -> bool:
+    words = range(*span)
+    if any(a.span is None and a.head in words for a in frame.arguments):
+        return False
+    crosses = any(a.span and a.span[0] < span[1] and span[0] < a.span[1] for a in frame.arguments)
+    return not frame.partial or crosses or all(word in frame.no_role for word in words)
+
+
+def _trainer(method: Method, candidates: int) -> Trainer:
+    settings = method.optimizer_for(candidates)
+    identifier: Trainer = partial(train_linear, settings=settings)
+    labeller: Trainer
+    if method.learner == "crf":
+        labeller = partial(train_crf, settings=settings)
+    elif method.learner in KERNELS:
+        has_flat = "flat-kernel" not in method.without
+        similarity = Similarity(method.learner == "partial-tree", flat=has_flat)
+        if "tree-kernel" in method.without:
+            similarity = similarity._replace(tree=0.0)
+        labeller = partial(train_kernel_svm, similarity=similarity)
+    else:
+        loss, scheme = method.learner, method.scheme
+        identifier = labeller = partial(train_linear, loss=loss, scheme=scheme, settings=settings)
+    if method.has_two_stages:
+        return partial(train_two_stages, identifier=identifier, labeller=labeller)
+    return labeller
+
+
+def _known(lesson: Lesson) -> Lesson:
+    if (rows := np.flatnonzero(lesson.gold != UNKNOWN)).size == lesson.gold.size:
+        return lesson
+    return lesson._replace(candidates=lesson.candidates.take(rows), gold=lesson.gold[rows])
+
+
+def with_gold_history(lesson: Lesson, features: PhraseFeatures, roles: Sequence[str]) -> Lesson:
+    """One classifier serves both passes, so only some frames show it the earlier roles."""
+    if features.reads.isdisjoint(HISTORY):
+        return lesson
+    candidates = lesson.candidates
+    chance = np.random.default_rng(lesson.seed).random(len(candidates.predicates))
+    rows = np.flatnonzero(chance[candidates.frames] < _SHARE_WITH_HISTORY)
+    earlier = history(candidates, np.maximum(lesson.gold, 0), roles)
+    return lesson._replace(candidates=features.with_history(candidates, earlier, rows))
+
+
+def _classifier(
+    lesson: Lesson, features: PhraseFeatures, roles: Sequence[str], method: Method
+) -> Classifier:
+    return _trainer(method, len(lesson.gold))(_known(with_gold_history(lesson, features, roles)))
+
+
+def _jackknifed(lesson: Lesson, labeller: PhraseLabeller, folds: Ints, method: Method) -> Floats:
+    """Each candidate's log probabilities, by a classifier that never saw its frame's fold."""
+    candidates = lesson.candidates
+
+    def predict(fold: int) -> Floats:
+        own, others = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
+        gold = lesson.gold[candidates.rows_of(others)]
+        if (gold > 0).any():
+            rest = lesson._replace(candidates=candidates.take_frames(others), gold=gold)
+            classifier = _classifier(rest, labeller.features, labeller.roles, method)
+        else:
+            classifier = labeller.classifier  # a tiny corpus has no other
+        return replace(labeller, classifier=classifier).scored(candidates.take_frames(own))[1]
+
+    found = np.empty((len(candidates), lesson.width), np.float32)
+    filled = np.unique(folds).tolist()
+    for fold, scores in zip(filled, spread(predict, filled, are_long=True), strict=True):
+        found[candidates.rows_of(np.flatnonzero(folds == fold))] = scores
+    return found
+
+
+def _report_reach(sentences: Sequence[Sentence], gold: Ints) -> None:
+    reached, wanted = (gold > 0).sum(), sum(len(_pieces(frame)) for frame in _frames(sentences))
+    if not reached:
+        raise WhodidError(
+            "no argument's span is among the phrases that could be its predicate's arguments",
+            "Give arguments with spans, and the trees of these same sentences",
+            sentences[0].place,
+        )
+    logger.info("%d candidates hold %.1f%% of the arguments.", len(gold), 100 * reached / wanted)
+
+
+def train_labeller(
+    sentences: Sequence[Sentence],
+    features: PhraseFeatures,
+    method: Method,
+    workers: Workers,
+    candidates: Candidates | None = None,
+) -> PhraseLabeller:
+    """`candidates`, if given, are those that `features` finds in these sentences."""
+    roles = role_inventory(sentences)
+    candidates = features.candidates(sentences) if candidates is None else candidates
+    gold = gold_labels(sentences, candidates, roles)
+    _report_reach(sentences, gold)
+    lesson = Lesson(candidates, gold, len(roles) + 1, method.optimizer.seed, workers)
+    constraints = tuple(name for name in CONSTRAINTS if name not in method.without)
+    classifier = _classifier(lesson, features, roles, method)
+    labeller = PhraseLabeller(features, roles, classifier, method.inference, constraints)
+    if method.inference != "rerank":
+        return labeller
+    sizes = [len(sentence.frames or ()) for sentence in sentences]
+    found = _jackknifed(lesson, labeller, np.repeat(assign_folds(sentences, FOLDS), sizes), method)
+    # Only a frame whose every label is known can tell which of its label sets is best.
+    whole = np.setdiff1d(np.arange(sum(sizes)), candidates.frames[gold == UNKNOWN])
+    if len(whole) < sum(sizes):
+        rows = candidates.rows_of(whole)
+        lesson = lesson._replace(candidates=candidates.take_frames(whole), gold=gold[rows])
+        found = found[rows]
+    reranker = train_reranker(lesson, found, roles, labeller.rules, features.templates)
+    return replace(labeller, reranker=reranker)

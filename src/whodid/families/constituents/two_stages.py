@@ -1,0 +1,69 @@
+"""Identification, then labelling of what was identified."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import log_softmax
+
+from whodid.core.annotator import Stored
+from whodid.core.arrays import Floats, Hashes
+from whodid.families.constituents.candidates import Candidates
+from whodid.families.constituents.classifier import (
+    Classifier,
+    Lesson,
+    Trainer,
+    feature_weights,
+    restore_classifier,
+    store_classifier,
+)
+
+_LEAST_CHANCE = 0.05  # of being an argument, for a candidate to reach the labeller
+_RULED_OUT = -30.0
+
+
+@dataclass(frozen=True)
+class TwoStages:
+    """P(role) is P(an argument) times P(role, given that it is one)."""
+
+    identifier: Classifier
+    labeller: Classifier
+
+    @property
+    def width(self) -> int:
+        return self.labeller.width
+
+    def log_probabilities(self, candidates: Candidates) -> Floats:
+        identified = self.identifier.log_probabilities(candidates)
+        rows = np.flatnonzero(identified[:, 1] > np.log(_LEAST_CHANCE))
+        roles = self.labeller.log_probabilities(candidates.take(rows))[:, 1:]
+        found = np.full((len(candidates), self.width), _RULED_OUT, np.float32)
+        found[:, 0] = identified[:, 0]
+        found[rows, 1:] = identified[rows, 1:] + log_softmax(roles, axis=1)
+        return found
+
+    def feature_weights(self, hashes: Hashes) -> Floats | None:
+        """A role has its weight in both stages, and "no role" its weight in the first."""
+        first, second = (feature_weights(s, hashes) for s in (self.identifier, self.labeller))
+        if first is None or second is None:
+            return None
+        roles = second[:, 1:] - second[:, 1:].mean(1, keepdims=True)
+        return np.hstack([first[:, :1], first[:, 1:] + roles])
+
+    def store(self) -> Stored:
+        return {name: store_classifier(stage) for name, stage in vars(self).items()}
+
+    @classmethod
+    def restore(cls, stored: Stored) -> Self:
+        identifier = restore_classifier(stored["identifier"])
+        if identifier.width != 2:
+            raise ValueError("its identifier does not answer yes or no")
+        return cls(identifier, restore_classifier(stored["labeller"]))
+
+
+def train_two_stages(lesson: Lesson, identifier: Trainer, labeller: Trainer) -> TwoStages:
+    rows = np.flatnonzero(lesson.gold)
+    return TwoStages(
+        identifier(lesson._replace(gold=np.minimum(lesson.gold, 1), width=2)),
+        labeller(lesson._replace(candidates=lesson.candidates.take(rows), gold=lesson.gold[rows])),
+    )

@@ -1,0 +1,242 @@
+"""Training sentences as arrays, and batches of them."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from whodid.core.arrays import Ints, bounds
+from whodid.core.sentence import Argument, Frame, Sentence
+from whodid.core.tags import is_verb
+from whodid.families.encoder.senses import Reading, SenseIndex, lemma_of
+from whodid.inference.roles import Gaps
+from whodid.learn.encoders.pieces import Splitter, Window
+from whodid.roles.decoder import RoleDecoder, seldom_repeats_core_roles
+from whodid.roles.layout import GoldRoles, Layout, role_inventory
+from whodid.roles.partial_labels import Listing, Marking, warn_of_gaps
+
+UNKNOWN = -100  # a target that PyTorch's losses skip
+_MOST_CLASSES = 200  # of tags and of relations; some tag sets have thousands
+
+
+class Inputs(NamedTuple):
+    """What the encoder reads. A batch adds a first axis, and pads with zeros."""
+
+    ids: Ints
+    shapes: Ints
+    edges: Ints
+    classes: Ints
+    mask: Ints
+
+
+class WordTargets(NamedTuple):
+    """For each word. A batch adds a first axis, and pads with `UNKNOWN`."""
+
+    predicate: Ints
+    verb: Ints
+    tag: Ints
+    head: Ints  # 0 for the root, else 1 + the head
+    relation: Ints
+
+
+class Readings(NamedTuple):
+    """For each predicate and reading."""
+
+    features: Ints
+    anchors: Ints
+    gold: Ints  # 1 for each reading that agrees best with the corpus
+
+
+class Example(NamedTuple):
+    """One window of a sentence."""
+
+    sentence: Sentence
+    inputs: Inputs
+    targets: WordTargets
+    readings: Readings
+    roles: GoldRoles
+    spans: Ints  # [argument, (frame, head or UNKNOWN, first word, last word, label)]
+    gaps: Gaps
+
+
+class Batch(NamedTuple):
+    layout: Layout
+    inputs: Inputs
+    targets: WordTargets
+    readings: Readings
+    roles: GoldRoles
+    spans: Ints
+    gaps: Gaps
+
+    @classmethod
+    def of(cls, examples: Sequence[Example]) -> Self:
+        sentences, inputs, targets, readings, roles, spans, gaps = zip(*examples, strict=True)
+        first_pairs = bounds([len(gold.labels) for gold in roles])
+        first_frames = bounds([len(sentence.frames) for sentence in sentences])
+        headless = [r.headless + np.array([1, 1, 0]) * first_pairs[i] for i, r in enumerate(roles)]
+        return cls(
+            Layout.of(sentences),
+            Inputs(*(_joined([a[None] for a in each], 0) for each in zip(*inputs, strict=True))),
+            WordTargets(
+                *(_joined([a[None] for a in each], UNKNOWN) for each in zip(*targets, strict=True))
+            ),
+            Readings(*(_joined(each, 0) for each in zip(*readings, strict=True))),
+            GoldRoles(np.concatenate([gold.labels for gold in roles]), np.concatenate(headless)),
+            np.concatenate(
+                [rows + np.array([first_frames[i], 0, 0, 0, 0]) for i, rows in enumerate(spans)]
+            ),
+            Gaps.joined(gaps, [len(gold.labels) for gold in roles]),
+        )
+
+
+def _joined(arrays: Sequence[Ints], padding: int) -> Ints:
+    """Concatenated along the first axis, and padded along the second."""
+    starts, width = bounds([len(array) for array in arrays]), max(a.shape[1] for a in arrays)
+    joined = np.full((starts[-1], width, *arrays[0].shape[2:]), padding, np.int64)
+    for start, array in zip(starts, arrays, strict=False):
+        joined[start : start + len(array), : array.shape[1]] = array
+    return joined
+
+
+def group_by_length(
+    examples: Sequence[Example], pieces: int, rng: np.random.Generator
+) -> list[list[Example]]:
+    """Groups of about `pieces` pieces with little padding, in random order."""
+    lengths = np.array([len(example.inputs.ids) for example in examples])
+    groups: list[list[Example]] = [[]]
+    for i in np.lexsort((rng.random(len(lengths)), lengths)):
+        if groups[-1] and (len(groups[-1]) + 1) * lengths[i] > pieces:
+            groups.append([])
+        groups[-1].append(examples[i])
+    return [groups[i] for i in rng.permutation(len(groups))]
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """All that turns a labelled sentence into examples."""
+
+    splitter: Splitter
+    senses: SenseIndex
+    decoder: RoleDecoder
+    tags: dict[str, int]
+    relations: dict[str, int]
+    marks_particles: bool
+    listing: Listing
+    marking: Marking
+
+    @classmethod
+    def learn(cls, sentences: Sequence[Sentence], splitter: Splitter, senses: SenseIndex) -> Self:
+        warn_of_gaps(sentences)
+        decoder = RoleDecoder(role_inventory(sentences))
+        return cls(
+            splitter,
+            senses,
+            decoder,
+            _numbered(tag for sentence in sentences for tag in sentence.tags or ()),
+            _numbered(name for sentence in sentences for name in sentence.relations or ()),
+            any(frame.predicate.particles for s in sentences for frame in s.frames or ()),
+            Listing.of(sentences, replace(decoder, unique=seldom_repeats_core_roles(sentences))),
+            Marking.of(sentences),
+        )
+
+    def examples(self, sentences: Iterable[Sentence]) -> Iterator[Example]:
+        for sentence in sentences:
+            for window in self.splitter.windows(sentence.words):
+                part = cut_to_window(sentence, window)
+                pieces = self.splitter.pieces(part.words)
+                classes = self.senses.word_classes(part.words)
+                yield Example(
+                    part,
+                    Inputs(*pieces, classes, np.ones_like(pieces.ids)),
+                    self._targets(sentence, window.words),
+                    self._readings(part),
+                    GoldRoles.of(part, self.decoder.label_of),
+                    self._spans(part),
+                    self.listing.gaps(part),
+                )
+
+    def _targets(self, sentence: Sentence, window: range) -> WordTargets:
+        predicates = {frame.predicate.index for frame in sentence.frames or ()}
+        targets = WordTargets(*np.full((len(WordTargets._fields), len(window)), UNKNOWN, np.int64))
+        for at, word in enumerate(window):
+            if word in predicates or self.marking.teaches_unmarked(sentence):
+                targets.predicate[at] = word in predicates
+            if sentence.tags is not None:
+                targets.verb[at] = is_verb(sentence.tags[word])
+                targets.tag[at] = self.tags.get(sentence.tags[word], UNKNOWN)
+            if sentence.heads is not None:
+                head = sentence.heads[word]
+                if head is None or head in window:
+                    targets.head[at] = 0 if head is None else 1 + head - window.start
+                    if sentence.relations is not None:
+                        targets.relation[at] = self.relations.get(sentence.relations[word], UNKNOWN)
+        return targets
+
+    def _readings(self, sentence: Sentence) -> Readings:
+        frames = sentence.frames or ()
+        indices = [frame.predicate.index for frame in frames]
+        readings = [self.senses.readings(sentence.words, index) for index in indices]
+        features, anchors = self.senses.arrays(readings, indices)
+        gold = np.zeros_like(anchors)
+        for k, frame in enumerate(frames):
+            agreement = [self._agreement(reading, sentence, frame) for reading in readings[k]]
+            gold[k, : len(agreement)] = [each == max(agreement) for each in agreement]
+        return Readings(features, anchors, gold)
+
+    def _agreement(self, reading: Reading, sentence: Sentence, frame: Frame) -> tuple[bool, ...]:
+        predicate = frame.predicate
+        if predicate.sense is None and self.senses.ending is not None:
+            return ()  # any reading may be right
+        return (
+            reading.sense == predicate.sense,
+            not self.marks_particles or reading.particles == predicate.particles,
+            reading.lemma == lemma_of(sentence, predicate),
+        )
+
+    def _spans(self, sentence: Sentence) -> Ints:
+        label_of = self.decoder.label_of
+        rows = [
+            (k, UNKNOWN if a.head is None else a.head, a.span[0], a.span[1] - 1, label_of[a.role])
+            for k, frame in enumerate(sentence.frames or ())
+            for a in frame.arguments
+            if a.span is not None and a.role in label_of
+            if a.head is None or a.span[0] <= a.head < a.span[1]
+        ]
+        return np.array(rows, np.int64).reshape(-1, 5)
+
+
+def _numbered(names: Iterable[str]) -> dict[str, int]:
+    return {name: i for i, (name, _) in enumerate(Counter(names).most_common(_MOST_CLASSES))}
+
+
+def cut_to_window(sentence: Sentence, window: Window) -> Sentence:
+    """The window's words, with the frames of its core and as much of them as it holds."""
+    inside, shift = window.words, window.words.start
+
+    def clipped(argument: Argument) -> Iterator[Argument]:
+        head, span = argument.head, argument.span
+        if span is not None:
+            span = max(span[0] - shift, 0), min(span[1] - shift, len(inside))
+            span = span if span[0] < span[1] else None
+        if span is not None if head is None else head in inside:
+            yield Argument(argument.role, head=None if head is None else head - shift, span=span)
+
+    frames = [
+        Frame(
+            replace(
+                frame.predicate,
+                index=frame.predicate.index - shift,
+                lemma=lemma_of(sentence, frame.predicate),
+                particles=tuple(i - shift for i in frame.predicate.particles if i in inside),
+            ),
+            tuple(piece for argument in frame.arguments for piece in clipped(argument)),
+            partial=frame.partial,
+            no_role=tuple(i - shift for i in frame.no_role if i in inside),
+        )
+        for frame in sentence.frames or ()
+        if frame.predicate.index in window.core
+    ]
+    words = sentence.words[inside.start : inside.stop]
+    return Sentence(words, frames=tuple(frames), partial=sentence.partial)

@@ -1,0 +1,140 @@
+"""The training loop."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from whodid.core.arrays import bounds
+from whodid.families.encoder.checkpoints import Checkpoint
+from whodid.families.encoder.examples import Batch, Example, Vocabulary, group_by_length
+from whodid.families.encoder.likelihood import as_potentials
+from whodid.families.encoder.network import Network
+from whodid.families.encoder.objective import flat_scores, run, total_loss
+from whodid.families.encoder.senses import NO_FEATURE, UNSEEN_FEATURES
+from whodid.inference.roles import marginals
+from whodid.runtime.progress import track
+
+logger = logging.getLogger(__name__)
+
+_SCORER_RATE = 2e-3
+_ENCODER_RATE = 1.6e-4  # at a width of 384; wider encoders need less
+_WARM_UP_STEPS = 200
+_DECAY_SHARE = 0.7  # of the steps, at the end
+_MOST_EPOCHS, _MOST_FURTHER_EPOCHS = 20, 10
+_WORD_DROPOUT = 0.04
+_SENSE_DROPOUT = 0.1  # so that the other features learn to stand in for an unseen sense
+_FOREIGN_PREDICATES = 0.25  # the least share to pass off as unseen, for a multilingual encoder
+
+
+class Schedule(NamedTuple):
+    epochs: int
+    batch_pieces: int
+    steps_an_epoch: int
+    unseen_lemmas: float  # the share of predicates that new text is expected to bring
+
+    def rate(self, step: int) -> float:
+        """The share of the full learning rate: it rises, holds, and falls to nothing."""
+        total = self.epochs * self.steps_an_epoch
+        rising = (step + 1) / min(_WARM_UP_STEPS, total / 10)
+        return min(rising, 1, (total - step) / (total * _DECAY_SHARE))
+
+
+def plan(examples: Sequence[Example], epochs: int | None, *, is_fresh: bool) -> Schedule:
+    """A small corpus gets small batches and, unless told otherwise, many epochs."""
+    pieces = sum(len(example.inputs.ids) for example in examples)
+    batch_pieces = min(max(pieces // 90, 64), 560)
+    steps = len(group_by_length(examples, batch_pieces, np.random.default_rng(0)))
+    lemmas = Counter(f.predicate.lemma for e in examples for f in e.sentence.frames or ())
+    unseen = sum(count == 1 for count in lemmas.values()) / lemmas.total()  # Good and Turing's
+    most = _MOST_EPOCHS if is_fresh else _MOST_FURTHER_EPOCHS
+    return Schedule(epochs or min(max(round(4000 / steps), 4), most), batch_pieces, steps, unseen)
+
+
+@dataclass(frozen=True)
+class Fitting:
+    network: Network
+    vocabulary: Vocabulary
+    schedule: Schedule
+    seed: int
+
+    def fit(
+        self, examples: Sequence[Example], dev: Sequence[Example], checkpoint: Checkpoint | None
+    ) -> None:
+        optimizer, epochs = self._optimizer(), self.schedule.epochs
+        done = 0 if checkpoint is None else checkpoint.resume(self.network, optimizer)
+        if done:
+            logger.info("Resuming after epoch %d of %d", done, epochs)
+        for epoch in range(done, epochs):
+            loss = self._epoch(epoch, examples, optimizer)
+            if checkpoint is not None:
+                checkpoint.save(epoch + 1, self.network, optimizer)
+            score = f", held-out F1 of argument heads {self._head_f1(dev):.2f}" if dev else ""
+            logger.info("Epoch %d of %d: loss %.3f a word%s", epoch + 1, epochs, loss, score)
+
+    def _optimizer(self) -> torch.optim.Optimizer:
+        pretrained = set(self.network.words.transformer.parameters())
+        weights = [weight for weight in self.network.parameters() if weight.requires_grad]
+        encoder_rate = _ENCODER_RATE * min(384 / self.network.words.width, 1) ** 1.7
+        groups = [
+            {"params": [w for w in weights if w in pretrained], "full_rate": encoder_rate},
+            {"params": [w for w in weights if w not in pretrained], "full_rate": _SCORER_RATE},
+        ]
+        return torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
+
+    def _epoch(
+        self, epoch: int, examples: Sequence[Example], optimizer: torch.optim.Optimizer
+    ) -> float:
+        # Seeded afresh, so that a resumed run goes as an unbroken one would.
+        rng = np.random.default_rng([self.seed, epoch])
+        torch.manual_seed(int(rng.integers(1 << 62)))
+        self.network.train()
+        groups, total = group_by_length(examples, self.schedule.batch_pieces, rng), 0.0
+        tracked = track(groups, f"Epoch {epoch + 1} of {self.schedule.epochs}", len(groups))
+        for step, group in enumerate(tracked, epoch * len(groups)):
+            for settings in optimizer.param_groups:
+                settings["lr"] = settings["full_rate"] * self.schedule.rate(step)
+            loss = total_loss(self.network, self._with_noise(Batch.of(group), rng), rng)
+            torch.autograd.backward(loss / self.schedule.batch_pieces)
+            torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=True)
+            optimizer.step()
+            optimizer.zero_grad()
+            total += loss.item()
+        return total / sum(len(example.sentence.words) for example in examples)
+
+    def _with_noise(self, batch: Batch, rng: np.random.Generator) -> Batch:
+        ids, edges, features = batch.inputs.ids, batch.inputs.edges, batch.readings.features
+        for row, word in np.argwhere(rng.random(edges.shape[:2]) < _WORD_DROPOUT):
+            if word < batch.layout.lengths[row]:
+                first, last = edges[row, word]
+                ids[row, first : last + 1] = self.vocabulary.splitter.unknown
+        senses = features[:, :, 0]
+        hidden = (rng.random(len(senses)) < _SENSE_DROPOUT)[:, None] & (senses > 0)
+        senses[hidden] = self.vocabulary.senses.unknown_feature
+        least = _FOREIGN_PREDICATES if self.network.words.is_multilingual else 0
+        unseen = rng.random(len(senses)) < min(max(self.schedule.unseen_lemmas, least), 0.5)
+        features[unseen], batch.readings.gold[unseen] = NO_FEATURE, 1
+        features[unseen, 0, :UNSEEN_FEATURES] = self.vocabulary.senses.unknown_feature
+        return batch
+
+    @torch.no_grad()
+    def _head_f1(self, examples: Sequence[Example]) -> float:
+        self.network.eval()
+        framed = [example for example in examples if example.sentence.frames]
+        if not framed:
+            return 0.0
+        chances, gold, sizes = [], [], []
+        for group in group_by_length(framed, self.schedule.batch_pieces, np.random.default_rng(0)):
+            batch = Batch.of(group)
+            scores = flat_scores(run(self.network, batch).pairs, batch)
+            role = marginals(as_potentials(batch.layout, *scores))[1].role
+            chances.append(batch.gaps.masked(role))
+            gold.append(batch.roles.with_heads(role, None))
+            sizes.append(np.diff(batch.layout.frame_bounds))
+        return self.vocabulary.decoder.f1(
+            np.concatenate(chances), bounds(np.concatenate(sizes)), np.concatenate(gold)
+        )

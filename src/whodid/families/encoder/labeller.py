@@ -1,0 +1,236 @@
+"""Labelling with an exported encoder. Needs neither PyTorch nor, without a tree, Numba."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from whodid.core.annotator import Belief, Stored, checked_numbers
+from whodid.core.arrays import Floats, Ints, Scores, bounds
+from whodid.core.errors import WhodidError
+from whodid.core.sentence import Argument, Frame, Predicate, Sentence
+from whodid.families.encoder.calibration import Calibration
+from whodid.families.encoder.runtime import Encoded, ExportedNetwork, Scored, unusable
+from whodid.inference.decoding import choose_spans
+from whodid.inference.roles import NO_ROLE
+from whodid.learn.encoders.pieces import Window
+from whodid.roles.decoder import RoleDecoder
+
+_FORBIDDEN = -1e4
+_WINDOWS_AT_A_TIME = 32
+
+
+class _ScoredWindow(NamedTuple):
+    window: Window
+    predicates: list[int]  # those in its core, counted from its start
+    scored: Scored
+    chances: Scores | None  # of predicates that were found, not given
+
+
+@dataclass(frozen=True, kw_only=True)
+class EncoderLabeller:
+    """Predicates, senses and arguments from bare words, with one pass of the encoder."""
+
+    network: ExportedNetwork = field(repr=False)
+    decoder: RoleDecoder
+    has_spans: bool
+    has_tree: bool
+    knows_verbs: bool
+    credit: str
+    predicate_threshold: float = 0.5
+    when_given: Calibration | None = None  # without one, probabilities would be too high to give
+    when_found: Calibration | None = None
+    verbs_only: bool = False
+
+    @property
+    def requires(self) -> frozenset[str]:
+        return frozenset()
+
+    @property
+    def provides(self) -> frozenset[str]:
+        has_senses = self.network.senses.ending is not None
+        optional = {"senses": has_senses, "spans": self.has_spans, "tree": self.has_tree}
+        return frozenset({"predicates", "roles", *(name for name, has in optional.items() if has)})
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        return self.decoder.roles
+
+    def only_verbs(self) -> Self:
+        """A labeller that finds verbal predicates only. Given predicates are still all kept."""
+        if not self.knows_verbs:
+            raise WhodidError(
+                "this model cannot tell verbs, since its training data had no tags for them",
+                "Train it on a file with part-of-speech tags, or label all predicates",
+            )
+        return replace(self, verbs_only=True)
+
+    def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        """Finds the predicates of a sentence whose `frames` is None, and keeps any other's."""
+        return list(map(self._label, sentences, self._scored_windows(sentences)))
+
+    def beliefs(self, sentences: Sequence[Sentence]) -> list[list[Belief]]:
+        return [
+            [
+                Belief(predicate + window.words.start, np.array(window.words), rows)
+                for window, predicates, scored, _ in windows
+                for predicate, rows in zip(predicates, scored.role, strict=True)
+            ]
+            for windows in self._scored_windows(sentences)
+        ]
+
+    def _scored_windows(self, sentences: Sequence[Sentence]) -> Iterator[Iterator[_ScoredWindow]]:
+        """Each sentence's, to be read in turn: only a few windows are held at a time."""
+        windows = [
+            [w for w in self.network.splitter.windows(s.words) if self._is_needed(s, w)]
+            for s in sentences
+        ]
+        waiting = ((s, window) for s, own in zip(sentences, windows, strict=True) for window in own)
+        groups = iter(lambda: list(islice(waiting, _WINDOWS_AT_A_TIME)), [])
+        scored = chain.from_iterable(map(self._scored_group, groups))
+        return (filter(None, islice(scored, len(own))) for own in windows)
+
+    def _is_needed(self, sentence: Sentence, window: Window) -> bool:
+        return sentence.frames is None or self.has_tree or bool(_given_in(sentence, window))
+
+    def _scored_group(self, group: list[tuple[Sentence, Window]]) -> list[_ScoredWindow | None]:
+        """None for a window with nothing to score."""
+        encoded = self.network.encode([s.words[w.words.start : w.words.stop] for s, w in group])
+        wanted = [
+            self._found_in(own, window) if sentence.frames is None else _given_in(sentence, window)
+            for (sentence, window), own in zip(group, encoded, strict=True)
+        ]
+        asked = [k for k, predicates in enumerate(wanted) if predicates or self.has_tree]
+        results: list[_ScoredWindow | None] = [None] * len(group)
+        scores = self.network.score([(encoded[k], wanted[k]) for k in asked])
+        for k, scored in zip(asked, scores, strict=True):
+            sentence, window = group[k]
+            chances = encoded[k].predicate[wanted[k]] if sentence.frames is None else None
+            results[k] = _ScoredWindow(window, wanted[k], scored, chances)
+        return results
+
+    def _found_in(self, encoded: Encoded, window: Window) -> list[int]:
+        chosen = encoded.predicate > self.predicate_threshold
+        if self.verbs_only:
+            chosen &= encoded.verb > 0.5
+        return [i for i in np.flatnonzero(chosen).tolist() if i + window.words.start in window.core]
+
+    def _label(self, sentence: Sentence, windows: Iterator[_ScoredWindow]) -> Sentence:
+        frames: dict[int, Frame] = {}
+        heads: list[int | None] = []
+        for window, predicates, scored, chances in windows:
+            found = self._frames(scored, predicates, window.words.start, chances)
+            frames |= {frame.predicate.index: frame for frame in found}
+            if scored.arc is not None:
+                heads += _core_heads(scored.arc, window, heads)
+        ordered = tuple(frames[f.predicate.index] for f in sentence.frames or frames.values())
+        if self.has_tree:
+            return replace(sentence, frames=ordered, heads=tuple(heads), relations=None)
+        return replace(sentence, frames=ordered)
+
+    def _frames(
+        self, scored: Scored, predicates: list[int], shift: int, chances: Scores | None
+    ) -> list[Frame]:
+        """`chances` are those of found predicates, which an argument needs in order to be right."""
+        count, length, width = scored.role.shape
+        if width != len(self.decoder.roles) + 1:
+            raise unusable(f"it scores {width - 1} roles, not {len(self.decoder.roles)}")
+        for k, reading in enumerate(scored.readings):
+            for particle in reading.particles:  # part of the predicate, so of no argument
+                scored.role[k, particle] = np.arange(width) == NO_ROLE
+                scored.start[k, particle + 1 :, : particle + 1] = _FORBIDDEN
+                scored.end[k, :particle, particle:] = _FORBIDDEN
+        labels = self.decoder.labels(scored.role.reshape(-1, width), bounds([length] * count))
+        calibration = self.when_given if chances is None else self.when_found
+        describe = self.network.senses.rolesets.description
+
+        frames = []
+        for k, row in enumerate(labels.reshape(count, length)):
+            (lemma, sense, particles, _), heads = scored.readings[k], np.flatnonzero(row)
+            chance = scored.role[k, heads, row[heads]] * (1.0 if chances is None else chances[k])
+            spans = [None] * len(heads)
+            if self.has_spans and len(heads):
+                edges, fit = _spans(scored.start[k], scored.end[k], heads, predicates[k])
+                spans, chance = (edges + shift).tolist(), chance * fit
+            roles = [self.decoder.roles[label - 1] for label in row[heads]]
+            sure = [None] * len(heads)
+            if calibration is not None:
+                sure = calibration.apply(chance.astype(np.float64)).round(4).tolist()
+            arguments = [
+                Argument(
+                    role,
+                    head=head + shift,
+                    span=span and (span[0], span[1]),
+                    probability=probability,
+                    description=describe(sense, role),
+                )
+                for role, head, span, probability in zip(
+                    roles, heads.tolist(), spans, sure, strict=True
+                )
+            ]
+            particles = tuple(particle + shift for particle in particles)
+            word = Predicate(
+                predicates[k] + shift,
+                sense=sense,
+                lemma=lemma,
+                particles=particles,
+                guessed=self.network.senses.is_guessed(sense),
+            )
+            frames.append(Frame(word, tuple(arguments)))
+        return frames
+
+    def store(self) -> Stored:
+        return {
+            "credit": self.credit,
+            "spans": self.has_spans,
+            "tree": self.has_tree,
+            "verbs": self.knows_verbs,
+            "predicate_threshold": self.predicate_threshold,
+            "calibration": {"given": self.when_given, "found": self.when_found},
+            "decoder": self.decoder.store(),
+            "network": self.network.store(),
+        }
+
+    @classmethod
+    def restore(cls, stored: Stored) -> Self:
+        lines = stored["calibration"]
+        given, found = (
+            None if lines[when] is None else Calibration(*checked_numbers(lines[when]))
+            for when in ("given", "found")
+        )
+        return cls(
+            network=ExportedNetwork.restore(stored["network"]),
+            decoder=RoleDecoder.restore(stored["decoder"]),
+            has_spans=bool(stored["spans"]),
+            has_tree=bool(stored["tree"]),
+            knows_verbs=bool(stored["verbs"]),
+            credit=stored["credit"],
+            predicate_threshold=float(stored["predicate_threshold"]),
+            when_given=given,
+            when_found=found,
+        )
+
+
+def _given_in(sentence: Sentence, window: Window) -> list[int]:
+    given = {frame.predicate.index for frame in sentence.frames or ()}
+    return sorted(index - window.words.start for index in given if index in window.core)
+
+
+def _spans(start: Floats, end: Floats, heads: Ints, predicate: int) -> tuple[Ints, Scores]:
+    """One frame's spans, and the probability of each given its head."""
+    spans = choose_spans(start[heads], end[heads], heads, predicate)
+    return spans, np.exp(start[heads, spans[:, 0]] + end[heads, spans[:, 1] - 1])
+
+
+def _core_heads(arc: Scores, window: Window, earlier: list[int | None]) -> list[int | None]:
+    """The minimum-risk tree of a window's core. A later core hangs from the sentence's root."""
+    from whodid.inference.trees import best_trees  # loads Numba
+
+    first, last = (edge - window.words.start for edge in (window.core.start, window.core.stop))
+    inside = arc[1 + first : 1 + last, first:last]
+    rows = np.vstack([1 - inside.sum(0), inside])  # the root stands for all that lies outside
+    root = earlier.index(None) if earlier else None
+    (tree,) = best_trees(rows.ravel(), np.array([last - first]))
+    return [root if head is None else head + window.core.start for head in tree]

@@ -1,0 +1,227 @@
+"""The PyTorch network: an encoder that runs once a sentence, and a scorer of predicate-word pairs.
+
+The two are exported apart, because predicates are chosen between them.
+"""
+
+import re
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from whodid.families.encoder.senses import NO_FEATURE, WORD_CLASSES
+from whodid.learn.encoders.pieces import SHAPES
+
+_PAIR_WIDTH = 192
+_ARC_WIDTH = 128
+_SENSE_WIDTH = 64
+_EDGE_WIDTH = 32
+_FARTHEST = 16  # words; greater distances are all alike
+_DROPOUT = 0.15
+_IMPOSSIBLE = -1e4  # finite, so that padding gives no NaN
+_LINK_WITHOUT_ROLE = -3.0  # breaks the symmetry that would leave arcs unrelated to roles
+_MULTILINGUAL_PIECES = 100_000  # a vocabulary for one language has a third or a half of this
+_LAYER_NUMBER = re.compile(r"\blayers?\.(\d+)\.")
+
+
+class PairScores(NamedTuple):
+    sense: Tensor  # [predicate, reading]: log probabilities
+    role: Tensor  # [predicate, word, label]
+    link: Tensor  # as `role`; without a latent tree it has no labels
+    arc: Tensor  # [sentence, 1 + head, word]; row 0 is the root's
+    start: Tensor  # [predicate, head, word]: log probability that the head's span starts there
+    end: Tensor  # and that the word is its last
+
+
+def _zeros(rows: int, width: int) -> nn.Embedding:
+    table = nn.Embedding(rows, width)
+    nn.init.zeros_(table.weight)
+    return table
+
+
+def _layer(inputs: int, outputs: int) -> nn.Module:
+    return nn.Sequential(nn.Linear(inputs, outputs), nn.GELU())
+
+
+def _distance(offset: Tensor) -> Tensor:
+    return offset.clamp(-_FARTHEST, _FARTHEST) + _FARTHEST
+
+
+class WordEncoder(nn.Module):
+    """A vector for each word, and its log odds of being a predicate and of being a verb."""
+
+    def __init__(self, transformer: Any) -> None:
+        super().__init__()
+        self.transformer = transformer
+        embeddings = transformer.get_input_embeddings().requires_grad_(False)
+        self.width: int = transformer.config.hidden_size
+        self.piece_shape = _zeros(SHAPES, embeddings.embedding_dim)
+        self.word_class = _zeros(WORD_CLASSES, self.width)
+        self.norm = nn.LayerNorm(self.width)
+        self.dropout = nn.Dropout(_DROPOUT)
+        self.marks = nn.Sequential(_layer(self.width, 128), nn.Linear(128, 2))
+        self.is_multilingual: bool = embeddings.num_embeddings >= _MULTILINGUAL_PIECES
+        if self.is_multilingual:
+            self._freeze_lowest_third()
+
+    def _freeze_lowest_third(self) -> None:
+        """Those layers bring languages together, and training on one would pull them apart."""
+        frozen = self.transformer.config.num_hidden_layers // 3
+        self.piece_shape.requires_grad_(False)
+        for name, weight in self.transformer.named_parameters():
+            layer = _LAYER_NUMBER.search(name)
+            if name.startswith("embeddings.") or (layer and int(layer[1]) < frozen):
+                weight.requires_grad_(False)
+
+    def forward(
+        self,
+        ids: Tensor,
+        shapes: Tensor,
+        edges: Tensor,
+        classes: Tensor,
+        mask: Tensor | None = None,
+    ) -> tuple[Tensor, Tensor]:
+        # Scaled down, since piece vectors are small beside what the scorer's rate would learn.
+        inputs = self.transformer.get_input_embeddings()(ids) + 0.1 * self.piece_shape(shapes)
+        pieces = self.transformer(inputs_embeds=inputs, attention_mask=mask).last_hidden_state
+        rows = torch.arange(ids.shape[0], device=ids.device)[:, None, None]
+        words = self.dropout(self.norm(pieces[rows, edges].sum(2)) + self.word_class(classes))
+        return words, self.marks(words)
+
+
+class ArcScorer(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.head = nn.Sequential(_layer(width, _ARC_WIDTH), nn.Linear(_ARC_WIDTH, _ARC_WIDTH))
+        self.dependent = _layer(width, _ARC_WIDTH)
+        self.root = nn.Linear(_ARC_WIDTH, 1)
+        self.distance = _zeros(2 * _FARTHEST + 1, 1)
+
+    def forward(self, words: Tensor, present: Tensor) -> Tensor:
+        position = torch.arange(words.shape[1], device=words.device)
+        offset = position[None] - position[:, None]
+        dependents = self.dependent(words)
+        arc = (self.head(words) @ dependents.transpose(1, 2)).float() * 0.25
+        arc = arc + 4 * self.distance(_distance(offset))[..., 0]
+        arc = arc.masked_fill(~present[:, :, None] | (offset == 0), _IMPOSSIBLE)
+        return torch.cat([self.root(dependents).transpose(1, 2).float(), arc], 1)
+
+
+class SenseScorer(nn.Module):
+    """Scores each reading, and sums up the likely ones for the roles to depend on."""
+
+    def __init__(self, width: int, features: int) -> None:
+        super().__init__()
+        self.features = nn.Embedding(features + 2, 2 * _SENSE_WIDTH, padding_idx=NO_FEATURE)
+        nn.init.zeros_(self.features.weight)
+        self.query = nn.Linear(width, _SENSE_WIDTH)
+        self.anchor = nn.Linear(width, _SENSE_WIDTH)
+        self.summary = nn.Linear(_SENSE_WIDTH, _PAIR_WIDTH)
+
+    def forward(
+        self, words: Tensor, sentence: Tensor, predicate: Tensor, features: Tensor, anchors: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        keys, values = self.features(features).sum(2).split(_SENSE_WIDTH, -1)
+        keys = keys + 0.25 * self.anchor(words)[sentence[:, None], anchors]
+        scores = (keys * self.query(words[sentence, predicate])[:, None]).sum(-1)
+        scores = scores.masked_fill(features[..., 0] == NO_FEATURE, _IMPOSSIBLE).log_softmax(-1)
+        return scores, self.summary((scores.detach().exp()[..., None] * values).sum(1))
+
+
+class EdgeScorer(nn.Module):
+    """Where a span stops on one side of its head."""
+
+    def __init__(self, direction: int) -> None:
+        super().__init__()
+        self.direction = direction
+        self.project = nn.Linear(_PAIR_WIDTH, 2 * _EDGE_WIDTH + 1)
+        self.distance = _zeros(2 * _FARTHEST + 1, 1)
+
+    def forward(self, pairs: Tensor, present: Tensor) -> Tensor:
+        position = torch.arange(pairs.shape[1], device=pairs.device)
+        outward = (position[None] - position[:, None]) * self.direction
+        heads, edges, inside = self.project(pairs).split([_EDGE_WIDTH, _EDGE_WIDTH, 1], -1)
+        scores = (heads @ edges.transpose(1, 2)).float() * 0.25
+        # Each word that the span takes in adds its own score.
+        scores = scores + 0.25 * self.direction * inside.float().cumsum(1).transpose(1, 2)
+        scores = scores + 4 * self.distance(_distance(outward))[..., 0]
+        scores = scores.masked_fill(~present[:, None] | (outward < 0), _IMPOSSIBLE)
+        return functional.log_softmax(scores, -1)
+
+
+class PairScorer(nn.Module):
+    """Reads the sentence once more for each predicate, with a layer far smaller than an encoder."""
+
+    def __init__(self, width: int, labels: int, features: int, *, latent_tree: bool) -> None:
+        super().__init__()
+        self.arcs = ArcScorer(width)
+        self.senses = SenseScorer(width, features)
+        self.predicate = nn.Linear(width, 2 * _PAIR_WIDTH)
+        self.word = nn.Linear(width, 2 * _PAIR_WIDTH)
+        self.distance = _zeros(2 * _FARTHEST + 1, _PAIR_WIDTH)
+        self.kinship = nn.Linear(5, _PAIR_WIDTH)
+        self.rightward = nn.LSTM(_PAIR_WIDTH, _PAIR_WIDTH // 2, batch_first=True)
+        self.leftward = nn.LSTM(_PAIR_WIDTH, _PAIR_WIDTH // 2, batch_first=True)
+        self.mix = nn.Sequential(nn.LayerNorm(_PAIR_WIDTH), _layer(_PAIR_WIDTH, _PAIR_WIDTH))
+        self.dropout = nn.Dropout(_DROPOUT)
+        self.labels, self.has_tree = labels, latent_tree
+        self.output = nn.Linear(_PAIR_WIDTH, labels * (1 + latent_tree))
+        self.start, self.end = EdgeScorer(-1), EdgeScorer(1)
+        with torch.no_grad():
+            self.output.bias[0] = 6.0  # few pairs have a role
+            self.output.bias[labels : labels + 1] = _LINK_WITHOUT_ROLE
+
+    def forward(
+        self,
+        words: Tensor,
+        lengths: Tensor,
+        predicates: Tensor,  # [predicate, (sentence, word)]
+        features: Tensor,
+        anchors: Tensor,
+    ) -> PairScores:
+        sentence, predicate = predicates[:, 0], predicates[:, 1]
+        position = torch.arange(words.shape[1], device=words.device)
+        present = position < lengths[:, None]
+        arc = self.arcs(words, present)
+        sense, summary = self.senses(words, sentence, predicate, features, anchors)
+
+        own, gate = self.predicate(words[sentence, predicate])[:, None].split(_PAIR_WIDTH, -1)
+        other, gated = self.word(words)[sentence].split(_PAIR_WIDTH, -1)
+        pairs = own + summary[:, None] + other + gate * gated
+        pairs = pairs + self.distance(_distance(position - predicate[:, None]))
+        pairs = functional.gelu(pairs + self.kinship(_kinship(arc, present)[sentence, predicate]))
+        pairs = self.dropout(self.mix(pairs + self._in_context(pairs, lengths[sentence])))
+
+        labelled, present = self.output(pairs).float(), present[sentence]
+        role, link = labelled[..., : self.labels], labelled[..., self.labels :]
+        start, end = self.start(pairs, present), self.end(pairs, present)
+        return PairScores(sense, role, link, arc, start, end)
+
+    def _in_context(self, pairs: Tensor, lengths: Tensor) -> Tensor:
+        """A bidirectional LSTM that never reads padding first. Packed sequences are far slower."""
+        rows = torch.arange(pairs.shape[0], device=pairs.device)[:, None]
+        position = torch.arange(pairs.shape[1], device=pairs.device)
+        mirror = torch.where(position < lengths[:, None], lengths[:, None] - 1 - position, position)
+        leftward = self.leftward(pairs[rows, mirror])[0][rows, mirror]
+        return 2 * torch.cat([self.rightward(pairs)[0], leftward], -1)
+
+
+def _kinship(arc: Tensor, present: Tensor) -> Tensor:
+    """For each two words, roughly how likely the second is the first's child, parent, and so on."""
+    child = arc.softmax(1)[:, 1:] * present[:, None]
+    parent = child.transpose(1, 2)
+    grandchild = child @ child
+    return 2 * torch.stack(
+        [child, parent, parent @ child, grandchild, grandchild.transpose(1, 2)], -1
+    )
+
+
+class Network(nn.Module):
+    """Both halves, with the outputs that only training uses."""
+
+    def __init__(self, words: WordEncoder, pairs: PairScorer, tags: int, relations: int) -> None:
+        super().__init__()
+        self.words, self.pairs = words, pairs
+        self.tag = nn.Linear(words.width, max(tags, 1))
+        self.relation = nn.Linear(2 * words.width, max(relations, 1))

@@ -1,0 +1,108 @@
+"""What training minimizes: the role model's loss, with spans, senses and syntax beside it."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from whodid.core.arrays import Ints, Scores
+from whodid.families.encoder.examples import UNKNOWN, Batch
+from whodid.families.encoder.likelihood import role_loss
+from whodid.families.encoder.network import Network, PairScores
+
+# Beside the roles' weight of 1.
+_SPANS = 0.5
+_SENSES = 0.5
+_PREDICATES = 0.7
+_ARCS = 0.3
+_TAGS = 0.2
+
+
+class Outputs(NamedTuple):
+    words: Tensor
+    marks: Tensor
+    pairs: PairScores
+
+
+def run(network: Network, batch: Batch) -> Outputs:
+    device, layout = network.tag.weight.device, batch.layout
+    predicates, features, anchors = np.stack(layout[1:], 1), *batch.readings[:2]
+    if not len(predicates):  # arcs are still wanted, and the scorer needs a row to work on
+        predicates, anchors = np.zeros((1, 2), np.int64), np.zeros((1, 1), np.int64)
+        features = np.zeros((1, 1, 1), np.int64)
+    with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
+        words, marks = network.words(*(torch.as_tensor(a, device=device) for a in batch.inputs))
+        arrays = layout.lengths, predicates, features, anchors
+        pairs = network.pairs(words, *(torch.as_tensor(a, device=device) for a in arrays))
+    return Outputs(words.float(), marks.float(), pairs)
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """Emulated, it would be slower than full precision."""
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def flat_scores(pairs: PairScores, batch: Batch) -> tuple[Tensor, ...]:
+    """The role model's potentials without padding: `role`, then any `arc` and `link`."""
+    device, layout = pairs.role.device, batch.layout
+    position = torch.arange(pairs.arc.shape[1], device=device)
+    lengths = torch.as_tensor(layout.lengths, device=device)[:, None]
+    present = position[:-1] < lengths
+    real = present[torch.as_tensor(layout.sentence, device=device)]
+    if not pairs.link.shape[-1]:
+        return (pairs.role[real],)
+    arcs = (position <= lengths)[:, :, None] & present[:, None]
+    return pairs.role[real], pairs.arc[arcs], pairs.link[real]
+
+
+def total_loss(network: Network, batch: Batch, rng: np.random.Generator) -> Tensor:
+    outputs = run(network, batch)
+    loss = _word_loss(network, outputs, batch)
+    if not len(batch.layout.predicate):
+        return loss
+    pairs, labels = outputs.pairs, batch.roles.labels
+
+    def draw_heads(probability: Scores) -> Ints:
+        nonlocal labels
+        labels = batch.roles.with_heads(probability, rng)
+        return labels
+
+    loss = loss + role_loss(batch.layout, draw_heads, *flat_scores(pairs, batch), gaps=batch.gaps)
+    right = torch.as_tensor(batch.readings.gold > 0, device=loss.device)
+    loss = loss - _SENSES * pairs.sense.masked_fill(~right, -torch.inf).logsumexp(1).sum()
+    frame, head, first, last = torch.as_tensor(_headed_spans(batch, labels), device=loss.device)
+    return loss - _SPANS * (pairs.start[frame, head, first] + pairs.end[frame, head, last]).sum()
+
+
+def _headed_spans(batch: Batch, labels: Ints) -> Ints:
+    """Rows of frames, heads, first and last words. A latent head is where `labels` put it."""
+    spans, frame_bounds = batch.spans.copy(), batch.layout.frame_bounds
+    for row in np.flatnonzero(spans[:, 1] == UNKNOWN):
+        frame, _, first, last, label = spans[row]
+        spans[row, 1] = first + (labels[frame_bounds[frame] :][first : last + 1] == label).argmax()
+    return spans[:, :4].T
+
+
+def _word_loss(network: Network, outputs: Outputs, batch: Batch) -> Tensor:
+    words, marks, pairs = outputs
+    gold = batch.targets._asdict()
+    target = {name: torch.as_tensor(array, device=words.device) for name, array in gold.items()}
+    rows = torch.arange(len(words), device=words.device)[:, None]
+    governors = words[rows, (target["head"] - 1).clamp(min=0)]
+    yes_or_no = torch.stack([torch.zeros_like(marks), marks], -1)
+    tasks = [
+        (_PREDICATES, yes_or_no[:, :, 0], "predicate"),
+        (_TAGS, yes_or_no[:, :, 1], "verb"),
+        (_TAGS, network.tag(words), "tag"),
+        (_ARCS, pairs.arc.transpose(1, 2), "head"),
+        (_ARCS, network.relation(torch.cat([words, governors], -1)), "relation"),
+    ]
+    losses = [
+        weight * functional.cross_entropy(s.flatten(0, 1), target[name].flatten(), reduction="sum")
+        for weight, s, name in tasks
+    ]
+    return torch.stack(losses).sum()

@@ -1,0 +1,76 @@
+"""Thresholds and calibration, set on held-out sentences with the exported int8 network itself."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from whodid.core.arrays import Bools, Scores, bounds
+from whodid.core.sentence import Sentence
+from whodid.families.encoder.calibration import Calibration, Outcomes
+from whodid.families.encoder.examples import cut_to_window
+from whodid.families.encoder.labeller import EncoderLabeller
+from whodid.roles.decoder import seldom_repeats_core_roles
+from whodid.roles.layout import GoldRoles
+from whodid.roles.partial_labels import Listing, two_sided_only
+from whodid.runtime.progress import track
+
+_PREDICATE_THRESHOLDS = (0.5, 0.45, 0.55, 0.4, 0.6, 0.35, 0.3)  # a tie keeps the earlier
+
+
+def calibrated(labeller: EncoderLabeller, dev: Sequence[Sentence]) -> EncoderLabeller:
+    dev = two_sided_only(dev)
+    labeller = replace(labeller, when_given=Calibration(), when_found=Calibration())
+    bare = [Sentence(sentence.words) for sentence in dev]
+    given, found = (
+        Outcomes.of(
+            dev, (labeller.annotate([s])[0] for s in track(inputs, "Calibrating", len(dev)))
+        )
+        for inputs in (dev, bare)
+    )
+    return replace(labeller, when_given=Calibration.fit(given), when_found=Calibration.fit(found))
+
+
+def with_thresholds(
+    labeller: EncoderLabeller, dev: Sequence[Sentence], unique: bool | None
+) -> EncoderLabeller:
+    network, decoder, dev = labeller.network, labeller.decoder, two_sided_only(dev)
+    word_chances, is_predicate, role_chances, roles, sizes = [], [], [], [], []
+    listing = Listing.of(dev, replace(decoder, unique=seldom_repeats_core_roles(dev)))
+    for sentence in track(dev, "Tuning", len(dev)):
+        for window in network.splitter.windows(sentence.words):
+            part = cut_to_window(sentence, window)
+            predicates = [frame.predicate.index for frame in part.frames or ()]
+            # A partial sentence has no word that is known not to be a predicate.
+            core = np.array(() if part.partial else window.core, np.int64) - window.words.start
+            (encoded,) = network.encode([part.words])
+            word_chances.append(encoded.predicate[core])
+            is_predicate.append(np.isin(core, predicates))
+            chances = network.score([(encoded, predicates)])[0].role.reshape(
+                -1, len(decoder.roles) + 1
+            )
+            role_chances.append(listing.gaps(part).masked(chances))
+            roles.append(GoldRoles.of(part, decoder.label_of).with_heads(chances, None))
+            sizes += [len(part.words)] * len(predicates)
+    return replace(
+        labeller,
+        decoder=decoder.tuned(
+            np.concatenate(role_chances), bounds(sizes), np.concatenate(roles), unique=unique
+        ),
+        predicate_threshold=_best_threshold(
+            np.concatenate(word_chances), np.concatenate(is_predicate), labeller.predicate_threshold
+        ),
+    )
+
+
+def _best_threshold(chance: Scores, gold: Bools, expected: float) -> float:
+    """The candidates' odds are centred on those of the `expected` threshold."""
+
+    def f1(threshold: float) -> float:
+        found = chance > threshold
+        return 2 * int((found & gold).sum()) / max(int(found.sum() + gold.sum()), 1)
+
+    centred = [
+        t * expected / (t * expected + (1 - t) * (1 - expected)) for t in _PREDICATE_THRESHOLDS
+    ]
+    return max(centred, key=f1)

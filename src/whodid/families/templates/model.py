@@ -1,0 +1,80 @@
+"""The role model as a stage of a pipeline."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from whodid.core.annotator import Belief, Stored, checked_numbers
+from whodid.core.sentence import Sentence
+from whodid.families.templates.scorer import FACTORS, Examples, TemplateScorer
+from whodid.inference.trees import best_trees
+from whodid.learn.features.featurizer import Featurizer
+from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.weights import Weights
+from whodid.roles.decoder import RoleDecoder
+
+
+@dataclass(frozen=True)
+class RoleModel:
+    """Gives argument heads with their marginal probabilities, and any minimum-risk latent tree."""
+
+    scorer: TemplateScorer
+    weights: Weights
+    decoder: RoleDecoder
+
+    @property
+    def requires(self) -> frozenset[str]:
+        return self.scorer.featurizer.requires | {"predicates"}
+
+    @property
+    def provides(self) -> frozenset[str]:
+        return frozenset({"roles", "tree"} if self.scorer.has_latent_tree else {"roles"})
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        return self.decoder.roles
+
+    def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        examples, labelled = Examples.of(self.scorer.featurizer, sentences), []
+        for batch in examples.batches():
+            own = [sentences[index] for index in batch]
+            role, tree = self.scorer.marginals(self.weights, examples, batch)
+            frames = self.decoder.frames(own, role)
+            trees = [s.heads for s in own] if tree is None else best_trees(tree.arc, tree.lengths)
+            labelled += [
+                replace(sentence, frames=found, heads=heads)
+                for sentence, found, heads in zip(own, frames, trees, strict=True)
+            ]
+        return labelled
+
+    def beliefs(self, sentences: Sequence[Sentence]) -> list[list[Belief]]:
+        examples = Examples.of(self.scorer.featurizer, sentences)
+        found: list[list[Belief]] = [[] for _ in sentences]
+        for batch in examples.batches():
+            layout = examples.layout_of(batch)
+            role = self.scorer.marginals(self.weights, examples, batch).role
+            by_frame = np.split(role, layout.frame_bounds[1:-1])
+            for own, word, rows in zip(
+                batch[layout.sentence], layout.predicate, by_frame, strict=False
+            ):
+                found[own].append(Belief(int(word), np.arange(len(rows)), rows))
+        return found
+
+    def store(self) -> Stored:
+        return {
+            "features": self.scorer.featurizer.store(),
+            "prior": self.scorer.prior.tolist(),
+            "weights": self.weights.store(),
+            "decoder": self.decoder.store(),
+        }
+
+    @classmethod
+    def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
+        decoder = RoleDecoder.restore(stored["decoder"])
+        prior = np.array(checked_numbers(stored["prior"]), np.float32).reshape(
+            len(decoder.roles) + 1
+        )
+        featurizer = Featurizer.restore(stored["features"], lexicon, FACTORS, FACTORS[:1])
+        return cls(TemplateScorer(featurizer, prior), Weights.restore(stored["weights"]), decoder)

@@ -1,0 +1,81 @@
+"""Lemmas: a seen word's commonest for its tag, and for any other the rewriting of its likes."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Self
+
+from whodid.core.annotator import Stored, checked_strings
+from whodid.core.sentence import Sentence
+from whodid.families.templates.syntax.stage import Training, having, values_of, with_values
+from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.suffix_rules import Rewriter
+
+
+def _tagged_words(sentences: Sequence[Sentence], reads_tags: bool) -> list[tuple[str, str]]:
+    """Without tags, being capitalized inside a sentence stands in for one."""
+    words = [word for sentence in sentences for word in sentence.words]
+    if reads_tags:
+        return list(zip(values_of(sentences, "pos"), words, strict=True))
+    return [
+        ("name" if place and word[:1].isupper() else "", word)
+        for sentence in sentences
+        for place, word in enumerate(sentence.words)
+    ]
+
+
+@dataclass(frozen=True)
+class Lemmatizer:
+    rewriters: dict[str, Rewriter]  # by tag
+    uncased: frozenset[str]  # the tags whose words are lower-cased first
+    reads_tags: bool
+
+    provides = frozenset({"lemma"})
+
+    @property
+    def requires(self) -> frozenset[str]:
+        return frozenset({"pos"} if self.reads_tags else ())
+
+    def _lemma(self, tag: str, word: str) -> str:
+        if tag not in self.rewriters:
+            return word
+        return self.rewriters[tag].base(word.lower() if tag in self.uncased else word)
+
+    def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        lemma, asked = cache(self._lemma), _tagged_words(sentences, self.reads_tags)
+        return with_values(sentences, "lemma", (lemma(tag, word) for tag, word in asked))
+
+    def store(self) -> Stored:
+        return {
+            "bases": [[tag, list(own.bases.items())] for tag, own in self.rewriters.items()],
+            "uncased": sorted(self.uncased),
+            "reads_tags": self.reads_tags,
+        }
+
+    @classmethod
+    def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
+        rewriters = {tag: Rewriter(dict(pairs)) for tag, pairs in stored["bases"]}
+        for rewriter in rewriters.values():
+            checked_strings([*rewriter.bases, *rewriter.bases.values()])
+        return cls(rewriters, frozenset(stored["uncased"]), bool(stored["reads_tags"]))
+
+
+def _loses_capitals(pairs: Sequence[tuple[str, str]]) -> bool:
+    """Counted over distinct words, since it is rare ones that the answer is for."""
+    kept = Counter(lemma != lemma.lower() for word, lemma in set(pairs) if word != word.lower())
+    return kept[False] >= kept[True]
+
+
+def train_lemmatizer(sentences: Sequence[Sentence], training: Training) -> Lemmatizer:
+    sentences, reads_tags = having(sentences, "lemma"), "pos" in training.layers
+    by_tag: dict[str, list[tuple[str, str]]] = {}
+    asked, lemmas = _tagged_words(sentences, reads_tags), values_of(sentences, "lemma")
+    for (tag, word), lemma in zip(asked, lemmas, strict=True):
+        by_tag.setdefault(tag, []).append((word, lemma))
+    uncased = frozenset(tag for tag, pairs in by_tag.items() if _loses_capitals(pairs))
+    rewriters = {
+        tag: Rewriter(Rewriter.commonest((w.lower() if tag in uncased else w, b) for w, b in pairs))
+        for tag, pairs in by_tag.items()
+    }
+    return Lemmatizer(rewriters, uncased, reads_tags)

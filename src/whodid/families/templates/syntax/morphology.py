@@ -1,0 +1,55 @@
+"""Morphological features: a choice among the bundles that the word's tag had in training."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from whodid.core.annotator import Stored
+from whodid.core.sentence import Sentence
+from whodid.families.templates.syntax.stage import UNKNOWN, Training, having, values_of, with_values
+from whodid.learn.adagrad import AdaGrad
+from whodid.learn.features.featurizer import Featurizer
+from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.maxent import Chooser, Questions, train_chooser
+
+_SETTINGS = AdaGrad(epochs=4, batch_size=256, rate=0.2, floor=0.1, l2=0.1, dropout=0.2)
+_FACTOR = "morphology"
+
+
+def _questions(featurizer: Featurizer, sentences: Sequence[Sentence]) -> Questions:
+    corpus = featurizer.encode(sentences)
+    words = corpus.words(np.arange(len(sentences)))
+    keys = values_of(sentences, "pos") if "pos" in featurizer.layers else [""] * len(words)
+    return Questions(corpus, words, words, keys)
+
+
+@dataclass(frozen=True)
+class MorphologyTagger:
+    chooser: Chooser
+
+    provides = frozenset({"morph"})
+
+    @property
+    def requires(self) -> frozenset[str]:
+        featurizer = self.chooser.featurizer
+        return featurizer.requires | (featurizer.layers & {"pos"})
+
+    def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        chosen = self.chooser.choose(_questions(self.chooser.featurizer, sentences))
+        return with_values(sentences, "morph", (bundle or UNKNOWN for bundle in chosen))
+
+    def store(self) -> Stored:
+        return {"chooser": self.chooser.store()}
+
+    @classmethod
+    def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
+        return cls(Chooser.restore(stored["chooser"], lexicon, _FACTOR))
+
+
+def train_morphology(sentences: Sequence[Sentence], training: Training) -> MorphologyTagger:
+    sentences, featurizer = having(sentences, "morph"), training.featurizer(_FACTOR, [_FACTOR])
+    asked, gold = _questions(featurizer, sentences), values_of(sentences, "morph")
+    settings = training.schedule(_SETTINGS, sentences)
+    return MorphologyTagger(train_chooser(featurizer, asked, gold, settings, training.workers))

@@ -1,0 +1,183 @@
+"""Training the role model by conditional likelihood."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from whodid.core.arrays import Floats, Ints, Scores, bounds
+from whodid.core.sentence import Argument, Sentence
+from whodid.families.templates.model import RoleModel
+from whodid.families.templates.scorer import Examples, TemplateScorer, tables
+from whodid.inference.roles import NO_ROLE, Gaps, loss_and_gradient
+from whodid.learn.adagrad import AdaGrad, Problem, fit
+from whodid.learn.features.featurizer import Dropout, Featurizer
+from whodid.learn.sparse import Gradient
+from whodid.learn.weights import Weights, gradient_of, room_for
+from whodid.roles.decoder import RoleDecoder, seldom_repeats_core_roles
+from whodid.roles.layout import GoldRoles, role_inventory, role_odds
+from whodid.roles.partial_labels import Listing, is_blank, two_sided_only
+from whodid.runtime.threads import Workers
+
+logger = logging.getLogger(__name__)
+
+_ROOM_PER_TEMPLATE = 75
+_FEWEST_BATCHES = 25
+OPTIMIZER = AdaGrad(epochs=20, batch_size=24, rate=0.05, floor=0.1, l2=0.1, dropout=0.3)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RoleTraining:
+    optimizer: AdaGrad = OPTIMIZER
+    # Softmax-margin (Gimpel and Smith 2010): in training, "no role" gets this head start wherever
+    # it is wrong. At 0 the objective is plain conditional likelihood, whose recall lags far behind.
+    miss_cost: float = 1.0
+    unique_roles: bool | None = None  # None: whichever scores better on the held-out sentences
+
+
+def _tells_of_roles(sentence: Sentence) -> bool:
+    return not all(map(is_blank, sentence.frames or ()))
+
+
+class LabelledExamples:
+    """Sentences with gold roles. Those without a predicate say nothing about roles or trees."""
+
+    def __init__(self, featurizer: Featurizer, sentences: Sequence[Sentence], decoder: RoleDecoder):
+        kept, label_of = list(filter(_tells_of_roles, sentences)), decoder.label_of
+        self.examples = Examples.of(featurizer, kept)
+        self.gold = [GoldRoles.of(sentence, label_of) for sentence in kept]
+        has_gaps = any(frame.partial for sentence in kept for frame in sentence.frames or ())
+        self._gaps = list(map(Listing.of(kept, decoder).gaps, kept)) if has_gaps else []
+
+    def gaps(self, batch: Ints) -> Gaps | None:
+        if not self._gaps:
+            return None
+        sizes = [len(self.gold[index].labels) for index in batch]
+        return Gaps.joined([self._gaps[index] for index in batch], sizes)
+
+    def labels(self, batch: Ints, probability: Scores, seed: int | None = None) -> Ints:
+        """Each pair's gold label. Latent heads are drawn with `seed`, or else are the likeliest."""
+        labels, edges = [], bounds([len(self.gold[index].labels) for index in batch])
+        for index, start, end in zip(batch.tolist(), edges, edges[1:], strict=False):
+            gold = self.gold[index]
+            draws = seed is not None and len(gold.headless)
+            rng = np.random.default_rng([seed or 0, index]) if draws else None
+            labels.append(gold.with_heads(probability[start:end], rng))
+        return np.concatenate(labels)
+
+    def prior(self, labels: int) -> Floats:
+        parts = [part for gold in self.gold for part in (gold.labels, gold.headless[:, 2])]
+        counts = np.bincount(np.concatenate(parts), minlength=labels) + 1
+        # An unknown pair counts against roles only as far as its being unlisted does.
+        unknown = sum(np.exp(gaps.evidence[:, 1:].max(1)).sum() for gaps in self._gaps)
+        counts[NO_ROLE] = max(counts[NO_ROLE] - int(unknown), 1)
+        return np.log(counts / counts[NO_ROLE]).astype(np.float32)  # type: ignore[no-any-return]
+
+    def problem(self, scorer: TemplateScorer, miss_cost: float = 0.0) -> Problem:
+        def gradients(weights: Weights, batch: Ints, dropout: Dropout) -> list[Gradient]:
+            potentials, features = scorer.potentials(weights, self.examples, batch, dropout)
+            potentials.role[:, NO_ROLE] += miss_cost * np.concatenate(
+                [self.gold[index].labels != NO_ROLE for index in batch]
+            )
+            _, slopes = loss_and_gradient(
+                potentials,
+                lambda chances: self.labels(batch, chances, dropout.seed),
+                self.gaps(batch),
+            )
+            return list(map(gradient_of, features, tables(slopes, self.examples.candidates(batch))))
+
+        lengths = self.examples.layout.lengths
+        pairs = lengths * np.diff(self.examples.first_frames)
+        costs = 4 * pairs + lengths**2 if scorer.has_latent_tree else pairs
+        templates = len(scorer.featurizer.templates["role"])
+        room = room_for(int(pairs.sum()), _ROOM_PER_TEMPLATE * max(templates, 10))
+        return Problem("roles", costs, gradients, room)
+
+    def outcomes(
+        self, scorer: TemplateScorer, weights: Weights, workers: Workers
+    ) -> tuple[Scores, Ints, Ints]:
+        """Role marginals, frame bounds and gold labels, as `RoleDecoder.f1` takes them."""
+
+        def outcome(batch: Ints) -> tuple[Scores, Ints]:
+            probability = scorer.marginals(weights, self.examples, batch).role
+            gaps, labels = self.gaps(batch), self.labels(batch, probability)
+            return probability if gaps is None else gaps.masked(probability), labels
+
+        probability, gold = zip(*workers.map(outcome, self.examples.batches()), strict=True)
+        return np.concatenate(probability), self.examples.layout.frame_bounds, np.concatenate(gold)
+
+
+def train_roles(
+    sentences: Sequence[Sentence],
+    held_out: Sequence[Sentence],
+    featurizer: Featurizer,
+    settings: RoleTraining,
+    workers: Workers,
+) -> tuple[RoleModel, int]:
+    """The model, stopped and tuned on `held_out` if that has frames; and its number of epochs."""
+    unique = settings.unique_roles
+    decoder = RoleDecoder(
+        role_inventory(sentences),
+        unique=seldom_repeats_core_roles(sentences) if unique is None else unique,
+    )
+    train = LabelledExamples(featurizer, sentences, decoder)
+    scorer = TemplateScorer(featurizer, train.prior(len(decoder.roles) + 1))
+    problem = train.problem(scorer, settings.miss_cost)
+    # A small corpus needs small batches to take enough steps.
+    batch_size = min(settings.optimizer.batch_size, len(train.gold) // _FEWEST_BATCHES + 1)
+    optimizer = replace(settings.optimizer, batch_size=batch_size)
+    held_out = two_sided_only(held_out)
+    if not any(map(_tells_of_roles, held_out)):
+        weights, epochs = fit(problem, optimizer, workers)
+        return RoleModel(scorer, weights, decoder), epochs
+
+    dev = LabelledExamples(featurizer, held_out, decoder)
+    problem = problem._replace(
+        held_out_score=lambda weights: decoder.f1(*dev.outcomes(scorer, weights, workers))
+    )
+    weights, epochs = fit(problem, optimizer, workers)
+    tuned = decoder.tuned(*dev.outcomes(scorer, weights, workers), unique=unique)
+    logger.info(
+        "Kept epoch %d, with threshold %.2f and core roles %s.",
+        *(epochs, tuned.threshold, "unique" if tuned.unique else "free to repeat"),
+    )
+    return RoleModel(scorer, weights, tuned), epochs
+
+
+def refit_roles(
+    model: RoleModel, sentences: Sequence[Sentence], settings: RoleTraining, workers: Workers
+) -> RoleModel:
+    """Train again on more sentences, keeping the decoder's tuning."""
+    refitted, _ = train_roles(sentences, (), model.scorer.featurizer, settings, workers)
+    return replace(refitted, decoder=replace(model.decoder, roles=refitted.decoder.roles))
+
+
+def with_likeliest_heads(
+    model: RoleModel, sentences: Sequence[Sentence], workers: Workers
+) -> list[Sentence]:
+    """The sentences that have frames, each headless span given the head that the model prefers."""
+    kept = [sentence for sentence in sentences if sentence.frames]
+    examples, label_of = Examples.of(model.scorer.featurizer, kept), model.decoder.label_of
+
+    def headed(argument: Argument, probability: Scores) -> Argument:
+        if argument.head is not None or argument.span is None:
+            return argument
+        odds = role_odds(probability, np.arange(*argument.span), label_of[argument.role])
+        return replace(argument, head=argument.span[0] + int(odds.argmax()))
+
+    def complete(batch: Ints) -> list[Sentence]:
+        role = model.scorer.marginals(model.weights, examples, batch).role
+        by_frame = iter(np.split(role, examples.layout_of(batch).frame_bounds[1:-1]))
+        return [
+            replace(
+                kept[index],
+                frames=tuple(
+                    replace(frame, arguments=tuple(headed(a, own) for a in frame.arguments))
+                    for frame, own in zip(kept[index].frames or (), by_frame, strict=False)
+                ),
+            )
+            for index in batch
+        ]
+
+    return [sentence for done in workers.map(complete, examples.batches()) for sentence in done]

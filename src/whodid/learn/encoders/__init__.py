@@ -1,0 +1,1 @@
+"""Pretrained encoders: finding them, loading them, and splitting words for them."""

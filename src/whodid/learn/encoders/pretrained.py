@@ -1,0 +1,90 @@
+"""Loading a Hugging Face encoder and its tokenizer."""
+
+import json
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import torch
+import transformers
+from tokenizers import Tokenizer
+
+from whodid.core.errors import WhodidError
+from whodid.learn.encoders.hub import snapshot
+from whodid.learn.encoders.pieces import LONGEST_WINDOW, Splitter
+
+_REMEDY = (
+    "Give the name of a BERT-like text encoder on the Hugging Face Hub, such as "
+    "FacebookAI/xlm-roberta-base, with a network connection, or a folder that holds one"
+)
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    output: Any = transformers.logging
+    verbosity, had_bars = output.get_verbosity(), output.is_progress_bar_enabled()
+    output.set_verbosity(logging.ERROR)  # unused heads and layers are no news
+    if not sys.stderr.isatty():
+        output.disable_progress_bar()
+    try:
+        yield
+    finally:
+        output.set_verbosity(verbosity)
+        if had_bars:
+            output.enable_progress_bar()
+
+
+class Pretrained(NamedTuple):
+    transformer: Any
+    splitter: Splitter
+    name: str  # with its revision, if it came from the Hub
+
+
+@_quiet()
+def load_encoder(name: str, layers: int | None) -> Pretrained:
+    """The encoder's lowest `layers`, from safetensors, without running any code of its own."""
+    try:
+        folder, pinned = snapshot(name)
+        local: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
+        config = transformers.AutoConfig.from_pretrained(folder, **local)
+        if config.is_encoder_decoder:
+            raise ValueError("it is an encoder-decoder model")
+        if layers is not None:
+            config.num_hidden_layers = min(layers, config.num_hidden_layers)
+            if getattr(config, "layer_types", None):
+                config.layer_types = config.layer_types[:layers]
+        tokenizer = transformers.AutoTokenizer.from_pretrained(
+            folder, add_prefix_space=True, **local
+        )
+        if len(tokenizer) <= len(tokenizer.all_special_ids):
+            raise ValueError("its tokenizer's files are missing")
+        encoder, report = transformers.AutoModel.from_pretrained(
+            folder,
+            config=config,
+            dtype=torch.float32,
+            use_safetensors=True,
+            output_loading_info=True,
+            **local,
+        )
+        if missing := [key for key in report["missing_keys"] if "pooler" not in key]:
+            raise ValueError(f"its weights lack {min(missing)}")
+        # RoBERTa keeps two positions for itself.
+        window = min(getattr(config, "max_position_embeddings", 512) - 2, LONGEST_WINDOW)
+        definition = _as_in_running_text(tokenizer.backend_tokenizer)
+        splitter = Splitter(definition, tokenizer.unk_token_id or 0, window)
+        return Pretrained(encoder, splitter, pinned)
+    except Exception as error:  # the Hub, the tokenizers and the weights' readers share no class
+        reason = " ".join(str(error).split()).split(". ")[0].rstrip(".")
+        raise WhodidError(f"the encoder {name!r} cannot be loaded ({reason})", _REMEDY) from error
+
+
+def _as_in_running_text(tokenizer: Tokenizer) -> str:
+    """Its definition. Words are split one by one, so each needs the space that would precede it."""
+    definition = json.loads(tokenizer.to_str())
+    alone, pair = (tokenizer.encode(text, add_special_tokens=False).ids for text in ("a", "a a"))
+    if pair != 2 * alone:
+        steps = [definition["normalizer"], {"type": "Prepend", "prepend": " "}]
+        definition["normalizer"] = {"type": "Sequence", "normalizers": [*filter(None, steps)]}
+    return json.dumps(definition, ensure_ascii=False, separators=(",", ":"))

@@ -1,0 +1,257 @@
+"""A trained pipeline: labelling with it, saving it and loading it."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice, takewhile
+from typing import TYPE_CHECKING
+
+from whodid.core.annotator import Annotator, Belief, RoleStage, Stored
+from whodid.core.errors import WhodidError, one_of
+from whodid.core.limits import check_lengths
+from whodid.core.sentence import ALL_LAYERS, WORD_LAYERS, Frame, Predicate, Sentence, Span
+from whodid.formats.columns.conll05 import has_targets
+from whodid.formats.penn.brackets import ESCAPES
+from whodid.formats.text.typesetting import plain
+from whodid.learn.features.lexicon import Lexicon
+from whodid.models.inputs import Input, batches, require_layers, require_words, sentences_of
+from whodid.models.language import judged
+from whodid.models.spans import SPANS, with_tree_spans
+from whodid.models.stages import restore_stage, store_stages
+from whodid.runtime.paths import FilePath
+from whodid.runtime.storage import FAULTS, damaged, load_folder, save_folder
+from whodid.runtime.threads import Workers, thread_count
+
+if TYPE_CHECKING:
+    from whodid.models.explanation import Explanation
+
+logger = logging.getLogger(__name__)
+
+
+class Model:
+    """What `train` and `load` return."""
+
+    def __init__(
+        self,
+        stages: Sequence[Annotator],
+        lexicon: Lexicon | None = None,
+        about: Stored | None = None,
+    ) -> None:
+        self._stages, self._lexicon, self._about = tuple(stages), lexicon, dict(about or {})
+        reads: set[str] = set()
+        provides: set[str] = set()
+        for stage in stages:
+            reads |= stage.requires - provides
+            provides |= stage.provides
+        self._reads = frozenset(reads & ALL_LAYERS.keys())
+        self._provides = frozenset(provides)
+
+    @property
+    def requires(self) -> frozenset[str]:
+        """Its input's layers, out of lemma, pos, morph, tree, label, phrases and entities."""
+        return self._reads
+
+    @property
+    def predicted_columns(self) -> bool:
+        """Whether it was trained on a shared task's predicted columns, and so expects those."""
+        return bool(self._about.get("predicted_columns"))
+
+    @property
+    def language(self) -> str | None:
+        """The code of the language that it is for, such as `en`, or None if it does not say."""
+        language = self._about.get("language")
+        return language if isinstance(language, str) else None
+
+    def label(
+        self,
+        sentences: Input,
+        *,
+        predicates: str | None = None,
+        verbs_only: bool = False,
+        spans: str = "auto",
+        any_language: bool = False,
+        threads: int | None = None,
+    ) -> Iterator[Sentence]:
+        """Stream new sentences with frames, in order. The input's senses and roles are not read.
+
+        Args:
+            sentences: a text, or an iterable of texts, of lists of words or of `Sentence`s. A
+                mapping from ids to texts, or (id, text) pairs, also give each its `document`.
+            predicates: `given` keeps the input's, `find` ignores them. By default they are found
+                only in a sentence whose `frames` is None.
+            verbs_only: find verbal predicates only.
+            spans: `auto` gives each argument one span if the model can; `tree` takes them from the
+                model's tree, with continuations; `input-tree` from the input's; `none` gives none.
+            any_language: label even what a model of English would refuse as not English.
+        """
+        one_of("predicates", predicates or "given", ("given", "find"))
+        if one_of("spans", spans, SPANS) == "tree" and "tree" not in self._reads | self._provides:
+            raise WhodidError(
+                "this model has no tree to take spans from",
+                "Use --spans input-tree on a file with trees, or train with another --syntax",
+            )
+        stages = [
+            stage.only_verbs() if verbs_only and hasattr(stage, "only_verbs") else stage
+            for stage in self._stages
+        ]
+        work = partial(self._label_batch, stages, predicates, spans)
+        count = thread_count(threads)
+
+        def stream() -> Iterator[Sentence]:  # apart, so that a bad argument fails at the call
+            waiting = batches(self._admitted(sentences_of(sentences), any_language=any_language))
+            with Workers(count) as workers:
+                while group := list(islice(waiting, 2 * count)):
+                    for batch in workers.map(work, group):
+                        yield from batch
+
+        return stream()
+
+    def _refusals(
+        self, sentences: Iterable[Sentence], *, any_language: bool = False
+    ) -> Iterator[tuple[Sentence, WhodidError | None]]:
+        """Each sentence, with any reason to refuse it that is plain before the work starts."""
+        is_choosy = self.language == "en" and not any_language
+        for sentence, refusal in judged(sentences) if is_choosy else ((s, None) for s in sentences):
+            try:
+                check_lengths([sentence] if self._lexicon is not None else [])
+            except WhodidError as error:
+                refusal = error.with_traceback(None)
+            yield sentence, refusal
+
+    def _admitted(
+        self, sentences: Iterable[Sentence], *, any_language: bool = False
+    ) -> Iterator[Sentence]:
+        for sentence, refusal in self._refusals(sentences, any_language=any_language):
+            if refusal:
+                raise refusal
+            yield sentence
+
+    def explain(
+        self,
+        sentence: str | Sequence[str] | Sentence,
+        *,
+        predicate: int | str | None = None,
+        argument: int | str | Span | None = None,
+        against: str | None = None,
+        predicates: str | None = None,
+    ) -> "list[Explanation]":
+        """Why `label` gives one sentence its roles. An encoder model cannot tell.
+
+        Args:
+            sentence: a text, a list of words or a `Sentence`.
+            predicate: its index or its word. By default, every predicate.
+            argument: a word's index, a span, or the words. By default, each that got a role or
+                whose likeliest label is one.
+            against: the role to weigh the outcome against, or `none`. By default, the runner-up.
+            predicates: as for `label`.
+        """
+        from whodid.models import explain
+
+        labeller = explain.labeller_of(self._role_stage)
+        given = explain.only_sentence(sentence)
+        (labelled,) = self.label(given, predicates=predicates, spans="none", threads=1)
+        (seen,) = self._before_roles([given], predicates)
+        return explain.decisions(labeller, seen, labelled, predicate, argument, against)
+
+    @property
+    def _role_stage(self) -> RoleStage:
+        for stage in self._stages:
+            if isinstance(stage, RoleStage):
+                return stage
+        raise WhodidError("this model gives no roles", "Give one that 'whodid train' wrote")
+
+    def _before_roles(self, given: Sequence[Sentence], predicates: str | None) -> list[Sentence]:
+        """The sentences as the stage that gives roles sees them."""
+        seen = [self._visible(sentence, predicates) for sentence in given]
+        for stage in takewhile(lambda stage: not isinstance(stage, RoleStage), self._stages):
+            seen = stage.annotate(seen)
+        return seen
+
+    def _beliefs(self, given: Sequence[Sentence], predicates: str | None) -> list[list[Belief]]:
+        return self._role_stage.beliefs(self._before_roles(given, predicates))
+
+    def _label_batch(
+        self, stages: list[Annotator], predicates: str | None, spans: str, batch: list[Sentence]
+    ) -> list[Sentence]:
+        require_words(batch)
+        require_layers(batch, self._reads, "the model was trained to read")
+        labelled = [self._visible(sentence, predicates) for sentence in batch if sentence.words]
+        for stage in stages if labelled else ():
+            labelled = stage.annotate(labelled)
+        results = iter(labelled)
+        return [
+            self._merged(given, next(results), predicates, spans)
+            if given.words
+            else replace(given, frames=(), heads=() if "tree" in self._provides else given.heads)
+            for given in batch
+        ]
+
+    def _visible(self, sentence: Sentence, predicates: str | None) -> Sentence:
+        """Only what the model may read: its input layers, and where the predicates are."""
+        frames = None
+        if predicates == "given" or (predicates is None and sentence.frames is not None):
+            frames = tuple(Frame(Predicate(f.predicate.index)) for f in sentence.frames or ())
+        layers = {
+            name: getattr(sentence, name) for k, name in ALL_LAYERS.items() if k in self._reads
+        }
+        words = sentence.words
+        if self.language == "en":  # given words too, as its training text spelt them
+            words = tuple(ESCAPES.get(word) or plain(word) or word for word in words)
+        return Sentence(words, frames=frames, place=sentence.place, **layers)
+
+    def _merged(
+        self, given: Sentence, found: Sentence, predicates: str | None, spans: str
+    ) -> Sentence:
+        """The input with what was predicted. Layers that the model never read pass through."""
+        predicted = {
+            name: getattr(found, name) for k, name in WORD_LAYERS.items() if k in self._provides
+        }
+        if "heads" in predicted:
+            predicted.setdefault("relations", None)  # the old ones belong to another tree
+        frames = with_tree_spans(found, given, spans)
+        if given.frames and predicates != "find":
+            frames = with_given_lemmas(frames, given, always=has_targets(given))
+        is_partial = given.partial and predicates != "find"
+        is_given = given.heads is not None and "heads" not in predicted
+        return replace(given, frames=frames, partial=is_partial, given_tree=is_given, **predicted)
+
+    def save(self, path: FilePath) -> None:
+        """Write a folder. A model already there is replaced only once the new one is complete."""
+        save_folder(path, self._stored())
+
+    def _stored(self) -> Stored:
+        lexicon = self._lexicon and self._lexicon.store()
+        return {"about": self._about, "lexicon": lexicon, "stages": store_stages(self._stages)}
+
+    def __reduce__(self) -> tuple[Callable[[Stored], "Model"], tuple[Stored]]:
+        """So that it can be sent to another process."""
+        return _restored, (self._stored(),)
+
+
+def with_given_lemmas(
+    frames: Sequence[Frame], given: Sentence, *, always: bool
+) -> tuple[Frame, ...]:
+    """Where the model gave none, or `always` for CoNLL-2005, whose scorer pairs frames by them."""
+    lemmas = {frame.predicate.index: frame.predicate.lemma for frame in given.frames or ()}
+    return tuple(
+        replace(frame, predicate=replace(frame.predicate, lemma=lemma))
+        if (lemma := lemmas.get(frame.predicate.index)) and (always or not frame.predicate.lemma)
+        else frame
+        for frame in frames
+    )
+
+
+def _restored(stored: Stored) -> Model:
+    lexicon = Lexicon.restore(stored["lexicon"]) if stored.get("lexicon") else None
+    stages = [restore_stage(stage, lexicon) for stage in stored["stages"]]
+    return Model(stages, lexicon, stored.get("about"))
+
+
+def load(path: FilePath) -> Model:
+    """Open a model's folder. This runs no code from it, and downloads nothing."""
+    stored = load_folder(path)
+    try:
+        return _restored(stored)
+    except FAULTS as error:
+        raise damaged(path, f"{type(error).__name__}: {error}") from None

@@ -1,0 +1,1 @@
+"""Building training corpora from their public sources."""

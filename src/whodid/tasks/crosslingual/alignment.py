@@ -1,0 +1,127 @@
+"""`align`: match the frames of two labelled sides."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any, Protocol
+
+from whodid.core.errors import Place, WhodidError
+from whodid.core.sentence import Sentence
+from whodid.formats.html.page import page
+from whodid.runtime.guard import one_run
+from whodid.runtime.paths import FilePath
+from whodid.runtime.progress import track
+from whodid.tasks.crosslingual import report
+from whodid.tasks.crosslingual.linking import Linking
+from whodid.tasks.crosslingual.links import Alignments
+from whodid.tasks.crosslingual.matching import PairMatch, match_pair
+from whodid.tasks.crosslingual.page import pair_view
+from whodid.tasks.crosslingual.parallel import Side
+
+_MOST_IN_NOTEBOOK = 100
+
+
+class Labeller(Protocol):
+    """What `align` needs of a `Model`."""
+
+    def label(
+        self, sentences: Sequence[Sentence], *, threads: int | None
+    ) -> Iterator[Sentence]: ...
+
+
+class Alignment:
+    """What `align` returns. Printing it gives a report, and a notebook draws both sides."""
+
+    def __init__(self, pairs: Sequence[PairMatch]) -> None:
+        self._pairs = tuple(pairs)
+
+    @property
+    def similarity(self) -> float | None:
+        """The mean frame similarity of the sentence pairs, from 0 to 1."""
+        return report.mean_similarity(self._pairs, labelled=True)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The totals, and under `pairs` each sentence pair's matches, as JSON values."""
+        return report.summary(self._pairs) | {"pairs": list(map(report.pair_values, self._pairs))}
+
+    def __str__(self) -> str:
+        return report.as_text(report.summary(self._pairs))
+
+    def _repr_html_(self) -> str:
+        shown = self._pairs[:_MOST_IN_NOTEBOOK]
+        note = f"<p>Only the first {len(shown)} are shown.</p>" * (shown != self._pairs)
+        return "".join(pair_view(shown, report.summary(self._pairs))) + note
+
+
+def rendered(alignment: Alignment, format: str) -> Iterator[str]:
+    """As text, json, jsonl or html."""
+    pairs = alignment._pairs
+    if format == "html":
+        yield from page(pair_view(pairs, report.summary(pairs)))
+    elif format == "text":
+        yield f"{alignment}\n"
+    else:
+        for values in [alignment.to_dict()] if format == "json" else map(report.pair_values, pairs):
+            yield json.dumps(values, ensure_ascii=False) + "\n"
+
+
+@one_run()
+def align(
+    source: Side,
+    target: Side,
+    *,
+    model: Labeller | None = None,
+    alignments: Alignments | None = None,
+    encoder: str | None = None,
+    save_alignments: FilePath | None = None,
+    min_link: float | None = None,
+    format: str | None = None,
+    split: str | None = None,
+    threads: int | None = None,
+) -> Alignment:
+    """Match the frames and arguments of translations one to one, by their word links.
+
+    Args:
+        source: a file's path, or sentences: `Sentence`s, lists of words, or a string for each.
+        target: the same sentences in another language or wording.
+        model: labels the sentences that are not labelled yet.
+        alignments: a Pharaoh file, or each pair's (source, target) word indices.
+        encoder: computes alignments if none are given. By default, XLM-RoBERTa base.
+        save_alignments: a Pharaoh file to write.
+        min_link: the least confidence of a computed link. By default, all are kept.
+        format: of both files, if their names do not tell.
+        split: how text becomes words: by whodid's `rules`, or at `spaces`.
+    """
+    linking = Linking(
+        alignments=alignments,
+        encoder=encoder,
+        least=min_link,
+        save=save_alignments,
+        threads=threads,
+        cautious=False,
+    )
+    pairs = linking.pairs(source, target, format, split)
+    sources = _labelled("source", [first for first, _ in pairs], model, threads)
+    targets = _labelled("target", [second for _, second in pairs], model, threads)
+    linked = zip(sources, targets, linking.links(pairs), strict=True)
+    return Alignment([match_pair(*each) for each in track(linked, "Matching", len(pairs))])
+
+
+def _labelled(
+    name: str, side: list[Sentence], model: Labeller | None, threads: int | None
+) -> Iterator[Sentence]:
+    """Checks at once, and labels when iterated over."""
+    bare = list(filter(_is_bare, side))
+    if not bare or (model is None and any(sentence.frames is not None for sentence in side)):
+        return iter(side)
+    if model is None:
+        raise WhodidError(
+            f"the {name} is not labelled with frames",
+            "Give a --model that knows its language, or --english for the bundled one",
+            side[0].place and Place(side[0].place.file),
+        )
+    labelled = model.label(bare, threads=threads)
+    return (next(labelled) if _is_bare(sentence) else sentence for sentence in side)
+
+
+def _is_bare(sentence: Sentence) -> bool:
+    return sentence.frames is None and bool(sentence.words)

@@ -1,0 +1,117 @@
+"""Frames as sets of words, and how far two such sets translate each other."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from whodid.core.sentence import Argument, Frame, Sentence
+from whodid.core.spelling import standard_role
+from whodid.core.tags import is_punctuation
+from whodid.metrics.counts import f_measure
+from whodid.tasks.crosslingual.english import is_auxiliary, is_support
+from whodid.tasks.crosslingual.links import Links, counterparts
+
+_FURTHER_PIECE = re.compile("^(?:[RC]-)+")
+
+
+@dataclass(frozen=True, eq=False)
+class Filler:
+    """An argument with its continuations and relative pronouns, or the predicate's own words.
+
+    `reach` holds, for each of its words that has links, the words on the other side.
+    """
+
+    role: str
+    pieces: tuple[Argument, ...]
+    words: frozenset[int]
+    reach: tuple[set[int], ...]
+
+    @property
+    def is_heads_only(self) -> bool:
+        return bool(self.pieces) and all(piece.span is None for piece in self.pieces)
+
+    @property
+    def linked(self) -> list[int]:
+        return sorted(set().union(*self.reach))
+
+    def has_role_of(self, other: "Filler") -> bool:
+        return standard_role(self.role) == standard_role(other.role)
+
+
+class Event(NamedTuple):
+    """A frame with its fillers."""
+
+    frame: Frame
+    predicate: Filler
+    arguments: list[Filler]
+
+    @property
+    def size(self) -> int:
+        """How many words it covers."""
+        return len(self.predicate.words.union(*(filler.words for filler in self.arguments)))
+
+
+def events(source: Sentence, target: Sentence, links: Links) -> tuple[list[Event], list[Event]]:
+    """Each side's frames, less auxiliaries and light verbs. Punctuation's links do not count."""
+    links = frozenset(
+        (i, j)
+        for i, j in links
+        if not (is_punctuation(source.words[i]) and is_punctuation(target.words[j]))
+    )
+    return (
+        _events(source, counterparts(links, 0, len(source.words))),
+        _events(target, counterparts(links, 1, len(target.words))),
+    )
+
+
+def _events(sentence: Sentence, linked: list[set[int]]) -> list[Event]:
+    def filler(role: str, pieces: list[Argument], words: set[int]) -> Filler:
+        reach = tuple(linked[word] for word in words if linked[word])
+        return Filler(role, tuple(pieces), frozenset(words), reach)
+
+    found = []
+    for frame in sentence.frames or ():
+        arguments = [argument for argument in frame.arguments if not is_support(argument.role)]
+        roles = {standard_role(argument.role) for argument in frame.arguments}
+        if is_auxiliary(frame) or roles == {"ARGM-PRR"}:
+            continue
+        predicate = filler("V", [], {frame.predicate.index, *frame.predicate.particles})
+        fillers = [
+            filler(role, pieces, {word for piece in pieces for word in extent(piece)})
+            for role, pieces in _grouped(arguments)
+        ]
+        found.append(Event(frame, predicate, fillers))
+    return found
+
+
+def _grouped(arguments: list[Argument]) -> list[tuple[str, list[Argument]]]:
+    """`C-X` and `R-X` join the last `X` listed before them, or else the first after."""
+    groups = {i: (a.role, [a]) for i, a in enumerate(arguments) if not _FURTHER_PIECE.match(a.role)}
+    for index, argument in enumerate(arguments):
+        if index not in groups:
+            role = _FURTHER_PIECE.sub("", argument.role)
+            hosts = [i for i in groups if groups[i][0] == role]
+            host = max((i for i in hosts if i < index), default=min(hosts, default=index))
+            groups.setdefault(host, (role, []))[1].append(argument)
+    return [groups[index] for index in sorted(groups)]
+
+
+def extent(argument: Argument) -> range:
+    return range(*(argument.span or (argument.head or 0, (argument.head or 0) + 1)))
+
+
+def overlap(source: Filler, target: Filler) -> float:
+    """The harmonic mean, over both, of the share of its linked words that link into the other.
+
+    Unlinked words cost nothing, since articles and particles rarely have a translation. A lone
+    head stands for a phrase of unknown extent, so it need only link into the other's span.
+    """
+    there, back = _share(source, target), _share(target, source)
+    if source.is_heads_only != target.is_heads_only:
+        return there if source.is_heads_only else back
+    return f_measure(there, back)
+
+
+def _share(filler: Filler, other: Filler) -> float:
+    inside = sum(not other.words.isdisjoint(words) for words in filler.reach)
+    return inside and inside / len(filler.reach)

@@ -1,0 +1,71 @@
+"""Converting files, with the heads or spans that the output needs taken from their trees."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from whodid.core.sentence import Sentence
+from whodid.formats.corpus import HEAD_FORMATS, SPAN_FORMATS
+from whodid.roles.head_rules import HeadRules, head_rules, language_of, with_dependencies
+from whodid.roles.subtrees import heads_to_spans, spans_to_heads
+from whodid.tasks.jobs.shards import Done, Shard, parsed
+from whodid.tasks.jobs.sources import Reading
+from whodid.tasks.jobs.stream import Job, file_shards
+
+logger = logging.getLogger(__name__)
+
+_head_rules = cache(head_rules)
+
+
+@dataclass(frozen=True)
+class Converting:
+    """The step. Its choice names the head rules that fit the trees.
+
+    Rules that the user gives apply to every sentence, and others where heads are lacking.
+    """
+
+    format: str
+    rules: HeadRules | None
+
+    def __call__(self, sentences: list[Sentence], choice: str) -> list[Sentence]:
+        if self.rules or choice:
+            rules = self.rules or _head_rules(choice)
+            sentences = [
+                with_dependencies(s, rules) if self.rules or _lacks_heads(s) else s
+                for s in sentences
+            ]
+        if self.format not in HEAD_FORMATS + SPAN_FORMATS:
+            return sentences
+        supply = heads_to_spans if self.format in SPAN_FORMATS else spans_to_heads
+        return [supply(sentence) if sentence.heads else sentence for sentence in sentences]
+
+
+def _lacks_heads(sentence: Sentence) -> bool:
+    return sentence.heads is None and bool(sentence.phrases and sentence.tags)
+
+
+def converting_job(
+    files: Sequence[str],
+    reading: Reading,
+    format: str,
+    rules: str | None,
+    cores: int,
+    rejects: str | None,
+) -> Job:
+    shards = file_shards(files, reading)
+    if rules is None and format in HEAD_FORMATS:
+        shards = _with_language(shards)
+    step = Converting(format, None if rules is None else head_rules(rules))
+    return Job(shards, step, ("Converting", "Converted"), cores, rejects)
+
+
+def _with_language(shards: Iterator[Shard]) -> Iterator[Shard]:
+    """The first shard tells the language of the trees."""
+    language = None
+    for shard in shards:
+        if language is None and (first := [item.sentence for item in parsed(shard, Done())]):
+            language = language_of(first)
+            if any(map(_lacks_heads, first)):
+                logger.info("Head rules: %s.", language)
+        yield shard._replace(choice=language or "")

@@ -1,0 +1,141 @@
+"""Labelling files, in a way that an interrupted run can take up again."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+
+from whodid.core.errors import WhodidError
+from whodid.core.sentence import Sentence
+from whodid.formats import Corpus
+from whodid.formats.base import Output
+from whodid.models.inputs import Input
+from whodid.models.model import Model, with_given_lemmas
+from whodid.runtime.paths import FilePath, display_name, is_replaceable
+from whodid.runtime.resuming import digest_of_files, kept_beside
+from whodid.runtime.storage import MANIFEST, model_folder
+from whodid.tasks.jobs.journal import Journal
+from whodid.tasks.jobs.neighbours import around, with_neighbours
+from whodid.tasks.jobs.shards import Parsed, Shard
+from whodid.tasks.jobs.sources import Reading
+from whodid.tasks.jobs.stream import Job, file_shards
+
+logger = logging.getLogger(__name__)
+
+_SECONDS_WORTH_KEEPING = 10
+_FILES_NAMED = 10  # past these, only a change of choice is announced
+# Another release of any of these may split words, or round scores, in another way.
+_LABELS_DEPEND_ON = ("whodid", "onnxruntime", "tokenizers", "numba", "numpy", "scipy", "regex")
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """The step."""
+
+    model: Model
+    predicates: str | None
+    verbs_only: bool
+    spans: str
+    any_language: bool = False
+    keeps_lemmas: bool = False  # of given predicates, for CoNLL-2005's column of targets
+
+    def __call__(self, sentences: list[Sentence], choice: str) -> list[Sentence]:
+        labelled = list(replace(self, any_language=True).stream(sentences, 1))  # see `refusals`
+        if not self.keeps_lemmas or self.predicates == "find":
+            return labelled
+        return [
+            replace(new, frames=with_given_lemmas(new.frames or (), old, always=True))
+            for old, new in zip(sentences, labelled, strict=True)
+        ]
+
+    def refusals(self, given: list[Parsed], shard: Shard) -> list[WhodidError | None]:
+        before, after = around(given, shard)
+        sentences = [*before, *(item.sentence for item in given), *after]
+        judged = self.model._refusals(sentences, any_language=self.any_language)
+        return [refusal for _, refusal in judged][len(before) : len(before) + len(given)]
+
+    def stream(self, source: Input, threads: int | None) -> Iterator[Sentence]:
+        return self.model.label(
+            source,
+            predicates=self.predicates,
+            verbs_only=self.verbs_only,
+            spans=self.spans,
+            any_language=self.any_language,
+            threads=threads,
+        )
+
+    def announce(self, choice: str, path: FilePath | None) -> None:
+        is_open = choice == "given" and self.predicates is None
+        others = " They are found in any sentence that is not annotated." if is_open else ""
+        logger.info(
+            "%sPredicates: %s.%s", f"{display_name(path)}: " if path else "", choice, others
+        )
+        if choice == "given" and self.verbs_only:
+            logger.warning("--verbs-only has no effect on given predicates.")
+
+
+@contextmanager
+def labelling_job(
+    step: Labelling, files: Sequence[str], reading: Reading, cores: int, rejects: str | None
+) -> Iterator[Job]:
+    choices: list[str] = []
+
+    def announce(corpus: Corpus, path: str) -> str:
+        choice = step.predicates or ("given" if corpus.has_frames else "find")
+        if len(choices) < _FILES_NAMED or choice != choices[-1]:
+            step.announce(choice, path)
+        choices.append(choice)
+        return ""  # the model chooses, for each sentence
+
+    step.stream((), cores)  # refuses bad settings before any record
+    shards = file_shards(files, reading, announce)
+    if step.model.language and not step.any_language:
+        shards = with_neighbours(shards)
+    job = Job(shards, step, ("Labelling", "Labelled"), cores, rejects)
+    yield job
+    if "given" in choices and not job.frames:
+        warn_of_no_predicates()
+
+
+def warn_of_no_predicates() -> None:
+    logger.warning("The input marks no predicate. To find them: --predicates find.")
+
+
+def write_resumably(
+    job: Job,
+    output: FilePath,
+    out: Output,
+    identity: Callable[[], dict[str, str]],
+    *,
+    restart: bool,
+) -> None:
+    if not is_replaceable(output):
+        job.write(output, out)
+        return
+    with kept_beside(output, restart=restart) as progress:
+        progress.claim(identity())
+        seconds_to_spare = _SECONDS_WORTH_KEEPING if progress.is_empty() else 0
+        job.journal, start = Journal(progress), time.monotonic()
+        try:
+            job.write(output, out)
+        finally:
+            if job.was_stopped_by_input and time.monotonic() - start < seconds_to_spare:
+                progress.clear()
+            elif job.was_stopped_by_input:
+                # Mending a bad record must not cost the run. What is labelled is still checked.
+                progress.release("input")
+
+
+def identity_of(
+    step: Labelling, model: FilePath, files: Sequence[str], reading: Reading
+) -> dict[str, str]:
+    """What the labels depend on. The output is always written anew, so its format is free."""
+    settings = step.predicates, step.verbs_only, step.spans, step.any_language, step.keeps_lemmas
+    return {
+        "input": digest_of_files([*files, *filter(None, [reading.treebank])]),
+        "model": digest_of_files([model_folder(model) / MANIFEST]),
+        "settings": repr((*settings, reading.format, reading.predicted_columns)),
+        **{f"version of {name}": version(name) for name in _LABELS_DEPEND_ON},
+    }

@@ -1,0 +1,48 @@
+"""The sentences around a shard, so that where shards are cut does not change what is refused."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from whodid.core.sentence import Sentence
+from whodid.formats.base import Record
+from whodid.models.language import NEIGHBOURS, goes_on
+from whodid.tasks.jobs.shards import Done, Parsed, Shard, parsed
+
+
+def with_neighbours(shards: Iterable[Shard]) -> Iterator[Shard]:
+    before: list[Record] = []
+    waiting: deque[Shard] = deque()
+    for last in chain(shards, [None]):
+        waiting += [last] if last else []
+        while waiting:
+            later = (record for shard in islice(waiting, 1, None) for record in shard.records)
+            after = list(islice(later, NEIGHBOURS))
+            if last and len(after) < NEIGHBOURS:
+                break
+            shard = waiting.popleft()
+            yield shard._replace(neighbours=(before, after))
+            before = [*before, *shard.records][-NEIGHBOURS:]
+
+
+def around(given: list[Parsed], shard: Shard) -> tuple[list[Sentence], list[Sentence]]:
+    """What precedes and follows the shard's sentences in the documents at its two ends."""
+    before, after = shard.neighbours
+    return _beyond(given[:2], before[::-1], shard, -1)[::-1], _beyond(
+        given[:-3:-1], after, shard, 1
+    )
+
+
+def _beyond(
+    edge: list[Parsed], records: Iterable[Record], shard: Shard, way: int
+) -> list[Sentence]:
+    """Outwards from the edge, parsing no more than is needed."""
+    if not edge or (len(edge) == 2 and edge[0].record is edge[1].record):
+        return []  # a record of several sentences is a whole document
+    found = [edge[0].sentence]
+    for record in records:
+        for item in parsed(Shard([record], document=shard.document), Done())[::way]:
+            if not goes_on(*[found[-1], item.sentence][::way]):
+                return found[1:]
+            found.append(item.sentence)
+    return found[1:]

@@ -1,0 +1,140 @@
+"""A job from files to an output: cutting, spreading, and joining the results in order."""
+
+import logging
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import chain
+
+from whodid.core.errors import WhodidError
+from whodid.core.sentence import Sentence
+from whodid.formats import FORMATS, Corpus
+from whodid.formats.base import Output
+from whodid.formats.corpus import rendered, write_rendered
+from whodid.formats.unchecked import warn_of_unchecked
+from whodid.runtime.parallel import spread
+from whodid.runtime.paths import FilePath, display_name
+from whodid.runtime.progress import track
+from whodid.tasks.jobs.journal import Journal
+from whodid.tasks.jobs.rejects import Reject, rejecting
+from whodid.tasks.jobs.shards import Done, Shard, Step, Work, parsed
+from whodid.tasks.jobs.sources import WORDS_A_SHARD, Reading, records_of, shards_of, unreadable
+
+logger = logging.getLogger(__name__)
+
+
+def file_shards(
+    files: Sequence[str], reading: Reading, choose: Callable[[Corpus, str], str] = lambda *_: ""
+) -> Iterator[Shard]:
+    """`choose` settles what the step needs to know of a whole file."""
+    if reading.treebank is not None and len(files) > 1:
+        raise WhodidError("--treebank holds the trees of one file", "Give one file at a time")
+    for path in files:
+        try:
+            corpus = reading.open(path)
+            choice, records = choose(corpus, path), records_of(corpus, path)
+        except WhodidError as error:
+            yield Shard([unreadable(path, error)])
+            continue
+        # Offsets count within a file, so among many a text needs its name.
+        document = display_name(path) if corpus.format == "text" and len(files) > 1 else None
+        yield from (Shard(own, choice, document) for own in shards_of(records))
+
+
+def good_sentences(
+    path: str, reading: Reading, reject: Callable[[Reject], None]
+) -> Iterator[Sentence]:
+    """A file's sentences, read in this process."""
+    done = Done()
+    for shard in file_shards([path], reading):
+        found = parsed(shard, done)
+        while done.rejects:
+            reject(done.rejects.pop(0))
+        yield from (item.sentence for item in found)
+    warn_of_unchecked(len(done.unchecked), next(iter(done.unchecked), None))
+
+
+def _in_context(shards: Iterable[Shard]) -> Iterator[Shard]:
+    first: Sentence | None = None
+    before: Shard | None = None
+    for shard in shards:
+        for record in shard.records:
+            if first is not None:
+                break
+            found = parsed(Shard([record]), Done())
+            first = next((item.sentence for item in found if item.sentence.words), None)
+        yield shard._replace(first=first, before=before)
+        before = Shard(shard.records[-1:], document=shard.document)
+
+
+@dataclass
+class Job:
+    """`verbs` name it while it runs and once it is done. The counts grow as it goes."""
+
+    shards: Iterable[Shard]
+    step: Step
+    verbs: tuple[str, str]
+    cores: int
+    rejects: str | None = None  # the file for bad records, if they are skipped
+    journal: Journal | None = None
+    shows_progress: bool = True
+    count: int = 0
+    words: int = 0
+    frames: int = 0
+    was_stopped_by_input: bool = False
+
+    def write(self, path: FilePath, out: Output) -> None:
+        with closing(self._done(out)) as finished:
+            write_rendered(_joined(finished, out), path, out)
+
+    def sentences(self) -> Iterator[Sentence]:
+        return (sentence for done in self._done(None) for sentence in done.sentences)
+
+    def _done(self, out: Output | None) -> Generator[Done, None, None]:
+        start, unchecked, first_unchecked = time.monotonic(), 0, None
+        shards = _in_context(self.shards) if out else self.shards
+        work = Work(self.step, out, self.rejects is not None, self.journal is not None)
+        finished = spread(
+            work, self.journal.recalled(shards) if self.journal else shards, self.cores
+        )
+        shown = track(finished, self.verbs[0], words=lambda done: done.words)
+        first_bad: Reject | None = None
+        with closing(finished), rejecting(self.rejects) as reject:
+            for done in shown if self.shows_progress else finished:
+                for bad in done.rejects:
+                    first_bad, self.was_stopped_by_input = first_bad or bad, self.rejects is None
+                    reject(bad)
+                if self.journal:
+                    self.journal.note(done)
+                unchecked += len(done.unchecked)
+                first_unchecked = first_unchecked or next(iter(done.unchecked), None)
+                self.count += done.count
+                self.words += done.words
+                self.frames += done.frames
+                yield done
+        if first_bad and not self.count:
+            cause = f"every record was rejected, the first because {first_bad.error.cause}"
+            raise WhodidError(cause, first_bad.error.remedy, first_bad.error.place)
+        warn_of_unchecked(unchecked, first_unchecked)
+        if self.words > WORDS_A_SHARD:
+            seconds = time.monotonic() - start
+            logger.info(
+                f"{self.verbs[1]} {self.count:,} sentences of {self.words:,} words in "
+                f"{seconds:,.1f} s: {self.words / seconds:,.0f} words a second."
+            )
+
+
+def _joined(finished: Iterator[Done], out: Output) -> Iterator[str | bytes]:
+    """Text that the workers rendered, until a shard comes as sentences, as all after it will."""
+    for done in finished:
+        if done.piece is None:
+            rest = chain([done], finished)
+            yield from rendered((sentence for own in rest for sentence in own.sentences), out)
+            return
+        out.drop(*done.piece.dropped)
+        for warning in done.piece.warnings:
+            out.warn(warning)
+        yield done.text
+    if not FORMATS[out.format].in_pieces:
+        yield from rendered((), out)

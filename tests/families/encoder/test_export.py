@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+from whodid.families.encoder.examples import Batch, Vocabulary
+from whodid.families.encoder.senses import SenseIndex
+from whodid.inference.roles import marginals
+
+
+@pytest.mark.parametrize("latent_tree", [False, True])
+def test_one_window_in_onnx_scores_as_a_padded_batch_in_pytorch(
+    torch, encoder, corpus, rolesets, latent_tree
+):
+    from whodid.families.encoder.export import export
+    from whodid.families.encoder.likelihood import as_potentials
+    from whodid.families.encoder.network import Network, PairScorer, WordEncoder
+    from whodid.families.encoder.objective import flat_scores, run
+    from whodid.learn.encoders.pretrained import load_encoder
+
+    transformer, splitter, _ = load_encoder(encoder, None)
+    vocabulary = Vocabulary.learn(corpus, splitter, SenseIndex.learn(corpus, rolesets))
+    torch.manual_seed(0)
+    scorer = PairScorer(32, 3, len(vocabulary.senses.features), latent_tree=latent_tree)
+    network = Network(WordEncoder(transformer), scorer, 0, 0).eval()
+    sentences = [corpus[1], corpus[-3], corpus[40]]
+    batch = Batch.of(list(vocabulary.examples(sentences)))
+    with torch.no_grad():
+        for weight in network.parameters():  # some start at zero, which would hide a fault
+            weight += 0.05 * torch.randn_like(weight)
+        scorer.output.bias.zero_()
+        _, marks, pairs = run(network, batch)
+    role = marginals(as_potentials(batch.layout, *flat_scores(pairs, batch)))[1].role
+
+    exported = export(network, vocabulary)
+    for k, expected in enumerate(np.split(role, batch.layout.frame_bounds[1:-1])):
+        n, (encoded,) = len(expected), exported.encode([sentences[k].words])
+        (scored,) = exported.score([(encoded, [sentences[k].frames[0].predicate.index])])
+        assert encoded.verb == approx(marks[k, :n, 1].sigmoid().numpy(), abs=0.02)
+        assert scored.role[0] == approx(expected, abs=0.02)
+        assert np.exp(scored.start[0]) == approx(pairs.start[k, :n, :n].exp().numpy(), abs=0.03)
+        assert np.exp(scored.end[0]) == approx(pairs.end[k, :n, :n].exp().numpy(), abs=0.03)

@@ -1,0 +1,47 @@
+from dataclasses import replace
+
+import numpy as np
+
+from whodid.core.sentence import Predicate
+from whodid.families.encoder.examples import UNKNOWN, Vocabulary
+from whodid.families.encoder.senses import SenseIndex
+from whodid.inference.roles import Gaps
+from whodid.metrics import score
+from whodid.roles.layout import Layout
+
+
+def thinned(sentence):
+    """Only its first argument, no sense, and perhaps more predicates."""
+    frames = [
+        replace(f, predicate=Predicate(f.predicate.index), arguments=f.arguments[:1], partial=True)
+        for f in sentence.frames
+    ]
+    return replace(sentence, frames=tuple(frames), partial=True)
+
+
+def test_the_gradient_matches_finite_differences(torch, rng):
+    from whodid.families.encoder.likelihood import role_loss
+
+    layout = Layout(np.array([3, 2]), np.array([0, 0, 1]), np.array([0, 2, 1]))
+    shapes = (8, 3), (18,), (8, 3)
+    scores = [torch.tensor(rng.normal(size=shape), requires_grad=True) for shape in shapes]
+    gold, gaps = rng.integers(3, size=8), Gaps(np.array([1, 7]), np.log([[1, 0.5, 1], [1, 1, 0.2]]))
+    assert torch.autograd.gradcheck(lambda *s: role_loss(layout, gold, *s, gaps=gaps), scores)
+
+
+def test_what_is_unknown_is_no_target(torch, encoder, corpus, rolesets):
+    from whodid.learn.encoders.pretrained import load_encoder
+
+    splitter = load_encoder(encoder, None)[1]
+    sentence = thinned(corpus[36])  # "turned ... off" has two readings
+    vocabulary = Vocabulary.learn([*corpus, sentence], splitter, SenseIndex.learn(corpus, rolesets))
+    whole, thin = vocabulary.examples([corpus[36], sentence])
+    assert thin.targets.predicate.tolist() == [UNKNOWN] * 2 + [1] + [UNKNOWN] * 4
+    assert (whole.readings.gold.sum(), thin.readings.gold.sum()) == (1, 2)
+    assert (whole.gaps.pairs.tolist(), thin.gaps.pairs.tolist()) == ([], [2, 3, 4, 5, 6])
+
+
+def test_it_learns_what_most_frames_leave_unknown(train, corpus):
+    sentences = corpus[::2] + corpus[1::4] + [thinned(s) for s in corpus]
+    found = train(sentences, layers=1, epochs=6).annotate(corpus)
+    assert score(corpus, found, match="head").arguments.f1 > 90

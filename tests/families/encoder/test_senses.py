@@ -1,0 +1,34 @@
+import json
+
+import pytest
+
+from whodid.core.sentence import Frame, Predicate, Sentence
+from whodid.families.encoder.senses import SenseIndex
+
+
+@pytest.fixture(scope="module")
+def index(corpus, rolesets):
+    return SenseIndex.restore(json.loads(json.dumps(SenseIndex.learn(corpus, rolesets).store())))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Turned it", [("turn", "turn.01", ())]),
+        ("turned it OFF", [("turn", "turn.01", ()), ("turn", "turn_off.02", (2,))]),
+        ("pushed", [("push", "push.03", ())]),  # only in the frame files
+        ("lifted", [("lift", "lift.01", ())]),  # only in training
+        ("approval", [("approval", "approve.01", ())]),
+        ("zorked", [("zork", "zork.01", ()), ("zorked", "zorked.01", ())]),
+    ],
+)
+def test_readings_of_a_first_word(index, text, expected):
+    assert [reading[:3] for reading in index.readings(text.split(), 0)] == expected
+
+
+def test_a_curly_apostrophe_reads_as_a_straight_one_and_marks_are_no_predicates():
+    clitic, sign = Predicate(1, sense="be.01", lemma="be"), Predicate(2, sense="equal.01")
+    sentence = Sentence(("we", "'re", "="), frames=(Frame(clitic), Frame(sign)))
+    index = SenseIndex.learn([sentence], None)
+    assert [reading.sense for reading in index.readings(["’re"], 0)] == ["be.01"]
+    assert list(filter(index.can_be_predicate, ["’", "=", "zork", "🙂", ""])) == ["=", "zork"]
