@@ -64,7 +64,7 @@ def figures(model, test):
         "predicates": found.predicates,
     }
     # A model that gives no tree passes the input's through.
-    if given.syntax_without_punctuation and "tree" in model._provides:
+    if given.syntax_without_punctuation and "tree" in model.provides:
         shown["UAS"] = given.syntax_without_punctuation.uas
     if test.suffix == ".conllu" and test.parent.name == "en":
         spanned = list(whodid.read(test.with_suffix(".gold_conll")))

@@ -111,7 +111,7 @@ def multiply_adds_a_second():
 
 
 def encoder(data):
-    network = english()._stages[0].network
+    network = english().stages[0].network
     graph = onnx.load_from_string(network.encoder.model).graph
     matrices = {node.input[1] for node in graph.node if node.op_type == "MatMulInteger"}
     each_piece = sum(int(np.prod(w.dims)) for w in graph.initializer if w.name in matrices)

@@ -85,7 +85,7 @@ def test_the_weights_give_the_probabilities_that_label_gives(options):
 
 def test_the_link_weights_add_up_to_the_arcs_score():
     model = trained(syntax="joint")
-    (roles,) = (stage for stage in model._stages if isinstance(stage, RoleModel))
+    (roles,) = (stage for stage in model.stages if isinstance(stage, RoleModel))
     examples = Examples.of(roles.scorer.featurizer, [PASSIVE])
     tree = roles.scorer.potentials(roles.weights, examples, np.array([0]))[0].tree
     (own,) = model.explain(PASSIVE, argument=1)
@@ -140,7 +140,7 @@ def test_what_overrules_a_word(threshold, rows, constraints, words):
     ],
 )
 def test_what_overrules_a_phrase(labels, wish, constraint, words):
-    labeller = replace(trained(**PHRASES)._stages[-1], roles=("ARG0", "ARG1", "R-ARG0"))
+    labeller = replace(trained(**PHRASES).stages[-1], roles=("ARG0", "ARG1", "R-ARG0"))
     spans = np.array([[0, 2], [1, 2], [2, 3]])
     (found,) = phrase_overrulings(labeller, Sentence(list("abc")), spans, np.array(labels), wish)
     assert found.constraint == constraint

@@ -86,7 +86,7 @@ def test_the_bundled_model_refuses_unless_told_to_label(given):
 
 def test_the_language_is_stored_and_a_model_without_one_refuses_nothing(tmp_path):
     assert english().language == "en"
-    silent = Model(english()._stages)
+    silent = Model(english().stages)
     assert silent.language is None
     assert len(list(silent.label(SPANISH, threads=1))) == 1
     Model([], about={"language": "en"}).save(tmp_path / "m")

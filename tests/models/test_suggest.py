@@ -15,8 +15,8 @@ from typer.testing import CliRunner
 import whodid
 from whodid import Frame, Predicate, Sentence, WhodidError
 from whodid.cli import app
-from whodid.core.annotator import Belief
 from whodid.models.english import english
+from whodid.roles.stages import Belief
 from whodid.tasks.suggest import suggest
 from whodid.tasks.uncertainty import Doubt, choose, doubt_of
 
@@ -84,7 +84,7 @@ def test_beliefs_are_those_behind_the_labels(model, kind, predicates):
         pool.append(Sentence(("Owls", "hunt", "mice", ".") * 60, frames=(Frame(Predicate(233)),)))
     elif kind == "constituents":
         model = whodid.train(toy_phrases.corpus(20), syntax="constituents", threads=1)
-    found, roles = model._beliefs(pool, predicates), model._role_stage.roles
+    found, roles = model.role_marginals(pool, predicates), model.roles
     checked = 0
     for own, sentence in zip(found, model.label(pool, predicates=predicates), strict=True):
         for (predicate, heads, probability), frame in zip(own, sentence.frames, strict=True):
@@ -173,7 +173,7 @@ def test_a_round_of_labelling(model, tmp_path):
     assert "status: unchecked" in before
     first.write_text(f"{before}[unseen {after}")
     retrained = whodid.train(first, syntax="none", epochs=4, threads=1)
-    assert {"doer", "unseen"} & set(retrained._role_stage.roles) == {"doer"}
+    assert {"doer", "unseen"} & set(retrained.roles) == {"doer"}
 
     command(*options, "-n", 99, "--labelled", first, "-o", second)
     both = first.read_text() + second.read_text()

@@ -80,7 +80,7 @@ def test_arguments_alone_do_not_make_every_word_one(caplog):
 def test_threads_do_not_change_a_bit():
     mixed = TRAIN[:30:2] + [keeping(s, lambda k, _: k == 0) for s in TRAIN[1:30:2]]
     one, two = (trained(mixed * 3, syntax="joint", epochs=1, threads=n) for n in (1, 2))
-    assert np.array_equal(one._stages[-1].weights.vector, two._stages[-1].weights.vector)
+    assert np.array_equal(one.stages[-1].weights.vector, two.stages[-1].weights.vector)
 
 
 @pytest.mark.parametrize("complete", [0, 25])

@@ -8,7 +8,7 @@ import toy
 from gradients import check_gradient, random_weights
 
 from whodid.families.templates.boundaries import _Arguments, edges_objective, train_edges
-from whodid.families.templates.scorer import FACTORS, TemplateScorer
+from whodid.families.templates.scorer import TemplateScorer
 from whodid.families.templates.training import LabelledExamples
 from whodid.inference.roles import loss_and_gradient, softmax
 from whodid.learn import weights as hashed
@@ -16,6 +16,7 @@ from whodid.learn.features.featurizer import Dropout, Featurizer
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.features.template_files import built_in
 from whodid.roles.decoder import RoleDecoder
+from whodid.roles.feature_sets import FACTORS
 from whodid.roles.layout import GoldRoles, role_inventory
 from whodid.runtime.threads import Workers
 

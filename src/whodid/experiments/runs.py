@@ -19,10 +19,10 @@ from whodid.families.templates.syntax.supervised import Series, train_syntax
 from whodid.formats import read
 from whodid.learn.features.lexicon import Lexicon
 from whodid.metrics import score
-from whodid.models.inputs import require_layers
 from whodid.models.model import Model
 from whodid.models.training import train
 from whodid.roles.feature_sets import load_set
+from whodid.roles.layers import require_layers
 from whodid.runtime.threads import Workers
 
 # For each measure, each test sentence's (correct, system, gold); and a few plain counts.
@@ -180,7 +180,7 @@ def _spans(model: Model, given: Sentences, spanned: Sentences) -> Result:
 
 
 def _templates(model: Model, setting: Setting) -> Result:
-    (roles,) = (stage for stage in model._stages if isinstance(stage, RoleModel))
+    (roles,) = (stage for stage in model.stages if isinstance(stage, RoleModel))
     featurizer = roles.scorer.featurizer
     unigrams = len(load_set(setting.features or "", featurizer.layers)[0]["role"])
     return {"unigrams": unigrams, "bigrams": len(featurizer.templates["role"]) - unigrams}

@@ -10,8 +10,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from whodid.core.annotator import Stored, checked_strings
 from whodid.core.arrays import Hashes, Ints, Scores
+from whodid.core.stored import Stored, checked_strings
 from whodid.inference.roles import softmax
 from whodid.learn.adagrad import AdaGrad, Problem, fit
 from whodid.learn.features.corpus import Corpus, one_to_one

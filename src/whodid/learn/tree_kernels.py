@@ -17,8 +17,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from whodid.core.annotator import Stored
 from whodid.core.arrays import Doubles, Hashes, Ints, bounds, runs
+from whodid.core.stored import Stored
 from whodid.runtime.kernel import inner_kernel, kernel
 
 Keys = NDArray[np.uint64]

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from whodid.core.annotator import Stored
 from whodid.core.arrays import Floats, Scores
+from whodid.core.stored import Stored
 from whodid.learn import sparse
 from whodid.learn.features.featurizer import Features
 from whodid.learn.sparse import SHARD_BITS, SHARD_MARGIN, Gradient, Quanta, Rows

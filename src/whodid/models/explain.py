@@ -1,40 +1,23 @@
 """Finding the decisions that a user asks about, and explaining each."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from itertools import islice
 
 import numpy as np
 
-from whodid.core.annotator import RoleStage
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Predicate, Sentence, Span
-from whodid.families.constituents.evidence import phrase_evidence
-from whodid.families.constituents.labeller import PhraseLabeller
-from whodid.families.templates.model import RoleModel
 from whodid.inference.roles import NO_ROLE
 from whodid.models.explanation import Explanation
 from whodid.models.inputs import sentences_of
-from whodid.roles.evidence import Evidence, Overruling, cited, role_evidence
+from whodid.roles.evidence import Evidence, Overruling, cited
+from whodid.roles.stages import RoleStage
 
-Labeller = Callable[[Sentence, int], Evidence]
 Choice = int | str | Span | None
 
 _NO_CANDIDATE = (
     "pruning left it out, or it is no constituent of the tree, or it holds the predicate"
 )
-
-
-def labeller_of(stage: RoleStage) -> Labeller:
-    """The way to the stage's evidence."""
-    if isinstance(stage, RoleModel):
-        return partial(role_evidence, stage)
-    if isinstance(stage, PhraseLabeller):
-        return partial(phrase_evidence, stage)
-    raise WhodidError(
-        "this model scores with a neural encoder, so it has no features to explain a decision by",
-        "Give a model that was trained without --encoder",
-    )
 
 
 def only_sentence(given: str | Sequence[str] | Sentence) -> Sentence:
@@ -47,19 +30,19 @@ def only_sentence(given: str | Sequence[str] | Sentence) -> Sentence:
 
 
 def decisions(
-    labeller: Labeller,
+    stage: RoleStage,
     seen: Sentence,
     labelled: Sentence,
     predicate: Choice,
     argument: Choice,
     against: str | None,
 ) -> list[Explanation]:
-    """`seen` is the labeller's input, and `labelled` the model's output."""
+    """`seen` is the stage's input, and `labelled` the model's output."""
     frames = _frames(labelled, predicate)
     places = None if argument is None else _places(labelled, argument)
     found = []
     for number, own in frames:
-        evidence = labeller(seen, number)
+        evidence = stage.evidence(seen, number)
         rival = _label_named(against, evidence.names)
         if places is None:
             wanted = (evidence.labels != NO_ROLE) | (evidence.probabilities.argmax(1) != NO_ROLE)

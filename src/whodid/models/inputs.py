@@ -1,4 +1,4 @@
-"""What `label` accepts, and checking that sentences have the layers needed."""
+"""What `label` accepts."""
 
 import io
 import os
@@ -8,30 +8,12 @@ from typing import Any
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
-from whodid.formats.columns.reader import is_read_from_predicted_columns
 from whodid.formats.text.scripts import require_spaces, warn_if_unsplit
 from whodid.formats.text.sentences import split_text
-from whodid.metrics.pairing import has_words
 from whodid.models.ids import with_ids
 
 Item = str | Sequence[str] | Sentence
 Input = str | Sentence | Iterable[Item | tuple[Any, str]] | Mapping[Any, Item]
-
-_WORDS_PER_BATCH = 2000
-_LAYER_NAMES = {
-    "phrases": "constituent tree",
-    "lemma": "lemmas",
-    "pos": "part-of-speech tags",
-    "morph": "morphology",
-    "tree": "dependency tree",
-    "label": "dependency relations",
-    "entities": "named entities",
-}
-_TRAINING_WITHOUT = {
-    "phrases": "another --syntax",
-    "entities": "--without entities",
-    **dict.fromkeys(("tree", "label"), "--syntax joint, which needs no trees"),
-}
 
 
 def sentences_of(items: Input) -> Iterator[Sentence]:
@@ -63,45 +45,4 @@ def sentences_of(items: Input) -> Iterator[Sentence]:
             raise WhodidError(
                 f"item {name or index} is of type {type(item).__name__}, which cannot be labelled",
                 "Give texts, (id, text) pairs, lists of words or Sentences",
-            )
-
-
-def batches(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
-    batch, words = [], 0
-    for sentence in sentences:
-        batch.append(sentence)
-        words += len(sentence.words) + 1
-        if words >= _WORDS_PER_BATCH:
-            yield batch
-            batch, words = [], 0
-    if batch:
-        yield batch
-
-
-def require_words(sentences: Sequence[Sentence]) -> None:
-    """Props files, skeletons and an unjoined conllup file hold only placeholders."""
-    longest = max(sentences, key=lambda sentence: len(sentence.words))
-    if len(longest.words) > 1 and not any(has_words(sentence.words) for sentence in sentences):
-        raise WhodidError(
-            "the sentences have no words, only placeholders",
-            "Give a file that has them, or --treebank for a conllup file",
-            longest.place,
-        )
-
-
-def require_layers(sentences: Iterable[Sentence], layers: frozenset[str], reason: str) -> None:
-    """`reason` completes "..., which": it says who wants the layer."""
-    for sentence in sentences:
-        lacking = layers - sentence.layers
-        if lacking and sentence.words:
-            layer = next(layer for layer in _LAYER_NAMES if layer in lacking)
-            instead = _TRAINING_WITHOUT.get(
-                layer, f"a --use that leaves out {layer} (--use none reads words alone)"
-            )
-            has_others = is_read_from_predicted_columns(sentence) is False
-            supply = "Try --predicted-columns, supply" if has_others else "Supply"
-            raise WhodidError(
-                f"this sentence has no {_LAYER_NAMES[layer]} (the layer '{layer}'), which {reason}",
-                f"{supply} that layer, or train with {instead}",
-                sentence.place,
             )

@@ -1,24 +1,27 @@
-"""A trained pipeline: labelling with it, saving it and loading it."""
+"""A trained model: labelling with it, saving it and loading it."""
 
-import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from itertools import islice, takewhile
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
-from whodid.core.annotator import Annotator, Belief, RoleStage, Stored
 from whodid.core.errors import WhodidError, one_of
 from whodid.core.limits import check_lengths
 from whodid.core.sentence import ALL_LAYERS, WORD_LAYERS, Frame, Predicate, Sentence, Span
+from whodid.core.stored import Stored
+from whodid.families import STAGE_MODULES
 from whodid.formats.columns.conll05 import has_targets
 from whodid.formats.penn.brackets import ESCAPES
 from whodid.formats.text.typesetting import plain
 from whodid.learn.features.lexicon import Lexicon
-from whodid.models.inputs import Input, batches, require_layers, require_words, sentences_of
+from whodid.models.inputs import Input, sentences_of
 from whodid.models.language import judged
 from whodid.models.spans import SPANS, with_tree_spans
-from whodid.models.stages import restore_stage, store_stages
+from whodid.roles.joint_labels import SharedRoles
+from whodid.roles.layers import batches, require_layers, require_words
+from whodid.roles.stages import KINDS, Belief, RoleStage, Stage
 from whodid.runtime.paths import FilePath
 from whodid.runtime.storage import FAULTS, damaged, load_folder, save_folder
 from whodid.runtime.threads import Workers, thread_count
@@ -26,31 +29,36 @@ from whodid.runtime.threads import Workers, thread_count
 if TYPE_CHECKING:
     from whodid.models.explanation import Explanation
 
-logger = logging.getLogger(__name__)
-
 
 class Model:
-    """What `train` and `load` return."""
+    """What `train` and `load` return. Members that are not listed here are internal."""
 
     def __init__(
         self,
-        stages: Sequence[Annotator],
+        stages: Sequence[Stage],
         lexicon: Lexicon | None = None,
         about: Stored | None = None,
     ) -> None:
-        self._stages, self._lexicon, self._about = tuple(stages), lexicon, dict(about or {})
+        self.stages, self._lexicon, self._about = tuple(stages), lexicon, dict(about or {})
         reads: set[str] = set()
         provides: set[str] = set()
         for stage in stages:
             reads |= stage.requires - provides
             provides |= stage.provides
         self._reads = frozenset(reads & ALL_LAYERS.keys())
-        self._provides = frozenset(provides)
+        self.provides = frozenset(provides)
 
     @property
     def requires(self) -> frozenset[str]:
         """Its input's layers, out of lemma, pos, morph, tree, label, phrases and entities."""
         return self._reads
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        """The roles that it can give."""
+        joint = next((s for s in self.stages if isinstance(s, SharedRoles)), SharedRoles())
+        labels = self._role_stage.role_names
+        return tuple(dict.fromkeys(role for label in labels for role in joint.roles_of(label)))
 
     @property
     def predicted_columns(self) -> bool:
@@ -86,20 +94,17 @@ class Model:
             any_language: label even what a model of English would refuse as not English.
         """
         one_of("predicates", predicates or "given", ("given", "find"))
-        if one_of("spans", spans, SPANS) == "tree" and "tree" not in self._reads | self._provides:
+        if one_of("spans", spans, SPANS) == "tree" and "tree" not in self._reads | self.provides:
             raise WhodidError(
                 "this model has no tree to take spans from",
                 "Use --spans input-tree on a file with trees, or train with another --syntax",
             )
-        stages = [
-            stage.only_verbs() if verbs_only and hasattr(stage, "only_verbs") else stage
-            for stage in self._stages
-        ]
+        stages = [stage.only_verbs() if verbs_only else stage for stage in self.stages]
         work = partial(self._label_batch, stages, predicates, spans)
         count = thread_count(threads)
 
         def stream() -> Iterator[Sentence]:  # apart, so that a bad argument fails at the call
-            waiting = batches(self._admitted(sentences_of(sentences), any_language=any_language))
+            waiting = batches(self.admitted(sentences_of(sentences), any_language=any_language))
             with Workers(count) as workers:
                 while group := list(islice(waiting, 2 * count)):
                     for batch in workers.map(work, group):
@@ -107,10 +112,10 @@ class Model:
 
         return stream()
 
-    def _refusals(
+    def refusals(
         self, sentences: Iterable[Sentence], *, any_language: bool = False
     ) -> Iterator[tuple[Sentence, WhodidError | None]]:
-        """Each sentence, with any reason to refuse it that is plain before the work starts."""
+        # Each sentence, with any reason to refuse it that is plain before the work starts.
         is_choosy = self.language == "en" and not any_language
         for sentence, refusal in judged(sentences) if is_choosy else ((s, None) for s in sentences):
             try:
@@ -119,10 +124,10 @@ class Model:
                 refusal = error.with_traceback(None)
             yield sentence, refusal
 
-    def _admitted(
+    def admitted(
         self, sentences: Iterable[Sentence], *, any_language: bool = False
     ) -> Iterator[Sentence]:
-        for sentence, refusal in self._refusals(sentences, any_language=any_language):
+        for sentence, refusal in self.refusals(sentences, any_language=any_language):
             if refusal:
                 raise refusal
             yield sentence
@@ -148,15 +153,14 @@ class Model:
         """
         from whodid.models import explain
 
-        labeller = explain.labeller_of(self._role_stage)
         given = explain.only_sentence(sentence)
         (labelled,) = self.label(given, predicates=predicates, spans="none", threads=1)
         (seen,) = self._before_roles([given], predicates)
-        return explain.decisions(labeller, seen, labelled, predicate, argument, against)
+        return explain.decisions(self._role_stage, seen, labelled, predicate, argument, against)
 
     @property
     def _role_stage(self) -> RoleStage:
-        for stage in self._stages:
+        for stage in self.stages:
             if isinstance(stage, RoleStage):
                 return stage
         raise WhodidError("this model gives no roles", "Give one that 'whodid train' wrote")
@@ -164,15 +168,17 @@ class Model:
     def _before_roles(self, given: Sequence[Sentence], predicates: str | None) -> list[Sentence]:
         """The sentences as the stage that gives roles sees them."""
         seen = [self._visible(sentence, predicates) for sentence in given]
-        for stage in takewhile(lambda stage: not isinstance(stage, RoleStage), self._stages):
+        for stage in takewhile(lambda stage: not isinstance(stage, RoleStage), self.stages):
             seen = stage.annotate(seen)
         return seen
 
-    def _beliefs(self, given: Sequence[Sentence], predicates: str | None) -> list[list[Belief]]:
-        return self._role_stage.beliefs(self._before_roles(given, predicates))
+    def role_marginals(
+        self, given: Sequence[Sentence], predicates: str | None
+    ) -> list[list[Belief]]:
+        return self._role_stage.marginals(self._before_roles(given, predicates))
 
     def _label_batch(
-        self, stages: list[Annotator], predicates: str | None, spans: str, batch: list[Sentence]
+        self, stages: list[Stage], predicates: str | None, spans: str, batch: list[Sentence]
     ) -> list[Sentence]:
         require_words(batch)
         require_layers(batch, self._reads, "the model was trained to read")
@@ -183,7 +189,7 @@ class Model:
         return [
             self._merged(given, next(results), predicates, spans)
             if given.words
-            else replace(given, frames=(), heads=() if "tree" in self._provides else given.heads)
+            else replace(given, frames=(), heads=() if "tree" in self.provides else given.heads)
             for given in batch
         ]
 
@@ -205,7 +211,7 @@ class Model:
     ) -> Sentence:
         """The input with what was predicted. Layers that the model never read pass through."""
         predicted = {
-            name: getattr(found, name) for k, name in WORD_LAYERS.items() if k in self._provides
+            name: getattr(found, name) for k, name in WORD_LAYERS.items() if k in self.provides
         }
         if "heads" in predicted:
             predicted.setdefault("relations", None)  # the old ones belong to another tree
@@ -222,7 +228,8 @@ class Model:
 
     def _stored(self) -> Stored:
         lexicon = self._lexicon and self._lexicon.store()
-        return {"about": self._about, "lexicon": lexicon, "stages": store_stages(self._stages)}
+        stages = [{"kind": stage.kind, **stage.store()} for stage in self.stages]
+        return {"about": self._about, "lexicon": lexicon, "stages": stages}
 
     def __reduce__(self) -> tuple[Callable[[Stored], "Model"], tuple[Stored]]:
         """So that it can be sent to another process."""
@@ -244,8 +251,17 @@ def with_given_lemmas(
 
 def _restored(stored: Stored) -> Model:
     lexicon = Lexicon.restore(stored["lexicon"]) if stored.get("lexicon") else None
-    stages = [restore_stage(stage, lexicon) for stage in stored["stages"]]
+    stages = [_kind(s["kind"]).restore(s, cast(Lexicon, lexicon)) for s in stored["stages"]]
     return Model(stages, lexicon, stored.get("about"))
+
+
+def _kind(name: str) -> type[Stage]:
+    """Each is imported only when met, so that an encoder model never loads Numba."""
+    if name in STAGE_MODULES:
+        import_module(f"whodid.{STAGE_MODULES[name]}")
+    if name not in KINDS:
+        raise WhodidError(f"the model has a stage of the unknown kind {name!r}", "Upgrade whodid")
+    return KINDS[name]
 
 
 def load(path: FilePath) -> Model:

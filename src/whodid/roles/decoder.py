@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from whodid.core.annotator import Stored, checked_strings
 from whodid.core.arrays import Ints, Scores
 from whodid.core.limits import MOST_LABELS
 from whodid.core.sentence import Argument, Frame, Sentence
+from whodid.core.stored import Stored, checked_strings
 from whodid.inference.constraints import Constraints, is_core_role
 from whodid.inference.decoding import choose_roles
 from whodid.inference.roles import NO_ROLE

@@ -5,17 +5,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from whodid.core.annotator import Stored
 from whodid.core.sentence import Frame, Sentence
+from whodid.core.stored import Stored
 from whodid.roles.rolesets import Rolesets
+from whodid.roles.stages import Stage
 
 
 @dataclass(frozen=True)
-class Descriptions:
+class Descriptions(Stage):
     """Describes each role. A sense that is no roleset gives way to its lemma's first, if any."""
 
     rolesets: Rolesets
 
+    kind = "descriptions"
     requires = frozenset({"roles"})
     provides = frozenset({"senses"})
 
@@ -40,5 +42,5 @@ class Descriptions:
         return self.rolesets.store()
 
     @classmethod
-    def restore(cls, stored: Stored) -> Self:
+    def restore(cls, stored: Stored, lexicon: object) -> Self:
         return cls(Rolesets.restore(stored))

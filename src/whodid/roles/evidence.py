@@ -1,4 +1,4 @@
-"""What lies behind one frame's roles: its general form, and the role model's own."""
+"""What lies behind one frame's roles, in a form that every family can give."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -6,16 +6,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from whodid.core.arrays import Floats, Ints, Scores, bounds
-from whodid.core.sentence import Sentence, Span
-from whodid.families.templates.model import RoleModel
-from whodid.families.templates.scorer import LINK_WITHOUT_ROLE, Examples
-from whodid.inference.roles import NO_ROLE
-from whodid.learn.features.extraction import Pairs
-from whodid.learn.features.featurizer import Features
-from whodid.learn.features.readable import Readable
-from whodid.learn.weights import Weights
-from whodid.roles.decoder import RoleDecoder
+from whodid.core.arrays import Floats, Ints, Scores
+from whodid.core.sentence import Span
 
 NO_ROLE_NAME = "no role"
 
@@ -71,75 +63,3 @@ def cited(text: str, span: Span) -> str:
     """Words with their place, as `--argument` takes it."""
     start, end = span
     return f'"{text}" [{start}]' if end == start + 1 else f'"{text}" [{start}:{end}]'
-
-
-def role_evidence(model: RoleModel, sentence: Sentence, frame: int) -> Evidence:
-    """`sentence` is as the model gets it, with all its predicates."""
-    scorer, n = model.scorer, len(sentence.words)
-    examples, rows = Examples.of(scorer.featurizer, [sentence]), slice(frame * n, (frame + 1) * n)
-    role, tree = scorer.marginals(model.weights, examples, np.zeros(1, np.int64))
-    probabilities, predicate = role[rows], int(examples.layout.predicate[frame])
-    labels = model.decoder.labels(probabilities, bounds([n]))
-    names, readable = (NO_ROLE_NAME, *model.decoder.roles), Readable(scorer.featurizer, sentence)
-
-    def weighed(factor: str, word: int, width: int) -> tuple[list[str], Floats]:
-        found = list(readable.features(factor, predicate, word))
-        hashes = [code for _, code in found]
-        return [text for text, _ in found], _each_alone(model.weights, hashes, width)
-
-    def contrast(factor: str, word: int, rival: int, fixed: tuple[str, Floats]) -> Factor:
-        texts, weights = weighed(factor, word, len(names))
-        weights, label = np.vstack([weights, fixed[1]]).astype(np.float64), labels[word]
-        sides = names[label], names[rival]
-        return Factor.of(factor, sides, [*texts, fixed[0]], weights[:, label] - weights[:, rival])
-
-    def details(word: int, rival: int) -> Details:
-        if examples.kept is not None and not examples.kept[rows][word]:
-            reason = "its place in the tree makes it no candidate, so it was never scored"
-            return Details(overrulings=[Overruling("pruning", reason)])
-        factors = [contrast("role", word, rival, ("(how common each label is)", scorer.prior))]
-        overrulings = _overrulings(model.decoder, probabilities, labels, word, sentence.words)
-        if tree is None or word == predicate:  # no tree links a word to itself
-            return Details(factors, overrulings)
-        penalty = np.where(np.arange(len(names)) == NO_ROLE, LINK_WITHOUT_ROLE, 0)
-        texts, weights = weighed("link", word, 1)
-        factors += [
-            contrast("role-link", word, rival, ("(a link seldom lacks a role)", penalty)),
-            Factor.of("link", ("link", "no link"), texts, weights[:, 0]),
-        ]
-        linked = float(tree.arc[tree.arc_of_pair[rows][word]])
-        return Details(factors, overrulings, link_probability=linked)
-
-    spans = [(word, word + 1) for word in range(n)]
-    return Evidence(names, spans, range(n), probabilities, labels, details)
-
-
-def _each_alone(weights: Weights, hashes: Sequence[int], width: int) -> Floats:
-    """[feature, label], by the model's own scoring of one pair for each feature."""
-    count, zero = len(hashes), np.zeros(1, np.int64)
-    pairs = Pairs(zero, np.arange(count), zero, np.array([count]))
-    edges = bounds([0] * (1 + count) + [1] * count)
-    return weights.score(Features(np.array(hashes, np.uint32), edges, pairs), width)
-
-
-def _overrulings(
-    decoder: RoleDecoder, probabilities: Scores, labels: Ints, word: int, words: Sequence[str]
-) -> list[Overruling]:
-    """The steps from a word's likeliest label to the one that it got."""
-    own, names, found = probabilities[word], (NO_ROLE_NAME, *decoder.roles), []
-    likeliest, alone = int(own.argmax()), int(decoder.labels(own[None], bounds([1]))[0])
-    if alone != likeliest:
-        threshold = f"the threshold of {decoder.threshold:.2f}"
-        reason = (
-            f"{names[likeliest]} is likeliest, but at {own[likeliest]:.3f} it is under {threshold}"
-            if alone == NO_ROLE
-            else f"no role is likeliest, but {names[alone]} at {own[alone]:.3f} is over {threshold}"
-        )
-        found.append(Overruling("threshold", reason))
-    if alone != labels[word]:
-        holders = "".join(
-            f", and it went to {cited(words[k], (k, k + 1))} at {probabilities[k, alone]:.3f}"
-            for k in np.flatnonzero(labels == alone).tolist()
-        )
-        found.append(Overruling("repeats", f"a frame may have only one {names[alone]}{holders}"))
-    return found

@@ -10,7 +10,6 @@ import numpy as np
 from whodid.core.arrays import runs
 from whodid.core.errors import Place, WhodidError
 from whodid.core.sentence import Sentence
-from whodid.families.templates.scorer import FACTORS
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.features.program import hash_text
 from whodid.learn.features.selection import Observations, Selector
@@ -21,6 +20,7 @@ from whodid.roles.layout import GoldRoles, Layout, role_inventory
 from whodid.roles.rolesets import Rolesets
 from whodid.runtime.paths import FilePath
 
+FACTORS = ("role", "link", "role-link")
 # Each set, with the selection that it gets unless told otherwise.
 NAMED_SETS = {
     "default": "none",

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from whodid.core.annotator import Annotator
 from whodid.core.sentence import Sentence
 from whodid.roles.partial_labels import is_one_sided
+from whodid.roles.stages import Annotator
 from whodid.runtime.parallel import spread
 
 # In folds' worth of sentences. Holding out a longer document whole leaves too little to learn from.

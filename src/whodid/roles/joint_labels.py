@@ -8,8 +8,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from whodid.core.annotator import Stored, checked_strings
 from whodid.core.sentence import Argument, Frame, Sentence
+from whodid.core.stored import Stored, checked_strings
+from whodid.roles.stages import Stage
 
 
 def _one_place(first: Argument, second: Argument, *, by_span: bool) -> bool:
@@ -20,11 +21,12 @@ def _one_place(first: Argument, second: Argument, *, by_span: bool) -> bool:
 
 
 @dataclass(frozen=True)
-class SharedRoles:
+class SharedRoles(Stage):
     """Gives an argument for each role of a joint label. They have its probability."""
 
     parts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
+    kind = "shared-roles"
     requires = frozenset({"roles"})
     provides = frozenset({"roles"})
 
@@ -42,7 +44,7 @@ class SharedRoles:
         return {"parts": list(self.parts.items())}
 
     @classmethod
-    def restore(cls, stored: Stored) -> Self:
+    def restore(cls, stored: Stored, lexicon: object) -> Self:
         parts = {label: checked_strings(roles) for label, roles in stored["parts"]}
         checked_strings(parts)
         return cls(parts)

@@ -8,10 +8,10 @@ from typing import Self
 
 import numpy as np
 
-from whodid.core.annotator import Stored, checked_strings
 from whodid.core.arrays import Bools, Doubles, Ints, bounds
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Frame, Predicate, Sentence
+from whodid.core.stored import Stored, checked_strings
 from whodid.core.tags import is_verb
 from whodid.inference.roles import softmax
 from whodid.learn.adagrad import AdaGrad
@@ -21,6 +21,7 @@ from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.features.template_files import built_in
 from whodid.learn.maxent import Chooser, Questions, train_chooser
 from whodid.roles.partial_labels import Marking
+from whodid.roles.stages import Stage
 from whodid.runtime.threads import Workers
 
 _SETTINGS = AdaGrad(batch_size=1024, rate=0.15, floor=0.1, l2=0.3, dropout=0.2)
@@ -52,7 +53,7 @@ def _says_yes(chooser: Chooser, asked: Questions, threshold: float = _EVEN) -> B
 
 
 @dataclass(frozen=True)
-class PredicateFinder:
+class PredicateFinder(Stage):
     """Marks the predicates of each sentence whose `frames` is None, and leaves the others be."""
 
     predicates: Chooser
@@ -61,6 +62,7 @@ class PredicateFinder:
     threshold: float = _EVEN
     signs: frozenset[str] | None = None  # the signs that may be predicates; None for any
 
+    kind = "predicates"
     provides = frozenset({"predicates"})
 
     @property

@@ -1,50 +1,117 @@
-"""Where a training runs, and where it keeps its checkpoints."""
+"""How any family of models is trained: the interface, and the options that families share."""
 
-import hashlib
+import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from importlib.metadata import version
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Self
 
-from whodid.core.sentence import ALL_LAYERS, Sentence
-from whodid.runtime.checkpoints import checkpoints_in
-from whodid.runtime.dask_cluster import joined
-from whodid.runtime.paths import FilePath, cannot_write
-from whodid.runtime.resuming import Progress, digest_of_files
+import numpy as np
+from numpy.typing import NDArray
+
+from whodid.core.errors import WhodidError
+from whodid.core.limits import check_lengths
+from whodid.core.sentence import Sentence
+from whodid.learn.clusters import cluster, read_paths
+from whodid.learn.features.lexicon import Lexicon
+from whodid.roles.stages import Stage
+from whodid.roles.training_data import TrainingData
+from whodid.runtime.checkpoints import remembered
+from whodid.runtime.paths import FilePath
+
+Names = str | Iterable[str]
 
 
-@dataclass(frozen=True)
-class Running:
-    checkpoints: FilePath | None
-    scheduler: str | None
-    workers: int | None
-    corpora: Sequence[Sequence[Sentence] | None]
-    resources: Sequence[FilePath | Mapping[str, str] | None]  # clusters, templates and the like
+class Run(NamedTuple):
+    seed: int = 0
+    threads: int | None = None
+    checkpoints: Path | None = None  # already known to be this run's
 
-    @contextmanager
-    def with_settings(self, *settings: object) -> Iterator[None]:
-        with ExitStack() as stack:
-            if self.checkpoints is not None:
-                try:
-                    (folder := Path(self.checkpoints)).mkdir(parents=True, exist_ok=True)
-                except OSError as error:
-                    raise cannot_write(self.checkpoints, error) from None
-                identity = {"input": self._digest(), "settings": repr(settings)}
-                Progress(folder).claim(identity | {"version of whodid": version("whodid")})
-                stack.enter_context(checkpoints_in(folder))
-            stack.enter_context(joined(self.scheduler, self.workers))
-            yield
 
-    def _digest(self) -> str:
-        digest = hashlib.sha256()
-        for corpus in self.corpora:
-            digest.update(b"corpus")
-            for s in corpus or ():
-                layers = [getattr(s, name) for name in ALL_LAYERS.values()]
-                digest.update(ascii((s.words, layers, s.frames, s.partial, s.document)).encode())
-        for own in self.resources:
-            is_path = isinstance(own, str | os.PathLike)
-            digest.update(ascii(digest_of_files([own]) if is_path else own).encode())  # type: ignore[list-item]
-        return digest.hexdigest()
+class Trained(NamedTuple):
+    stages: list[Stage]  # in running order
+    lexicon: Lexicon | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """A family's way to train. Its fields are the family's options, as `train` names them."""
+
+    family: ClassVar[str]  # completes "... does not go with"
+    files: ClassVar[tuple[str, ...]] = ()  # the options that may name one
+    labels_spans: ClassVar[bool] = False  # or else head words
+    describes_roles: ClassVar[bool] = False  # or else a last stage does, from the rolesets
+
+    syntax: str = "joint"
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> Self:
+        """From the options that the user gave. Those of other families are refused."""
+        for name in sorted(options.keys() - {option.name for option in fields(cls)}):
+            raise conflict(name, cls.family)
+        return cls(**options)
+
+    def prepared(self, sentences: list[Sentence]) -> list[Sentence]:
+        """The sentences as this family learns them. It refuses here any that it cannot."""
+        return sentences
+
+    def train(self, data: TrainingData, run: Run) -> Trained:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True)
+class FeatureRecipe(Recipe):
+    """For the families that weigh hashed features."""
+
+    files: ClassVar[tuple[str, ...]] = ("clusters", "raw_text", "features", "voice")
+
+    use: Names | None = None
+    clusters: FilePath | Mapping[str, str] | None = None
+    raw_text: FilePath | None = None
+    features: FilePath | None = None
+    voice: FilePath | None = None
+    epochs: int | None = None
+    l2: float | None = None
+    dropout: float | None = None
+    scheduler: str | None = field(default=None, compare=False)  # these two change no result
+    workers: int | None = field(default=None, compare=False)
+
+    def __post_init__(self) -> None:
+        check_range("epochs", self.epochs, 1, 10_000)
+        check_range("l2", self.l2, 0, 10_000)
+        check_range("dropout", self.dropout, 0, 0.9)
+        if self.raw_text is not None and self.clusters is not None:
+            raise conflict("clusters", "`raw_text`")
+
+    def prepared(self, sentences: list[Sentence]) -> list[Sentence]:
+        check_lengths(sentences)
+        return sentences
+
+    def tuning(self, run: Run) -> dict[str, Any]:
+        """What the user has set of AdaGrad's settings."""
+        return given(epochs=self.epochs, l2=self.l2, dropout=self.dropout, seed=run.seed)
+
+    def cluster_paths(self, sentences: Sequence[Sentence], run: Run) -> Mapping[str, str]:
+        if (raw_text := self.raw_text) is None:
+            is_path = isinstance(clusters := self.clusters, str | os.PathLike)
+            return read_paths(clusters) if is_path else clusters or {}  # type: ignore[arg-type, return-value]
+
+        def as_json() -> list[NDArray[np.str_]]:
+            found = cluster(raw_text, (s.words for s in sentences), threads=run.threads)
+            return [np.array(json.dumps({line.word: line.path for line in found}))]
+
+        return dict(json.loads(str(*remembered(as_json, "clusters"))))
+
+
+def given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def conflict(option: str, setting: str) -> WhodidError:
+    return WhodidError(f"`{option}` does not go with {setting}", "Leave one of them out")
+
+
+def check_range(option: str, value: float | None, least: float, most: float) -> None:
+    if value is not None and not least <= value <= most:
+        raise WhodidError(f"`{option}` cannot be {value}", f"Give {least} to {most:,}")

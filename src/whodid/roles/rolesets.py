@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple, Self
 
-from whodid.core.annotator import Stored, checked_strings
 from whodid.core.sentence import Frame, Sentence
+from whodid.core.stored import Stored, checked_strings
 from whodid.formats.propbank import Alias, Role, Roleset, read_rolesets
 from whodid.runtime.paths import FilePath
 

@@ -8,14 +8,15 @@ from typing import Self
 
 import numpy as np
 
-from whodid.core.annotator import Stored, checked_strings
 from whodid.core.sentence import Sentence
+from whodid.core.stored import Stored, checked_strings
 from whodid.learn.adagrad import AdaGrad
 from whodid.learn.features.featurizer import Featurizer
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.maxent import Chooser, Questions, train_chooser
 from whodid.learn.suffix_rules import Rewriter
 from whodid.roles.layout import Layout
+from whodid.roles.stages import Stage
 from whodid.runtime.threads import Workers
 
 SETTINGS = AdaGrad(epochs=6, batch_size=256, rate=0.1, l2=0.3, dropout=0.2)
@@ -44,13 +45,14 @@ def _questions(featurizer: Featurizer, sentences: Sequence[Sentence], keys: list
 
 
 @dataclass(frozen=True)
-class SenseModel:
+class SenseModel(Stage):
     """A model that reads no lemmas guesses them from the stems of the training senses."""
 
     chooser: Chooser
     lemmas: Rewriter
     usual_ending: str  # what follows a lemma that training never saw
 
+    kind = "senses"
     provides = frozenset({"senses"})
 
     @property

@@ -1,23 +1,20 @@
-"""What a training is given: its sentences, the layers that it may read, and its clusters."""
+"""What a training is given: its sentences, and the layers that it may read."""
 
-import json
+import hashlib
 import logging
 import os
-from collections.abc import Iterable, Mapping, Sequence
-
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import NamedTuple
 
 from whodid import formats
 from whodid.core.errors import Place, WhodidError
-from whodid.core.sentence import Sentence
+from whodid.core.sentence import ALL_LAYERS, Sentence
 from whodid.formats.columns.reader import is_read_from_predicted_columns
 from whodid.formats.unchecked import checked_only
-from whodid.learn.clusters import cluster, read_paths
-from whodid.models.inputs import require_layers, require_words
-from whodid.roles.joint_labels import SharedRoles, with_joint_labels
-from whodid.roles.subtrees import spans_to_heads
-from whodid.runtime.checkpoints import remembered
+from whodid.roles.layers import require_layers, require_words
+from whodid.roles.rolesets import Rolesets
+from whodid.roles.stages import Stage
 from whodid.runtime.paths import FilePath, display_name
 
 logger = logging.getLogger(__name__)
@@ -25,6 +22,23 @@ logger = logging.getLogger(__name__)
 Sentences = FilePath | Iterable[FilePath | Sentence]
 TREE = frozenset({"tree"})
 _INPUT_LAYERS = ("lemma", "pos", "morph")
+
+
+class TrainingData(NamedTuple):
+    """Every sentence is annotated and checked, with at most one label on a word or phrase."""
+
+    sentences: list[Sentence]
+    dev: list[Sentence]  # empty unless the user gave some
+    rolesets: Rolesets | None = None
+    start: Sequence[Stage] = ()  # of a model to go on from
+    predicted_columns: bool = False
+
+    def digest(self) -> str:
+        digest = hashlib.sha256(repr((len(self.dev), self.predicted_columns)).encode())
+        for s in chain(self.sentences, self.dev):
+            layers = [getattr(s, name) for name in ALL_LAYERS.values()]
+            digest.update(ascii((s.words, layers, s.frames, s.partial, s.document)).encode())
+        return digest.hexdigest()
 
 
 def labelled_sentences(source: Sentences, predicted_columns: bool, purpose: str) -> list[Sentence]:
@@ -64,13 +78,6 @@ def labelled_sentences(source: Sentences, predicted_columns: bool, purpose: str)
     return labelled
 
 
-def one_label_each(sentences: list[Sentence], syntax: str) -> tuple[list[Sentence], SharedRoles]:
-    """The sentences with one label on each word or phrase, and the stage that parts joint ones."""
-    if syntax in ("gold", "supervised"):
-        sentences = [spans_to_heads(s) if s.heads else s for s in sentences]
-    return with_joint_labels(sentences, by_span=syntax == "constituents")
-
-
 def named_layers(use: str | Iterable[str]) -> frozenset[str]:
     names = [name.strip() for name in (use.split(",") if isinstance(use, str) else use)]
     if names == ["none"]:
@@ -100,19 +107,3 @@ def input_layers(
         layers = named_layers(use)
         require_layers(sentences, layers, "--use names")
     return layers | (everywhere & {"tree", "label"}) if syntax == "gold" else layers
-
-
-def cluster_paths(
-    clusters: FilePath | Mapping[str, str] | None,
-    raw_text: FilePath | None,
-    sentences: Sequence[Sentence],
-    threads: int | None,
-) -> Mapping[str, str]:
-    if raw_text is not None:
-
-        def as_json() -> list[NDArray[np.str_]]:
-            found = cluster(raw_text, (sentence.words for sentence in sentences), threads=threads)
-            return [np.array(json.dumps({line.word: line.path for line in found}))]
-
-        return dict(json.loads(str(*remembered(as_json, "clusters"))))
-    return read_paths(clusters) if isinstance(clusters, str | os.PathLike) else clusters or {}

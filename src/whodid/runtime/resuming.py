@@ -54,6 +54,19 @@ def digest_of_files(paths: Iterable[FilePath]) -> str:
     return digest.hexdigest()
 
 
+def not_resumable(folder: Path, reason: str) -> WhodidError:
+    return WhodidError(
+        f"the unfinished run kept here cannot be resumed, since {reason}",
+        "Undo the change, or start afresh by deleting this folder",
+        Place(str(folder)),
+    )
+
+
+def require_same_run(earlier: Mapping[str, str], now: Mapping[str, str], folder: Path) -> None:
+    if changed := [name for name, value in earlier.items() if now.get(name) != value]:
+        raise not_resumable(folder, f"its {' and '.join(changed)} changed")
+
+
 class Progress:
     """An opened folder of progress. `identity` names what a resumed run must share."""
 
@@ -73,9 +86,8 @@ class Progress:
             try:
                 earlier = dict(json.loads((self.folder / _RUN).read_bytes()))
             except (OSError, ValueError, TypeError):
-                raise self.refusal(f"its {_RUN} cannot be read") from None
-            if changed := [name for name, value in earlier.items() if identity.get(name) != value]:
-                raise self.refusal(f"its {' and '.join(changed)} changed")
+                raise not_resumable(self.folder, f"its {_RUN} cannot be read") from None
+            require_same_run(earlier, identity, self.folder)
             logger.info("Resuming from %s.", self.folder)
         self._identity = dict(identity)
         self._write_identity()
@@ -88,13 +100,6 @@ class Progress:
     def _write_identity(self) -> None:
         with write_text(self.folder / _RUN, again=True) as stream:
             json.dump(self._identity, stream, indent=2)
-
-    def refusal(self, reason: str) -> WhodidError:
-        return WhodidError(
-            f"the unfinished run kept here cannot be resumed, since {reason}",
-            "Undo the change, or start afresh with --restart or by deleting this folder",
-            Place(str(self.folder)),
-        )
 
     def clear(self) -> None:
         for file in self._kept():

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.lib.format import read_array
 
-from whodid.core.annotator import Stored
 from whodid.core.errors import Place, WhodidError
+from whodid.core.stored import Stored
 from whodid.runtime.files import flush_to_disk
 from whodid.runtime.guard import note_read, real_path, reserve, writing
 from whodid.runtime.paths import FilePath, cannot_write

@@ -16,9 +16,9 @@ from whodid.core.sentence import Sentence
 from whodid.formats import open_corpus
 from whodid.formats.unchecked import as_unchecked, is_unchecked
 from whodid.models.english import english
-from whodid.models.inputs import Input, batches, require_layers, require_words, sentences_of
+from whodid.models.inputs import Input, sentences_of
 from whodid.models.model import Model
-from whodid.roles.joint_labels import SharedRoles
+from whodid.roles.layers import batches, require_layers, require_words
 from whodid.runtime.paths import FilePath
 from whodid.runtime.progress import track
 from whodid.runtime.threads import Workers
@@ -64,12 +64,9 @@ def suggest(
     if not 1 <= max_words <= LONGEST_SENTENCE:
         raise WhodidError(f"--max-words cannot be {max_words}", f"Give 1 to {LONGEST_SENTENCE:,}")
     model = model or english()
-    shared = next((s for s in model._stages if isinstance(s, SharedRoles)), SharedRoles())
-    labels = model._role_stage.roles
-    roles = tuple(dict.fromkeys(role for label in labels for role in shared.roles_of(label)))
     known = set(map(_identity, _every_sentence(labelled)))
     skipped: Counter[str] = Counter()
-    given = model._admitted(sentences_of(sentences))  # here, while each has its neighbours
+    given = model.admitted(sentences_of(sentences))  # here, while each has its neighbours
     eligible = _eligible(given, known, max_words, ignore_roles, skipped)
     rng = random.Random(f"{seed} {len(known)}")  # so that each round draws another sample
     pool = [
@@ -86,11 +83,11 @@ def suggest(
 
     chosen = [pool[k] for k in choose(_doubts(model, pool, threads), count)]
     # Spans from a latent tree would be more to correct than to keep.
-    spans = "auto" if "spans" in model._provides else "none"
+    spans = "auto" if "spans" in model.provides else "none"
     guessed = model.label(chosen, spans=spans, any_language=True, threads=threads)
     # Only the frames: a predicted tree or tag would go unchecked into training.
     found = [
-        as_unchecked(replace(sentence, frames=guess.frames), roles)
+        as_unchecked(replace(sentence, frames=guess.frames), model.roles)
         for sentence, guess in zip(chosen, guessed, strict=True)
     ]
     logger.log(
@@ -167,5 +164,5 @@ def _doubts(model: Model, pool: Sequence[Sentence], threads: int | None) -> list
 
 
 def _batch_doubts(model: Model, batch: list[Sentence]) -> list[Doubt]:
-    found = model._beliefs(batch, None)
+    found = model.role_marginals(batch, None)
     return [doubt_of(sentence.words, own) for sentence, own in zip(batch, found, strict=True)]

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whodid.core.annotator import Belief
 from whodid.core.arrays import Scores
+from whodid.roles.stages import Belief
 
 _FARTHEST = 4  # words from the predicate; beyond it, distances are alike
 _LEAST_SHARE = 0.1  # of its frame's greatest doubt, for a word to have topics of its own

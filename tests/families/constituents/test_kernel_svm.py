@@ -24,7 +24,7 @@ from whodid.runtime.threads import Workers
 @pytest.fixture(scope="module")
 def lesson():
     sentences = corpus(150)
-    labeller = whodid.train(sentences[:20], syntax="constituents", threads=1)._stages[-1]
+    labeller = whodid.train(sentences[:20], syntax="constituents", threads=1).stages[-1]
     candidates = labeller.features.candidates(sentences)
     gold = gold_labels(sentences, candidates, labeller.roles)
     return Lesson(candidates, gold, len(labeller.roles) + 1, 0, Workers(1))

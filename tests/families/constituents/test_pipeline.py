@@ -152,7 +152,7 @@ def test_odd_trees(model):
 
 
 def test_evidence_adds_up_to_the_decision():
-    _, senses, labeller = train(classifier="multinomial")._stages
+    _, senses, labeller = train(classifier="multinomial").stages
     evidence = labeller.evidence(senses.annotate(TEST[:1])[0], 0)
     names, weights = evidence.features(0)
     assert {"bias", "type=NP", "previous_role=- + type=NP + position=before"} <= set(names)

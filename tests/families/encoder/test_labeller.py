@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 from whodid.core.sentence import Frame, Predicate, Sentence
-from whodid.families.encoder import EncoderLabeller
+from whodid.families.encoder.labeller import EncoderLabeller
 from whodid.metrics import score
 from whodid.runtime.storage import load_folder, save_folder
 

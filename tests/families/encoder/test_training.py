@@ -121,7 +121,7 @@ def test_a_small_corpus_is_learnt_whole_and_calibrated(corpus, encoder):
     ]
     (labeller,) = whodid.train(
         sentences, encoder=encoder, syntax="none", epochs=1, threads=1
-    )._stages
+    ).stages
     assert len(labeller.decoder.roles) == 10
     assert None not in (labeller.when_given, labeller.when_found)
 

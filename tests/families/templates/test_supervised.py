@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import toy
+from whodid.models.stages import restore_stage, store_stages
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import WORD_LAYERS, Sentence
 from whodid.families.templates.syntax.stage import values_of
 from whodid.families.templates.syntax.supervised import Series, train_syntax
 from whodid.learn.features.lexicon import Lexicon
-from whodid.models.stages import restore_stage, store_stages
 from whodid.runtime.storage import load_folder, save_folder
 from whodid.runtime.threads import Workers
 

@@ -10,7 +10,6 @@ import pytest
 
 from whodid import Frame, Predicate, Sentence
 from whodid.core.tags import is_noun, is_punctuation, is_verb
-from whodid.families.templates.scorer import FACTORS
 from whodid.learn.features.corpus import one_to_one
 from whodid.learn.features.extraction import joined
 from whodid.learn.features.featurizer import Dropout, Featurizer
@@ -22,7 +21,7 @@ from whodid.learn.features.template_files import built_in
 from whodid.learn.features.templates import ORDERINGS, STANDALONE, parse_template
 from whodid.learn.features.verbs import Verbs
 from whodid.learn.features.voice import Voice
-from whodid.roles.feature_sets import NAMED_SETS
+from whodid.roles.feature_sets import FACTORS, NAMED_SETS
 
 LAYERS = frozenset({"lemma", "pos", "morph", "tree", "label", "clusters", "predicates"})
 LAYERS |= {"entities", "frames"}

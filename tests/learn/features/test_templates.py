@@ -1,10 +1,9 @@
 import pytest
 
 from whodid import WhodidError
-from whodid.families.templates.scorer import FACTORS
 from whodid.learn.features.template_files import built_in, read_templates
 from whodid.learn.features.templates import parse_template
-from whodid.roles.feature_sets import load_set
+from whodid.roles.feature_sets import FACTORS, load_set
 
 WORD_LAYERS = frozenset({"lemma", "pos", "morph", "clusters"})
 EVERY_LAYER = WORD_LAYERS | {"tree", "label"}

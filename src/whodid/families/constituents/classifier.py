@@ -4,9 +4,9 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import NamedTuple, Protocol
 
-from whodid.core.annotator import Stored
 from whodid.core.arrays import Floats, Hashes, Ints
 from whodid.core.errors import WhodidError
+from whodid.core.stored import Stored
 from whodid.families.constituents.candidates import Candidates
 from whodid.runtime.threads import Workers
 

@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from whodid.core.annotator import Stored
 from whodid.core.arrays import Floats, Hashes, Ints, batches_of
 from whodid.core.errors import WhodidError
 from whodid.core.limits import MOST_LABELS
+from whodid.core.stored import Stored
 from whodid.families.constituents.candidates import Candidates, as_features, thinned
 from whodid.families.constituents.classifier import Lesson
 from whodid.inference.chain import chain_marginals

@@ -1,6 +1,7 @@
 """What lies behind a frame of the constituent pipeline."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -8,11 +9,13 @@ from whodid.core.arrays import Floats, Ints
 from whodid.core.sentence import Sentence
 from whodid.families.constituents.classifier import Classifier, feature_weights
 from whodid.families.constituents.crf import Crf
-from whodid.families.constituents.labeller import PhraseLabeller
 from whodid.families.constituents.two_stages import TwoStages
 from whodid.inference.roles import NO_ROLE
 from whodid.learn.features.extraction import NOTHING
 from whodid.roles.evidence import NO_ROLE_NAME, Details, Evidence, Factor, Overruling, cited
+
+if TYPE_CHECKING:
+    from whodid.families.constituents.labeller import PhraseLabeller
 
 _KERNEL = "A kernel compares the phrase with training examples, so its features have no weights."
 _CHAIN = "The CRF's probabilities also count the labels of the neighbouring candidates."
@@ -22,9 +25,9 @@ _FILTERED = "Identification ruled the phrase out, so its roles were never compar
 _Contest = tuple[str, Classifier, Sequence[str], int, int]
 
 
-def phrase_evidence(labeller: PhraseLabeller, sentence: Sentence, frame: int) -> Evidence:
+def phrase_evidence(labeller: "PhraseLabeller", sentence: Sentence, frame: int) -> Evidence:
     """`sentence` is as the labeller gets it, with all its predicates."""
-    found, names = labeller.evidence(sentence, frame), (NO_ROLE_NAME, *labeller.roles)
+    found, names = labeller.decisions(sentence, frame), (NO_ROLE_NAME, *labeller.roles)
     candidates, labels = found.candidates, found.labels
 
     def details(row: int, rival: int) -> Details:
@@ -68,7 +71,7 @@ def _contests(
 
 
 def _overrulings(
-    labeller: PhraseLabeller, sentence: Sentence, spans: Ints, labels: Ints, wish: tuple[int, int]
+    labeller: "PhraseLabeller", sentence: Sentence, spans: Ints, labels: Ints, wish: tuple[int, int]
 ) -> list[Overruling]:
     """What would break if one candidate got the label that it wishes for, and the rest stayed."""
     (row, likeliest), names, tried = wish, (NO_ROLE_NAME, *labeller.roles), labels.copy()

@@ -8,9 +8,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from whodid.core.annotator import Stored
 from whodid.core.arrays import Hashes, Ints, batches_of, bounds
 from whodid.core.sentence import Sentence
+from whodid.core.stored import Stored
 from whodid.families.constituents.candidates import Candidates
 from whodid.families.constituents.properties import (
     Context,

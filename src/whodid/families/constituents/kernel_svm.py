@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import log_softmax
 
-from whodid.core.annotator import Stored
 from whodid.core.arrays import Floats, Ints
 from whodid.core.limits import MOST_LABELS
+from whodid.core.stored import Stored
 from whodid.families.constituents.candidates import Candidates
 from whodid.families.constituents.classifier import Lesson
 from whodid.families.constituents.tree import Tree

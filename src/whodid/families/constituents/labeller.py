@@ -7,10 +7,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from whodid.core.annotator import Belief, Stored
 from whodid.core.arrays import Floats, Ints
 from whodid.core.sentence import Argument, Frame, Sentence
 from whodid.core.spelling import PARTICLE
+from whodid.core.stored import Stored
 from whodid.families.constituents.candidates import Candidates
 from whodid.families.constituents.classifier import (
     Classifier,
@@ -18,6 +18,7 @@ from whodid.families.constituents.classifier import (
     restore_classifier,
     store_classifier,
 )
+from whodid.families.constituents.evidence import phrase_evidence
 from whodid.families.constituents.features import Column, PhraseFeatures, history
 from whodid.families.constituents.method import INFERENCES
 from whodid.families.constituents.reranker import Reranker
@@ -27,10 +28,12 @@ from whodid.inference.constraints import CONSTRAINTS, Constraints, Scored
 from whodid.inference.ilp import solve
 from whodid.learn.features.extraction import NOTHING
 from whodid.learn.features.lexicon import Lexicon
+from whodid.roles.evidence import Evidence
+from whodid.roles.stages import Belief, RoleStage
 
 
 @dataclass(frozen=True)
-class PhraseLabeller:
+class PhraseLabeller(RoleStage):
     features: PhraseFeatures
     roles: tuple[str, ...]
     classifier: Classifier
@@ -38,12 +41,17 @@ class PhraseLabeller:
     constraints: tuple[str, ...]
     reranker: Reranker | None = None
 
+    kind = "phrases"
     provides = frozenset({"roles", "spans"})
 
     @property
     def requires(self) -> frozenset[str]:
         entities = {"entities"} if "entity" in self.features.reads else set()
         return frozenset({"predicates", "phrases", "pos", *entities})
+
+    @property
+    def role_names(self) -> tuple[str, ...]:
+        return self.roles
 
     @cached_property
     def rules(self) -> Constraints:
@@ -94,7 +102,7 @@ class PhraseLabeller:
             for sentence in sentences
         ]
 
-    def beliefs(self, sentences: Sequence[Sentence]) -> list[list[Belief]]:
+    def marginals(self, sentences: Sequence[Sentence]) -> list[list[Belief]]:
         candidates, log_probability, _ = self.scored(self.features.candidates(sentences))
         edges = candidates.frame_bounds[1:-1]
         frames = (
@@ -109,14 +117,17 @@ class PhraseLabeller:
         )
         return [[next(frames) for _ in sentence.frames or ()] for sentence in sentences]
 
-    def evidence(self, sentence: Sentence, frame: int) -> "Evidence":
+    def evidence(self, sentence: Sentence, frame: int) -> Evidence:
+        return phrase_evidence(self, sentence, frame)
+
+    def decisions(self, sentence: Sentence, frame: int) -> "Decisions":
         """Why one of the sentence's frames gets its labels."""
         _, columns = self.features.described([sentence])
         candidates, found, earlier = self.scored(self.features.candidates([sentence]))
         labels, rows = self.labels(candidates, found), candidates.rows_of(np.array([frame]))
         own = {name: Column(c.values, c.rows[rows]) for name, c in (columns | earlier).items()}
         chosen = candidates.take_frames(np.array([frame]))
-        return Evidence(self, chosen, found[rows], labels[rows], own)
+        return Decisions(self, chosen, found[rows], labels[rows], own)
 
     def store(self) -> Stored:
         return {
@@ -153,7 +164,7 @@ class PhraseLabeller:
         return labeller
 
 
-class Evidence(NamedTuple):
+class Decisions(NamedTuple):
     """One frame's decisions. Label 0 is "no role", and label k is `labeller.roles[k - 1]`."""
 
     labeller: PhraseLabeller

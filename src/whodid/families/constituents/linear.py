@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 from scipy.special import expit, log_softmax
 
-from whodid.core.annotator import Stored
 from whodid.core.arrays import Floats, Hashes, Ints
 from whodid.core.errors import WhodidError
 from whodid.core.limits import MOST_LABELS
+from whodid.core.stored import Stored
 from whodid.families.constituents.candidates import Candidates, as_features, thinned
 from whodid.families.constituents.classifier import Lesson
 from whodid.learn.adagrad import AdaGrad, Problem, fit

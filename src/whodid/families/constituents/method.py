@@ -1,6 +1,5 @@
 """The choices that make a constituent labeller, as the flags spell them."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -9,8 +8,7 @@ from whodid.families.constituents.linear import LOSSES, OPTIMIZER, SCHEMES
 from whodid.families.constituents.templates import CONJUNCTIONS, GROUPS
 from whodid.inference.constraints import CONSTRAINTS
 from whodid.learn.adagrad import AdaGrad
-
-Names = str | Iterable[str]
+from whodid.roles.recipe import Names
 
 KERNELS = ("subset-tree", "partial-tree")
 KERNEL_PARTS = ("tree-kernel", "flat-kernel")

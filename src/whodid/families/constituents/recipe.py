@@ -1,10 +1,9 @@
-"""Training the stages of a model that labels the phrases of constituent trees."""
+"""The options and the training of a model that labels the phrases of constituent trees."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from whodid.core.annotator import Annotator
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Frame, Predicate, Sentence
 from whodid.families.constituents.crf import check_width
@@ -12,18 +11,25 @@ from whodid.families.constituents.features import PhraseFeatures
 from whodid.families.constituents.linear import check_scheme
 from whodid.families.constituents.method import Method
 from whodid.families.constituents.senses import sense_featurizer, train_phrase_senses
-from whodid.families.constituents.templates import HISTORY, Template, kept_templates
+from whodid.families.constituents.templates import HISTORY, Template, kept_templates, read_templates
 from whodid.families.constituents.training import FOLDS, role_inventory, train_labeller
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.features.verbs import Verbs
 from whodid.learn.features.voice import Voice
 from whodid.metrics import score
-from whodid.models.inputs import require_layers
-from whodid.models.model import Model
 from whodid.roles.head_rules import HeadRules, head_rules, language_of
+from whodid.roles.layers import annotate_all, require_layers
 from whodid.roles.partial_labels import is_one_sided, two_sided_only
 from whodid.roles.predicates import train_predicates
-from whodid.roles.rolesets import Rolesets
+from whodid.roles.recipe import (
+    FeatureRecipe,
+    Names,
+    Run,
+    Trained,
+)
+from whodid.roles.stages import Stage
+from whodid.roles.training_data import TrainingData, input_layers
+from whodid.runtime.dask_cluster import joined
 from whodid.runtime.paths import FilePath
 from whodid.runtime.threads import Workers
 
@@ -31,49 +37,64 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
-class PhraseRecipe:
-    method: Method
-    layers: frozenset[str]  # those of lemma, pos and morph that are given at labelling time
-    templates: tuple[Template, ...]
-    head_rules: FilePath | None
-    voice: Voice
-    clusters: Mapping[str, str]
-    rolesets: Rolesets | None
+class ConstituentRecipe(FeatureRecipe):
+    family, labels_spans = "`syntax='constituents'`", True
+    files = (*FeatureRecipe.files, "head_rules")
+
+    syntax: str = "constituents"
+    classifier: Names | None = None
+    inference: str | None = None
+    without: Names | None = None
+    head_rules: FilePath | None = None
+
+    def train(self, data: TrainingData, run: Run) -> Trained:
+        method = Method.of(self.classifier, self.inference, self.without).tuned(**self.tuning(run))
+        layers, sentences = self._layers(data, method), data.sentences
+        rules = head_rules(self.head_rules or language_of(sentences))
+        templates, voice = read_templates(self.features), Voice.read(self.voice)
+        with joined(self.scheduler, self.workers), Workers(run.threads) as workers:
+            lexicon = Lexicon.of(sentences, self.cluster_paths(sentences, run))
+            layers |= {"clusters"} if lexicon.clusters else set()
+            finder = train_predicates(sentences, lexicon, layers, run.seed, workers)
+            senses, sentences = with_predicted_senses(
+                sentences, lexicon, layers, rules, run.seed, workers
+            )
+            data = data._replace(sentences=_fair(sentences))
+            features = phrase_features(data, lexicon, rules, method, templates, voice)
+            stages = [finder, *senses, train_labeller(data.sentences, features, method, workers)]
+            if data.dev:
+                _report(stages, data.dev, workers)
+        return Trained(stages, lexicon)
+
+    def _layers(self, data: TrainingData, method: Method) -> frozenset[str]:
+        """Those of lemma, pos and morph that it reads. Unfit data is refused before any work."""
+        width = len(role_inventory(data.sentences)) + 1
+        check_scheme(method.scheme, width)
+        if method.learner == "crf":
+            check_width(width)
+        layers, every = (
+            input_layers(self.use, self.syntax, data.sentences),
+            data.sentences + data.dev,
+        )
+        require_layers(every, frozenset({"phrases", "pos"}), f"{self.family} needs")
+        if "pos" not in layers:
+            raise WhodidError("the tags are part of a constituent tree", "List pos in `use`")
+        named = {"entities"} if _reads_entities(data.sentences, method) else set()
+        require_layers(data.dev, layers | named, "the model is being trained to read")
+        return layers
 
 
-def check_labels(sentences: Sequence[Sentence], method: Method) -> None:
-    """Refuse more roles than the classifier takes, before any stage is trained."""
-    width = len(role_inventory(sentences)) + 1
-    check_scheme(method.scheme, width)
-    if method.learner == "crf":
-        check_width(width)
+RECIPE = ConstituentRecipe
 
 
-def train_constituents(
-    sentences: list[Sentence],
-    dev: list[Sentence] | None,
-    recipe: PhraseRecipe,
-    threads: int | None,
-) -> tuple[list[Annotator], Lexicon]:
-    every = [*sentences, *(dev or ())]
-    require_layers(every, frozenset({"phrases", "pos"}), "--syntax constituents needs")
-    if "pos" not in recipe.layers:
-        raise WhodidError("the tags are part of a constituent tree", "List pos in --use")
-    rules = head_rules(recipe.head_rules or language_of(sentences))
-    named = {"entities"} if _reads_entities(sentences, recipe.method) else set()
-    require_layers(dev or (), recipe.layers | named, "the model is being trained to read")
-    lexicon, seed = Lexicon.of(sentences, recipe.clusters), recipe.method.optimizer.seed
-    layers = recipe.layers | ({"clusters"} if recipe.clusters else set())
-    with Workers(threads) as workers:
-        stages: list[Annotator] = [train_predicates(sentences, lexicon, layers, seed, workers)]
-        senses, sentences = with_predicted_senses(sentences, lexicon, layers, rules, seed, workers)
-        sentences = _fair(sentences)
-        features = phrase_features(sentences, lexicon, rules, recipe)
-        stages += [*senses, train_labeller(sentences, features, recipe.method, workers)]
-    if dev:
-        f1 = score(dev, Model(stages, lexicon).label(dev, threads=threads)).arguments.f1
-        logger.info("Nothing is tuned. Argument F1 on --dev is %.2f.", f1)
-    return stages, lexicon
+def _report(stages: Sequence[Stage], dev: list[Sentence], workers: Workers) -> None:
+    found = [
+        replace(s, frames=tuple(Frame(Predicate(f.predicate.index)) for f in s.frames or ()))
+        for s in dev
+    ]
+    for stage in stages:
+        found = annotate_all(stage, found, workers)
+    logger.info("Nothing is tuned. Argument F1 on `dev` is %.2f.", score(dev, found).arguments.f1)
 
 
 def _fair(sentences: list[Sentence]) -> list[Sentence]:
@@ -98,7 +119,7 @@ def with_predicted_senses(
     rules: HeadRules,
     seed: int,
     workers: Workers,
-) -> tuple[list[Annotator], list[Sentence]]:
+) -> tuple[list[Stage], list[Sentence]]:
     """The sense model, if any; and the sentences with lemmas and senses as labelling will guess."""
     if not any(frame.predicate.sense for s in sentences for frame in s.frames or ()):
         return [], [replace(s, frames=tuple(map(_unnamed, s.frames or ()))) for s in sentences]
@@ -117,24 +138,29 @@ def _reads_entities(sentences: Sequence[Sentence], method: Method) -> bool:
 
 
 def phrase_features(
-    sentences: Sequence[Sentence], lexicon: Lexicon, rules: HeadRules, recipe: PhraseRecipe
+    data: TrainingData,
+    lexicon: Lexicon,
+    rules: HeadRules,
+    method: Method,
+    templates: tuple[Template, ...],
+    voice: Voice,
 ) -> PhraseFeatures:
     """A template is dropped if it reads what was switched off, or what the data do not have."""
-    without = recipe.method.without
+    sentences, without = data.sentences, method.without
     if "entities" not in without and len({s.entities is None for s in sentences}) > 1:
         logger.warning("Only some sentences have named entities, so they are not used.")
     present = {
-        "entity": _reads_entities(sentences, recipe.method),
+        "entity": _reads_entities(sentences, method),
         "function": any(phrase.functions for s in sentences for phrase in s.phrases or ()),
         "keyword_cluster": bool(lexicon.clusters),
-        "argument_set": recipe.rolesets is not None,
+        "argument_set": data.rolesets is not None,
     }
-    present |= dict.fromkeys(HISTORY, recipe.method.learner != "crf")  # it has its transitions
+    present |= dict.fromkeys(HISTORY, method.learner != "crf")  # it has its transitions
     lacking = [name for name, is_there in present.items() if not is_there]
     return PhraseFeatures(
-        kept_templates(recipe.templates, without, lacking),
+        kept_templates(templates, without, lacking),
         rules,
-        Verbs.of(sentences, recipe.rolesets or (), recipe.voice),
+        Verbs.of(sentences, data.rolesets or (), voice),
         lexicon,
         prune="pruning" not in without,
         support="support" not in without,

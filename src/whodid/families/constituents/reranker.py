@@ -12,9 +12,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import softmax
 
-from whodid.core.annotator import Stored
 from whodid.core.arrays import Bools, Doubles, Floats, Hashes, Ints, bounds, runs
 from whodid.core.limits import MOST_LABELS
+from whodid.core.stored import Stored
 from whodid.families.constituents.candidates import Candidates, as_features
 from whodid.families.constituents.classifier import Lesson
 from whodid.families.constituents.templates import Template

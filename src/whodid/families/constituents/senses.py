@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from whodid.core.annotator import Annotator, Stored
 from whodid.core.sentence import Frame, Sentence
+from whodid.core.stored import Stored
 from whodid.learn.features.featurizer import Featurizer
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.features.template_files import read_templates
@@ -14,6 +14,7 @@ from whodid.roles.feature_sets import load_set
 from whodid.roles.folds import jackknife
 from whodid.roles.head_rules import HeadRules, with_dependencies
 from whodid.roles.senses import SenseModel, train_senses
+from whodid.roles.stages import Annotator, Stage
 from whodid.runtime.threads import Workers
 
 _DEPENDENCIES = frozenset({"tree", "label"})
@@ -44,12 +45,13 @@ def _with_predicates(sentences: Sequence[Sentence], found: Sequence[Sentence]) -
 
 
 @dataclass(frozen=True)
-class PhraseSenses:
+class PhraseSenses(Stage):
     """The dependencies stay inside this stage, so a file's own pass through unchanged."""
 
     model: SenseModel
     rules: HeadRules
 
+    kind = "phrase-senses"
     provides = frozenset({"senses"})
 
     @property

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from scipy.special import log_softmax
 
-from whodid.core.annotator import Stored
 from whodid.core.arrays import Floats, Hashes
+from whodid.core.stored import Stored
 from whodid.families.constituents.candidates import Candidates
 from whodid.families.constituents.classifier import (
     Classifier,

@@ -20,9 +20,9 @@ from safetensors import SafetensorError
 from safetensors.torch import load, save
 from torch import Tensor
 
-from whodid.core.annotator import Stored
 from whodid.core.errors import WhodidError
 from whodid.core.spelling import standard_role
+from whodid.core.stored import Stored
 from whodid.families.encoder.examples import Vocabulary
 from whodid.families.encoder.labeller import EncoderLabeller
 from whodid.families.encoder.network import Network

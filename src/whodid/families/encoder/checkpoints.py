@@ -10,14 +10,15 @@ from safetensors.torch import save_file
 from whodid.core.errors import Place, WhodidError
 from whodid.runtime.files import replacing
 from whodid.runtime.paths import cannot_write
+from whodid.runtime.resuming import require_same_run
 
 _REMEDY = "Delete it to start afresh, or choose another folder for checkpoints"
 
 
 @dataclass(frozen=True)
-class Checkpoint:
+class NetworkCheckpoint:
     file: Path
-    run: dict[str, str]  # the settings, and a digest of the data, that a resumed run must share
+    encoder: str  # with its revision, which may move while the options stay the same
 
     def save(self, epoch: int, network: torch.nn.Module, optimizer: torch.optim.Optimizer) -> None:
         tensors: dict[str, torch.Tensor] = {}
@@ -27,7 +28,7 @@ class Checkpoint:
                 tensors |= {f"{name}/{k}": v.detach().cpu().contiguous() for k, v in state.items()}
         try:
             with replacing(self.file, again=True) as scratch:
-                save_file(tensors, scratch, {**self.run, "epochs done": str(epoch)})
+                save_file(tensors, scratch, {"encoder": self.encoder, "epochs done": str(epoch)})
         except SafetensorError as error:
             raise cannot_write(self.file, OSError(0, str(error))) from None
 
@@ -42,7 +43,9 @@ class Checkpoint:
         try:
             with safe_open(self.file, "pt") as saved:
                 notes = saved.metadata() or {}
-                self._check_same_run(notes)
+                require_same_run(
+                    {"encoder": notes["encoder"]}, {"encoder": self.encoder}, self.file.parent
+                )
                 weights = dict(network.named_parameters())
                 for key in saved.keys():  # noqa: SIM118 (it is no dictionary)
                     name, part = key.split("/")
@@ -55,8 +58,3 @@ class Checkpoint:
         except (SafetensorError, OSError, KeyError, ValueError, RuntimeError) as error:
             cause = f"this checkpoint cannot be read ({error})"
             raise WhodidError(cause, _REMEDY, Place(str(self.file))) from None
-
-    def _check_same_run(self, notes: dict[str, str]) -> None:
-        if changed := [name for name, value in self.run.items() if notes.get(name) != value]:
-            cause = f"this checkpoint is of a run that differs in its {' and '.join(changed)}"
-            raise WhodidError(cause, _REMEDY, Place(str(self.file)))

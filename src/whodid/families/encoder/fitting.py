@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from whodid.core.arrays import bounds
-from whodid.families.encoder.checkpoints import Checkpoint
+from whodid.families.encoder.checkpoints import NetworkCheckpoint
 from whodid.families.encoder.examples import Batch, Example, Vocabulary, group_by_length
 from whodid.families.encoder.likelihood import as_potentials
 from whodid.families.encoder.network import Network
@@ -63,7 +63,10 @@ class Fitting:
     seed: int
 
     def fit(
-        self, examples: Sequence[Example], dev: Sequence[Example], checkpoint: Checkpoint | None
+        self,
+        examples: Sequence[Example],
+        dev: Sequence[Example],
+        checkpoint: NetworkCheckpoint | None,
     ) -> None:
         optimizer, epochs = self._optimizer(), self.schedule.epochs
         done = 0 if checkpoint is None else checkpoint.resume(self.network, optimizer)

@@ -7,16 +7,17 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from whodid.core.annotator import Belief, Stored, checked_numbers
 from whodid.core.arrays import Floats, Ints, Scores, bounds
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
+from whodid.core.stored import Stored, checked_numbers
 from whodid.families.encoder.calibration import Calibration
 from whodid.families.encoder.runtime import Encoded, ExportedNetwork, Scored, unusable
 from whodid.inference.decoding import choose_spans
 from whodid.inference.roles import NO_ROLE
 from whodid.learn.encoders.pieces import Window
 from whodid.roles.decoder import RoleDecoder
+from whodid.roles.stages import Belief, RoleStage
 
 _FORBIDDEN = -1e4
 _WINDOWS_AT_A_TIME = 32
@@ -30,7 +31,7 @@ class _ScoredWindow(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class EncoderLabeller:
+class EncoderLabeller(RoleStage):
     """Predicates, senses and arguments from bare words, with one pass of the encoder."""
 
     network: ExportedNetwork = field(repr=False)
@@ -44,9 +45,7 @@ class EncoderLabeller:
     when_found: Calibration | None = None
     verbs_only: bool = False
 
-    @property
-    def requires(self) -> frozenset[str]:
-        return frozenset()
+    kind = "encoder"
 
     @property
     def provides(self) -> frozenset[str]:
@@ -55,7 +54,7 @@ class EncoderLabeller:
         return frozenset({"predicates", "roles", *(name for name, has in optional.items() if has)})
 
     @property
-    def roles(self) -> tuple[str, ...]:
+    def role_names(self) -> tuple[str, ...]:
         return self.decoder.roles
 
     def only_verbs(self) -> Self:
@@ -71,7 +70,7 @@ class EncoderLabeller:
         """Finds the predicates of a sentence whose `frames` is None, and keeps any other's."""
         return list(map(self._label, sentences, self._scored_windows(sentences)))
 
-    def beliefs(self, sentences: Sequence[Sentence]) -> list[list[Belief]]:
+    def marginals(self, sentences: Sequence[Sentence]) -> list[list[Belief]]:
         return [
             [
                 Belief(predicate + window.words.start, np.array(window.words), rows)
@@ -194,7 +193,7 @@ class EncoderLabeller:
         }
 
     @classmethod
-    def restore(cls, stored: Stored) -> Self:
+    def restore(cls, stored: Stored, lexicon: object) -> Self:
         lines = stored["calibration"]
         given, found = (
             None if lines[when] is None else Calibration(*checked_numbers(lines[when]))

@@ -15,9 +15,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import onnxruntime
 
-from whodid.core.annotator import Stored
 from whodid.core.arrays import Floats, Ints, Scores
 from whodid.core.errors import WhodidError
+from whodid.core.stored import Stored
 from whodid.families.encoder.senses import Reading, SenseIndex
 from whodid.inference.roles import LatentTree, Potentials, marginals
 from whodid.learn.encoders.pieces import Splitter

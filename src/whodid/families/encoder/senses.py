@@ -13,9 +13,9 @@ from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from whodid.core.annotator import Stored, checked_strings
 from whodid.core.arrays import Ints
 from whodid.core.sentence import Predicate, Sentence
+from whodid.core.stored import Stored, checked_strings
 from whodid.families.encoder.inflection import ENGLISH_LEMMAS, Rhymes, misspelt
 from whodid.learn.encoders.pieces import STRAIGHT_QUOTES
 from whodid.roles.rolesets import Entry, Rolesets

@@ -6,9 +6,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from whodid.core.annotator import Stored, checked_strings
 from whodid.core.arrays import Ints, Scores, bounds, runs
 from whodid.core.sentence import Frame, Sentence
+from whodid.core.stored import Stored, checked_strings
 from whodid.inference.decoding import choose_spans
 from whodid.learn.adagrad import AdaGrad, Problem, fit
 from whodid.learn.features.corpus import Corpus
@@ -18,6 +18,7 @@ from whodid.learn.features.template_files import built_in
 from whodid.learn.sparse import Gradient
 from whodid.learn.weights import Weights, gradient_of, room_for
 from whodid.roles.layout import role_inventory
+from whodid.roles.stages import Stage
 from whodid.runtime.threads import Workers
 
 # A candidate edge is seen from the argument's head and from the predicate.
@@ -55,13 +56,14 @@ class _Arguments(NamedTuple):
 
 
 @dataclass(frozen=True)
-class SpanEdges:
+class SpanEdges(Stage):
     """Gives each argument with a head its span. One frame's spans never overlap."""
 
     featurizer: Featurizer
     roles: tuple[str, ...]
     weights: Weights
 
+    kind = "edges"
     provides = frozenset({"spans"})
 
     @property

@@ -6,23 +6,29 @@ from typing import Self
 
 import numpy as np
 
-from whodid.core.annotator import Belief, Stored, checked_numbers
 from whodid.core.sentence import Sentence
-from whodid.families.templates.scorer import FACTORS, Examples, TemplateScorer
+from whodid.core.stored import Stored, checked_numbers
+from whodid.families.templates.evidence import role_evidence
+from whodid.families.templates.scorer import Examples, TemplateScorer
 from whodid.inference.trees import best_trees
 from whodid.learn.features.featurizer import Featurizer
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.weights import Weights
 from whodid.roles.decoder import RoleDecoder
+from whodid.roles.evidence import Evidence
+from whodid.roles.feature_sets import FACTORS
+from whodid.roles.stages import Belief, RoleStage
 
 
 @dataclass(frozen=True)
-class RoleModel:
+class RoleModel(RoleStage):
     """Gives argument heads with their marginal probabilities, and any minimum-risk latent tree."""
 
     scorer: TemplateScorer
     weights: Weights
     decoder: RoleDecoder
+
+    kind = "roles"
 
     @property
     def requires(self) -> frozenset[str]:
@@ -33,7 +39,7 @@ class RoleModel:
         return frozenset({"roles", "tree"} if self.scorer.has_latent_tree else {"roles"})
 
     @property
-    def roles(self) -> tuple[str, ...]:
+    def role_names(self) -> tuple[str, ...]:
         return self.decoder.roles
 
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
@@ -49,7 +55,7 @@ class RoleModel:
             ]
         return labelled
 
-    def beliefs(self, sentences: Sequence[Sentence]) -> list[list[Belief]]:
+    def marginals(self, sentences: Sequence[Sentence]) -> list[list[Belief]]:
         examples = Examples.of(self.scorer.featurizer, sentences)
         found: list[list[Belief]] = [[] for _ in sentences]
         for batch in examples.batches():
@@ -61,6 +67,9 @@ class RoleModel:
             ):
                 found[own].append(Belief(int(word), np.arange(len(rows)), rows))
         return found
+
+    def evidence(self, sentence: Sentence, frame: int) -> Evidence:
+        return role_evidence(self, sentence, frame)
 
     def store(self) -> Stored:
         return {

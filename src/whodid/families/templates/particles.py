@@ -6,13 +6,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from whodid.core.annotator import Stored, checked_strings
 from whodid.core.sentence import Frame, Sentence
+from whodid.core.stored import Stored, checked_strings
 from whodid.learn.adagrad import AdaGrad
 from whodid.learn.features.featurizer import Featurizer
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.features.template_files import built_in
 from whodid.learn.maxent import Chooser, Questions, train_chooser
+from whodid.roles.stages import Stage
 from whodid.runtime.threads import Workers
 
 _SETTINGS = AdaGrad(epochs=10, batch_size=128, rate=0.15, floor=0.1, l2=0.1, dropout=0.2)
@@ -51,12 +52,13 @@ def _questions(
 
 
 @dataclass(frozen=True)
-class ParticleFinder:
+class ParticleFinder(Stage):
     """It follows the role model, and never takes an argument's head."""
 
     chooser: Chooser
     words: frozenset[str]  # the particles of the training data
 
+    kind = "particles"
     provides = frozenset({"particles"})
 
     @property

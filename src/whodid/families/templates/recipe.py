@@ -1,18 +1,18 @@
-"""Training the stages of a template model, in the order in which they run."""
+"""A template model's options, and training its stages in the order in which they run."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from whodid.core.annotator import Annotator
 from whodid.core.errors import WhodidError, one_of
 from whodid.core.sentence import Sentence
 from whodid.families.templates.boundaries import train_edges
 from whodid.families.templates.model import RoleModel
 from whodid.families.templates.particles import train_particles
-from whodid.families.templates.scorer import FACTORS
 from whodid.families.templates.syntax.dmv import DEFAULT, PLAIN, train_grammar
+from whodid.families.templates.syntax.supervised import train_syntax
 from whodid.families.templates.training import (
+    OPTIMIZER,
     RoleTraining,
     refit_roles,
     train_roles,
@@ -22,142 +22,179 @@ from whodid.learn.features.featurizer import Featurizer
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.features.template_files import TemplateSet, properties_read
 from whodid.learn.features.voice import Voice
-from whodid.models.inputs import batches
-from whodid.roles.feature_sets import SELECTIONS, load_set, select_bigrams, with_verbs
+from whodid.roles.feature_sets import FACTORS, SELECTIONS, load_set, select_bigrams, with_verbs
 from whodid.roles.folds import held_out_slice
+from whodid.roles.layers import annotate_all, require_layers
 from whodid.roles.partial_labels import warn_of_gaps
 from whodid.roles.predicates import train_predicates
-from whodid.roles.rolesets import Rolesets
+from whodid.roles.recipe import (
+    FeatureRecipe,
+    Run,
+    Trained,
+    check_range,
+    conflict,
+    given,
+)
 from whodid.roles.senses import train_senses
+from whodid.roles.stages import Stage
+from whodid.roles.subtrees import spans_to_heads
+from whodid.roles.training_data import TREE, TrainingData, input_layers
+from whodid.runtime.dask_cluster import joined
 from whodid.runtime.paths import FilePath
 from whodid.runtime.threads import Workers
 
 logger = logging.getLogger(__name__)
 
 
+_SUPPLIED = {
+    "supervised": {"lemma", "pos", "morph", "tree", "label"},
+    **dict.fromkeys(("dmv", "dmv+c"), TREE),
+}
+
+
 @dataclass(frozen=True, kw_only=True)
-class Recipe:
-    syntax: str
-    layers: frozenset[str]  # given at labelling time, and "clusters" if there are any
-    features: FilePath
-    select: str | None
-    em: str | None
-    roles: RoleTraining
-    voice: Voice | None = None  # the user's
+class TemplateRecipe(FeatureRecipe):
+    family = "a template model over words"
+
+    select: str | None = None
     prune: bool = False
+    em: str | None = None
+    unique_roles: bool | None = None
+    miss_cost: float | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_range("miss_cost", self.miss_cost, 0, 10)
+        one_of("select", self.select or "none", SELECTIONS)
+        if self.em is not None and not self.syntax.startswith("dmv"):
+            raise conflict("em", f"`syntax={self.syntax!r}`")
+        one_of("em", self.em or "soft", ("viterbi", "soft", "plain"))
 
     @property
-    def seed(self) -> int:
-        return self.roles.optimizer.seed
+    def _has_real_trees(self) -> bool:
+        return self.syntax in ("gold", "supervised")
 
-    def check(self) -> None:
+    @property
+    def _feature_set(self) -> FilePath:
+        return self.features or "default"
+
+    def prepared(self, sentences: list[Sentence]) -> list[Sentence]:
+        sentences = super().prepared(sentences)
+        return [spans_to_heads(s) if self._has_real_trees and s.heads else s for s in sentences]
+
+    def train(self, data: TrainingData, run: Run) -> Trained:
+        if self.syntax == "supervised" and data.predicted_columns:
+            reason = "`syntax='supervised'` must find in the predicted columns"
+            require_layers(data.sentences, TREE, reason)
+            return replace(self, syntax="gold").train(data, run)  # they stand in for ours
+        layers, voice = self._layers(data), None if self.voice is None else Voice.read(self.voice)
+        self._check_templates(layers)
+        warn_of_gaps(data.sentences)
+        with joined(self.scheduler, self.workers), Workers(run.threads) as workers:
+            lexicon = Lexicon.of(data.sentences, self.cluster_paths(data.sentences, run))
+            stages, sentences = self._train_syntax(data.sentences, lexicon, layers, run, workers)
+            dev = data.dev
+            for stage in stages:
+                dev = annotate_all(stage, dev, workers)
+            layers = layers.union(*(stage.provides for stage in stages))
+            stages.append(train_predicates(sentences, lexicon, layers, run.seed, workers))
+
+            layers |= {"predicates"}
+            lexicon = with_verbs(
+                lexicon, self._feature_set, layers, sentences, data.rolesets, voice
+            )
+            templates = self._templates(sentences, lexicon, layers)
+            senses = Featurizer({"sense": templates.pop("sense")}, lexicon, layers)
+            if any(frame.predicate.sense for s in sentences for frame in s.frames or ()):
+                stages.append(train_senses(sentences, senses, run.seed, workers))
+            settings = RoleTraining(
+                optimizer=replace(OPTIMIZER, **self.tuning(run)),
+                **given(miss_cost=self.miss_cost, unique_roles=self.unique_roles),
+            )
+            featurizer = Featurizer(templates, lexicon, layers, self.prune)
+            stages.append(roles := _train_roles(sentences, dev, featurizer, settings, workers))
+            if particles := train_particles(sentences, lexicon, layers, run.seed, workers):
+                stages.append(particles)
+            has_spans = any(a.span for s in sentences for f in s.frames or () for a in f.arguments)
+            if has_spans and not self._has_real_trees:
+                headed = with_likeliest_heads(roles, sentences, workers)
+                stages.append(train_edges(headed, lexicon, layers, run.seed, workers))
+        return Trained(stages, lexicon)
+
+    def _layers(self, data: TrainingData) -> frozenset[str]:
+        """Those that are given at labelling time, and the resources that templates may read."""
+        layers = input_layers(self.use, self.syntax, data.sentences)
+        require_layers(data.dev, layers, "the model is being trained to read")
+        has_entities = all(s.entities is not None for s in (*data.sentences, *data.dev))
+        others = {
+            "entities": self.use is None and has_entities,
+            "frames": data.rolesets is not None,
+            "clusters": self.clusters is not None or self.raw_text is not None,
+        }
+        return layers | {name for name, is_there in others.items() if is_there}
+
+    def _check_templates(self, layers: frozenset[str]) -> None:
         """Fail on a bad template file now, not after the stages before the role model."""
-        one_of("select", self.select or "none", SELECTIONS)
-        supplied = {"supervised": {"lemma", "pos", "morph", "tree", "label"}}.get(
-            self.syntax, set()
-        )
-        induced = {"tree"} if self.syntax.startswith("dmv") else set()
-        layers = self.layers | supplied | induced | {"predicates"}
-        templates, _ = load_set(self.features, layers)
+        layers = layers.union(_SUPPLIED.get(self.syntax, ()), {"predicates"})
+        templates, _ = load_set(self._feature_set, layers)
         if self.prune and "tree" not in layers:
             raise WhodidError(
-                f"--prune needs a tree, and --syntax {self.syntax} supplies none",
-                "Give --syntax gold, supervised, dmv or dmv+c",
+                f"`prune` needs a tree, and `syntax={self.syntax!r}` supplies none",
+                "Give `syntax` as gold, supervised, dmv or dmv+c",
             )
-        if self.voice and "voice" not in properties_read(templates):
+        if self.voice is not None and "voice" not in properties_read(templates):
             raise WhodidError(
-                "--voice was given, but no template reads the voice",
-                "Give --features tutorial or a template with voice(p), and a file with tags",
+                "`voice` was given, but no template reads the voice",
+                "Give `features='tutorial'` or a template with voice(p), and a file with tags",
             )
 
-
-def train_templates(
-    sentences: list[Sentence],
-    dev: list[Sentence] | None,
-    clusters: Mapping[str, str],
-    rolesets: Rolesets | None,
-    recipe: Recipe,
-    threads: int | None,
-) -> tuple[list[Annotator], Lexicon]:
-    warn_of_gaps(sentences)
-    lexicon, seed = Lexicon.of(sentences, clusters), recipe.seed
-    has_real_trees = recipe.syntax in ("gold", "supervised")
-    with Workers(threads) as workers:
-        stages, sentences = _train_syntax(sentences, lexicon, recipe, workers)
-        for stage in stages:
-            dev = dev and annotate_all(stage, dev, workers)
-        layers = recipe.layers.union(*(stage.provides for stage in stages))
-        stages.append(train_predicates(sentences, lexicon, layers, seed, workers))
-
-        layers |= {"predicates"}
-        lexicon = with_verbs(lexicon, recipe.features, layers, sentences, rolesets, recipe.voice)
-        templates = _templates(sentences, lexicon, layers, recipe)
-        senses = Featurizer({"sense": templates.pop("sense")}, lexicon, layers)
-        if any(frame.predicate.sense for s in sentences for frame in s.frames or ()):
-            stages.append(train_senses(sentences, senses, seed, workers))
-        roles = _train_roles(
-            sentences, dev, Featurizer(templates, lexicon, layers, recipe.prune), recipe, workers
+    def _train_syntax(
+        self,
+        sentences: list[Sentence],
+        lexicon: Lexicon,
+        layers: frozenset[str],
+        run: Run,
+        workers: Workers,
+    ) -> tuple[list[Stage], list[Sentence]]:
+        """The stages before the role model, and the sentences as it will see them."""
+        if self.syntax == "supervised":
+            return train_syntax(sentences, lexicon, layers, run.seed, workers)
+        if not self.syntax.startswith("dmv"):
+            return [], sentences
+        grammar = train_grammar(
+            sentences,
+            clusters=lexicon.clusters,
+            use_tags="pos" in layers,
+            constrained=self.syntax == "dmv+c",
+            soft=None if self.em is None else self.em == "soft",
+            settings=PLAIN if self.em == "plain" else DEFAULT,
+            seed=run.seed,
+            threads=workers.count,
         )
-        stages.append(roles)
-        if particles := train_particles(sentences, lexicon, layers, seed, workers):
-            stages.append(particles)
-        has_spans = any(a.span for s in sentences for f in s.frames or () for a in f.arguments)
-        if has_spans and not has_real_trees:
-            headed = with_likeliest_heads(roles, sentences, workers)
-            stages.append(train_edges(headed, lexicon, layers, seed, workers))
-    return stages, lexicon
+        # Parsed freely, as at labelling time: constrained trees would give the roles away.
+        return [grammar], annotate_all(grammar, sentences, workers)
+
+    def _templates(
+        self, sentences: Sequence[Sentence], lexicon: Lexicon, layers: frozenset[str]
+    ) -> TemplateSet:
+        found, usual_selection = load_set(self._feature_set, layers)
+        factors = (*FACTORS, "sense") if self.syntax == "joint" else ("role", "sense")
+        selection, wanted = self.select or usual_selection, {f: found[f] for f in factors}
+        templates = select_bigrams(wanted, selection, sentences, lexicon, layers)
+        logger.info("Templates: %s.", ", ".join(f"{len(templates[f])} {f}" for f in factors))
+        return templates
 
 
-def _train_syntax(
-    sentences: list[Sentence], lexicon: Lexicon, recipe: Recipe, workers: Workers
-) -> tuple[list[Annotator], list[Sentence]]:
-    """The stages before the role model, and the sentences as it will see them."""
-    if recipe.syntax == "supervised":
-        from whodid.families.templates.syntax.supervised import train_syntax
-
-        return train_syntax(sentences, lexicon, recipe.layers, recipe.seed, workers)
-    if not recipe.syntax.startswith("dmv"):
-        return [], sentences
-    grammar = train_grammar(
-        sentences,
-        clusters=lexicon.clusters,
-        use_tags="pos" in recipe.layers,
-        constrained=recipe.syntax == "dmv+c",
-        soft=None if recipe.em is None else recipe.em == "soft",
-        settings=PLAIN if recipe.em == "plain" else DEFAULT,
-        seed=recipe.seed,
-        threads=workers.count,
-    )
-    # Parsed freely, as at labelling time: constrained trees would give the roles away.
-    return [grammar], annotate_all(grammar, sentences, workers)
-
-
-def annotate_all(stage: Annotator, sentences: list[Sentence], workers: Workers) -> list[Sentence]:
-    done = workers.map(stage.annotate, list(batches(sentences)))
-    return [sentence for batch in done for sentence in batch]
-
-
-def _templates(
-    sentences: Sequence[Sentence], lexicon: Lexicon, layers: frozenset[str], recipe: Recipe
-) -> TemplateSet:
-    found, usual_selection = load_set(recipe.features, layers)
-    factors = (*FACTORS, "sense") if recipe.syntax == "joint" else ("role", "sense")
-    templates = {factor: found[factor] for factor in factors}
-    templates = select_bigrams(
-        templates, recipe.select or usual_selection, sentences, lexicon, layers
-    )
-    logger.info("Templates: %s.", ", ".join(f"{len(own)} {f}" for f, own in templates.items()))
-    return templates
+RECIPE = TemplateRecipe
 
 
 def _train_roles(
     sentences: list[Sentence],
-    dev: list[Sentence] | None,
+    dev: list[Sentence],
     featurizer: Featurizer,
-    recipe: Recipe,
+    settings: RoleTraining,
     workers: Workers,
 ) -> RoleModel:
-    settings = recipe.roles
     rest, held_out = (sentences, dev) if dev else held_out_slice(sentences)
     if not held_out:
         logger.info("There are too few frames to hold some out, so nothing is tuned.")

@@ -16,8 +16,6 @@ from whodid.learn.features.pruning import kept_pairs
 from whodid.learn.weights import Weights
 from whodid.roles.layout import Layout
 
-FACTORS = ("role", "link", "role-link")
-
 # From zero weights nothing ties a link to a role, and the latent trees can come out worse than
 # attaching every word to the next. So a link that carries no role starts out this unlikely.
 LINK_WITHOUT_ROLE = -1.5

@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from tokenizers import Tokenizer
 
-from whodid.core.annotator import Stored
 from whodid.core.arrays import Ints, bounds
+from whodid.core.stored import Stored
 
 LONGEST_WINDOW = 192  # pieces; span scores take cubic memory in it
 _MOST_PIECES_A_WORD = 8  # so that a URL does not fill a window

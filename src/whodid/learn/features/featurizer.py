@@ -5,9 +5,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from whodid.core.annotator import Stored
 from whodid.core.arrays import Hashes, Ints
 from whodid.core.sentence import Sentence
+from whodid.core.stored import Stored
 from whodid.learn.features.corpus import Corpus, encode
 from whodid.learn.features.extraction import LANES, Pairs, Program, extract
 from whodid.learn.features.lexicon import Lexicon

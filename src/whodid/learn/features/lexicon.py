@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
-from whodid.core.annotator import Stored, checked_strings
 from whodid.core.sentence import Sentence
+from whodid.core.stored import Stored, checked_strings
 from whodid.learn.features.verbs import Verbs
 
 _FREQUENT_FORMS = 800

@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from whodid.core.annotator import Stored
 from whodid.core.sentence import Frame, Sentence
+from whodid.core.stored import Stored
 from whodid.formats.propbank import Roleset
 from whodid.learn.features.voice import Voice
 

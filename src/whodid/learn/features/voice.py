@@ -6,8 +6,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from whodid.core.annotator import Stored
 from whodid.core.errors import Place, WhodidError
+from whodid.core.stored import Stored
 from whodid.runtime.files import read_lines
 from whodid.runtime.paths import FilePath, display_name
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from whodid.core.sentence import Sentence
 from whodid.models.english import english
-from whodid.models.inputs import require_layers
 from whodid.models.model import Model
+from whodid.roles.layers import require_layers
 from whodid.runtime.guard import one_run
 from whodid.runtime.paths import FilePath
 from whodid.runtime.progress import track

@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 
 from whodid.runtime.paths import cannot_write
-from whodid.runtime.resuming import Progress
+from whodid.runtime.resuming import Progress, not_resumable
 from whodid.tasks.jobs.shards import Done, Shard
 
 
@@ -18,7 +18,6 @@ class Journal:
     """
 
     def __init__(self, progress: Progress) -> None:
-        self._progress = progress
         self._file = progress.folder / "shards.journal"
         self._digests: deque[str] = deque()  # of the shards under way
 
@@ -29,7 +28,9 @@ class Journal:
                 earlier, changes = next(entries, (digest, None))
                 if earlier != digest:
                     place = shard.records[0].place
-                    raise self._progress.refusal(f"its input changed, at or soon after {place}")
+                    raise not_resumable(
+                        self._file.parent, f"its input changed, at or soon after {place}"
+                    )
                 yield shard._replace(changes=changes)
 
     def note(self, done: Done) -> None:

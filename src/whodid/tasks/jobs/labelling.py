@@ -53,7 +53,7 @@ class Labelling:
     def refusals(self, given: list[Parsed], shard: Shard) -> list[WhodidError | None]:
         before, after = around(given, shard)
         sentences = [*before, *(item.sentence for item in given), *after]
-        judged = self.model._refusals(sentences, any_language=self.any_language)
+        judged = self.model.refusals(sentences, any_language=self.any_language)
         return [refusal for _, refusal in judged][len(before) : len(before) + len(given)]
 
     def stream(self, source: Input, threads: int | None) -> Iterator[Sentence]:

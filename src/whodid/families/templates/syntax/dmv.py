@@ -12,14 +12,16 @@ from typing import Self
 
 import numpy as np
 
-from whodid.core.annotator import Stored
 from whodid.core.arrays import Doubles
 from whodid.core.errors import WhodidError
 from whodid.core.limits import LONGEST_SENTENCE, check_lengths
 from whodid.core.sentence import Sentence
+from whodid.core.stored import Stored
 from whodid.core.tags import is_punctuation
 from whodid.families.templates.syntax.word_classes import SOURCES, WordClasses
 from whodid.inference.valence import Batch, Rules, best_trees, expected_counts, pack, zero_rules
+from whodid.learn.features.lexicon import Lexicon
+from whodid.roles.stages import Stage
 from whodid.runtime.checkpoints import remembered
 from whodid.runtime.progress import track
 from whodid.runtime.threads import Workers
@@ -56,12 +58,14 @@ PLAIN = Induction(
 
 
 @dataclass(frozen=True, eq=False)
-class Grammar:
+class Grammar(Stage):
     """An induced grammar. It parses without looking at roles."""
 
     classes: WordClasses
     rules: Rules
     distance_cost: float
+
+    kind = "grammar"
 
     @property
     def requires(self) -> frozenset[str]:
@@ -94,9 +98,10 @@ class Grammar:
         }
 
     @classmethod
-    def restore(cls, stored: Stored, clusters: Mapping[str, str] | None) -> Self:
+    def restore(cls, stored: Stored, lexicon: Lexicon | None) -> Self:
         """Undo `store`. Raises ValueError, KeyError or TypeError if it cannot have written this."""
         source, names = stored["source"], stored["names"]
+        clusters = lexicon.clusters if lexicon else None
         if source not in SOURCES or not all(isinstance(name, str) for name in names):
             raise ValueError("the grammar's word classes are of no known kind")
         if source == "clusters" and not clusters:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Self
 
-from whodid.core.annotator import Stored, checked_strings
 from whodid.core.sentence import Sentence
+from whodid.core.stored import Stored, checked_strings
 from whodid.families.templates.syntax.stage import Training, having, values_of, with_values
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.suffix_rules import Rewriter
+from whodid.roles.stages import Stage
 
 
 def _tagged_words(sentences: Sequence[Sentence], reads_tags: bool) -> list[tuple[str, str]]:
@@ -26,11 +27,12 @@ def _tagged_words(sentences: Sequence[Sentence], reads_tags: bool) -> list[tuple
 
 
 @dataclass(frozen=True)
-class Lemmatizer:
+class Lemmatizer(Stage):
     rewriters: dict[str, Rewriter]  # by tag
     uncased: frozenset[str]  # the tags whose words are lower-cased first
     reads_tags: bool
 
+    kind = "lemmatizer"
     provides = frozenset({"lemma"})
 
     @property

@@ -6,13 +6,14 @@ from typing import Self
 
 import numpy as np
 
-from whodid.core.annotator import Stored
 from whodid.core.sentence import Sentence
+from whodid.core.stored import Stored
 from whodid.families.templates.syntax.stage import UNKNOWN, Training, having, values_of, with_values
 from whodid.learn.adagrad import AdaGrad
 from whodid.learn.features.featurizer import Featurizer
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.maxent import Chooser, Questions, train_chooser
+from whodid.roles.stages import Stage
 
 _SETTINGS = AdaGrad(epochs=4, batch_size=256, rate=0.2, floor=0.1, l2=0.1, dropout=0.2)
 _FACTOR = "morphology"
@@ -26,9 +27,10 @@ def _questions(featurizer: Featurizer, sentences: Sequence[Sentence]) -> Questio
 
 
 @dataclass(frozen=True)
-class MorphologyTagger:
+class MorphologyTagger(Stage):
     chooser: Chooser
 
+    kind = "morphology"
     provides = frozenset({"morph"})
 
     @property

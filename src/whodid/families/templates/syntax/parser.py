@@ -10,10 +10,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from whodid.core.annotator import Stored
 from whodid.core.arrays import Floats, Ints, batches_of, bounds, runs
 from whodid.core.limits import MOST_LABELS, check_lengths
 from whodid.core.sentence import Sentence
+from whodid.core.stored import Stored
 from whodid.families.templates.syntax.stage import ROOM, Training, having
 from whodid.inference.trees import Heads, Siblings, arc_bounds, best_trees, tree_marginals
 from whodid.learn.adagrad import AdaGrad, Problem, fit
@@ -22,6 +22,7 @@ from whodid.learn.features.featurizer import Dropout, Features, Featurizer
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.sparse import Gradient
 from whodid.learn.weights import NEGLIGIBLE_SLOPE, Weights, gradient_of, room_for
+from whodid.roles.stages import Stage
 
 _SETTINGS = AdaGrad(epochs=8, batch_size=16, rate=0.07, floor=0.1, l2=0.1, dropout=0.3)
 _FACTORS = ("arc", "sibling", "head-class")
@@ -66,11 +67,12 @@ class _Potentials(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Parser:
+class Parser(Stage):
     featurizer: Featurizer
     head_classes: tuple[int, ...]  # as hashes; each has a column of sibling scores
     weights: Weights
 
+    kind = "parser"
     provides = frozenset({"tree"})
 
     @property

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from whodid.core.annotator import Annotator, Stored
 from whodid.core.errors import Place, WhodidError
 from whodid.core.limits import check_lengths
 from whodid.core.sentence import Sentence
@@ -17,11 +16,12 @@ from whodid.families.templates.syntax.stage import Training, having
 from whodid.families.templates.syntax.tagger import train_tagger
 from whodid.learn.features.lexicon import Lexicon
 from whodid.roles.folds import jackknife
+from whodid.roles.stages import Annotator, Stage
 from whodid.runtime.threads import Workers
 
 logger = logging.getLogger(__name__)
 
-_TRAINERS: dict[str, Callable[[Sequence[Sentence], Training], Annotator]] = {
+_TRAINERS: dict[str, Callable[[Sequence[Sentence], Training], Stage]] = {
     "pos": train_tagger,
     "morph": train_morphology,
     "lemma": train_lemmatizer,
@@ -36,26 +36,19 @@ _EFFORT_IN_FOLDS = 0.6
 
 
 @dataclass(frozen=True)
-class Series:
+class Series(Annotator):
     """Stages run one after another."""
 
-    stages: list[Annotator]
+    stages: list[Stage]
 
     @property
     def provides(self) -> frozenset[str]:
         return frozenset[str]().union(*(stage.provides for stage in self.stages))
 
-    @property
-    def requires(self) -> frozenset[str]:
-        return frozenset[str]().union(*(stage.requires for stage in self.stages)) - self.provides
-
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         for stage in self.stages:
             sentences = stage.annotate(sentences)
         return list(sentences)
-
-    def store(self) -> Stored:
-        return {"stages": [stage.store() for stage in self.stages]}
 
 
 def train_layers(
@@ -119,7 +112,7 @@ def train_syntax(
     given: frozenset[str],
     seed: int,
     workers: Workers,
-) -> tuple[list[Annotator], list[Sentence]]:
+) -> tuple[list[Stage], list[Sentence]]:
     """The stages in running order, and the sentences with jackknifed predictions for their layers.
 
     `given` is the layers that will be input, and "clusters" if the lexicon has any. Every other
@@ -128,7 +121,7 @@ def train_syntax(
     _check_layers(sentences, given)
     check_lengths(sentences)
     training = Training(lexicon=lexicon, layers=given, seed=seed, workers=workers)
-    stages: list[Annotator] = []
+    stages: list[Stage] = []
     for group in WORD_GROUP, TREE_GROUP:
         if layers := [layer for layer in group if layer not in given and having(sentences, layer)]:
             series = train_layers(sentences, layers, training)

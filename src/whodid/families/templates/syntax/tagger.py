@@ -8,10 +8,10 @@ from typing import Self
 
 import numpy as np
 
-from whodid.core.annotator import Stored, checked_strings
 from whodid.core.arrays import Ints, batches_of, bounds, runs
 from whodid.core.limits import MOST_LABELS
 from whodid.core.sentence import Sentence
+from whodid.core.stored import Stored, checked_strings
 from whodid.families.templates.syntax.stage import (
     ROOM,
     UNKNOWN,
@@ -28,6 +28,7 @@ from whodid.learn.features.featurizer import Dropout, Features, Featurizer
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.sparse import Gradient
 from whodid.learn.weights import NEGLIGIBLE_SLOPE, Weights, room_for
+from whodid.roles.stages import Stage
 
 _SETTINGS = AdaGrad(epochs=7, batch_size=32, rate=0.2, floor=0.1, l2=0.1, dropout=0.3)
 _FACTOR = "tag"
@@ -35,11 +36,12 @@ _MOST_TAGS = MOST_LABELS - 1  # one more label stands for the sentence's edge
 
 
 @dataclass(frozen=True)
-class Tagger:
+class Tagger(Stage):
     featurizer: Featurizer
     tags: tuple[str, ...]
     weights: Weights
 
+    kind = "tagger"
     provides = frozenset({"pos"})
 
     @property

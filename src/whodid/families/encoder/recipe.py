@@ -1,0 +1,84 @@
+"""An encoder model's options, and how its sentences are shared between training and tuning."""
+
+import logging
+import os
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
+
+from whodid.core.errors import Place, WhodidError, missing_extra
+from whodid.families.encoder.labeller import EncoderLabeller
+from whodid.roles.folds import held_out_slice
+from whodid.roles.recipe import Names, Recipe, Run, Trained, check_range, conflict, given
+from whodid.roles.training_data import TrainingData, named_layers
+from whodid.runtime.paths import FilePath
+
+logger = logging.getLogger(__name__)
+
+_TRAINING_PACKAGES = ("torch", "transformers", "onnx", "safetensors")
+# A corpus whose held-out tenth has fewer loses too much without it, so it is trained twice.
+_FEWEST_FRAMES_TO_SPARE = 300
+
+
+@dataclass(frozen=True, kw_only=True)
+class EncoderRecipe(Recipe):
+    """Tags, lemmas and trees are learnt from where they are present, and never read as input."""
+
+    family, files, describes_roles = "an encoder", ("encoder", "from_model"), True
+
+    use: Names | None = None
+    encoder: FilePath | None = None
+    encoder_layers: int | None = None
+    from_model: FilePath | None = None
+    unique_roles: bool | None = None
+    epochs: int | None = None
+
+    def __post_init__(self) -> None:
+        check_range("epochs", self.epochs, 1, 10_000)
+        check_range("encoder_layers", self.encoder_layers, 1, 1000)
+        if self.from_model is not None:
+            for name in given(encoder=self.encoder, encoder_layers=self.encoder_layers):
+                raise conflict(name, "`from_model`")
+        if self.syntax not in ("joint", "none") or named_layers(self.use or "none"):
+            raise WhodidError(
+                "an encoder reads words alone, with a latent tree or none",
+                "Give `syntax` as joint or none, and leave out `use`",
+            )
+
+    def train(self, data: TrainingData, run: Run) -> Trained:
+        start = self._start(data)
+        if not all(map(find_spec, _TRAINING_PACKAGES)):
+            named = f"the encoder {start!r}" if isinstance(start, str) else "an encoder"
+            raise missing_extra("encoder", f"training with {named}")
+        from whodid.families.encoder.training import train
+
+        if any(sentence.heads for sentence in data.sentences):
+            logger.info("The file's trees are an extra target in training, and never an input.")
+        rest, held_out = (data.sentences, data.dev) if data.dev else held_out_slice(data.sentences)
+        tuning = data._replace(sentences=rest, dev=held_out)
+        if not held_out:
+            logger.info(
+                "There are too few frames to calibrate on, so the model gives no probabilities. "
+                "Give `dev` if you need them."
+            )
+        if data.dev or not 0 < sum(len(s.frames or ()) for s in held_out) < _FEWEST_FRAMES_TO_SPARE:
+            return Trained([train(start, self, tuning, run)])
+        tuned = train(start, self, tuning, run, "tuning.checkpoint")
+        logger.info("Training again with the %d held-out sentences put back.", len(held_out))
+        whole = train(start, self, data._replace(sentences=rest + held_out), run)
+        decoder = replace(tuned.decoder, roles=whole.decoder.roles)
+        return Trained([replace(tuned, network=whole.network, decoder=decoder)])
+
+    def _start(self, data: TrainingData) -> str | EncoderLabeller:
+        match data.start:
+            case []:
+                return os.fspath(self.encoder or "")
+            case [EncoderLabeller() as labeller, *_] if labeller.network.blueprint is not None:
+                return labeller
+        raise WhodidError(
+            "training cannot go on from this model, since it keeps no encoder in trainable form",
+            "Give a model that was trained with `encoder`; template models train afresh",
+            Place(os.fspath(self.from_model or "")),
+        )
+
+
+RECIPE = EncoderRecipe
