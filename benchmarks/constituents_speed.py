@@ -22,7 +22,7 @@ from constituents import as_the_labeller_sees, features_for, training_sentences,
 from scipy.special import log_softmax
 
 import whodid
-from whodid.families.constituents.classifier import Lesson
+from whodid.families.constituents.classifier import TrainingSet
 from whodid.families.constituents.labeller import PhraseLabeller
 from whodid.families.constituents.method import Method
 from whodid.families.constituents.training import gold_labels, role_inventory, with_gold_history
@@ -38,14 +38,14 @@ def dictionaries(candidates):
 
 
 class Peer:
-    def __init__(self, lesson):
+    def __init__(self, training_set):
         from sklearn.feature_extraction import DictVectorizer
         from sklearn.svm import LinearSVC
 
-        self.width, self.vectorizer = lesson.width, DictVectorizer()
-        table = self.vectorizer.fit_transform(dictionaries(lesson.candidates))
+        self.width, self.vectorizer = training_set.width, DictVectorizer()
+        table = self.vectorizer.fit_transform(dictionaries(training_set.candidates))
         table.indices, table.indptr = table.indices.astype(np.int32), table.indptr.astype(np.int32)
-        self.svm = LinearSVC(C=0.1, random_state=0).fit(table, lesson.gold)
+        self.svm = LinearSVC(C=0.1, random_state=0).fit(table, training_set.gold)
 
     def log_probabilities(self, candidates):
         table = self.vectorizer.transform(dictionaries(candidates))
@@ -61,8 +61,8 @@ def run_peer(train, report):
     features, roles = features_for(sentences, Method()), role_inventory(sentences)
     candidates = features.candidates(sentences)
     labels = gold_labels(sentences, candidates, roles)
-    lesson = Lesson(candidates, labels, len(roles) + 1, 0, Workers(1))
-    peer = Peer(with_gold_history(lesson, features, roles))
+    training_set = TrainingSet(candidates, labels, len(roles) + 1, 0, Workers(1))
+    peer = Peer(with_gold_history(training_set, features, roles))
     seconds, peak = time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
     senses = as_the_labeller_sees(dev_sentences(), stages)

@@ -117,11 +117,11 @@ def compare(split: str = "dev", seeds: str = "5", syntax: str = "joint") -> None
     cost, *_, f1, _ = np.mean(curves["random"], 0).T
     print("choice   predicates sentences  words    F1   s.d.  predicates found  saving")
     for name, runs in curves.items():
-        for mean, spread in zip(np.mean(runs, 0), np.std(runs, 0), strict=True):
+        for mean, parallel_map in zip(np.mean(runs, 0), np.std(runs, 0), strict=True):
             # Where random choice reaches this F1: its curve is near straight in log predicates.
             needed = np.exp(np.interp(mean[3], f1, np.log(cost), left=np.nan, right=np.nan))
             line = "{:8} {:10.0f} {:9.0f} {:6.0f} {:5.1f}".format(name, *mean)
-            print(f"{line} {spread[3]:6.1f} {mean[4]:17.1f} {1 - mean[0] / needed:7.0%}")
+            print(f"{line} {parallel_map[3]:6.1f} {mean[4]:17.1f} {1 - mean[0] / needed:7.0%}")
 
 
 def is_confident(frame: Frame) -> bool:

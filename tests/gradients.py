@@ -20,19 +20,23 @@ def dense(weights, gradients):
     share = sparse.Share(0, 1 << sparse.SHARD_BITS, np.zeros(len(state) + 2, np.uint32))
     for gradient in gradients:
         sparse.accumulate(state, weights.bits, gradient, share)
-    return (state.view(np.int32)[:, 0] >> 1) * sparse.SLOPE_QUANTUM
+    return (state.view(np.int32)[:, 0] >> 1) * sparse.GRADIENT_QUANTUM
 
 
 def check_gradient(weights, loss, gradients, rng):
     """`loss()` reads `weights`. Tries the steepest weights, some others in use, and any at all."""
-    slopes = dense(weights, gradients)
-    steepest = np.argsort(-abs(slopes))[:15]
-    assert abs(slopes[steepest]).min() > 0.05
-    for index in [*steepest, *rng.choice(np.flatnonzero(slopes), 15), *rng.choice(len(slopes), 5)]:
+    score_gradients = dense(weights, gradients)
+    steepest = np.argsort(-abs(score_gradients))[:15]
+    assert abs(score_gradients[steepest]).min() > 0.05
+    for index in [
+        *steepest,
+        *rng.choice(np.flatnonzero(score_gradients), 15),
+        *rng.choice(len(score_gradients), 5),
+    ]:
         losses = []
         for change in (STEP, -2 * STEP):
             weights.vector[index] += change
             losses.append(loss())
         weights.vector[index] += STEP
         measured = (losses[0] - losses[1]) / (2 * STEP * sparse.QUANTUM)
-        assert slopes[index] == approx(measured, rel=0.01, abs=0.005)
+        assert score_gradients[index] == approx(measured, rel=0.01, abs=0.005)

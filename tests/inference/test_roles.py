@@ -7,7 +7,13 @@ from scipy.special import logsumexp
 from trees import projective_trees
 
 from whodid.inference.decoding import choose_roles, choose_spans
-from whodid.inference.roles import Gaps, LatentTree, Potentials, loss_and_gradient, marginals
+from whodid.inference.roles import (
+    LatentTree,
+    PartialLabels,
+    Potentials,
+    loss_and_gradient,
+    marginals,
+)
 
 
 def random_potentials(rng, n, predicates, labels, latent=True):
@@ -25,7 +31,7 @@ def random_gaps(rng, pairs, labels):
     evidence = -rng.random((len(unknown), labels))
     evidence[-1] = 0
     evidence[0, 1] = -np.inf
-    return Gaps(unknown, evidence)
+    return PartialLabels(unknown, evidence)
 
 
 @pytest.mark.parametrize("n, predicates, labels", [(1, [0], 3), (3, [0, 2], 2), (4, [1], 3)])
@@ -53,11 +59,11 @@ def test_joint_model_matches_enumeration(n, predicates, labels, rng):
     agrees = [(roles.argmax(1) == gold).all() for roles, _, _ in worlds]
     assert loss_and_gradient(potentials, gold)[0] == approx(-np.log(shares[agrees].sum()))
 
-    gaps = random_gaps(rng, len(role), labels)
+    partial_labels = random_gaps(rng, len(role), labels)
     weight = np.eye(labels)[gold]
-    weight[gaps.pairs] = np.exp(gaps.evidence)
+    weight[partial_labels.pairs] = np.exp(partial_labels.evidence)
     chance = shares @ [(roles * weight).sum(1).prod() for roles, _, _ in worlds]
-    assert loss_and_gradient(potentials, gold, gaps)[0] == approx(-np.log(chance))
+    assert loss_and_gradient(potentials, gold, partial_labels)[0] == approx(-np.log(chance))
 
 
 @pytest.mark.parametrize("partial", [False, True])
@@ -65,20 +71,20 @@ def test_joint_model_matches_enumeration(n, predicates, labels, rng):
 def test_gradient_matches_finite_differences(latent, partial, rng):
     potentials = random_potentials(rng, 4, [0, 2], 3, latent)
     gold = rng.integers(3, size=8)
-    gaps = random_gaps(rng, 8, 3) if partial else None
+    partial_labels = random_gaps(rng, 8, 3) if partial else None
 
     def arrays(of):
         return [of.role, of.tree.arc, of.tree.link] if latent else [of.role]
 
-    gradient = loss_and_gradient(potentials, gold, gaps)[1]
-    for scores, slopes in zip(arrays(potentials), arrays(gradient), strict=True):
+    gradient = loss_and_gradient(potentials, gold, partial_labels)[1]
+    for scores, score_gradients in zip(arrays(potentials), arrays(gradient), strict=True):
         for cell in np.ndindex(scores.shape):
             losses = []
             for change in (1e-5, -2e-5):
                 scores[cell] += change
-                losses.append(loss_and_gradient(potentials, gold, gaps)[0])
+                losses.append(loss_and_gradient(potentials, gold, partial_labels)[0])
             scores[cell] += 1e-5
-            assert slopes[cell] == approx((losses[0] - losses[1]) / 2e-5, abs=1e-6)
+            assert score_gradients[cell] == approx((losses[0] - losses[1]) / 2e-5, abs=1e-6)
 
 
 @pytest.mark.parametrize("threshold", [0.1, 0.3])

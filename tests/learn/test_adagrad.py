@@ -6,7 +6,7 @@ import pytest
 from whodid.learn.adagrad import AdaGrad, Problem, fit
 from whodid.learn.features.corpus import one_to_one
 from whodid.learn.features.featurizer import Features
-from whodid.learn.suffix_rules import Rewriter
+from whodid.learn.suffix_rules import SuffixLemmatizer
 from whodid.learn.weights import gradient_of
 from whodid.runtime.threads import Workers
 
@@ -33,7 +33,7 @@ def learnt(settings, held_out_score=None):
 
 
 def test_one_step_is_adagrads():
-    settings = AdaGrad(epochs=1, batch_size=4, rate=0.5, floor=25, l2=0)
+    settings = AdaGrad(epochs=1, batch_size=4, rate=0.5, epsilon=25, l2=0)
     assert learnt(settings)[0] == pytest.approx(0.5 * 12 / 13, abs=1e-3)
 
 
@@ -50,6 +50,6 @@ def test_early_stopping_keeps_the_best_epoch():
 
 def test_unseen_words_are_rewritten_like_their_likes():
     seen = {"walked": "walk", "jumped": "jump", "carried": "carry", "tried": "try", "went": "go"}
-    rewriter = Rewriter(seen | {"bakes": "bake", "run": "run"})
+    rewriter = SuffixLemmatizer(seen | {"bakes": "bake", "run": "run"})
     guesses = [rewriter.base(word) for word in ("went", "marked", "hurried", "jumps", "swim")]
     assert guesses == ["go", "mark", "hurry", "jump", "swim"]

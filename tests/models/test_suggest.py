@@ -16,9 +16,9 @@ import whodid
 from whodid import Frame, Predicate, Sentence, WhodidError
 from whodid.cli import app
 from whodid.models.english import english
-from whodid.roles.stages import Belief
+from whodid.roles.stages import RoleMarginals
 from whodid.tasks.suggest import suggest
-from whodid.tasks.uncertainty import Doubt, choose, doubt_of
+from whodid.tasks.uncertainty import Uncertainty, choose, uncertainty_of
 
 TRAIN = toy.corpus(40)
 POOL = list({s.words: s for s in toy.corpus(30, seed=1)}.values())
@@ -36,7 +36,7 @@ def command(*arguments):
 
 
 def belief(predicate, *rows):
-    return Belief(predicate, np.arange(len(rows)), np.array(rows))
+    return RoleMarginals(predicate, np.arange(len(rows)), np.array(rows))
 
 
 SURE, TORN = [1.0, 0, 0], [0.5, 0.5, 0]
@@ -44,35 +44,35 @@ SURE, TORN = [1.0, 0, 0], [0.5, 0.5, 0]
 
 def test_doubt_comes_first_and_easy_predicates_dilute_it():
     torn = belief(0, SURE, TORN)
-    doubts = [
-        doubt_of(["a", "b"], []),
-        doubt_of(["c", "d"], [belief(0, SURE, [0.1, 0, 0.9])]),
-        doubt_of(["e", "f"], [torn, belief(1, SURE, SURE)]),
-        doubt_of(["g", "h"], [torn]),
+    uncertainties = [
+        uncertainty_of(["a", "b"], []),
+        uncertainty_of(["c", "d"], [belief(0, SURE, [0.1, 0, 0.9])]),
+        uncertainty_of(["e", "f"], [torn, belief(1, SURE, SURE)]),
+        uncertainty_of(["g", "h"], [torn]),
     ]
-    assert choose(doubts, 9) == [3, 2, 1, 0]
+    assert choose(uncertainties, 9) == [3, 2, 1, 0]
 
 
 def test_a_near_copy_gives_way_to_something_else():
-    copy = doubt_of(["hunt", "mice"], [belief(0, SURE, TORN)])
-    other = doubt_of(["we", "sing"], [belief(1, [0.52, 0, 0.48], SURE)])
+    copy = uncertainty_of(["hunt", "mice"], [belief(0, SURE, TORN)])
+    other = uncertainty_of(["we", "sing"], [belief(1, [0.52, 0, 0.48], SURE)])
     assert choose([copy, copy, other], 3) == [0, 2, 1]
 
 
 def test_the_lazy_choice_is_the_greedy_one(rng):
     topics = [rng.choice(12, 3, replace=False).tolist() for _ in range(40)]
-    doubts = [Doubt({topic: rng.random() for topic in own}, own) for own in topics]
+    uncertainties = [Uncertainty({topic: rng.random() for topic in own}, own) for own in topics]
     shared, expected = Counter(topic for own in topics for topic in own), []
 
     def gain(index):
         return sum(
             amount * math.sqrt(shared[topic]) / (1 + sum(topic in topics[k] for k in expected))
-            for topic, amount in doubts[index].amounts.items()
+            for topic, amount in uncertainties[index].amounts.items()
         )
 
     for _ in range(15):
         expected.append(max(set(range(40)) - set(expected), key=gain))
-    assert choose(doubts, 15) == expected
+    assert choose(uncertainties, 15) == expected
 
 
 @pytest.mark.parametrize("kind", ["templates", "encoder", "constituents"])

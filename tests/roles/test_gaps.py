@@ -14,7 +14,7 @@ from whodid.families.encoder.examples import cut_to_window
 from whodid.learn.encoders.pieces import Window
 from whodid.roles.decoder import RoleDecoder
 from whodid.roles.folds import held_out_slice
-from whodid.roles.partial_labels import Listing, Marking, two_sided_only
+from whodid.roles.partial_labels import LabelPropensity, PredicatePropensity, two_sided_only
 from whodid.roles.subtrees import heads_to_spans, spans_to_heads
 
 TRAIN, TEST = (toy.with_arguments(toy.corpus(n, seed), span=None) for n, seed in ((90, 0), (40, 1)))
@@ -40,13 +40,13 @@ def f1(model, **options):
 def test_what_a_partial_frame_makes_known():
     frame = Frame(Predicate(2, particles=(5,)), (OWL,), partial=True, no_role=(2, 3))
     sentence = Sentence(WORDS, frames=(Frame(Predicate(0)), frame))
-    gaps = Listing.of([sentence], DECODER).gaps(sentence)
-    assert gaps.pairs.tolist() == [7 + 4, 7 + 6]
-    assert gaps.evidence.tolist() == [[0, -np.inf, 0, 0]] * 2
-    repeating = Listing.of([sentence], replace(DECODER, unique=False))
-    assert not repeating.gaps(sentence).evidence.any()
+    partial_labels = LabelPropensity.of([sentence], DECODER).partial_labels(sentence)
+    assert partial_labels.pairs.tolist() == [7 + 4, 7 + 6]
+    assert partial_labels.evidence.tolist() == [[0, -np.inf, 0, 0]] * 2
+    repeating = LabelPropensity.of([sentence], replace(DECODER, unique=False))
+    assert not repeating.partial_labels(sentence).evidence.any()
 
-    masked = gaps.masked(np.full((14, 4), 0.25))
+    masked = partial_labels.masked(np.full((14, 4), 0.25))
     assert masked[11].tolist() == [0.75, 0.25, 0, 0]
     assert masked[10].tolist() == [0.25] * 4
 
@@ -57,9 +57,11 @@ def test_silence_counts_against_a_role_as_far_as_it_gets_listed():
     frames += [Frame(Predicate(2), (argument,), partial=True) for argument in (OWL, time)]
     frames += [Frame(Predicate(2), partial=True)]
     sentences = [Sentence(WORDS, frames=(frame,)) for frame in frames]
-    listing = Listing.of(sentences, DECODER)
-    assert np.exp(listing.gaps(sentences[-2]).evidence[0]) == pytest.approx([1, 0.5, 1, 0.5], 0.01)
-    assert not listing.gaps(sentences[-1]).evidence.any()
+    listing = LabelPropensity.of(sentences, DECODER)
+    assert np.exp(listing.partial_labels(sentences[-2]).evidence[0]) == pytest.approx(
+        [1, 0.5, 1, 0.5], 0.01
+    )
+    assert not listing.partial_labels(sentences[-1]).evidence.any()
 
 
 @pytest.mark.parametrize("syntax", ["none", "joint"])
@@ -89,7 +91,7 @@ def test_unlisted_predicates_are_found_and_other_words_are_not(complete, tmp_pat
         replace(s, partial=True, frames=s.frames if k % 3 == 0 else ())
         for k, s in enumerate(TRAIN[complete:])
     ]
-    assert Marking.of(TRAIN[:complete] + sparse).learns_marks == (not complete)
+    assert PredicatePropensity.of(TRAIN[:complete] + sparse).learns_marks == (not complete)
     trained(TRAIN[:complete] + sparse, epochs=1).save(tmp_path / "model")
     found = whodid.load(tmp_path / "model").label(TEST, predicates="find")
     right = [

@@ -7,7 +7,7 @@ import pytest
 import toy
 from gradients import check_gradient, random_weights
 
-from whodid.families.templates.boundaries import _Arguments, edges_objective, train_edges
+from whodid.families.templates.boundaries import _Arguments, boundary_objective, train_boundaries
 from whodid.families.templates.scorer import TemplateScorer
 from whodid.families.templates.training import LabelledExamples
 from whodid.inference.roles import loss_and_gradient, softmax
@@ -49,7 +49,7 @@ def test_role_model(factors, partial, miss_cost, rng):
     def loss():
         potentials = scorer.potentials(weights, labelled.examples, batch)[0]
         potentials.role[gold > 0, 0] += miss_cost
-        return loss_and_gradient(potentials, gold, labelled.gaps(batch))[0]
+        return loss_and_gradient(potentials, gold, labelled.partial_labels(batch))[0]
 
     check_gradient(
         weights, loss, labelled.problem(scorer, miss_cost).gradients(weights, batch, Dropout()), rng
@@ -59,12 +59,12 @@ def test_role_model(factors, partial, miss_cost, rng):
 def test_span_edges(rng):
     with Workers(1) as workers:
         model = replace(
-            train_edges(SENTENCES, LEXICON, LAYERS, 0, workers), weights=random_weights(rng)
+            train_boundaries(SENTENCES, LEXICON, LAYERS, 0, workers), weights=random_weights(rng)
         )
     corpus, arguments = model.featurizer.encode(SENTENCES), _Arguments.of(SENTENCES, model.roles)
-    gradients = edges_objective(model, corpus, arguments)[1]
+    gradients = boundary_objective(model, corpus, arguments)[1]
     check_gradient(
-        model.weights, lambda: edges_objective(model, corpus, arguments)[0], gradients, rng
+        model.weights, lambda: boundary_objective(model, corpus, arguments)[0], gradients, rng
     )
 
 

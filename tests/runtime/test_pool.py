@@ -8,7 +8,7 @@ import pytest
 
 from whodid.core.errors import WhodidError
 from whodid.runtime import parallel as pool
-from whodid.runtime.parallel import spread
+from whodid.runtime.parallel import parallel_map
 
 # Processes must be able to import their work, so it runs as a program of its own.
 PROGRAM = """
@@ -48,7 +48,7 @@ def test_a_job_that_always_kills_is_given_up(tmp_path):
 
 def test_only_a_few_jobs_are_taken_ahead():
     jobs = count()
-    assert list(islice(spread(abs, jobs, 2), 10)) == list(range(10))
+    assert list(islice(parallel_map(abs, jobs, 2), 10)) == list(range(10))
     assert next(jobs) <= 15
 
 
@@ -57,7 +57,7 @@ def test_results_come_before_a_later_failure_to_make_a_job():
         yield from (1, 2)
         raise WhodidError("broken", "Mend it")
 
-    results = spread(abs, jobs(), 2)
+    results = parallel_map(abs, jobs(), 2)
     assert [next(results), next(results)] == [1, 2]
     with pytest.raises(WhodidError, match="broken"):
         next(results)
@@ -73,5 +73,5 @@ def test_windows_gets_no_more_processes_than_it_can_wait_for(monkeypatch):
 
     monkeypatch.setattr(pool, "sys", SimpleNamespace(platform="win32"))
     monkeypatch.setattr(pool, "ProcessPoolExecutor", executor)
-    assert list(spread(abs, [-1, -2], 128, are_long=True)) == [1, 2]
+    assert list(parallel_map(abs, [-1, -2], 128, are_long=True)) == [1, 2]
     assert asked == [61]

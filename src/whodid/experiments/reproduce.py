@@ -13,7 +13,7 @@ from whodid.experiments.runs import Result, Run, perform
 from whodid.formats import read
 from whodid.learn.clusters import ClusteredWord, cluster, read_paths, write_paths
 from whodid.runtime.files import read_lines, write_text
-from whodid.runtime.parallel import spread
+from whodid.runtime.parallel import parallel_map
 from whodid.runtime.paths import cannot_write
 from whodid.runtime.resuming import digest_of_files
 
@@ -66,7 +66,7 @@ def reproduce(studies: Sequence[Study], folder: Path, cores: int) -> Results:
     shelves = {study.name: _Shelf(study, folder) for study in studies}
     lacking = [study for study in studies if not shelves[study.name].clusters.exists()]
     for study, words in zip(
-        lacking, spread(_clustered, lacking, cores, are_long=True), strict=True
+        lacking, parallel_map(_clustered, lacking, cores, are_long=True), strict=True
     ):
         write_paths(words, shelves[study.name].clusters)
         logger.info("%s: clustered %s words.", study.name, f"{len(words):,}")
@@ -80,7 +80,7 @@ def reproduce(studies: Sequence[Study], folder: Path, cores: int) -> Results:
         for _, at, seed in turns
         for run in shelves[studies[at].name].runs(seed, clusters[studies[at].name])
     ]
-    done = zip(runs, spread(perform, runs, cores, are_long=True), strict=True)
+    done = zip(runs, parallel_map(perform, runs, cores, are_long=True), strict=True)
     for number, (run, results) in enumerate(done, 1):
         for setting, result in zip(run.settings, results, strict=True):
             with write_text(file := shelves[run.study.name].file(setting, run.seed)) as stream:

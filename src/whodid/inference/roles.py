@@ -31,7 +31,7 @@ class Potentials(NamedTuple):
     tree: LatentTree | None = None
 
 
-class Gaps(NamedTuple):
+class PartialLabels(NamedTuple):
     """The pairs whose gold label is unknown, and so is summed over."""
 
     pairs: Ints
@@ -86,7 +86,9 @@ def marginals(potentials: Potentials) -> tuple[float, Potentials]:
 
 
 def loss_and_gradient(
-    potentials: Potentials, gold: Ints | Callable[[Scores], Ints], gaps: Gaps | None = None
+    potentials: Potentials,
+    gold: Ints | Callable[[Scores], Ints],
+    partial_labels: PartialLabels | None = None,
 ) -> tuple[float, Potentials]:
     """The negative log probability of each pair's gold label, with the tree summed out.
 
@@ -98,10 +100,10 @@ def loss_and_gradient(
     at_gold = np.arange(len(role)), gold(gradient.role) if callable(gold) else gold
     # The numerator is the same model with one label left to each pair.
     off, bonus = role[at_gold], np.zeros(0) if tree is None else tree.link[at_gold]
-    unknown = np.zeros(0, np.int64) if gaps is None else gaps.pairs
-    if gaps is not None and len(unknown):
+    unknown = np.zeros(0, np.int64) if partial_labels is None else partial_labels.pairs
+    if partial_labels is not None and len(unknown):
         # An unknown pair's one label stands for their sum, with its arc and without.
-        possible = role[unknown] + gaps.evidence
+        possible = role[unknown] + partial_labels.evidence
         unlinked, off[unknown] = softmax(possible)
         if tree is not None:
             linked, on = softmax(possible + tree.link[unknown])

@@ -38,7 +38,7 @@ class AdaGrad:
     patience: int = 2  # epochs without gain on the held-out sentences before stopping
     batch_size: int = 24
     rate: float = 0.05
-    floor: float = 0.1  # added to the squared slopes, so that a first small slope is a small step
+    epsilon: float = 0.1  # added to the squared slopes, so that a first small slope is a small step
     l2: float = 0.1  # the objective adds l2 / 2 * |w|^2 to the whole corpus's loss
     dropout: float = 0.0  # share of features hidden in each step
     seed: int = 0
@@ -121,14 +121,14 @@ class Optimizer:
     def _update(self, gradients: list[Gradient], share: Share) -> None:
         for gradient in gradients:
             sparse.accumulate(self._state, self._weights.bits, gradient, share)
-        rate, floor = self._settings.rate, self._settings.floor
-        sparse.descend(self._weights.vector, self._state, share.touched, rate, floor)
+        rate, epsilon = self._settings.rate, self._settings.epsilon
+        sparse.descend(self._weights.vector, self._state, share.touched, rate, epsilon)
 
     def _sweep(self, share_of_corpus: float) -> None:
         self._sweeps += 1
         decay = self._settings.rate * self._settings.l2 * share_of_corpus
         # The k-th sweep counts in proportion to k * (k + 1), so the poor early weights fade.
-        settings = decay, self._settings.floor, 3 / (self._sweeps + 2)
+        settings = decay, self._settings.epsilon, 3 / (self._sweeps + 2)
         shard = len(self._state) >> SHARD_BITS
 
         def sweep(share: Share) -> None:

@@ -10,7 +10,7 @@ from whodid.learn.features.extraction import Pairs, joined
 from whodid.learn.features.featurizer import Features
 from whodid.learn.features.program import hash_text
 from whodid.learn.sparse import Gradient
-from whodid.learn.weights import NEGLIGIBLE_SLOPE, Weights, gradient_of
+from whodid.learn.weights import NEGLIGIBLE_GRADIENT, Weights, gradient_of
 
 
 @cache
@@ -41,7 +41,7 @@ def chain_loss(
     *,
     width: int,
     kept: float = 1.0,
-    least: float = NEGLIGIBLE_SLOPE,
+    least: float = NEGLIGIBLE_GRADIENT,
 ) -> tuple[float, list[Gradient]]:
     """The negative log likelihood of `gold`, the labels of chains laid end to end; its gradient.
 
@@ -49,15 +49,15 @@ def chain_loss(
     scaled by it, to count here as they will in the finished weights.
     """
     emission, transition = weights.score(features, width), transitions(weights, width) * kept
-    totals, own_slopes, step_slopes = chain_marginals(emission, transition, lengths)
+    totals, label_gradients, step_gradients = chain_marginals(emission, transition, lengths)
     places, edges = np.arange(len(gold)), bounds(lengths)
     before, after = np.insert(gold, edges[:-1], width), np.insert(gold, edges[1:], width)
-    own_slopes[places, gold] -= 1
+    label_gradients[places, gold] -= 1
     chains = np.repeat(np.arange(len(lengths)), lengths + 1)
-    np.subtract.at(step_slopes, (chains, before, after), 1)
+    np.subtract.at(step_gradients, (chains, before, after), 1)
     loss = totals.sum() - emission[places, gold].sum() - transition[before, after].sum()
     steps = _transition_features(width + 1, len(lengths))
     return float(loss), [
-        gradient_of(features, own_slopes, least),
-        gradient_of(steps, step_slopes.reshape(-1, width + 1) * kept, least),
+        gradient_of(features, label_gradients, least),
+        gradient_of(steps, step_gradients.reshape(-1, width + 1) * kept, least),
     ]

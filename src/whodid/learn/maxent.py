@@ -20,11 +20,11 @@ from whodid.learn.features.featurizer import Dropout, Features, Featurizer
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.features.program import hash_text
 from whodid.learn.sparse import Gradient
-from whodid.learn.weights import Weights, gradient_of, room_for
+from whodid.learn.weights import Weights, gradient_of, hash_size
 from whodid.runtime.threads import Workers
 
 MOST_OPTIONS = 128  # of one key; rarer ones are never chosen
-_ROOM = 3000
+_HASH_SIZE = 3000
 
 
 class Questions(NamedTuple):
@@ -37,7 +37,7 @@ class Questions(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Chooser:
+class MaxentClassifier:
     featurizer: Featurizer  # with one kind of factor
     options: dict[str, tuple[str, ...]]
     weights: Weights
@@ -90,36 +90,36 @@ class Chooser:
         return cls(featurizer, options, Weights.restore(stored["weights"]))
 
 
-def train_chooser(
+def train_maxent(
     featurizer: Featurizer,
     asked: Questions,
     answers: Sequence[str],
     settings: AdaGrad,
     workers: Workers,
-) -> Chooser:
+) -> MaxentClassifier:
     ranked: dict[str, list[str]] = {}
     for (key, answer), _ in Counter(zip(asked.keys, answers, strict=True)).most_common():
         ranked.setdefault(key, []).append(answer)
     options = {key: tuple(own[:MOST_OPTIONS]) for key, own in ranked.items()}
-    chooser = Chooser(featurizer, options, Weights.zeros(0))
+    classifier = MaxentClassifier(featurizer, options, Weights.zeros(0))
     label_of = {(key, option): k for key, own in options.items() for k, option in enumerate(own)}
     gold = np.array([label_of.get(pair, -1) for pair in zip(asked.keys, answers, strict=True)])
-    salts, counts = chooser._keyed(asked.keys)
+    salts, counts = classifier._keyed(asked.keys)
     open_questions = np.flatnonzero((counts > 1) & (gold >= 0))
 
     def gradients(weights: Weights, examples: Ints, dropout: Dropout) -> list[Gradient]:
         rows = open_questions[examples]
         batch = asked._replace(p=asked.p[rows], a=asked.a[rows])
-        current = replace(chooser, weights=weights)
+        current = replace(classifier, weights=weights)
         features, scores = current._scored(batch, salts[rows], counts[rows], dropout)
         # A sum's rounding follows its length, which must not follow the batch's widest key.
         padded = np.full((len(rows), counts.max()), -np.inf, np.float32)
         padded[:, : scores.shape[1]] = scores
-        slopes = softmax(padded)[0]
-        slopes[np.arange(len(rows)), gold[rows]] -= 1
-        return [gradient_of(features, slopes)]
+        score_gradients = softmax(padded)[0]
+        score_gradients[np.arange(len(rows)), gold[rows]] -= 1
+        return [gradient_of(features, score_gradients)]
 
     (factor,) = featurizer.templates
-    wanted = room_for(len(open_questions), _ROOM)
+    wanted = hash_size(len(open_questions), _HASH_SIZE)
     problem = Problem(factor, np.ones(len(open_questions), np.int64), gradients, wanted)
-    return replace(chooser, weights=fit(problem, settings, workers)[0])
+    return replace(classifier, weights=fit(problem, settings, workers)[0])

@@ -24,7 +24,7 @@ from whodid.runtime.kernel import inner_kernel, kernel
 SHARD_BITS = 4
 SHARD_MARGIN = 512  # room for the longest run that starts in a shard's last place
 QUANTUM = 2.0**-11
-SLOPE_QUANTUM = 2.0**-14
+GRADIENT_QUANTUM = 2.0**-14
 _LANES = 16
 _QUEUE = 4096
 _SCALARS_AHEAD, _RUNS_AHEAD = 128, 32
@@ -35,7 +35,7 @@ Sums = NDArray[np.int32]
 
 # The columns of `state`, side by side so that an update touches one cache line.
 STATE_COLUMNS = 4
-_SLOPE, _SQUARED_SLOPES, _WEIGHT, AVERAGE = range(STATE_COLUMNS)
+_GRADIENT, _SQUARED_GRADIENTS, _WEIGHT, AVERAGE = range(STATE_COLUMNS)
 
 
 class Rows(NamedTuple):
@@ -52,9 +52,9 @@ class Gradient(NamedTuple):
 
     hashes: Hashes
     bounds: Ints
-    slope_bounds: Ints
+    gradient_bounds: Ints
     labels: Indices
-    slopes: Floats
+    score_gradients: Floats
 
 
 def _instruction(
@@ -171,24 +171,24 @@ def score(weights: Quanta, bits: int, rows: Rows, width: int) -> Floats:
 
 
 @inner_kernel
-def _keep_steep(slopes: Floats, least: np.float32, row: int, gradient: Gradient) -> None:
-    size, steep = gradient.slope_bounds[row], False
-    for slope in slopes:
+def _keep_steep(score_gradients: Floats, least: np.float32, row: int, gradient: Gradient) -> None:
+    size, steep = gradient.gradient_bounds[row], False
+    for slope in score_gradients:
         steep |= abs(slope) > least
-    for label in range(len(slopes) if steep else 0):
-        gradient.labels[size], gradient.slopes[size] = label, slopes[label]
-        size += abs(slopes[label]) > least
-    gradient.slope_bounds[row + 1] = size
+    for label in range(len(score_gradients) if steep else 0):
+        gradient.labels[size], gradient.score_gradients[size] = label, score_gradients[label]
+        size += abs(score_gradients[label]) > least
+    gradient.gradient_bounds[row + 1] = size
 
 
 @inner_kernel
 def _sparsify(
-    rows: Rows, slopes: Floats, least: np.float32, words: Floats, gradient: Gradient
+    rows: Rows, score_gradients: Floats, least: np.float32, words: Floats, gradient: Gradient
 ) -> None:
     pair = 0
     for p in range(len(rows.start)):
         for a in range(rows.start[p], rows.start[p] + rows.size[p]):
-            of_p, of_a, own = words[p], words[len(rows.start) + a], slopes[pair]
+            of_p, of_a, own = words[p], words[len(rows.start) + a], score_gradients[pair]
             for label in range(len(own)):
                 of_p[label] += own[label]
             for label in range(len(own)):
@@ -196,14 +196,17 @@ def _sparsify(
             pair += 1
     for row in range(len(rows.bounds) - 1):
         _keep_steep(
-            words[row] if row < len(words) else slopes[row - len(words)], least, row, gradient
+            words[row] if row < len(words) else score_gradients[row - len(words)],
+            least,
+            row,
+            gradient,
         )
 
 
 @kernel
-def sparse_gradient(rows: Rows, slopes: Floats, least: float) -> Gradient:
+def sparse_gradient(rows: Rows, score_gradients: Floats, least: float) -> Gradient:
     """From the loss's slope in each [pair, label] score, ignoring those within `least` of zero."""
-    count, width = len(rows.bounds) - 1, slopes.shape[1]
+    count, width = len(rows.bounds) - 1, score_gradients.shape[1]
     gradient = Gradient(
         rows.hashes,
         rows.bounds,
@@ -211,8 +214,8 @@ def sparse_gradient(rows: Rows, slopes: Floats, least: float) -> Gradient:
         np.empty(count * width + 1, np.uint32),
         np.empty(count * width + 1, np.float32),
     )
-    words = np.zeros((count - len(slopes), width), np.float32)
-    _sparsify(rows, slopes, np.float32(least), words, gradient)
+    words = np.zeros((count - len(score_gradients), width), np.float32)
+    _sparsify(rows, score_gradients, np.float32(least), words, gradient)
     return gradient
 
 
@@ -225,7 +228,7 @@ class Share(NamedTuple):
 
 
 @inner_kernel
-def _add_slopes(sums: Sums, queue: Sums, size: int, touched: Indices) -> None:
+def _add_gradients(sums: Sums, queue: Sums, size: int, touched: Indices) -> None:
     """Whole numbers add up alike in any order. A sum's lowest bit marks its weight as touched."""
     count = np.uint64(touched[-1])
     for k in range(size):
@@ -243,7 +246,7 @@ def _accumulate(sums: Sums, bits: int, gradient: Gradient, share: Share, queue: 
     """Queue (weight, slope) first, so that the loop which waits on memory can look ahead."""
     own, queued = queue[2], 0
     for row in range(len(gradient.bounds) - 1):
-        first, end = gradient.slope_bounds[row], gradient.slope_bounds[row + 1]
+        first, end = gradient.gradient_bounds[row], gradient.gradient_bounds[row + 1]
         if first == end:
             continue
         size = np.uint32(0)
@@ -253,15 +256,17 @@ def _accumulate(sums: Sums, bits: int, gradient: Gradient, share: Share, queue: 
             size = np.uint32(size + (np.uint32(shard - share.first_shard) < share.shards))
         for entry in range(first, end):
             label = gradient.labels[entry]
-            slope = np.int32(np.rint(gradient.slopes[entry] / np.float32(SLOPE_QUANTUM)))
+            slope = np.int32(
+                np.rint(gradient.score_gradients[entry] / np.float32(GRADIENT_QUANTUM))
+            )
             for k in range(size):
                 queue[0, np.uint64(queued + k)] = own[k] + label
                 queue[1, np.uint64(queued + k)] = slope
             queued += int(size)
             if queued >= _QUEUE:
-                _add_slopes(sums, queue, queued, share.touched)
+                _add_gradients(sums, queue, queued, share.touched)
                 queued = 0
-    _add_slopes(sums, queue, queued, share.touched)
+    _add_gradients(sums, queue, queued, share.touched)
 
 
 @kernel
@@ -271,7 +276,7 @@ def accumulate(state: Floats, bits: int, gradient: Gradient, share: Share) -> No
     for row in range(len(gradient.bounds) - 1):
         longest = max(longest, gradient.bounds[row + 1] - gradient.bounds[row])
     queue = np.empty((3, _QUEUE + longest + 1), np.int32)
-    _accumulate(state.view(np.int32).reshape(-1)[_SLOPE:], bits, gradient, share, queue)
+    _accumulate(state.view(np.int32).reshape(-1)[_GRADIENT:], bits, gradient, share, queue)
 
 
 @inner_kernel
@@ -288,7 +293,7 @@ def quantized(exact: Floats, scale: float) -> Quanta:
 
 
 @kernel
-def descend(weights: Quanta, state: Floats, touched: Indices, rate: float, floor: float) -> None:
+def descend(weights: Quanta, state: Floats, touched: Indices, rate: float, epsilon: float) -> None:
     """One AdaGrad step on the touched weights."""
     sums, cells, count = state.view(np.int32), state.reshape(-1), int(touched[-1])
     for k in range(count):
@@ -296,10 +301,10 @@ def descend(weights: Quanta, state: Floats, touched: Indices, rate: float, floor
         _prefetch((cells, ahead * STATE_COLUMNS))
         _prefetch((weights, ahead))
         weight = touched[k]
-        slope = np.float32(sums[weight, _SLOPE] >> 1) * np.float32(SLOPE_QUANTUM)
-        sums[weight, _SLOPE] = 0
-        state[weight, _SQUARED_SLOPES] += slope * slope
-        damping = np.sqrt(state[weight, _SQUARED_SLOPES] + np.float32(floor))
+        slope = np.float32(sums[weight, _GRADIENT] >> 1) * np.float32(GRADIENT_QUANTUM)
+        sums[weight, _GRADIENT] = 0
+        state[weight, _SQUARED_GRADIENTS] += slope * slope
+        damping = np.sqrt(state[weight, _SQUARED_GRADIENTS] + np.float32(epsilon))
         state[weight, _WEIGHT] -= np.float32(rate) * slope / damping
         weights[weight] = _quanta(state[weight, _WEIGHT])
     touched[-1] = 0
@@ -310,9 +315,9 @@ def shrink_and_average(
     weights: Quanta, state: Floats, settings: tuple[float, float, float]
 ) -> None:
     """Take L2's proximal step on every weight, then move the average toward the weights."""
-    decay, floor, pull = np.float32(settings[0]), np.float32(settings[1]), np.float32(settings[2])
+    decay, epsilon, pull = np.float32(settings[0]), np.float32(settings[1]), np.float32(settings[2])
     for weight in range(len(weights)):
-        damping = np.sqrt(state[weight, _SQUARED_SLOPES] + floor)
+        damping = np.sqrt(state[weight, _SQUARED_GRADIENTS] + epsilon)
         state[weight, _WEIGHT] *= damping / (damping + decay)
         state[weight, AVERAGE] += pull * (state[weight, _WEIGHT] - state[weight, AVERAGE])
         weights[weight] = _quanta(state[weight, _WEIGHT])

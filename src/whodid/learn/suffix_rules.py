@@ -15,7 +15,7 @@ def _rule(word: str, base: str) -> tuple[str, str]:
     return word[shared:], base[shared:]
 
 
-class Rewriter:
+class SuffixLemmatizer:
     """A seen word gets its commonest base. Any other is rewritten as its likes were."""
 
     def __init__(self, bases: dict[str, str]) -> None:

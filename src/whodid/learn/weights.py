@@ -16,10 +16,10 @@ _FEWEST_BITS, _MOST_BITS = 14, 24
 
 # Once a model has learnt a little, nine slopes in ten are smaller, and skipping them is most of
 # the speed of an update.
-NEGLIGIBLE_SLOPE = 0.02
+NEGLIGIBLE_GRADIENT = 0.02
 
 
-def room_for(examples: int, generosity: int) -> int:
+def hash_size(examples: int, generosity: int) -> int:
     """How many weights to ask for. A small corpus gets more for its size: most features of new
     text are then unseen, and are harmless only if they land on weights that are still zero."""
     return int(generosity * examples**0.5)
@@ -64,10 +64,14 @@ class Weights:
         return cls(vector, int(bits))
 
 
-def gradient_of(features: Features, slopes: Scores, least: float = NEGLIGIBLE_SLOPE) -> Gradient:
+def gradient_of(
+    features: Features, score_gradients: Scores, least: float = NEGLIGIBLE_GRADIENT
+) -> Gradient:
     """The weights' gradient, given the loss's slope in each score that `Weights.score` gave."""
     pairs = len(features.bounds) - 1 - len(features.pairs.p) - len(features.pairs.a)
-    if len(slopes) != pairs:
+    if len(score_gradients) != pairs:
         raise ValueError("the slopes do not fit the features")
-    table = np.ascontiguousarray(slopes if slopes.ndim == 2 else slopes[:, None], np.float32)
+    table = np.ascontiguousarray(
+        score_gradients if score_gradients.ndim == 2 else score_gradients[:, None], np.float32
+    )
     return sparse.sparse_gradient(_rows(features), table, least)

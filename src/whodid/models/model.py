@@ -19,9 +19,9 @@ from whodid.learn.features.lexicon import Lexicon
 from whodid.models.inputs import Input, sentences_of
 from whodid.models.language import judged
 from whodid.models.spans import SPANS, with_tree_spans
-from whodid.roles.joint_labels import SharedRoles
+from whodid.roles.joint_labels import JointLabels
 from whodid.roles.layers import batches, require_layers, require_words
-from whodid.roles.stages import KINDS, Belief, RoleStage, Stage
+from whodid.roles.stages import KINDS, RoleMarginals, RoleStage, Stage
 from whodid.runtime.paths import FilePath
 from whodid.runtime.storage import FAULTS, damaged, load_folder, save_folder
 from whodid.runtime.threads import Workers, thread_count
@@ -56,7 +56,7 @@ class Model:
     @property
     def roles(self) -> tuple[str, ...]:
         """The roles that it can give."""
-        joint = next((s for s in self.stages if isinstance(s, SharedRoles)), SharedRoles())
+        joint = next((s for s in self.stages if isinstance(s, JointLabels)), JointLabels())
         labels = self._role_stage.role_names
         return tuple(dict.fromkeys(role for label in labels for role in joint.roles_of(label)))
 
@@ -174,7 +174,7 @@ class Model:
 
     def role_marginals(
         self, given: Sequence[Sentence], predicates: str | None
-    ) -> list[list[Belief]]:
+    ) -> list[list[RoleMarginals]]:
         return self._role_stage.marginals(self._before_roles(given, predicates))
 
     def _label_batch(

@@ -14,7 +14,7 @@ from whodid.core.sentence import Sentence
 from whodid.families import recipe_for
 from whodid.models.model import Model, load
 from whodid.roles.descriptions import Descriptions
-from whodid.roles.joint_labels import SharedRoles, with_joint_labels
+from whodid.roles.joint_labels import JointLabels, with_joint_labels
 from whodid.roles.recipe import Recipe, Run, check_range, given
 from whodid.roles.rolesets import Rolesets
 from whodid.roles.training_data import Sentences, TrainingData, labelled_sentences
@@ -73,7 +73,7 @@ def train(
     check_range("seed", seed, 0, 2**32 - 1)
     start = () if from_model is None else load(from_model).stages
 
-    def prepared(source: Sentences, purpose: str) -> tuple[list[Sentence], SharedRoles]:
+    def prepared(source: Sentences, purpose: str) -> tuple[list[Sentence], JointLabels]:
         found = recipe.prepared(labelled_sentences(source, predicted_columns, purpose))
         return with_joint_labels(found, by_span=recipe.labels_spans)
 

@@ -7,7 +7,7 @@ import numpy as np
 from whodid.core.sentence import Sentence
 from whodid.roles.partial_labels import is_one_sided
 from whodid.roles.stages import Annotator
-from whodid.runtime.parallel import spread
+from whodid.runtime.parallel import parallel_map
 
 # In folds' worth of sentences. Holding out a longer document whole leaves too little to learn from.
 _LONGEST_DOCUMENT = 1.5
@@ -56,7 +56,7 @@ def jackknife(
         return train(others or sentences).annotate(own)
 
     filled = np.unique(assigned).tolist()
-    for fold, found in zip(filled, spread(predict, filled, are_long=True), strict=True):
+    for fold, found in zip(filled, parallel_map(predict, filled, are_long=True), strict=True):
         for index, sentence in zip(np.flatnonzero(assigned == fold), found, strict=True):
             annotated[index] = sentence
     return annotated

@@ -21,7 +21,7 @@ def _one_place(first: Argument, second: Argument, *, by_span: bool) -> bool:
 
 
 @dataclass(frozen=True)
-class SharedRoles(Stage):
+class JointLabels(Stage):
     """Gives an argument for each role of a joint label. They have its probability."""
 
     parts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -52,7 +52,7 @@ class SharedRoles(Stage):
 
 def with_joint_labels(
     sentences: Sequence[Sentence], *, by_span: bool
-) -> tuple[list[Sentence], SharedRoles]:
+) -> tuple[list[Sentence], JointLabels]:
     """The sentences with one argument on each head, or on each span; and the way back."""
     parts: dict[str, tuple[str, ...]] = {}
 
@@ -80,4 +80,4 @@ def with_joint_labels(
     for sentence in sentences:
         frames = sentence.frames and tuple(map(joined, sentence.frames))
         found.append(sentence if frames == sentence.frames else replace(sentence, frames=frames))
-    return found, SharedRoles(parts)
+    return found, JointLabels(parts)

@@ -16,7 +16,7 @@ import numpy as np
 from whodid.core.arrays import Bools, Floats
 from whodid.core.sentence import Frame, Sentence
 from whodid.inference.constraints import is_core_role
-from whodid.inference.roles import Gaps
+from whodid.inference.roles import PartialLabels
 from whodid.roles.decoder import RoleDecoder
 
 logger = logging.getLogger(__name__)
@@ -65,7 +65,7 @@ def two_sided_only(sentences: Iterable[Sentence]) -> list[Sentence]:
 
 
 @dataclass(frozen=True)
-class Listing:
+class LabelPropensity:
     """How a corpus's partial frames bear on the labels of their unknown words."""
 
     label_of: dict[str, int]
@@ -88,7 +88,7 @@ class Listing:
         unique = frozenset(filter(is_core_role, decoder.roles if decoder.unique else ()))
         return cls(decoder.label_of, unique, unlisted)
 
-    def gaps(self, sentence: Sentence) -> Gaps:
+    def partial_labels(self, sentence: Sentence) -> PartialLabels:
         length, parts = len(sentence.words), []
         for k, frame in enumerate(sentence.frames or ()):
             if frame.partial:
@@ -98,7 +98,7 @@ class Listing:
                 evidence[[self.label_of[role] for role in taken]] = -np.inf
                 parts.append((k * length + words, np.tile(evidence, (len(words), 1))))
         nothing = np.zeros(0, np.int64), np.zeros((0, len(self.unlisted)), np.float32)
-        return Gaps(*map(np.concatenate, zip(nothing, *parts, strict=True)))
+        return PartialLabels(*map(np.concatenate, zip(nothing, *parts, strict=True)))
 
 
 def _each_a_frame(frames: Sequence[Frame], roles: Sequence[str]) -> Floats:
@@ -106,7 +106,7 @@ def _each_a_frame(frames: Sequence[Frame], roles: Sequence[str]) -> Floats:
     return np.array([counts[role] / len(frames) for role in roles], np.float32)
 
 
-class Marking(NamedTuple):
+class PredicatePropensity(NamedTuple):
     """How a predicate finder learns from partial sentences.
 
     Their marks are extra positives, which multiply every word's odds by a known factor. With too
@@ -133,7 +133,7 @@ class Marking(NamedTuple):
         return self.learns_marks or not sentence.partial
 
 
-def warn_of_gaps(sentences: Sequence[Sentence]) -> None:
+def warn_of_partial_labels(sentences: Sequence[Sentence]) -> None:
     """Say where training must lean on an assumption, for want of complete annotation."""
     frames = [(f, len(s.words)) for s in sentences for f in s.frames or () if not is_blank(f)]
     one_sided = sum(is_one_sided(*frame) for frame in frames)
@@ -144,10 +144,10 @@ def warn_of_gaps(sentences: Sequence[Sentence]) -> None:
             "frames, or give 'no_role'.",
             *(one_sided, _ARGUMENTS_A_FRAME, _FEWEST_FRAMES),
         )
-    if (marking := Marking.of(sentences)).learns_marks:
+    if (propensity := PredicatePropensity.of(sentences)).learns_marks:
         logger.warning(
             "Too few sentences list all their predicates to show what is not one, so the predicate "
             "finder assumes that a random %.0f%% of them are listed. Complete more sentences, or "
             "label with --predicates given.",
-            200 * marking.threshold,
+            200 * propensity.threshold,
         )

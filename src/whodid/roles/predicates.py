@@ -19,12 +19,12 @@ from whodid.learn.features.corpus import Corpus
 from whodid.learn.features.featurizer import Featurizer
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.features.template_files import built_in
-from whodid.learn.maxent import Chooser, Questions, train_chooser
-from whodid.roles.partial_labels import Marking
+from whodid.learn.maxent import MaxentClassifier, Questions, train_maxent
+from whodid.roles.partial_labels import PredicatePropensity
 from whodid.roles.stages import Stage
 from whodid.runtime.threads import Workers
 
-_SETTINGS = AdaGrad(batch_size=1024, rate=0.15, floor=0.1, l2=0.3, dropout=0.2)
+_SETTINGS = AdaGrad(batch_size=1024, rate=0.15, epsilon=0.1, l2=0.3, dropout=0.2)
 _WORDS_TO_SEE = 400_000
 _FEWEST_EPOCHS, _MOST_EPOCHS = 2, 20
 _EVEN = 0.5
@@ -46,9 +46,9 @@ def _only(asked: Questions, words: Ints) -> Questions:
     return Questions(asked.corpus, asked.p[words], asked.a[words], [""] * len(words))
 
 
-def _says_yes(chooser: Chooser, asked: Questions, threshold: float = _EVEN) -> Bools:
-    is_yes = np.array(chooser.options[""]) == "yes"
-    chance: Doubles = softmax(chooser.scores(asked).astype(np.float64))[0] @ is_yes
+def _says_yes(classifier: MaxentClassifier, asked: Questions, threshold: float = _EVEN) -> Bools:
+    is_yes = np.array(classifier.options[""]) == "yes"
+    chance: Doubles = softmax(classifier.scores(asked).astype(np.float64))[0] @ is_yes
     return chance >= threshold if is_yes[0] else chance > threshold  # a tie goes to the commoner
 
 
@@ -56,8 +56,10 @@ def _says_yes(chooser: Chooser, asked: Questions, threshold: float = _EVEN) -> B
 class PredicateFinder(Stage):
     """Marks the predicates of each sentence whose `frames` is None, and leaves the others be."""
 
-    predicates: Chooser
-    verbs: Chooser | None  # which predicates are verbs, if the training data had tags to tell
+    predicates: MaxentClassifier
+    verbs: (
+        MaxentClassifier | None
+    )  # which predicates are verbs, if the training data had tags to tell
     verbs_only: bool = False
     threshold: float = _EVEN
     signs: frozenset[str] | None = None  # the signs that may be predicates; None for any
@@ -102,11 +104,11 @@ class PredicateFinder(Stage):
 
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
-        predicates = Chooser.restore(stored["predicates"], lexicon, "predicates")
-        verbs = stored["verbs"] and Chooser.restore(stored["verbs"], lexicon, "predicates")
+        predicates = MaxentClassifier.restore(stored["predicates"], lexicon, "predicates")
+        verbs = stored["verbs"] and MaxentClassifier.restore(stored["verbs"], lexicon, "predicates")
         if verbs and verbs.featurizer.templates != predicates.featurizer.templates:
             raise ValueError("its predicates and verbs read different templates")
-        if any(chooser and "" not in chooser.options for chooser in (predicates, verbs)):
+        if any(classifier and "" not in classifier.options for classifier in (predicates, verbs)):
             raise ValueError("its predicate finder has no answers")
         signs = None if stored.get("signs") is None else frozenset(checked_strings(stored["signs"]))
         return cls(predicates, verbs, threshold=float(stored.get("threshold", _EVEN)), signs=signs)
@@ -124,8 +126,8 @@ def train_predicates(
     featurizer = Featurizer({"predicates": templates}, lexicon, layers)
     asked = _every_word(featurizer.encode(sentences))
     answers, tagged, verbs = ["no"] * len(asked.p), [], []
-    marking = Marking.of(sentences)
-    known = np.repeat(list(map(marking.teaches_unmarked, sentences)), asked.corpus.lengths)
+    propensity = PredicatePropensity.of(sentences)
+    known = np.repeat(list(map(propensity.teaches_unmarked, sentences)), asked.corpus.lengths)
     for sentence, first in zip(sentences, bounds(asked.corpus.lengths).tolist(), strict=False):
         for frame in sentence.frames or ():
             answers[first + frame.predicate.index] = "yes"
@@ -136,14 +138,14 @@ def train_predicates(
     answers = list(compress(answers, known))
     epochs = min(max(_WORDS_TO_SEE // len(answers), _FEWEST_EPOCHS), _MOST_EPOCHS)
     settings = replace(_SETTINGS, epochs=epochs, seed=seed)
-    is_noisy = marking.learns_marks and len(answers) >= _FEWEST_WORDS
+    is_noisy = propensity.learns_marks and len(answers) >= _FEWEST_WORDS
     finding = replace(settings, l2=_L2_FOR_MARKS) if is_noisy else settings
     taught = _only(asked, np.flatnonzero(known))
-    chooser = train_chooser(featurizer, taught, answers, finding, workers)
+    classifier = train_maxent(featurizer, taught, answers, finding, workers)
     marked = {s.words[frame.predicate.index] for s in sentences for frame in s.frames or ()}
     signs = frozenset(filter(_is_sign, marked))
-    finder = PredicateFinder(chooser, None, threshold=marking.threshold, signs=signs)
+    finder = PredicateFinder(classifier, None, threshold=propensity.threshold, signs=signs)
     if "yes" not in verbs:
         return finder
     asked = _only(asked, np.array(tagged))
-    return replace(finder, verbs=train_chooser(featurizer, asked, verbs, settings, workers))
+    return replace(finder, verbs=train_maxent(featurizer, asked, verbs, settings, workers))

@@ -17,7 +17,7 @@ from whodid.learn.clusters import cluster, read_paths
 from whodid.learn.features.lexicon import Lexicon
 from whodid.roles.stages import Stage
 from whodid.roles.training_data import TrainingData
-from whodid.runtime.checkpoints import remembered
+from whodid.runtime.checkpoints import checkpointed
 from whodid.runtime.paths import FilePath
 
 Names = str | Iterable[str]
@@ -101,7 +101,7 @@ class FeatureRecipe(Recipe):
             found = cluster(raw_text, (s.words for s in sentences), threads=run.threads)
             return [np.array(json.dumps({line.word: line.path for line in found}))]
 
-        return dict(json.loads(str(*remembered(as_json, "clusters"))))
+        return dict(json.loads(str(*checkpointed(as_json, "clusters"))))
 
 
 def given(**options: Any) -> dict[str, Any]:

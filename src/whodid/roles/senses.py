@@ -13,8 +13,8 @@ from whodid.core.stored import Stored, checked_strings
 from whodid.learn.adagrad import AdaGrad
 from whodid.learn.features.featurizer import Featurizer
 from whodid.learn.features.lexicon import Lexicon
-from whodid.learn.maxent import Chooser, Questions, train_chooser
-from whodid.learn.suffix_rules import Rewriter
+from whodid.learn.maxent import MaxentClassifier, Questions, train_maxent
+from whodid.learn.suffix_rules import SuffixLemmatizer
 from whodid.roles.layout import Layout
 from whodid.roles.stages import Stage
 from whodid.runtime.threads import Workers
@@ -48,8 +48,8 @@ def _questions(featurizer: Featurizer, sentences: Sequence[Sentence], keys: list
 class SenseModel(Stage):
     """A model that reads no lemmas guesses them from the stems of the training senses."""
 
-    chooser: Chooser
-    lemmas: Rewriter
+    classifier: MaxentClassifier
+    lemmas: SuffixLemmatizer
     usual_ending: str  # what follows a lemma that training never saw
 
     kind = "senses"
@@ -57,21 +57,21 @@ class SenseModel(Stage):
 
     @property
     def _reads_lemmas(self) -> bool:
-        return "lemma" in self.chooser.featurizer.layers
+        return "lemma" in self.classifier.featurizer.layers
 
     @cached_property
     def _seen(self) -> frozenset[str]:
-        return frozenset(sense for own in self.chooser.options.values() for sense in own)
+        return frozenset(sense for own in self.classifier.options.values() for sense in own)
 
     @property
     def requires(self) -> frozenset[str]:
-        featurizer = self.chooser.featurizer
+        featurizer = self.classifier.featurizer
         return featurizer.requires | (featurizer.layers & {"lemma"}) | {"predicates"}
 
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         bases = _bases(sentences, self._reads_lemmas)
         keys = bases if self._reads_lemmas else [self.lemmas.base(base) for base in bases]
-        senses = self.chooser.choose(_questions(self.chooser.featurizer, sentences, keys))
+        senses = self.classifier.choose(_questions(self.classifier.featurizer, sentences, keys))
         named = [sense or key + self.usual_ending for key, sense in zip(keys, senses, strict=True)]
         found = (
             {"lemma": key, "sense": sense, "guessed": sense not in self._seen}
@@ -92,17 +92,17 @@ class SenseModel(Stage):
 
     def store(self) -> Stored:
         return {
-            "chooser": self.chooser.store(),
+            "chooser": self.classifier.store(),
             "lemmas": list(self.lemmas.bases.items()),
             "usual_ending": self.usual_ending,
         }
 
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
-        chooser = Chooser.restore(stored["chooser"], lexicon, "sense")
+        classifier = MaxentClassifier.restore(stored["chooser"], lexicon, "sense")
         lemmas = dict(stored["lemmas"])
         checked_strings([*lemmas, *lemmas.values()])
-        return cls(chooser, Rewriter(lemmas), str(stored["usual_ending"]))
+        return cls(classifier, SuffixLemmatizer(lemmas), str(stored["usual_ending"]))
 
 
 def train_senses(
@@ -116,10 +116,12 @@ def train_senses(
     every_base = _bases(sentences, reads_lemmas)
     bases = [every_base[k] for k in known]
     stems = [_split(sense)[0] for sense in senses]
-    lemmas = Rewriter({} if reads_lemmas else Rewriter.commonest(zip(bases, stems, strict=True)))
+    lemmas = SuffixLemmatizer(
+        {} if reads_lemmas else SuffixLemmatizer.commonest(zip(bases, stems, strict=True))
+    )
     keys = bases if reads_lemmas else [lemmas.base(base) for base in bases]
     asked = _questions(featurizer, sentences, keys)
     asked = asked._replace(p=asked.p[known], a=asked.a[known])
-    chooser = train_chooser(featurizer, asked, senses, replace(SETTINGS, seed=seed), workers)
-    endings = Counter(_split(options[0])[1] for options in chooser.options.values())
-    return SenseModel(chooser, lemmas, endings.most_common(1)[0][0] if endings else "")
+    classifier = train_maxent(featurizer, asked, senses, replace(SETTINGS, seed=seed), workers)
+    endings = Counter(_split(options[0])[1] for options in classifier.options.values())
+    return SenseModel(classifier, lemmas, endings.most_common(1)[0][0] if endings else "")

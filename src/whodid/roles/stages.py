@@ -50,7 +50,7 @@ class Stage(Annotator):
         raise NotImplementedError
 
 
-class Belief(NamedTuple):
+class RoleMarginals(NamedTuple):
     """What a model makes of one predicate, before that is decoded into arguments."""
 
     predicate: int
@@ -66,7 +66,7 @@ class RoleStage(Stage):
         """The names of the labels from 1 on."""
         raise NotImplementedError
 
-    def marginals(self, sentences: Sequence[Sentence]) -> list[list[Belief]]:
+    def marginals(self, sentences: Sequence[Sentence]) -> list[list[RoleMarginals]]:
         """For each sentence, one a predicate."""
         raise NotImplementedError
 

@@ -68,7 +68,7 @@ class Checkpoint:
             self._due = start + _WORK_PER_SAVE * (time.monotonic() - start)
 
 
-def remembered(
+def checkpointed(
     compute: Callable[[], Sequence[NDArray[Any]]], *identity: object
 ) -> list[NDArray[Any]]:
     """The arrays of a step that is done whole or not at all."""

@@ -1,4 +1,4 @@
-"""Joining or starting a Dask cluster, through which `spread` then sends its jobs."""
+"""Joining or starting a Dask cluster, through which `parallel_map` then sends its jobs."""
 
 import logging
 import time

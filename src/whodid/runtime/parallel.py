@@ -47,7 +47,7 @@ class Pool(Protocol):
 cluster_pool: ContextVar[Callable[[Work], Pool] | None] = ContextVar("cluster_pool", default=None)
 
 
-def spread(
+def parallel_map(
     work: Callable[[Job], Result], jobs: Iterable[Job], cores: int = 1, *, are_long: bool = False
 ) -> Generator[Result, None, None]:
     """Lazily map over `jobs`, on the cluster if one is joined, else on this many cores.

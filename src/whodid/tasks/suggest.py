@@ -22,7 +22,7 @@ from whodid.roles.layers import batches, require_layers, require_words
 from whodid.runtime.paths import FilePath
 from whodid.runtime.progress import track
 from whodid.runtime.threads import Workers
-from whodid.tasks.uncertainty import Doubt, choose, doubt_of
+from whodid.tasks.uncertainty import Uncertainty, choose, uncertainty_of
 
 logger = logging.getLogger(__name__)
 
@@ -81,7 +81,7 @@ def suggest(
     require_words(pool)
     require_layers(pool, model.requires, "the model was trained to read")
 
-    chosen = [pool[k] for k in choose(_doubts(model, pool, threads), count)]
+    chosen = [pool[k] for k in choose(_uncertainties(model, pool, threads), count)]
     # Spans from a latent tree would be more to correct than to keep.
     spans = "auto" if "spans" in model.provides else "none"
     guessed = model.label(chosen, spans=spans, any_language=True, threads=threads)
@@ -153,16 +153,18 @@ def _with_predicates(sentence: Sentence, predicates: str | None) -> Sentence:
     return replace(sentence, frames=None, partial=False)
 
 
-def _doubts(model: Model, pool: Sequence[Sentence], threads: int | None) -> list[Doubt]:
-    groups, doubts = list(batches(pool)), []
+def _uncertainties(
+    model: Model, pool: Sequence[Sentence], threads: int | None
+) -> list[Uncertainty]:
+    groups, uncertainties = list(batches(pool)), []
     with Workers(threads) as workers:
         for first in track(range(0, len(groups), 2 * workers.count), "Weighing sentences"):
             jobs = groups[first : first + 2 * workers.count]
-            for found in workers.map(partial(_batch_doubts, model), jobs):
-                doubts += found
-    return doubts
+            for found in workers.map(partial(_batch_uncertainties, model), jobs):
+                uncertainties += found
+    return uncertainties
 
 
-def _batch_doubts(model: Model, batch: list[Sentence]) -> list[Doubt]:
+def _batch_uncertainties(model: Model, batch: list[Sentence]) -> list[Uncertainty]:
     found = model.role_marginals(batch, None)
-    return [doubt_of(sentence.words, own) for sentence, own in zip(batch, found, strict=True)]
+    return [uncertainty_of(sentence.words, own) for sentence, own in zip(batch, found, strict=True)]

@@ -14,13 +14,13 @@ from typing import NamedTuple
 import numpy as np
 
 from whodid.core.arrays import Scores
-from whodid.roles.stages import Belief
+from whodid.roles.stages import RoleMarginals
 
 _FARTHEST = 4  # words from the predicate; beyond it, distances are alike
 _LEAST_SHARE = 0.1  # of its frame's greatest doubt, for a word to have topics of its own
 
 
-class Doubt(NamedTuple):
+class Uncertainty(NamedTuple):
     """One sentence's."""
 
     amounts: dict[Hashable, float]  # by topic, for each predicate that it takes to label
@@ -37,40 +37,42 @@ def closeness(probability: Scores) -> Scores:
     return close
 
 
-def doubt_of(words: Sequence[str], beliefs: Sequence[Belief]) -> Doubt:
+def uncertainty_of(words: Sequence[str], beliefs: Sequence[RoleMarginals]) -> Uncertainty:
     amounts: dict[Hashable, float] = defaultdict(float)
     topics: list[Hashable] = []
     for predicate, heads, probability in beliefs:
         # Otherwise a long sentence wins by its many words that are probably no argument.
-        doubts = closeness(probability) / (math.sqrt(len(words)) * len(beliefs))
-        own: list[tuple[Hashable, float]] = [(words[predicate].lower(), float(doubts.sum()))]
-        for row in np.flatnonzero(doubts > _LEAST_SHARE * doubts.max(initial=0)).tolist():
+        uncertainties = closeness(probability) / (math.sqrt(len(words)) * len(beliefs))
+        own: list[tuple[Hashable, float]] = [(words[predicate].lower(), float(uncertainties.sum()))]
+        for row in np.flatnonzero(
+            uncertainties > _LEAST_SHARE * uncertainties.max(initial=0)
+        ).tolist():
             head, role = int(heads[row]), int(probability[row, 1:].argmax())
             distance = max(-_FARTHEST, min(head - predicate, _FARTHEST))
-            own.append(((words[head].lower(), distance < 0), float(doubts[row])))
-            own.append(((role, distance), float(doubts[row])))
+            own.append(((words[head].lower(), distance < 0), float(uncertainties[row])))
+            own.append(((role, distance), float(uncertainties[row])))
         for topic, amount in own:
             amounts[topic] += amount
         topics += {topic for topic, _ in own}
-    return Doubt(amounts, topics)
+    return Uncertainty(amounts, topics)
 
 
-def choose(doubts: Sequence[Doubt], count: int) -> list[int]:
+def choose(uncertainties: Sequence[Uncertainty], count: int) -> list[int]:
     """The indices of the best `count`, best first. A tie goes to the earlier."""
-    shared = Counter(topic for doubt in doubts for topic in doubt.topics)
+    shared = Counter(topic for uncertainty in uncertainties for topic in uncertainty.topics)
     covered: Counter[Hashable] = Counter()
 
     def ranked(index: int) -> tuple[float, int]:
-        amounts = doubts[index].amounts.items()
+        amounts = uncertainties[index].amounts.items()
         return -sum(x * math.sqrt(shared[k]) / (1 + covered[k]) for k, x in amounts), index
 
-    waiting = sorted(map(ranked, range(len(doubts))))
+    waiting = sorted(map(ranked, range(len(uncertainties))))
     chosen: list[int] = []
     while waiting and len(chosen) < count:
         stale = heapq.heappop(waiting)
         if (fresh := ranked(stale[1])) == stale:
             chosen.append(stale[1])
-            covered.update(doubts[stale[1]].amounts.keys())
+            covered.update(uncertainties[stale[1]].amounts.keys())
         else:
             heapq.heappush(waiting, fresh)
     return chosen

@@ -10,7 +10,7 @@ from toy_candidates import random_candidates
 from whodid import WhodidError
 from whodid.core.limits import MOST_LABELS
 from whodid.families.constituents.candidates import as_features
-from whodid.families.constituents.classifier import Lesson
+from whodid.families.constituents.classifier import TrainingSet
 from whodid.families.constituents.crf import Crf, train_crf
 from whodid.families.constituents.linear import OPTIMIZER, train_linear
 from whodid.learn.crf import chain_loss, transitions
@@ -57,18 +57,23 @@ def test_the_gradient_matches_finite_differences(kept, rng):
 
 def test_it_learns_an_order_that_no_feature_shows(rng):
     candidates, gold = random_candidates(rng, [3] * 200, values=1), np.tile([1, 0, 2], 200)
-    lesson, settings = Lesson(candidates, gold, WIDTH, 0, Workers(1)), replace(OPTIMIZER, dropout=0)
+    training_set, settings = (
+        TrainingSet(candidates, gold, WIDTH, 0, Workers(1)),
+        replace(OPTIMIZER, dropout=0),
+    )
 
     def accuracy(classifier):
         return np.mean(classifier.log_probabilities(candidates).argmax(1) == gold)
 
-    assert accuracy(Crf.restore(train_crf(lesson, settings).store())) == 1
-    assert accuracy(train_linear(lesson, settings=settings)) < 0.5
+    assert accuracy(Crf.restore(train_crf(training_set, settings).store())) == 1
+    assert accuracy(train_linear(training_set, settings=settings)) < 0.5
 
 
 def test_too_many_labels_are_refused(rng):
-    lesson = Lesson(random_candidates(rng, [1]), np.array([1]), MOST_LABELS, 0, Workers(1))
+    training_set = TrainingSet(
+        random_candidates(rng, [1]), np.array([1]), MOST_LABELS, 0, Workers(1)
+    )
     with pytest.raises(WhodidError, match="Use another classifier"):
-        train_crf(lesson, OPTIMIZER)
+        train_crf(training_set, OPTIMIZER)
     with pytest.raises(ValueError, match="labels"):
         Crf.restore(Crf(random_weights(rng), MOST_LABELS).store())

@@ -5,7 +5,7 @@ import pytest
 from toy_phrases import corpus, parsed
 
 import whodid
-from whodid.families.constituents.classifier import Lesson
+from whodid.families.constituents.classifier import TrainingSet
 from whodid.families.constituents.kernel_svm import (
     Examples,
     KernelSvm,
@@ -22,17 +22,19 @@ from whodid.runtime.threads import Workers
 
 
 @pytest.fixture(scope="module")
-def lesson():
+def training_set():
     sentences = corpus(150)
     labeller = whodid.train(sentences[:20], syntax="constituents", threads=1).stages[-1]
     candidates = labeller.features.candidates(sentences)
     gold = gold_labels(sentences, candidates, labeller.roles)
-    return Lesson(candidates, gold, len(labeller.roles) + 1, 0, Workers(1))
+    return TrainingSet(candidates, gold, len(labeller.roles) + 1, 0, Workers(1))
 
 
 @pytest.fixture(scope="module")
-def svm(lesson):
-    return train_kernel_svm(lesson, Similarity(False), Rounds(first_sample=20, most_examples=100))
+def svm(training_set):
+    return train_kernel_svm(
+        training_set, Similarity(False), Rounds(first_sample=20, most_examples=100)
+    )
 
 
 def subtree(text, predicate, span):
@@ -63,9 +65,9 @@ def test_a_deep_or_wide_tree_is_cut_to_its_ends():
 
 
 @pytest.mark.parametrize("partial", [False, True])
-def test_the_kernel_is_the_stated_sum(partial, lesson):
-    similarity, hashes = Similarity(partial), lesson.candidates.hashes
-    examples = Examples.of(lesson.candidates, similarity)
+def test_the_kernel_is_the_stated_sum(partial, training_set):
+    similarity, hashes = Similarity(partial), training_set.candidates.hashes
+    examples = Examples.of(training_set.candidates, similarity)
     assert len(hashes) > 512  # more than one tile
     kernel, some = similarity.tree_kernel, np.arange(0, len(hashes), 40)
 
@@ -83,17 +85,24 @@ def test_the_kernel_is_the_stated_sum(partial, lesson):
         assert abs(against(examples, own)(examples.take(some)) - expected[some]).mean() < 1e-5
 
 
-def test_a_capped_sample_learns_the_whole_corpus(svm, lesson):
-    found = svm.log_probabilities(lesson.candidates)
-    assert 20 < len(svm.weights) <= 100 < len(lesson.gold) / 5
-    assert np.mean(found.argmax(1) == lesson.gold) > 0.98
-    assert (KernelSvm.restore(svm.store()).log_probabilities(lesson.candidates) == found).all()
+def test_a_capped_sample_learns_the_whole_corpus(svm, training_set):
+    found = svm.log_probabilities(training_set.candidates)
+    assert 20 < len(svm.weights) <= 100 < len(training_set.gold) / 5
+    assert np.mean(found.argmax(1) == training_set.gold) > 0.98
+    assert (
+        KernelSvm.restore(svm.store()).log_probabilities(training_set.candidates) == found
+    ).all()
 
 
-def test_no_candidates_and_other_templates(svm, lesson):
-    assert svm.log_probabilities(lesson.candidates.take(np.arange(0))).shape == (0, lesson.width)
+def test_no_candidates_and_other_templates(svm, training_set):
+    assert svm.log_probabilities(training_set.candidates.take(np.arange(0))).shape == (
+        0,
+        training_set.width,
+    )
     with pytest.raises(ValueError, match="other templates"):
-        svm.log_probabilities(replace(lesson.candidates, hashes=lesson.candidates.hashes[:, 1:]))
+        svm.log_probabilities(
+            replace(training_set.candidates, hashes=training_set.candidates.hashes[:, 1:])
+        )
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import logsumexp
 
 from whodid.families.constituents.candidates import as_features, thinned
-from whodid.families.constituents.linear import slopes
+from whodid.families.constituents.linear import score_gradients
 from whodid.learn.features.featurizer import Dropout
 
 LOSSES = {
@@ -39,7 +39,7 @@ def test_slopes_match_finite_differences(loss, scheme, rng):
         ]
         for row, label in zip(scores, gold, strict=True)
     ]
-    found = slopes(scores, gold, loss, scheme, WIDTH)
+    found = score_gradients(scores, gold, loss, scheme, WIDTH)
     assert found == pytest.approx(np.array(measured) / 2e-5, abs=1e-4)
 
 

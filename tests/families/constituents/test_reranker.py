@@ -10,7 +10,7 @@ from toy_phrases import corpus
 
 import whodid
 from whodid.families.constituents import training
-from whodid.families.constituents.classifier import Lesson
+from whodid.families.constituents.classifier import TrainingSet
 from whodid.families.constituents.reranker import LIST_LENGTH, Lists, Reranker, train_reranker
 from whodid.inference.constraints import Constraints
 from whodid.learn.weights import Weights
@@ -82,8 +82,8 @@ def test_it_learns_that_two_roles_go_together(rng):
         return log_softmax(scores.reshape(-1, 5), axis=1), gold
 
     candidates, (found, gold) = random_candidates(rng, [2] * 300), frames(300)
-    lesson = Lesson(candidates, gold, 5, 0, Workers(1))
-    stored = train_reranker(lesson, found, ROLES, RULES, TEMPLATES).store()
+    training_set = TrainingSet(candidates, gold, 5, 0, Workers(1))
+    stored = train_reranker(training_set, found, ROLES, RULES, TEMPLATES).store()
     found, gold = frames(300)
     assert np.mean(found.argmax(1) == gold) < 0.8
     chosen = Reranker.restore(stored, ROLES, TEMPLATES).choose(candidates, found, RULES)
@@ -98,10 +98,10 @@ def test_no_training_list_comes_from_a_classifier_that_saw_its_document(monkeypa
         arguments = [replace(frame.arguments[0], role=name)]
         return replace(sentence, document=name, frames=[replace(frame, arguments=arguments)])
 
-    def spy(lesson, found, *others):
-        rows = np.flatnonzero(lesson.gold)
-        chances.extend(np.exp(found[rows, lesson.gold[rows]]))
-        return train_reranker(lesson, found, *others)
+    def spy(training_set, found, *others):
+        rows = np.flatnonzero(training_set.gold)
+        chances.extend(np.exp(found[rows, training_set.gold[rows]]))
+        return train_reranker(training_set, found, *others)
 
     chances = []
     monkeypatch.setattr(training, "train_reranker", spy)

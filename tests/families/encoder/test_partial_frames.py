@@ -5,7 +5,7 @@ import numpy as np
 from whodid.core.sentence import Predicate
 from whodid.families.encoder.examples import UNKNOWN, Vocabulary
 from whodid.families.encoder.senses import SenseIndex
-from whodid.inference.roles import Gaps
+from whodid.inference.roles import PartialLabels
 from whodid.metrics import score
 from whodid.roles.layout import Layout
 
@@ -25,8 +25,13 @@ def test_the_gradient_matches_finite_differences(torch, rng):
     layout = Layout(np.array([3, 2]), np.array([0, 0, 1]), np.array([0, 2, 1]))
     shapes = (8, 3), (18,), (8, 3)
     scores = [torch.tensor(rng.normal(size=shape), requires_grad=True) for shape in shapes]
-    gold, gaps = rng.integers(3, size=8), Gaps(np.array([1, 7]), np.log([[1, 0.5, 1], [1, 1, 0.2]]))
-    assert torch.autograd.gradcheck(lambda *s: role_loss(layout, gold, *s, gaps=gaps), scores)
+    gold, partial_labels = (
+        rng.integers(3, size=8),
+        PartialLabels(np.array([1, 7]), np.log([[1, 0.5, 1], [1, 1, 0.2]])),
+    )
+    assert torch.autograd.gradcheck(
+        lambda *s: role_loss(layout, gold, *s, partial_labels=partial_labels), scores
+    )
 
 
 def test_what_is_unknown_is_no_target(torch, encoder, corpus, rolesets):
@@ -37,8 +42,11 @@ def test_what_is_unknown_is_no_target(torch, encoder, corpus, rolesets):
     vocabulary = Vocabulary.learn([*corpus, sentence], splitter, SenseIndex.learn(corpus, rolesets))
     whole, thin = vocabulary.examples([corpus[36], sentence])
     assert thin.targets.predicate.tolist() == [UNKNOWN] * 2 + [1] + [UNKNOWN] * 4
-    assert (whole.readings.gold.sum(), thin.readings.gold.sum()) == (1, 2)
-    assert (whole.gaps.pairs.tolist(), thin.gaps.pairs.tolist()) == ([], [2, 3, 4, 5, 6])
+    assert (whole.candidates.gold.sum(), thin.candidates.gold.sum()) == (1, 2)
+    assert (whole.partial_labels.pairs.tolist(), thin.partial_labels.pairs.tolist()) == (
+        [],
+        [2, 3, 4, 5, 6],
+    )
 
 
 def test_it_learns_what_most_frames_leave_unknown(train, corpus):

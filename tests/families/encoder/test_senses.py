@@ -23,12 +23,12 @@ def index(corpus, rolesets):
     ],
 )
 def test_readings_of_a_first_word(index, text, expected):
-    assert [reading[:3] for reading in index.readings(text.split(), 0)] == expected
+    assert [candidate[:3] for candidate in index.candidates(text.split(), 0)] == expected
 
 
 def test_a_curly_apostrophe_reads_as_a_straight_one_and_marks_are_no_predicates():
     clitic, sign = Predicate(1, sense="be.01", lemma="be"), Predicate(2, sense="equal.01")
     sentence = Sentence(("we", "'re", "="), frames=(Frame(clitic), Frame(sign)))
     index = SenseIndex.learn([sentence], None)
-    assert [reading.sense for reading in index.readings(["’re"], 0)] == ["be.01"]
+    assert [candidate.sense for candidate in index.candidates(["’re"], 0)] == ["be.01"]
     assert list(filter(index.can_be_predicate, ["’", "=", "zork", "🙂", ""])) == ["=", "zork"]

@@ -16,7 +16,7 @@ from commands import WHODID, run
 import whodid
 from whodid.learn.clusters import counts
 from whodid.runtime import dask_cluster
-from whodid.runtime.parallel import spread
+from whodid.runtime.parallel import parallel_map
 
 distributed = pytest.importorskip("distributed", reason="needs the dask extra")
 
@@ -124,7 +124,7 @@ def test_each_worker_unpacks_the_work_once(cluster):
             return job, os.getpid(), self.copy
 
     with dask_cluster.joined(cluster.address, None):
-        results = list(spread(Work(), range(40)))
+        results = list(parallel_map(Work(), range(40)))
     assert [job for job, _, _ in results] == list(range(40))
     assert len({result[1:] for result in results}) == len({pid for _, pid, _ in results}) == 2
 
@@ -193,7 +193,7 @@ def test_a_worker_of_another_version_is_refused_whenever_it_joins(tmp_path):
         with dask_cluster.joined(cluster.address, None):
             cluster.new_worker(with_whodid(tmp_path, "99"))
             with pytest.raises(whodid.WhodidError, match="joined late has whodid 99"):
-                list(spread(abs, [1]))
+                list(parallel_map(abs, [1]))
         with pytest.raises(whodid.WhodidError, match=r"worker at tcp\S+ has whodid 99"):
             stack.enter_context(dask_cluster.joined(cluster.address, None))
 
@@ -233,5 +233,5 @@ def test_a_local_cluster_is_closed_to_others_and_leaves_no_files(tmp_path, monke
         keys["client.key"] = own.tls_client_key
         settings = {f"distributed.comm.tls.{name}": key for name, key in keys.items()}
         with dask.config.set(settings), dask_cluster.joined(cluster.scheduler_address, None):
-            assert list(spread(abs, [-1])) == [1]
+            assert list(parallel_map(abs, [-1])) == [1]
     assert not list(tmp_path.iterdir())

@@ -26,7 +26,7 @@ class Classifier(Protocol):
     def store(self) -> Stored: ...
 
 
-class Lesson(NamedTuple):
+class TrainingSet(NamedTuple):
     """What a classifier learns from. Some labels may never occur."""
 
     candidates: Candidates
@@ -36,7 +36,7 @@ class Lesson(NamedTuple):
     workers: Workers
 
 
-Trainer = Callable[[Lesson], Classifier]
+Trainer = Callable[[TrainingSet], Classifier]
 
 
 def feature_weights(classifier: Classifier, hashes: Hashes) -> Floats | None:

@@ -10,16 +10,16 @@ from whodid.core.errors import WhodidError
 from whodid.core.limits import MOST_LABELS
 from whodid.core.stored import Stored
 from whodid.families.constituents.candidates import Candidates, as_features, thinned
-from whodid.families.constituents.classifier import Lesson
+from whodid.families.constituents.classifier import TrainingSet
 from whodid.inference.chain import chain_marginals
 from whodid.learn.adagrad import AdaGrad, Problem, fit
 from whodid.learn.crf import chain_loss, transitions
 from whodid.learn.features.featurizer import Dropout
 from whodid.learn.sparse import Gradient
-from whodid.learn.weights import Weights, room_for
+from whodid.learn.weights import Weights, hash_size
 
 _FRAMES_A_STEP = 24
-_ROOM = 20_000
+_HASH_SIZE = 20_000
 _CELLS_AT_ONCE = 2**22
 _LEAST_MARGINAL = 1e-30
 
@@ -66,17 +66,20 @@ def check_width(width: int) -> None:
         )
 
 
-def train_crf(lesson: Lesson, settings: AdaGrad) -> Crf:
-    candidates, width = lesson.candidates, lesson.width
+def train_crf(training_set: TrainingSet, settings: AdaGrad) -> Crf:
+    candidates, width = training_set.candidates, training_set.width
     check_width(width)
     lengths = np.diff(candidates.frame_bounds)
 
     def gradients(weights: Weights, frames: Ints, dropout: Dropout) -> list[Gradient]:
         rows = candidates.rows_of(frames)
-        features, gold = as_features(thinned(candidates.hashes, rows, dropout)), lesson.gold[rows]
+        features, gold = (
+            as_features(thinned(candidates.hashes, rows, dropout)),
+            training_set.gold[rows],
+        )
         kept = 1 - dropout.share
         return chain_loss(weights, features, lengths[frames], gold, width=width, kept=kept)[1]
 
-    problem = Problem("roles", lengths, gradients, room_for(len(candidates), _ROOM))
-    settings = replace(settings, batch_size=_FRAMES_A_STEP, seed=lesson.seed)
-    return Crf(fit(problem, settings, lesson.workers)[0], width)
+    problem = Problem("roles", lengths, gradients, hash_size(len(candidates), _HASH_SIZE))
+    settings = replace(settings, batch_size=_FRAMES_A_STEP, seed=training_set.seed)
+    return Crf(fit(problem, settings, training_set.workers)[0], width)

@@ -18,13 +18,13 @@ from whodid.core.arrays import Floats, Ints
 from whodid.core.limits import MOST_LABELS
 from whodid.core.stored import Stored
 from whodid.families.constituents.candidates import Candidates
-from whodid.families.constituents.classifier import Lesson
+from whodid.families.constituents.classifier import TrainingSet
 from whodid.families.constituents.tree import Tree
 from whodid.learn.features.extraction import NOTHING
 from whodid.learn.features.program import hash_text
 from whodid.learn.svm import Rounds, fit_by_rounds, in_blocks
 from whodid.learn.tree_kernels import Forest, Node, TreeKernel
-from whodid.runtime.checkpoints import remembered
+from whodid.runtime.checkpoints import checkpointed
 from whodid.runtime.kernel import inner_kernel, kernel
 
 # Features are only compared within a template, so 16 bits of their hashes do. 0 is no feature.
@@ -216,18 +216,25 @@ class KernelSvm:
         return cls(similarity, Examples.scaled(forest, codes, similarity), weights)
 
 
-def train_kernel_svm(lesson: Lesson, similarity: Similarity, rounds: Rounds = ROUNDS) -> KernelSvm:
-    examples = Examples.of(lesson.candidates, similarity)
+def train_kernel_svm(
+    training_set: TrainingSet, similarity: Similarity, rounds: Rounds = ROUNDS
+) -> KernelSvm:
+    examples = Examples.of(training_set.candidates, similarity)
 
     def among(columns: Ints) -> Callable[[Ints], Floats]:
         compare = against(examples.take(columns), similarity)
         return lambda rows: compare(examples.take(rows))
 
-    vectors, weights = remembered(
+    vectors, weights = checkpointed(
         lambda: fit_by_rounds(
-            among, lesson.gold, lesson.width, rounds, lesson.seed, lesson.workers
+            among,
+            training_set.gold,
+            training_set.width,
+            rounds,
+            training_set.seed,
+            training_set.workers,
         ),
         "kernel SVM",
-        zlib.crc32(lesson.gold.tobytes()),
+        zlib.crc32(training_set.gold.tobytes()),
     )
     return KernelSvm(similarity, examples.take(vectors), weights)

@@ -29,7 +29,7 @@ from whodid.inference.ilp import solve
 from whodid.learn.features.extraction import NOTHING
 from whodid.learn.features.lexicon import Lexicon
 from whodid.roles.evidence import Evidence
-from whodid.roles.stages import Belief, RoleStage
+from whodid.roles.stages import RoleMarginals, RoleStage
 
 
 @dataclass(frozen=True)
@@ -102,11 +102,13 @@ class PhraseLabeller(RoleStage):
             for sentence in sentences
         ]
 
-    def marginals(self, sentences: Sequence[Sentence]) -> list[list[Belief]]:
+    def marginals(self, sentences: Sequence[Sentence]) -> list[list[RoleMarginals]]:
         candidates, log_probability, _ = self.scored(self.features.candidates(sentences))
         edges = candidates.frame_bounds[1:-1]
         frames = (
-            Belief(word, np.array([tree.heads[node] for node in nodes], np.int64), np.exp(rows))
+            RoleMarginals(
+                word, np.array([tree.heads[node] for node in nodes], np.int64), np.exp(rows)
+            )
             for word, tree, nodes, rows in zip(
                 candidates.predicates.tolist(),
                 candidates.trees,

@@ -12,13 +12,13 @@ from whodid.core.errors import WhodidError
 from whodid.core.limits import MOST_LABELS
 from whodid.core.stored import Stored
 from whodid.families.constituents.candidates import Candidates, as_features, thinned
-from whodid.families.constituents.classifier import Lesson
+from whodid.families.constituents.classifier import TrainingSet
 from whodid.learn.adagrad import AdaGrad, Problem, fit
 from whodid.learn.features.extraction import joined
 from whodid.learn.features.featurizer import Dropout, Features
 from whodid.learn.features.program import hash_text
 from whodid.learn.sparse import SHARD_MARGIN, Gradient
-from whodid.learn.weights import Weights, gradient_of, room_for
+from whodid.learn.weights import Weights, gradient_of, hash_size
 
 # Each loss's slope in the margin m: of log(1 + exp(-m)), of the hinge, and of Zhang's modified
 # Huber loss, which is (1 - m)^2 / 4 between -1 and 1 and goes on straight below.
@@ -28,10 +28,10 @@ LOSSES: dict[str, Callable[[Floats], Floats]] = {
     "rrm": lambda margin: np.clip((margin - 1) / 2, -1, 0),
 }
 SCHEMES = ("multinomial", "one-against-all", "pairwise")
-OPTIMIZER = AdaGrad(epochs=5, batch_size=256, rate=0.05, floor=0.1, l2=0.3, dropout=0.3)
+OPTIMIZER = AdaGrad(epochs=5, batch_size=256, rate=0.05, epsilon=0.1, l2=0.3, dropout=0.3)
 MOST_PAIRWISE_LABELS = 128
 _LOG_ODDS = {"maxent": 1.0, "svm": 2.5, "rrm": 4.5}  # for a unit of score
-_ROOM = 20_000
+_HASH_SIZE = 20_000
 _SCORES_AT_ONCE = 2**21
 
 
@@ -49,7 +49,7 @@ def _blocks(hashes: Hashes, machines: int) -> Iterator[tuple[Features, slice]]:
         yield features, slice(first, min(first + SHARD_MARGIN, machines))
 
 
-def slopes(scores: Floats, gold: Ints, loss: str, scheme: str, width: int) -> Floats:
+def score_gradients(scores: Floats, gold: Ints, loss: str, scheme: str, width: int) -> Floats:
     """Of the loss, in each [candidate, machine] score."""
     is_gold = (gold[:, None] == np.arange(width)).astype(np.float32)
     if scheme == "multinomial":
@@ -122,18 +122,23 @@ def check_scheme(scheme: str, width: int) -> None:
 
 
 def train_linear(
-    lesson: Lesson, loss: str = "maxent", scheme: str = "multinomial", settings: AdaGrad = OPTIMIZER
+    training_set: TrainingSet,
+    loss: str = "maxent",
+    scheme: str = "multinomial",
+    settings: AdaGrad = OPTIMIZER,
 ) -> Linear:
-    hashes, gold, width = lesson.candidates.hashes, lesson.gold, lesson.width
+    hashes, gold, width = training_set.candidates.hashes, training_set.gold, training_set.width
     check_scheme(scheme, width)
     machines = _machines(scheme, width)
 
     def gradients(weights: Weights, rows: Ints, dropout: Dropout) -> list[Gradient]:
         blocks = list(_blocks(thinned(hashes, rows, dropout), machines))
         scores = np.hstack([weights.score(own, part.stop - part.start) for own, part in blocks])
-        found = slopes(scores, gold[rows], loss, scheme, width)
+        found = score_gradients(scores, gold[rows], loss, scheme, width)
         return [gradient_of(features, found[:, part]) for features, part in blocks]
 
-    problem = Problem("roles", np.ones(len(gold), np.int64), gradients, room_for(len(gold), _ROOM))
-    weights, _ = fit(problem, replace(settings, seed=lesson.seed), lesson.workers)
+    problem = Problem(
+        "roles", np.ones(len(gold), np.int64), gradients, hash_size(len(gold), _HASH_SIZE)
+    )
+    weights, _ = fit(problem, replace(settings, seed=training_set.seed), training_set.workers)
     return Linear(weights, width, loss, scheme)

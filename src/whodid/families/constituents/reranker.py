@@ -16,7 +16,7 @@ from whodid.core.arrays import Bools, Doubles, Floats, Hashes, Ints, bounds, run
 from whodid.core.limits import MOST_LABELS
 from whodid.core.stored import Stored
 from whodid.families.constituents.candidates import Candidates, as_features
-from whodid.families.constituents.classifier import Lesson
+from whodid.families.constituents.classifier import TrainingSet
 from whodid.families.constituents.templates import Template
 from whodid.inference.beam import beam_search
 from whodid.inference.constraints import Constraints, Scored, is_core_role
@@ -25,14 +25,14 @@ from whodid.learn.features.extraction import NOTHING, joined
 from whodid.learn.features.featurizer import Dropout
 from whodid.learn.features.program import hash_text
 from whodid.learn.sparse import Gradient
-from whodid.learn.weights import Weights, gradient_of, room_for
+from whodid.learn.weights import Weights, gradient_of, hash_size
 
 LIST_LENGTH = 10
 _HOPELESS = 8.0  # a set whose log probability is this far below the best is left off the list
 _WORTHWHILE = 0.43  # an argument raises expected F1 if its chance is over half of F1
 # The high floor keeps rare features still: the classifier has already learnt what they know.
-_SETTINGS = AdaGrad(epochs=2, batch_size=64, rate=0.03, floor=30.0, l2=1.0)
-_ROOM = 20_000
+_SETTINGS = AdaGrad(epochs=2, batch_size=64, rate=0.03, epsilon=30.0, l2=1.0)
+_HASH_SIZE = 20_000
 
 # A frame's label sequences, each marking the side of the predicate that every role is on:
 #   all: every role            core: the numbered roles      slots: those, without their numbers
@@ -207,16 +207,16 @@ class Reranker:
     ) -> tuple[float, list[Gradient]]:
         """The negative log likelihood that these frames choose the ranks `best`."""
         scores, sets = self._scores(lists, tables, frames)
-        slopes, wanted = softmax(scores, axis=1), (np.arange(len(frames)), best)
-        loss = -np.log(slopes[wanted]).sum()
-        slopes[wanted] -= 1
-        slopes = slopes[np.isfinite(scores)]
+        score_gradients, wanted = softmax(scores, axis=1), (np.arange(len(frames)), best)
+        loss = -np.log(score_gradients[wanted]).sum()
+        score_gradients[wanted] -= 1
+        score_gradients = score_gradients[np.isfinite(scores)]
         sizes = lists.argument_bounds[sets + 1] - lists.argument_bounds[sets]
         of_arguments = as_features(tables.of_arguments[lists.arguments_of(sets)])
         # No slope is negligible: those of a feature that the whole list shares must cancel.
         return float(loss), [
-            gradient_of(as_features(tables.of_sets[sets]), slopes, least=0.0),
-            gradient_of(of_arguments, np.repeat(slopes, sizes), least=0.0),
+            gradient_of(as_features(tables.of_sets[sets]), score_gradients, least=0.0),
+            gradient_of(of_arguments, np.repeat(score_gradients, sizes), least=0.0),
         ]
 
     def store(self) -> Stored:
@@ -232,7 +232,7 @@ def _columns(templates: Sequence[Template]) -> dict[str, int]:
 
 
 def train_reranker(
-    lesson: Lesson,
+    training_set: TrainingSet,
     log_probability: Floats,
     roles: Sequence[str],
     rules: Constraints,
@@ -240,18 +240,18 @@ def train_reranker(
 ) -> Reranker:
     """`log_probability` must be jackknifed: a classifier is seldom wrong on what it learnt from."""
     reranker = Reranker(tuple(roles), _columns(templates), Weights.zeros(0))
-    lists = Lists.of(lesson.candidates, log_probability, rules)
+    lists = Lists.of(training_set.candidates, log_probability, rules)
     contested = np.flatnonzero(np.diff(lists.frame_bounds) > 1)
     if not len(contested):
         return reranker
-    tables = reranker.tables(lesson.candidates, lists)
-    best = lists.best_by(np.where(lesson.gold[lists.rows] == lists.labels, 1.0, -1.0))
+    tables = reranker.tables(training_set.candidates, lists)
+    best = lists.best_by(np.where(training_set.gold[lists.rows] == lists.labels, 1.0, -1.0))
 
     def gradients(weights: Weights, examples: Ints, _: Dropout) -> list[Gradient]:
         frames, current = contested[examples], replace(reranker, weights=weights)
         return current.loss_and_gradients(lists, tables, frames, best[frames])[1]
 
     costs = np.ones(len(contested), np.int64)
-    problem = Problem("reranker", costs, gradients, room_for(len(contested), _ROOM))
-    weights, _ = fit(problem, replace(_SETTINGS, seed=lesson.seed), lesson.workers)
+    problem = Problem("reranker", costs, gradients, hash_size(len(contested), _HASH_SIZE))
+    weights, _ = fit(problem, replace(_SETTINGS, seed=training_set.seed), training_set.workers)
     return replace(reranker, weights=weights)

@@ -14,7 +14,7 @@ from whodid.core.limits import check_roles
 from whodid.core.sentence import Frame, Sentence, Span
 from whodid.core.spelling import PARTICLE
 from whodid.families.constituents.candidates import Candidates
-from whodid.families.constituents.classifier import Classifier, Lesson, Trainer
+from whodid.families.constituents.classifier import Classifier, Trainer, TrainingSet
 from whodid.families.constituents.crf import train_crf
 from whodid.families.constituents.features import PhraseFeatures, history
 from whodid.families.constituents.kernel_svm import Similarity, train_kernel_svm
@@ -26,7 +26,7 @@ from whodid.families.constituents.templates import HISTORY
 from whodid.families.constituents.two_stages import train_two_stages
 from whodid.inference.constraints import CONSTRAINTS
 from whodid.roles.folds import assign_folds
-from whodid.runtime.parallel import spread
+from whodid.runtime.parallel import parallel_map
 from whodid.runtime.threads import Workers
 
 logger = logging.getLogger(__name__)
@@ -101,46 +101,54 @@ def _trainer(method: Method, candidates: int) -> Trainer:
     return labeller
 
 
-def _known(lesson: Lesson) -> Lesson:
-    if (rows := np.flatnonzero(lesson.gold != UNKNOWN)).size == lesson.gold.size:
-        return lesson
-    return lesson._replace(candidates=lesson.candidates.take(rows), gold=lesson.gold[rows])
+def _known(training_set: TrainingSet) -> TrainingSet:
+    if (rows := np.flatnonzero(training_set.gold != UNKNOWN)).size == training_set.gold.size:
+        return training_set
+    return training_set._replace(
+        candidates=training_set.candidates.take(rows), gold=training_set.gold[rows]
+    )
 
 
-def with_gold_history(lesson: Lesson, features: PhraseFeatures, roles: Sequence[str]) -> Lesson:
+def with_gold_history(
+    training_set: TrainingSet, features: PhraseFeatures, roles: Sequence[str]
+) -> TrainingSet:
     """One classifier serves both passes, so only some frames show it the earlier roles."""
     if features.reads.isdisjoint(HISTORY):
-        return lesson
-    candidates = lesson.candidates
-    chance = np.random.default_rng(lesson.seed).random(len(candidates.predicates))
+        return training_set
+    candidates = training_set.candidates
+    chance = np.random.default_rng(training_set.seed).random(len(candidates.predicates))
     rows = np.flatnonzero(chance[candidates.frames] < _SHARE_WITH_HISTORY)
-    earlier = history(candidates, np.maximum(lesson.gold, 0), roles)
-    return lesson._replace(candidates=features.with_history(candidates, earlier, rows))
+    earlier = history(candidates, np.maximum(training_set.gold, 0), roles)
+    return training_set._replace(candidates=features.with_history(candidates, earlier, rows))
 
 
 def _classifier(
-    lesson: Lesson, features: PhraseFeatures, roles: Sequence[str], method: Method
+    training_set: TrainingSet, features: PhraseFeatures, roles: Sequence[str], method: Method
 ) -> Classifier:
-    return _trainer(method, len(lesson.gold))(_known(with_gold_history(lesson, features, roles)))
+    return _trainer(method, len(training_set.gold))(
+        _known(with_gold_history(training_set, features, roles))
+    )
 
 
-def _jackknifed(lesson: Lesson, labeller: PhraseLabeller, folds: Ints, method: Method) -> Floats:
+def _jackknifed(
+    training_set: TrainingSet, labeller: PhraseLabeller, folds: Ints, method: Method
+) -> Floats:
     """Each candidate's log probabilities, by a classifier that never saw its frame's fold."""
-    candidates = lesson.candidates
+    candidates = training_set.candidates
 
     def predict(fold: int) -> Floats:
         own, others = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
-        gold = lesson.gold[candidates.rows_of(others)]
+        gold = training_set.gold[candidates.rows_of(others)]
         if (gold > 0).any():
-            rest = lesson._replace(candidates=candidates.take_frames(others), gold=gold)
+            rest = training_set._replace(candidates=candidates.take_frames(others), gold=gold)
             classifier = _classifier(rest, labeller.features, labeller.roles, method)
         else:
             classifier = labeller.classifier  # a tiny corpus has no other
         return replace(labeller, classifier=classifier).scored(candidates.take_frames(own))[1]
 
-    found = np.empty((len(candidates), lesson.width), np.float32)
+    found = np.empty((len(candidates), training_set.width), np.float32)
     filled = np.unique(folds).tolist()
-    for fold, scores in zip(filled, spread(predict, filled, are_long=True), strict=True):
+    for fold, scores in zip(filled, parallel_map(predict, filled, are_long=True), strict=True):
         found[candidates.rows_of(np.flatnonzero(folds == fold))] = scores
     return found
 
@@ -168,19 +176,23 @@ def train_labeller(
     candidates = features.candidates(sentences) if candidates is None else candidates
     gold = gold_labels(sentences, candidates, roles)
     _report_reach(sentences, gold)
-    lesson = Lesson(candidates, gold, len(roles) + 1, method.optimizer.seed, workers)
+    training_set = TrainingSet(candidates, gold, len(roles) + 1, method.optimizer.seed, workers)
     constraints = tuple(name for name in CONSTRAINTS if name not in method.without)
-    classifier = _classifier(lesson, features, roles, method)
+    classifier = _classifier(training_set, features, roles, method)
     labeller = PhraseLabeller(features, roles, classifier, method.inference, constraints)
     if method.inference != "rerank":
         return labeller
     sizes = [len(sentence.frames or ()) for sentence in sentences]
-    found = _jackknifed(lesson, labeller, np.repeat(assign_folds(sentences, FOLDS), sizes), method)
+    found = _jackknifed(
+        training_set, labeller, np.repeat(assign_folds(sentences, FOLDS), sizes), method
+    )
     # Only a frame whose every label is known can tell which of its label sets is best.
     whole = np.setdiff1d(np.arange(sum(sizes)), candidates.frames[gold == UNKNOWN])
     if len(whole) < sum(sizes):
         rows = candidates.rows_of(whole)
-        lesson = lesson._replace(candidates=candidates.take_frames(whole), gold=gold[rows])
+        training_set = training_set._replace(
+            candidates=candidates.take_frames(whole), gold=gold[rows]
+        )
         found = found[rows]
-    reranker = train_reranker(lesson, found, roles, labeller.rules, features.templates)
+    reranker = train_reranker(training_set, found, roles, labeller.rules, features.templates)
     return replace(labeller, reranker=reranker)

@@ -11,14 +11,14 @@ from whodid.core.stored import Stored
 from whodid.families.constituents.candidates import Candidates
 from whodid.families.constituents.classifier import (
     Classifier,
-    Lesson,
     Trainer,
+    TrainingSet,
     feature_weights,
     restore_classifier,
     store_classifier,
 )
 
-_LEAST_CHANCE = 0.05  # of being an argument, for a candidate to reach the labeller
+_LEAST_PROBABILITY = 0.05  # of being an argument, for a candidate to reach the labeller
 _RULED_OUT = -30.0
 
 
@@ -35,7 +35,7 @@ class TwoStages:
 
     def log_probabilities(self, candidates: Candidates) -> Floats:
         identified = self.identifier.log_probabilities(candidates)
-        rows = np.flatnonzero(identified[:, 1] > np.log(_LEAST_CHANCE))
+        rows = np.flatnonzero(identified[:, 1] > np.log(_LEAST_PROBABILITY))
         roles = self.labeller.log_probabilities(candidates.take(rows))[:, 1:]
         found = np.full((len(candidates), self.width), _RULED_OUT, np.float32)
         found[:, 0] = identified[:, 0]
@@ -61,9 +61,15 @@ class TwoStages:
         return cls(identifier, restore_classifier(stored["labeller"]))
 
 
-def train_two_stages(lesson: Lesson, identifier: Trainer, labeller: Trainer) -> TwoStages:
-    rows = np.flatnonzero(lesson.gold)
+def train_two_stages(
+    training_set: TrainingSet, identifier: Trainer, labeller: Trainer
+) -> TwoStages:
+    rows = np.flatnonzero(training_set.gold)
     return TwoStages(
-        identifier(lesson._replace(gold=np.minimum(lesson.gold, 1), width=2)),
-        labeller(lesson._replace(candidates=lesson.candidates.take(rows), gold=lesson.gold[rows])),
+        identifier(training_set._replace(gold=np.minimum(training_set.gold, 1), width=2)),
+        labeller(
+            training_set._replace(
+                candidates=training_set.candidates.take(rows), gold=training_set.gold[rows]
+            )
+        ),
     )

@@ -40,8 +40,8 @@ class Outcomes(NamedTuple):
     def calibration_error(self, bins: int = 10) -> float:
         """The mean gap between probability and accuracy, over bins of equal width."""
         bin_of = np.minimum(self.probability * bins, bins - 1).astype(np.int64)
-        gaps = np.bincount(bin_of, self.probability - self.right)
-        return float(np.abs(gaps).sum() / max(len(bin_of), 1))
+        partial_labels = np.bincount(bin_of, self.probability - self.right)
+        return float(np.abs(partial_labels).sum() / max(len(bin_of), 1))
 
 
 def _same(found: Argument, gold: Argument) -> bool:

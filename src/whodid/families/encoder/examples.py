@@ -10,12 +10,12 @@ import numpy as np
 from whodid.core.arrays import Ints, bounds
 from whodid.core.sentence import Argument, Frame, Sentence
 from whodid.core.tags import is_verb
-from whodid.families.encoder.senses import Reading, SenseIndex, lemma_of
-from whodid.inference.roles import Gaps
+from whodid.families.encoder.senses import SenseCandidate, SenseIndex, lemma_of
+from whodid.inference.roles import PartialLabels
 from whodid.learn.encoders.pieces import Splitter, Window
 from whodid.roles.decoder import RoleDecoder, seldom_repeats_core_roles
 from whodid.roles.layout import GoldRoles, Layout, role_inventory
-from whodid.roles.partial_labels import Listing, Marking, warn_of_gaps
+from whodid.roles.partial_labels import LabelPropensity, PredicatePropensity, warn_of_partial_labels
 
 UNKNOWN = -100  # a target that PyTorch's losses skip
 _MOST_CLASSES = 200  # of tags and of relations; some tag sets have thousands
@@ -41,7 +41,7 @@ class WordTargets(NamedTuple):
     relation: Ints
 
 
-class Readings(NamedTuple):
+class SenseTargets(NamedTuple):
     """For each predicate and reading."""
 
     features: Ints
@@ -55,24 +55,26 @@ class Example(NamedTuple):
     sentence: Sentence
     inputs: Inputs
     targets: WordTargets
-    readings: Readings
+    candidates: SenseTargets
     roles: GoldRoles
     spans: Ints  # [argument, (frame, head or UNKNOWN, first word, last word, label)]
-    gaps: Gaps
+    partial_labels: PartialLabels
 
 
 class Batch(NamedTuple):
     layout: Layout
     inputs: Inputs
     targets: WordTargets
-    readings: Readings
+    candidates: SenseTargets
     roles: GoldRoles
     spans: Ints
-    gaps: Gaps
+    partial_labels: PartialLabels
 
     @classmethod
     def of(cls, examples: Sequence[Example]) -> Self:
-        sentences, inputs, targets, readings, roles, spans, gaps = zip(*examples, strict=True)
+        sentences, inputs, targets, candidates, roles, spans, partial_labels = zip(
+            *examples, strict=True
+        )
         first_pairs = bounds([len(gold.labels) for gold in roles])
         first_frames = bounds([len(sentence.frames) for sentence in sentences])
         headless = [r.headless + np.array([1, 1, 0]) * first_pairs[i] for i, r in enumerate(roles)]
@@ -82,12 +84,12 @@ class Batch(NamedTuple):
             WordTargets(
                 *(_joined([a[None] for a in each], UNKNOWN) for each in zip(*targets, strict=True))
             ),
-            Readings(*(_joined(each, 0) for each in zip(*readings, strict=True))),
+            SenseTargets(*(_joined(each, 0) for each in zip(*candidates, strict=True))),
             GoldRoles(np.concatenate([gold.labels for gold in roles]), np.concatenate(headless)),
             np.concatenate(
                 [rows + np.array([first_frames[i], 0, 0, 0, 0]) for i, rows in enumerate(spans)]
             ),
-            Gaps.joined(gaps, [len(gold.labels) for gold in roles]),
+            PartialLabels.joined(partial_labels, [len(gold.labels) for gold in roles]),
         )
 
 
@@ -123,12 +125,12 @@ class Vocabulary:
     tags: dict[str, int]
     relations: dict[str, int]
     marks_particles: bool
-    listing: Listing
-    marking: Marking
+    label_propensity: LabelPropensity
+    propensity: PredicatePropensity
 
     @classmethod
     def learn(cls, sentences: Sequence[Sentence], splitter: Splitter, senses: SenseIndex) -> Self:
-        warn_of_gaps(sentences)
+        warn_of_partial_labels(sentences)
         decoder = RoleDecoder(role_inventory(sentences))
         return cls(
             splitter,
@@ -137,8 +139,10 @@ class Vocabulary:
             _numbered(tag for sentence in sentences for tag in sentence.tags or ()),
             _numbered(name for sentence in sentences for name in sentence.relations or ()),
             any(frame.predicate.particles for s in sentences for frame in s.frames or ()),
-            Listing.of(sentences, replace(decoder, unique=seldom_repeats_core_roles(sentences))),
-            Marking.of(sentences),
+            LabelPropensity.of(
+                sentences, replace(decoder, unique=seldom_repeats_core_roles(sentences))
+            ),
+            PredicatePropensity.of(sentences),
         )
 
     def examples(self, sentences: Iterable[Sentence]) -> Iterator[Example]:
@@ -151,17 +155,17 @@ class Vocabulary:
                     part,
                     Inputs(*pieces, classes, np.ones_like(pieces.ids)),
                     self._targets(sentence, window.words),
-                    self._readings(part),
+                    self._sense_candidates(part),
                     GoldRoles.of(part, self.decoder.label_of),
                     self._spans(part),
-                    self.listing.gaps(part),
+                    self.label_propensity.partial_labels(part),
                 )
 
     def _targets(self, sentence: Sentence, window: range) -> WordTargets:
         predicates = {frame.predicate.index for frame in sentence.frames or ()}
         targets = WordTargets(*np.full((len(WordTargets._fields), len(window)), UNKNOWN, np.int64))
         for at, word in enumerate(window):
-            if word in predicates or self.marking.teaches_unmarked(sentence):
+            if word in predicates or self.propensity.teaches_unmarked(sentence):
                 targets.predicate[at] = word in predicates
             if sentence.tags is not None:
                 targets.verb[at] = is_verb(sentence.tags[word])
@@ -174,25 +178,27 @@ class Vocabulary:
                         targets.relation[at] = self.relations.get(sentence.relations[word], UNKNOWN)
         return targets
 
-    def _readings(self, sentence: Sentence) -> Readings:
+    def _sense_candidates(self, sentence: Sentence) -> SenseTargets:
         frames = sentence.frames or ()
         indices = [frame.predicate.index for frame in frames]
-        readings = [self.senses.readings(sentence.words, index) for index in indices]
-        features, anchors = self.senses.arrays(readings, indices)
+        candidates = [self.senses.candidates(sentence.words, index) for index in indices]
+        features, anchors = self.senses.arrays(candidates, indices)
         gold = np.zeros_like(anchors)
         for k, frame in enumerate(frames):
-            agreement = [self._agreement(reading, sentence, frame) for reading in readings[k]]
+            agreement = [self._agreement(candidate, sentence, frame) for candidate in candidates[k]]
             gold[k, : len(agreement)] = [each == max(agreement) for each in agreement]
-        return Readings(features, anchors, gold)
+        return SenseTargets(features, anchors, gold)
 
-    def _agreement(self, reading: Reading, sentence: Sentence, frame: Frame) -> tuple[bool, ...]:
+    def _agreement(
+        self, candidate: SenseCandidate, sentence: Sentence, frame: Frame
+    ) -> tuple[bool, ...]:
         predicate = frame.predicate
         if predicate.sense is None and self.senses.ending is not None:
             return ()  # any reading may be right
         return (
-            reading.sense == predicate.sense,
-            not self.marks_particles or reading.particles == predicate.particles,
-            reading.lemma == lemma_of(sentence, predicate),
+            candidate.sense == predicate.sense,
+            not self.marks_particles or candidate.particles == predicate.particles,
+            candidate.lemma == lemma_of(sentence, predicate),
         )
 
     def _spans(self, sentence: Sentence) -> Ints:

@@ -71,8 +71,8 @@ def export(network: Network, vocabulary: Vocabulary) -> ExportedNetwork:
     table_name = next(name for name, module in network.words.named_modules() if module is table)
     arrays = *splitter.pieces(_SAMPLE), senses.word_classes(_SAMPLE)
     word_inputs = [torch.as_tensor(array[None]) for array in arrays]
-    readings = senses.arrays([senses.readings(_SAMPLE, index) * 3 for index in (1, 5)], (1, 5))
-    rest = np.array([len(_SAMPLE)]), np.array([(0, 1), (0, 5)]), *readings
+    candidates = senses.arrays([senses.candidates(_SAMPLE, index) * 3 for index in (1, 5)], (1, 5))
+    rest = np.array([len(_SAMPLE)]), np.array([(0, 1), (0, 5)]), *candidates
     pair_inputs = [network.words.eval()(*word_inputs)[0], *map(torch.as_tensor, rest)]
     encoder = _traced(network.words, WORD_INPUTS, word_inputs)
     plan = blueprint(network, matrix_names(network, encoder), table_name)

@@ -110,7 +110,7 @@ class Fitting:
         return total / sum(len(example.sentence.words) for example in examples)
 
     def _with_noise(self, batch: Batch, rng: np.random.Generator) -> Batch:
-        ids, edges, features = batch.inputs.ids, batch.inputs.edges, batch.readings.features
+        ids, edges, features = batch.inputs.ids, batch.inputs.edges, batch.candidates.features
         for row, word in np.argwhere(rng.random(edges.shape[:2]) < _WORD_DROPOUT):
             if word < batch.layout.lengths[row]:
                 first, last = edges[row, word]
@@ -120,7 +120,7 @@ class Fitting:
         senses[hidden] = self.vocabulary.senses.unknown_feature
         least = _FOREIGN_PREDICATES if self.network.words.is_multilingual else 0
         unseen = rng.random(len(senses)) < min(max(self.schedule.unseen_lemmas, least), 0.5)
-        features[unseen], batch.readings.gold[unseen] = NO_FEATURE, 1
+        features[unseen], batch.candidates.gold[unseen] = NO_FEATURE, 1
         features[unseen, 0, :UNSEEN_FEATURES] = self.vocabulary.senses.unknown_feature
         return batch
 
@@ -130,14 +130,14 @@ class Fitting:
         framed = [example for example in examples if example.sentence.frames]
         if not framed:
             return 0.0
-        chances, gold, sizes = [], [], []
+        probabilities, gold, sizes = [], [], []
         for group in group_by_length(framed, self.schedule.batch_pieces, np.random.default_rng(0)):
             batch = Batch.of(group)
             scores = flat_scores(run(self.network, batch).pairs, batch)
             role = marginals(as_potentials(batch.layout, *scores))[1].role
-            chances.append(batch.gaps.masked(role))
+            probabilities.append(batch.partial_labels.masked(role))
             gold.append(batch.roles.with_heads(role, None))
             sizes.append(np.diff(batch.layout.frame_bounds))
         return self.vocabulary.decoder.f1(
-            np.concatenate(chances), bounds(np.concatenate(sizes)), np.concatenate(gold)
+            np.concatenate(probabilities), bounds(np.concatenate(sizes)), np.concatenate(gold)
         )

@@ -17,7 +17,7 @@ from whodid.inference.decoding import choose_spans
 from whodid.inference.roles import NO_ROLE
 from whodid.learn.encoders.pieces import Window
 from whodid.roles.decoder import RoleDecoder
-from whodid.roles.stages import Belief, RoleStage
+from whodid.roles.stages import RoleMarginals, RoleStage
 
 _FORBIDDEN = -1e4
 _WINDOWS_AT_A_TIME = 32
@@ -27,7 +27,7 @@ class _ScoredWindow(NamedTuple):
     window: Window
     predicates: list[int]  # those in its core, counted from its start
     scored: Scored
-    chances: Scores | None  # of predicates that were found, not given
+    probabilities: Scores | None  # of predicates that were found, not given
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,10 +70,10 @@ class EncoderLabeller(RoleStage):
         """Finds the predicates of a sentence whose `frames` is None, and keeps any other's."""
         return list(map(self._label, sentences, self._scored_windows(sentences)))
 
-    def marginals(self, sentences: Sequence[Sentence]) -> list[list[Belief]]:
+    def marginals(self, sentences: Sequence[Sentence]) -> list[list[RoleMarginals]]:
         return [
             [
-                Belief(predicate + window.words.start, np.array(window.words), rows)
+                RoleMarginals(predicate + window.words.start, np.array(window.words), rows)
                 for window, predicates, scored, _ in windows
                 for predicate, rows in zip(predicates, scored.role, strict=True)
             ]
@@ -106,8 +106,8 @@ class EncoderLabeller(RoleStage):
         scores = self.network.score([(encoded[k], wanted[k]) for k in asked])
         for k, scored in zip(asked, scores, strict=True):
             sentence, window = group[k]
-            chances = encoded[k].predicate[wanted[k]] if sentence.frames is None else None
-            results[k] = _ScoredWindow(window, wanted[k], scored, chances)
+            probabilities = encoded[k].predicate[wanted[k]] if sentence.frames is None else None
+            results[k] = _ScoredWindow(window, wanted[k], scored, probabilities)
         return results
 
     def _found_in(self, encoded: Encoded, window: Window) -> list[int]:
@@ -119,8 +119,8 @@ class EncoderLabeller(RoleStage):
     def _label(self, sentence: Sentence, windows: Iterator[_ScoredWindow]) -> Sentence:
         frames: dict[int, Frame] = {}
         heads: list[int | None] = []
-        for window, predicates, scored, chances in windows:
-            found = self._frames(scored, predicates, window.words.start, chances)
+        for window, predicates, scored, probabilities in windows:
+            found = self._frames(scored, predicates, window.words.start, probabilities)
             frames |= {frame.predicate.index: frame for frame in found}
             if scored.arc is not None:
                 heads += _core_heads(scored.arc, window, heads)
@@ -130,33 +130,35 @@ class EncoderLabeller(RoleStage):
         return replace(sentence, frames=ordered)
 
     def _frames(
-        self, scored: Scored, predicates: list[int], shift: int, chances: Scores | None
+        self, scored: Scored, predicates: list[int], shift: int, probabilities: Scores | None
     ) -> list[Frame]:
-        """`chances` are those of found predicates, which an argument needs in order to be right."""
+        """`probabilities` are those of found predicates, which an argument needs in order to be right."""
         count, length, width = scored.role.shape
         if width != len(self.decoder.roles) + 1:
             raise unusable(f"it scores {width - 1} roles, not {len(self.decoder.roles)}")
-        for k, reading in enumerate(scored.readings):
-            for particle in reading.particles:  # part of the predicate, so of no argument
+        for k, candidate in enumerate(scored.candidates):
+            for particle in candidate.particles:  # part of the predicate, so of no argument
                 scored.role[k, particle] = np.arange(width) == NO_ROLE
                 scored.start[k, particle + 1 :, : particle + 1] = _FORBIDDEN
                 scored.end[k, :particle, particle:] = _FORBIDDEN
         labels = self.decoder.labels(scored.role.reshape(-1, width), bounds([length] * count))
-        calibration = self.when_given if chances is None else self.when_found
+        calibration = self.when_given if probabilities is None else self.when_found
         describe = self.network.senses.rolesets.description
 
         frames = []
         for k, row in enumerate(labels.reshape(count, length)):
-            (lemma, sense, particles, _), heads = scored.readings[k], np.flatnonzero(row)
-            chance = scored.role[k, heads, row[heads]] * (1.0 if chances is None else chances[k])
+            (lemma, sense, particles, _), heads = scored.candidates[k], np.flatnonzero(row)
+            probability = scored.role[k, heads, row[heads]] * (
+                1.0 if probabilities is None else probabilities[k]
+            )
             spans = [None] * len(heads)
             if self.has_spans and len(heads):
                 edges, fit = _spans(scored.start[k], scored.end[k], heads, predicates[k])
-                spans, chance = (edges + shift).tolist(), chance * fit
+                spans, probability = (edges + shift).tolist(), probability * fit
             roles = [self.decoder.roles[label - 1] for label in row[heads]]
             sure = [None] * len(heads)
             if calibration is not None:
-                sure = calibration.apply(chance.astype(np.float64)).round(4).tolist()
+                sure = calibration.apply(probability.astype(np.float64)).round(4).tolist()
             arguments = [
                 Argument(
                     role,

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from whodid.core.arrays import Ints, Scores
-from whodid.inference.roles import Gaps, LatentTree, Potentials, loss_and_gradient
+from whodid.inference.roles import LatentTree, PartialLabels, Potentials, loss_and_gradient
 from whodid.roles.layout import Layout
 
 Gold = Ints | Callable[[Scores], Ints]
@@ -24,9 +24,13 @@ def as_potentials(layout: Layout, role: Tensor, *tree: Tensor) -> Potentials:
 class _RoleLoss(torch.autograd.Function):
     @staticmethod
     def forward(
-        context: Any, layout: Layout, gold: Gold, gaps: Gaps | None, *scores: Tensor
+        context: Any,
+        layout: Layout,
+        gold: Gold,
+        partial_labels: PartialLabels | None,
+        *scores: Tensor,
     ) -> Tensor:
-        loss, (role, tree) = loss_and_gradient(as_potentials(layout, *scores), gold, gaps)
+        loss, (role, tree) = loss_and_gradient(as_potentials(layout, *scores), gold, partial_labels)
         gradients = (role,) if tree is None else (role, tree.arc, tree.link)
         context.save_for_backward(*map(scores[0].new_tensor, gradients))
         return scores[0].new_tensor(loss)
@@ -37,8 +41,12 @@ class _RoleLoss(torch.autograd.Function):
 
 
 def role_loss(
-    layout: Layout, gold: Gold, role: Tensor, *tree: Tensor, gaps: Gaps | None = None
+    layout: Layout,
+    gold: Gold,
+    role: Tensor,
+    *tree: Tensor,
+    partial_labels: PartialLabels | None = None,
 ) -> Tensor:
     """The negative log probability of the gold roles. Scores are as for `as_potentials`."""
-    loss: Tensor = _RoleLoss.apply(layout, gold, gaps, role, *tree)  # type: ignore[no-untyped-call]
+    loss: Tensor = _RoleLoss.apply(layout, gold, partial_labels, role, *tree)  # type: ignore[no-untyped-call]
     return loss

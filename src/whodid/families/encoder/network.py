@@ -16,7 +16,7 @@ from whodid.learn.encoders.pieces import SHAPES
 _PAIR_WIDTH = 192
 _ARC_WIDTH = 128
 _SENSE_WIDTH = 64
-_EDGE_WIDTH = 32
+_BOUNDARY_WIDTH = 32
 _FARTHEST = 16  # words; greater distances are all alike
 _DROPOUT = 0.15
 _IMPOSSIBLE = -1e4  # finite, so that padding gives no NaN
@@ -129,19 +129,19 @@ class SenseScorer(nn.Module):
         return scores, self.summary((scores.detach().exp()[..., None] * values).sum(1))
 
 
-class EdgeScorer(nn.Module):
+class BoundaryScorer(nn.Module):
     """Where a span stops on one side of its head."""
 
     def __init__(self, direction: int) -> None:
         super().__init__()
         self.direction = direction
-        self.project = nn.Linear(_PAIR_WIDTH, 2 * _EDGE_WIDTH + 1)
+        self.project = nn.Linear(_PAIR_WIDTH, 2 * _BOUNDARY_WIDTH + 1)
         self.distance = _zeros(2 * _FARTHEST + 1, 1)
 
     def forward(self, pairs: Tensor, present: Tensor) -> Tensor:
         position = torch.arange(pairs.shape[1], device=pairs.device)
         outward = (position[None] - position[:, None]) * self.direction
-        heads, edges, inside = self.project(pairs).split([_EDGE_WIDTH, _EDGE_WIDTH, 1], -1)
+        heads, edges, inside = self.project(pairs).split([_BOUNDARY_WIDTH, _BOUNDARY_WIDTH, 1], -1)
         scores = (heads @ edges.transpose(1, 2)).float() * 0.25
         # Each word that the span takes in adds its own score.
         scores = scores + 0.25 * self.direction * inside.float().cumsum(1).transpose(1, 2)
@@ -167,7 +167,7 @@ class PairScorer(nn.Module):
         self.dropout = nn.Dropout(_DROPOUT)
         self.labels, self.has_tree = labels, latent_tree
         self.output = nn.Linear(_PAIR_WIDTH, labels * (1 + latent_tree))
-        self.start, self.end = EdgeScorer(-1), EdgeScorer(1)
+        self.start, self.end = BoundaryScorer(-1), BoundaryScorer(1)
         with torch.no_grad():
             self.output.bias[0] = 6.0  # few pairs have a role
             self.output.bias[labels : labels + 1] = _LINK_WITHOUT_ROLE

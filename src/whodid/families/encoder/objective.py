@@ -28,7 +28,7 @@ class Outputs(NamedTuple):
 
 def run(network: Network, batch: Batch) -> Outputs:
     device, layout = network.tag.weight.device, batch.layout
-    predicates, features, anchors = np.stack(layout[1:], 1), *batch.readings[:2]
+    predicates, features, anchors = np.stack(layout[1:], 1), *batch.candidates[:2]
     if not len(predicates):  # arcs are still wanted, and the scorer needs a row to work on
         predicates, anchors = np.zeros((1, 2), np.int64), np.zeros((1, 1), np.int64)
         features = np.zeros((1, 1, 1), np.int64)
@@ -71,8 +71,10 @@ def total_loss(network: Network, batch: Batch, rng: np.random.Generator) -> Tens
         labels = batch.roles.with_heads(probability, rng)
         return labels
 
-    loss = loss + role_loss(batch.layout, draw_heads, *flat_scores(pairs, batch), gaps=batch.gaps)
-    right = torch.as_tensor(batch.readings.gold > 0, device=loss.device)
+    loss = loss + role_loss(
+        batch.layout, draw_heads, *flat_scores(pairs, batch), partial_labels=batch.partial_labels
+    )
+    right = torch.as_tensor(batch.candidates.gold > 0, device=loss.device)
     loss = loss - _SENSES * pairs.sense.masked_fill(~right, -torch.inf).logsumexp(1).sum()
     frame, head, first, last = torch.as_tensor(_headed_spans(batch, labels), device=loss.device)
     return loss - _SPANS * (pairs.start[frame, head, first] + pairs.end[frame, head, last]).sum()

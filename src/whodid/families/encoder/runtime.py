@@ -18,7 +18,7 @@ import onnxruntime
 from whodid.core.arrays import Floats, Ints, Scores
 from whodid.core.errors import WhodidError
 from whodid.core.stored import Stored
-from whodid.families.encoder.senses import Reading, SenseIndex
+from whodid.families.encoder.senses import SenseCandidate, SenseIndex
 from whodid.inference.roles import LatentTree, Potentials, marginals
 from whodid.learn.encoders.pieces import Splitter
 from whodid.roles.layout import Layout
@@ -86,7 +86,7 @@ class Encoded(NamedTuple):
 class Scored(NamedTuple):
     """What the network makes of some predicates in one window."""
 
-    readings: list[Reading]
+    candidates: list[SenseCandidate]
     role: Scores  # marginals, [predicate, word, label]
     start: Floats  # as in `network.PairScores`
     end: Floats
@@ -96,7 +96,7 @@ class Scored(NamedTuple):
 class _Question(NamedTuple):
     encoded: Encoded
     predicates: int
-    readings: list[list[Reading]]
+    candidates: list[list[SenseCandidate]]
     arrays: tuple[Ints, ...]
 
 
@@ -125,21 +125,21 @@ class ExportedNetwork:
         answers = [
             [
                 self._pair_scores(encoded, [a[at : at + _PREDICATES_A_CALL] for a in arrays])
-                for at in range(0, len(readings), _PREDICATES_A_CALL)
+                for at in range(0, len(candidates), _PREDICATES_A_CALL)
             ]
-            for encoded, _, readings, arrays in questions
+            for encoded, _, candidates, arrays in questions
         ]
         return list(map(self._scored, questions, answers))
 
     def _question(self, encoded: Encoded, predicates: Sequence[int]) -> _Question:
         rows = list(predicates) or [0]  # the graph needs a row, even to score arcs alone
-        readings = [self.senses.readings(encoded.words, index) for index in rows]
+        candidates = [self.senses.candidates(encoded.words, index) for index in rows]
         places = np.array([(0, index) for index in rows], np.int64)
-        arrays = places, *self.senses.arrays(readings, rows)
-        return _Question(encoded, len(predicates), readings, arrays)
+        arrays = places, *self.senses.arrays(candidates, rows)
+        return _Question(encoded, len(predicates), candidates, arrays)
 
     def _scored(self, question: _Question, calls: list[list[Floats]]) -> Scored:
-        encoded, count, readings, (places, *_) = question
+        encoded, count, candidates, (places, *_) = question
         lengths = np.array([len(encoded.words)], np.int64)
         *by_predicate, arcs = zip(*calls, strict=True)
         sense, role, link, start, end = (np.concatenate(parts)[:count] for parts in by_predicate)
@@ -148,24 +148,26 @@ class ExportedNetwork:
         if link.shape[-1]:
             arc_of_pair = Layout(lengths, *places[:count].T).arc_of_pair
             tree = LatentTree(arcs[0].ravel(), link.reshape(flat.shape), arc_of_pair, lengths)
-        chances = marginals(Potentials(flat, tree))[1]
+        probabilities = marginals(Potentials(flat, tree))[1]
         return Scored(
-            [readings[k][best] for k, best in enumerate(sense.argmax(1))],
-            chances.role.reshape(role.shape),
+            [candidates[k][best] for k, best in enumerate(sense.argmax(1))],
+            probabilities.role.reshape(role.shape),
             start,
             end,
-            None if chances.tree is None else chances.tree.arc.reshape(-1, len(encoded.words)),
+            None
+            if probabilities.tree is None
+            else probabilities.tree.arc.reshape(-1, len(encoded.words)),
         )
 
     def _pair_scores(self, encoded: Encoded, arrays: list[Ints]) -> list[Floats]:
-        length, (count, readings) = len(encoded.words), arrays[-1].shape
+        length, (count, candidates) = len(encoded.words), arrays[-1].shape
         outputs = self.scorer.run(
             PAIR_INPUTS, [encoded.vectors, np.array([length], np.int64), *arrays], 6
         )
         sense, role, link, start, end, arc = outputs
         labels = role.shape[-1] if role.ndim else 0
         _require_shapes(
-            (sense, (count, readings)),
+            (sense, (count, candidates)),
             (role, (count, length, labels)),
             (link, (count, length, labels if link.size else 0)),
             *((edge, (count, length, length)) for edge in (start, end)),

@@ -23,20 +23,20 @@ from whodid.roles.rolesets import Entry, Rolesets
 Value = TypeVar("Value")
 
 WORD_CLASSES = 8  # whether the frame files know a word as a verb, a noun and an adjective
-READING_FEATURES = 12
+CANDIDATE_FEATURES = 12
 UNSEEN_FEATURES = 3  # of a reading whose lemma nothing knows
 NO_FEATURE = 0
 _PARTICLE_REACH = 8  # words
 
 
-class Reading(NamedTuple):
+class SenseCandidate(NamedTuple):
     lemma: str
     sense: str | None
     particles: tuple[int, ...]
     features: tuple[str, ...]  # the first names the sense
 
 
-class ReadingArrays(NamedTuple):
+class CandidateArrays(NamedTuple):
     """The readings of several predicates, padded with `NO_FEATURE`."""
 
     features: Ints  # [predicate, reading, feature]
@@ -80,7 +80,7 @@ class SenseIndex:
 
         missing = set()
         for sentence, predicate in predicates:
-            known = index._known_readings(sentence.words, predicate.index)
+            known = index._known_candidates(sentence.words, predicate.index)
             if ending is None or (predicate.sense and predicate.sense not in [r[1] for r in known]):
                 following = [sentence.words[i] for i in predicate.particles if i > predicate.index]
                 entry = Entry(predicate.sense or "", tuple(map(str.lower, following)), "")
@@ -89,8 +89,8 @@ class SenseIndex:
         features = Counter(
             feature
             for sentence, predicate in predicates
-            for reading in index.readings(sentence.words, predicate.index)
-            for feature in reading.features
+            for candidate in index.candidates(sentence.words, predicate.index)
+            for feature in candidate.features
         )
         return replace(index, features=sorted(f for f, count in features.items() if count > 1))
 
@@ -152,18 +152,20 @@ class SenseIndex:
         """Punctuation and symbols cannot, unless the frame files or training say so."""
         return any(map(str.isalnum, word)) or bool(self._entries(word))
 
-    def _known_readings(self, words: Sequence[str], index: int) -> list[Reading]:
-        readings = []
+    def _known_candidates(self, words: Sequence[str], index: int) -> list[SenseCandidate]:
+        candidates = []
         for lemma, entry, features in self._entries(words[index].lower()):
             particles = _find_particles(words, index, entry.particles)
             if particles is not None:
                 gap = f"gap {min(particles[0] - index, 5) if particles else 0}"
-                readings.append(Reading(lemma, entry.sense or None, particles, (*features, gap)))
-        return readings
+                candidates.append(
+                    SenseCandidate(lemma, entry.sense or None, particles, (*features, gap))
+                )
+        return candidates
 
-    def readings(self, words: Sequence[str], index: int) -> list[Reading]:
+    def candidates(self, words: Sequence[str], index: int) -> list[SenseCandidate]:
         """At least one: a word that nothing knows is its own lemma, or has one by rule."""
-        if known := self._known_readings(words, index):
+        if known := self._known_candidates(words, index):
             return known
         form = words[index].lower()
         lemmas = self._by_rule(form) or [(form, ">")]
@@ -171,7 +173,7 @@ class SenseIndex:
             best = self._rhymes.lemma(form, dict(lemmas))
             lemmas = [(best, dict(lemmas).get(best, ">"))]
         return [
-            Reading(
+            SenseCandidate(
                 lemma,
                 None if self.ending is None else lemma + self.ending,
                 (),
@@ -190,18 +192,18 @@ class SenseIndex:
         return {roleset.id for roleset in self.rolesets} or set(attested)
 
     def arrays(
-        self, readings: Sequence[Sequence[Reading]], indices: Sequence[int]
-    ) -> ReadingArrays:
-        shape = len(readings), max(map(len, readings), default=1)
-        features = np.full((*shape, READING_FEATURES), NO_FEATURE, np.int64)
+        self, candidates: Sequence[Sequence[SenseCandidate]], indices: Sequence[int]
+    ) -> CandidateArrays:
+        shape = len(candidates), max(map(len, candidates), default=1)
+        features = np.full((*shape, CANDIDATE_FEATURES), NO_FEATURE, np.int64)
         anchors = np.zeros(shape, np.int64)
         unknown = self.unknown_feature
         for k, index in enumerate(indices):
-            for r, reading in enumerate(readings[k]):
-                ids = [self._feature_ids.get(feature, unknown) for feature in reading.features]
+            for r, candidate in enumerate(candidates[k]):
+                ids = [self._feature_ids.get(feature, unknown) for feature in candidate.features]
                 features[k, r, : len(ids)] = ids
-                anchors[k, r] = reading.particles[0] if reading.particles else index
-        return ReadingArrays(features, anchors)
+                anchors[k, r] = candidate.particles[0] if candidate.particles else index
+        return CandidateArrays(features, anchors)
 
     def store(self) -> Stored:
         return {

@@ -12,7 +12,7 @@ from whodid.families.encoder.examples import cut_to_window
 from whodid.families.encoder.labeller import EncoderLabeller
 from whodid.roles.decoder import seldom_repeats_core_roles
 from whodid.roles.layout import GoldRoles
-from whodid.roles.partial_labels import Listing, two_sided_only
+from whodid.roles.partial_labels import LabelPropensity, two_sided_only
 from whodid.runtime.progress import track
 
 _PREDICATE_THRESHOLDS = (0.5, 0.45, 0.55, 0.4, 0.6, 0.35, 0.3)  # a tie keeps the earlier
@@ -35,8 +35,10 @@ def with_thresholds(
     labeller: EncoderLabeller, dev: Sequence[Sentence], unique: bool | None
 ) -> EncoderLabeller:
     network, decoder, dev = labeller.network, labeller.decoder, two_sided_only(dev)
-    word_chances, is_predicate, role_chances, roles, sizes = [], [], [], [], []
-    listing = Listing.of(dev, replace(decoder, unique=seldom_repeats_core_roles(dev)))
+    word_probabilities, is_predicate, role_marginals, roles, sizes = [], [], [], [], []
+    label_propensity = LabelPropensity.of(
+        dev, replace(decoder, unique=seldom_repeats_core_roles(dev))
+    )
     for sentence in track(dev, "Tuning", len(dev)):
         for window in network.splitter.windows(sentence.words):
             part = cut_to_window(sentence, window)
@@ -44,30 +46,32 @@ def with_thresholds(
             # A partial sentence has no word that is known not to be a predicate.
             core = np.array(() if part.partial else window.core, np.int64) - window.words.start
             (encoded,) = network.encode([part.words])
-            word_chances.append(encoded.predicate[core])
+            word_probabilities.append(encoded.predicate[core])
             is_predicate.append(np.isin(core, predicates))
-            chances = network.score([(encoded, predicates)])[0].role.reshape(
+            probabilities = network.score([(encoded, predicates)])[0].role.reshape(
                 -1, len(decoder.roles) + 1
             )
-            role_chances.append(listing.gaps(part).masked(chances))
-            roles.append(GoldRoles.of(part, decoder.label_of).with_heads(chances, None))
+            role_marginals.append(label_propensity.partial_labels(part).masked(probabilities))
+            roles.append(GoldRoles.of(part, decoder.label_of).with_heads(probabilities, None))
             sizes += [len(part.words)] * len(predicates)
     return replace(
         labeller,
         decoder=decoder.tuned(
-            np.concatenate(role_chances), bounds(sizes), np.concatenate(roles), unique=unique
+            np.concatenate(role_marginals), bounds(sizes), np.concatenate(roles), unique=unique
         ),
         predicate_threshold=_best_threshold(
-            np.concatenate(word_chances), np.concatenate(is_predicate), labeller.predicate_threshold
+            np.concatenate(word_probabilities),
+            np.concatenate(is_predicate),
+            labeller.predicate_threshold,
         ),
     )
 
 
-def _best_threshold(chance: Scores, gold: Bools, expected: float) -> float:
+def _best_threshold(probability: Scores, gold: Bools, expected: float) -> float:
     """The candidates' odds are centred on those of the `expected` threshold."""
 
     def f1(threshold: float) -> float:
-        found = chance > threshold
+        found = probability > threshold
         return 2 * int((found & gold).sum()) / max(int(found.sum() + gold.sum()), 1)
 
     centred = [

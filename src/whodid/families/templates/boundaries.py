@@ -16,7 +16,7 @@ from whodid.learn.features.featurizer import Dropout, Features, Featurizer
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.features.template_files import built_in
 from whodid.learn.sparse import Gradient
-from whodid.learn.weights import Weights, gradient_of, room_for
+from whodid.learn.weights import Weights, gradient_of, hash_size
 from whodid.roles.layout import role_inventory
 from whodid.roles.stages import Stage
 from whodid.runtime.threads import Workers
@@ -26,8 +26,8 @@ _FACTORS = ("from-head", "from-predicate")
 # Each feature has a (start, end) pair of weights for all roles, and one for each commonest role.
 _OWN_ROLES = 7
 _WIDTH = 2 * (1 + _OWN_ROLES)
-_SETTINGS = AdaGrad(batch_size=128, rate=0.05, floor=0.1, l2=0.1, dropout=0.2)
-_ROOM = 3000
+_SETTINGS = AdaGrad(batch_size=128, rate=0.05, epsilon=0.1, l2=0.1, dropout=0.2)
+_HASH_SIZE = 3000
 _ARGUMENTS_TO_SEE = 300_000
 _FEWEST_EPOCHS, _MOST_EPOCHS = 3, 15
 
@@ -56,7 +56,7 @@ class _Arguments(NamedTuple):
 
 
 @dataclass(frozen=True)
-class SpanEdges(Stage):
+class SpanBoundaries(Stage):
     """Gives each argument with a head its span. One frame's spans never overlap."""
 
     featurizer: Featurizer
@@ -118,8 +118,8 @@ class SpanEdges(Stage):
         )
 
 
-def edges_objective(
-    model: SpanEdges, corpus: Corpus, arguments: _Arguments, dropout: Dropout | None = None
+def boundary_objective(
+    model: SpanBoundaries, corpus: Corpus, arguments: _Arguments, dropout: Dropout | None = None
 ) -> tuple[float, list[Gradient]]:
     """Each edge is a softmax over the words on its side of the head, short of the predicate."""
     scores, features = model.scores(corpus, arguments, dropout)
@@ -134,22 +134,24 @@ def edges_objective(
     gold = np.stack([starts + arguments.first, starts + arguments.last], 1), np.array([0, 1])
     loss = -float(np.log(shares[gold] + 1e-30).sum())
     shares[gold] -= 1
-    slopes = np.zeros((len(shares), 1 + _OWN_ROLES, 2), np.float32)
-    slopes[:, 0] = slopes[np.arange(len(shares)), np.repeat(arguments.role, sizes)] = shares
-    return loss, [gradient_of(own, slopes.reshape(-1, _WIDTH)) for own in features]
+    score_gradients = np.zeros((len(shares), 1 + _OWN_ROLES, 2), np.float32)
+    score_gradients[:, 0] = score_gradients[
+        np.arange(len(shares)), np.repeat(arguments.role, sizes)
+    ] = shares
+    return loss, [gradient_of(own, score_gradients.reshape(-1, _WIDTH)) for own in features]
 
 
-def train_edges(
+def train_boundaries(
     sentences: Sequence[Sentence],
     lexicon: Lexicon,
     layers: frozenset[str],
     seed: int,
     workers: Workers,
-) -> SpanEdges:
+) -> SpanBoundaries:
     """Every argument needs a head. Those whose span holds it, but not the predicate, are learnt."""
     templates = built_in("edges", layers, _FACTORS)
     featurizer = Featurizer({factor: templates[factor] for factor in _FACTORS}, lexicon, layers)
-    model = SpanEdges(featurizer, role_inventory(sentences)[:_OWN_ROLES], Weights.zeros(0))
+    model = SpanBoundaries(featurizer, role_inventory(sentences)[:_OWN_ROLES], Weights.zeros(0))
     corpus, every = featurizer.encode(sentences), _Arguments.of(sentences, model.roles)
     holds_head = (every.first <= every.head) & (every.head <= every.last)
     holds_predicate = (every.first <= every.predicate) & (every.predicate <= every.last)
@@ -157,10 +159,10 @@ def train_edges(
 
     def gradients(weights: Weights, rows: Ints, dropout: Dropout) -> list[Gradient]:
         current = replace(model, weights=weights)
-        return edges_objective(current, corpus, usable.take(rows), dropout)[1]
+        return boundary_objective(current, corpus, usable.take(rows), dropout)[1]
 
     costs = corpus.lengths[usable.sentence]
     epochs = min(max(_ARGUMENTS_TO_SEE // max(len(costs), 1), _FEWEST_EPOCHS), _MOST_EPOCHS)
-    problem = Problem("span edges", costs, gradients, room_for(int(costs.sum()), _ROOM))
+    problem = Problem("span edges", costs, gradients, hash_size(int(costs.sum()), _HASH_SIZE))
     weights, _ = fit(problem, replace(_SETTINGS, epochs=epochs, seed=seed), workers)
     return replace(model, weights=weights)

@@ -17,7 +17,7 @@ from whodid.learn.weights import Weights
 from whodid.roles.decoder import RoleDecoder
 from whodid.roles.evidence import Evidence
 from whodid.roles.feature_sets import FACTORS
-from whodid.roles.stages import Belief, RoleStage
+from whodid.roles.stages import RoleMarginals, RoleStage
 
 
 @dataclass(frozen=True)
@@ -55,9 +55,9 @@ class RoleModel(RoleStage):
             ]
         return labelled
 
-    def marginals(self, sentences: Sequence[Sentence]) -> list[list[Belief]]:
+    def marginals(self, sentences: Sequence[Sentence]) -> list[list[RoleMarginals]]:
         examples = Examples.of(self.scorer.featurizer, sentences)
-        found: list[list[Belief]] = [[] for _ in sentences]
+        found: list[list[RoleMarginals]] = [[] for _ in sentences]
         for batch in examples.batches():
             layout = examples.layout_of(batch)
             role = self.scorer.marginals(self.weights, examples, batch).role
@@ -65,7 +65,7 @@ class RoleModel(RoleStage):
             for own, word, rows in zip(
                 batch[layout.sentence], layout.predicate, by_frame, strict=False
             ):
-                found[own].append(Belief(int(word), np.arange(len(rows)), rows))
+                found[own].append(RoleMarginals(int(word), np.arange(len(rows)), rows))
         return found
 
     def evidence(self, sentence: Sentence, frame: int) -> Evidence:

@@ -12,11 +12,11 @@ from whodid.learn.adagrad import AdaGrad
 from whodid.learn.features.featurizer import Featurizer
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.features.template_files import built_in
-from whodid.learn.maxent import Chooser, Questions, train_chooser
+from whodid.learn.maxent import MaxentClassifier, Questions, train_maxent
 from whodid.roles.stages import Stage
 from whodid.runtime.threads import Workers
 
-_SETTINGS = AdaGrad(epochs=10, batch_size=128, rate=0.15, floor=0.1, l2=0.1, dropout=0.2)
+_SETTINGS = AdaGrad(epochs=10, batch_size=128, rate=0.15, epsilon=0.1, l2=0.1, dropout=0.2)
 
 
 class _Candidate(NamedTuple):
@@ -55,7 +55,7 @@ def _questions(
 class ParticleFinder(Stage):
     """It follows the role model, and never takes an argument's head."""
 
-    chooser: Chooser
+    classifier: MaxentClassifier
     words: frozenset[str]  # the particles of the training data
 
     kind = "particles"
@@ -63,13 +63,15 @@ class ParticleFinder(Stage):
 
     @property
     def requires(self) -> frozenset[str]:
-        return self.chooser.featurizer.requires | {"roles"}
+        return self.classifier.featurizer.requires | {"roles"}
 
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         found = list(sentences)
         if not (candidates := list(_candidates(sentences, self.words))):
             return found
-        answers = self.chooser.choose(_questions(self.chooser.featurizer, sentences, candidates))
+        answers = self.classifier.choose(
+            _questions(self.classifier.featurizer, sentences, candidates)
+        )
         for candidate, answer in zip(candidates, answers, strict=True):
             if answer == "yes":
                 frames = list(found[candidate.sentence].frames or ())
@@ -78,12 +80,12 @@ class ParticleFinder(Stage):
         return found
 
     def store(self) -> Stored:
-        return {"chooser": self.chooser.store(), "words": sorted(self.words)}
+        return {"chooser": self.classifier.store(), "words": sorted(self.words)}
 
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
-        chooser = Chooser.restore(stored["chooser"], lexicon, "particles")
-        return cls(chooser, frozenset(checked_strings(stored["words"])))
+        classifier = MaxentClassifier.restore(stored["chooser"], lexicon, "particles")
+        return cls(classifier, frozenset(checked_strings(stored["words"])))
 
 
 def _with_particle(frame: Frame, word: int) -> Frame:
@@ -118,4 +120,4 @@ def train_particles(
     templates = built_in("particles", layers, ["particles"])["particles"]
     featurizer = Featurizer({"particles": templates}, lexicon, layers)
     asked, settings = _questions(featurizer, sentences, candidates), replace(_SETTINGS, seed=seed)
-    return ParticleFinder(train_chooser(featurizer, asked, answers, settings, workers), words)
+    return ParticleFinder(train_maxent(featurizer, asked, answers, settings, workers), words)

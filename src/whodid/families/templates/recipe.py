@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from whodid.core.errors import WhodidError, one_of
 from whodid.core.sentence import Sentence
-from whodid.families.templates.boundaries import train_edges
+from whodid.families.templates.boundaries import train_boundaries
 from whodid.families.templates.model import RoleModel
 from whodid.families.templates.particles import train_particles
 from whodid.families.templates.syntax.dmv import DEFAULT, PLAIN, train_grammar
@@ -25,7 +25,7 @@ from whodid.learn.features.voice import Voice
 from whodid.roles.feature_sets import FACTORS, SELECTIONS, load_set, select_bigrams, with_verbs
 from whodid.roles.folds import held_out_slice
 from whodid.roles.layers import annotate_all, require_layers
-from whodid.roles.partial_labels import warn_of_gaps
+from whodid.roles.partial_labels import warn_of_partial_labels
 from whodid.roles.predicates import train_predicates
 from whodid.roles.recipe import (
     FeatureRecipe,
@@ -89,7 +89,7 @@ class TemplateRecipe(FeatureRecipe):
             return replace(self, syntax="gold").train(data, run)  # they stand in for ours
         layers, voice = self._layers(data), None if self.voice is None else Voice.read(self.voice)
         self._check_templates(layers)
-        warn_of_gaps(data.sentences)
+        warn_of_partial_labels(data.sentences)
         with joined(self.scheduler, self.workers), Workers(run.threads) as workers:
             lexicon = Lexicon.of(data.sentences, self.cluster_paths(data.sentences, run))
             stages, sentences = self._train_syntax(data.sentences, lexicon, layers, run, workers)
@@ -118,7 +118,7 @@ class TemplateRecipe(FeatureRecipe):
             has_spans = any(a.span for s in sentences for f in s.frames or () for a in f.arguments)
             if has_spans and not self._has_real_trees:
                 headed = with_likeliest_heads(roles, sentences, workers)
-                stages.append(train_edges(headed, lexicon, layers, run.seed, workers))
+                stages.append(train_boundaries(headed, lexicon, layers, run.seed, workers))
         return Trained(stages, lexicon)
 
     def _layers(self, data: TrainingData) -> frozenset[str]:

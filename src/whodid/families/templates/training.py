@@ -10,21 +10,21 @@ from whodid.core.arrays import Floats, Ints, Scores, bounds
 from whodid.core.sentence import Argument, Sentence
 from whodid.families.templates.model import RoleModel
 from whodid.families.templates.scorer import Examples, TemplateScorer, tables
-from whodid.inference.roles import NO_ROLE, Gaps, loss_and_gradient
+from whodid.inference.roles import NO_ROLE, PartialLabels, loss_and_gradient
 from whodid.learn.adagrad import AdaGrad, Problem, fit
 from whodid.learn.features.featurizer import Dropout, Featurizer
 from whodid.learn.sparse import Gradient
-from whodid.learn.weights import Weights, gradient_of, room_for
+from whodid.learn.weights import Weights, gradient_of, hash_size
 from whodid.roles.decoder import RoleDecoder, seldom_repeats_core_roles
 from whodid.roles.layout import GoldRoles, role_inventory, role_odds
-from whodid.roles.partial_labels import Listing, is_blank, two_sided_only
+from whodid.roles.partial_labels import LabelPropensity, is_blank, two_sided_only
 from whodid.runtime.threads import Workers
 
 logger = logging.getLogger(__name__)
 
-_ROOM_PER_TEMPLATE = 75
+_HASH_SIZE_PER_TEMPLATE = 75
 _FEWEST_BATCHES = 25
-OPTIMIZER = AdaGrad(epochs=20, batch_size=24, rate=0.05, floor=0.1, l2=0.1, dropout=0.3)
+OPTIMIZER = AdaGrad(epochs=20, batch_size=24, rate=0.05, epsilon=0.1, l2=0.1, dropout=0.3)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,14 +47,16 @@ class LabelledExamples:
         kept, label_of = list(filter(_tells_of_roles, sentences)), decoder.label_of
         self.examples = Examples.of(featurizer, kept)
         self.gold = [GoldRoles.of(sentence, label_of) for sentence in kept]
-        has_gaps = any(frame.partial for sentence in kept for frame in sentence.frames or ())
-        self._gaps = list(map(Listing.of(kept, decoder).gaps, kept)) if has_gaps else []
+        is_partial = any(frame.partial for sentence in kept for frame in sentence.frames or ())
+        self._partial_labels = (
+            list(map(LabelPropensity.of(kept, decoder).partial_labels, kept)) if is_partial else []
+        )
 
-    def gaps(self, batch: Ints) -> Gaps | None:
-        if not self._gaps:
+    def partial_labels(self, batch: Ints) -> PartialLabels | None:
+        if not self._partial_labels:
             return None
         sizes = [len(self.gold[index].labels) for index in batch]
-        return Gaps.joined([self._gaps[index] for index in batch], sizes)
+        return PartialLabels.joined([self._partial_labels[index] for index in batch], sizes)
 
     def labels(self, batch: Ints, probability: Scores, seed: int | None = None) -> Ints:
         """Each pair's gold label. Latent heads are drawn with `seed`, or else are the likeliest."""
@@ -70,7 +72,10 @@ class LabelledExamples:
         parts = [part for gold in self.gold for part in (gold.labels, gold.headless[:, 2])]
         counts = np.bincount(np.concatenate(parts), minlength=labels) + 1
         # An unknown pair counts against roles only as far as its being unlisted does.
-        unknown = sum(np.exp(gaps.evidence[:, 1:].max(1)).sum() for gaps in self._gaps)
+        unknown = sum(
+            np.exp(partial_labels.evidence[:, 1:].max(1)).sum()
+            for partial_labels in self._partial_labels
+        )
         counts[NO_ROLE] = max(counts[NO_ROLE] - int(unknown), 1)
         return np.log(counts / counts[NO_ROLE]).astype(np.float32)  # type: ignore[no-any-return]
 
@@ -80,18 +85,20 @@ class LabelledExamples:
             potentials.role[:, NO_ROLE] += miss_cost * np.concatenate(
                 [self.gold[index].labels != NO_ROLE for index in batch]
             )
-            _, slopes = loss_and_gradient(
+            _, score_gradients = loss_and_gradient(
                 potentials,
                 lambda chances: self.labels(batch, chances, dropout.seed),
-                self.gaps(batch),
+                self.partial_labels(batch),
             )
-            return list(map(gradient_of, features, tables(slopes, self.examples.candidates(batch))))
+            return list(
+                map(gradient_of, features, tables(score_gradients, self.examples.candidates(batch)))
+            )
 
         lengths = self.examples.layout.lengths
         pairs = lengths * np.diff(self.examples.first_frames)
         costs = 4 * pairs + lengths**2 if scorer.has_latent_tree else pairs
         templates = len(scorer.featurizer.templates["role"])
-        room = room_for(int(pairs.sum()), _ROOM_PER_TEMPLATE * max(templates, 10))
+        room = hash_size(int(pairs.sum()), _HASH_SIZE_PER_TEMPLATE * max(templates, 10))
         return Problem("roles", costs, gradients, room)
 
     def outcomes(
@@ -101,8 +108,10 @@ class LabelledExamples:
 
         def outcome(batch: Ints) -> tuple[Scores, Ints]:
             probability = scorer.marginals(weights, self.examples, batch).role
-            gaps, labels = self.gaps(batch), self.labels(batch, probability)
-            return probability if gaps is None else gaps.masked(probability), labels
+            partial_labels, labels = self.partial_labels(batch), self.labels(batch, probability)
+            return probability if partial_labels is None else partial_labels.masked(
+                probability
+            ), labels
 
         probability, gold = zip(*workers.map(outcome, self.examples.batches()), strict=True)
         return np.concatenate(probability), self.examples.layout.frame_bounds, np.concatenate(gold)

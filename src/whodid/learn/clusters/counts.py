@@ -17,7 +17,7 @@ from scipy import sparse
 
 from whodid.core.arrays import Ints
 from whodid.core.errors import WhodidError
-from whodid.runtime.parallel import spread
+from whodid.runtime.parallel import parallel_map
 from whodid.runtime.progress import track
 
 Words = str | Sequence[str]  # a line to split at white space, or its words
@@ -97,7 +97,7 @@ def _spool(sentences: Iterable[Words], spool: sqlite3.Connection) -> None:
     spool.execute("CREATE TABLE words (word TEXT, count INTEGER)")
     spool.execute("CREATE TABLE blocks (words TEXT, tokens BLOB)")
     totals: dict[str, int] = defaultdict(int)
-    numbered = spread(_numbered, _blocks(sentences))
+    numbered = parallel_map(_numbered, _blocks(sentences))
     for words, counts, tokens in track(numbered, "Counting", words=lambda block: sum(block[1])):
         if words:
             spool.execute("INSERT INTO blocks VALUES (?, ?)", (json.dumps(words), tokens))

@@ -12,7 +12,7 @@ from whodid.core.sentence import ALL_LAYERS, Frame, Sentence
 from whodid.core.spelling import CONTINUATION
 from whodid.formats import Corpus
 from whodid.runtime.files import skipping_long_lines
-from whodid.runtime.parallel import spread
+from whodid.runtime.parallel import parallel_map
 from whodid.runtime.progress import track
 from whodid.tasks.jobs.shards import Done, Shard, parsed
 from whodid.tasks.jobs.sources import Reading
@@ -58,7 +58,7 @@ def check(files: Sequence[str], reading: Reading, cores: int, census: Census) ->
         census.formats[corpus.format] = None
         return ""
 
-    shards = spread(_checked, file_shards(files, reading, note_format), cores)
+    shards = parallel_map(_checked, file_shards(files, reading, note_format), cores)
     with skipping_long_lines():
         for part, problems in track(shards, "Checking", words=lambda done: done[0].counts["words"]):
             census.counts.update(part.counts)

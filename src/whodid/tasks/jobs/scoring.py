@@ -11,7 +11,7 @@ from whodid.formats.base import Record
 from whodid.formats.unchecked import is_unchecked, warn_of_unchecked
 from whodid.metrics import Scores
 from whodid.metrics.matching import Scoring
-from whodid.runtime.parallel import spread
+from whodid.runtime.parallel import parallel_map
 from whodid.runtime.progress import track
 from whodid.tasks.jobs.sources import shards_of
 
@@ -55,7 +55,7 @@ def score_records(
     gold: Iterable[Record], system: Iterable[Record], empty: Callable[[], Scoring], cores: int
 ) -> Scores:
     total = empty()
-    shards = spread(_Tallying(empty), _paired(gold, iter(system)), cores)
+    shards = parallel_map(_Tallying(empty), _paired(gold, iter(system)), cores)
     for part in track(shards, "Scoring", words=lambda part: part.words):
         total.absorb(part)
     return total.result()

@@ -13,7 +13,7 @@ from whodid.formats import FORMATS, Corpus
 from whodid.formats.base import Output
 from whodid.formats.corpus import rendered, write_rendered
 from whodid.formats.unchecked import warn_of_unchecked
-from whodid.runtime.parallel import spread
+from whodid.runtime.parallel import parallel_map
 from whodid.runtime.paths import FilePath, display_name
 from whodid.runtime.progress import track
 from whodid.tasks.jobs.journal import Journal
@@ -95,7 +95,7 @@ class Job:
         start, unchecked, first_unchecked = time.monotonic(), 0, None
         shards = _in_context(self.shards) if out else self.shards
         work = Work(self.step, out, self.rejects is not None, self.journal is not None)
-        finished = spread(
+        finished = parallel_map(
             work, self.journal.recalled(shards) if self.journal else shards, self.cores
         )
         shown = track(finished, self.verbs[0], words=lambda done: done.words)

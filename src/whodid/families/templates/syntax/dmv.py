@@ -22,7 +22,7 @@ from whodid.families.templates.syntax.word_classes import SOURCES, WordClasses
 from whodid.inference.valence import Batch, Rules, best_trees, expected_counts, pack, zero_rules
 from whodid.learn.features.lexicon import Lexicon
 from whodid.roles.stages import Stage
-from whodid.runtime.checkpoints import remembered
+from whodid.runtime.checkpoints import checkpointed
 from whodid.runtime.progress import track
 from whodid.runtime.threads import Workers
 
@@ -157,7 +157,7 @@ def train_grammar(
                 runs.append(last)
         return max(runs, key=lambda run: run[0])[1]
 
-    return Grammar(classes, Rules(*remembered(best_rules, "grammar")), settings.distance_cost)
+    return Grammar(classes, Rules(*checkpointed(best_rules, "grammar")), settings.distance_cost)
 
 
 def _semantic_arcs(sentence: Sentence) -> list[tuple[int, int]]:

@@ -10,7 +10,7 @@ from whodid.core.sentence import Sentence
 from whodid.core.stored import Stored, checked_strings
 from whodid.families.templates.syntax.stage import Training, having, values_of, with_values
 from whodid.learn.features.lexicon import Lexicon
-from whodid.learn.suffix_rules import Rewriter
+from whodid.learn.suffix_rules import SuffixLemmatizer
 from whodid.roles.stages import Stage
 
 
@@ -28,7 +28,7 @@ def _tagged_words(sentences: Sequence[Sentence], reads_tags: bool) -> list[tuple
 
 @dataclass(frozen=True)
 class Lemmatizer(Stage):
-    rewriters: dict[str, Rewriter]  # by tag
+    rewriters: dict[str, SuffixLemmatizer]  # by tag
     uncased: frozenset[str]  # the tags whose words are lower-cased first
     reads_tags: bool
 
@@ -57,7 +57,7 @@ class Lemmatizer(Stage):
 
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
-        rewriters = {tag: Rewriter(dict(pairs)) for tag, pairs in stored["bases"]}
+        rewriters = {tag: SuffixLemmatizer(dict(pairs)) for tag, pairs in stored["bases"]}
         for rewriter in rewriters.values():
             checked_strings([*rewriter.bases, *rewriter.bases.values()])
         return cls(rewriters, frozenset(stored["uncased"]), bool(stored["reads_tags"]))
@@ -77,7 +77,9 @@ def train_lemmatizer(sentences: Sequence[Sentence], training: Training) -> Lemma
         by_tag.setdefault(tag, []).append((word, lemma))
     uncased = frozenset(tag for tag, pairs in by_tag.items() if _loses_capitals(pairs))
     rewriters = {
-        tag: Rewriter(Rewriter.commonest((w.lower() if tag in uncased else w, b) for w, b in pairs))
+        tag: SuffixLemmatizer(
+            SuffixLemmatizer.commonest((w.lower() if tag in uncased else w, b) for w, b in pairs)
+        )
         for tag, pairs in by_tag.items()
     }
     return Lemmatizer(rewriters, uncased, reads_tags)

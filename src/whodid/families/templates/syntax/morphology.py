@@ -12,10 +12,10 @@ from whodid.families.templates.syntax.stage import UNKNOWN, Training, having, va
 from whodid.learn.adagrad import AdaGrad
 from whodid.learn.features.featurizer import Featurizer
 from whodid.learn.features.lexicon import Lexicon
-from whodid.learn.maxent import Chooser, Questions, train_chooser
+from whodid.learn.maxent import MaxentClassifier, Questions, train_maxent
 from whodid.roles.stages import Stage
 
-_SETTINGS = AdaGrad(epochs=4, batch_size=256, rate=0.2, floor=0.1, l2=0.1, dropout=0.2)
+_SETTINGS = AdaGrad(epochs=4, batch_size=256, rate=0.2, epsilon=0.1, l2=0.1, dropout=0.2)
 _FACTOR = "morphology"
 
 
@@ -28,30 +28,30 @@ def _questions(featurizer: Featurizer, sentences: Sequence[Sentence]) -> Questio
 
 @dataclass(frozen=True)
 class MorphologyTagger(Stage):
-    chooser: Chooser
+    classifier: MaxentClassifier
 
     kind = "morphology"
     provides = frozenset({"morph"})
 
     @property
     def requires(self) -> frozenset[str]:
-        featurizer = self.chooser.featurizer
+        featurizer = self.classifier.featurizer
         return featurizer.requires | (featurizer.layers & {"pos"})
 
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        chosen = self.chooser.choose(_questions(self.chooser.featurizer, sentences))
+        chosen = self.classifier.choose(_questions(self.classifier.featurizer, sentences))
         return with_values(sentences, "morph", (bundle or UNKNOWN for bundle in chosen))
 
     def store(self) -> Stored:
-        return {"chooser": self.chooser.store()}
+        return {"chooser": self.classifier.store()}
 
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
-        return cls(Chooser.restore(stored["chooser"], lexicon, _FACTOR))
+        return cls(MaxentClassifier.restore(stored["chooser"], lexicon, _FACTOR))
 
 
 def train_morphology(sentences: Sequence[Sentence], training: Training) -> MorphologyTagger:
     sentences, featurizer = having(sentences, "morph"), training.featurizer(_FACTOR, [_FACTOR])
     asked, gold = _questions(featurizer, sentences), values_of(sentences, "morph")
     settings = training.schedule(_SETTINGS, sentences)
-    return MorphologyTagger(train_chooser(featurizer, asked, gold, settings, training.workers))
+    return MorphologyTagger(train_maxent(featurizer, asked, gold, settings, training.workers))

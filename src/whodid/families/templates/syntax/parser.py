@@ -14,17 +14,17 @@ from whodid.core.arrays import Floats, Ints, batches_of, bounds, runs
 from whodid.core.limits import MOST_LABELS, check_lengths
 from whodid.core.sentence import Sentence
 from whodid.core.stored import Stored
-from whodid.families.templates.syntax.stage import ROOM, Training, having
+from whodid.families.templates.syntax.stage import HASH_SIZE, Training, having
 from whodid.inference.trees import Heads, Siblings, arc_bounds, best_trees, tree_marginals
 from whodid.learn.adagrad import AdaGrad, Problem, fit
 from whodid.learn.features.corpus import Corpus, one_to_one
 from whodid.learn.features.featurizer import Dropout, Features, Featurizer
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.sparse import Gradient
-from whodid.learn.weights import NEGLIGIBLE_SLOPE, Weights, gradient_of, room_for
+from whodid.learn.weights import NEGLIGIBLE_GRADIENT, Weights, gradient_of, hash_size
 from whodid.roles.stages import Stage
 
-_SETTINGS = AdaGrad(epochs=8, batch_size=16, rate=0.07, floor=0.1, l2=0.1, dropout=0.3)
+_SETTINGS = AdaGrad(epochs=8, batch_size=16, rate=0.07, epsilon=0.1, l2=0.1, dropout=0.3)
 _FACTORS = ("arc", "sibling", "head-class")
 _HEAD_CLASSES = 2  # with weights of their own; the others share one set
 
@@ -110,23 +110,23 @@ class Parser(Stage):
         batch: Ints,
         gold: Ints,
         dropout: Dropout,
-        least: float = NEGLIGIBLE_SLOPE,
+        least: float = NEGLIGIBLE_GRADIENT,
     ) -> tuple[float, list[Gradient]]:
         """The negative log likelihood of `gold`, the `tree_rows` of the batch's words."""
         arc, siblings, features = self._potentials(corpus, batch, dropout)
         lengths = corpus.lengths[batch]
-        totals, arc_slopes, sibling_slopes = tree_marginals(arc, lengths, siblings)
+        totals, arc_gradients, sibling_gradients = tree_marginals(arc, lengths, siblings)
         head, inner = gold.T
         cell, stride = runs(arc_bounds(lengths)[:-1], lengths), np.repeat(lengths, lengths)
         head_class = siblings.classes[np.repeat(bounds(lengths)[:-1], lengths) + head - 1]
         arcs, column = cell + head * stride, np.where(inner == head, -1, head_class)
         pairs = (cell + inner * stride)[head > 0], column[head > 0]
-        arc_slopes[arcs] -= 1
-        sibling_slopes[pairs] -= 1
+        arc_gradients[arcs] -= 1
+        sibling_gradients[pairs] -= 1
         loss = totals.sum() - arc[arcs].sum() - siblings.scores[pairs].sum()
         return float(loss), [
-            gradient_of(features[0], arc_slopes, least),
-            gradient_of(features[1], sibling_slopes, least),
+            gradient_of(features[0], arc_gradients, least),
+            gradient_of(features[1], sibling_gradients, least),
         ]
 
     def store(self) -> Stored:
@@ -160,6 +160,6 @@ def train_parser(sentences: Sequence[Sentence], training: Training) -> Parser:
         gold = np.concatenate([trees[index] for index in batch.tolist()])
         return replace(parser, weights=weights).loss_and_gradients(corpus, batch, gold, dropout)[1]
 
-    problem = Problem("trees", corpus.lengths**2, gradients, room_for(len(head), ROOM))
+    problem = Problem("trees", corpus.lengths**2, gradients, hash_size(len(head), HASH_SIZE))
     weights, _ = fit(problem, training.schedule(_SETTINGS, sentences), training.workers)
     return replace(parser, weights=weights)

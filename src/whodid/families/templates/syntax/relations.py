@@ -12,10 +12,10 @@ from whodid.families.templates.syntax.stage import UNKNOWN, Training, having, va
 from whodid.learn.adagrad import AdaGrad
 from whodid.learn.features.featurizer import Featurizer
 from whodid.learn.features.lexicon import Lexicon
-from whodid.learn.maxent import Chooser, Questions, train_chooser
+from whodid.learn.maxent import MaxentClassifier, Questions, train_maxent
 from whodid.roles.stages import Stage
 
-_SETTINGS = AdaGrad(epochs=3, batch_size=256, rate=0.1, floor=0.1, l2=0.1, dropout=0.2)
+_SETTINGS = AdaGrad(epochs=3, batch_size=256, rate=0.1, epsilon=0.1, l2=0.1, dropout=0.2)
 _FACTOR = "relations"
 
 
@@ -29,29 +29,29 @@ def _questions(featurizer: Featurizer, sentences: Sequence[Sentence]) -> Questio
 
 @dataclass(frozen=True)
 class RelationLabeller(Stage):
-    chooser: Chooser
+    classifier: MaxentClassifier
 
     kind = "relations"
     provides = frozenset({"label"})
 
     @property
     def requires(self) -> frozenset[str]:
-        return self.chooser.featurizer.requires | {"tree"}
+        return self.classifier.featurizer.requires | {"tree"}
 
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        chosen = self.chooser.choose(_questions(self.chooser.featurizer, sentences))
+        chosen = self.classifier.choose(_questions(self.classifier.featurizer, sentences))
         return with_values(sentences, "label", (relation or UNKNOWN for relation in chosen))
 
     def store(self) -> Stored:
-        return {"chooser": self.chooser.store()}
+        return {"chooser": self.classifier.store()}
 
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
-        return cls(Chooser.restore(stored["chooser"], lexicon, _FACTOR))
+        return cls(MaxentClassifier.restore(stored["chooser"], lexicon, _FACTOR))
 
 
 def train_relations(sentences: Sequence[Sentence], training: Training) -> RelationLabeller:
     sentences, featurizer = having(sentences, "label"), training.featurizer(_FACTOR, [_FACTOR])
     asked, gold = _questions(featurizer, sentences), values_of(sentences, "label")
     settings = training.schedule(_SETTINGS, sentences)
-    return RelationLabeller(train_chooser(featurizer, asked, gold, settings, training.workers))
+    return RelationLabeller(train_maxent(featurizer, asked, gold, settings, training.workers))

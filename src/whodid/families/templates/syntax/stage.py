@@ -16,7 +16,7 @@ UNKNOWN = "_"  # predicted where training gave no example to go by
 
 _LARGE_CORPUS = 200_000  # words; the stages' settings give the epochs for one of this size
 _MOST_EPOCH_FACTOR = 3
-ROOM = 8000  # for `room_for`, counting words
+HASH_SIZE = 8000  # for `hash_size`, counting words
 
 
 @dataclass(frozen=True, kw_only=True)

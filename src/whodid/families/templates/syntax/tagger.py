@@ -13,7 +13,7 @@ from whodid.core.limits import MOST_LABELS
 from whodid.core.sentence import Sentence
 from whodid.core.stored import Stored, checked_strings
 from whodid.families.templates.syntax.stage import (
-    ROOM,
+    HASH_SIZE,
     UNKNOWN,
     Training,
     having,
@@ -27,10 +27,10 @@ from whodid.learn.features.corpus import Corpus, one_to_one
 from whodid.learn.features.featurizer import Dropout, Features, Featurizer
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.sparse import Gradient
-from whodid.learn.weights import NEGLIGIBLE_SLOPE, Weights, room_for
+from whodid.learn.weights import NEGLIGIBLE_GRADIENT, Weights, hash_size
 from whodid.roles.stages import Stage
 
-_SETTINGS = AdaGrad(epochs=7, batch_size=32, rate=0.2, floor=0.1, l2=0.1, dropout=0.3)
+_SETTINGS = AdaGrad(epochs=7, batch_size=32, rate=0.2, epsilon=0.1, l2=0.1, dropout=0.3)
 _FACTOR = "tag"
 _MOST_TAGS = MOST_LABELS - 1  # one more label stands for the sentence's edge
 
@@ -67,7 +67,7 @@ class Tagger(Stage):
         batch: Ints,
         gold: Ints,
         dropout: Dropout,
-        least: float = NEGLIGIBLE_SLOPE,
+        least: float = NEGLIGIBLE_GRADIENT,
     ) -> tuple[float, list[Gradient]]:
         """The negative log likelihood of `gold`, the labels of the batch's words."""
         features, lengths = self._features(corpus, batch, dropout), corpus.lengths[batch]
@@ -113,7 +113,7 @@ def train_tagger(sentences: Sequence[Sentence], training: Training) -> Tagger:
         own = gold[runs(starts[batch], corpus.lengths[batch])]
         return replace(tagger, weights=weights).loss_and_gradients(corpus, batch, own, dropout)[1]
 
-    wanted = room_for(len(gold), ROOM) + 4 * len(tags) ** 2
+    wanted = hash_size(len(gold), HASH_SIZE) + 4 * len(tags) ** 2
     problem = Problem("tags", corpus.lengths, gradients, wanted)
     weights, _ = fit(problem, training.schedule(_SETTINGS, sentences), training.workers)
     return replace(tagger, weights=weights)
