@@ -7,6 +7,7 @@ import typer
 
 from whodid.cli.console import printable
 from whodid.cli.options import Cores, From, PredictedColumns, Treebank, files_argument
+from whodid.core.errors import with_flags
 from whodid.runtime.files import write_text
 
 if TYPE_CHECKING:
@@ -39,9 +40,11 @@ def check(
             if as_json:
                 file, line = what.place or (None, None)
                 place = {"level": level, "file": file, "line": line}
-                listed.append(place | {"cause": what.cause, "remedy": what.remedy})
+                listed.append(
+                    place | {"cause": with_flags(what.cause), "remedy": with_flags(what.remedy)}
+                )
             else:
-                print(printable(f"{level.title()}: {what}"), file=out)
+                print(printable(with_flags(f"{level.title()}: {what}")), file=out)
         if as_json:
             counts = {name: census.counts[name] for name in (*_COUNTS, "errors", "warnings")}
             tables = {"roles": dict(census.roles.most_common()), "layers": census.layers}

@@ -9,6 +9,7 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
+from whodid.core.errors import with_flags
 from whodid.runtime import progress
 
 Words = Callable[[Any], int]
@@ -23,7 +24,7 @@ def printable(message: str) -> str:
 
 
 def say(message: str, style: str | None = None) -> None:
-    _console.print(printable(message), style=style)
+    _console.print(printable(with_flags(message)), style=style)
 
 
 class _Notices(logging.Handler):

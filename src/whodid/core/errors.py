@@ -1,7 +1,14 @@
-"""The one exception that a user's mistake raises."""
+"""The one exception that a user's mistake raises.
 
+A message names an option as Python does, as in `verbs_only` or `syntax='gold'`. The command line
+passes every message through `with_flags`.
+"""
+
+import re
 from collections.abc import Collection
 from typing import NamedTuple
+
+_OPTION = re.compile(r"(the output's )?(?<![^\s(])`([a-z][a-z0-9_]*)(?:='([^']*)')?`")
 
 
 class Place(NamedTuple):
@@ -37,5 +44,15 @@ def missing_extra(extra: str, purpose: str) -> WhodidError:
 
 def one_of(option: str, value: str, choices: Collection[str]) -> str:
     if value not in choices:
-        raise WhodidError(f"--{option} cannot be {value!r}", f"Choose from {', '.join(choices)}")
+        raise WhodidError(f"`{option}` cannot be {value!r}", f"Choose from {', '.join(choices)}")
     return value
+
+
+def with_flags(message: str) -> str:
+    """With each option spelt as on the command line."""
+
+    def spelt(option: re.Match[str]) -> str:
+        name = {"format": "to" if option[1] else "from"}.get(option[2], option[2])
+        return " ".join(filter(None, ["--" + name.replace("_", "-"), option[3]]))
+
+    return _OPTION.sub(spelt, message)

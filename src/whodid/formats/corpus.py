@@ -120,7 +120,7 @@ def open_corpus(
     if predicted_columns and format not in _WITH_PREDICTED_COLUMNS:
         raise WhodidError(
             f"{format} has no predicted columns; only conll09 and conll08 do",
-            "Leave out --predicted-columns",
+            "Leave out `predicted_columns`",
             Place(file.name),
         )
     if predicted_columns is None:
@@ -130,14 +130,14 @@ def open_corpus(
     if treebank is None:
         return Corpus(format, opener(file))
     if treebank == path == "-":
-        raise WhodidError("both files are standard input", "Give --treebank a path")
+        raise WhodidError("both files are standard input", "Give `treebank` a path")
     if format == "conllup" and format_of_ending(treebank) != "ptb" and not Path(treebank).is_dir():
         file.treebank = treebank
         return Corpus(format, opener(file))
     if format_of_ending(treebank) not in ("ptb", None):
         raise WhodidError(
             f"the treebank of a {format} file must be Penn brackets",
-            "Make them with 'whodid convert --to ptb', or leave out --treebank",
+            "Make them with 'whodid convert --to ptb', or leave out `treebank`",
             Place(os.fspath(treebank)),
         )
     return Corpus(format, _with_treebank(opener(file), Input(treebank)))
@@ -155,7 +155,7 @@ def opener_of(file: Input, format: str) -> Callable[[Input], Reader]:
     if opener is None:
         raise WhodidError(
             f"{format!r} is not a format that can be read",
-            f"Give --from one of {', '.join(name for name in FORMATS if FORMATS[name].open)}",
+            f"Give `format` as one of {', '.join(name for name in FORMATS if FORMATS[name].open)}",
             Place(file.name),
         )
     return opener
@@ -206,7 +206,7 @@ def output_format(path: FilePath, format: str | None = None) -> str:
             f"{format!r} is not a format that can be written"
             if format
             else "this name's ending does not tell a format",
-            f"Give --to one of {', '.join(name for name in FORMATS if FORMATS[name].write)}",
+            f"Give the output's `format` as one of {', '.join(name for name in FORMATS if FORMATS[name].write)}",
             None if path == "-" else Place(os.fspath(path)),
         )
     return format

@@ -103,7 +103,7 @@ def refuse_structured(file: Input, format: str) -> None:
     if name := _OF_ENDING.get(ending) or structured_format(_beginning(file)):
         raise WhodidError(
             f"this is {name}, which whodid does not read",
-            "Save its prose as plain text, or give --from text to take it as it stands",
+            "Save its prose as plain text, or give `format='text'` to take it as it stands",
             Place(file.name),
         )
 

@@ -74,7 +74,7 @@ class Labeller:
                 raise WhodidError(
                     f"this model reads {', '.join(sorted(model.requires))}, "
                     "and the spaCy component gives it words alone",
-                    "Train with --use none, and any --syntax but gold",
+                    "Train with `use='none'`, and any `syntax` but gold",
                 )
             self._loaded = model
         return self._loaded

@@ -62,7 +62,7 @@ def _refusal(sentence: Sentence) -> WhodidError:
     )
     return WhodidError(
         f"this model is for English, and the text at {opening!r}{where} is not English",
-        "Give -m with a model for its language, which docs/new-language.md shows how to make. "
-        "In 'label', --on-error skip sets such text aside, and --any-language labels it anyway",
+        "Give a model for its language, which docs/new-language.md shows how to make, or label it "
+        "anyway with `any_language`. 'whodid label --on-error skip' sets such text aside",
         sentence.place,
     )

@@ -97,7 +97,7 @@ class Model:
         if one_of("spans", spans, SPANS) == "tree" and "tree" not in self._reads | self.provides:
             raise WhodidError(
                 "this model has no tree to take spans from",
-                "Use --spans input-tree on a file with trees, or train with another --syntax",
+                "Use `spans='input-tree'` on a file with trees, or train with another `syntax`",
             )
         stages = [stage.only_verbs() if verbs_only else stage for stage in self.stages]
         work = partial(self._label_batch, stages, predicates, spans)

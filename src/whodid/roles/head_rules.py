@@ -96,7 +96,7 @@ def head_rules(name: FilePath) -> HeadRules:
         return _bundled(name)
     if not Path(name).exists():
         raise WhodidError(
-            f"--head-rules {os.fspath(name)!r} is neither a language nor a file",
+            f"`head_rules` {os.fspath(name)!r} is neither a language nor a file",
             f"Give {', '.join(LANGUAGES)}, or the path of your own rules",
         )
     return HeadRules("\n".join(line for _, line in read_lines(name)), os.fspath(name))
@@ -127,7 +127,7 @@ def with_dependencies(sentence: Sentence, rules: HeadRules) -> Sentence:
         raise WhodidError(
             "head rules need a constituent tree with tags, and this sentence has "
             + ("no tree" if sentence.phrases is None else "no tags"),
-            "Give the trees with --treebank",
+            "Give the trees with `treebank`",
             sentence.place,
         )
     phrases = without_empty(sentence.phrases)

@@ -20,9 +20,9 @@ _LAYER_NAMES = {
     "entities": "named entities",
 }
 _TRAINING_WITHOUT = {
-    "phrases": "another --syntax",
-    "entities": "--without entities",
-    **dict.fromkeys(("tree", "label"), "--syntax joint, which needs no trees"),
+    "phrases": "another `syntax`",
+    "entities": "`without='entities'`",
+    **dict.fromkeys(("tree", "label"), "`syntax='joint'`, which needs no trees"),
 }
 
 
@@ -44,7 +44,7 @@ def require_words(sentences: Sequence[Sentence]) -> None:
     if len(longest.words) > 1 and not any(has_words(sentence.words) for sentence in sentences):
         raise WhodidError(
             "the sentences have no words, only placeholders",
-            "Give a file that has them, or --treebank for a conllup file",
+            "Give a file that has them, or `treebank` for a conllup file",
             longest.place,
         )
 
@@ -56,10 +56,10 @@ def require_layers(sentences: Iterable[Sentence], layers: frozenset[str], reason
         if lacking and sentence.words:
             layer = next(layer for layer in _LAYER_NAMES if layer in lacking)
             instead = _TRAINING_WITHOUT.get(
-                layer, f"a --use that leaves out {layer} (--use none reads words alone)"
+                layer, f"a `use` that leaves out {layer} (`use='none'` reads words alone)"
             )
             has_others = is_read_from_predicted_columns(sentence) is False
-            supply = "Try --predicted-columns, supply" if has_others else "Supply"
+            supply = "Try `predicted_columns`, supply" if has_others else "Supply"
             raise WhodidError(
                 f"this sentence has no {_LAYER_NAMES[layer]} (the layer '{layer}'), which {reason}",
                 f"{supply} that layer, or train with {instead}",

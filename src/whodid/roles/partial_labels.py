@@ -148,6 +148,6 @@ def warn_of_partial_labels(sentences: Sequence[Sentence]) -> None:
         logger.warning(
             "Too few sentences list all their predicates to show what is not one, so the predicate "
             "finder assumes that a random %.0f%% of them are listed. Complete more sentences, or "
-            "label with --predicates given.",
+            "label with `predicates='given'`.",
             200 * propensity.threshold,
         )

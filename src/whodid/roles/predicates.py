@@ -75,7 +75,7 @@ class PredicateFinder(Stage):
         if self.verbs is None:
             raise WhodidError(
                 "this model cannot tell verbs, since no tag in its training data marked one",
-                "Leave out --verbs-only, or train on a file whose verb tags begin with V",
+                "Leave out `verbs_only`, or train on a file whose verb tags begin with V",
             )
         return replace(self, verbs_only=True)
 

@@ -85,7 +85,7 @@ def named_layers(use: str | Iterable[str]) -> frozenset[str]:
     for name in names:
         if name not in _INPUT_LAYERS:
             raise WhodidError(
-                f"--use cannot list {name!r}", "Give a comma list out of lemma,pos,morph, or none"
+                f"`use` cannot list {name!r}", "Give a comma list out of lemma,pos,morph, or none"
             )
     return frozenset(names)
 
@@ -97,7 +97,7 @@ def input_layers(
     everywhere = frozenset.intersection(*(sentence.layers for sentence in sentences))
     # A parser can learn from a partial treebank.
     if syntax == "gold" or (syntax == "supervised" and not any(s.heads for s in sentences)):
-        require_layers(sentences, TREE, f"--syntax {syntax} needs")
+        require_layers(sentences, TREE, f"`syntax={syntax!r}` needs")
     if use is None:
         layers = everywhere & set(_INPUT_LAYERS)
         for layer in _INPUT_LAYERS:
@@ -105,5 +105,5 @@ def input_layers(
                 logger.warning("Only some sentences have the layer '%s', so it is not used.", layer)
     else:
         layers = named_layers(use)
-        require_layers(sentences, layers, "--use names")
+        require_layers(sentences, layers, "`use` names")
     return layers | (everywhere & {"tree", "label"}) if syntax == "gold" else layers

@@ -36,7 +36,7 @@ def joined(scheduler: str | None, workers: int | None) -> Iterator[None]:
         yield
         return
     if scheduler is not None and workers is not None:
-        raise WhodidError("--scheduler does not go with --workers", "Leave one of them out")
+        raise WhodidError("`scheduler` does not go with `workers`", "Leave one of them out")
     if workers is not None and workers < 1:
         raise WhodidError(f"cannot run on {workers} workers", "Ask for 1 or more")
     try:

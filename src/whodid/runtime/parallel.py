@@ -117,7 +117,7 @@ class _Cores:
             if deaths == _MOST_DEATHS:
                 raise WhodidError(
                     "worker processes keep dying, most likely for lack of memory",
-                    "Give a lower --threads",
+                    "Give a lower `threads`",
                 )
             if self._processes is processes:
                 logger.warning("A worker process died. Its work is being done again.")

@@ -27,7 +27,7 @@ from whodid.tasks.uncertainty import Uncertainty, choose, uncertainty_of
 logger = logging.getLogger(__name__)
 
 _LABELLED, _REPEATED = "already labelled", "repeated"
-_WITH_ROLES, _LONG = "with roles of their own (see --ignore-roles)", "too long (see --max-words)"
+_WITH_ROLES, _LONG = "with roles of their own (see `ignore_roles`)", "too long (see `max_words`)"
 
 
 def suggest(
@@ -58,11 +58,11 @@ def suggest(
     """
     one_of("predicates", predicates or "given", ("given", "find"))
     if count < 1:
-        raise WhodidError(f"--count cannot be {count}", "Give 1 or more")
+        raise WhodidError(f"`count` cannot be {count}", "Give 1 or more")
     if sample < count:
-        raise WhodidError(f"--sample {sample} is less than --count {count}", "Raise --sample")
+        raise WhodidError(f"`sample` {sample} is less than `count` {count}", "Raise `sample`")
     if not 1 <= max_words <= LONGEST_SENTENCE:
-        raise WhodidError(f"--max-words cannot be {max_words}", f"Give 1 to {LONGEST_SENTENCE:,}")
+        raise WhodidError(f"`max_words` cannot be {max_words}", f"Give 1 to {LONGEST_SENTENCE:,}")
     model = model or english()
     known = set(map(_identity, _every_sentence(labelled)))
     skipped: Counter[str] = Counter()

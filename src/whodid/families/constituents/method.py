@@ -27,7 +27,7 @@ def _names(given: Names | None) -> list[str]:
 def _at_most_one(names: list[str], choices: tuple[str, ...]) -> str | None:
     chosen = [name for name in choices if name in names]
     if len(chosen) > 1:
-        raise WhodidError(f"--classifier lists both {chosen[0]} and {chosen[1]}", "Leave one out")
+        raise WhodidError(f"`classifier` lists both {chosen[0]} and {chosen[1]}", "Leave one out")
     return chosen[0] if chosen else None
 
 
@@ -59,7 +59,7 @@ class Method:
         allowed = STAGES[1:] if learner in KERNELS else STAGES
         for name, choices in ((scheme, schemes), (stages, allowed)):
             if name is not None and name not in choices:
-                raise WhodidError(f"--classifier {learner} cannot be {name}", f"Leave {name} out")
+                raise WhodidError(f"`classifier` {learner} cannot be {name}", f"Leave {name} out")
         off = frozenset(one_of("without", name, TECHNIQUES) for name in _names(without))
         if len(off.intersection(KERNEL_PARTS)) > (learner in KERNELS):
             cause = (
@@ -67,8 +67,8 @@ class Method:
                 if learner in KERNELS
                 else f"names a kernel, and {learner} has none"
             )
-            remedy = f"Switch off one of the two kernels of --classifier {' or '.join(KERNELS)}"
-            raise WhodidError(f"--without {cause}", remedy)
+            remedy = f"Switch off one of the two kernels of `classifier` {' or '.join(KERNELS)}"
+            raise WhodidError(f"`without` {cause}", remedy)
         return cls(
             learner=learner,
             scheme=scheme or (schemes or SCHEMES)[0],

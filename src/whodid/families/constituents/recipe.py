@@ -104,7 +104,7 @@ def _fair(sentences: list[Sentence]) -> list[Sentence]:
     if all(one_sided):
         raise WhodidError(
             "every frame is partial, so nothing shows which phrases have no role",
-            "Complete some frames, or train with another --syntax",
+            "Complete some frames, or train with another `syntax`",
             sentences[0].place,
         )
     if any(one_sided):

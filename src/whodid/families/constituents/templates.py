@@ -61,8 +61,8 @@ def read_templates(path: FilePath | None) -> tuple[Template, ...]:
     """A user's file, or the built-in one."""
     file = _BUILT_IN if path in (None, "default") else path or ""
     if not Path(file).exists():
-        cause = f"{os.fspath(file)!r} is not a file of templates for --syntax constituents"
-        raise WhodidError(cause, "Give one (see docs/constituents.md), or leave out --features")
+        cause = f"{os.fspath(file)!r} is not a file of templates for `syntax='constituents'`"
+        raise WhodidError(cause, "Give one (see docs/constituents.md), or leave out `features`")
     found: dict[Template, None] = {}
     for number, line in read_lines(file):
         text = line.partition("#")[0].strip()

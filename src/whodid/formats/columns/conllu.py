@@ -84,7 +84,7 @@ def open_conllu(file: Input) -> Reader:
         if header and (tuple(header[1].split()[:8]) != UD_COLUMNS[:8] or ":PRED" in header[1]):
             raise WhodidError(
                 "global.columns names other columns than CoNLL-U's",
-                "Read the file with --from conllup",
+                "Read the file with `format='conllup'`",
                 block.place,
             )
         for sign, layout in _SIGNS:

@@ -122,13 +122,13 @@ def open_conllup(file: Input) -> Reader:
         raise WhodidError(
             "the file does not begin by naming its ID and PRED columns",
             "Add a line such as '# global.columns = ID UP:PRED UP:ARGHEADS UP:ARGSPANS', "
-            "or use --from conllu",
+            "or use `format='conllu'`",
             first.place,
         )
     roles = open_columns(file, layout)
     if file.treebank is None:
         if "FORM" not in layout.columns:
-            log.warning("%s has no words, so each is '_'; --treebank FILE adds them", file.name)
+            log.warning("%s has no words, so each is '_'; `treebank` adds them", file.name)
         return roles
     treebank = Input(file.treebank)
     trees = open_conllu(treebank)
@@ -162,7 +162,7 @@ def _joined(
             if tree is None:
                 raise WhodidError(
                     f"{treebank} has no sentence with the sent_id {name!r}",
-                    "Give --treebank the same split of the treebank, from UD release 2.9",
+                    "Give `treebank` the same split of the treebank, from UD release 2.9",
                     sentence.place,
                 )
             passed[_sent_id(tree)] = tree
@@ -171,7 +171,7 @@ def _joined(
         if _shape(source) != _shape(base):
             raise WhodidError(
                 f"{name!r} has {_shape(source)} here but {_shape(base)} at {tree.place}",
-                "Give --treebank the release that the roles were made for, UD 2.9",
+                "Give `treebank` the release that the roles were made for, UD 2.9",
                 sentence.place,
             )
         yield replace(

@@ -204,7 +204,9 @@ def _write_frames(layout: Layout, table: Table, sentence: Sentence, out: Output)
                 f"but {argument.role} {argument.text!r} has only a {has}",
                 f"Write {others} or jsonl instead"
                 + (
-                    ", or label with --spans input-tree" if has == "head" and sentence.heads else ""
+                    ", or label with `spans='input-tree'`"
+                    if has == "head" and sentence.heads
+                    else ""
                 ),
                 sentence.place,
             )

@@ -206,7 +206,7 @@ def bracketed(sentence: Sentence) -> str:
     if phrases is None:
         raise WhodidError(
             "this sentence has no constituent tree",
-            "Use a file with a parse column, or give its trees with --treebank",
+            "Use a file with a parse column, or give its trees with `treebank`",
             sentence.place,
         )
     tags = sentence.tags or (NO_TAG,) * len(sentence.words)

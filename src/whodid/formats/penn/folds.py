@@ -55,7 +55,7 @@ def parsed_folds(path: FilePath) -> Iterator[Parse]:
     if not (folder / _ORDER).is_file():
         raise WhodidError(
             f"this folder has no {_ORDER}",
-            "Give --treebank a file of trees, or a folder that 'whodid folds' wrote",
+            "Give `treebank` a file of trees, or a folder that 'whodid folds' wrote",
             Place(str(folder)),
         )
     order = [line.strip() for _, line in read_lines(folder / _ORDER) if line.strip()]

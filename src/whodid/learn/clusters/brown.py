@@ -54,7 +54,7 @@ def cluster(
         if not words:
             raise WhodidError(
                 f"no word of the text occurs {min_count} times or more",
-                "Give more text, or lower --min-count",
+                "Give more text, or lower `min_count`",
             )
         if len(words) < clusters:
             logging.getLogger(__name__).warning(

@@ -21,11 +21,11 @@ _SETS = Path(__file__).parent / "sets"
 _CONDITION = re.compile(r"\s+(if|unless)\s+(\S+)$")
 _CHOICES = re.compile(r"\{([^{}]*)\}")
 _REMEDIES = {
-    "tree": "train with a --syntax that supplies trees",
-    "label": "train with --syntax gold or supervised",
-    "clusters": "give --clusters",
-    "frames": "give --frames",
-    "entities": "train on files that all have named entities, without --use",
+    "tree": "train with a `syntax` that supplies trees",
+    "label": "train with `syntax` gold or supervised",
+    "clusters": "give `clusters`",
+    "frames": "give `frames`",
+    "entities": "train on files that all have named entities, without `use`",
 }
 _LAYERS = (*WORD_LAYERS, "entities", *RESOURCES)
 
@@ -91,7 +91,7 @@ def _templates(line: str, layers: frozenset[str], drop_denied: bool) -> Iterator
         if not denied:
             yield template
         elif not drop_denied:
-            remedy = _REMEDIES.get(denied[0], "train on a file that has it, and allow it in --use")
+            remedy = _REMEDIES.get(denied[0], "train on a file that has it, and allow it in `use`")
             raise WhodidError(
                 f"{template.text} needs the layer '{denied[0]}', which this model may not read",
                 f"Remove this template, or {remedy}",

@@ -24,7 +24,7 @@ class Aligner:
 
     def __init__(self, encoder: str, threads: int | None) -> None:
         if not all(map(find_spec, ("torch", "transformers", "safetensors"))):
-            raise missing_extra("encoder", "aligning words without --alignments")
+            raise missing_extra("encoder", "aligning words without `alignments`")
         import torch
 
         from whodid.learn.encoders.pretrained import load_encoder

@@ -116,7 +116,7 @@ def _labelled(
     if model is None:
         raise WhodidError(
             f"the {name} is not labelled with frames",
-            "Give a --model that knows its language, or --english for the bundled one",
+            "Give a `model` that knows its language, such as the bundled English one",
             side[0].place and Place(side[0].place.file),
         )
     labelled = model.label(bare, threads=threads)

@@ -42,10 +42,10 @@ class Linking:
     def __post_init__(self) -> None:
         if self.alignments is not None and (self.encoder is not None or self.least is not None):
             raise WhodidError(
-                "--encoder and --min-link are for computing alignments, and these are given",
-                "Leave them out, or leave out --alignments",
+                "`encoder` and `min_link` are for computing alignments, and these are given",
+                "Leave them out, or leave out `alignments`",
             )
-        check_share("min-link", self.least or 0)
+        check_share("min_link", self.least or 0)
 
     def pairs(
         self, source: Side, target: Side, format: str | None, split: str | None
@@ -95,4 +95,4 @@ def _is_unlike(pair: Pair, links: Confidences) -> bool:
 
 def check_share(option: str, value: float) -> None:
     if not 0 <= value <= 1:
-        raise WhodidError(f"--{option} cannot be {value}", "Give a number from 0 to 1")
+        raise WhodidError(f"`{option}` cannot be {value}", "Give a number from 0 to 1")

@@ -52,7 +52,7 @@ def project(
         split: how text becomes words: by whodid's `rules`, or at `spaces`.
         words_only: neither read nor keep the target's lemmas, tags and trees.
     """
-    check_share("min-probability", min_probability)
+    check_share("min_probability", min_probability)
     linking = Linking(
         alignments=alignments,
         encoder=encoder,
@@ -84,7 +84,7 @@ def _labelled(
     """Checks at once, and labels when iterated over."""
     frames = [frame for sentence in sentences for frame in sentence.frames or ()]
     if frames and verbs_only:
-        logger.warning("--verbs-only has no effect on given predicates.")
+        logger.warning("`verbs_only` has no effect on given predicates.")
     if model is None and any(frame.arguments for frame in frames):
         logger.info("Source frames: those in the input.")
         return iter(sentences)

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from whodid.core.errors import Place, WhodidError, one_of
+from whodid.core.errors import Place, WhodidError, one_of, with_flags
 from whodid.runtime.files import skipping_long_lines, write_text
 from whodid.runtime.guard import reserve
 from whodid.runtime.paths import FilePath, cannot_write, is_replaceable
@@ -27,7 +27,7 @@ class Reject(NamedTuple):
     text: str
 
     def line(self) -> str:
-        values = *self.place, str(self.error), self.text if self.place.line else None
+        values = *self.place, with_flags(str(self.error)), self.text if self.place.line else None
         fields = dict(zip(_KEYS, values, strict=True))
         # A bad byte is held as half a surrogate pair, which only an escape can carry.
         line = json.dumps(fields, ensure_ascii=False).encode(errors="backslashreplace")
@@ -36,7 +36,7 @@ class Reject(NamedTuple):
 
 def rejects_path(on_error: str, rejects: str | None, output: FilePath) -> str | None:
     """Where bad records go, or None if the first one stops the run."""
-    if one_of("on-error", on_error, ("stop", "skip")) == "stop":
+    if one_of("on_error", on_error, ("stop", "skip")) == "stop":
         if rejects is not None:
             raise WhodidError("--rejects needs --on-error skip", "Add that, or leave it out")
         return None

@@ -140,7 +140,7 @@ def train_grammar(
     if constrained and not any(map(_semantic_arcs, corpus)):
         raise WhodidError(
             "dmv+c needs the head words of arguments, and the training data has none",
-            "Add them, or use --syntax dmv",
+            "Add them, or use `syntax='dmv'`",
         )
     soft = not use_tags if soft is None else soft
     source = "tags" if use_tags else "clusters" if clusters else "words"

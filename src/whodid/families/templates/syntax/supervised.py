@@ -93,15 +93,15 @@ def _check_layers(sentences: Sequence[Sentence], given: frozenset[str]) -> None:
     if not having(sentences, "tree"):
         place = sentences[0].place if sentences else None
         raise WhodidError(
-            "--syntax supervised needs the layer 'tree', and no training sentence has heads",
-            "Train on a file with trees, or choose --syntax joint",
+            "`syntax='supervised'` needs the layer 'tree', and no training sentence has heads",
+            "Train on a file with trees, or choose `syntax='joint'`",
             place and Place(place.file),
         )
     for sentence in sentences:
         if missing := sorted(given.intersection(WORD_GROUP) - sentence.layers):
             raise WhodidError(
                 f"this sentence lacks the layer '{missing[0]}'",
-                "Add it, or leave it out of --use",
+                "Add it, or leave it out of `use`",
                 sentence.place,
             )
 

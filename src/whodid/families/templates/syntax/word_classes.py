@@ -71,7 +71,7 @@ class WordClasses:
         if sentence.tags is None:
             raise WhodidError(
                 "this sentence lacks the layer 'pos', which the grammar reads",
-                "Add part-of-speech tags, or train with a --use that leaves out pos",
+                "Add part-of-speech tags, or train with a `use` that leaves out pos",
                 sentence.place,
             )
         return sentence.tags
