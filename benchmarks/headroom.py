@@ -84,16 +84,14 @@ def hashed(data):
         whole = timed(time.process_time, optimizer.run_epoch, "")
     arrays = optimizer.snapshot()
     sizes = {"weights": arrays["vector"].nbytes, "state": arrays["state"].nbytes}
-    epsilon = sum(
-        n * seconds_to_fetch(sizes[table], lines) for (table, lines), n in fetches.items()
-    )
+    floor = sum(n * seconds_to_fetch(sizes[table], lines) for (table, lines), n in fetches.items())
     lines = sum(n * lines for (_, lines), n in fetches.items())
     print(f"A joint IG_C epoch: {whole:.2f} CPU s")
     print("  " + ", ".join(f"{step} {own / whole:.0%}" for step, own in seconds.items()))
     print(
         f"  Fetching its {lines / 1e6:.0f} million cache lines from "
-        f"{sum(sizes.values()) / 1e6:.0f} MB takes {epsilon:.2f} s: "
-        f"it is {whole / epsilon:.1f} times that"
+        f"{sum(sizes.values()) / 1e6:.0f} MB takes {floor:.2f} s: "
+        f"it is {whole / floor:.1f} times that"
     )
 
 
@@ -131,13 +129,13 @@ def encoder(data):
         whole = time.process_time() - start
     pieces = sum(len(network.splitter.pieces(sentence.words).ids) for sentence in found)
     peak = multiply_adds_a_second()
-    epsilon = pieces * each_piece / peak
+    floor = pieces * each_piece / peak
     print(f"The bundled model, from text to frames: {whole:.2f} CPU s for {pieces:,} pieces")
     print("  " + ", ".join(f"{step} {own / whole:.0%}" for step, own in seconds.items()))
     print(
         f"  {each_piece / 1e6:.1f} million multiply-adds a piece, at {peak / 1e9:.0f} billion a "
-        f"second, take {epsilon:.2f} s: the encoder is {seconds['encoder'] / epsilon:.1f} times that, "
-        f"and the whole {whole / epsilon:.1f}"
+        f"second, take {floor:.2f} s: the encoder is {seconds['encoder'] / floor:.1f} times that, "
+        f"and the whole {whole / floor:.1f}"
     )
 
 

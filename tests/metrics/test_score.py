@@ -60,19 +60,17 @@ def test_john_mopped_the_floor():
     """Wu's tutorial, with predicates as items. Its slide counts 10 system items; there are 9."""
     words = "John mopped the floor with the dress Mary bought while studying and traveling in "
     words = tuple((words + "Thailand .").split(" "))
-    john, epsilon = ("A0", 0, (0, 1)), ("A1", 3, (2, 4))
+    john, floor = ("A0", 0, (0, 1)), ("A1", 3, (2, 4))
     mary, thailand = ("A0", 7, (7, 8)), ("AM-LOC", 13, (13, 15))
     bought = frame(8, mary, ("A1", 6, (5, 7)))
     gold = corpus(
-        frame(1, john, epsilon, ("A2", 4, (4, 15))),
+        frame(1, john, floor, ("A2", 4, (4, 15))),
         bought,
         frame(10, mary, thailand),
         frame(12, mary, thailand),
         words=words,
     )
-    system = corpus(
-        frame(1, john, epsilon, ("A2", 4, (4, 7))), bought, frame(12, mary), words=words
-    )
+    system = corpus(frame(1, john, floor, ("A2", 4, (4, 7))), bought, frame(12, mary), words=words)
     assert score(gold, system, match="span").with_senses == Counts(8, 9, 13)
     assert score(gold, system, match="head").with_senses == Counts(9, 9, 13)
 

@@ -155,3 +155,8 @@ def test_public_corpora(shared):
     assert share("en/dev.conllu") < 0.001
     assert share("de/de-up-dev.conllu") > 0.85
     assert share("es/es_ancora-up-dev.conllu") > 0.95
+
+
+@pytest.mark.parametrize("text", ["Tom fed ten fat pigs.", "Nora cut rope, Omar dug pits."])
+def test_short_english_words_alone_are_english(text):
+    assert next(whodid.label(text)).frames

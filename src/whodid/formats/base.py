@@ -103,7 +103,7 @@ def _parsed(sentence: Sentence, text: str, place: Place) -> list[Sentence]:
 def too_many_lines(place: Place) -> WhodidError:
     return WhodidError(
         f"the sentence that starts here passes the limit of {limits.LONGEST_RECORD:,} lines",
-        "Look for missing blank lines or brackets, or check the file's format (`format`)",
+        "Look for missing blank lines or brackets, or check `format`",
         place,
     )
 

@@ -155,7 +155,7 @@ def opener_of(file: Input, format: str) -> Callable[[Input], Reader]:
     if opener is None:
         raise WhodidError(
             f"{format!r} is not a format that can be read",
-            f"Give `format` as one of {', '.join(name for name in FORMATS if FORMATS[name].open)}",
+            f"Set `format` to one of {', '.join(name for name in FORMATS if FORMATS[name].open)}",
             Place(file.name),
         )
     return opener
@@ -206,7 +206,8 @@ def output_format(path: FilePath, format: str | None = None) -> str:
             f"{format!r} is not a format that can be written"
             if format
             else "this name's ending does not tell a format",
-            f"Give the output's `format` as one of {', '.join(name for name in FORMATS if FORMATS[name].write)}",
+            "Set the output's `format` to one of "
+            + ", ".join(name for name in FORMATS if FORMATS[name].write),
             None if path == "-" else Place(os.fspath(path)),
         )
     return format

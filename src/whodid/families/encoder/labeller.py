@@ -132,7 +132,7 @@ class EncoderLabeller(RoleStage):
     def _frames(
         self, scored: Scored, predicates: list[int], shift: int, probabilities: Scores | None
     ) -> list[Frame]:
-        """`probabilities` are those of found predicates, which an argument needs in order to be right."""
+        """`probabilities` are those of found predicates, on which their arguments' depend."""
         count, length, width = scored.role.shape
         if width != len(self.decoder.roles) + 1:
             raise unusable(f"it scores {width - 1} roles, not {len(self.decoder.roles)}")

@@ -126,7 +126,7 @@ def _pieces(table: Table, cells: Sequence[str]) -> list[tuple[str, Span]]:
             raise table.error(
                 word,
                 f"{cell[:40]!r} is not a bracket cell",
-                "Write (A0*, *, *) or (A0*), or check the file's format (`format`)",
+                "Write (A0*, *, *) or (A0*), or check `format`",
             )
         for role in match[1].split("(")[1:]:
             unclosed.append(len(pieces))

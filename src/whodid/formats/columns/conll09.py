@@ -74,9 +74,7 @@ class Conll09(HeadColumns):
             return None
         for word in flagged:
             if (flag := table.rows[word][12]) != "Y":
-                raise table.error(
-                    word, f"FILLPRED is {flag!r}", "Write Y or _, or check the format (`format`)"
-                )
+                raise table.error(word, f"FILLPRED is {flag!r}", "Write Y or _, or check `format`")
         count = table.width - len(self.columns)
         if count < 0 or (count == 0 and blind):
             return tuple(Frame(Predicate(word)) for word in flagged)

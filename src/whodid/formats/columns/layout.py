@@ -217,7 +217,7 @@ class Layout:
                 offset,
                 f"the word's ID is {found[:40]!r} where {next_id} should come",
                 f"Number each sentence's words from {self.first_id}, "
-                "with no blank line among them, or check the file's format (`format`)",
+                "with no blank line among them, or check `format`",
             )
 
     def _check_shape(self, table: Table) -> None:
@@ -251,8 +251,7 @@ class Layout:
             offset,
             f"{self.format} needs {self.least_width} columns, but this row has {len(cells)}",
             _no_break(cells)
-            or f"Separate columns with {'spaces' if self.aligned else 'tabs'}, "
-            "or check the file's format (`format`)",
+            or f"Separate columns with {'spaces' if self.aligned else 'tabs'}, or check `format`",
         )
 
     def argument_columns(self, table: Table, predicates: Sequence[int]) -> list[list[str]]:
@@ -265,7 +264,7 @@ class Layout:
             raise table.error(
                 predicates[count] if count < len(predicates) else 0,
                 f"this sentence has {len(predicates)} predicate(s) but {count} argument column(s)",
-                f"Give each predicate one column, {NO_BLANK_LINE}, or check the format (`format`)",
+                f"Give each predicate one column, {NO_BLANK_LINE}, or check `format`",
             )
         return [table.column(len(self.columns) + number) for number in range(count)]
 

@@ -75,7 +75,7 @@ def read_phrases(table: Table, cells: Sequence[str]) -> WellFormed | None:
             raise table.error(
                 word,
                 f"{cell[:40]!r} is not a piece of a tree",
-                "Write it as in (S(NP*, * or *)), or check the file's format (`format`)",
+                "Write it as in (S(NP*, * or *)), or check `format`",
             )
         for label, functions, coindex in brackets[0]:
             nodes.append([label, word, word, lowest, functions, coindex])

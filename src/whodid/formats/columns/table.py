@@ -105,7 +105,7 @@ class Table:
         raise self.error(
             word,
             f"{what} is {cell!r}, but this sentence's words have the IDs 1 to {len(self.rows)}",
-            f"Correct it, {NO_BLANK_LINE}, or check the file's format (`format`)",
+            f"Correct it, {NO_BLANK_LINE}, or check `format`",
         )
 
     def text(self, *, aligned: bool) -> str:

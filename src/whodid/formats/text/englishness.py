@@ -45,6 +45,8 @@ def verdict_on(words: Sequence[str]) -> Verdict:
     is_bare = all(map(str.isascii, words)) and not _has_stop(words)
     if total > _PLAINLY_FOREIGN * (1 + is_bare) or foreign < _FEWEST_FOREIGN * (1 + is_bare):
         return Verdict.UNTOLD
+    if not _has_strangers(words):
+        return Verdict.UNTOLD
     best_stretch = max(accumulate(evidence, lambda run, more: max(run, 0) + more))
     if best_stretch >= _ENGLISH_STRETCH or _unquoted(words, evidence) >= _PLAINLY_ENGLISH:
         return Verdict.ENGLISH
@@ -66,6 +68,12 @@ def _weighed(words: Sequence[str]) -> tuple[list[float], int]:
             foreign[word] = count
         evidence.append(weight)
     return evidence, sum(foreign.values())
+
+
+def _has_strangers(words: Sequence[str]) -> bool:
+    """Short words count against English, but no sentence of English words and names is foreign."""
+    plain = (word.lower() for word in words if _WORD.fullmatch(word) and not word.istitle())
+    return any(word not in ranks() and word.removesuffix("s") not in ranks() for word in plain)
 
 
 def _has_stop(words: Sequence[str]) -> bool:

@@ -102,7 +102,7 @@ def _split(lines: list[str], file: str | None, split: str | None, aligned: bool)
                 raise WhodidError(
                     f"sentence {number} has {len(line.split())} words between spaces and "
                     f"{len(sentence.words)} by whodid's rules, and the alignments may count either",
-                    "Add `split='spaces'` for another aligner's, or `split='rules'` for whodid's own",
+                    "Add `split='spaces'` for another aligner's, or `split='rules'` for whodid's",
                     Place(file, number) if file else None,
                 )
     return sentences
