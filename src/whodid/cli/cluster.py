@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from whodid.cli.options import From, LocalWorkers, Scheduler, Threads, files_argument
+from whodid.cli.options import From, LocalWorkers, Scheduler, Threads, files_argument, output_option
 
 
 def cluster(
@@ -14,14 +14,7 @@ def cluster(
     ] = None,
     *,
     output: Annotated[
-        str,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="OUT",
-            help="The paths file to write.",
-            show_default="standard output",
-        ),
+        str, output_option("OUT", "The paths file to write.", "standard output")
     ] = "-",
     source_format: From = None,
     clusters: Annotated[int, typer.Option(metavar="N", help="How many clusters to make.")] = 1000,

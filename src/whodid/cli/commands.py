@@ -25,8 +25,8 @@ def _prepare(command: Any) -> None:
     get_params = command.get_params  # these include --help
     command.get_params = lambda context: list(map(_bare_if_switch, get_params(context)))
     if hasattr(command, "commands"):
-        for own in command.commands.values():
-            _prepare(own)
+        for subcommand in command.commands.values():
+            _prepare(subcommand)
         return
     callback = command.callback
 
@@ -54,7 +54,7 @@ def _as_a_shell_would(parameter: Any, value: Any) -> Any:
     if not value or not (is_argument or _PATHS.intersection((parameter.metavar or "").split("|"))):
         return value
     if not isinstance(value, str):
-        return [path for own in value for path in _paths(own, patterns=True)]
+        return [path for item in value for path in _paths(item, patterns=True)]
     first, *others = _paths(value, patterns=is_argument)  # a pattern must not pick what to replace
     return value if others else first
 

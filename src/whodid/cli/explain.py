@@ -104,7 +104,7 @@ def explain(
         )
         return
     with write_text("-") as output:
-        texts = (json.dumps(asdict(own)) if as_json else own.describe(top) for own in found)
+        texts = (json.dumps(asdict(each)) if as_json else each.describe(top) for each in found)
         print(*texts, sep="\n" if as_json else "\n\n", file=output)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from whodid.cli.options import From, Treebank
+from whodid.cli.options import From, Treebank, output_option
 from whodid.core.errors import Place, WhodidError
 from whodid.runtime.paths import display_name
 
@@ -14,13 +14,10 @@ logger = logging.getLogger(__name__)
 
 def folds(
     file: Annotated[
-        str,
-        typer.Argument(metavar="FILE", help="A corpus with gold trees. '-' is standard input."),
+        str, typer.Argument(metavar="FILE", help="A corpus with gold trees. '-' is standard input.")
     ] = "-",
     *,
-    output: Annotated[
-        str, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")
-    ],
+    output: Annotated[str, output_option("DIR", "The folder to write.")],
     count: Annotated[int, typer.Option("--folds", metavar="N", min=2, help="How many.")] = 5,
     source_format: From = None,
     treebank: Treebank = None,

@@ -1,10 +1,11 @@
 """The options for words and their links, which `project` and `align` share."""
 
+from functools import partial
 from typing import Annotated
 
 import typer
 
-_LINKS = "Word links"
+_link_option = partial(typer.Option, rich_help_panel="Word links")
 
 Split = Annotated[
     str | None,
@@ -16,34 +17,28 @@ Split = Annotated[
 ]
 Alignments = Annotated[
     str | None,
-    typer.Option(
+    _link_option(
         metavar="FILE",
         help="Pharaoh format: a line such as '0-0 1-2' for each sentence pair, source first.",
         show_default="computed by the encoder",
-        rich_help_panel=_LINKS,
     ),
 ]
 Encoder = Annotated[
     str | None,
-    typer.Option(
+    _link_option(
         metavar="NAME|DIR",
         help="The multilingual encoder that computes links. Needs the 'encoder' extra.",
         show_default="FacebookAI/xlm-roberta-base",
-        rich_help_panel=_LINKS,
     ),
 ]
 MinLink = Annotated[
     float | None,
-    typer.Option(
+    _link_option(
         metavar="P",
         help="The least confidence of a computed link.",
         show_default="0.4 to project, 0 to align",
-        rich_help_panel=_LINKS,
     ),
 ]
 SaveAlignments = Annotated[
-    str | None,
-    typer.Option(
-        metavar="FILE", help="Write the links, for --alignments later.", rich_help_panel=_LINKS
-    ),
+    str | None, _link_option(metavar="FILE", help="Write the links, for --alignments later.")
 ]

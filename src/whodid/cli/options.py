@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -19,13 +20,12 @@ def model_option(help: str, default: str | bool = False) -> Any:
     return typer.Option("--model", "-m", metavar="MODEL", help=help, show_default=default)
 
 
+def output_option(metavar: str, help: str, default: str | bool = True) -> Any:
+    return typer.Option("--output", "-o", metavar=metavar, help=help, show_default=default)
+
+
 BUNDLED = "the bundled English model"
-Output = Annotated[
-    str,
-    typer.Option(
-        "--output", "-o", metavar="OUT", help="The file to write.", show_default="standard output"
-    ),
-]
+Output = Annotated[str, output_option("OUT", "The file to write.", "standard output")]
 From = Annotated[
     str | None,
     typer.Option(
@@ -75,62 +75,47 @@ Predicates = Annotated[
     ),
 ]
 Threads = Annotated[
-    int | None,
-    typer.Option(metavar="N", help="Threads to use.", show_default="all, up to 8"),
+    int | None, typer.Option(metavar="N", help="Threads to use.", show_default="all, up to 8")
 ]
 
 LONG_RUNS = "Long runs"
+_long_run = partial(typer.Option, rich_help_panel=LONG_RUNS)
 Cores = Annotated[
-    int | None,
-    typer.Option(
-        "--threads",
-        metavar="N",
-        help="Cores to use.",
-        show_default="all",
-        rich_help_panel=LONG_RUNS,
-    ),
+    int | None, _long_run("--threads", metavar="N", help="Cores to use.", show_default="all")
 ]
 OnError = Annotated[
     str,
-    typer.Option(
+    _long_run(
         metavar="stop|skip",
         help="At a bad record: stop, or write it to the rejects file and go on.",
-        rich_help_panel=LONG_RUNS,
     ),
 ]
 Rejects = Annotated[
     str | None,
-    typer.Option(
+    _long_run(
         metavar="FILE",
         help="Where skipped records go, with their reasons. It replaces only earlier rejects.",
         show_default="OUT.rejects.jsonl",
-        rich_help_panel=LONG_RUNS,
     ),
 ]
 Restart = Annotated[
     bool,
-    typer.Option(
-        "--restart",
-        help="Drop the progress that an unfinished run left in OUT.resume.",
-        rich_help_panel=LONG_RUNS,
-    ),
+    _long_run("--restart", help="Drop the progress that an unfinished run left in OUT.resume."),
 ]
 Scheduler = Annotated[
     str | None,
-    typer.Option(
+    _long_run(
         metavar="ADDRESS",
         help="Run on this Dask scheduler's workers. The text and the model are sent to them, "
         "encrypted if the address is tls://.",
-        rich_help_panel=LONG_RUNS,
     ),
 ]
 LocalWorkers = Annotated[
     int | None,
-    typer.Option(
+    _long_run(
         "--workers",
         metavar="N",
         help="Run on a Dask cluster of N processes, started on this machine and closed to its "
         "other users.",
-        rich_help_panel=LONG_RUNS,
     ),
 ]

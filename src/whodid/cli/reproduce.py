@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from whodid.cli.options import Cores, LocalWorkers, Scheduler
+from whodid.cli.options import Cores, LocalWorkers, Scheduler, output_option
 
 
 def reproduce(
@@ -15,13 +15,7 @@ def reproduce(
     ],
     *,
     output: Annotated[
-        str,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="FOLDER",
-            help="For tables and plots. Its runs are not redone.",
-        ),
+        str, output_option("FOLDER", "For tables and plots. Its runs are not redone.")
     ],
     data: Annotated[
         str | None,

@@ -13,7 +13,8 @@ from whodid.cli.options import Cores
 from whodid.core.errors import WhodidError
 from whodid.runtime.files import write_text
 
-_METHOD, _REPORT = "How to score", "What to report"
+_method = partial(typer.Option, rich_help_panel="How to score")
+_report = partial(typer.Option, rich_help_panel="What to report")
 
 
 def score(
@@ -27,9 +28,7 @@ def score(
         ),
     ],
     *,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print every figure as JSON.", rich_help_panel=_REPORT)
-    ] = False,
+    as_json: Annotated[bool, _report("--json", help="Print every figure as JSON.")] = False,
     source_format: Annotated[
         str | None,
         typer.Option(
@@ -38,71 +37,53 @@ def score(
     ] = None,
     match: Annotated[
         str | None,
-        typer.Option(
+        _method(
             metavar="head|span",
             help="What must agree in an argument. Default: what both files have, heads first.",
-            rich_help_panel=_METHOD,
         ),
     ] = None,
     rules: Annotated[
         str | None,
-        typer.Option(
+        _method(
             metavar="NAME",
             help="Whose conventions: conll09, conll08, conll08+su (support predicates count), "
             "conll05 or conll12. Default: the gold file's format, or else conll09.",
-            rich_help_panel=_METHOD,
         ),
     ] = None,
     charge_invented: Annotated[
         bool | None,
-        typer.Option(
+        _method(
             "--charge-invented/--ignore-invented",
             help="Whether predicates that the gold lacks, and their arguments, lower precision. "
             "Default: they do, except under the conll05 rules.",
             show_default=False,
-            rich_help_panel=_METHOD,
         ),
     ] = None,
     verbs_only: Annotated[
-        bool,
-        typer.Option(
-            "--verbs-only",
-            help="Score only predicates that the gold tags as verbs.",
-            rich_help_panel=_METHOD,
-        ),
+        bool, _method("--verbs-only", help="Score only predicates that the gold tags as verbs.")
     ] = False,
     role_map: Annotated[
         str | None,
-        typer.Option(
+        _method(
             metavar="FILE",
             help="Rename roles in both files: a role and its new name on each line. "
             "The usual spellings (A0, ARG0, PBArg_0) need no mapping.",
-            rich_help_panel=_METHOD,
         ),
     ] = None,
-    roles: Annotated[
-        bool, typer.Option("--roles", help="Add a row for each role.", rich_help_panel=_REPORT)
-    ] = False,
+    roles: Annotated[bool, _report("--roles", help="Add a row for each role.")] = False,
     beta: Annotated[
         float | None,
-        typer.Option(
-            help="Add the F-score that weighs recall this many times as much as precision.",
-            rich_help_panel=_REPORT,
-        ),
+        _report(help="Add the F-score that weighs recall this many times as much as precision."),
     ] = None,
-    intervals: Annotated[
-        bool,
-        typer.Option("--intervals", help="Add 95% bootstrap intervals.", rich_help_panel=_REPORT),
-    ] = False,
+    intervals: Annotated[bool, _report("--intervals", help="Add 95% bootstrap intervals.")] = False,
     baseline: Annotated[
         str | None,
-        typer.Option(
+        _report(
             metavar="FILE",
             help="Test whether SYSTEM differs from this other system's output (paired bootstrap).",
-            rich_help_panel=_REPORT,
         ),
     ] = None,
-    seed: Annotated[int, typer.Option(help="Seeds the bootstrap.", rich_help_panel=_REPORT)] = 0,
+    seed: Annotated[int, _report(help="Seeds the bootstrap.")] = 0,
     threads: Cores = None,
 ) -> None:
     """Score a system's frames and trees against gold ones, as the CoNLL scorers do.
@@ -123,12 +104,8 @@ def score(
     open_file, (first, *others) = Reading(source_format).open, files_of([gold])
     corpus = open_file(first)
     rules = rules or (corpus.format if corpus.format in RULES else "conll09")
-    method = (
-        rules,
-        charge_invented,
-        verbs_only,
-        None if role_map is None else read_role_map(role_map),
-    )
+    renamed = None if role_map is None else read_role_map(role_map)
+    method = rules, charge_invented, verbs_only, renamed
     is_read_twice = baseline is not None and not Path(first).is_file()
     held = list(one_a_sentence([corpus])) if is_read_twice else None
 

@@ -78,17 +78,17 @@ def suggest(
         # Unlike a worksheet, a corrected file of JSON Lines looks like any other output.
         cause = "exists, and may hold corrections"
         raise WhodidError(cause, "Give a new name, or delete it first", Place(output))
-    chooser = None if model is None else load(model)
-    if chooser is None:
+    loaded = None if model is None else load(model)
+    if loaded is None:
         logging.getLogger(__name__).info("Model: the bundled English one.")
-    columns = None if chooser and chooser.predicted_columns else False
+    columns = None if loaded and loaded.predicted_columns else False
     corpora = (
         formats.open_corpus(path, source_format, predicted_columns=columns, split=split)
         for path in files or ["-"]
     )
     found = suggesting.suggest(
         (sentence for corpus in corpora for sentence in corpus.with_unchecked()),
-        model=chooser,
+        model=loaded,
         count=count,
         labelled=labelled or (),
         predicates=predicates,

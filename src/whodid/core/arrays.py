@@ -23,8 +23,8 @@ def bounds(sizes: Ints | Sequence[int]) -> Ints:
 
 def runs(starts: Ints, sizes: Ints) -> Ints:
     """`sizes[0]` integers counting up from `starts[0]`, then the same for the next, and so on."""
-    edges = bounds(sizes)
-    return np.arange(edges[-1]) + np.repeat(starts - edges[:-1], sizes)
+    limits = bounds(sizes)
+    return np.arange(limits[-1]) + np.repeat(starts - limits[:-1], sizes)
 
 
 def batches_of(sizes: Ints, total: int = 20_000) -> list[Ints]:

@@ -75,8 +75,8 @@ def children(phrases: Sequence[Phrase]) -> list[list[int]]:
         if (parent := phrase.parent) is not None:
             found[parent] += [*range(count + reached[parent], count + phrase.start), number]
             reached[parent] = phrase.end
-    for own, first, phrase in zip(found, reached, phrases, strict=True):
-        own += range(count + first, count + phrase.end)
+    for daughters, first, phrase in zip(found, reached, phrases, strict=True):
+        daughters += range(count + first, count + phrase.end)
     return found
 
 

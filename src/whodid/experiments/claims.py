@@ -20,7 +20,7 @@ class Claim(NamedTuple):
 def claims_of(study: Study) -> list[Claim]:
     gold, parsed, joint = (Setting(syntax, IG_C) for syntax in ("gold", "supervised", "joint"))
     dmv_c, dmv = Setting("dmv+c/clusters", IG_C), Setting("dmv/clusters", IG_C)
-    own, curve, verbs = study.own_features or "", figure3(study), TABLE5["IG_C"]
+    home, curve, verbs = study.own_features or "", figure3(study), TABLE5["IG_C"]
 
     def f1(what: str, paper: str, better: Setting, worse: Setting) -> Claim:
         return Claim(f"Table 4: {what}", paper, better, worse, "with_senses")
@@ -46,9 +46,12 @@ def claims_of(study: Study) -> list[Claim]:
         f1("IG_C over IG_B, marginalized", "+0.1", joint, of(joint, IG_B)),
         f1("IG_C over IG_B, with DMV+C", "+4.5", dmv_c, of(dmv_c, IG_B)),
         f1(
-            "the language's own over IG_B, with a parser", "+2.0", of(parsed, own), of(parsed, IG_B)
+            "the language's own over IG_B, with a parser",
+            "+2.0",
+            of(parsed, home),
+            of(parsed, IG_B),
         ),
-        f1("IG_B over the language's own, with DMV+C", "+0.5", of(dmv_c, IG_B), of(dmv_c, own)),
+        f1("IG_B over the language's own, with DMV+C", "+0.5", of(dmv_c, IG_B), of(dmv_c, home)),
         Claim(
             "Table 5: oracle spans over the model's",
             "+37.0",

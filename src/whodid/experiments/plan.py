@@ -25,12 +25,12 @@ class Setting(NamedTuple):
 
 
 def table4(study: Study) -> dict[tuple[str, str], Setting]:
-    own = [study.own_features] if study.own_features else []
+    language_sets = [study.own_features] if study.own_features else []
     syntaxes = {
         "Gold": ("gold", []),
-        "Supervised": ("supervised", own),
+        "Supervised": ("supervised", language_sets),
         "Marginalized": ("joint", []),
-        "DMV+C (clusters)": ("dmv+c/clusters", own),
+        "DMV+C (clusters)": ("dmv+c/clusters", language_sets),
         "DMV (clusters)": ("dmv/clusters", []),
     }
     names = {IG_C: "IG_C", IG_B: "IG_B"}

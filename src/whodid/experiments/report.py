@@ -87,7 +87,7 @@ class _Report:
             yield Table(title, note, ("Trees",), self._rows("table7", plan.TABLE7, measure))
 
     def _table4(self, study: Study) -> Column:
-        return {row: self._of(study, own, "with_senses") for row, own in plan.table4(study).items()}
+        return {row: self._of(study, key, "with_senses") for row, key in plan.table4(study).items()}
 
     def _table5(self, study: Study) -> Column:
         measures = {
@@ -106,8 +106,8 @@ class _Report:
         return column
 
     def _templates(self, study: Study) -> Column:
-        firsts = {row: self._results[study.name, own][0] for row, own in plan.TABLE6.items()}
-        return {(row,): f"{own['unigrams']} + {own['bigrams']}" for row, own in firsts.items()}
+        firsts = {row: self._results[study.name, system][0] for row, system in plan.TABLE6.items()}
+        return {(row,): f"{run['unigrams']} + {run['bigrams']}" for row, run in firsts.items()}
 
     def _claims(self, study: Study) -> Column:
         column: dict[tuple[str, ...], Cell] = {}
@@ -135,8 +135,8 @@ def _verdicts(claims: Mapping[str, Column]) -> Column:
                 low, high = cell.interval
                 held.setdefault((what, paper), []).append(high < 0 if paper[0] == "-" else low > 0)
     return {
-        row: "Yes" if all(own) else f"In {sum(own)} of {len(own)}" if any(own) else "No"
-        for row, own in held.items()
+        row: "Yes" if all(cells) else f"In {sum(cells)} of {len(cells)}" if any(cells) else "No"
+        for row, cells in held.items()
     }
 
 
@@ -160,7 +160,7 @@ def write_report(studies: Sequence[Study], results: Results, folder: Path) -> Pa
         note = "F1 without senses, from words and clusters alone, with IG_C."
         lines += ["", "## Figure 3: learning curves", "", note, "", "![Curves](figure3.png)"]
         figures["Figure 3"] = {
-            corpus: {f"{name} / {n}": _as_json(e) for name, own in systems.items() for n, e in own}
+            corpus: {f"{name} / {n}": _as_json(e) for name, es in systems.items() for n, e in es}
             for corpus, systems in curves.items()
         }
     with write_text(folder / "tables.json") as stream:

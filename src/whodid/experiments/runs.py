@@ -101,7 +101,7 @@ def _with_trees(splits: Splits, use: frozenset[str], run: Run) -> Splits:
     syntax, _, classes = run.settings[0].syntax.partition("/")
     if syntax == "gold" or (syntax == "supervised" and run.study.predicted_columns):
         return splits
-    bare = Splits(*([replace(s, heads=None, relations=None) for s in own] for own in splits))
+    bare = Splits(*([replace(s, heads=None, relations=None) for s in split] for split in splits))
     if syntax == "joint":
         return bare
     if syntax in ("next", "previous"):
@@ -194,6 +194,6 @@ def _attachment(gold: Sequence[Sentence], found: Sequence[Sentence]) -> Result:
             words = [
                 ok for ok, word in zip(right, true.words, strict=True) if not is_punctuation(word)
             ]
-            for name, own in zip(result, (right, words), strict=True):
-                result[name].append((sum(own), len(own), len(own)))
+            for name, counts in zip(result, (right, words), strict=True):
+                result[name].append((sum(counts), len(counts), len(counts)))
     return result

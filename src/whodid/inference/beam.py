@@ -59,7 +59,7 @@ def _choose_steps(
 ) -> None:
     """Fill `steps` with the best (hypothesis, label) pairs, and `scores` with their scores."""
     candidates, rules = asked
-    own, spare = candidates.log_probability[candidate], len(scores) - 1
+    log_probability, spare = candidates.log_probability[candidate], len(scores) - 1
     for place in range(len(scores)):
         scores[place] = -math.inf
     spare_score, spare_source, spare_label = -math.inf, 0, 0
@@ -67,8 +67,8 @@ def _choose_steps(
         if beam.score[source] == -math.inf:
             continue
         covered = rules.disjoint and candidates.spans[candidate, 0] < beam.facts[source, _REACH]
-        for label in range(1 if covered else len(own)):
-            score = beam.score[source] + own[label]
+        for label in range(1 if covered else len(log_probability)):
+            score = beam.score[source] + log_probability[label]
             if score <= scores[spare - 1] and score <= spare_score:
                 continue
             if rules.baseless[label] or (

@@ -119,22 +119,22 @@ def _run_chains(
 ) -> tuple[Doubles, Doubles]:
     """`counts` has a table for each chain, or one that they all add to."""
     totals, flows = np.zeros(len(lengths)), np.zeros_like(emission)
-    first, edge = 0, emission.shape[1]
+    first, boundary = 0, emission.shape[1]
     for chain, n in enumerate(lengths):
-        planes = np.zeros((4, n + 2, edge + 1))
+        planes = np.zeros((4, n + 2, boundary + 1))
         trellis = _Trellis(planes[0], planes[1], planes[2], planes[3])
         trellis.score[:] = -math.inf
-        trellis.score[0, edge] = trellis.score[n + 1, edge] = 0.0
+        trellis.score[0, boundary] = trellis.score[n + 1, boundary] = 0.0
         for position in range(n):
-            for label in range(edge):
+            for label in range(boundary):
                 trellis.score[position + 1, label] = emission[first + position, label]
         _forward(steps, trellis, best)
-        totals[chain] = trellis.score[n + 1, edge]
+        totals[chain] = trellis.score[n + 1, boundary]
         if totals[chain] > -math.inf:
-            trellis.flow[n + 1, edge] = 1.0
+            trellis.flow[n + 1, boundary] = 1.0
             _backward(steps, trellis, best, counts[chain % len(counts)])
             for position in range(n):
-                for label in range(edge):
+                for label in range(boundary):
                     flows[first + position, label] = trellis.flow[position + 1, label]
         first += n
     return totals, flows

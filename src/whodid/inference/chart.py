@@ -103,10 +103,10 @@ def _meeting_terms(n: int, i: int, j: int) -> tuple[int, int, int]:
 
 
 @inner_kernel
-def _complete_terms(n: int, head: int, edge: int) -> tuple[int, int, int]:
+def _complete_terms(n: int, head: int, end: int) -> tuple[int, int, int]:
     """The head's farthest dependent may be any word out to the edge."""
-    first = min(head + 1, edge)
-    return _at(n, _OPEN, head, first), _at(n, _BY_EDGE, edge, first), abs(head - edge)
+    first = min(head + 1, end)
+    return _at(n, _OPEN, head, first), _at(n, _BY_EDGE, end, first), abs(head - end)
 
 
 @inner_kernel
@@ -236,7 +236,7 @@ def run_charts(
         if n == 0:
             continue
         cells, shape = slice(cell, cell + (n + 1) * n), (n + 1, n, sibling.shape[1])
-        own_classes = classes[word : word + n]
+        of_sentence = classes[word : word + n]
         cell, word = cell + (n + 1) * n, word + n
         chart = Chart(
             arc[cells].reshape(n + 1, n), sibling[cells].reshape(shape), np.empty(_PLANES * n * n)
@@ -244,7 +244,7 @@ def run_charts(
         semiring = MAX if best else LOG if n > _LONGEST_IN_PROBABILITY else PROBABILITY
         while True:
             factors, lost = _as_probabilities(chart) if semiring == PROBABILITY else (chart, 0.0)
-            total = _inside(semiring, factors, own_classes)
+            total = _inside(semiring, factors, of_sentence)
             if semiring != PROBABILITY or total > _LEAST_TOTAL:
                 break
             semiring = LOG
@@ -255,5 +255,5 @@ def run_charts(
                 sibling_flow[cells].reshape(shape),
                 np.zeros(_PLANES * n * n),
             )
-            _outside(semiring, factors, flows, own_classes, total)
+            _outside(semiring, factors, flows, of_sentence, total)
     return totals, arc_flow, sibling_flow

@@ -14,9 +14,9 @@ def solve(candidates: Scored, constraints: Constraints) -> Ints:
     scores, spans, frames = candidates.checked(len(constraints.base))
     labels: Ints = scores.argmax(1)
     for first, end in pairwise(frames.tolist()):
-        own = slice(first, end)
-        if constraints.broken(labels[own], spans[own]):
-            labels[own] = _solve_frame(scores[own], spans[own], constraints)
+        rows = slice(first, end)
+        if constraints.broken(labels[rows], spans[rows]):
+            labels[rows] = _solve_frame(scores[rows], spans[rows], constraints)
     return labels
 
 

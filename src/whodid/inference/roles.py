@@ -93,7 +93,7 @@ def loss_and_gradient(
     """The negative log probability of each pair's gold label, with the tree summed out.
 
     Where the gold heads are latent, `gold` is a function that picks them from the role marginals.
-    It is not read at the pairs of `gaps`, whose labels are summed out too.
+    It is not read at the pairs of `partial_labels`, whose labels are summed out too.
     """
     role, tree = potentials
     log_total, gradient = marginals(potentials)

@@ -87,15 +87,15 @@ def frames_of(doc: Doc) -> list[DocFrame] | None:
         )
     frames: list[DocFrame] = []
     for span, detail in zip(spans, details, strict=True):
-        own = _decoded(span, detail) if isinstance(detail, Span) else detail
+        stored = _decoded(span, detail) if isinstance(detail, Span) else detail
         if span.label_ == _PREDICATE:
-            frames.append(DocFrame(span, own.get("lemma"), own.get("guessed", False)))
+            frames.append(DocFrame(span, stored.get("lemma"), stored.get("guessed", False)))
         elif span.label_ == PARTICLE:
             frames[-1].particles.append(span[0])
             frames[-1]["particles"].append(span.start)
         else:
-            head = None if own.get("head") is None else doc[own["head"]]
-            argument = DocArgument(span, head, own.get("probability"), own.get("description"))
+            head = None if stored.get("head") is None else doc[stored["head"]]
+            argument = DocArgument(span, head, stored.get("probability"), stored.get("description"))
             frames[-1].arguments.append(argument)
     return frames
 

@@ -1,6 +1,6 @@
 """AdaGrad (Duchi et al. 2011) over mini-batches, with L2, averaging and early stopping.
 
-Threads first share out a mini-batch's sentences, then the weight vector's shards. Slopes are
+Threads first share out a mini-batch's sentences, then the weight vector's shards. Gradients are
 summed as whole numbers, so the thread count never changes a bit.
 """
 
@@ -38,7 +38,9 @@ class AdaGrad:
     patience: int = 2  # epochs without gain on the held-out sentences before stopping
     batch_size: int = 24
     rate: float = 0.05
-    epsilon: float = 0.1  # added to the squared slopes, so that a first small slope is a small step
+    epsilon: float = (
+        0.1  # added to the squared gradients, so that a first small one is a small step
+    )
     l2: float = 0.1  # the objective adds l2 / 2 * |w|^2 to the whole corpus's loss
     dropout: float = 0.0  # share of features hidden in each step
     seed: int = 0
@@ -63,10 +65,10 @@ class Optimizer:
         size = len(self._weights.vector)
         self._state = np.zeros((size, sparse.STATE_COLUMNS), np.float32)
         self._sweeps = 0
-        edges = np.linspace(0, 1 << SHARD_BITS, min(workers.count, 1 << SHARD_BITS) + 1).astype(int)
+        cuts = np.linspace(0, 1 << SHARD_BITS, min(workers.count, 1 << SHARD_BITS) + 1).astype(int)
         self._shares = [
             Share(first, end - first, np.zeros((end - first) * (size >> SHARD_BITS) + 2, np.uint32))
-            for first, end in pairwise(edges.tolist())
+            for first, end in pairwise(cuts.tolist())
         ]
 
     def averaged(self) -> Weights:
@@ -132,8 +134,8 @@ class Optimizer:
         shard = len(self._state) >> SHARD_BITS
 
         def sweep(share: Share) -> None:
-            own = slice(share.first_shard * shard, (share.first_shard + share.shards) * shard)
-            sparse.shrink_and_average(self._weights.vector[own], self._state[own], settings)
+            part = slice(share.first_shard * shard, (share.first_shard + share.shards) * shard)
+            sparse.shrink_and_average(self._weights.vector[part], self._state[part], settings)
 
         self._workers.map(sweep, self._shares)
 

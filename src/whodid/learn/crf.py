@@ -22,10 +22,10 @@ def _hashes_of_previous(labels: int) -> Hashes:
 def _transition_features(labels: int, copies: int) -> Features:
     """A pair for each previous label, with that as its only feature; all `copies` times over."""
     rows = labels * copies
-    edges = np.concatenate([np.zeros(1 + rows, np.int64), np.arange(rows + 1)])
+    row_bounds = np.concatenate([np.zeros(1 + rows, np.int64), np.arange(rows + 1)])
     start = np.zeros(1, np.int64)
     pairs = Pairs(start, np.zeros(rows, np.int64), start, np.array([rows]))
-    return Features(np.tile(_hashes_of_previous(labels), copies), edges, pairs)
+    return Features(np.tile(_hashes_of_previous(labels), copies), row_bounds, pairs)
 
 
 def transitions(weights: Weights, width: int) -> Doubles:
@@ -50,8 +50,8 @@ def chain_loss(
     """
     emission, transition = weights.score(features, width), transitions(weights, width) * kept
     totals, label_gradients, step_gradients = chain_marginals(emission, transition, lengths)
-    places, edges = np.arange(len(gold)), bounds(lengths)
-    before, after = np.insert(gold, edges[:-1], width), np.insert(gold, edges[1:], width)
+    places, starts = np.arange(len(gold)), bounds(lengths)
+    before, after = np.insert(gold, starts[:-1], width), np.insert(gold, starts[1:], width)
     label_gradients[places, gold] -= 1
     chains = np.repeat(np.arange(len(lengths)), lengths + 1)
     np.subtract.at(step_gradients, (chains, before, after), 1)

@@ -1,4 +1,4 @@
-"""A maximum-entropy choice among the options seen with a key: a lemma's senses, a tag's features.
+"""A maximum-entropy classifier over the options seen with a key, such as a lemma's senses.
 
 Features are hashed together with the key, and label k is that key's k-th commonest option.
 """
@@ -81,11 +81,10 @@ class MaxentClassifier:
 
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon, factor: str) -> Self:
-        options = {key: checked_strings(own) for key, own in stored["options"]}
+        options = {key: checked_strings(labels) for key, labels in stored["options"]}
         checked_strings(options)
-        for own in options.values():
-            if not 0 < len(own) <= MOST_OPTIONS:
-                raise ValueError("a choice has no options, or too many")
+        if not all(0 < len(labels) <= MOST_OPTIONS for labels in options.values()):
+            raise ValueError("a choice has no options, or too many")
         featurizer = Featurizer.restore(stored["features"], lexicon, [factor])
         return cls(featurizer, options, Weights.restore(stored["weights"]))
 
@@ -100,9 +99,9 @@ def train_maxent(
     ranked: dict[str, list[str]] = {}
     for (key, answer), _ in Counter(zip(asked.keys, answers, strict=True)).most_common():
         ranked.setdefault(key, []).append(answer)
-    options = {key: tuple(own[:MOST_OPTIONS]) for key, own in ranked.items()}
+    options = {key: tuple(labels[:MOST_OPTIONS]) for key, labels in ranked.items()}
     classifier = MaxentClassifier(featurizer, options, Weights.zeros(0))
-    label_of = {(key, option): k for key, own in options.items() for k, option in enumerate(own)}
+    label_of = {(key, option): k for key in options for k, option in enumerate(options[key])}
     gold = np.array([label_of.get(pair, -1) for pair in zip(asked.keys, answers, strict=True)])
     salts, counts = classifier._keyed(asked.keys)
     open_questions = np.flatnonzero((counts > 1) & (gold >= 0))

@@ -48,7 +48,7 @@ class Rows(NamedTuple):
 
 
 class Gradient(NamedTuple):
-    """For each row of features, the labels with a slope worth following."""
+    """For each row of features, the labels with a gradient worth following."""
 
     hashes: Hashes
     bounds: Ints
@@ -132,12 +132,12 @@ def _score_rows(weights: Quanta, bits: int, rows: Rows, words: Sums, out: Floats
         _add_row(weights, bits, rows, row, words[row])
     for p in range(len(rows.start)):
         for a in range(rows.start[p], rows.start[p] + rows.size[p]):
-            of_p, of_a, own = words[p], words[len(rows.start) + a], out[pair]
+            of_p, of_a, of_pair = words[p], words[len(rows.start) + a], out[pair]
             for label in range(len(total)):
                 total[label] = of_p[label] + of_a[label]
             _add_row(weights, bits, rows, len(words) - 1 + pair, total)
-            for label in range(len(own)):
-                own[label] = np.float32(total[label]) * np.float32(QUANTUM)
+            for label in range(len(of_pair)):
+                of_pair[label] = np.float32(total[label]) * np.float32(QUANTUM)
             pair += 1
 
 
@@ -152,9 +152,9 @@ def _score_one_label(weights: Quanta, bits: int, rows: Rows, sums: Sums, out: Fl
         sums[row] = total
     pair = 0
     for p in range(firsts):
-        of_a, own = sums[firsts + rows.start[p] :], sums[len(sums) - len(out) + pair :]
+        of_a, both = sums[firsts + rows.start[p] :], sums[len(sums) - len(out) + pair :]
         for a in range(rows.size[p]):
-            out[np.uint64(pair + a)] = np.float32(sums[p] + of_a[a] + own[a]) * np.float32(QUANTUM)
+            out[np.uint64(pair + a)] = np.float32(sums[p] + of_a[a] + both[a]) * np.float32(QUANTUM)
         pair += rows.size[p]
 
 
@@ -172,10 +172,10 @@ def score(weights: Quanta, bits: int, rows: Rows, width: int) -> Floats:
 
 @inner_kernel
 def _keep_steep(score_gradients: Floats, least: np.float32, row: int, gradient: Gradient) -> None:
-    size, steep = gradient.gradient_bounds[row], False
-    for slope in score_gradients:
-        steep |= abs(slope) > least
-    for label in range(len(score_gradients) if steep else 0):
+    size, matters = gradient.gradient_bounds[row], False
+    for value in score_gradients:
+        matters |= abs(value) > least
+    for label in range(len(score_gradients) if matters else 0):
         gradient.labels[size], gradient.score_gradients[size] = label, score_gradients[label]
         size += abs(score_gradients[label]) > least
     gradient.gradient_bounds[row + 1] = size
@@ -188,11 +188,11 @@ def _sparsify(
     pair = 0
     for p in range(len(rows.start)):
         for a in range(rows.start[p], rows.start[p] + rows.size[p]):
-            of_p, of_a, own = words[p], words[len(rows.start) + a], score_gradients[pair]
-            for label in range(len(own)):
-                of_p[label] += own[label]
-            for label in range(len(own)):
-                of_a[label] += own[label]
+            of_p, of_a, of_pair = words[p], words[len(rows.start) + a], score_gradients[pair]
+            for label in range(len(of_pair)):
+                of_p[label] += of_pair[label]
+            for label in range(len(of_pair)):
+                of_a[label] += of_pair[label]
             pair += 1
     for row in range(len(rows.bounds) - 1):
         _keep_steep(
@@ -205,7 +205,7 @@ def _sparsify(
 
 @kernel
 def sparse_gradient(rows: Rows, score_gradients: Floats, least: float) -> Gradient:
-    """From the loss's slope in each [pair, label] score, ignoring those within `least` of zero."""
+    """From the gradient of each [pair, label] score, ignoring those within `least` of zero."""
     count, width = len(rows.bounds) - 1, score_gradients.shape[1]
     gradient = Gradient(
         rows.hashes,
@@ -224,7 +224,7 @@ class Share(NamedTuple):
 
     first_shard: int
     shards: int
-    touched: Indices  # the weights that have a slope to follow; the last place counts them
+    touched: Indices  # the weights that have a gradient to follow; the last place counts them
 
 
 @inner_kernel
@@ -243,25 +243,25 @@ def _add_gradients(sums: Sums, queue: Sums, size: int, touched: Indices) -> None
 
 @inner_kernel
 def _accumulate(sums: Sums, bits: int, gradient: Gradient, share: Share, queue: Sums) -> None:
-    """Queue (weight, slope) first, so that the loop which waits on memory can look ahead."""
-    own, queued = queue[2], 0
+    """Queue (weight, gradient) first, so that the loop which waits on memory can look ahead."""
+    places, queued = queue[2], 0
     for row in range(len(gradient.bounds) - 1):
         first, end = gradient.gradient_bounds[row], gradient.gradient_bounds[row + 1]
         if first == end:
             continue
         size = np.uint32(0)
         for feature in gradient.hashes[gradient.bounds[row] : gradient.bounds[row + 1]]:
-            own[size] = _run_start(feature, bits)
+            places[size] = _run_start(feature, bits)
             shard = np.uint32(feature >> np.uint32(32 - SHARD_BITS))
             size = np.uint32(size + (np.uint32(shard - share.first_shard) < share.shards))
         for entry in range(first, end):
             label = gradient.labels[entry]
-            slope = np.int32(
+            quanta = np.int32(
                 np.rint(gradient.score_gradients[entry] / np.float32(GRADIENT_QUANTUM))
             )
             for k in range(size):
-                queue[0, np.uint64(queued + k)] = own[k] + label
-                queue[1, np.uint64(queued + k)] = slope
+                queue[0, np.uint64(queued + k)] = places[k] + label
+                queue[1, np.uint64(queued + k)] = quanta
             queued += int(size)
             if queued >= _QUEUE:
                 _add_gradients(sums, queue, queued, share.touched)
@@ -271,7 +271,7 @@ def _accumulate(sums: Sums, bits: int, gradient: Gradient, share: Share, queue: 
 
 @kernel
 def accumulate(state: Floats, bits: int, gradient: Gradient, share: Share) -> None:
-    """Add to the mini-batch's slopes, within this thread's shards."""
+    """Add to the mini-batch's gradients, within this thread's shards."""
     longest = 0
     for row in range(len(gradient.bounds) - 1):
         longest = max(longest, gradient.bounds[row + 1] - gradient.bounds[row])
@@ -301,11 +301,11 @@ def descend(weights: Quanta, state: Floats, touched: Indices, rate: float, epsil
         _prefetch((cells, ahead * STATE_COLUMNS))
         _prefetch((weights, ahead))
         weight = touched[k]
-        slope = np.float32(sums[weight, _GRADIENT] >> 1) * np.float32(GRADIENT_QUANTUM)
+        gradient = np.float32(sums[weight, _GRADIENT] >> 1) * np.float32(GRADIENT_QUANTUM)
         sums[weight, _GRADIENT] = 0
-        state[weight, _SQUARED_GRADIENTS] += slope * slope
+        state[weight, _SQUARED_GRADIENTS] += gradient * gradient
         damping = np.sqrt(state[weight, _SQUARED_GRADIENTS] + np.float32(epsilon))
-        state[weight, _WEIGHT] -= np.float32(rate) * slope / damping
+        state[weight, _WEIGHT] -= np.float32(rate) * gradient / damping
         weights[weight] = _quanta(state[weight, _WEIGHT])
     touched[-1] = 0
 

@@ -70,11 +70,11 @@ def _descend(
 class _Sample:
     """The examples learnt from so far, their Gram matrix, and the machines that fit them."""
 
-    def __init__(self, against: Against, width: int, room: int, workers: Workers) -> None:
+    def __init__(self, against: Against, width: int, capacity: int, workers: Workers) -> None:
         self._against, self._workers = against, workers
-        self._gram = np.empty((room, room), np.int16)
-        self._scores = np.zeros((width, room), np.float32)
-        self._weights = np.zeros((width, room), np.float32)
+        self._gram = np.empty((capacity, capacity), np.int16)
+        self._scores = np.zeros((width, capacity), np.float32)
+        self._weights = np.zeros((width, capacity), np.float32)
         self.examples = np.zeros(0, np.int64)
 
     def add(self, examples: Ints) -> None:
@@ -83,22 +83,22 @@ class _Sample:
         compare = self._against(self.examples)
 
         def fill(rows: Ints) -> None:
-            own, block = slice(rows[0], rows[-1] + 1), compare(self.examples[rows])
+            added, block = slice(rows[0], rows[-1] + 1), compare(self.examples[rows])
             if not -2 < block.min() <= block.max() < 2 - _QUANTUM:
                 raise ValueError("the kernel is not normalized")
-            self._scores[:, own] = self._weights[:, :old] @ block[:, :old].T
-            self._gram[own, :size] = np.rint(block / _QUANTUM)
+            self._scores[:, added] = self._weights[:, :old] @ block[:, :old].T
+            self._gram[added, :size] = np.rint(block / _QUANTUM)
             for first in range(0, old, _ROWS_AT_ONCE):  # squares, which the cache can hold
                 earlier = slice(first, min(first + _ROWS_AT_ONCE, old))
-                self._gram[earlier, own] = self._gram[own, earlier].T
+                self._gram[earlier, added] = self._gram[added, earlier].T
 
         self._workers.map(fill, in_blocks(np.arange(old, size)))
 
     def fit(self, gold: Ints, settings: Rounds) -> None:
         def fit_label(label: int) -> None:
             signs = np.where(gold[self.examples] == label, np.float32(1), np.float32(-1))
-            own = self._weights[label, : len(signs)], self._scores[label, : len(signs)]
-            _descend(self._gram, signs, *own, settings.cost, settings.tolerance)
+            state = self._weights[label, : len(signs)], self._scores[label, : len(signs)]
+            _descend(self._gram, signs, *state, settings.cost, settings.tolerance)
 
         self._workers.map(fit_label, range(len(self._weights)))
 
@@ -109,9 +109,9 @@ class _Sample:
 
 def _leads(compare: Callable[[Ints], Floats], weights: Floats, gold: Ints, rows: Ints) -> Floats:
     """By how much each example's own label beats its best rival."""
-    scores, own = compare(rows) @ weights, (np.arange(len(rows)), gold[rows])
-    right = scores[own]
-    scores[own] = -np.inf
+    scores, at_gold = compare(rows) @ weights, (np.arange(len(rows)), gold[rows])
+    right = scores[at_gold]
+    scores[at_gold] = -np.inf
     leads: Floats = right - scores.max(1)
     return leads
 
@@ -122,19 +122,19 @@ def fit_by_rounds(
     """The support vectors among the examples, and their [support vector, label] weights.
 
     A round tests a portion of the examples outside the sample, adds the misclassified ones, and
-    retrains. A portion gets its share of the room that is left, and fills it with its worst.
+    retrains. A portion gets its share of the capacity that is left, and fills it with its worst.
     """
     order = np.random.default_rng(seed).permutation(len(gold))
-    room = min(settings.most_examples, len(gold))
-    sample = _Sample(against, width, room, workers)
-    if room:
-        sample.add(order[: min(settings.first_sample, room)])
+    capacity = min(settings.most_examples, len(gold))
+    sample = _Sample(against, width, capacity, workers)
+    if capacity:
+        sample.add(order[: min(settings.first_sample, capacity)])
         sample.fit(gold, settings)
     step = 2 * settings.first_sample
     starts = range(len(sample.examples), len(gold), step)
     for start in track(starts, "kernel SVM", len(starts)):
         portion = order[start : start + step]
-        quota = (room - len(sample.examples)) * len(portion) // (len(gold) - start)
+        quota = (capacity - len(sample.examples)) * len(portion) // (len(gold) - start)
         vectors, weights = sample.support()
         test = partial(_leads, against(vectors), weights, gold)
         leads = np.concatenate(workers.map(test, in_blocks(portion)))

@@ -45,8 +45,8 @@ class Forest(NamedTuple):
             first = len(labels)
             sizes.append(len(tree))
             labels += [label for label, _ in tree]
-            arities += [len(own) for _, own in tree]
-            children += [first + child for _, own in tree for child in own]
+            arities += [len(below) for _, below in tree]
+            children += [first + child for _, below in tree for child in below]
         return cls(
             bounds(sizes),
             np.array(labels, np.uint32),
@@ -80,15 +80,15 @@ class Forest(NamedTuple):
         for name, kind in zip(cls._fields, (np.int64, np.uint32, np.int64, np.int64), strict=True):
             if stored[name].dtype != kind or stored[name].ndim != 1:
                 raise ValueError("its trees are not arrays of the right kind")
-        for edges, end in (
+        for run_bounds, end in (
             (forest.tree_bounds, len(forest.labels)),
             (forest.child_bounds, len(forest.children)),
         ):
             if (
-                not len(edges)
-                or edges[0] != 0
-                or edges[-1] != end
-                or (edges[1:] < edges[:-1]).any()
+                not len(run_bounds)
+                or run_bounds[0] != 0
+                or run_bounds[-1] != end
+                or (run_bounds[1:] < run_bounds[:-1]).any()
             ):
                 raise ValueError("its trees' bounds are out of order")
         if len(forest.child_bounds) != len(forest.labels) + 1:
@@ -208,16 +208,16 @@ def _compare(
     forest: Forest, first: Ints, end: Ints, index: Index, settings: "TreeKernel"
 ) -> Doubles:
     out = np.zeros((len(forest.tree_bounds) - 1, index.columns))
-    offset, room, widest = np.zeros_like(first), 0, 0
+    offset, capacity, widest = np.zeros_like(first), 0, 0
     for tree in range(len(out)):
         used = 1
         for node in range(forest.tree_bounds[tree], forest.tree_bounds[tree + 1]):
             offset[node] = used - first[node]
             used += end[node] - first[node]
-        room = max(room, used)
+        capacity = max(capacity, used)
     for subtree in range(len(index.keys)):
         widest = max(widest, index.child_bounds[subtree + 1] - index.child_bounds[subtree])
-    matches = _Matches(first, end, offset, np.zeros(room))
+    matches = _Matches(first, end, offset, np.zeros(capacity))
     sums, ends = np.zeros(len(index.keys)), np.empty(widest)
     for tree in range(len(out)):
         nodes = np.arange(forest.tree_bounds[tree], forest.tree_bounds[tree + 1])

@@ -14,7 +14,7 @@ from whodid.learn.sparse import SHARD_BITS, SHARD_MARGIN, Gradient, Quanta, Rows
 HASH_VERSION = 1
 _FEWEST_BITS, _MOST_BITS = 14, 24
 
-# Once a model has learnt a little, nine slopes in ten are smaller, and skipping them is most of
+# Once a model has learnt a little, nine gradients in ten are smaller, and skipping them is most of
 # the speed of an update.
 NEGLIGIBLE_GRADIENT = 0.02
 
@@ -67,10 +67,10 @@ class Weights:
 def gradient_of(
     features: Features, score_gradients: Scores, least: float = NEGLIGIBLE_GRADIENT
 ) -> Gradient:
-    """The weights' gradient, given the loss's slope in each score that `Weights.score` gave."""
+    """The weights' gradient, given that of each score that `Weights.score` gave."""
     pairs = len(features.bounds) - 1 - len(features.pairs.p) - len(features.pairs.a)
     if len(score_gradients) != pairs:
-        raise ValueError("the slopes do not fit the features")
+        raise ValueError("the gradients do not fit the features")
     table = np.ascontiguousarray(
         score_gradients if score_gradients.ndim == 2 else score_gradients[:, None], np.float32
     )

@@ -60,8 +60,8 @@ def _resampled_totals(rows: Ints, samples: int, seed: int) -> Ints:
         )
     # Most sentences share their counts with others, so draw how often each distinct row comes up.
     distinct, frequency = np.unique(rows, axis=0, return_counts=True)
-    rng, chances = np.random.default_rng(seed), frequency / len(rows)
-    return np.array([rng.multinomial(len(rows), chances) @ distinct for _ in range(samples)])
+    rng, probabilities = np.random.default_rng(seed), frequency / len(rows)
+    return np.array([rng.multinomial(len(rows), probabilities) @ distinct for _ in range(samples)])
 
 
 def _f1(totals: Ints) -> Doubles:

@@ -194,9 +194,9 @@ class _Tally:
             trees.add(gold, system, frames_right)
 
     def absorb(self, later: "_Tally") -> None:
-        for own, others in (self.totals, later.totals), (self.roles, later.roles):
+        for ours, others in (self.totals, later.totals), (self.roles, later.roles):
             for name, counts in others.items():
-                own[name] += counts
+                ours[name] += counts
         self.by_sentence += later.by_sentence
         for trees, more in zip(self.trees, later.trees, strict=True):
             trees.absorb(more)

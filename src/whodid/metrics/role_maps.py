@@ -79,8 +79,8 @@ def _entries(lines: Lines) -> list[tuple[int, str, list[str]]]:
             delimiter = (found := _DELIMITER.search(line.strip())) and found[0]
             below = ((n, line, _cells(line, delimiter)) for n, line, _ in rows[k + 1 :])
             return [
-                (n, line, [own[c] for c in old + new if c < len(own) and own[c]])
-                for n, line, own in below
+                (n, line, [cells[c] for c in old + new if c < len(cells) and cells[c]])
+                for n, line, cells in below
             ]
     body = list(dropwhile(lambda row: _is_title(row[1], row[2]), rows))
     # Without delimiters, a title cannot be told from a faulty entry.

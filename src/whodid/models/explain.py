@@ -41,17 +41,17 @@ def decisions(
     frames = _frames(labelled, predicate)
     places = None if argument is None else _places(labelled, argument)
     found = []
-    for number, own in frames:
+    for number, marked in frames:
         evidence = stage.evidence(seen, number)
         rival = _label_named(against, evidence.names)
         if places is None:
             wanted = (evidence.labels != NO_ROLE) | (evidence.probabilities.argmax(1) != NO_ROLE)
             rows = np.flatnonzero(wanted).tolist()
-            found += [_explained(labelled, own, evidence, row, rival) for row in rows]
+            found += [_explained(labelled, marked, evidence, row, rival) for row in rows]
         for span in places or ():
             rows = _rows_at(evidence, span, is_exact=isinstance(argument, tuple))
-            found += [_explained(labelled, own, evidence, row, rival) for row in rows]
-            found += [] if rows else [_no_candidate(labelled, own, span)]
+            found += [_explained(labelled, marked, evidence, row, rival) for row in rows]
+            found += [] if rows else [_no_candidate(labelled, marked, span)]
     return found
 
 
@@ -60,9 +60,9 @@ def _frames(sentence: Sentence, choice: Choice) -> list[tuple[int, Predicate]]:
     if choice is None:
         return every
     places = _places(sentence, choice)
-    if chosen := [(k, own) for k, own in every if (own.index, own.index + 1) in places]:
+    if chosen := [(k, p) for k, p in every if (p.index, p.index + 1) in places]:
         return chosen
-    known = ", ".join(cited(own.text, (own.index, own.index + 1)) for _, own in every)
+    known = ", ".join(cited(p.text, (p.index, p.index + 1)) for _, p in every)
     raise WhodidError(
         f"{cited(_text(sentence, places[0]), places[0])} is not a predicate here",
         f"Choose from {known}, or mark it in the input" if known else "Mark it in the input",
@@ -96,7 +96,7 @@ def _rows_at(evidence: Evidence, span: Span, is_exact: bool) -> list[int]:
     """Of the candidates that fit, those with a role; or else the one nearest to having one."""
     start, end = span
     if evidence.of_phrases and (is_exact or end > start + 1):
-        return [row for row, own in enumerate(evidence.spans) if own == span]
+        return [row for row, other in enumerate(evidence.spans) if other == span]
     rows = [row for row, (low, high) in enumerate(evidence.spans) if low < end and start < high]
     with_roles = [row for row in rows if evidence.labels[row] != NO_ROLE]
     return with_roles or sorted(rows, key=lambda row: evidence.probabilities[row, NO_ROLE])[:1]
@@ -121,8 +121,8 @@ def _text(sentence: Sentence, span: Span) -> str:
 def _explained(
     sentence: Sentence, predicate: Predicate, evidence: Evidence, row: int, rival: int | None
 ) -> Explanation:
-    label, chances = int(evidence.labels[row]), evidence.probabilities[row].tolist()
-    others = sorted(set(range(len(chances))) - {label}, key=lambda k: (-chances[k], k))
+    label, probabilities = int(evidence.labels[row]), evidence.probabilities[row].tolist()
+    others = sorted(set(range(len(probabilities))) - {label}, key=lambda k: (-probabilities[k], k))
     details = evidence.details(row, others[0] if rival is None or rival == label else rival)
     return Explanation(
         predicate=predicate,
@@ -130,8 +130,8 @@ def _explained(
         span=evidence.spans[row],
         head=evidence.heads[row],
         role=None if label == NO_ROLE else evidence.names[label],
-        probability=chances[label],
-        runners_up={evidence.names[k]: chances[k] for k in others if chances[k] > 0},
+        probability=probabilities[label],
+        runners_up={evidence.names[k]: probabilities[k] for k in others if probabilities[k] > 0},
         overrulings=tuple(details.overrulings),
         factors=tuple(details.factors),
         link_probability=details.link_probability,

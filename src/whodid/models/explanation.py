@@ -41,7 +41,7 @@ class Explanation:
 
     def _summary(self) -> Iterator[str]:
         if best := list(self.runners_up.items())[:_RUNNERS_UP]:
-            yield "Runners-up: " + ", ".join(f"{name} {chance:.3f}" for name, chance in best)
+            yield "Runners-up: " + ", ".join(f"{name} {p:.3f}" for name, p in best)
         for overruling in self.overrulings:
             yield f"Changed by {overruling.constraint}: {overruling.reason}."
         if self.link_probability is not None:

@@ -46,11 +46,11 @@ def _numbered_by_document(sentences: Iterable[Sentence]) -> Iterator[tuple[int, 
 
 def _is_foreign(sentence: Sentence, verdicts: deque[Verdict | None]) -> bool:
     """Its own verdict is the middle one."""
-    own = verdicts[NEIGHBOURS]
-    if own is Verdict.ENGLISH or Verdict.FOREIGN not in verdicts:
+    verdict = verdicts[NEIGHBOURS]
+    if verdict is Verdict.ENGLISH or Verdict.FOREIGN not in verdicts:
         return False
     english = verdicts.count(Verdict.ENGLISH)
-    if own is Verdict.UNTOLD or QUOTES.intersection([sentence.words[0], *sentence.words[-2:]]):
+    if verdict is Verdict.UNTOLD or QUOTES.intersection([sentence.words[0], *sentence.words[-2:]]):
         return not english
     return english <= verdicts.count(Verdict.FOREIGN)
 

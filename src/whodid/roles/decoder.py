@@ -25,7 +25,7 @@ def seldom_repeats_core_roles(sentences: Sequence[Sentence]) -> bool:
         for sentence in sentences
         for frame in sentence.frames or ()
     ]
-    return sum(len(set(own)) < len(own) for own in cores) <= _RARE * len(cores)
+    return sum(len(set(core)) < len(core) for core in cores) <= _RARE * len(cores)
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class RoleDecoder:
         pairs = np.flatnonzero(labels)
         frames = np.searchsorted(frame_bounds, pairs, side="right") - 1
         arguments: list[list[Argument]] = [[] for _ in frame_bounds[1:]]
-        for frame, head, label, chance in zip(
+        for frame, head, label, p in zip(
             frames.tolist(),
             (pairs - frame_bounds[frames]).tolist(),
             labels[pairs].tolist(),
@@ -57,7 +57,7 @@ class RoleDecoder:
             strict=True,
         ):
             role = self.roles[label - 1]
-            arguments[frame].append(Argument(role, head=head, probability=round(chance, 4)))
+            arguments[frame].append(Argument(role, head=head, probability=round(p, 4)))
         found = iter(arguments)
         return [
             tuple(Frame(frame.predicate, tuple(next(found))) for frame in sentence.frames or ())

@@ -49,7 +49,7 @@ def load_set(features: FilePath, layers: frozenset[str]) -> tuple[TemplateSet, s
         found = built_in(name, layers, FACTORS)
         if name == "tutorial":  # it adds to the default
             default = built_in("default", layers, FACTORS)
-            found = {f: tuple(dict.fromkeys(own + found[f])) for f, own in default.items()}
+            found = {f: tuple(dict.fromkeys(usual + found[f])) for f, usual in default.items()}
         return found, NAMED_SETS[name]
     if not Path(features).exists():
         raise WhodidError(
@@ -113,11 +113,11 @@ def select_bigrams(
             "sense": senses._replace(outcome=np.unique(senses.outcome, return_inverse=True)[1]),
         }
     selected: TemplateSet = {}
-    for factor, own in templates.items():
-        if selection == "authors" and factor in FACTORS[1:] and own == templates["role"]:
+    for factor, unigrams in templates.items():
+        if selection == "authors" and factor in FACTORS[1:] and unigrams == templates["role"]:
             selected[factor] = selected["role"]
         else:
-            selector = Selector(own, sample, lexicon, layers)
+            selector = Selector(unigrams, sample, lexicon, layers)
             selected[factor] = selector.with_best_bigrams(observed[factor])
     return selected
 

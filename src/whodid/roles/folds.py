@@ -52,8 +52,8 @@ def jackknife(
 
     def predict(fold: int) -> list[Sentence]:
         others = [sentences[index] for index in np.flatnonzero(assigned != fold).tolist()]
-        own = [sentences[index] for index in np.flatnonzero(assigned == fold).tolist()]
-        return train(others or sentences).annotate(own)
+        held_out = [sentences[index] for index in np.flatnonzero(assigned == fold).tolist()]
+        return train(others or sentences).annotate(held_out)
 
     filled = np.unique(assigned).tolist()
     for fold, found in zip(filled, parallel_map(predict, filled, are_long=True), strict=True):

@@ -69,11 +69,12 @@ class HeadRules:
         """Each phrase's head word. The tree must have no empty elements."""
         labels = [*(phrase.label for phrase in phrases), *tags]
         heads = [*(0 for _ in phrases), *range(len(tags))]
-        for node, own in reversed(list(enumerate(children(phrases)))):
-            if len(own) > 1:
-                heads[node] = heads[own[self._head_child(labels[node], [labels[c] for c in own])]]
-            elif own:
-                heads[node] = heads[own[0]]
+        for node, below in reversed(list(enumerate(children(phrases)))):
+            if len(below) > 1:
+                head_child = self._head_child(labels[node], [labels[c] for c in below])
+                heads[node] = heads[below[head_child]]
+            elif below:
+                heads[node] = heads[below[0]]
         return heads[: len(phrases)]
 
     def _head_child(self, label: str, labels: list[str]) -> int:
@@ -135,8 +136,8 @@ def with_dependencies(sentence: Sentence, rules: HeadRules) -> Sentence:
     labels = [*("-".join((p.label, *p.functions)) for p in phrases), *sentence.tags]
     heads: list[int | None] = [None] * len(sentence.words)
     relations = [_ROOT] * len(sentence.words)
-    for node, own in enumerate(children(phrases)):
-        for child in own:
+    for node, daughters in enumerate(children(phrases)):
+        for child in daughters:
             if words[child] != words[node]:
                 heads[words[child]], relations[words[child]] = words[node], labels[child]
     frames = sentence.frames and tuple(

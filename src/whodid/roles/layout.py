@@ -78,7 +78,7 @@ class GoldRoles(NamedTuple):
     def with_heads(self, probability: Scores, rng: np.random.Generator | None) -> Ints:
         """The labels once each headless span has one head, drawn by `rng` or else the likeliest.
 
-        Given that exactly one word of the span bears the role, each word's chance goes by its
+        Given that exactly one word of the span bears the role, each word's probability goes by its
         odds of that role against none. Drawing from it gives an unbiased gradient of the span's
         likelihood without a tree; with one it treats the span's words as independent.
         """

@@ -70,7 +70,7 @@ class LabelPropensity:
 
     label_of: dict[str, int]
     unique: frozenset[str]  # the roles that, once listed, are nobody else's
-    unlisted: Floats  # each label's log chance of being left out of a one-sided frame
+    unlisted: Floats  # each label's log probability of being left out of a one-sided frame
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence], decoder: RoleDecoder) -> Self:

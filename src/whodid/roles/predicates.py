@@ -48,8 +48,8 @@ def _only(asked: Questions, words: Ints) -> Questions:
 
 def _says_yes(classifier: MaxentClassifier, asked: Questions, threshold: float = _EVEN) -> Bools:
     is_yes = np.array(classifier.options[""]) == "yes"
-    chance: Doubles = softmax(classifier.scores(asked).astype(np.float64))[0] @ is_yes
-    return chance >= threshold if is_yes[0] else chance > threshold  # a tie goes to the commoner
+    p_yes: Doubles = softmax(classifier.scores(asked).astype(np.float64))[0] @ is_yes
+    return p_yes >= threshold if is_yes[0] else p_yes > threshold  # a tie goes to the commoner
 
 
 @dataclass(frozen=True)
@@ -57,9 +57,7 @@ class PredicateFinder(Stage):
     """Marks the predicates of each sentence whose `frames` is None, and leaves the others be."""
 
     predicates: MaxentClassifier
-    verbs: (
-        MaxentClassifier | None
-    )  # which predicates are verbs, if the training data had tags to tell
+    verbs: MaxentClassifier | None  # which predicates are verbs, if training had tags to tell
     verbs_only: bool = False
     threshold: float = _EVEN
     signs: frozenset[str] | None = None  # the signs that may be predicates; None for any

@@ -61,7 +61,7 @@ class SenseModel(Stage):
 
     @cached_property
     def _seen(self) -> frozenset[str]:
-        return frozenset(sense for own in self.classifier.options.values() for sense in own)
+        return frozenset(sense for senses in self.classifier.options.values() for sense in senses)
 
     @property
     def requires(self) -> frozenset[str]:

@@ -97,9 +97,9 @@ def _quiet() -> Iterator[None]:
     """Dask logs tracebacks and warnings of the very failures that it then raises."""
     with ExitStack() as stack, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Mismatched versions")
-        for own in map(logging.getLogger, _DASKS_LOGGERS):
-            stack.callback(own.setLevel, own.level)
-            own.setLevel(logging.CRITICAL + 1)
+        for dask_logger in map(logging.getLogger, _DASKS_LOGGERS):
+            stack.callback(dask_logger.setLevel, dask_logger.level)
+            dask_logger.setLevel(logging.CRITICAL + 1)
         yield
 
 
@@ -114,14 +114,14 @@ def _check_cluster(client: Any) -> None:
         found = client.get_versions(packages=_SAME_ON_WORKERS)
     ours = _versions()
     _check_versions("the Dask scheduler", found["scheduler"]["packages"], ours, _SAME_EVERYWHERE)
-    for address, own in found["workers"].items():
-        _check_versions(f"the Dask worker at {address}", own["packages"], ours, _SAME_ON_WORKERS)
+    for address, worker in found["workers"].items():
+        _check_versions(f"the Dask worker at {address}", worker["packages"], ours, _SAME_ON_WORKERS)
 
 
 def _check_versions(who: str, theirs: Versions, ours: Versions, names: Sequence[str]) -> None:
     for name in ("python", *names):
         parts = 2 if name == "python" else None  # its bytecode is the same within a minor version
-        there, here = (".".join((own.get(name) or "").split(".")[:parts]) for own in (theirs, ours))
+        there, here = (".".join((v.get(name) or "").split(".")[:parts]) for v in (theirs, ours))
         if there != here:
             has = f"{name} {there}" if there else f"no {name}"
             raise WhodidError(

@@ -67,7 +67,7 @@ class _Run:
             raise self.refusal
         name, is_file = output_name(path), not is_folder and is_replaceable(path)
         files = [path, *(sorted(Path(path).glob("*")) if is_folder else ())]
-        held = [own for file in files if (own := _identity(file, "stdout"))]
+        held = [found for file in files if (found := _identity(file, "stdout"))]
         for identity in held:
             if identity in self.read:
                 self.refuse_input(name, self.read[identity])
@@ -165,7 +165,7 @@ def writing(path: FilePath, *, is_folder: bool = False, again: bool = False) -> 
             for identity in held:
                 run.taken.pop(identity, None)
         if is_folder or is_replaceable(path):
-            for identity in [own for own in run.doomed if run.doomed[own] == name]:
+            for identity in [key for key in run.doomed if run.doomed[key] == name]:
                 del run.doomed[identity]  # its inode is free for any new file
             if not again:
                 new = filter(None, [_identity(path, "stdout")])

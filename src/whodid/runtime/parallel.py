@@ -1,4 +1,4 @@
-"""Spreading a stream of jobs over threads, processes or a Dask cluster, keeping their order."""
+"""A parallel map over threads, processes or a Dask cluster, which streams and keeps the order."""
 
 import logging
 import multiprocessing

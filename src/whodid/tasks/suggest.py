@@ -140,7 +140,7 @@ def _eligible(
 
 
 def _has_roles(sentence: Sentence) -> bool:
-    """A person's, as far as can be told: a model's have probabilities, and projected ones gaps."""
+    """A person's, as far as can be told: a model's have probabilities; projected are partial."""
     complete = (frame for frame in sentence.frames or () if not frame.partial)
     typed = (a.probability is None for frame in complete for a in frame.arguments)
     return any(typed) and not is_unchecked(sentence)
@@ -167,4 +167,4 @@ def _uncertainties(
 
 def _batch_uncertainties(model: Model, batch: list[Sentence]) -> list[Uncertainty]:
     found = model.role_marginals(batch, None)
-    return [uncertainty_of(sentence.words, own) for sentence, own in zip(batch, found, strict=True)]
+    return [uncertainty_of(s.words, marginals) for s, marginals in zip(batch, found, strict=True)]

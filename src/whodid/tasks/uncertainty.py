@@ -1,6 +1,6 @@
-"""Choosing sentences that settle the most doubt for each predicate labelled.
+"""Choosing sentences that settle the most margin uncertainties for each predicate labelled.
 
-A sentence's doubt is filed under topics, such as its predicate's word. A topic counts for more the
+A sentence's uncertainty is filed under topics, like its predicate's word. A topic counts more the
 more predicates share it, and for less each time that a chosen sentence covers it. Gains only ever
 fall, so the greedy choice need not weigh every sentence again at each step.
 """
@@ -17,7 +17,7 @@ from whodid.core.arrays import Scores
 from whodid.roles.stages import RoleMarginals
 
 _FARTHEST = 4  # words from the predicate; beyond it, distances are alike
-_LEAST_SHARE = 0.1  # of its frame's greatest doubt, for a word to have topics of its own
+_LEAST_SHARE = 0.1  # of its frame's greatest uncertainty, for a word to have topics of its own
 
 
 class Uncertainty(NamedTuple):
@@ -37,23 +37,21 @@ def closeness(probability: Scores) -> Scores:
     return close
 
 
-def uncertainty_of(words: Sequence[str], beliefs: Sequence[RoleMarginals]) -> Uncertainty:
+def uncertainty_of(words: Sequence[str], marginals: Sequence[RoleMarginals]) -> Uncertainty:
     amounts: dict[Hashable, float] = defaultdict(float)
     topics: list[Hashable] = []
-    for predicate, heads, probability in beliefs:
+    for predicate, heads, probability in marginals:
         # Otherwise a long sentence wins by its many words that are probably no argument.
-        uncertainties = closeness(probability) / (math.sqrt(len(words)) * len(beliefs))
-        own: list[tuple[Hashable, float]] = [(words[predicate].lower(), float(uncertainties.sum()))]
-        for row in np.flatnonzero(
-            uncertainties > _LEAST_SHARE * uncertainties.max(initial=0)
-        ).tolist():
+        uncertainty = closeness(probability) / (math.sqrt(len(words)) * len(marginals))
+        filed: list[tuple[Hashable, float]] = [(words[predicate].lower(), float(uncertainty.sum()))]
+        for row in np.flatnonzero(uncertainty > _LEAST_SHARE * uncertainty.max(initial=0)).tolist():
             head, role = int(heads[row]), int(probability[row, 1:].argmax())
             distance = max(-_FARTHEST, min(head - predicate, _FARTHEST))
-            own.append(((words[head].lower(), distance < 0), float(uncertainties[row])))
-            own.append(((role, distance), float(uncertainties[row])))
-        for topic, amount in own:
+            filed.append(((words[head].lower(), distance < 0), float(uncertainty[row])))
+            filed.append(((role, distance), float(uncertainty[row])))
+        for topic, amount in filed:
             amounts[topic] += amount
-        topics += {topic for topic, _ in own}
+        topics += {topic for topic, _ in filed}
     return Uncertainty(amounts, topics)
 
 

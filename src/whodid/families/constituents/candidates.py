@@ -73,13 +73,13 @@ class Candidates:
 def _packed(hashes: Hashes) -> tuple[Hashes, Ints]:
     """The features present, and their bounds after one empty p and an empty a for each row."""
     count, size = len(hashes), 0
-    present, edges = np.empty(hashes.size + 1, np.uint32), np.zeros(2 * count + 2, np.int64)
+    present, run_bounds = np.empty(hashes.size + 1, np.uint32), np.zeros(2 * count + 2, np.int64)
     for row in range(count):
         for feature in hashes[row]:
             present[np.uint64(size)] = feature
             size += feature != 0
-        edges[count + 2 + row] = size
-    return present[:size], edges
+        run_bounds[count + 2 + row] = size
+    return present[:size], run_bounds
 
 
 def as_features(hashes: Hashes) -> Features:
@@ -92,8 +92,8 @@ def as_features(hashes: Hashes) -> Features:
 
 def thinned(hashes: Hashes, rows: Ints, dropout: Dropout) -> Hashes:
     """These rows, less a share of their features. Which go depends on no other row."""
-    own = hashes[rows]
-    chance = own * np.uint32(2 * dropout.seed + 1)
-    chance += rows.astype(np.uint32)[:, None] * np.uint32(0x9E3779B1)
-    own *= chance >= np.uint32(dropout.share * 2**32)
-    return own
+    row_hashes = hashes[rows]
+    draws = row_hashes * np.uint32(2 * dropout.seed + 1)
+    draws += rows.astype(np.uint32)[:, None] * np.uint32(0x9E3779B1)
+    row_hashes *= draws >= np.uint32(dropout.share * 2**32)
+    return row_hashes

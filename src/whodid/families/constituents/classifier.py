@@ -35,6 +35,9 @@ class TrainingSet(NamedTuple):
     seed: int
     workers: Workers
 
+    def take(self, rows: Ints) -> "TrainingSet":
+        return self._replace(candidates=self.candidates.take(rows), gold=self.gold[rows])
+
 
 Trainer = Callable[[TrainingSet], Classifier]
 

@@ -32,10 +32,8 @@ class Crf:
     def log_probabilities(self, candidates: Candidates) -> Floats:
         """Each candidate's marginals, so that any search can apply the constraints to them."""
         found = np.empty((len(candidates), self.width), np.float32)
-        lengths, transition = (
-            np.diff(candidates.frame_bounds),
-            transitions(self.weights, self.width),
-        )
+        lengths = np.diff(candidates.frame_bounds)
+        transition = transitions(self.weights, self.width)
         for frames in batches_of((lengths + self.width) * self.width, _CELLS_AT_ONCE):
             rows = candidates.rows_of(frames)
             emission = self.weights.score(as_features(candidates.hashes[rows]), self.width)
@@ -73,11 +71,8 @@ def train_crf(training_set: TrainingSet, settings: AdaGrad) -> Crf:
 
     def gradients(weights: Weights, frames: Ints, dropout: Dropout) -> list[Gradient]:
         rows = candidates.rows_of(frames)
-        features, gold = (
-            as_features(thinned(candidates.hashes, rows, dropout)),
-            training_set.gold[rows],
-        )
-        kept = 1 - dropout.share
+        features = as_features(thinned(candidates.hashes, rows, dropout))
+        gold, kept = training_set.gold[rows], 1 - dropout.share
         return chain_loss(weights, features, lengths[frames], gold, width=width, kept=kept)[1]
 
     problem = Problem("roles", lengths, gradients, hash_size(len(candidates), _HASH_SIZE))

@@ -1,4 +1,4 @@
-"""What lies behind a frame of the constituent pipeline."""
+"""What lies behind a frame of the constituent labeller."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -31,8 +31,8 @@ def phrase_evidence(labeller: "PhraseLabeller", sentence: Sentence, frame: int) 
     candidates, labels = found.candidates, found.labels
 
     def details(row: int, rival: int) -> Details:
-        own = found.log_probability[row]
-        contests, notes = _contests(labeller.classifier, names, own, int(labels[row]), rival)
+        log_p = found.log_probability[row]
+        contests, notes = _contests(labeller.classifier, names, log_p, int(labels[row]), rival)
         texts, hashes, factors = found.features(row)[0], candidates.hashes[row], []
         for name, classifier, sides, label, other in contests:
             if (weights := feature_weights(classifier, hashes[hashes != NOTHING])) is None:
@@ -41,9 +41,9 @@ def phrase_evidence(labeller: "PhraseLabeller", sentence: Sentence, frame: int) 
             margins = weights[:, label] - weights[:, other]
             factors.append(Factor.of(name, (sides[label], sides[other]), texts, margins))
             notes += [_CHAIN] if isinstance(classifier, Crf) else []
-        if own[labels[row]] == own.max():
+        if log_p[labels[row]] == log_p.max():
             return Details(factors, (), notes)
-        wish = row, int(own.argmax())
+        wish = row, int(log_p.argmax())
         return Details(
             factors, _overrulings(labeller, sentence, candidates.spans, labels, wish), notes
         )

@@ -50,7 +50,7 @@ class Column(NamedTuple):
 
 def _columns(names: Sequence[str], records: Iterable[Values], rows: Ints) -> dict[str, Column]:
     values = list(zip(*records, strict=True)) or [()] * len(names)
-    return {name: Column(own, rows) for name, own in zip(names, values, strict=True)}
+    return {name: Column(texts, rows) for name, texts in zip(names, values, strict=True)}
 
 
 def history(candidates: Candidates, labels: Ints, roles: Sequence[str]) -> dict[str, Column]:
@@ -105,10 +105,10 @@ class PhraseFeatures:
             context = Context(tree, marked, supports, sentence.entities, clusters)
             for frame in sentence.frames:
                 word = frame.predicate.index
-                own = candidate_nodes(tree, word, supports, prune=self.prune)
+                frame_nodes = candidate_nodes(tree, word, supports, prune=self.prune)
                 frames.append(of_predicate(context, frame.predicate, voices[word], self.verbs))
-                pairs += of_pairs(context, word, own)
-                for node in own:
+                pairs += of_pairs(context, word, frame_nodes)
+                for node in frame_nodes:
                     if node not in known:
                         known[node] = len(phrases)
                         phrases.append(of_phrase(context, node))
@@ -116,8 +116,8 @@ class PhraseFeatures:
                     spans.append(tree.spans[node])
                 trees.append(tree)
                 predicates.append(word)
-                sizes.append(len(own))
-                nodes += own
+                sizes.append(len(frame_nodes))
+                nodes += frame_nodes
         candidates = Candidates(
             trees,
             np.array(predicates, np.int64),

@@ -95,7 +95,7 @@ class Examples(NamedTuple):
     @classmethod
     def scaled(cls, forest: Forest, codes: Codes, similarity: Similarity) -> Self:
         squares = similarity.tree_kernel.with_itself(forest), np.count_nonzero(codes, axis=1)
-        scales = ((np.where(own > 0, own, 1) ** -0.5).astype(np.float32) for own in squares)
+        scales = ((np.where(k > 0, k, 1) ** -0.5).astype(np.float32) for k in squares)
         return cls(forest, np.ascontiguousarray(codes), *scales)
 
     @classmethod
@@ -132,10 +132,10 @@ def _add_flat_kernel(
     """`tiles` is [tile, template, example], so that a feature meets many examples at once."""
     same, half = np.empty(_TILE, np.uint16), np.float32(0.5)
     for tile in range(len(tiles)):
-        own = slice(tile * _TILE, (tile + 1) * _TILE)
+        block = slice(tile * _TILE, (tile + 1) * _TILE)
         for i in range(len(out)):
             _count_shared(codes[i], tiles[tile], same)
-            row, theirs, ours = out[i, own], scales[own], half * scale[i]
+            row, theirs, ours = out[i, block], scales[block], half * scale[i]
             for j in range(len(row)):
                 root = half + np.float32(same[j]) * ours * theirs[j]
                 row[j] += root * root
@@ -225,16 +225,10 @@ def train_kernel_svm(
         compare = against(examples.take(columns), similarity)
         return lambda rows: compare(examples.take(rows))
 
+    _, gold, width, seed, workers = training_set
     vectors, weights = checkpointed(
-        lambda: fit_by_rounds(
-            among,
-            training_set.gold,
-            training_set.width,
-            rounds,
-            training_set.seed,
-            training_set.workers,
-        ),
+        lambda: fit_by_rounds(among, gold, width, rounds, seed, workers),
         "kernel SVM",
-        zlib.crc32(training_set.gold.tobytes()),
+        zlib.crc32(gold.tobytes()),
     )
     return KernelSvm(similarity, examples.take(vectors), weights)

@@ -1,4 +1,4 @@
-"""The constituent pipeline as a stage: candidates, a classifier, then a search."""
+"""The constituent labeller as a stage: candidates, a classifier, then a search."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -86,7 +86,7 @@ class PhraseLabeller(RoleStage):
     ) -> list[Sentence]:
         rows = np.flatnonzero(labels)
         pieces: list[list[Argument]] = [[] for _ in candidates.trees]
-        for frame, node, label, chance in zip(
+        for frame, node, label, p in zip(
             candidates.frames[rows].tolist(),
             candidates.nodes[rows].tolist(),
             labels[rows].tolist(),
@@ -95,16 +95,16 @@ class PhraseLabeller(RoleStage):
         ):
             tree, role = candidates.trees[frame], self.roles[label - 1]
             head, span = tree.heads[node], tree.spans[node]
-            pieces[frame].append(Argument(role, head=head, span=span, probability=round(chance, 4)))
-        own = iter(pieces)
+            pieces[frame].append(Argument(role, head=head, span=span, probability=round(p, 4)))
+        rest = iter(pieces)
         return [
-            replace(sentence, frames=tuple(_framed(f, next(own)) for f in sentence.frames or ()))
+            replace(sentence, frames=tuple(_framed(f, next(rest)) for f in sentence.frames or ()))
             for sentence in sentences
         ]
 
     def marginals(self, sentences: Sequence[Sentence]) -> list[list[RoleMarginals]]:
         candidates, log_probability, _ = self.scored(self.features.candidates(sentences))
-        edges = candidates.frame_bounds[1:-1]
+        cuts = candidates.frame_bounds[1:-1]
         frames = (
             RoleMarginals(
                 word, np.array([tree.heads[node] for node in nodes], np.int64), np.exp(rows)
@@ -112,8 +112,8 @@ class PhraseLabeller(RoleStage):
             for word, tree, nodes, rows in zip(
                 candidates.predicates.tolist(),
                 candidates.trees,
-                np.split(candidates.nodes, edges),
-                np.split(log_probability, edges),
+                np.split(candidates.nodes, cuts),
+                np.split(log_probability, cuts),
                 strict=False,
             )
         )
@@ -127,9 +127,9 @@ class PhraseLabeller(RoleStage):
         _, columns = self.features.described([sentence])
         candidates, found, earlier = self.scored(self.features.candidates([sentence]))
         labels, rows = self.labels(candidates, found), candidates.rows_of(np.array([frame]))
-        own = {name: Column(c.values, c.rows[rows]) for name, c in (columns | earlier).items()}
+        of_frame = {name: Column(c.values, c.rows[rows]) for name, c in (columns | earlier).items()}
         chosen = candidates.take_frames(np.array([frame]))
-        return Decisions(self, chosen, found[rows], labels[rows], own)
+        return Decisions(self, chosen, found[rows], labels[rows], of_frame)
 
     def store(self) -> Stored:
         return {

@@ -20,8 +20,8 @@ from whodid.learn.features.program import hash_text
 from whodid.learn.sparse import SHARD_MARGIN, Gradient
 from whodid.learn.weights import Weights, gradient_of, hash_size
 
-# Each loss's slope in the margin m: of log(1 + exp(-m)), of the hinge, and of Zhang's modified
-# Huber loss, which is (1 - m)^2 / 4 between -1 and 1 and goes on straight below.
+# Each loss's derivative in the margin m: of log(1 + exp(-m)), of the hinge, and of Zhang's
+# modified Huber loss, which is (1 - m)^2 / 4 between -1 and 1 and goes on straight below.
 LOSSES: dict[str, Callable[[Floats], Floats]] = {
     "maxent": lambda margin: -expit(-margin),
     "svm": lambda margin: -(margin < 1).astype(np.float32),
@@ -74,7 +74,7 @@ class Linear:
     def _scores(self, hashes: Hashes) -> Floats:
         """[row, machine]: one machine a label, or one for each pair of labels."""
         blocks = _blocks(hashes, _machines(self.scheme, self.width))
-        return np.hstack([self.weights.score(own, part.stop - part.start) for own, part in blocks])
+        return np.hstack([self.weights.score(f, part.stop - part.start) for f, part in blocks])
 
     def _duels(self, scores: Floats) -> Floats:
         """[row, label, rival] from pairwise scores."""
@@ -133,7 +133,7 @@ def train_linear(
 
     def gradients(weights: Weights, rows: Ints, dropout: Dropout) -> list[Gradient]:
         blocks = list(_blocks(thinned(hashes, rows, dropout), machines))
-        scores = np.hstack([weights.score(own, part.stop - part.start) for own, part in blocks])
+        scores = np.hstack([weights.score(f, part.stop - part.start) for f, part in blocks])
         found = score_gradients(scores, gold[rows], loss, scheme, width)
         return [gradient_of(features, found[:, part]) for features, part in blocks]
 

@@ -37,8 +37,8 @@ class Paths:
         self._climbs: dict[int, Climb] = {}
         self._barriers = [""]
         for below, node in zip(self.line, self.line[1:], strict=False):
-            own = tree.children[node]
-            earlier = [tree.labels[child] for child in own[: own.index(below)]]
+            daughters = tree.children[node]
+            earlier = [tree.labels[child] for child in daughters[: daughters.index(below)]]
             kind = next((label for label in ("NP", "WHNP") if label in earlier), None)
             self._barriers.append(f"{tree.labels[node]}:{kind}" if kind else "")
 

@@ -130,14 +130,14 @@ def _clause(tree: Tree, word: int) -> tuple[str, str]:
     """The properties `clause` and `governor`."""
     line = tree.ancestry(word)[2:]
     labels = [tree.labels[node] for node in line]
-    own = next((k for k, label in enumerate(labels) if label != "VP"), None)
-    if own is None:
+    outside = next((k for k, label in enumerate(labels) if label != "VP"), None)
+    if outside is None:
         return _ABSENT, _ABSENT
-    before = [tree.labels[c] for c in tree.children[line[own]] if tree.spans[c][1] <= word]
-    shape = f"{(*labels, _ABSENT)[own + 1]} {labels[own]}{' NP' * ('NP' in before)}"
-    if "VP" not in labels[own:]:
+    before = [tree.labels[c] for c in tree.children[line[outside]] if tree.spans[c][1] <= word]
+    shape = f"{(*labels, _ABSENT)[outside + 1]} {labels[outside]}{' NP' * ('NP' in before)}"
+    if "VP" not in labels[outside:]:
         return shape, _ABSENT
-    return shape, tree.words[tree.heads[line[labels.index("VP", own)]]]
+    return shape, tree.words[tree.heads[line[labels.index("VP", outside)]]]
 
 
 def _support_link(context: Context, word: int) -> tuple[str | None, str]:
@@ -252,8 +252,8 @@ def _marked_frames(tree: Tree, predicate: int) -> dict[int, str]:
     frames, passed = {}, 0
     for sister in sisters:
         is_shown = passed < len(shown) and shown[passed] == sister
-        own = "_" if sister == predicate else f"[{tree.labels[sister]}]"
-        frames[sister] = listed([*parts[:passed], own, *parts[passed + is_shown :]])
+        mark = "_" if sister == predicate else f"[{tree.labels[sister]}]"
+        frames[sister] = listed([*parts[:passed], mark, *parts[passed + is_shown :]])
         passed += is_shown
     return frames
 

@@ -16,10 +16,10 @@ def _sisters(tree: Tree, word: int) -> Iterator[int]:
     labels = tree.labels
     for node in tree.ancestry(word)[:-1]:
         sisters = tree.children[tree.parents[node]]
-        own = sisters.index(node)
+        at = sisters.index(node)
         joint = max((k for k, s in enumerate(sisters) if labels[s] in _CONJUNCTIONS), default=-1)
         for place, sister in enumerate(sisters):
-            if place != own and not (labels[sister] == labels[node] and min(place, own) < joint):
+            if place != at and not (labels[sister] == labels[node] and min(place, at) < joint):
                 yield sister
                 if labels[sister] == "PP":
                     yield from tree.children[sister]

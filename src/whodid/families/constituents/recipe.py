@@ -21,12 +21,7 @@ from whodid.roles.head_rules import HeadRules, head_rules, language_of
 from whodid.roles.layers import annotate_all, require_layers
 from whodid.roles.partial_labels import is_one_sided, two_sided_only
 from whodid.roles.predicates import train_predicates
-from whodid.roles.recipe import (
-    FeatureRecipe,
-    Names,
-    Run,
-    Trained,
-)
+from whodid.roles.recipe import FeatureRecipe, Names, Run, Trained
 from whodid.roles.stages import Stage
 from whodid.roles.training_data import TrainingData, input_layers
 from whodid.runtime.dask_cluster import joined
@@ -72,10 +67,8 @@ class ConstituentRecipe(FeatureRecipe):
         check_scheme(method.scheme, width)
         if method.learner == "crf":
             check_width(width)
-        layers, every = (
-            input_layers(self.use, self.syntax, data.sentences),
-            data.sentences + data.dev,
-        )
+        layers = input_layers(self.use, self.syntax, data.sentences)
+        every = data.sentences + data.dev
         require_layers(every, frozenset({"phrases", "pos"}), f"{self.family} needs")
         if "pos" not in layers:
             raise WhodidError("the tags are part of a constituent tree", "List pos in `use`")

@@ -29,8 +29,8 @@ from whodid.learn.weights import Weights, gradient_of, hash_size
 
 LIST_LENGTH = 10
 _HOPELESS = 8.0  # a set whose log probability is this far below the best is left off the list
-_WORTHWHILE = 0.43  # an argument raises expected F1 if its chance is over half of F1
-# The high floor keeps rare features still: the classifier has already learnt what they know.
+_WORTHWHILE = 0.43  # an argument raises expected F1 if its marginal is over half of F1
+# The high epsilon keeps rare features still: the classifier has already learnt what they know.
 _SETTINGS = AdaGrad(epochs=2, batch_size=64, rate=0.03, epsilon=30.0, l2=1.0)
 _HASH_SIZE = 20_000
 
@@ -93,7 +93,7 @@ class Lists(NamedTuple):
         ranks: Ints = sums.argmax(1)
         return ranks
 
-    def chances(self, scores: Doubles) -> Doubles:
+    def marginals(self, scores: Doubles) -> Doubles:
         """Of each argument, over all the sets that have it, given [frame, rank] scores."""
         of_sets = softmax(scores, axis=1)[np.isfinite(scores)]
         _, alike = np.unique(self.rows * MOST_LABELS + self.labels, return_inverse=True)
@@ -106,8 +106,8 @@ class Tables(NamedTuple):
     of_arguments: Hashes  # [argument, template]
 
 
-def _owners(edges: Ints) -> Ints:
-    return np.repeat(np.arange(len(edges) - 1), np.diff(edges))
+def _owners(run_bounds: Ints) -> Ints:
+    return np.repeat(np.arange(len(run_bounds) - 1), np.diff(run_bounds))
 
 
 def _code(*columns: Ints | Bools | Hashes) -> Hashes:
@@ -137,7 +137,7 @@ class Reranker:
         side = (
             candidates.spans[lists.rows, 0] > candidates.predicates[candidates.frames[lists.rows]]
         )
-        own = {name: candidates.hashes[lists.rows, k] for name, k in self.columns.items()}
+        keys = {name: candidates.hashes[lists.rows, k] for name, k in self.columns.items()}
 
         def bag(items: Hashes, counted: Bools) -> Hashes:
             sums = np.ones(count, np.uint32)
@@ -156,23 +156,23 @@ class Reranker:
             "slots": sequence(is_core, is_core),
             "set": bag(_code(labels, is_core), is_core),
         }
-        if "type" in own:
-            whole["typed"] = sequence(_code(labels, own["type"]), is_core)
+        if "type" in keys:
+            whole["typed"] = sequence(_code(labels, keys["type"]), is_core)
         # Any candidate knows its predicate. A frame with none has one set, so nothing to choose.
         first = candidates.frame_bounds[_owners(lists.frame_bounds)].clip(max=len(candidates) - 1)
         of_predicate = {name: candidates.hashes[first, k] for name, k in self.columns.items()}
         _, alike, times = np.unique(
             sets * (len(self.roles) + 1) + labels, return_inverse=True, return_counts=True
         )
-        own |= {name: values[sets] for name, values in whole.items()}
-        own |= {
+        keys |= {name: values[sets] for name, values in whole.items()}
+        keys |= {
             "role": _code(labels, side),
             "repeated": _code(times[alike] > 1),
             "before": _code(np.roll(labels, 1) * (np.diff(sets, prepend=-1) == 0)),
             "after": _code(np.roll(labels, -1) * (np.diff(sets, append=-1) == 0)),
         }
         return Tables(
-            _table(_OF_FRAME, whole | of_predicate, count), _table(_OF_ARGUMENT, own, len(labels))
+            _table(_OF_FRAME, whole | of_predicate, count), _table(_OF_ARGUMENT, keys, len(labels))
         )
 
     def _scores(self, lists: Lists, tables: Tables, frames: Ints) -> tuple[Doubles, Ints]:
@@ -197,7 +197,7 @@ class Reranker:
             lists = Lists.of(candidates, log_probability, rules)
             frames = np.arange(len(candidates.predicates))
             scores, _ = self._scores(lists, self.tables(candidates, lists), frames)
-            ranks = lists.best_by(lists.chances(scores) - _WORTHWHILE)
+            ranks = lists.best_by(lists.marginals(scores) - _WORTHWHILE)
             chosen = lists.arguments_of(lists.frame_bounds[:-1] + ranks)
             labels[lists.rows[chosen]] = lists.labels[chosen]
         return labels
@@ -213,7 +213,7 @@ class Reranker:
         score_gradients = score_gradients[np.isfinite(scores)]
         sizes = lists.argument_bounds[sets + 1] - lists.argument_bounds[sets]
         of_arguments = as_features(tables.of_arguments[lists.arguments_of(sets)])
-        # No slope is negligible: those of a feature that the whole list shares must cancel.
+        # No gradient is negligible: those of a feature that the whole list shares must cancel.
         return float(loss), [
             gradient_of(as_features(tables.of_sets[sets]), score_gradients, least=0.0),
             gradient_of(of_arguments, np.repeat(score_gradients, sizes), least=0.0),

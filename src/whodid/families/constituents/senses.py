@@ -37,10 +37,10 @@ def _with_predicates(sentences: Sequence[Sentence], found: Sequence[Sentence]) -
             sentence,
             frames=tuple(
                 replace(frame, predicate=named.predicate)
-                for frame, named in zip(sentence.frames or (), own.frames or (), strict=True)
+                for frame, named in zip(sentence.frames or (), other.frames or (), strict=True)
             ),
         )
-        for sentence, own in zip(sentences, found, strict=True)
+        for sentence, other in zip(sentences, found, strict=True)
     ]
 
 
@@ -71,8 +71,8 @@ class PhraseSenses(Stage):
 
 def sense_featurizer(lexicon: Lexicon, layers: frozenset[str]) -> Featurizer:
     layers |= {"predicates", *_DEPENDENCIES}
-    own = read_templates(_TEMPLATES, layers, ["sense"])["sense"]
-    templates = tuple(dict.fromkeys(load_set("default", layers)[0]["sense"] + own))
+    of_phrases = read_templates(_TEMPLATES, layers, ["sense"])["sense"]
+    templates = tuple(dict.fromkeys(load_set("default", layers)[0]["sense"] + of_phrases))
     return Featurizer({"sense": templates}, lexicon, layers)
 
 

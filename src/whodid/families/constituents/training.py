@@ -57,12 +57,12 @@ def gold_labels(
 ) -> Ints:
     """An argument that is no candidate teaches nothing, and a near miss has no role.
 
-    A label is UNKNOWN over the head of an argument without a span, and in a partial frame's gaps.
+    A label is UNKNOWN over the head of an argument without a span, and where labels are partial.
     """
     label_of = {role: label for label, role in enumerate(roles, 1)}
-    spans, edges = list(map(tuple, candidates.spans.tolist())), candidates.frame_bounds.tolist()
+    spans, starts = list(map(tuple, candidates.spans.tolist())), candidates.frame_bounds.tolist()
     labels = []
-    for frame, first, end in zip(_frames(sentences), edges, edges[1:], strict=False):
+    for frame, first, end in zip(_frames(sentences), starts, starts[1:], strict=False):
         pieces = _pieces(frame)
         is_whole = not frame.partial and all(argument.span for argument in frame.arguments)
         for span in spans[first:end]:
@@ -102,11 +102,8 @@ def _trainer(method: Method, candidates: int) -> Trainer:
 
 
 def _known(training_set: TrainingSet) -> TrainingSet:
-    if (rows := np.flatnonzero(training_set.gold != UNKNOWN)).size == training_set.gold.size:
-        return training_set
-    return training_set._replace(
-        candidates=training_set.candidates.take(rows), gold=training_set.gold[rows]
-    )
+    rows = np.flatnonzero(training_set.gold != UNKNOWN)
+    return training_set if rows.size == training_set.gold.size else training_set.take(rows)
 
 
 def with_gold_history(
@@ -116,8 +113,8 @@ def with_gold_history(
     if features.reads.isdisjoint(HISTORY):
         return training_set
     candidates = training_set.candidates
-    chance = np.random.default_rng(training_set.seed).random(len(candidates.predicates))
-    rows = np.flatnonzero(chance[candidates.frames] < _SHARE_WITH_HISTORY)
+    draws = np.random.default_rng(training_set.seed).random(len(candidates.predicates))
+    rows = np.flatnonzero(draws[candidates.frames] < _SHARE_WITH_HISTORY)
     earlier = history(candidates, np.maximum(training_set.gold, 0), roles)
     return training_set._replace(candidates=features.with_history(candidates, earlier, rows))
 
@@ -125,9 +122,8 @@ def with_gold_history(
 def _classifier(
     training_set: TrainingSet, features: PhraseFeatures, roles: Sequence[str], method: Method
 ) -> Classifier:
-    return _trainer(method, len(training_set.gold))(
-        _known(with_gold_history(training_set, features, roles))
-    )
+    train = _trainer(method, len(training_set.gold))
+    return train(_known(with_gold_history(training_set, features, roles)))
 
 
 def _jackknifed(
@@ -137,14 +133,14 @@ def _jackknifed(
     candidates = training_set.candidates
 
     def predict(fold: int) -> Floats:
-        own, others = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
+        held_out, others = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
         gold = training_set.gold[candidates.rows_of(others)]
         if (gold > 0).any():
             rest = training_set._replace(candidates=candidates.take_frames(others), gold=gold)
             classifier = _classifier(rest, labeller.features, labeller.roles, method)
         else:
             classifier = labeller.classifier  # a tiny corpus has no other
-        return replace(labeller, classifier=classifier).scored(candidates.take_frames(own))[1]
+        return replace(labeller, classifier=classifier).scored(candidates.take_frames(held_out))[1]
 
     found = np.empty((len(candidates), training_set.width), np.float32)
     filled = np.unique(folds).tolist()
@@ -183,16 +179,13 @@ def train_labeller(
     if method.inference != "rerank":
         return labeller
     sizes = [len(sentence.frames or ()) for sentence in sentences]
-    found = _jackknifed(
-        training_set, labeller, np.repeat(assign_folds(sentences, FOLDS), sizes), method
-    )
+    folds = np.repeat(assign_folds(sentences, FOLDS), sizes)
+    found = _jackknifed(training_set, labeller, folds, method)
     # Only a frame whose every label is known can tell which of its label sets is best.
     whole = np.setdiff1d(np.arange(sum(sizes)), candidates.frames[gold == UNKNOWN])
     if len(whole) < sum(sizes):
-        rows = candidates.rows_of(whole)
-        training_set = training_set._replace(
-            candidates=candidates.take_frames(whole), gold=gold[rows]
-        )
+        rows, kept = candidates.rows_of(whole), candidates.take_frames(whole)
+        training_set = training_set._replace(candidates=kept, gold=gold[rows])
         found = found[rows]
     reranker = train_reranker(training_set, found, roles, labeller.rules, features.templates)
     return replace(labeller, reranker=reranker)

@@ -29,10 +29,10 @@ class Tree:
         phrases, length = without_empty(sentence.phrases), len(sentence.words)
         words, count = range(length), len(phrases)
         below: list[list[int]] = [[] for _ in words]
-        below += [[(node + length) % (count + length) for node in own] for own in children(phrases)]
+        below += [[(node + length) % (count + length) for node in ns] for ns in children(phrases)]
         parents = [-1] * len(below)
-        for node, own in enumerate(below):
-            for child in own:
+        for node, nodes in enumerate(below):
+            for child in nodes:
                 parents[child] = node
         labels = [*sentence.tags, *(phrase.label for phrase in phrases)]
         heads = [*words, *rules.head_words(phrases, sentence.tags)]

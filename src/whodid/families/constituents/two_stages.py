@@ -64,12 +64,6 @@ class TwoStages:
 def train_two_stages(
     training_set: TrainingSet, identifier: Trainer, labeller: Trainer
 ) -> TwoStages:
-    rows = np.flatnonzero(training_set.gold)
-    return TwoStages(
-        identifier(training_set._replace(gold=np.minimum(training_set.gold, 1), width=2)),
-        labeller(
-            training_set._replace(
-                candidates=training_set.candidates.take(rows), gold=training_set.gold[rows]
-            )
-        ),
-    )
+    yes_or_no = training_set._replace(gold=np.minimum(training_set.gold, 1), width=2)
+    arguments = training_set.take(np.flatnonzero(training_set.gold))
+    return TwoStages(identifier(yes_or_no), labeller(arguments))

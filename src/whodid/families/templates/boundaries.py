@@ -21,7 +21,7 @@ from whodid.roles.layout import role_inventory
 from whodid.roles.stages import Stage
 from whodid.runtime.threads import Workers
 
-# A candidate edge is seen from the argument's head and from the predicate.
+# A candidate boundary is seen from the argument's head and from the predicate.
 _FACTORS = ("from-head", "from-predicate")
 # Each feature has a (start, end) pair of weights for all roles, and one for each commonest role.
 _OWN_ROLES = 7
@@ -81,7 +81,7 @@ class SpanBoundaries(Stage):
             )
             for name, p in zip(_FACTORS, (arguments.head, arguments.predicate), strict=True)
         ]
-        table = sum(self.weights.score(own, _WIDTH) for own in features)
+        table = sum(self.weights.score(part, _WIDTH) for part in features)
         table = np.reshape(table, (-1, 1 + _OWN_ROLES, 2))
         role = np.repeat(arguments.role, corpus.lengths[arguments.sentence])
         return table[:, 0] + table[np.arange(len(role)), role] * (role > 0)[:, None], features
@@ -92,10 +92,10 @@ class SpanBoundaries(Stage):
 
         def spanned(frame: Frame, n: int) -> Frame:
             nonlocal used
-            own = scores[used : (used := used + n * len(frame.arguments))].reshape(-1, n, 2)
+            table = scores[used : (used := used + n * len(frame.arguments))].reshape(-1, n, 2)
             heads = np.array([argument.head for argument in frame.arguments], np.int64)
             index, particles = frame.predicate.index, frame.predicate.particles
-            spans = choose_spans(own[..., 0], own[..., 1], heads, index, particles).tolist()
+            spans = choose_spans(table[..., 0], table[..., 1], heads, index, particles).tolist()
             found = zip(frame.arguments, spans, strict=True)
             return replace(frame, arguments=tuple(replace(a, span=tuple(s)) for a, s in found))
 
@@ -121,7 +121,7 @@ class SpanBoundaries(Stage):
 def boundary_objective(
     model: SpanBoundaries, corpus: Corpus, arguments: _Arguments, dropout: Dropout | None = None
 ) -> tuple[float, list[Gradient]]:
-    """Each edge is a softmax over the words on its side of the head, short of the predicate."""
+    """Each boundary is a softmax over the words on its side of the head, short of the predicate."""
     scores, features = model.scores(corpus, arguments, dropout)
     sizes = corpus.lengths[arguments.sentence]
     starts, word = bounds(sizes)[:-1], runs(np.zeros_like(sizes), sizes)
@@ -138,7 +138,7 @@ def boundary_objective(
     score_gradients[:, 0] = score_gradients[
         np.arange(len(shares)), np.repeat(arguments.role, sizes)
     ] = shares
-    return loss, [gradient_of(own, score_gradients.reshape(-1, _WIDTH)) for own in features]
+    return loss, [gradient_of(part, score_gradients.reshape(-1, _WIDTH)) for part in features]
 
 
 def train_boundaries(

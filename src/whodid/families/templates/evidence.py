@@ -65,22 +65,22 @@ def _each_alone(weights: Weights, hashes: Sequence[int], width: int) -> Floats:
     """[feature, label], by the model's own scoring of one pair for each feature."""
     count, zero = len(hashes), np.zeros(1, np.int64)
     pairs = Pairs(zero, np.arange(count), zero, np.array([count]))
-    edges = bounds([0] * (1 + count) + [1] * count)
-    return weights.score(Features(np.array(hashes, np.uint32), edges, pairs), width)
+    row_bounds = bounds([0] * (1 + count) + [1] * count)
+    return weights.score(Features(np.array(hashes, np.uint32), row_bounds, pairs), width)
 
 
 def _overrulings(
     decoder: RoleDecoder, probabilities: Scores, labels: Ints, word: int, words: Sequence[str]
 ) -> list[Overruling]:
     """The steps from a word's likeliest label to the one that it got."""
-    own, names, found = probabilities[word], (NO_ROLE_NAME, *decoder.roles), []
-    likeliest, alone = int(own.argmax()), int(decoder.labels(own[None], bounds([1]))[0])
+    p, names, found = probabilities[word], (NO_ROLE_NAME, *decoder.roles), []
+    likeliest, alone = int(p.argmax()), int(decoder.labels(p[None], bounds([1]))[0])
     if alone != likeliest:
         threshold = f"the threshold of {decoder.threshold:.2f}"
         reason = (
-            f"{names[likeliest]} is likeliest, but at {own[likeliest]:.3f} it is under {threshold}"
+            f"{names[likeliest]} is likeliest, but at {p[likeliest]:.3f} it is under {threshold}"
             if alone == NO_ROLE
-            else f"no role is likeliest, but {names[alone]} at {own[alone]:.3f} is over {threshold}"
+            else f"no role is likeliest, but {names[alone]} at {p[alone]:.3f} is over {threshold}"
         )
         found.append(Overruling("threshold", reason))
     if alone != labels[word]:

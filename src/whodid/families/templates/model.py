@@ -1,4 +1,4 @@
-"""The role model as a stage of a pipeline."""
+"""The role model as a stage."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -45,13 +45,13 @@ class RoleModel(RoleStage):
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         examples, labelled = Examples.of(self.scorer.featurizer, sentences), []
         for batch in examples.batches():
-            own = [sentences[index] for index in batch]
+            group = [sentences[index] for index in batch]
             role, tree = self.scorer.marginals(self.weights, examples, batch)
-            frames = self.decoder.frames(own, role)
-            trees = [s.heads for s in own] if tree is None else best_trees(tree.arc, tree.lengths)
+            frames = self.decoder.frames(group, role)
+            trees = [s.heads for s in group] if tree is None else best_trees(tree.arc, tree.lengths)
             labelled += [
                 replace(sentence, frames=found, heads=heads)
-                for sentence, found, heads in zip(own, frames, trees, strict=True)
+                for sentence, found, heads in zip(group, frames, trees, strict=True)
             ]
         return labelled
 
@@ -62,10 +62,10 @@ class RoleModel(RoleStage):
             layout = examples.layout_of(batch)
             role = self.scorer.marginals(self.weights, examples, batch).role
             by_frame = np.split(role, layout.frame_bounds[1:-1])
-            for own, word, rows in zip(
+            for sentence, word, rows in zip(
                 batch[layout.sentence], layout.predicate, by_frame, strict=False
             ):
-                found[own].append(RoleMarginals(int(word), np.arange(len(rows)), rows))
+                found[sentence].append(RoleMarginals(int(word), np.arange(len(rows)), rows))
         return found
 
     def evidence(self, sentence: Sentence, frame: int) -> Evidence:

@@ -69,10 +69,8 @@ class ParticleFinder(Stage):
         found = list(sentences)
         if not (candidates := list(_candidates(sentences, self.words))):
             return found
-        answers = self.classifier.choose(
-            _questions(self.classifier.featurizer, sentences, candidates)
-        )
-        for candidate, answer in zip(candidates, answers, strict=True):
+        asked = _questions(self.classifier.featurizer, sentences, candidates)
+        for candidate, answer in zip(candidates, self.classifier.choose(asked), strict=True):
             if answer == "yes":
                 frames = list(found[candidate.sentence].frames or ())
                 frames[candidate.frame] = _with_particle(frames[candidate.frame], candidate.word)
@@ -104,8 +102,8 @@ def train_particles(
     frames = [sentence.frames or () for sentence in sentences]
     words = frozenset(
         sentence.words[word].lower()
-        for sentence, own in zip(sentences, frames, strict=True)
-        for frame in own
+        for sentence, found in zip(sentences, frames, strict=True)
+        for frame in found
         for word in frame.predicate.particles
     )
     candidates, answers = [], []

@@ -27,14 +27,7 @@ from whodid.roles.folds import held_out_slice
 from whodid.roles.layers import annotate_all, require_layers
 from whodid.roles.partial_labels import warn_of_partial_labels
 from whodid.roles.predicates import train_predicates
-from whodid.roles.recipe import (
-    FeatureRecipe,
-    Run,
-    Trained,
-    check_range,
-    conflict,
-    given,
-)
+from whodid.roles.recipe import FeatureRecipe, Run, Trained, check_range, conflict, given
 from whodid.roles.senses import train_senses
 from whodid.roles.stages import Stage
 from whodid.roles.subtrees import spans_to_heads

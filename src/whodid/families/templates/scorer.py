@@ -97,8 +97,8 @@ class TemplateScorer:
 
 
 def _some_of(pairs: Pairs, rows: Ints) -> Pairs:
-    edges = np.searchsorted(rows, bounds(pairs.size))
-    return Pairs(pairs.p, pairs.a[runs(pairs.start, pairs.size)[rows]], edges[:-1], np.diff(edges))
+    cuts = np.searchsorted(rows, bounds(pairs.size))
+    return Pairs(pairs.p, pairs.a[runs(pairs.start, pairs.size)[rows]], cuts[:-1], np.diff(cuts))
 
 
 def tables(potentials: Potentials, candidates: Ints | None = None) -> list[Scores]:

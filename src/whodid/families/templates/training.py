@@ -60,8 +60,8 @@ class LabelledExamples:
 
     def labels(self, batch: Ints, probability: Scores, seed: int | None = None) -> Ints:
         """Each pair's gold label. Latent heads are drawn with `seed`, or else are the likeliest."""
-        labels, edges = [], bounds([len(self.gold[index].labels) for index in batch])
-        for index, start, end in zip(batch.tolist(), edges, edges[1:], strict=False):
+        labels, pair_bounds = [], bounds([len(self.gold[index].labels) for index in batch])
+        for index, start, end in zip(batch.tolist(), pair_bounds, pair_bounds[1:], strict=False):
             gold = self.gold[index]
             draws = seed is not None and len(gold.headless)
             rng = np.random.default_rng([seed or 0, index]) if draws else None
@@ -72,10 +72,7 @@ class LabelledExamples:
         parts = [part for gold in self.gold for part in (gold.labels, gold.headless[:, 2])]
         counts = np.bincount(np.concatenate(parts), minlength=labels) + 1
         # An unknown pair counts against roles only as far as its being unlisted does.
-        unknown = sum(
-            np.exp(partial_labels.evidence[:, 1:].max(1)).sum()
-            for partial_labels in self._partial_labels
-        )
+        unknown = sum(np.exp(each.evidence[:, 1:].max(1)).sum() for each in self._partial_labels)
         counts[NO_ROLE] = max(counts[NO_ROLE] - int(unknown), 1)
         return np.log(counts / counts[NO_ROLE]).astype(np.float32)  # type: ignore[no-any-return]
 
@@ -85,21 +82,21 @@ class LabelledExamples:
             potentials.role[:, NO_ROLE] += miss_cost * np.concatenate(
                 [self.gold[index].labels != NO_ROLE for index in batch]
             )
-            _, score_gradients = loss_and_gradient(
+            _, of_scores = loss_and_gradient(
                 potentials,
-                lambda chances: self.labels(batch, chances, dropout.seed),
+                lambda marginals: self.labels(batch, marginals, dropout.seed),
                 self.partial_labels(batch),
             )
             return list(
-                map(gradient_of, features, tables(score_gradients, self.examples.candidates(batch)))
+                map(gradient_of, features, tables(of_scores, self.examples.candidates(batch)))
             )
 
         lengths = self.examples.layout.lengths
         pairs = lengths * np.diff(self.examples.first_frames)
         costs = 4 * pairs + lengths**2 if scorer.has_latent_tree else pairs
         templates = len(scorer.featurizer.templates["role"])
-        room = hash_size(int(pairs.sum()), _HASH_SIZE_PER_TEMPLATE * max(templates, 10))
-        return Problem("roles", costs, gradients, room)
+        size = hash_size(int(pairs.sum()), _HASH_SIZE_PER_TEMPLATE * max(templates, 10))
+        return Problem("roles", costs, gradients, size)
 
     def outcomes(
         self, scorer: TemplateScorer, weights: Weights, workers: Workers
@@ -108,10 +105,8 @@ class LabelledExamples:
 
         def outcome(batch: Ints) -> tuple[Scores, Ints]:
             probability = scorer.marginals(weights, self.examples, batch).role
-            partial_labels, labels = self.partial_labels(batch), self.labels(batch, probability)
-            return probability if partial_labels is None else partial_labels.masked(
-                probability
-            ), labels
+            partial, labels = self.partial_labels(batch), self.labels(batch, probability)
+            return probability if partial is None else partial.masked(probability), labels
 
         probability, gold = zip(*workers.map(outcome, self.examples.batches()), strict=True)
         return np.concatenate(probability), self.examples.layout.frame_bounds, np.concatenate(gold)
@@ -182,8 +177,8 @@ def with_likeliest_heads(
             replace(
                 kept[index],
                 frames=tuple(
-                    replace(frame, arguments=tuple(headed(a, own) for a in frame.arguments))
-                    for frame, own in zip(kept[index].frames or (), by_frame, strict=False)
+                    replace(frame, arguments=tuple(headed(a, marginals) for a in frame.arguments))
+                    for frame, marginals in zip(kept[index].frames or (), by_frame, strict=False)
                 ),
             )
             for index in batch

@@ -121,7 +121,7 @@ class SuPar(Universal):
                         f"Write roles as in 3:B-A0 or 3:A0, and give the predicate {_PREDICATE}",
                     )
                 labels[predicate].append((word, label))
-        return tuple(_supar_frame(index, own) for index, own in labels.items())
+        return tuple(_supar_frame(index, roles) for index, roles in labels.items())
 
     def write_frames(self, table: Table, sentence: Sentence, out: Output) -> None:
         entries: list[list[str]] = [[] for _ in table.rows]

@@ -100,8 +100,8 @@ def _arguments(table: Table, word: int, cells: dict[str, str]) -> Iterator[Argum
         if heads and heads[number][1] != "_":
             found["head"] = table.word_at(heads[number][1], word, f"the head of {role}")
         if spans and spans[number][1] != "_":
-            edges = spans[number][1].partition("-")[::2]
-            first, last = (table.word_at(edge, word, f"an edge of {role}") for edge in edges)
+            ends = spans[number][1].partition("-")[::2]
+            first, last = (table.word_at(end, word, f"an edge of {role}") for end in ends)
             if last < first:
                 raise table.error(word, f"{role} ends before it starts", "Swap its edges")
             found["span"] = first, last + 1
@@ -132,7 +132,7 @@ def open_conllup(file: Input) -> Reader:
         return roles
     treebank = Input(file.treebank)
     trees = open_conllu(treebank)
-    return roles.rewritten(lambda own: _joined(own, trees.sentences(), treebank.name))
+    return roles.rewritten(lambda sentences: _joined(sentences, trees.sentences(), treebank.name))
 
 
 def _sent_id(sentence: Sentence) -> str | None:

@@ -31,13 +31,13 @@ def write_columns(
         return
     first = (isinstance(out, Piece) and out.first) or head[0]
     source = first._source
-    own = [source.plan.layout] if isinstance(source, Source) else []
+    as_read = [source.plan.layout] if isinstance(source, Source) else []
     usual = [x for x in layouts if x.ending and out.name.removesuffix(".gz").endswith(x.ending)]
     if first.frames is None:  # with neither roles nor words, nothing would be left
         usual += [layout for layout in layouts if "words" in layout.layers]
     layout = next(
         layout
-        for layout in (*own, *usual, *layouts)
+        for layout in (*as_read, *usual, *layouts)
         if layout.format == out.format and out.layout in (None, layout.name)
     )
     # A blind file gets the columns it lacks in every sentence, unless it is only being copied.

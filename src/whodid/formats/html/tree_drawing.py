@@ -21,26 +21,24 @@ def draw_tree(sentence: Sentence, heads: Sequence[int | None], *, mirrored: bool
     if mirrored:
         centres = [width - centre for centre in centres]
     levels = _levels(heads)
-    floor = (max(levels) + 1) * _LEVEL + 8
+    base = (max(levels) + 1) * _LEVEL + 8
     parts: list[str] = []
     for word, head in enumerate(heads):
         x = centres[word]
         if head is None:
-            path, middle, top = f"M{x} 14V{floor}", x, 14
+            path, middle, top = f"M{x} 14V{base}", x, 14
         else:
             source = centres[head] + (6 if x > centres[head] else -6)
-            middle, top = (source + x) // 2, floor - levels[word] * _LEVEL + 4
+            middle, top = (source + x) // 2, base - levels[word] * _LEVEL + 4
             bend = 6 if x > source else -6
-            path = (
-                f"M{source} {floor}V{top + 6}q0 -6 {bend} -6H{x - bend}q{bend} 0 {bend} 6V{floor}"
-            )
+            path = f"M{source} {base}V{top + 6}q0 -6 {bend} -6H{x - bend}q{bend} 0 {bend} 6V{base}"
         parts += (
             f'<path d="{path}m-3 -5l3 5l3 -5"/>',
             _text("small", middle, top - 3, relations[word]),
-            _text("word", x, floor + _LINE, words[word]),
-            _text("small", x, floor + 2 * _LINE - 2, tags[word]),
+            _text("word", x, base + _LINE, words[word]),
+            _text("small", x, base + 2 * _LINE - 2, tags[word]),
         )
-    height = floor + (2 if sentence.tags else 1) * _LINE + 6
+    height = base + (2 if sentence.tags else 1) * _LINE + 6
     return f'<svg width="{width}" height="{height}">{"".join(parts)}</svg>'
 
 

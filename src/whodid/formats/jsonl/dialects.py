@@ -121,25 +121,25 @@ def from_lsgn(line: Json, place: Place) -> Iterator[Json]:
     shared["document"] = line.get("doc_key", str(place))
     start = 0
     for number, words in enumerate(sentences):
-        own = range(start, start := start + len(words))
-        frames = None if labels is None else _lsgn_frames(labels[number], own, place)
+        extent = range(start, start := start + len(words))
+        frames = None if labels is None else _lsgn_frames(labels[number], extent, place)
         yield shared | {"words": words, "frames": frames}
 
 
-def _lsgn_frames(labels: list[Any], own: range, place: Place) -> list[Json]:
+def _lsgn_frames(labels: list[Any], extent: range, place: Place) -> list[Json]:
     pieces: dict[int, list[tuple[int, int, str]]] = {}
     for label in labels:
         if type(label) is not list or list(map(type, label)) != [int, int, int, str]:
             raise WhodidError(f"'srl' holds {str(label)[:60]}", _LSGN_SHAPE, place)
         predicate, first, last, role = label
-        if not (predicate in own and first in own and last in own and first <= last):
+        if not (predicate in extent and first in extent and last in extent and first <= last):
             raise WhodidError(
-                f"{label} does not fit its sentence, the words {own.start} to {own.stop - 1}",
+                f"{label} does not fit its sentence, the words {extent.start} to {extent.stop - 1}",
                 "Count words from 0 through the whole document, and end a span at its last word",
                 place,
             )
-        piece = first - own.start, last + 1 - own.start, role
-        pieces.setdefault(predicate - own.start, []).append(piece)
+        piece = first - extent.start, last + 1 - extent.start, role
+        pieces.setdefault(predicate - extent.start, []).append(piece)
     frames = []
     for index, spans in sorted(pieces.items()):
         verb = [w for start, end, role in spans if role in VERB_LABELS for w in range(start, end)]

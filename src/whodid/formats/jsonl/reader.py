@@ -9,17 +9,10 @@ from sys import intern
 from typing import Any, NamedTuple
 
 from whodid.core.errors import Place, WhodidError
-from whodid.core.sentence import (
-    WORD_LAYERS,
-    Argument,
-    Frame,
-    Predicate,
-    Sentence,
-    is_entity_tag,
-)
+from whodid.core.sentence import WORD_LAYERS, Argument, Frame, Predicate, Sentence, is_entity_tag
 from whodid.formats.base import Input, Reader, Record
 from whodid.formats.columns.reader import rooted
-from whodid.formats.jsonl import dialects as json_dialects
+from whodid.formats.jsonl import dialects
 from whodid.formats.jsonl.line import Json, json_object
 from whodid.formats.penn.brackets import Parse, parses
 from whodid.formats.penn.treebank import with_tree
@@ -92,7 +85,7 @@ class Leftovers(NamedTuple):
 
 
 def open_jsonl(file: Input) -> Reader:
-    if json_dialects.is_indented_allennlp(file):
+    if dialects.is_indented_allennlp(file):
         return Reader(lambda: _indented_records(file), lambda: True)
 
     def records() -> Iterator[Record]:
@@ -117,24 +110,24 @@ def open_jsonl(file: Input) -> Reader:
 
 
 def _indented_records(file: Input) -> Iterator[Record]:
-    for text, place in json_dialects.objects(file.raw(), file.name):
+    for text, place in dialects.objects(file.raw(), file.name):
         yield Record(text, place, _read, len(text) // _CHARACTERS_A_WORD + 1)
 
 
 def _marks_predicates(line: Json) -> bool:
-    key = "srl" if json_dialects.is_lsgn(line) else "frames"
-    return line.get(key) is not None or json_dialects.is_allennlp(line)
+    key = "srl" if dialects.is_lsgn(line) else "frames"
+    return line.get(key) is not None or dialects.is_allennlp(line)
 
 
 def _read(text: str, place: Place) -> list[Sentence]:
     line = json_object(text, place)
-    if json_dialects.is_allennlp(line):
-        line = json_dialects.from_allennlp(line, place)
+    if dialects.is_allennlp(line):
+        line = dialects.from_allennlp(line, place)
     elif line.get("words") is None and line.get("frames") is None:
         if "text" not in line and type(line.get("sentence")) is str:  # AllenNLP's input
             line["text"] = line.pop("sentence")
-        if json_dialects.is_lsgn(line):
-            return [sentence_of(own, place) for own in json_dialects.from_lsgn(line, place)]
+        if dialects.is_lsgn(line):
+            return [sentence_of(part, place) for part in dialects.from_lsgn(line, place)]
         if "text" in line:
             return _document(line, place)
     return [sentence_of(line, place)]

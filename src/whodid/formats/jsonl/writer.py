@@ -76,8 +76,8 @@ def _frame(frame: Frame, old: Json) -> Json:
         arguments.append(_piece(argument, ARGUMENT_KEYS, same[0] if same else {}))
     predicate = _piece(frame.predicate, PREDICATE_KEYS, old.get("predicate", {}))
     unknown = {key: value for key, value in old.items() if key not in FRAME_KEYS}
-    gaps = {key: value for key in ("partial", "no_role") if (value := getattr(frame, key))}
-    return {"predicate": predicate, "arguments": arguments} | gaps | unknown
+    partial = {key: value for key in ("partial", "no_role") if (value := getattr(frame, key))}
+    return {"predicate": predicate, "arguments": arguments} | partial | unknown
 
 
 def _piece(piece: Predicate | Argument, known: Iterable[str], old: Json) -> Json:

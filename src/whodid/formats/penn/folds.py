@@ -32,11 +32,11 @@ def write_folds(sentences: Sequence[Sentence], assigned: Sequence[int], path: Fi
             for fold in set(assigned):
                 folder = scratch / f"fold-{fold + 1}"
                 folder.mkdir()
-                own = [n for n, home in enumerate(assigned) if home == fold]
+                held_out = [n for n, home in enumerate(assigned) if home == fold]
                 others = [n for n, home in enumerate(assigned) if home != fold]
                 _write_lines(folder / "train.ptb", (trees[n] for n in others))
-                _write_lines(folder / "test.ptb", (trees[n] for n in own))
-                _write_lines(folder / "test.txt", (words[n] for n in own))
+                _write_lines(folder / "test.ptb", (trees[n] for n in held_out))
+                _write_lines(folder / "test.txt", (words[n] for n in held_out))
             if target.exists():
                 target.rmdir()
             scratch.rename(target)
@@ -69,12 +69,12 @@ def parsed_folds(path: FilePath) -> Iterator[Parse]:
             )
     # Read whole, since there may be more folds than files can be open.
     trees = {fold: list(parses(read_lines(file), str(file))) for fold, file in files.items()}
-    for fold, own in trees.items():
-        if len(own) != order.count(fold):
+    for fold, unused in trees.items():
+        if len(unused) != order.count(fold):
             raise WhodidError(
-                f"has {len(own):,} tree(s) for {order.count(fold):,} sentence(s)",
+                f"has {len(unused):,} tree(s) for {order.count(fold):,} sentence(s)",
                 "Give one tree for each line of test.txt, and (()) where the parser fails",
                 Place(str(files[fold])),
             )
-    unread = {fold: iter(own) for fold, own in trees.items()}
+    unread = {fold: iter(unused) for fold, unused in trees.items()}
     return (next(unread[fold]) for fold in order)

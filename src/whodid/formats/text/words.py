@@ -115,7 +115,7 @@ _CHUNK = regex.compile(
 _ASCII_CHUNK = regex.compile("[!-~]+")  # the same, and quicker
 _NUMBER_NEXT = regex.compile(r"\s?\d")
 _NEXT = regex.compile(r"\s{1,9}(\S)")
-_LONGEST_REMEMBERED = 40
+_LONGEST_CACHED = 40
 
 
 def split_words(line: str, *, english: bool) -> Iterator[tuple[int, int, str]]:
@@ -124,7 +124,7 @@ def split_words(line: str, *, english: bool) -> Iterator[tuple[int, int, str]]:
     for match in (_ASCII_CHUNK if is_simple else _CHUNK).finditer(line):
         written, start = match[0], match.start()
         chunk = written if is_simple else plain(written)
-        split = _remembered if len(chunk) <= _LONGEST_REMEMBERED else _split_chunk
+        split = _cached_split if len(chunk) <= _LONGEST_CACHED else _split_chunk
         words = split(chunk, english)
         if len(words) > 1 and words[-1] == "." and _keeps_stop(words[-2], match, english):
             words = (*words[:-2], words[-2] + ".")
@@ -176,7 +176,7 @@ def _split_chunk(chunk: str, english: bool) -> tuple[str, ...]:
     return tuple(words)
 
 
-_remembered = lru_cache(maxsize=1 << 14)(_split_chunk)
+_cached_split = lru_cache(maxsize=1 << 14)(_split_chunk)
 
 
 def _is_abbreviation(word: str) -> bool:

@@ -172,8 +172,8 @@ def _data(entry: _Entry, words: list[str]) -> Json:
 
 
 def _frame(entry: _Entry, words: list[str], roles: set[str] | None) -> Json:
-    own, brackets = markup.parse(entry.value, entry.place)
-    for number, pair in enumerate(zip_longest(own, words), 1):
+    marked_words, brackets = markup.parse(entry.value, entry.place)
+    for number, pair in enumerate(zip_longest(marked_words, words), 1):
         if pair[0] != pair[1]:
             here, there = ("missing" if word is None else repr(word) for word in pair)
             raise WhodidError(

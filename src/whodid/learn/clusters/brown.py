@@ -46,7 +46,7 @@ def cluster(
     from whodid.learn.clusters.exchange import exchange_words
     from whodid.learn.clusters.merging import greedy_merges
 
-    with Workers(threads) as own_threads:
+    with Workers(threads) as thread_pool:
         with joined(scheduler, workers):
             words, bigrams = count_bigrams(_sentences(sources, format), min_count)
         if not words and min_count == 1:
@@ -65,7 +65,7 @@ def cluster(
         classes = np.arange(len(words), dtype=np.int64)
         if len(words) > clusters:
             classes = _classes(greedy_merges(bigrams, clusters, until=clusters), len(words))
-            classes = exchange_words(bigrams, classes, exchange_passes, own_threads)
+            classes = exchange_words(bigrams, classes, exchange_passes, thread_pool)
     paths = _bit_strings(greedy_merges(grouped(bigrams, classes), clusters, until=1))
     lines = zip(classes.tolist(), words, bigrams.frequencies.tolist(), strict=True)
     found = [ClusteredWord(paths[group], word, frequency) for group, word, frequency in lines]

@@ -29,7 +29,7 @@ class _Window(NamedTuple):
     entropy: Doubles  # mass * log(frequency)
     overlap: Doubles  # -inf on the diagonal and for empty slots
     log_joint: Doubles  # log(frequency[a] + frequency[b])
-    floor: Doubles  # no pair's loss is below the floors of both its slots
+    lower_bound: Doubles  # no pair's loss is below the lower bounds of both its slots
     founder: Ints  # the item that names each slot's cluster, or -1
     slot: Ints  # of each founder
     parent: Ints  # of each item, on the way to its founder
@@ -59,7 +59,7 @@ def greedy_merges(bigrams: Bigrams, width: int, until: int) -> Ints:
         entropy=np.zeros(slots),
         overlap=np.full((slots, slots), -np.inf),
         log_joint=np.zeros((slots, slots)),
-        floor=np.full(slots, np.inf),
+        lower_bound=np.full(slots, np.inf),
         founder=np.full(slots, -1, np.int64),
         slot=np.zeros(items, np.int64),
         parent=np.arange(items, dtype=np.int64),
@@ -80,7 +80,7 @@ def _compacted(window: _Window) -> _Window:
     """Without its empty slots, once no item is left to fill them."""
     live = np.flatnonzero(window.founder >= 0)
     squares = {name: getattr(window, name) for name in ("counts", "overlap", "log_joint")}
-    rows = ("frequency", "mass", "entropy", "floor", "founder")
+    rows = ("frequency", "mass", "entropy", "lower_bound", "founder")
     return window._replace(
         **{name: square.take(live, -1).take(live, -2) for name, square in squares.items()},
         **{name: getattr(window, name)[live] for name in rows},
@@ -178,9 +178,9 @@ def _table_gains(table: Doubles, old: int, new: int, gains: Doubles) -> None:
         for other in range(_SMALL):
             gains[other] = _gain(table, other, old, new)
         return
-    before, after, own = table[old:], table[new:], table[new] - table[old]
+    before, after, change = table[old:], table[new:], table[new] - table[old]
     for other in range(_SMALL):  # the same, in a form that vectorizes
-        gains[other] = after[other] - before[other] - own
+        gains[other] = after[other] - before[other] - change
 
 
 @kernel
@@ -230,16 +230,16 @@ def _finish_row(window: _Window, a: int) -> None:
         joint = np.log(window.frequency[a] + window.frequency[b])
         window.log_joint[a, b] = window.log_joint[b, a] = joint
     window.entropy[a] = window.mass[a] * np.log(window.frequency[a])
-    window.floor[a] = -np.inf
+    window.lower_bound[a] = -np.inf
 
 
 @inner_kernel
 def _cheapest_pair(window: _Window) -> tuple[int, int]:
-    """Admitting an item never lowers another pair's loss, so most floors hold from step to step."""
+    """Admitting an item never lowers another pair's loss, so most bounds hold from step to step."""
     mass, entropy = window.mass, window.entropy
     least, pair = np.inf, (0, 0)
     for a in range(len(mass)):
-        if window.floor[a] >= least:
+        if window.lower_bound[a] >= least:
             continue
         log_joint, overlap = window.log_joint[a], window.overlap[a]
         best, partner = np.inf, 0
@@ -247,9 +247,9 @@ def _cheapest_pair(window: _Window) -> tuple[int, int]:
             loss = (mass[a] + mass[b]) * log_joint[b] - entropy[b] - overlap[b]
             if loss < best:
                 best, partner = loss, b
-        window.floor[a] = best - entropy[a]
-        if window.floor[a] < least:
-            least, pair = window.floor[a], (a, partner)
+        window.lower_bound[a] = best - entropy[a]
+        if window.lower_bound[a] < least:
+            least, pair = window.lower_bound[a], (a, partner)
     return pair
 
 
@@ -274,22 +274,22 @@ def _join_contexts(
                 found += 1
     for i in range(near):
         a, x, y = listed[0, i], listed[1, i], listed[2, i]
-        own = 0.0
+        term = 0.0
         for j in range(near):
             xs, ys = x + listed[1, j], y + listed[2, j]
             gain = _f(table, xs + ys) - _f(table, xs) - _f(table, ys) - costs[i] - costs[j]
             overlap[a, np.uint64(listed[0, j])] += gain
-            own = max(own, gain if j != i else 0.0)
+            term = max(term, gain if j != i else 0.0)
         alone = _f(table, y) + costs[i]
         for j in range(near, found):
             b, xs = np.uint64(listed[0, j]), x + listed[1, j]
             gain = _f(table, xs + y) - _f(table, xs) - alone
             overlap[a, b] += gain
             overlap[b, a] = overlap[a, b]
-            own, most[j] = max(own, gain), max(most[j], gain)
-        most[i] = own
+            term, most[j] = max(term, gain), max(most[j], gain)
+        most[i] = term
     for i in range(found):
-        window.floor[listed[0, i]] -= most[i] + _ROUNDING
+        window.lower_bound[listed[0, i]] -= most[i] + _ROUNDING
 
 
 @kernel
@@ -322,5 +322,5 @@ def _merge(window: _Window, kept: int, gone: int) -> None:
     window.frequency[kept] += window.frequency[gone]
     window.mass[kept] += window.mass[gone]
     window.parent[window.founder[gone]] = window.founder[kept]
-    window.founder[gone], window.mass[gone], window.floor[gone] = -1, 0.0, np.inf
+    window.founder[gone], window.mass[gone], window.lower_bound[gone] = -1, 0.0, np.inf
     _finish_row(window, kept)

@@ -31,15 +31,15 @@ def dependents(sentence: Sentence) -> list[list[int]]:
 
 def _subcategorizations(sentence: Sentence, kinds: Sequence[str]) -> list[str]:
     return [
-        " ".join(_HEAD_MARK if word == head else kinds[word] for word in sorted([head, *own]))
-        for head, own in enumerate(dependents(sentence))
+        " ".join(_HEAD_MARK if word == head else kinds[word] for word in sorted([head, *children]))
+        for head, children in enumerate(dependents(sentence))
     ]
 
 
 def _slots(sentence: Sentence, kinds: Sequence[str]) -> list[str]:
     slots = [""] * len(kinds)
-    for head, own in enumerate(dependents(sentence)):
-        family = sorted([head, *own])
+    for head, children in enumerate(dependents(sentence)):
+        family = sorted([head, *children])
         names = [_HEAD_MARK if word == head else kinds[word] for word in family]
         for k, word in enumerate(family):
             if word != head:
@@ -50,9 +50,9 @@ def _slots(sentence: Sentence, kinds: Sequence[str]) -> list[str]:
 def _orders(sentence: Sentence, kinds: Sequence[str]) -> list[str]:
     """Each word's place among its siblings of one kind, counted outwards from their head."""
     orders = [""] * len(kinds)
-    for head, own in enumerate(dependents(sentence)):
+    for head, children in enumerate(dependents(sentence)):
         seen: Counter[tuple[str, str]] = Counter()
-        for word in sorted(own, key=lambda word: abs(word - head)):
+        for word in sorted(children, key=lambda word: abs(word - head)):
             side = "-" if word < head else "+"
             seen[side, kinds[word]] += 1
             orders[word] = f"{side}{min(seen[side, kinds[word]], _FARTHEST)}"

@@ -99,11 +99,11 @@ class _Encoder:
     def morph_items(self) -> tuple[Ints, Hashes]:
         distinct, which = self._distinct("morph")
         items = [[hash_text(item) for item in m.split("|")[:MOST_MORPH_ITEMS]] for m in distinct]
-        edges = bounds([len(own) for own in items])
+        item_bounds = bounds([len(values) for values in items])
         sizes = np.zeros(self.positions.count, np.int64)
-        sizes[self.positions.words] = np.diff(edges)[which]
-        flat = np.array([item for own in items for item in own], np.uint32)
-        return bounds(sizes), flat[runs(edges[which], sizes[self.positions.words])]
+        sizes[self.positions.words] = np.diff(item_bounds)[which]
+        flat = np.array([item for values in items for item in values], np.uint32)
+        return bounds(sizes), flat[runs(item_bounds[which], sizes[self.positions.words])]
 
 
 def encode(

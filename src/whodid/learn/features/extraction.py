@@ -163,7 +163,7 @@ def _span(atom: Table, steps: Table, p: int, a: int) -> tuple[int, int, int]:
 
 @inner_kernel
 def _span_value(kind: int, column: Hashes, span: tuple[int, int, int], memos: Hashes) -> np.uint32:
-    """Spans from one p share their beginnings, so each way's running values are remembered."""
+    """Spans from one p share their beginnings, so each way's running values are cached."""
     first, step, size = span
     memo = memos[1 if step > 0 else 0]
     if size == 0:
@@ -272,10 +272,10 @@ def _list_values(atom: Table, tokens: Tokens, p: int, a: int, words: Ints, out: 
 
 
 @inner_kernel
-def _bin(number: int, edges: tuple[int, ...]) -> int:
+def _bin(number: int, thresholds: tuple[int, ...]) -> int:
     reached = 0
-    for edge in edges:
-        reached += number >= edge
+    for threshold in thresholds:
+        reached += number >= threshold
     return reached
 
 
@@ -471,9 +471,9 @@ def extract(
     words = len(pairs.p) + len(pairs.a)
     # A row for each word, one for each pair of a block, and one that stands for an absent part.
     parts = np.full((words + _BLOCK + 1, len(program.seeds)), _scrambled(np.uint32(1)), np.uint32)
-    edges = np.zeros(words + pairs.size.sum() + 1, np.int64)
-    fitted = _fill_rows(program, tokens, pairs, dropout, scratch, (parts, edges, out))
-    return edges if fitted else edges[:0]
+    row_bounds = np.zeros(words + pairs.size.sum() + 1, np.int64)
+    fitted = _fill_rows(program, tokens, pairs, dropout, scratch, (parts, row_bounds, out))
+    return row_bounds if fitted else row_bounds[:0]
 
 
 @inner_kernel
@@ -485,12 +485,12 @@ def _fill_rows(
     scratch: _Scratch,
     outputs: tuple[Hashes, Ints, Hashes],
 ) -> bool:
-    parts, edges, out = outputs
+    parts, row_bounds, out = outputs
     block, firsts, words = scratch.block, len(pairs.p), len(pairs.p) + len(pairs.a)
     absent, row, i, j = len(parts) - 1, 0, 0, 0
-    while row < len(edges) - 1:
+    while row < len(row_bounds) - 1:
         scope = ONLY_P if row < firsts else ONLY_A if row < words else BOTH
-        size = min(_BLOCK, (firsts, words, len(edges) - 1)[scope] - row)
+        size = min(_BLOCK, (firsts, words, len(row_bounds) - 1)[scope] - row)
         for k in range(size):
             if scope == ONLY_P:
                 p, a, of_p, of_a = pairs.p[row + k], pairs.p[row + k], row + k, absent
@@ -506,7 +506,7 @@ def _fill_rows(
         _hash_parts(program, scope, tokens, scratch, parts[min(row, words) :][:size])
         first, end, first_many = program.ranges[scope, 4:7]
         for k in range(size):
-            at, into, count = (block[0, k], block[1, k]), out[edges[row] :], end - first
+            at, into, count = (block[0, k], block[1, k]), out[row_bounds[row] :], end - first
             if count + LANES > len(into):
                 return False
             rows = block[2, k], block[3, k], words + k if scope == BOTH else absent
@@ -517,6 +517,6 @@ def _fill_rows(
                     return False
             salt = _mix(_mix(np.uint32(dropout[0]), np.uint32(at[0])), np.uint32(at[1]))
             kept = _pack(into, count, np.uint32(salt | np.uint32(1)), np.uint32(dropout[1]))
-            edges[row + 1] = edges[row] + kept
+            row_bounds[row + 1] = row_bounds[row] + kept
             row += 1
     return True

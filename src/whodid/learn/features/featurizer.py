@@ -16,7 +16,7 @@ from whodid.learn.features.properties import RESOURCES
 from whodid.learn.features.template_files import TemplateSet, reads_verbs
 from whodid.learn.features.templates import parse_template
 
-_LIKELY_VALUES = 8  # of a many-valued template; only a first guess at the room needed
+_LIKELY_VALUES = 8  # of a many-valued template; only a first guess at the capacity needed
 
 
 class Features(NamedTuple):
@@ -40,16 +40,16 @@ def extracted(
 ) -> Features:
     share, seed = dropout or Dropout()
     rows = len(pairs.p), len(pairs.a), int(pairs.size.sum())
-    room = LANES + sum(
+    capacity = LANES + sum(
         count * (end - first + _LIKELY_VALUES * (end - many))
         for count, (first, end, many) in zip(rows, program.ranges[:, 4:].tolist(), strict=True)
     )
     while True:
-        hashes = np.empty(room, np.uint32)
-        edges = extract(program, corpus.tokens, pairs, (seed, int(share * 2**32)), hashes)
-        if len(edges):
-            return Features(hashes[: edges[-1]], edges, pairs)
-        room *= 2
+        hashes = np.empty(capacity, np.uint32)
+        row_bounds = extract(program, corpus.tokens, pairs, (seed, int(share * 2**32)), hashes)
+        if len(row_bounds):
+            return Features(hashes[: row_bounds[-1]], row_bounds, pairs)
+        capacity *= 2
 
 
 class Featurizer:
@@ -63,7 +63,7 @@ class Featurizer:
     ) -> None:
         self.templates, self.lexicon, self.layers, self.prunes = templates, lexicon, layers, prunes
         needs = frozenset[str]().union(
-            *(t.requires(layers) for own in templates.values() for t in own)
+            *(t.requires(layers) for group in templates.values() for t in group)
         )
         if prunes:
             needs |= layers & {"pos", "label"} | {"tree"}
@@ -74,8 +74,8 @@ class Featurizer:
         self.requires = needs.difference(RESOURCES)
         self.columns = Columns()
         self._programs = {
-            factor: compile_templates(factor, own, self.columns)
-            for factor, own in templates.items()
+            factor: compile_templates(factor, group, self.columns)
+            for factor, group in templates.items()
         }
 
     def encode(self, sentences: Sequence[Sentence]) -> Corpus:
@@ -87,7 +87,7 @@ class Featurizer:
         return extracted(self._programs[factor], corpus, pairs, dropout)
 
     def store(self) -> Stored:
-        texts = {factor: [t.text for t in own] for factor, own in self.templates.items()}
+        texts = {factor: [t.text for t in group] for factor, group in self.templates.items()}
         pruning = {"prunes": True} if self.prunes else {}
         return {"templates": texts, "layers": sorted(self.layers), **pruning}
 
@@ -97,5 +97,5 @@ class Featurizer:
         texts = stored["templates"]
         if set(texts) not in map(set, factors):
             raise ValueError(f"it has templates for {sorted(texts)}")
-        templates = {factor: tuple(map(parse_template, own)) for factor, own in texts.items()}
+        templates = {factor: tuple(map(parse_template, group)) for factor, group in texts.items()}
         return cls(templates, lexicon, frozenset(stored["layers"]), bool(stored.get("prunes")))

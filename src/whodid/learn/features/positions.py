@@ -43,8 +43,8 @@ class Positions:
     ) -> None:
         self._sentences, self._column, self._yes = sentences, column, yes
         self.lengths = np.array([len(sentence.words) for sentence in sentences], np.int64)
-        edges = bounds(self.lengths + 1) + PLACEHOLDERS
-        self.roots, self.count = edges[:-1], int(edges[-1])
+        token_bounds = bounds(self.lengths + 1) + PLACEHOLDERS
+        self.roots, self.count = token_bounds[:-1], int(token_bounds[-1])
         self.words = runs(self.roots + 1, self.lengths)
         self._root_of_word = np.repeat(self.roots, self.lengths)
         self._last_of_word = np.repeat(self.roots + self.lengths, self.lengths)

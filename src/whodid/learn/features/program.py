@@ -80,10 +80,12 @@ def compile_templates(factor: str, templates: Sequence[Template], columns: Colum
     for scope in _SCOPES:
         first_atom, first_part = len(atoms), len(parts)
         for index, template in enumerate(templates):
-            if own := part(template, scope):
-                if own not in parts:
-                    members.append(_padded([_number(atoms, atom) for atom in own], MOST_ATOMS + 1))
-                users.append((index, _number(parts, own)))
+            if piece := part(template, scope):
+                if piece not in parts:
+                    members.append(
+                        _padded([_number(atoms, atom) for atom in piece], MOST_ATOMS + 1)
+                    )
+                users.append((index, _number(parts, piece)))
         user_bounds.append(len(users))
         first = sum(_scope(t.atoms) < scope for t in templates)
         in_scope = [t for t in templates if _scope(t.atoms) == scope]

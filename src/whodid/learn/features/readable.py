@@ -34,11 +34,11 @@ _KINSHIPS = ("self", "child", "descendant", "parent", "", "", "ancestor", "sibli
 _NOT_TEXT: dict[Value, str] = {None: "<none>", True: "yes", False: "no", "": '""'}
 
 
-def _bin_name(number: int, edges: tuple[int, ...]) -> str:
-    low = (0, *edges)[number]
-    if number == len(edges):
+def _bin_name(number: int, thresholds: tuple[int, ...]) -> str:
+    low = (0, *thresholds)[number]
+    if number == len(thresholds):
         return f"{low}+"
-    return str(low) if edges[number] == low + 1 else f"{low}-{edges[number] - 1}"
+    return str(low) if thresholds[number] == low + 1 else f"{low}-{thresholds[number] - 1}"
 
 
 def _standalone(kind: str, code: int) -> str:
@@ -74,7 +74,7 @@ class Readable:
             hashes = extracted(alone, self._corpus, pairs).hashes.tolist()
             # The kernel runs through the values of the first many-valued atom fastest.
             found = product(*map(values, reversed(template.atoms)))
-            yield from zip((_worded(template, own[::-1]) for own in found), hashes, strict=True)
+            yield from zip((_worded(template, item[::-1]) for item in found), hashes, strict=True)
 
     def _text(self, names: Sequence[str], token: int) -> str:
         if token <= PLACEHOLDERS:

@@ -79,9 +79,9 @@ class Selector:
     def firings(self, template: Template, seen: Observations) -> Firings:
         first_word = self._corpus.roots[seen.sentence] + 1
         pairs = one_to_one(first_word + seen.p, first_word + seen.a)
-        hashes, edges, _ = self._featurizer.features(template.text, self._corpus, pairs)
+        hashes, row_bounds, _ = self._featurizer.features(template.text, self._corpus, pairs)
         # A lone template fills just one of the three blocks of rows, so the order stays ascending.
-        observation = np.repeat(np.tile(np.arange(len(seen.p)), 3), np.diff(edges))
+        observation = np.repeat(np.tile(np.arange(len(seen.p)), 3), np.diff(row_bounds))
         return Firings(observation, np.unique(hashes, return_inverse=True)[1].astype(np.int64))
 
     def with_best_bigrams(self, seen: Observations) -> tuple[Template, ...]:

@@ -62,7 +62,7 @@ def read_templates(
 
 
 def properties_read(templates: TemplateSet) -> set[str]:
-    atoms = (atom for own in templates.values() for template in own for atom in template.atoms)
+    atoms = (atom for group in templates.values() for template in group for atom in template.atoms)
     return {name for atom in atoms for name in atom.properties}
 
 

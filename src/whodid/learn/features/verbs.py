@@ -73,9 +73,9 @@ def _argument_sets(rolesets: Iterable[Roleset]) -> dict[str, str]:
     for roleset in rolesets:
         for alias in roleset.aliases:
             if alias.pos != "l":  # make_turn is no sense of make
-                own = (role.number for role in roleset.roles if role.number != "M")
-                numbers[alias.text.lower().partition("_")[0]].update(own)
-    return {lemma: " ".join(sorted(own)) for lemma, own in numbers.items()}
+                numbered = (role.number for role in roleset.roles if role.number != "M")
+                numbers[alias.text.lower().partition("_")[0]].update(numbered)
+    return {lemma: " ".join(sorted(numbered)) for lemma, numbered in numbers.items()}
 
 
 def _shared_arguments(sentences: Sequence[Sentence]) -> dict[str, Counter[tuple[str, ...]]]:
@@ -93,7 +93,7 @@ def _shared_arguments(sentences: Sequence[Sentence]) -> dict[str, Counter[tuple[
                 side = "before" if word < frame.predicate.index else "after"
                 role, form = argument.role, sentence.words[word].lower()
                 contexts[lemma].update([(role,), (role, "", side), (role, form)])
-    return {lemma: own for lemma, own in contexts.items() if frames[lemma] >= _LEAST_FRAMES}
+    return {lemma: counts for lemma, counts in contexts.items() if frames[lemma] >= _LEAST_FRAMES}
 
 
 def _clusters(sentences: Sequence[Sentence]) -> dict[str, str]:
@@ -109,8 +109,8 @@ def _clusters(sentences: Sequence[Sentence]) -> dict[str, str]:
     numbers: dict[tuple[str, ...], int] = {}
     cells = [
         (row, numbers.setdefault(context, len(numbers)), times)
-        for row, own in enumerate(contexts.values())
-        for context, times in own.items()
+        for row, counts in enumerate(contexts.values())
+        for context, times in counts.items()
     ]
     rows, columns, times = np.array(cells).T
     # Square roots of shares make Euclidean distance Hellinger's, which rare verbs do not skew.

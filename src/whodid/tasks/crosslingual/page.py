@@ -56,8 +56,8 @@ def _side(match: FrameMatch, side: int, other: Sentence, sentence: Sentence) -> 
     if event is None:
         return tag("p", "note", "No matching frame")
     fillers = [((m.source, m.target)[side], (m.target, m.source)[side], m) for m in match.arguments]
-    matched = [own for own, theirs, _ in fillers if own and theirs]
-    marks = {piece: str(n) for n, own in enumerate(matched, 1) for piece in own.pieces}
+    matched = [ours for ours, theirs, _ in fillers if ours and theirs]
+    marks = {piece: str(n) for n, filler in enumerate(matched, 1) for piece in filler.pieces}
     missing = [
         missing_piece(theirs.role, filler_text(theirs, other))
         for _, theirs, argument in fillers

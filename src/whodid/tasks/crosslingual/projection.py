@@ -54,11 +54,11 @@ class _Bridge:
 
         # An argument that was lost may have its head in any word of its phrase.
         lost = [argument for argument, head in landed if head not in arguments]
-        doubtful = {word for argument in lost for word in extent(argument)}
-        doubtful |= {a.head for a in frame.arguments if a.head is not None}
-        doubtful |= {frame.predicate.index, *frame.predicate.particles}
+        uncertain = {word for argument in lost for word in extent(argument)}
+        uncertain |= {a.head for a in frame.arguments if a.head is not None}
+        uncertain |= {frame.predicate.index, *frame.predicate.particles}
         if frame.partial:
-            doubtful |= set(range(len(self.source.words))) - set(frame.no_role)
+            uncertain |= set(range(len(self.source.words))) - set(frame.no_role)
         no_role = [
             word
             for word, origins in enumerate(self.back)
@@ -66,7 +66,7 @@ class _Bridge:
             and (
                 word == predicate
                 or is_punctuation(self.target.words[word])
-                or (origins and origins.isdisjoint(doubtful))
+                or (origins and origins.isdisjoint(uncertain))
             )
         ]
         return Frame(
@@ -98,8 +98,8 @@ class _Bridge:
     def _counterpart(self, word: int) -> int | None:
         """Of several words, those that translate nothing else come first."""
         linked = self.forward[word]
-        own = {other for other in linked if self.back[other] == {word}}
-        return self._highest(own if own and self.target.heads is None else linked)
+        exclusive = {other for other in linked if self.back[other] == {word}}
+        return self._highest(exclusive if exclusive and self.target.heads is None else linked)
 
     def _highest(self, words: Iterable[int]) -> int | None:
         """The only word, or the one above the others if the target has a tree."""

@@ -17,8 +17,8 @@ def as_changes(given: Sequence[Sentence], results: Sequence[Sentence | None]) ->
 
 def with_changes(given: Sequence[Sentence], changes: str) -> list[Sentence | None]:
     return [
-        own and replace(sentence, **own | {"frames": tuple(map(_frame, own["frames"]))})
-        for sentence, own in zip(given, json.loads(changes), strict=True)
+        change and replace(sentence, **change | {"frames": tuple(map(_frame, change["frames"]))})
+        for sentence, change in zip(given, json.loads(changes), strict=True)
     ]
 
 

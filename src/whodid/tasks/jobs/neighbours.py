@@ -28,9 +28,8 @@ def with_neighbours(shards: Iterable[Shard]) -> Iterator[Shard]:
 def around(given: list[Parsed], shard: Shard) -> tuple[list[Sentence], list[Sentence]]:
     """What precedes and follows the shard's sentences in the documents at its two ends."""
     before, after = shard.neighbours
-    return _beyond(given[:2], before[::-1], shard, -1)[::-1], _beyond(
-        given[:-3:-1], after, shard, 1
-    )
+    backwards = _beyond(given[:2], before[::-1], shard, -1)
+    return backwards[::-1], _beyond(given[:-3:-1], after, shard, 1)
 
 
 def _beyond(

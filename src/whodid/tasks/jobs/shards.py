@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby
-from typing import NamedTuple, Protocol, TypeVar, runtime_checkable
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from whodid.core.errors import Place, WhodidError
 from whodid.core.sentence import Sentence
@@ -17,7 +17,6 @@ from whodid.formats.unchecked import is_unchecked
 from whodid.tasks.jobs.changes import as_changes, with_changes
 from whodid.tasks.jobs.rejects import Reject
 
-Result = TypeVar("Result")
 # Gives a new sentence for each, by the choice that was settled for their file.
 Step = Callable[[list[Sentence], str], list[Sentence]]
 
@@ -140,8 +139,8 @@ class Work:
         if not isinstance(self.step, Screening):
             return range(len(given))
         refusals = self.step.refusals(given, shard)
-        for _, own in groupby(zip(given, refusals, strict=True), lambda pair: id(pair[0].record)):
-            pairs = list(own)
+        for _, group in groupby(zip(given, refusals, strict=True), lambda pair: id(pair[0].record)):
+            pairs = list(group)
             rejects = [item.rejected(error) for item, error in pairs if error]
             if len(rejects) == len(pairs):
                 rejects = [rejects[0]._replace(text=pairs[0][0].record.text)]

@@ -48,12 +48,12 @@ def files_of(paths: Sequence[str], *outputs: FilePath | None) -> list[str]:
 
     All count as read from here on, so that an output among them is refused before any work.
     """
-    own = [real_path(output) for output in outputs if output and output != "-"]
+    written = [real_path(output) for output in outputs if output and output != "-"]
     files: list[str] = []
     for path in paths:
         if path == "-" or not _is_folder(path):
             files.append(path)
-        elif found := [str(file) for file in _walk(Path(path), own) if not _is_left_out(file, own)]:
+        elif found := [str(f) for f in _walk(Path(path), written) if not _is_left_out(f, written)]:
             files += found
         else:
             raise WhodidError("this folder has no files", "Check the path", Place(path))

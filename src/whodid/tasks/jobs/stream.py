@@ -1,4 +1,4 @@
-"""A job from files to an output: cutting, spreading, and joining the results in order."""
+"""A job from files to an output: cutting, mapping in parallel, and joining the results in order."""
 
 import logging
 import time
@@ -39,7 +39,7 @@ def file_shards(
             continue
         # Offsets count within a file, so among many a text needs its name.
         document = display_name(path) if corpus.format == "text" and len(files) > 1 else None
-        yield from (Shard(own, choice, document) for own in shards_of(records))
+        yield from (Shard(part, choice, document) for part in shards_of(records))
 
 
 def good_sentences(
@@ -130,7 +130,7 @@ def _joined(finished: Iterator[Done], out: Output) -> Iterator[str | bytes]:
     for done in finished:
         if done.piece is None:
             rest = chain([done], finished)
-            yield from rendered((sentence for own in rest for sentence in own.sentences), out)
+            yield from rendered((sentence for shard in rest for sentence in shard.sentences), out)
             return
         out.drop(*done.piece.dropped)
         for warning in done.piece.warnings:

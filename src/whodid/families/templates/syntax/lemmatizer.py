@@ -1,4 +1,4 @@
-"""Lemmas: a seen word's commonest for its tag, and for any other the rewriting of its likes."""
+"""Lemmas: a seen word's commonest for its tag, and for any other what suffix rules make of it."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ def _tagged_words(sentences: Sequence[Sentence], reads_tags: bool) -> list[tuple
 
 @dataclass(frozen=True)
 class Lemmatizer(Stage):
-    rewriters: dict[str, SuffixLemmatizer]  # by tag
+    rules: dict[str, SuffixLemmatizer]  # by tag
     uncased: frozenset[str]  # the tags whose words are lower-cased first
     reads_tags: bool
 
@@ -40,9 +40,9 @@ class Lemmatizer(Stage):
         return frozenset({"pos"} if self.reads_tags else ())
 
     def _lemma(self, tag: str, word: str) -> str:
-        if tag not in self.rewriters:
+        if tag not in self.rules:
             return word
-        return self.rewriters[tag].base(word.lower() if tag in self.uncased else word)
+        return self.rules[tag].base(word.lower() if tag in self.uncased else word)
 
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         lemma, asked = cache(self._lemma), _tagged_words(sentences, self.reads_tags)
@@ -50,17 +50,17 @@ class Lemmatizer(Stage):
 
     def store(self) -> Stored:
         return {
-            "bases": [[tag, list(own.bases.items())] for tag, own in self.rewriters.items()],
+            "bases": [[tag, list(rules.bases.items())] for tag, rules in self.rules.items()],
             "uncased": sorted(self.uncased),
             "reads_tags": self.reads_tags,
         }
 
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
-        rewriters = {tag: SuffixLemmatizer(dict(pairs)) for tag, pairs in stored["bases"]}
-        for rewriter in rewriters.values():
-            checked_strings([*rewriter.bases, *rewriter.bases.values()])
-        return cls(rewriters, frozenset(stored["uncased"]), bool(stored["reads_tags"]))
+        by_tag = {tag: SuffixLemmatizer(dict(pairs)) for tag, pairs in stored["bases"]}
+        for rules in by_tag.values():
+            checked_strings([*rules.bases, *rules.bases.values()])
+        return cls(by_tag, frozenset(stored["uncased"]), bool(stored["reads_tags"]))
 
 
 def _loses_capitals(pairs: Sequence[tuple[str, str]]) -> bool:
@@ -76,10 +76,10 @@ def train_lemmatizer(sentences: Sequence[Sentence], training: Training) -> Lemma
     for (tag, word), lemma in zip(asked, lemmas, strict=True):
         by_tag.setdefault(tag, []).append((word, lemma))
     uncased = frozenset(tag for tag, pairs in by_tag.items() if _loses_capitals(pairs))
-    rewriters = {
+    rules = {
         tag: SuffixLemmatizer(
             SuffixLemmatizer.commonest((w.lower() if tag in uncased else w, b) for w, b in pairs)
         )
         for tag, pairs in by_tag.items()
     }
-    return Lemmatizer(rewriters, uncased, reads_tags)
+    return Lemmatizer(rules, uncased, reads_tags)

@@ -32,7 +32,7 @@ from whodid.roles.stages import Stage
 
 _SETTINGS = AdaGrad(epochs=7, batch_size=32, rate=0.2, epsilon=0.1, l2=0.1, dropout=0.3)
 _FACTOR = "tag"
-_MOST_TAGS = MOST_LABELS - 1  # one more label stands for the sentence's edge
+_MOST_TAGS = MOST_LABELS - 1  # one more label stands for the sentence's boundary
 
 
 @dataclass(frozen=True)
@@ -110,8 +110,8 @@ def train_tagger(sentences: Sequence[Sentence], training: Training) -> Tagger:
     starts = bounds(corpus.lengths)
 
     def gradients(weights: Weights, batch: Ints, dropout: Dropout) -> list[Gradient]:
-        own = gold[runs(starts[batch], corpus.lengths[batch])]
-        return replace(tagger, weights=weights).loss_and_gradients(corpus, batch, own, dropout)[1]
+        truth = gold[runs(starts[batch], corpus.lengths[batch])]
+        return replace(tagger, weights=weights).loss_and_gradients(corpus, batch, truth, dropout)[1]
 
     wanted = hash_size(len(gold), HASH_SIZE) + 4 * len(tags) ** 2
     problem = Problem("tags", corpus.lengths, gradients, wanted)
