@@ -14,11 +14,10 @@ validation:
 nav:
   - index.md
   - Guides:
-      - english-text.md
+      - labelling.md
       - new-language.md
       - research.md
   - Using it:
-      - labelling.md
       - large-corpora.md
       - training.md
       - scoring.md
@@ -33,11 +32,10 @@ nav:
       - grammars.md
       - constituents.md
       - trees.md
-      - tree-kernels.md
   - Results:
       - results.md
-      - speed.md
       - reproduce.md
+      - data.md
   - Reference:
       - cli.md
       - api.md
@@ -45,7 +43,7 @@ nav:
       - raw-text.md
       - templates.md
       - limits.md
+      - glossary.md
   - The code:
-      - methods.md
       - architecture.md
       - contributing.md

@@ -19,7 +19,7 @@ from whodid.learn.features import template_files, templates
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-GUIDES = ["README", "english-text", "new-language", "research", "large-corpora"]
+GUIDES = ["README", "labelling", "new-language", "research", "large-corpora"]
 
 
 def blocks(page):
@@ -87,11 +87,27 @@ def test_the_references_are_current():
 
 
 def test_the_map_names_real_functions_and_tests():
-    rows = re.findall(r"`(\S+):(\w+)` \| `(\S+):(\w+)`", (ROOT / "docs/methods.md").read_text())
+    rows = re.findall(r"`(\S+):(\w+)` \| `(\S+):(\w+)`", (ROOT / "docs/research.md").read_text())
     assert len(rows) > 30
     for file, name, test_file, test in rows:
         assert re.search(rf"(def|class) {name}\b", (ROOT / "src/whodid" / file).read_text("utf-8"))
         assert f"def test_{test}(" in (ROOT / "tests" / test_file).read_text("utf-8")
+
+
+def test_the_source_files_that_the_manual_names_exist():
+    text = "".join(page.read_text("utf-8") for page in PAGES)
+    named = set(re.findall(r"`(?:python )?(\w+/[\w/]+(?:\.py|\.txt|/))[` ]", text))
+    assert len(named) > 30
+    homes = ROOT, ROOT / "src/whodid"
+    missing = {name for name in named if not any((home / name).exists() for home in homes)}
+    assert missing == set()
+
+
+def test_the_pages_that_the_code_names_exist():
+    files = [p for top in ("src", "benchmarks", "tools") for p in (ROOT / top).rglob("*.py")]
+    named = {name for p in files for name in re.findall(r"docs/[\w-]+\.md", p.read_text("utf-8"))}
+    assert len(named) > 5
+    assert {name for name in named if not (ROOT / name).exists()} == set()
 
 
 def test_the_stated_limits_are_the_codes():
@@ -116,9 +132,11 @@ def test_the_manual_builds_in_strict_mode(tmp_path):
     assert done.returncode == 0, done.stderr
 
 
-def test_the_readmes_links_lead_somewhere():
+@pytest.mark.parametrize("name", ["README.md", "CHANGELOG.md"])
+def test_links_outside_the_manual_lead_somewhere(name):
     """MkDocs checks the other pages'."""
-    for file, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", PAGES[0].read_text("utf-8")):
+    text = (ROOT / name).read_text("utf-8")
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", text):
         assert (ROOT / file).exists(), file
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", (ROOT / file).read_text("utf-8"))
