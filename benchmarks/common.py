@@ -12,9 +12,9 @@ WHODID = [sys.executable, "-m", "whodid"]
 
 
 def data_folder() -> Path:
-    """The public corpora, laid out as docs/results.md says."""
+    """The public corpora, laid out as docs/data.md says."""
     if not os.environ.get("WHODID_DATA"):
-        print("Skipped: set WHODID_DATA to the folder of public corpora (see docs/results.md).")
+        print("Skipped: set WHODID_DATA to the folder of public corpora (see docs/data.md).")
         sys.exit(0)
     return Path(os.environ["WHODID_DATA"]) / "data"
 

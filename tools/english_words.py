@@ -2,7 +2,7 @@
 
     python tools/english_words.py DATA
 
-DATA is the folder of public corpora (docs/results.md). Sentences on which the list is measured are
+DATA is the folder of public corpora (docs/data.md). Sentences on which the list is measured are
 left out.
 """
 
