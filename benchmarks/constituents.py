@@ -19,7 +19,7 @@ from common import data_folder
 
 import whodid
 from whodid.families.constituents.method import Method
-from whodid.families.constituents.recipe import PhraseRecipe, phrase_features, with_predicted_senses
+from whodid.families.constituents.recipe import phrase_features, with_predicted_senses
 from whodid.families.constituents.templates import CONJUNCTIONS, GROUPS, read_templates
 from whodid.families.constituents.training import train_labeller
 from whodid.inference.constraints import CONSTRAINTS, Constraints
@@ -28,6 +28,7 @@ from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.features.voice import Voice
 from whodid.roles.head_rules import head_rules
 from whodid.roles.rolesets import Rolesets
+from whodid.roles.training_data import TrainingData
 from whodid.runtime.threads import Workers
 
 NOT_IN_THE_CORPUS = ("function-tags", "entities", "argument-set")
@@ -67,17 +68,16 @@ def training_sentences(count):
 def features_for(sentences, method, resources=()):
     data = data_folder()
     has_frames, has_clusters = "frames" in resources, "clusters" in resources
-    recipe = PhraseRecipe(
-        method=method,
-        layers=LAYERS,
-        templates=read_templates(None),
-        head_rules=None,
-        voice=Voice.read(),
-        clusters=read_paths(data / "raw/en.wcluster-c100.paths.gz") if has_clusters else {},
-        rolesets=Rolesets.read(data / "en/propbank-frames.tar.gz") if has_frames else None,
+    clusters = read_paths(data / "raw/en.wcluster-c100.paths.gz") if has_clusters else {}
+    rolesets = Rolesets.read(data / "en/propbank-frames.tar.gz") if has_frames else None
+    return phrase_features(
+        TrainingData(sentences, [], rolesets),
+        Lexicon(clusters, frozenset(), frozenset()),
+        head_rules("english"),
+        method,
+        read_templates(None),
+        Voice.read(),
     )
-    lexicon = Lexicon(recipe.clusters, frozenset(), frozenset())
-    return phrase_features(sentences, lexicon, head_rules("english"), recipe)
 
 
 def with_senses(sentences):

@@ -16,10 +16,10 @@ from whodid import Frame, Predicate, Sentence, WhodidError
 from whodid.cli import main
 from whodid.core.phrases import Phrase
 from whodid.families.constituents.evidence import _overrulings as phrase_overrulings
+from whodid.families.templates.evidence import _overrulings as word_overrulings
 from whodid.families.templates.model import RoleModel
 from whodid.families.templates.scorer import Examples
 from whodid.roles.decoder import RoleDecoder
-from whodid.roles.evidence import _overrulings as word_overrulings
 
 
 def bracketed(sentence):

@@ -145,10 +145,10 @@ def test_the_sample_follows_the_seed(model):
     [
         ("", {}, "no sentence to suggest"),
         (POOL, {}, "with roles of their own"),
-        (WORDS, {"count": 0}, "--count cannot be 0"),
-        (WORDS, {"sample": 3}, "less than --count"),
-        (WORDS, {"max_words": 5000}, "--max-words cannot be"),
-        (WORDS, {"predicates": "all"}, "--predicates cannot be"),
+        (WORDS, {"count": 0}, "`count` cannot be 0"),
+        (WORDS, {"sample": 3}, "less than `count`"),
+        (WORDS, {"max_words": 5000}, "`max_words` cannot be"),
+        (WORDS, {"predicates": "all"}, "`predicates` cannot be"),
         (WORDS, {"labelled": [3]}, "holds an item of type int"),
     ],
 )

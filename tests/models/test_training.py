@@ -179,10 +179,10 @@ def test_a_long_sentence_is_labelled_and_one_past_the_limit_refused():
 
 
 def test_a_missing_layer_is_named_with_its_remedy():
-    with pytest.raises(WhodidError, match=r"layer 'lemma'.*--use"):
+    with pytest.raises(WhodidError, match=r"layer 'lemma'.*`use='none'`"):
         list(trained(syntax="joint").label(map(bare, TEST)))
     for syntax in ("gold", "supervised"):
-        with pytest.raises(WhodidError, match=r"layer 'tree'.*--syntax joint"):
+        with pytest.raises(WhodidError, match=r"layer 'tree'.*`syntax='joint'`"):
             whodid.train([replace(s, heads=None) for s in TRAIN], syntax=syntax)
 
 
@@ -192,9 +192,9 @@ def test_a_missing_layer_is_named_with_its_remedy():
         ({"syntax": "latent"}, "Choose from joint"),
         ({"use": "lemma,tree"}, "cannot list 'tree'"),
         ({"select": "all"}, "Choose from none"),
-        ({"em": "soft"}, "does not go with --syntax joint"),
+        ({"em": "soft"}, "does not go with `syntax='joint'`"),
         ({"encoder": "any", "features": "coarse"}, "does not go with an encoder"),
-        ({"epochs": 0}, "--epochs cannot be 0"),
+        ({"epochs": 0}, "`epochs` cannot be 0"),
         ({"threads": 0}, "1 or more"),
     ],
 )

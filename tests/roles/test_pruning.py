@@ -136,10 +136,10 @@ def test_options_that_would_do_nothing_are_refused(tmp_path):
     (tmp_path / "voice.txt").write_text("$be = wurde\n")
     (tmp_path / "templates.txt").write_text("argument_set(p)\n")
     for options, cause in [
-        ({"prune": True}, "--prune needs a tree"),
-        ({"prune": True, "encoder": "any"}, "--prune does not go with an encoder"),
+        ({"prune": True}, "`prune` needs a tree"),
+        ({"prune": True, "encoder": "any"}, "`prune` does not go with an encoder"),
         ({"voice": tmp_path / "voice.txt"}, "no template reads the voice"),
-        ({"features": tmp_path / "templates.txt"}, "templates.txt:1: .*give --frames"),
+        ({"features": tmp_path / "templates.txt"}, "templates.txt:1: .*give `frames`"),
     ]:
         with pytest.raises(WhodidError, match=cause):
             whodid.train(TRAIN, **options)

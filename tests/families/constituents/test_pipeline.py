@@ -1,4 +1,4 @@
-"""`--syntax constituents` from end to end."""
+"""``syntax='constituents'`` from end to end."""
 
 import logging
 from dataclasses import replace
@@ -106,7 +106,7 @@ def test_it_learns_from_parses_that_miss_arguments(caplog):
         model = train(flat + TRAIN[10:], dev=TEST)
     arguments = [len(sentence.frames[0].arguments) for sentence in TRAIN]
     assert f"{100 * sum(arguments[10:]) / sum(arguments):.1f}% of the arguments" in caplog.text
-    assert "F1 on --dev is 100.00" in caplog.text
+    assert "F1 on `dev` is 100.00" in caplog.text
     assert f1(model, flat) == 0
 
 
@@ -196,9 +196,9 @@ def reframed(**changes):
         (TRAIN, {"without": "tree-kernel"}, "rrm has none"),
         (TRAIN, {"without": "paths"}, "compressed-paths"),
         (TRAIN, {"inference": "greedy"}, "rerank"),
-        (TRAIN, {"features": "coarse"}, "for --syntax constituents"),
-        (TRAIN, {"syntax": "none", "inference": "ilp"}, "does not go with --syntax none"),
-        (TRAIN, {"unique_roles": False}, "does not go with --syntax constituents"),
+        (TRAIN, {"features": "coarse"}, "for `syntax='constituents'`"),
+        (TRAIN, {"syntax": "none", "inference": "ilp"}, "does not go with `syntax='none'`"),
+        (TRAIN, {"unique_roles": False}, "does not go with `syntax='constituents'`"),
         (TRAIN, {"use": "none"}, "List pos"),
         (toy.corpus(3), {}, "no constituent tree"),
         (reframed(arguments=[Argument("A0", head=1)]), {}, "no argument's span"),

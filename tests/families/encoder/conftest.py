@@ -3,8 +3,11 @@ from itertools import product
 import pytest
 
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
+from whodid.families.encoder.recipe import EncoderRecipe
 from whodid.formats.propbank import Alias, Role, Roleset
+from whodid.roles.recipe import Run
 from whodid.roles.rolesets import Rolesets
+from whodid.roles.training_data import TrainingData
 
 NOUNS = ("cook", "owl", "clerk", "lamp", "jar")
 VERBS = {"opened": "open", "lifted": "lift", "turned": "turn"}
@@ -96,11 +99,15 @@ def encoder(torch, tokenizer, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def train(encoder):
-    from whodid.families.encoder import train_encoder
+    """Tunes on what it trains on."""
 
-    def train(sentences, **settings):
-        settings = {"encoder": encoder, "epochs": 12, "threads": 1} | settings
-        return train_encoder(sentences, sentences, **settings)
+    def train(sentences, *, rolesets=None, layers=None, latent_tree=False, **options):
+        options = {"encoder": encoder, "epochs": 12} | options
+        syntax = "joint" if latent_tree else "none"
+        recipe = EncoderRecipe(syntax=syntax, encoder_layers=layers, **options)
+        data = TrainingData(list(sentences), list(sentences), rolesets)
+        (labeller,) = recipe.train(data, Run(threads=1)).stages
+        return labeller
 
     return train
 

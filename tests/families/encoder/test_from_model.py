@@ -91,6 +91,7 @@ def test_a_stored_configuration_cannot_name_code(labeller):
 
 
 @pytest.mark.parametrize("damage", [{"weights": b"junk"}, {"pieces": "other"}, {"config": "{}"}])
-def test_a_damaged_blueprint_gets_a_message(train, labeller, corpus, damage):
+def test_a_damaged_blueprint_gets_a_message(labeller, corpus, damage, tmp_path):
+    Model([with_blueprint(labeller, **damage)]).save(tmp_path / "start")
     with pytest.raises(whodid.WhodidError, match="cannot be rebuilt"):
-        train(corpus, encoder=with_blueprint(labeller, **damage))
+        whodid.train(corpus, from_model=tmp_path / "start", syntax="none")

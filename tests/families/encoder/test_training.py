@@ -6,7 +6,7 @@ import pytest
 import whodid
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
-from whodid.families import encoder as neural
+from whodid.families.encoder import recipe
 from whodid.metrics import score
 from whodid.roles.layout import Layout
 from whodid.runtime import progress
@@ -61,8 +61,12 @@ def test_it_learns_from_heads_alone_with_a_tree_that_some_sentences_guide(train,
     assert np.mean([found[i].heads == corpus[i].heads for i in range(40)]) > 0.9
 
 
-def test_a_resumed_run_ends_as_an_unbroken_one(train, corpus, tmp_path):
+def test_a_resumed_run_ends_as_an_unbroken_one(encoder, corpus, tmp_path):
     begun = []
+
+    def train(sentences, **options):
+        options |= {"encoder": encoder, "syntax": "none", "dev": corpus, "threads": 1}
+        return whodid.train(sentences, **options).stages[0]
 
     def interrupt_once(items, description, *_):
         begun.append(description)
@@ -70,7 +74,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(train, corpus, tmp_path):
             raise KeyboardInterrupt
         return items
 
-    settings = {"epochs": 2, "layers": 1, "checkpoints": tmp_path / "kept"}
+    settings = {"epochs": 2, "encoder_layers": 1, "checkpoints": tmp_path / "kept"}
     token = progress.display.set(interrupt_once)
     try:
         with pytest.raises(KeyboardInterrupt):
@@ -79,13 +83,13 @@ def test_a_resumed_run_ends_as_an_unbroken_one(train, corpus, tmp_path):
     finally:
         progress.display.reset(token)
     assert begun[:3] == ["Epoch 1 of 2", "Epoch 2 of 2", "Epoch 2 of 2"]
-    assert resumed.store() == train(corpus, epochs=2, layers=1).store()
+    assert resumed.store() == train(corpus, epochs=2, encoder_layers=1).store()
 
-    with pytest.raises(WhodidError, match="differs in its data"):
+    with pytest.raises(WhodidError, match="its input changed"):
         train(corpus[1:], **settings)
-    with pytest.raises(WhodidError, match="differs in its seed"):
+    with pytest.raises(WhodidError, match="its settings changed"):
         train(corpus, **settings, seed=1)
-    (file,) = (tmp_path / "kept").iterdir()
+    (file,) = (tmp_path / "kept").glob("*.safetensors")
     file.write_bytes(file.read_bytes()[:-100])
     with pytest.raises(WhodidError, match="checkpoint cannot be read"):
         train(corpus, **settings)
@@ -97,15 +101,15 @@ def test_an_encoder_that_cannot_be_loaded_is_named(train, corpus, tmp_path):
     assert tmp_path.name in caught.value.cause
 
 
-def test_data_without_a_predicate_is_refused(train):
-    with pytest.raises(WhodidError, match="no predicate to train on"):
-        train([Sentence(("Hello",), frames=())])
+def test_data_without_a_predicate_is_refused(encoder):
+    with pytest.raises(WhodidError, match=r"no sentence has a predicate.*nothing to train on"):
+        whodid.train([Sentence(("Hello",), frames=())], encoder=encoder)
 
 
 def test_a_missing_extra_gives_its_install_command(monkeypatch, corpus):
-    monkeypatch.setattr(neural, "find_spec", lambda name: None)
+    monkeypatch.setattr(recipe, "find_spec", lambda name: None)
     with pytest.raises(WhodidError, match=r"some/encoder.*pip install.*\[encoder\]"):
-        neural.train_encoder(corpus, corpus, encoder="some/encoder")
+        whodid.train(corpus, encoder="some/encoder")
 
 
 def test_a_small_corpus_is_learnt_whole_and_calibrated(corpus, encoder):

@@ -199,7 +199,7 @@ def test_mistakes_are_named(corpus):
         "no sentences": lambda: train_grammar([]),
         "layer 'pos'": lambda: train_grammar(untagged, use_tags=True),
         "layer 'pos', which": lambda: grammar.annotate(untagged),
-        "use --syntax dmv": lambda: train_grammar(untagged, constrained=True),
+        "use `syntax='dmv'`": lambda: train_grammar(untagged, constrained=True),
         "1,001 words": lambda: grammar.annotate([sentence("N" * 1001)]),
     }.items():
         with pytest.raises(WhodidError, match=cause):

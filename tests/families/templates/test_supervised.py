@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import toy
-from whodid.models.stages import restore_stage, store_stages
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import WORD_LAYERS, Sentence
 from whodid.families.templates.syntax.stage import values_of
 from whodid.families.templates.syntax.supervised import Series, train_syntax
 from whodid.learn.features.lexicon import Lexicon
+from whodid.roles import stages as stage_kinds
 from whodid.runtime.storage import load_folder, save_folder
 from whodid.runtime.threads import Workers
 
@@ -96,7 +96,7 @@ def test_no_stage_reads_a_layer_that_is_to_be_predicted(trained):
 )
 def test_a_stage_for_each_layer_that_is_there_and_not_given(given, absent, kinds):
     stages, jackknifed = train(without(CORPUS, *absent), *given)
-    assert [stored["kind"] for stored in store_stages(stages)] == kinds
+    assert [stage.kind for stage in stages] == kinds
     known = set(given)
     for stage in stages:
         assert stage.requires <= known
@@ -129,7 +129,7 @@ def test_the_thread_count_changes_no_bit(trained):
 def test_restored_stages_predict_the_same(trained, tmp_path):
     stages = trained[0]
     stored = zip(KINDS, saved(stages, tmp_path / "model"), strict=True)
-    restored = [restore_stage({**own, "kind": kind}, LEXICON) for kind, own in stored]
+    restored = [stage_kinds.KINDS[kind].restore(own, LEXICON) for kind, own in stored]
     assert Series(restored).annotate(BARE) == Series(stages).annotate(BARE)
 
 
@@ -149,7 +149,7 @@ def test_a_damaged_stage_is_refused(trained, kind, damage):
     stored = trained[0][KINDS.index(kind)].store()
     damage(stored)
     with pytest.raises(ValueError):
-        restore_stage({**stored, "kind": kind}, LEXICON)
+        stage_kinds.KINDS[kind].restore(stored, LEXICON)
 
 
 @pytest.mark.parametrize("layer, given", [("tree", []), ("pos", ["pos"])])

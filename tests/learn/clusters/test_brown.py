@@ -146,7 +146,7 @@ def test_no_two_kept_words_are_adjacent(clusters):
     "text, options, cause",
     [
         ([], {"min_count": 1}, "no words"),
-        ([["a", "b"]], {}, "lower --min-count"),
+        ([["a", "b"]], {}, "lower `min_count`"),
         (["a a"], {}, "one string"),
         ([["a"]], {"clusters": 0}, "0 clusters"),
         ([["a"]], {"clusters": 10**6}, "1 to 10000"),

@@ -1,5 +1,5 @@
 import pytest
-from neural.conftest import encoder, tokenizer, torch  # noqa: F401
+from families.encoder.conftest import encoder, tokenizer, torch  # noqa: F401
 
 
 @pytest.fixture

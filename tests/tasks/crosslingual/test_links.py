@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from crosslingual.bitext import BOUGHT, FINNISH, LINKS, frame, links, sentence
+from tasks.crosslingual.bitext import BOUGHT, FINNISH, LINKS, frame, links, sentence
 
 import whodid
 from whodid.tasks.crosslingual.aligner import Aligner, mutual_best
@@ -82,7 +82,7 @@ def test_a_blank_line_on_one_side_is_pointed_out(saved, caplog):
 
 def test_given_links_must_say_which_words_they_count(saved):
     sides = saved("en.txt", "Go\nShe left.\n"), saved("fi.txt", "Mene\nHän lähti.\n")
-    with pytest.raises(whodid.WhodidError, match=r"en.txt:2: .*--split spaces"):
+    with pytest.raises(whodid.WhodidError, match=r"en.txt:2: .*`split='spaces'`"):
         pairs(*sides, aligned=True)
     assert pairs(*sides, "spaces", aligned=True)[1][0].words == ("She", "left.")
     assert pairs(*sides, "rules", aligned=True)[1][0].words == ("She", "left", ".")

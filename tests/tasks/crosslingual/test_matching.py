@@ -6,8 +6,8 @@ from html.parser import HTMLParser
 from itertools import permutations
 
 import pytest
-from crosslingual.bitext import BOUGHT, FINNISH, LINKS, frame, links, sentence
 from framed import HEBREW, MARKUP, filled_with
+from tasks.crosslingual.bitext import BOUGHT, FINNISH, LINKS, frame, links, sentence
 
 import whodid
 from whodid.tasks.crosslingual.alignment import rendered
@@ -132,7 +132,7 @@ def test_what_is_not_implicit(target, linked):
 
 
 def test_an_unlabelled_side_needs_a_model():
-    with pytest.raises(whodid.WhodidError, match=r"target is not labelled.*--model"):
+    with pytest.raises(whodid.WhodidError, match=r"target is not labelled.*`model`"):
         align(target=FINNISH)
 
 

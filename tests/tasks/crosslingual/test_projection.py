@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from crosslingual.bitext import BOUGHT, FINNISH, LINKS, frame, links, sentence
+from tasks.crosslingual.bitext import BOUGHT, FINNISH, LINKS, frame, links, sentence
 
 import whodid
 from whodid.roles.partial_labels import unknown_words
