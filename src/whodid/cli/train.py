@@ -2,7 +2,8 @@
 
 import gc
 import logging
-from itertools import chain
+from collections.abc import Iterator
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -21,6 +22,7 @@ from whodid.cli.options import (
     files_argument,
 )
 from whodid.core.errors import Place, WhodidError
+from whodid.core.sentence import Sentence
 
 
 def _option(panel: str, metavar: str, help: str) -> Any:
@@ -206,22 +208,10 @@ def train(
     A run that was cut short goes on where it stopped when the command is given again.
     """
     from whodid.models import training
-    from whodid.runtime.paths import display_name
     from whodid.runtime.resuming import kept_beside, reserve_progress
     from whodid.runtime.storage import check_replaceable
     from whodid.tasks.jobs.rejects import rejecting, rejects_path
     from whodid.tasks.jobs.sources import Reading, files_of
-    from whodid.tasks.jobs.stream import good_sentences
-
-    def read(path: str, treebank: str | None) -> list[Any]:
-        reading = Reading(source_format, predicted_columns, treebank)
-        if sentences := list(good_sentences(path, reading, reject)):
-            return sentences
-        raise WhodidError(
-            "has no sentences, so no predicates to learn from",
-            "Give a file with predicates and their roles",
-            Place(display_name(path)),
-        )
 
     if dev is None and dev_treebank is not None:
         logging.getLogger(__name__).warning("--dev-treebank has no effect without --dev.")
@@ -236,11 +226,10 @@ def train(
     files = files_of(files or ["-"], output, rejects)
     dev_files = [] if dev is None else files_of([dev], output, rejects)
     with kept_beside(output, restart=restart) as progress, rejecting(rejects) as reject:
+        reading = partial(Reading, source_format, predicted_columns)
         model = training.train(
-            chain.from_iterable(read(path, treebank) for path in files),
-            dev=None
-            if dev is None
-            else [s for path in dev_files for s in read(path, dev_treebank)],
+            _sentences(files, reading(treebank), reject),
+            dev=None if dev is None else list(_sentences(dev_files, reading(dev_treebank), reject)),
             syntax=syntax,
             use=use,
             clusters=clusters,
@@ -273,3 +262,17 @@ def train(
         model.save(output)
     reads = ", ".join(["words", *sorted(model.requires)])
     logging.getLogger(__name__).info("Saved %s. It reads: %s.", output, reads)
+
+
+def _sentences(paths: list[str], reading: Any, reject: Any) -> Iterator[Sentence]:
+    from whodid.runtime.paths import display_name
+    from whodid.tasks.jobs.stream import good_sentences
+
+    for path in paths:
+        if not (sentences := list(good_sentences(path, reading, reject))):
+            raise WhodidError(
+                "has no sentences, so no predicates to learn from",
+                "Give a file with predicates and their roles",
+                Place(display_name(path)),
+            )
+        yield from sentences
