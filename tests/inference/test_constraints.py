@@ -6,7 +6,6 @@ from pytest import approx
 from scipy.special import log_softmax
 
 from whodid.core.arrays import bounds
-from whodid.core.errors import WhodidError
 from whodid.inference.beam import beam_search
 from whodid.inference.constraints import CONSTRAINTS, Breach, Constraints, Scored
 from whodid.inference.ilp import solve
@@ -64,7 +63,7 @@ def test_a_breach_is_named_unless_its_constraint_is_off(roles, spans, breaches):
 
 
 def test_an_unknown_constraint_is_refused():
-    with pytest.raises(WhodidError, match="overlap, repeats, bases"):
+    with pytest.raises(ValueError, match="overlap, repeats, bases"):
         Constraints.of(ROLES, ["overlaps"])
 
 

@@ -10,7 +10,6 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from whodid.core.arrays import Bools, Ints, Scores
-from whodid.core.errors import one_of
 from whodid.core.spelling import CONTINUATION, REFERENCE
 from whodid.inference.roles import NO_ROLE
 
@@ -60,7 +59,8 @@ class Constraints(NamedTuple):
 
     @classmethod
     def of(cls, roles: Sequence[str], enforced: Collection[str] = CONSTRAINTS) -> Self:
-        on = {one_of("constraints", name, CONSTRAINTS) for name in enforced}
+        if not (on := set(enforced)) <= set(CONSTRAINTS):
+            raise ValueError(f"the constraints are {', '.join(CONSTRAINTS)}")
         label_of = {role: label for label, role in enumerate(roles, 1)} | {_PREDICATE: NO_ROLE}
         unique = [False, *("repeats" in on and is_core_role(role) for role in roles)]
         base = np.zeros(len(unique), np.int64)

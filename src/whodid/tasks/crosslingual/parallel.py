@@ -27,7 +27,7 @@ def read_pairs(
     `aligned` means that links are given, and so depend on how their aligner split text.
     """
     one_of("split", split or "rules", ("rules", "spaces"))
-    one_of("from", format or "text", [name for name in FORMATS if FORMATS[name].open])
+    one_of("format", format or "text", [name for name in FORMATS if FORMATS[name].open])
     sources, targets = (
         _read(side, format, split, aligned)
         if isinstance(side, str | os.PathLike)
