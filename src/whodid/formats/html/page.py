@@ -51,7 +51,7 @@ def fragment(sentences: Iterable[Sentence]) -> Iterator[str]:
 
 
 def styled(sections: Iterable[str]) -> Iterator[str]:
-    style = files("whodid.formats").joinpath("page.css").read_text(encoding="utf-8")
+    style = files("whodid.formats.html").joinpath("page.css").read_text(encoding="utf-8")
     # The last two classes keep a notebook from reading "$5 or $6" as mathematics.
     yield f'<style>\n{style}</style>\n<div class="whodid tex2jax_ignore mathjax_ignore">\n'
     yield from sections
