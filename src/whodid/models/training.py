@@ -82,6 +82,7 @@ def train(
     held_out = [] if dev is None else prepared(dev, "tune on")[0]
     rolesets = None if frames is None else Rolesets.read(frames)
     data = TrainingData(labelled, held_out, rolesets, start, predicted_columns)
+    recipe.check(data)
     run = Run(seed, threads, None if checkpoints is None else Path(checkpoints))
     with _resumable(recipe, data, run, frames):
         stages, lexicon = recipe.train(data, run)

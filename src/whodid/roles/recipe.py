@@ -56,6 +56,9 @@ class Recipe:
         """The sentences as this family learns them. It refuses here any that it cannot."""
         return sentences
 
+    def check(self, data: TrainingData) -> None:
+        """Refuse data that is unfit as a whole, before any checkpoint is kept."""
+
     def train(self, data: TrainingData, run: Run) -> Trained:
         raise NotImplementedError
 

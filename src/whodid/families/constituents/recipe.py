@@ -42,6 +42,13 @@ class ConstituentRecipe(FeatureRecipe):
     without: Names | None = None
     head_rules: FilePath | None = None
 
+    def check(self, data: TrainingData) -> None:
+        method = Method.of(self.classifier, self.inference, self.without)
+        width = len(role_inventory(data.sentences)) + 1
+        check_scheme(method.scheme, width)
+        if method.learner == "crf":
+            check_width(width)
+
     def train(self, data: TrainingData, run: Run) -> Trained:
         method = Method.of(self.classifier, self.inference, self.without).tuned(**self.tuning(run))
         layers, sentences = self._layers(data, method), data.sentences
@@ -63,10 +70,6 @@ class ConstituentRecipe(FeatureRecipe):
 
     def _layers(self, data: TrainingData, method: Method) -> frozenset[str]:
         """Those of lemma, pos and morph that it reads. Unfit data is refused before any work."""
-        width = len(role_inventory(data.sentences)) + 1
-        check_scheme(method.scheme, width)
-        if method.learner == "crf":
-            check_width(width)
         layers = input_layers(self.use, self.syntax, data.sentences)
         every = data.sentences + data.dev
         require_layers(every, frozenset({"phrases", "pos"}), f"{self.family} needs")
