@@ -13,7 +13,7 @@ from whodid.runtime.parallel import parallel_map
 # Processes must be able to import their work, so it runs as a program of its own.
 PROGRAM = """
 import logging, os, pathlib, sys
-from whodid.runtime.parallel import spread
+from whodid.runtime.parallel import parallel_map
 
 def work(job):
     if job == 5 and (sys.argv[1] == "always" or not pathlib.Path("died").exists()):
@@ -25,7 +25,7 @@ def work(job):
 
 if __name__ == "__main__":
     logging.basicConfig(format="main: %(message)s")
-    print(list(spread(work, range(10), 2, are_long=True)))
+    print(list(parallel_map(work, range(10), 2, are_long=True)))
 """
 
 

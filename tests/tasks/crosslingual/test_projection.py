@@ -105,7 +105,7 @@ def test_a_source_with_spans_only():
 
 @pytest.mark.parametrize("options", [{"min_probability": 70}, {"min_link": 0.5}, {"split": "x"}])
 def test_unsound_options_are_refused(options):
-    with pytest.raises(whodid.WhodidError, match=next(iter(options)).replace("_", "-")):
+    with pytest.raises(whodid.WhodidError, match=f"`{next(iter(options))}`"):
         project(**options)
 
 
