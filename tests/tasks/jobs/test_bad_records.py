@@ -113,7 +113,7 @@ def test_check_lists_every_problem_and_counts_the_rest(here):
     twice = [{"role": "ARG0", "head": 0}, {"role": "C-ARG1", "head": 0}]
     frame = {"predicate": {"index": 1}, "arguments": twice}
     odd = {"words": ["Owls", "hunt"], "tags": ["N", "V"], "frames": [frame]}
-    lines = ["{", json.dumps(odd), '{"words": ["a"], "heads": [0]}', '{"words": ["\\u001b"]}']
+    lines = ["{", json.dumps(odd), '{"words": ["a"], "heads": [1]}', '{"words": ["\\u001b"]}']
     Path("a.jsonl").write_text("\n".join(lines))
     report = json.loads(run("check", "a.jsonl", "--json", succeeds=False).stdout)
     assert [(p["level"], p["line"]) for p in report["problems"]] == [

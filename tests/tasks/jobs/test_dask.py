@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import pytest
@@ -101,9 +101,9 @@ def test_a_worker_killed_midway_changes_nothing(here, model, cluster):
         labelling.stdin.flush()
         wait_until(Path("out.jsonl.resume/shards.journal").exists)
         # The pipe is still open, so the last shards' results are waiting on the workers.
-        held = cluster.client.run(lambda dask_worker: (len(dask_worker.data), os.getpid()))
-        results, pid = max(held.values())
-        assert results > 1
+        held = partial(cluster.client.run, lambda dask_worker: (len(dask_worker.data), os.getpid()))
+        wait_until(lambda: max(held().values())[0] > 1)
+        _, pid = max(held().values())
         next(worker for worker in cluster.workers if worker.pid == pid).kill()
         labelling.communicate(half, timeout=120)
     cluster.workers.append(cluster.new_worker())
