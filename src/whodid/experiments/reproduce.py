@@ -40,12 +40,9 @@ class _Shelf:
 
     def file(self, setting: Setting, seed: int) -> Path:
         features = setting.features and Path(setting.features).name
-        parts = [
-            setting.syntax.replace("/", "-"),
-            features or "trees",
-            setting.use.replace(",", "+"),
-        ]
-        parts += [str(setting.size or "all"), *["verbs"] * setting.verbs_only, f"seed{seed}"]
+        syntax, use = setting.syntax.replace("/", "-"), setting.use.replace(",", "+")
+        parts = [syntax, features or "trees", use, str(setting.size or "all")]
+        parts += [*["verbs"] * setting.verbs_only, f"seed{seed}"]
         return self._folder / f"{'_'.join(parts)}.json.gz"
 
     def runs(self, seed: int, clusters: Mapping[str, str]) -> Iterator[Run]:
@@ -65,9 +62,8 @@ def _clustered(study: Study) -> list[ClusteredWord]:
 def reproduce(studies: Sequence[Study], folder: Path, cores: int) -> Results:
     shelves = {study.name: _Shelf(study, folder) for study in studies}
     lacking = [study for study in studies if not shelves[study.name].clusters.exists()]
-    for study, words in zip(
-        lacking, parallel_map(_clustered, lacking, cores, are_long=True), strict=True
-    ):
+    clustered = parallel_map(_clustered, lacking, cores, are_long=True)
+    for study, words in zip(lacking, clustered, strict=True):
         write_paths(words, shelves[study.name].clusters)
         logger.info("%s: clustered %s words.", study.name, f"{len(words):,}")
     clusters = {name: read_paths(shelf.clusters) for name, shelf in shelves.items()}

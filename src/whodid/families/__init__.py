@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 SYNTAXES = ("joint", "none", "gold", "supervised", "dmv", "dmv+c", "constituents")
 # The module that defines each kind of stage in a stored model.
 STAGE_MODULES = {
-    **{k: f"families.templates.syntax.{k}" for k in ("tagger", "morphology", "lemmatizer")},
-    **{k: f"families.templates.syntax.{k}" for k in ("parser", "relations")},
+    **{k: f"families.templates.syntax.{k}" for k in ("tagger", "lemmatizer", "parser")},
+    **dict.fromkeys(("morphology", "relations"), "families.templates.syntax.classifiers"),
     "grammar": "families.templates.syntax.dmv",
     "roles": "families.templates.model",
     "particles": "families.templates.particles",

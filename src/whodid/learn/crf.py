@@ -6,7 +6,7 @@ import numpy as np
 
 from whodid.core.arrays import Doubles, Hashes, Ints, bounds
 from whodid.inference.chain import chain_marginals
-from whodid.learn.features.extraction import Pairs, joined
+from whodid.learn.features.extraction import joined
 from whodid.learn.features.featurizer import Features
 from whodid.learn.features.program import hash_text
 from whodid.learn.sparse import Gradient
@@ -21,11 +21,8 @@ def _hashes_of_previous(labels: int) -> Hashes:
 
 def _transition_features(labels: int, copies: int) -> Features:
     """A pair for each previous label, with that as its only feature; all `copies` times over."""
-    rows = labels * copies
-    row_bounds = np.concatenate([np.zeros(1 + rows, np.int64), np.arange(rows + 1)])
-    start = np.zeros(1, np.int64)
-    pairs = Pairs(start, np.zeros(rows, np.int64), start, np.array([rows]))
-    return Features(np.tile(_hashes_of_previous(labels), copies), row_bounds, pairs)
+    hashes = np.tile(_hashes_of_previous(labels), copies)
+    return Features.of_rows(hashes, np.arange(len(hashes) + 1))
 
 
 def transitions(weights: Weights, width: int) -> Doubles:

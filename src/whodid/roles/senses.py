@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from whodid.core.sentence import Sentence
+from whodid.core.sentence import Frame, Sentence
 from whodid.core.stored import Stored, checked_strings
 from whodid.learn.adagrad import AdaGrad
 from whodid.learn.features.featurizer import Featurizer
@@ -73,21 +73,17 @@ class SenseModel(Stage):
         keys = bases if self._reads_lemmas else [self.lemmas.base(base) for base in bases]
         senses = self.classifier.choose(_questions(self.classifier.featurizer, sentences, keys))
         named = [sense or key + self.usual_ending for key, sense in zip(keys, senses, strict=True)]
-        found = (
-            {"lemma": key, "sense": sense, "guessed": sense not in self._seen}
-            for key, sense in zip(keys, named, strict=True)
-        )
+        found = zip(keys, named, strict=True)
+
+        def with_sense(frame: Frame) -> Frame:
+            key, sense = next(found)
+            guessed = sense not in self._seen
+            predicate = replace(frame.predicate, lemma=key, sense=sense, guessed=guessed)
+            return replace(frame, predicate=predicate)
+
         return [
-            replace(
-                sentence,
-                frames=tuple(
-                    replace(frame, predicate=replace(frame.predicate, **next(found)))  # type: ignore[arg-type]
-                    for frame in sentence.frames
-                ),
-            )
-            if sentence.frames
-            else sentence
-            for sentence in sentences
+            replace(s, frames=tuple(map(with_sense, s.frames))) if s.frames else s
+            for s in sentences
         ]
 
     def store(self) -> Stored:

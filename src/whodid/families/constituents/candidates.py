@@ -8,7 +8,6 @@ import numpy as np
 
 from whodid.core.arrays import Hashes, Ints, bounds, runs
 from whodid.families.constituents.tree import Tree
-from whodid.learn.features.extraction import Pairs
 from whodid.learn.features.featurizer import Dropout, Features
 from whodid.runtime.kernel import kernel
 
@@ -71,23 +70,20 @@ class Candidates:
 
 @kernel
 def _packed(hashes: Hashes) -> tuple[Hashes, Ints]:
-    """The features present, and their bounds after one empty p and an empty a for each row."""
+    """The features present, and where each row's start."""
     count, size = len(hashes), 0
-    present, run_bounds = np.empty(hashes.size + 1, np.uint32), np.zeros(2 * count + 2, np.int64)
+    present, row_bounds = np.empty(hashes.size + 1, np.uint32), np.zeros(count + 1, np.int64)
     for row in range(count):
         for feature in hashes[row]:
             present[np.uint64(size)] = feature
             size += feature != 0
-        run_bounds[count + 2 + row] = size
-    return present[:size], run_bounds
+        row_bounds[row + 1] = size
+    return present[:size], row_bounds
 
 
 def as_features(hashes: Hashes) -> Features:
     """A [row, template] table in the form that `Weights.score` and `gradient_of` take."""
-    count, first = len(hashes), np.zeros(1, np.int64)
-    # One p with every row as its partner; only the pairs have features.
-    pairs = Pairs(first, np.arange(count), first, np.array([count]))
-    return Features(*_packed(np.ascontiguousarray(hashes)), pairs)
+    return Features.of_rows(*_packed(np.ascontiguousarray(hashes)))
 
 
 def thinned(hashes: Hashes, rows: Ints, dropout: Dropout) -> Hashes:

@@ -33,7 +33,7 @@ def phrase_evidence(labeller: "PhraseLabeller", sentence: Sentence, frame: int) 
     def details(row: int, rival: int) -> Details:
         log_p = found.log_probability[row]
         contests, notes = _contests(labeller.classifier, names, log_p, int(labels[row]), rival)
-        texts, hashes, factors = found.features(row)[0], candidates.hashes[row], []
+        texts, hashes, factors = found.features(row), candidates.hashes[row], []
         for name, classifier, sides, label, other in contests:
             if (weights := feature_weights(classifier, hashes[hashes != NOTHING])) is None:
                 notes.append(_KERNEL)

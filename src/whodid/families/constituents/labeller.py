@@ -12,12 +12,7 @@ from whodid.core.sentence import Argument, Frame, Sentence
 from whodid.core.spelling import PARTICLE
 from whodid.core.stored import Stored
 from whodid.families.constituents.candidates import Candidates
-from whodid.families.constituents.classifier import (
-    Classifier,
-    feature_weights,
-    restore_classifier,
-    store_classifier,
-)
+from whodid.families.constituents.classifier import Classifier, restore_classifier, store_classifier
 from whodid.families.constituents.evidence import phrase_evidence
 from whodid.families.constituents.features import Column, PhraseFeatures, history
 from whodid.families.constituents.method import INFERENCES
@@ -105,17 +100,11 @@ class PhraseLabeller(RoleStage):
     def marginals(self, sentences: Sequence[Sentence]) -> list[list[RoleMarginals]]:
         candidates, log_probability, _ = self.scored(self.features.candidates(sentences))
         cuts = candidates.frame_bounds[1:-1]
+        nodes, rows = iter(np.split(candidates.nodes, cuts)), iter(np.split(log_probability, cuts))
+        heads = ([tree.heads[node] for node in next(nodes)] for tree in candidates.trees)
         frames = (
-            RoleMarginals(
-                word, np.array([tree.heads[node] for node in nodes], np.int64), np.exp(rows)
-            )
-            for word, tree, nodes, rows in zip(
-                candidates.predicates.tolist(),
-                candidates.trees,
-                np.split(candidates.nodes, cuts),
-                np.split(log_probability, cuts),
-                strict=False,
-            )
+            RoleMarginals(word, np.array(next(heads), np.int64), np.exp(next(rows)))
+            for word in candidates.predicates.tolist()
         )
         return [[next(frames) for _ in sentence.frames or ()] for sentence in sentences]
 
@@ -175,16 +164,14 @@ class Decisions(NamedTuple):
     labels: Ints
     columns: dict[str, Column]
 
-    def features(self, row: int) -> tuple[list[str], Floats | None]:
-        """A candidate's features in words, and their [feature, label] weights if it has any."""
+    def features(self, row: int) -> list[str]:
+        """A candidate's features in words."""
         hashes, templates = self.candidates.hashes[row], self.labeller.features.templates
-        present = np.flatnonzero(hashes != NOTHING)
         values = {name: column.values[column.rows[row]] for name, column in self.columns.items()}
-        texts = [
+        return [
             " + ".join(name if name == BIAS else f"{name}={values[name]}" for name in templates[k])
-            for k in present
+            for k in np.flatnonzero(hashes != NOTHING)
         ]
-        return texts, feature_weights(self.labeller.classifier, hashes[present])
 
 
 def _framed(frame: Frame, pieces: list[Argument]) -> Frame:

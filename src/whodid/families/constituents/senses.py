@@ -32,15 +32,10 @@ def _converted(sentences: Sequence[Sentence], rules: HeadRules) -> list[Sentence
 
 
 def _with_predicates(sentences: Sequence[Sentence], found: Sequence[Sentence]) -> list[Sentence]:
+    named = (frame.predicate for sentence in found for frame in sentence.frames or ())
     return [
-        replace(
-            sentence,
-            frames=tuple(
-                replace(frame, predicate=named.predicate)
-                for frame, named in zip(sentence.frames or (), other.frames or (), strict=True)
-            ),
-        )
-        for sentence, other in zip(sentences, found, strict=True)
+        replace(s, frames=tuple(replace(frame, predicate=next(named)) for frame in s.frames or ()))
+        for s in sentences
     ]
 
 

@@ -6,14 +6,13 @@ from typing import Self
 import numpy as np
 from scipy.special import log_softmax
 
-from whodid.core.arrays import Floats, Hashes
+from whodid.core.arrays import Floats
 from whodid.core.stored import Stored
 from whodid.families.constituents.candidates import Candidates
 from whodid.families.constituents.classifier import (
     Classifier,
     Trainer,
     TrainingSet,
-    feature_weights,
     restore_classifier,
     store_classifier,
 )
@@ -41,14 +40,6 @@ class TwoStages:
         found[:, 0] = identified[:, 0]
         found[rows, 1:] = identified[rows, 1:] + log_softmax(roles, axis=1)
         return found
-
-    def feature_weights(self, hashes: Hashes) -> Floats | None:
-        """A role has its weight in both stages, and "no role" its weight in the first."""
-        first, second = (feature_weights(s, hashes) for s in (self.identifier, self.labeller))
-        if first is None or second is None:
-            return None
-        roles = second[:, 1:] - second[:, 1:].mean(1, keepdims=True)
-        return np.hstack([first[:, :1], first[:, 1:] + roles])
 
     def store(self) -> Stored:
         return {name: store_classifier(stage) for name, stage in vars(self).items()}

@@ -111,11 +111,8 @@ class SpanBoundaries(Stage):
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
         featurizer = Featurizer.restore(stored["features"], lexicon, _FACTORS)
-        return cls(
-            featurizer,
-            checked_strings(stored["roles"])[:_OWN_ROLES],
-            Weights.restore(stored["weights"]),
-        )
+        roles = checked_strings(stored["roles"])[:_OWN_ROLES]
+        return cls(featurizer, roles, Weights.restore(stored["weights"]))
 
 
 def boundary_objective(
@@ -135,9 +132,8 @@ def boundary_objective(
     loss = -float(np.log(shares[gold] + 1e-30).sum())
     shares[gold] -= 1
     score_gradients = np.zeros((len(shares), 1 + _OWN_ROLES, 2), np.float32)
-    score_gradients[:, 0] = score_gradients[
-        np.arange(len(shares)), np.repeat(arguments.role, sizes)
-    ] = shares
+    role = np.repeat(arguments.role, sizes)
+    score_gradients[:, 0] = score_gradients[np.arange(len(shares)), role] = shares
     return loss, [gradient_of(part, score_gradients.reshape(-1, _WIDTH)) for part in features]
 
 

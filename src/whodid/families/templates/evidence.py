@@ -9,10 +9,8 @@ from whodid.core.arrays import Floats, Ints, Scores, bounds
 from whodid.core.sentence import Sentence
 from whodid.families.templates.scorer import LINK_WITHOUT_ROLE, Examples
 from whodid.inference.roles import NO_ROLE
-from whodid.learn.features.extraction import Pairs
 from whodid.learn.features.featurizer import Features
 from whodid.learn.features.readable import Readable
-from whodid.learn.weights import Weights
 from whodid.roles.decoder import RoleDecoder
 from whodid.roles.evidence import NO_ROLE_NAME, Details, Evidence, Factor, Overruling, cited
 
@@ -31,8 +29,9 @@ def role_evidence(model: "RoleModel", sentence: Sentence, frame: int) -> Evidenc
 
     def weighed(factor: str, word: int, width: int) -> tuple[list[str], Floats]:
         found = list(readable.features(factor, predicate, word))
-        hashes = [code for _, code in found]
-        return [text for text, _ in found], _each_alone(model.weights, hashes, width)
+        hashes = np.array([code for _, code in found], np.uint32)
+        each_alone = Features.of_rows(hashes, np.arange(len(hashes) + 1))
+        return [text for text, _ in found], model.weights.score(each_alone, width)
 
     def contrast(factor: str, word: int, rival: int, fixed: tuple[str, Floats]) -> Factor:
         texts, weights = weighed(factor, word, len(names))
@@ -59,14 +58,6 @@ def role_evidence(model: "RoleModel", sentence: Sentence, frame: int) -> Evidenc
 
     spans = [(word, word + 1) for word in range(n)]
     return Evidence(names, spans, range(n), probabilities, labels, details)
-
-
-def _each_alone(weights: Weights, hashes: Sequence[int], width: int) -> Floats:
-    """[feature, label], by the model's own scoring of one pair for each feature."""
-    count, zero = len(hashes), np.zeros(1, np.int64)
-    pairs = Pairs(zero, np.arange(count), zero, np.array([count]))
-    row_bounds = bounds([0] * (1 + count) + [1] * count)
-    return weights.score(Features(np.array(hashes, np.uint32), row_bounds, pairs), width)
 
 
 def _overrulings(

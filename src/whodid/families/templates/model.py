@@ -82,8 +82,7 @@ class RoleModel(RoleStage):
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
         decoder = RoleDecoder.restore(stored["decoder"])
-        prior = np.array(checked_numbers(stored["prior"]), np.float32).reshape(
-            len(decoder.roles) + 1
-        )
+        labels = len(decoder.roles) + 1
+        prior = np.array(checked_numbers(stored["prior"]), np.float32).reshape(labels)
         featurizer = Featurizer.restore(stored["features"], lexicon, FACTORS, FACTORS[:1])
         return cls(TemplateScorer(featurizer, prior), Weights.restore(stored["weights"]), decoder)

@@ -9,6 +9,7 @@ from whodid.core.sentence import Sentence
 from whodid.families.templates.boundaries import train_boundaries
 from whodid.families.templates.model import RoleModel
 from whodid.families.templates.particles import train_particles
+from whodid.families.templates.selection import SELECTIONS, select_bigrams
 from whodid.families.templates.syntax.dmv import DEFAULT, PLAIN, train_grammar
 from whodid.families.templates.syntax.supervised import train_syntax
 from whodid.families.templates.training import (
@@ -20,9 +21,10 @@ from whodid.families.templates.training import (
 )
 from whodid.learn.features.featurizer import Featurizer
 from whodid.learn.features.lexicon import Lexicon
-from whodid.learn.features.template_files import TemplateSet, properties_read
+from whodid.learn.features.template_files import TemplateSet, properties_read, reads_verbs
+from whodid.learn.features.verbs import Verbs
 from whodid.learn.features.voice import Voice
-from whodid.roles.feature_sets import FACTORS, SELECTIONS, load_set, select_bigrams, with_verbs
+from whodid.roles.feature_sets import FACTORS, load_set
 from whodid.roles.folds import held_out_slice
 from whodid.roles.layers import annotate_all, require_layers
 from whodid.roles.partial_labels import warn_of_partial_labels
@@ -93,9 +95,10 @@ class TemplateRecipe(FeatureRecipe):
             stages.append(train_predicates(sentences, lexicon, layers, run.seed, workers))
 
             layers |= {"predicates"}
-            lexicon = with_verbs(
-                lexicon, self._feature_set, layers, sentences, data.rolesets, voice
-            )
+            if reads_verbs(load_set(self._feature_set, layers)[0]):
+                seen = [s if "lemma" in layers else replace(s, lemmas=None) for s in sentences]
+                verbs = Verbs.of(seen, data.rolesets or (), voice or Voice.read())
+                lexicon = replace(lexicon, verbs=verbs)
             templates = self._templates(sentences, lexicon, layers)
             senses = Featurizer({"sense": templates.pop("sense")}, lexicon, layers)
             if any(frame.predicate.sense for s in sentences for frame in s.frames or ()):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from whodid.core.arrays import Floats, Ints, Scores, bounds
-from whodid.core.sentence import Argument, Sentence
+from whodid.core.sentence import Argument, Frame, Sentence
 from whodid.families.templates.model import RoleModel
 from whodid.families.templates.scorer import Examples, TemplateScorer, tables
 from whodid.inference.roles import NO_ROLE, PartialLabels, loss_and_gradient
@@ -173,15 +173,11 @@ def with_likeliest_heads(
     def complete(batch: Ints) -> list[Sentence]:
         role = model.scorer.marginals(model.weights, examples, batch).role
         by_frame = iter(np.split(role, examples.layout_of(batch).frame_bounds[1:-1]))
-        return [
-            replace(
-                kept[index],
-                frames=tuple(
-                    replace(frame, arguments=tuple(headed(a, marginals) for a in frame.arguments))
-                    for frame, marginals in zip(kept[index].frames or (), by_frame, strict=False)
-                ),
-            )
-            for index in batch
-        ]
+
+        def with_heads(frame: Frame, marginals: Scores) -> Frame:
+            return replace(frame, arguments=tuple(headed(a, marginals) for a in frame.arguments))
+
+        group = (kept[index] for index in batch)
+        return [replace(s, frames=tuple(map(with_heads, s.frames or (), by_frame))) for s in group]
 
     return [sentence for done in workers.map(complete, examples.batches()) for sentence in done]

@@ -273,10 +273,8 @@ def note_columns(sentence: Sentence, blank: str) -> list[list[str]]:
     """One column of notes, or none if there is nothing to note."""
     if sentence.frames is None:
         return [[UNLABELLED] * len(sentence.words)]
-    guessed = guessed_words(sentence)
-    return [[GUESSED if w in guessed else blank for w in range(len(sentence.words))]][
-        : len(guessed)
-    ]
+    guessed, words = guessed_words(sentence), range(len(sentence.words))
+    return [[GUESSED if word in guessed else blank for word in words]] if guessed else []
 
 
 def are_notes(cells: Iterable[str]) -> bool:

@@ -76,9 +76,8 @@ def _texts(
             out.drop("the other columns of sentences whose words changed")
             source = table = None
         if source and table and _same(source.plan.layout, layout):
-            rewritten = _update(
-                table, source, sentence, out, complete=source.plan.blind and not copied
-            )
+            complete = source.plan.blind and not copied
+            rewritten = _update(table, source, sentence, out, complete=complete)
             copied = copied and not rewritten
         else:
             table, source = _convert(layout, sentence, source, number, out), None
@@ -199,15 +198,12 @@ def _write_frames(layout: Layout, table: Table, sentence: Sentence, out: Output)
         has, lacks = ("span", "head") if argument.head is None else ("head", "span")
         if getattr(argument, lacks) is None and f"argument {has}s" not in layout.holds:
             others = "conll12, conll05" if has == "span" else "conllu, conll09"
+            has_tree = has == "head" and bool(sentence.heads)
             raise WhodidError(
                 f"{layout.format} needs each argument's {lacks}, "
                 f"but {argument.role} {argument.text!r} has only a {has}",
                 f"Write {others} or jsonl instead"
-                + (
-                    ", or label with `spans='input-tree'`"
-                    if has == "head" and sentence.heads
-                    else ""
-                ),
+                + ", or label with `spans='input-tree'`" * has_tree,
                 sentence.place,
             )
     if frames and frames != sentence.frames:

@@ -29,6 +29,13 @@ class Features(NamedTuple):
     bounds: Ints
     pairs: Pairs
 
+    @classmethod
+    def of_rows(cls, hashes: Hashes, row_bounds: Ints) -> "Features":
+        """One p with a partner for each row. Only the pairs have features."""
+        count, first = len(row_bounds) - 1, np.zeros(1, np.int64)
+        pairs = Pairs(first, np.arange(count), first, np.array([count]))
+        return cls(hashes, np.concatenate([np.zeros(1 + count, np.int64), row_bounds]), pairs)
+
 
 class Dropout(NamedTuple):
     share: float = 0.0

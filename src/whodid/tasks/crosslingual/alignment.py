@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import Any, Protocol
+from typing import Any
 
 from whodid.core.errors import Place, WhodidError
 from whodid.core.sentence import Sentence
 from whodid.formats.html.page import page
+from whodid.models.model import Model
 from whodid.runtime.guard import one_run
 from whodid.runtime.paths import FilePath
 from whodid.runtime.progress import track
@@ -18,14 +19,6 @@ from whodid.tasks.crosslingual.page import pair_view
 from whodid.tasks.crosslingual.parallel import Side
 
 _MOST_IN_NOTEBOOK = 100
-
-
-class Labeller(Protocol):
-    """What `align` needs of a `Model`."""
-
-    def label(
-        self, sentences: Sequence[Sentence], *, threads: int | None
-    ) -> Iterator[Sentence]: ...
 
 
 class Alignment:
@@ -69,7 +62,7 @@ def align(
     source: Side,
     target: Side,
     *,
-    model: Labeller | None = None,
+    model: Model | None = None,
     alignments: Alignments | None = None,
     encoder: str | None = None,
     save_alignments: FilePath | None = None,
@@ -107,7 +100,7 @@ def align(
 
 
 def _labelled(
-    name: str, side: list[Sentence], model: Labeller | None, threads: int | None
+    name: str, side: list[Sentence], model: Model | None, threads: int | None
 ) -> Iterator[Sentence]:
     """Checks at once, and labels when iterated over."""
     bare = list(filter(_is_bare, side))

@@ -151,15 +151,10 @@ ROLE_COLUMNS = ("Source role", "Target role", "Count", "% of source role")
 
 
 def role_rows(roles: Sequence[Json]) -> list[list[str]]:
-    return [
-        [
-            printable(r["source"]),
-            printable(r["target"]),
-            f"{r['count']:,}",
-            f"{100 * r['share']:.0f}",
-        ]
-        for r in roles
-    ]
+    cells = (
+        (r["source"], r["target"], f"{r['count']:,}", f"{100 * r['share']:.0f}") for r in roles
+    )
+    return [list(map(printable, row)) for row in cells]
 
 
 def headline(figures: Json) -> str:

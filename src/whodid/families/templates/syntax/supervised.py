@@ -8,10 +8,9 @@ from dataclasses import dataclass, replace
 from whodid.core.errors import Place, WhodidError
 from whodid.core.limits import check_lengths
 from whodid.core.sentence import Sentence
+from whodid.families.templates.syntax.classifiers import MorphologyTagger, RelationLabeller
 from whodid.families.templates.syntax.lemmatizer import train_lemmatizer
-from whodid.families.templates.syntax.morphology import train_morphology
 from whodid.families.templates.syntax.parser import train_parser
-from whodid.families.templates.syntax.relations import train_relations
 from whodid.families.templates.syntax.stage import Training, having
 from whodid.families.templates.syntax.tagger import train_tagger
 from whodid.learn.features.lexicon import Lexicon
@@ -23,10 +22,10 @@ logger = logging.getLogger(__name__)
 
 _TRAINERS: dict[str, Callable[[Sequence[Sentence], Training], Stage]] = {
     "pos": train_tagger,
-    "morph": train_morphology,
+    "morph": MorphologyTagger.train,
     "lemma": train_lemmatizer,
     "tree": train_parser,
-    "label": train_relations,
+    "label": RelationLabeller.train,
 }
 # Within a group each stage learns from the gold layers before it, which keeps a word's features
 # and lemma true to its tag. The second group learns from the first's jackknifed predictions.
