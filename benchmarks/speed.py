@@ -21,6 +21,7 @@ from common import WHODID, data_folder, measure
 
 import whodid
 from whodid.families.templates.scorer import TemplateScorer
+from whodid.families.templates.selection import select_bigrams
 from whodid.families.templates.training import LabelledExamples, RoleTraining
 from whodid.learn.adagrad import Optimizer
 from whodid.learn.clusters import read_paths
@@ -28,7 +29,7 @@ from whodid.learn.features.featurizer import Featurizer
 from whodid.learn.features.lexicon import Lexicon
 from whodid.roles import senses
 from whodid.roles.decoder import RoleDecoder
-from whodid.roles.feature_sets import FACTORS, load_set, select_bigrams
+from whodid.roles.feature_sets import FACTORS, load_set
 from whodid.roles.layout import role_inventory
 from whodid.runtime.threads import Workers
 

@@ -10,6 +10,7 @@ from gradients import check_gradient, random_weights
 import whodid
 from whodid import Argument, Frame, Predicate, Sentence, WhodidError
 from whodid.families.templates.scorer import Examples, TemplateScorer
+from whodid.families.templates.selection import _role_observations
 from whodid.families.templates.training import LabelledExamples
 from whodid.inference.roles import loss_and_gradient
 from whodid.learn import weights as hashed
@@ -18,7 +19,7 @@ from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.features.pruning import kept_pairs
 from whodid.learn.features.template_files import built_in
 from whodid.roles.decoder import RoleDecoder
-from whodid.roles.feature_sets import FACTORS, _role_observations
+from whodid.roles.feature_sets import FACTORS
 from whodid.roles.layout import role_inventory
 
 TRAIN, TEST = toy.corpus(60), toy.corpus(20, seed=1)

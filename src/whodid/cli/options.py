@@ -70,8 +70,7 @@ WhichColumns = Annotated[
 Predicates = Annotated[
     str | None,
     typer.Option(
-        metavar="given|find",
-        help="Default: given in each sentence that is annotated, else find.",
+        metavar="given|find", help="Default: given in each sentence that is annotated, else find."
     ),
 ]
 Threads = Annotated[

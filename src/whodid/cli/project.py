@@ -52,8 +52,7 @@ def project(
 
     Writes JSON Lines with partial frames: what did not carry over is unknown, not "no role".
     """
-    from whodid.formats.base import Output as Destination
-    from whodid.formats.corpus import format_of_ending
+    from whodid.formats.corpus import format_of_ending, output_to
     from whodid.formats.jsonl.writer import write_jsonl
     from whodid.models.model import load
     from whodid.tasks.crosslingual import projecting
@@ -80,5 +79,4 @@ def project(
             words_only=words_only,
             threads=threads,
         )
-        name = "standard output" if output == "-" else output
-        out.writelines(write_jsonl(sentences, Destination(name, "jsonl")))
+        out.writelines(write_jsonl(sentences, output_to(output, "jsonl", None)))

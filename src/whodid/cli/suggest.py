@@ -67,7 +67,7 @@ def suggest(
     from whodid.formats.corpus import format_of_ending
     from whodid.formats.unchecked import require_mark
     from whodid.models.model import load
-    from whodid.tasks import suggest as suggesting
+    from whodid.tasks.suggest import suggest
 
     if not files and sys.stdin.isatty():
         raise WhodidError("there is nothing to choose from", "Give files or a pipe")
@@ -86,7 +86,7 @@ def suggest(
         formats.open_corpus(path, source_format, predicted_columns=columns, split=split)
         for path in files or ["-"]
     )
-    found = suggesting.suggest(
+    found = suggest(
         (sentence for corpus in corpora for sentence in corpus.with_unchecked()),
         model=loaded,
         count=count,

@@ -176,11 +176,8 @@ class Sentence:
         if self.offsets is None or self.text is None or self.start is None:
             return {"text": " ".join(self.words[span[0] : span[1]]), "start": None, "end": None}
         start, end = self.offsets[span[0]][0], self.offsets[span[1] - 1][1]
-        return {
-            "text": self.text[start - self.start : end - self.start],
-            "start": start,
-            "end": end,
-        }
+        text = self.text[start - self.start : end - self.start]
+        return {"text": text, "start": start, "end": end}
 
     def _anchored(self, frame: Frame) -> Frame:
         """The frame, checked against the words, with each piece's text and offsets."""

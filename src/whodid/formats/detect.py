@@ -82,18 +82,16 @@ def _is_bio(rows: Rows) -> bool:
         cells = [cell.strip() for cell in row[1:]]
         is_tagged = all(is_tag(cell) or cell in (UNLABELLED, GUESSED, "-") for cell in cells[1:])
         is_verb = not {"B-V", "I-V"}.isdisjoint(cells)
-        return (
-            bool(cells) and " " not in row[0].strip() and is_tagged and (cells[0] == "-" or is_verb)
-        )
+        is_word = " " not in row[0].strip()
+        return bool(cells) and is_word and is_tagged and (cells[0] == "-" or is_verb)
 
     return _most(rows, fits)
 
 
 def _is_conll05(rows: Rows) -> bool:
     def fits(row: list[str]) -> bool:
-        return row[-1] in ("-", GUESSED, UNLABELLED) or bool(
-            BRACKET_CELL.fullmatch(starred(row[-1]))
-        )
+        last = row[-1]
+        return last in ("-", GUESSED, UNLABELLED) or bool(BRACKET_CELL.fullmatch(starred(last)))
 
     def tells(row: list[str]) -> bool:
         is_starless = row[0] == "-" and len(row) == 2 and row[1] != starred(row[1])

@@ -51,11 +51,9 @@ def pieces(frame: Frame, marks: Mapping[Argument, str] | None = None) -> list[Pi
 def colour(role: str) -> str:
     if _MODIFIER.match(role):
         return "grey"
-    numbered = _NUMBERED.match(role)
-    number = (
-        min(int(numbered[1]), 3) if numbered else sum(map(ord, role.removeprefix(CONTINUATION)))
-    )
-    return _CORE_COLOURS[number % len(_CORE_COLOURS)]
+    if numbered := _NUMBERED.match(role):
+        return _CORE_COLOURS[min(int(numbered[1]), 3)]
+    return _CORE_COLOURS[sum(map(ord, role.removeprefix(CONTINUATION))) % len(_CORE_COLOURS)]
 
 
 def title(frame: Frame) -> str:

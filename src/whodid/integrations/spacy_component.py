@@ -117,9 +117,7 @@ class Labeller:
 
 
 @Language.factory(
-    KEY,
-    default_config={"model": None, "verbs_only": False},
-    assigns=["doc.spans", f"doc._.{KEY}"],
+    KEY, default_config={"model": None, "verbs_only": False}, assigns=["doc.spans", f"doc._.{KEY}"]
 )
 def make_labeller(nlp: Language, name: str, model: str | None, verbs_only: bool) -> Labeller:
     return Labeller(model, verbs_only)

@@ -126,10 +126,8 @@ class Scores:
         figures: dict[str, Any] = {name: _f_score(getattr(self, name), beta) for name in _F_SCORES}
         figures |= {name: _accuracy(getattr(self, name)) for name in _ACCURACIES}
         figures["roles"] = {role: _f_score(counts, beta) for role, counts in self.roles.items()}
-        figures["syntax"] = self._with_trees(self.syntax, beta)
-        figures["syntax_without_punctuation"] = self._with_trees(
-            self.syntax_without_punctuation, beta
-        )
+        for name in "syntax", "syntax_without_punctuation":
+            figures[name] = self._with_trees(getattr(self, name), beta)
         return figures | {
             "copied_trees": self.copied_trees,
             "sentences": self.sentences,

@@ -7,6 +7,7 @@ from whodid.core.sentence import Sentence
 from whodid.formats.columns.reader import is_read_from_predicted_columns
 from whodid.metrics.pairing import has_words
 from whodid.roles.stages import Annotator
+from whodid.runtime.parallel import in_batches
 from whodid.runtime.threads import Workers
 
 _WORDS_PER_BATCH = 2000
@@ -27,15 +28,7 @@ _TRAINING_WITHOUT = {
 
 
 def batches(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
-    batch, words = [], 0
-    for sentence in sentences:
-        batch.append(sentence)
-        words += len(sentence.words) + 1
-        if words >= _WORDS_PER_BATCH:
-            yield batch
-            batch, words = [], 0
-    if batch:
-        yield batch
+    return in_batches(sentences, lambda sentence: len(sentence.words) + 1, _WORDS_PER_BATCH)
 
 
 def require_words(sentences: Sequence[Sentence]) -> None:

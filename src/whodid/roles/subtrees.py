@@ -43,19 +43,14 @@ def spans_to_heads(sentence: Sentence) -> Sentence:
             return argument
         return replace(argument, head=min(range(*argument.span), key=rank.__getitem__))
 
-    return replace(
-        sentence,
-        frames=tuple(replace(f, arguments=tuple(map(headed, _whole(f)))) for f in frames),
-    )
+    with_heads = (replace(f, arguments=tuple(map(headed, _whole(f)))) for f in frames)
+    return replace(sentence, frames=tuple(with_heads))
 
 
 def _whole(frame: Frame) -> list[Argument]:
     """The arguments, less the further pieces that `heads_to_spans` gives to one with a head."""
-    continued = {
-        CONTINUATION + a.role.removeprefix(CONTINUATION)
-        for a in frame.arguments
-        if a.head is not None
-    }
+    headed = (a.role for a in frame.arguments if a.head is not None)
+    continued = {CONTINUATION + role.removeprefix(CONTINUATION) for role in headed}
     return [a for a in frame.arguments if a.head is not None or a.role not in continued]
 
 

@@ -73,6 +73,18 @@ def parallel_map(
             yield waiting.popleft()()
 
 
+def in_batches(items: Iterable[Job], size: Callable[[Job], int], least: int) -> Iterator[list[Job]]:
+    """A batch ends as soon as its items' sizes add up to `least`."""
+    batch, total = [], 0
+    for item in items:
+        batch.append(item)
+        if (total := total + size(item)) >= least:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
+
+
 def _then_failure(jobs: Iterable[Job]) -> Iterator[Job | WhodidError]:
     """A failure to make a job waits its turn, so that the first fault is the one reported."""
     try:

@@ -15,17 +15,14 @@ MOST_DEFAULT_THREADS = 8
 
 
 def thread_count(requested: int | None) -> int:
-    return (
-        min(core_count(None), MOST_DEFAULT_THREADS) if requested is None else core_count(requested)
-    )
+    cores = core_count(requested)
+    return min(cores, MOST_DEFAULT_THREADS) if requested is None else cores
 
 
 def core_count(requested: int | None) -> int:
     if requested is None:
-        usable = (
-            len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        )
-        return usable or 1
+        has_affinity = hasattr(os, "sched_getaffinity")
+        return (len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count()) or 1
     if requested < 1:
         raise WhodidError(f"cannot run on {requested} threads", "Ask for 1 or more")
     return requested

@@ -153,8 +153,9 @@ def test_odd_trees(model):
 
 def test_evidence_adds_up_to_the_decision():
     _, senses, labeller = train(classifier="multinomial").stages
-    evidence = labeller.evidence(senses.annotate(TEST[:1])[0], 0)
-    names, weights = evidence.features(0)
+    evidence = labeller.decisions(senses.annotate(TEST[:1])[0], 0)
+    names, hashes = evidence.features(0), evidence.candidates.hashes[0]
+    weights = labeller.classifier.feature_weights(hashes[hashes != 0])
     assert {"bias", "type=NP", "previous_role=- + type=NP + position=before"} <= set(names)
     scores, found = weights.sum(0), evidence.log_probability[0]
     assert scores - scores[0] == pytest.approx(found - found[0], abs=1e-3)

@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 import toy
 
+from whodid.families.templates.selection import select_bigrams
 from whodid.learn.features import selection
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.features.selection import Firings, information_gain
 from whodid.learn.features.templates import parse_template
-from whodid.roles.feature_sets import FACTORS, select_bigrams
+from whodid.roles.feature_sets import FACTORS
 
 
 def test_information_gain_is_the_papers_sum(rng):

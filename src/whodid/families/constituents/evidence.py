@@ -44,9 +44,8 @@ def phrase_evidence(labeller: "PhraseLabeller", sentence: Sentence, frame: int) 
         if log_p[labels[row]] == log_p.max():
             return Details(factors, (), notes)
         wish = row, int(log_p.argmax())
-        return Details(
-            factors, _overrulings(labeller, sentence, candidates.spans, labels, wish), notes
-        )
+        overrulings = _overrulings(labeller, sentence, candidates.spans, labels, wish)
+        return Details(factors, overrulings, notes)
 
     spans = [(start, end) for start, end in candidates.spans.tolist()]
     heads = [candidates.trees[0].heads[node] for node in candidates.nodes.tolist()]

@@ -98,9 +98,8 @@ class Linear:
     def feature_weights(self, hashes: Hashes) -> Floats:
         """[feature, label]. A pairwise label's weight is its mean over its rivals."""
         scores = self._scores(hashes[:, None])
-        return (
-            self._duels(scores).sum(2) / (self.width - 1) if self.scheme == "pairwise" else scores
-        )
+        is_pairwise = self.scheme == "pairwise"
+        return self._duels(scores).sum(2) / (self.width - 1) if is_pairwise else scores
 
     def store(self) -> Stored:
         return {**vars(self), "weights": self.weights.store()}
@@ -137,8 +136,7 @@ def train_linear(
         found = score_gradients(scores, gold[rows], loss, scheme, width)
         return [gradient_of(features, found[:, part]) for features, part in blocks]
 
-    problem = Problem(
-        "roles", np.ones(len(gold), np.int64), gradients, hash_size(len(gold), _HASH_SIZE)
-    )
+    costs = np.ones(len(gold), np.int64)
+    problem = Problem("roles", costs, gradients, hash_size(len(gold), _HASH_SIZE))
     weights, _ = fit(problem, replace(settings, seed=training_set.seed), training_set.workers)
     return Linear(weights, width, loss, scheme)

@@ -48,12 +48,10 @@ class Method:
         inference: str | None = None,
         without: Names | None = None,
     ) -> Self:
-        names = [
-            one_of("classifier", n, (*LEARNERS, *SCHEMES, *STAGES)) for n in _names(classifier)
-        ]
-        learner = _at_most_one(names, LEARNERS) or (
-            "maxent" if "multinomial" in names else cls.learner
-        )
+        known = (*LEARNERS, *SCHEMES, *STAGES)
+        names = [one_of("classifier", name, known) for name in _names(classifier)]
+        usual = "maxent" if "multinomial" in names else cls.learner
+        learner = _at_most_one(names, LEARNERS) or usual
         scheme, stages = _at_most_one(names, SCHEMES), _at_most_one(names, STAGES)
         schemes = SCHEMES if learner == "maxent" else SCHEMES[1:] if learner in LOSSES else ()
         allowed = STAGES[1:] if learner in KERNELS else STAGES
@@ -62,11 +60,8 @@ class Method:
                 raise WhodidError(f"`classifier` {learner} cannot be {name}", f"Leave {name} out")
         off = frozenset(one_of("without", name, TECHNIQUES) for name in _names(without))
         if len(off.intersection(KERNEL_PARTS)) > (learner in KERNELS):
-            cause = (
-                "leaves no kernel"
-                if learner in KERNELS
-                else f"names a kernel, and {learner} has none"
-            )
+            has_none = f"names a kernel, and {learner} has none"
+            cause = "leaves no kernel" if learner in KERNELS else has_none
             remedy = f"Switch off one of the two kernels of `classifier` {' or '.join(KERNELS)}"
             raise WhodidError(f"`without` {cause}", remedy)
         return cls(

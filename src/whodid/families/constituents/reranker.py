@@ -134,9 +134,8 @@ class Reranker:
     def tables(self, candidates: Candidates, lists: Lists) -> Tables:
         sets, labels, count = lists.sets, lists.labels, len(lists.log_probability)
         is_core = np.array([False, *map(is_core_role, self.roles)])[labels]
-        side = (
-            candidates.spans[lists.rows, 0] > candidates.predicates[candidates.frames[lists.rows]]
-        )
+        predicates = candidates.predicates[candidates.frames[lists.rows]]
+        side = candidates.spans[lists.rows, 0] > predicates
         keys = {name: candidates.hashes[lists.rows, k] for name, k in self.columns.items()}
 
         def bag(items: Hashes, counted: Bools) -> Hashes:

@@ -72,9 +72,8 @@ def read_templates(path: FilePath | None) -> tuple[Template, ...]:
             if len(found) > MOST_TEMPLATES:
                 raise WhodidError(f"there may be {MOST_TEMPLATES:,} templates", "Remove some")
         except WhodidError as error:
-            raise WhodidError(
-                error.cause, error.remedy, Place(display_name(file), number)
-            ) from None
+            place = Place(display_name(file), number)
+            raise WhodidError(error.cause, error.remedy, place) from None
     if not found:
         remedy = "Write one a line, like position + voice"
         raise WhodidError("has no templates", remedy, Place(display_name(file)))

@@ -68,9 +68,8 @@ class BracketColumns(Layout):
                     pieces.append((role, span))
                     continue
                 for word in range(*span):
-                    pieces.append(
-                        ("V" if word == frame.predicate.index else PARTICLE, (word, word + 1))
-                    )
+                    label = "V" if word == frame.predicate.index else PARTICLE
+                    pieces.append((label, (word, word + 1)))
             opening, closing = [""] * len(table.rows), [""] * len(table.rows)
             for role, (start, end) in sorted(pieces, key=lambda piece: -piece[1][1]):
                 opening[start] += f"({role}"

@@ -88,9 +88,8 @@ class Universal(Layout):
         if self.read_document(table, previous) != document:
             table.remove_comments(_DOCUMENT)
             if document != previous:
-                table.comments.insert(
-                    0, (0, f"# newdoc id = {document}" if document else "# newdoc")
-                )
+                comment = f"# newdoc id = {document}" if document else "# newdoc"
+                table.comments.insert(0, (0, comment))
 
     def new_table(self, sentence: Sentence, number: int) -> Table:
         """The validator wants `text` to be the words, spaced as MISC says."""

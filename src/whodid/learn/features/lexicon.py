@@ -25,11 +25,8 @@ class Lexicon:
     @classmethod
     def of(cls, sentences: Iterable[Sentence], clusters: Mapping[str, str]) -> Self:
         words = [word for sentence in sentences for word in sentence.words]
-        return cls(
-            clusters,
-            _commonest(words, _FREQUENT_FORMS),
-            _commonest(map(str.lower, words), _COMMON_WORDS),
-        )
+        common = _commonest(map(str.lower, words), _COMMON_WORDS)
+        return cls(clusters, _commonest(words, _FREQUENT_FORMS), common)
 
     @property
     def of_verbs(self) -> Verbs:

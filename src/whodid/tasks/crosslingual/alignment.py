@@ -84,14 +84,7 @@ def align(
         format: of both files, if their names do not tell.
         split: how text becomes words: by whodid's `rules`, or at `spaces`.
     """
-    linking = Linking(
-        alignments=alignments,
-        encoder=encoder,
-        least=min_link,
-        save=save_alignments,
-        threads=threads,
-        cautious=False,
-    )
+    linking = Linking(alignments, encoder, min_link, save_alignments, threads, cautious=False)
     pairs = linking.pairs(source, target, format, split)
     sources = _labelled("source", [first for first, _ in pairs], model, threads)
     targets = _labelled("target", [second for _, second in pairs], model, threads)

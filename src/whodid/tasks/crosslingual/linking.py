@@ -24,7 +24,7 @@ _LEAST_LINKED = 0.35  # of a translation's words, surely; unrelated sentences ha
 _MOST_UNLIKE = 0.1  # of the pairs; free translations alone make up less
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Linking:
     """Where links come from: `alignments`, or else an encoder.
 

@@ -53,14 +53,7 @@ def project(
         words_only: neither read nor keep the target's lemmas, tags and trees.
     """
     check_share("min_probability", min_probability)
-    linking = Linking(
-        alignments=alignments,
-        encoder=encoder,
-        least=min_link,
-        save=save_alignments,
-        threads=threads,
-        cautious=True,
-    )
+    linking = Linking(alignments, encoder, min_link, save_alignments, threads, cautious=True)
     pairs = linking.pairs(source, target, format, split)
     labelled = _labelled([source for source, _ in pairs], model, verbs_only, threads)
     found, offered = [], 0

@@ -27,10 +27,8 @@ class Journal:
                 self._digests.append(digest := _digest(shard))
                 earlier, changes = next(entries, (digest, None))
                 if earlier != digest:
-                    place = shard.records[0].place
-                    raise not_resumable(
-                        self._file.parent, f"its input changed, at or soon after {place}"
-                    )
+                    reason = f"its input changed, at or soon after {shard.records[0].place}"
+                    raise not_resumable(self._file.parent, reason)
                 yield shard._replace(changes=changes)
 
     def note(self, done: Done) -> None:

@@ -19,6 +19,7 @@ from whodid.runtime.guard import (
     note_read,
     real_path,
 )
+from whodid.runtime.parallel import in_batches
 from whodid.runtime.paths import FilePath, display_name
 from whodid.runtime.resuming import ENDING, is_progress
 from whodid.tasks.jobs.rejects import ENDING as REJECTS_ENDING
@@ -119,11 +120,4 @@ def _fail(error: WhodidError, text: str, place: Place) -> list[Sentence]:
 
 def shards_of(records: Iterable[Record]) -> Iterator[list[Record]]:
     """The cuts depend on the input alone, so that every run makes the same ones."""
-    shard, size = [], 0
-    for record in records:
-        shard.append(record)
-        if (size := size + record.size) >= WORDS_A_SHARD:
-            yield shard
-            shard, size = [], 0
-    if shard:
-        yield shard
+    return in_batches(records, lambda record: record.size, WORDS_A_SHARD)

@@ -16,8 +16,8 @@ from whodid.roles.stages import Stage
 
 def _tagged_words(sentences: Sequence[Sentence], reads_tags: bool) -> list[tuple[str, str]]:
     """Without tags, being capitalized inside a sentence stands in for one."""
-    words = [word for sentence in sentences for word in sentence.words]
     if reads_tags:
+        words = [word for sentence in sentences for word in sentence.words]
         return list(zip(values_of(sentences, "pos"), words, strict=True))
     return [
         ("name" if place and word[:1].isupper() else "", word)
