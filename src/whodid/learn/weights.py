@@ -71,7 +71,5 @@ def gradient_of(
     pairs = len(features.bounds) - 1 - len(features.pairs.p) - len(features.pairs.a)
     if len(score_gradients) != pairs:
         raise ValueError("the gradients do not fit the features")
-    table = np.ascontiguousarray(
-        score_gradients if score_gradients.ndim == 2 else score_gradients[:, None], np.float32
-    )
-    return sparse.sparse_gradient(_rows(features), table, least)
+    table = score_gradients if score_gradients.ndim == 2 else score_gradients[:, None]
+    return sparse.sparse_gradient(_rows(features), np.ascontiguousarray(table, np.float32), least)

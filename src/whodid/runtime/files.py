@@ -65,9 +65,8 @@ def raw_lines(path: FilePath) -> Iterator[tuple[int, str]]:
             Place(name),
         ) from None
     except OSError as error:
-        raise WhodidError(
-            f"cannot be read ({error.strerror})", "Check the path", Place(name)
-        ) from None
+        cause = f"cannot be read ({error.strerror})"
+        raise WhodidError(cause, "Check the path", Place(name)) from None
 
 
 def _numbered(stream: TextIO, name: str) -> Iterator[tuple[int, str]]:
