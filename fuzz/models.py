@@ -2,7 +2,7 @@
 
     python fuzz/models.py [--seconds 30] [KIND...]
 
-Kernels are compiled with bounds checks, into a cache of their own. Anything but a result or a
+Kernels are compiled with bounds checks, into the tests' cache. Anything but a result or a
 WhodidError is printed as a finding.
 """
 
@@ -19,7 +19,7 @@ from dataclasses import replace
 from pathlib import Path
 
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
-os.environ["NUMBA_CACHE_DIR"] = str(Path(tempfile.gettempdir()) / "whodid-checked-kernels")
+os.environ["NUMBA_CACHE_DIR"] = str(Path(__file__).parents[1] / "build/numba/checks-1")
 
 import numpy as np
 
