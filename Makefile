@@ -13,7 +13,7 @@ demo: $(VENV)/.installed
 	$(BIN)/whodid score examples/test.jsonl $(DEMO)/labelled.jsonl
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
