@@ -38,7 +38,7 @@ class Trained(NamedTuple):
 class Recipe:
     """A family's way to train. Its fields are the family's options, as `train` names them."""
 
-    family: ClassVar[str]  # completes "... does not go with"
+    family: ClassVar[str]  # completes "... does not go with"; `{}` stands for the syntax
     files: ClassVar[tuple[str, ...]] = ()  # the options that may name one
     labels_spans: ClassVar[bool] = False  # or else head words
     describes_roles: ClassVar[bool] = False  # or else a last stage does, from the rolesets
@@ -49,7 +49,7 @@ class Recipe:
     def of(cls, options: Mapping[str, Any]) -> Self:
         """From the options that the user gave. Those of other families are refused."""
         for name in sorted(options.keys() - {option.name for option in fields(cls)}):
-            raise conflict(name, cls.family)
+            raise conflict(name, cls.family.format(options.get("syntax", cls.syntax)))
         return cls(**options)
 
     def prepared(self, sentences: list[Sentence]) -> list[Sentence]:

@@ -49,7 +49,7 @@ _SUPPLIED = {
 
 @dataclass(frozen=True, kw_only=True)
 class TemplateRecipe(FeatureRecipe):
-    family = "a template model over words"
+    family = "`syntax='{}'`"
 
     select: str | None = None
     prune: bool = False
