@@ -13,6 +13,7 @@ from whodid.families.templates.syntax import dmv
 from whodid.families.templates.syntax.dmv import DEFAULT, PLAIN, Grammar, Induction, train_grammar
 from whodid.families.templates.syntax.word_classes import WordClasses, _cut_hierarchy
 from whodid.inference.valence import LEFT, RIGHT
+from whodid.learn.features.lexicon import Lexicon
 from whodid.runtime.storage import load_folder, save_folder
 
 LEXICON = {"D": ["the", "a"], "N": ["cat", "dog", "hen"], "V": ["saw", "bit"], "P": ["."]}
@@ -169,7 +170,8 @@ def test_unseen_classes_and_any_length_get_a_tree(corpus, source):
 def test_store_and_restore(corpus, source, tmp_path):
     grammar = train_grammar(corpus, **source)
     save_folder(tmp_path / "model", grammar.store())
-    restored = Grammar.restore(load_folder(tmp_path / "model"), source.get("clusters"))
+    lexicon = Lexicon.of(corpus, source.get("clusters", {}))
+    restored = Grammar.restore(load_folder(tmp_path / "model"), lexicon)
     assert restored.annotate(corpus) == grammar.annotate(corpus)
 
 

@@ -33,7 +33,7 @@ def accuracy(found, gold, layer):
 
 
 def saved(stages, folder):
-    save_folder(folder, Series(stages).store())
+    save_folder(folder, {"stages": [stage.store() for stage in stages]})
     return load_folder(folder)["stages"]
 
 
@@ -123,7 +123,7 @@ def test_a_sentence_gets_the_same_in_any_company(trained):
 def test_the_thread_count_changes_no_bit(trained):
     stages, jackknifed = train(CORPUS, "clusters", threads=3)
     assert jackknifed == trained[1]
-    np.testing.assert_equal(Series(stages).store(), Series(trained[0]).store())
+    np.testing.assert_equal([s.store() for s in stages], [s.store() for s in trained[0]])
 
 
 def test_restored_stages_predict_the_same(trained, tmp_path):

@@ -104,7 +104,9 @@ def test_files_and_lists_make_one_stream_whatever_the_blocks(tmp_path, monkeypat
     whole = cluster([stream], clusters=4)
     assert {word: n for _, word, n in whole} == {w: n for w, n in Counter(stream).items() if n > 1}
     monkeypatch.setattr(counts, "BLOCK_TOKENS", 5)
-    lines = [" \t".join(stream[start : start + 4]) for start in range(0, 200, 4)]
+    # Lines of one length, with tabs between the words, would be a table.
+    cuts = [(k + start, k + end) for k in range(0, 200, 8) for start, end in ((0, 3), (3, 8))]
+    lines = [" \t".join(stream[start:end]) for start, end in cuts]
     (tmp_path / "a").write_bytes("\r\n\r\n".join(lines).encode("utf-8-sig"))
     assert cluster(tmp_path / "a", iter([stream[200:]]), clusters=4) == whole
 

@@ -65,7 +65,7 @@ def test_spacing_and_saving_habits_do_not_matter(tmp_path):
 @pytest.mark.parametrize(
     "line, message",
     [
-        ("pos(head(p))", "needs the layer 'tree'.*--syntax"),
+        ("pos(head(p))", "needs the layer 'tree'.*`syntax`"),
         ("lema(p)", "nearest name is lemma"),
         ("pos(hed(p))", "nearest name is head"),
         ("pos(p", "not a template"),
