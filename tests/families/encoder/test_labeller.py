@@ -91,14 +91,14 @@ def test_neighbours_and_threads_change_nothing(labeller, corpus):
 
 def test_a_saved_model_labels_alike_without_the_heavy_packages(labeller, corpus, tmp_path):
     save_folder(tmp_path / "model", labeller.store())
-    restored = EncoderLabeller.restore(load_folder(tmp_path / "model"))
+    restored = EncoderLabeller.restore(load_folder(tmp_path / "model"), None)
     assert restored.annotate(bare(corpus)) == labeller.annotate(bare(corpus))
     script = """
 import sys
 from whodid.core.sentence import Sentence
 from whodid.runtime.storage import load_folder
 from whodid.families.encoder import EncoderLabeller
-labeller = EncoderLabeller.restore(load_folder(sys.argv[1]))
+labeller = EncoderLabeller.restore(load_folder(sys.argv[1]), None)
 assert labeller.annotate([Sentence("The owl opened the jar today .".split())])[0].frames
 print(*{"numba", "torch", "transformers", "onnx"} & set(sys.modules))
 """
