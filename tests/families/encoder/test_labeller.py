@@ -97,7 +97,7 @@ def test_a_saved_model_labels_alike_without_the_heavy_packages(labeller, corpus,
 import sys
 from whodid.core.sentence import Sentence
 from whodid.runtime.storage import load_folder
-from whodid.families.encoder import EncoderLabeller
+from whodid.families.encoder.labeller import EncoderLabeller
 labeller = EncoderLabeller.restore(load_folder(sys.argv[1]), None)
 assert labeller.annotate([Sentence("The owl opened the jar today .".split())])[0].frames
 print(*{"numba", "torch", "transformers", "onnx"} & set(sys.modules))
