@@ -19,7 +19,15 @@ def commands(options):
     keep = ["--keep", options.keep]
     yield ["speed", *(["--pacaya", options.pacaya] if options.pacaya else [])]
     yield ["clusters", *filter(None, [options.wcluster])]
-    yield from (["english"], ["headroom"], ["scaling"], ["limits"], ["accuracy", *keep])
+    yield from (
+        ["english"],
+        ["behaviour"],
+        ["adapting"],
+        ["headroom"],
+        ["scaling"],
+        ["limits"],
+        ["accuracy", *keep],
+    )
     yield from (["parser"], ["spans"], ["grammars"], ["grammars", "--corpus", "fi"])
     yield from (["splitting", "test"], ["splitting", "languages"], ["partial", "test"])
     yield ["language", "test"]

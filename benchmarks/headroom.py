@@ -104,7 +104,7 @@ def multiply_adds_a_second():
     )
     weights = onnx.numpy_helper.from_array(np.ones((inner, columns), np.int8), "w")
     product.graph.initializer.append(weights)
-    session = Graph(product.SerializeToString())._session
+    session = Graph(product.SerializeToString(), {})._session
     inputs = {"x": np.ones((rows, inner), np.uint8)}
     best = min(timed(time.process_time, session.run, None, inputs) for _ in range(200))
     return rows * inner * columns / best

@@ -19,6 +19,7 @@ CALLS = """
     Model.explain(sentence, *, predicate=None, argument=None, against=None, predicates=None)
     Model.save(path)
     load(path)
+    download(name)
     Sentence(words, *, lemmas=None, tags=None, morphology=None, heads=None, relations=None,
         phrases=None, entities=None, frames=None, partial=False, document=None, text=None,
         start=None, offsets=None, extra=None, place=None)
@@ -28,7 +29,7 @@ CALLS = """
         end=None)
     read(path, format=None, *, predicted_columns=False, treebank=None)
     write(sentences, path, format=None, *, layout=None)
-    train(sentences, *, dev=None, syntax='joint', use=None, clusters=None, raw_text=None,
+    train(sentences, *, dev=None, syntax=None, use=None, clusters=None, raw_text=None,
         features=None, select=None, voice=None, prune=False, em=None, classifier=None,
         inference=None, without=None, head_rules=None, predicted_columns=False, encoder=None,
         encoder_layers=None, from_model=None, checkpoints=None, frames=None, unique_roles=None,
@@ -93,8 +94,18 @@ FLAGS = """
         --max-words --sample --seed --from --threads
     reproduce: --output -o --data --only --threads --scheduler --workers
     corpus ewt: --output -o
+    corpus masc: --output -o
+    corpus examples: --output -o
+    corpus unlabelled: --output -o --without
+    models: --json
+    download:
 """
-UNRELEASED_FLAGS = {"label": {"--any-language"}, "cluster": {"--from"}}
+UNRELEASED_FLAGS = {
+    "label": {"--any-language"},
+    "train": {"--low-rank", "--language"},
+    "cluster": {"--from"},
+    "corpus ewt": {"--happened"},
+}
 
 
 def entries(listing, separator):
@@ -142,8 +153,9 @@ def test_the_check_of_calls_notices_each_kind_of_break(changed, names):
 
 def test_train_hands_each_option_to_the_recipe():
     its_own = {"sentences", "dev", "predicted_columns", "checkpoints", "frames", "seed", "threads"}
-    names = set(inspect.signature(whodid.train).parameters) - its_own - {"family", "others"}
-    given = {name: f"the {name}" for name in names}
+    its_own |= {"language", "family", "others"}
+    names = set(inspect.signature(whodid.train).parameters) - its_own
+    given = {name: f"the {name}" for name in names} | {"from_model": "english"}
 
     def stop(recipe):
         raise StopIteration(vars(recipe))
@@ -153,6 +165,10 @@ def test_train_hands_each_option_to_the_recipe():
     with pytest.raises(StopIteration) as caught:
         whodid.train([], family=family, **given)
     assert caught.value.value == given
+
+
+def test_syntax_is_joint_by_default():
+    assert whodid.train(toy.corpus(20), epochs=1).syntax == "joint"
 
 
 def test_results_keep_their_members():

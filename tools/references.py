@@ -12,7 +12,7 @@ from whodid.cli import app
 DOCS = Path(__file__).parents[1] / "docs"
 NOTICE = "<!-- Written by tools/references.py. Change the help texts and docstrings, not this. -->"
 TOPICS = {
-    "[Labelling](labelling.md)": "label Model load",
+    "[Labelling](labelling.md)": "label Model load download",
     "[Sentences](formats.md)": "Sentence Frame Predicate Argument read write",
     "[Training](training.md)": "train cluster write_paths suggest",
     "[Scoring](scoring.md) and [explaining](explain.md)": "score Scores Explanation",

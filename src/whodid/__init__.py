@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from whodid.metrics import Scores, score
     from whodid.models.english import label
     from whodid.models.explanation import Explanation
-    from whodid.models.model import Model, load
+    from whodid.models.model import Model, download, load
     from whodid.models.training import train
     from whodid.tasks.crosslingual.alignment import Alignment, align
     from whodid.tasks.crosslingual.projecting import project
@@ -41,6 +41,7 @@ __all__ = [
     "WhodidError",
     "align",
     "cluster",
+    "download",
     "label",
     "label_bag",
     "load",
@@ -66,7 +67,7 @@ _HOMES = {
     "metrics": ("Scores", "score"),
     "models.english": ("label",),
     "models.explanation": ("Explanation",),
-    "models.model": ("Model", "load"),
+    "models.model": ("Model", "download", "load"),
     "tasks.crosslingual.projecting": ("project",),
     "tasks.suggest": ("suggest",),
     "models.training": ("train",),

@@ -21,7 +21,7 @@ def test_a_record_for_each_argument_and_each_bare_frame():
         **{"sense": "hand_over.02", "predicate_index": 2, "predicate_start": 10},
         **{"predicate_end": 16, "role": "ARG0", "text": "The clerk", "description": "giver"},
         **{"probability": 0.987, "start": 0, "end": 9, "head": 1, "head_word": "clerk"},
-        **{"span_start": 0, "span_end": 2, "guessed": False},
+        **{"span_start": 0, "span_end": 2, "guessed": False, "happened": None},
     }
     assert all(list(record) == list(records[0]) for record in records)
 

@@ -9,12 +9,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from safetensors.numpy import load
 
 import whodid
 from whodid.runtime.storage import load_folder
 
 STORED = ["joint-1", "supervised-1", "dmv-1", "phrases-1", "kernel-1", "crf-1", "encoder-1"]
 STORED += ["particles-1"]  # with joint labels too
+STORED += ["encoder-2"]
 
 
 def decisions(sentences):
@@ -44,7 +46,7 @@ def test_a_stored_model_gives_its_old_output(name, tmp_path):
         [a.probability for s in side for f in s.frames for a in f.arguments]
         for side in (found, expected)
     )
-    assert new == pytest.approx(old, abs=0.03 if name == "encoder-1" else 1e-3)  # int8 kernels vary
+    assert new == pytest.approx(old, abs=0.03 if "encoder" in name else 1e-3)  # int8 kernels vary
 
 
 def test_a_stored_encoder_trains_on(tmp_path, monkeypatch):
@@ -66,4 +68,5 @@ def test_a_stored_encoder_trains_on(tmp_path, monkeypatch):
     for match in ("head", "span"):
         assert whodid.score(expected, found, match=match).arguments.f1 == 100
     old, new = (load_folder(tmp_path / name)["stages"][0]["network"] for name in ("model", "next"))
-    assert new["blueprint"]["weights"] != old["blueprint"]["weights"]
+    before, after = load(old["blueprint"]["weights"]), load(new["weights"]["packed"])
+    assert 0 < abs(after["pairs.word.weight"] - before["pairs.word.weight"]).max() < 0.01

@@ -24,7 +24,7 @@ def edit_manifest(folder, change):
 
 def test_a_newer_format_is_refused(folder):
     edit_manifest(folder, lambda manifest: manifest.update(version=manifest["version"] + 1))
-    with pytest.raises(WhodidError, match=r"format version 2.*Upgrade"):
+    with pytest.raises(WhodidError, match=r"format version 3.*Upgrade"):
         load_folder(folder)
 
 

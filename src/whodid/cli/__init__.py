@@ -15,6 +15,7 @@ from whodid.cli.ending import ending_cleanly
 from whodid.cli.explain import explain
 from whodid.cli.folds import folds
 from whodid.cli.label import label
+from whodid.cli.models import download, models
 from whodid.cli.project import project
 from whodid.cli.reproduce import reproduce
 from whodid.cli.score import score
@@ -25,7 +26,7 @@ app = typer.Typer(
     cls=Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
 _COMMANDS = label, train, score, convert, check, cluster, folds, explain, project, align, suggest
-for command in (*_COMMANDS, reproduce):
+for command in (*_COMMANDS, models, download, reproduce):
     app.command()(command)
 app.add_typer(corpus.app, name="corpus")
 

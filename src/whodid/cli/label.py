@@ -35,7 +35,10 @@ def label(
     *,
     text: Annotated[str | None, typer.Option(help="Label this text, not files.")] = None,
     model: Annotated[
-        str | None, model_option("A folder that 'whodid train' wrote.", BUNDLED)
+        str | None,
+        model_option(
+            "A name from 'whodid models', or a folder that 'whodid train' wrote.", BUNDLED
+        ),
     ] = None,
     output: Output = "-",
     to: To = None,
@@ -71,7 +74,7 @@ def label(
     """
     from whodid.formats.corpus import HEAD_FORMATS, output_to, write
     from whodid.integrations.terminal import print_frames
-    from whodid.models import english
+    from whodid.models import english, ready
     from whodid.models.model import load
     from whodid.models.spans import SPANS
     from whodid.runtime.dask_cluster import joined
@@ -122,5 +125,6 @@ def label(
         if shows_frames:
             print_frames(job.sentences())
         else:
-            identity = partial(labelling.identity_of, step, model or english.FOLDER, files, reading)
+            folder = ready.bundled("english") if model is None else ready.folder_of(model)
+            identity = partial(labelling.identity_of, step, folder, files, reading)
             labelling.write_resumably(job, output, out, identity, restart=restart)

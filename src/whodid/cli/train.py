@@ -23,6 +23,7 @@ from whodid.cli.options import (
 )
 from whodid.core.errors import Place, WhodidError
 from whodid.core.sentence import Sentence
+from whodid.runtime.paths import display_name
 
 
 def _option(panel: str, metavar: str, help: str) -> Any:
@@ -46,15 +47,16 @@ def train(
         _option(_TUNING, "FILE", "Sentences to stop and tune on. Default: a slice of FILE."),
     ] = None,
     syntax: Annotated[
-        str,
+        str | None,
         _option(
             _READS,
             "KIND",
-            "joint (default): a latent tree, summed out; none; gold: the input's trees; "
+            "joint: a latent tree, summed out; none; gold: the input's trees; "
             "supervised: train a tagger and parser too; dmv or dmv+c: induce a grammar; "
-            "constituents: label the phrases of the input's constituent trees.",
+            "constituents: label the phrases of the input's constituent trees. "
+            "Default: joint, or that of a ready model which is adapted.",
         ),
-    ] = "joint",
+    ] = None,
     use: Annotated[
         str | None,
         _option(
@@ -151,9 +153,21 @@ def train(
     encoder_layers: Annotated[
         int | None, _option(_ENCODER, "N", "Keep only the encoder's lowest N layers, for speed.")
     ] = None,
+    low_rank: Annotated[
+        int | None,
+        _option(
+            _ENCODER, "N", "Train only a delta of this rank, such as 16: a small file to share."
+        ),
+    ] = None,
+    language: Annotated[
+        str | None,
+        _option(_READS, "CODE", "The sentences' language. A model for 'en' refuses other ones."),
+    ] = None,
     from_model: Annotated[
         str | None,
-        _option(_ENCODER, "MODEL", "Go on training this encoder model, with new roles if need be."),
+        _option(
+            _ENCODER, "MODEL", "Go on training this encoder model, or a ready one such as english."
+        ),
     ] = None,
     checkpoints: Annotated[
         str | None,
@@ -208,28 +222,23 @@ def train(
     A run that was cut short goes on where it stopped when the command is given again.
     """
     from whodid.models import training
-    from whodid.runtime.resuming import kept_beside, reserve_progress
-    from whodid.runtime.storage import check_replaceable
+    from whodid.runtime.resuming import kept_beside
     from whodid.tasks.jobs.rejects import rejecting, rejects_path
     from whodid.tasks.jobs.sources import Reading, files_of
 
     if dev is None and dev_treebank is not None:
         logging.getLogger(__name__).warning("--dev-treebank has no effect without --dev.")
-    if restart and checkpoints is not None:
-        raise WhodidError("--restart does not go with --checkpoints", "Delete that folder instead")
-    check_replaceable(output)
+    _check_outputs(output, checkpoints, restart=restart)
     if syntax == "constituents":
         gc.set_threshold(100_000)  # else a fifth of the time goes to searching trees for cycles
-    if checkpoints is not None:
-        reserve_progress(checkpoints)
     rejects = rejects_path(on_error, rejects, output)
     files = files_of(files or ["-"], output, rejects)
     dev_files = [] if dev is None else files_of([dev], output, rejects)
+    reading = partial(Reading, source_format, predicted_columns)
     with kept_beside(output, restart=restart) as progress, rejecting(rejects) as reject:
-        reading = partial(Reading, source_format, predicted_columns)
         model = training.train(
-            _sentences(files, reading(treebank), reject),
-            dev=None if dev is None else list(_sentences(dev_files, reading(dev_treebank), reject)),
+            _read(files, reading(treebank), reject),
+            dev=None if dev is None else _read(dev_files, reading(dev_treebank), reject),
             syntax=syntax,
             use=use,
             clusters=clusters,
@@ -246,7 +255,9 @@ def train(
             predicted_columns=predicted_columns,
             encoder=encoder,
             encoder_layers=encoder_layers,
+            low_rank=low_rank,
             from_model=from_model,
+            language=language,
             checkpoints=checkpoints or progress.folder,
             frames=frames,
             unique_roles=unique_roles,
@@ -264,11 +275,21 @@ def train(
     logging.getLogger(__name__).info("Saved %s. It reads: %s.", output, reads)
 
 
-def _sentences(paths: list[str], reading: Any, reject: Any) -> Iterator[Sentence]:
-    from whodid.runtime.paths import display_name
+def _check_outputs(output: str, checkpoints: str | None, *, restart: bool) -> None:
+    from whodid.runtime.resuming import reserve_progress
+    from whodid.runtime.storage import check_replaceable
+
+    if restart and checkpoints is not None:
+        raise WhodidError("--restart does not go with --checkpoints", "Delete that folder instead")
+    check_replaceable(output)
+    if checkpoints is not None:
+        reserve_progress(checkpoints)
+
+
+def _read(files: list[str], reading: Any, reject: Any) -> Iterator[Sentence]:
     from whodid.tasks.jobs.stream import good_sentences
 
-    for path in paths:
+    for path in files:
         if not (sentences := list(good_sentences(path, reading, reject))):
             raise WhodidError(
                 "has no sentences, so no predicates to learn from",

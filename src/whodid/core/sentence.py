@@ -27,6 +27,7 @@ class Predicate:
     """The word that evokes a frame. Its sentence fills in `text`, `start` and `end`.
 
     A `guessed` sense is one that no frame file has, or without frame files no training sentence.
+    `happened` is the probability that the text presents the event as having taken place.
     """
 
     index: int
@@ -35,6 +36,7 @@ class Predicate:
     lemma: str | None = None
     particles: tuple[int, ...] = ()
     guessed: bool = False
+    happened: float | None = field(default=None, compare=False)
     text: str = field(default="", compare=False)
     start: int | None = field(default=None, compare=False)
     end: int | None = field(default=None, compare=False)

@@ -53,7 +53,8 @@ def lost_details(sentence: Sentence, holds: Collection[str]) -> list[str]:
         ),
         "argument heads": any(a.head is not None for a in arguments),
         "argument spans": any(a.span for a in arguments),
-        "probabilities": any(a.probability is not None for a in arguments),
+        "probabilities": any(a.probability is not None for a in arguments)
+        or any(p.happened is not None for p in predicates),
         "role descriptions": any(a.description for a in arguments),
     }
     return [name for name, present in details.items() if present and name not in holds]

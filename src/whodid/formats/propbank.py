@@ -1,4 +1,4 @@
-"""PropBank frame files: rolesets with their aliases and roles. Examples are never read."""
+"""PropBank frame files: rolesets with their aliases and roles. Examples are passed over."""
 
 import logging
 import re
@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 _REMEDY = "Give a folder of PropBank frame files (.xml), or a .tar.gz of one"
 # They are cut out before parsing, since some of PropBank's own are not well-formed.
-_EXAMPLE = re.compile(
+EXAMPLE = re.compile(
     rb"<example(?:\s[^<>]*)?(?<!/)>(?:(?!</?example[\s>]).)*+</example>", re.DOTALL
 )
 
@@ -45,21 +45,25 @@ def read_rolesets(path: FilePath) -> list[Roleset]:
 
     A malformed file is reported and skipped, and so is a roleset whose id has been seen.
     """
-    try:
-        files = sorted(_frame_files(Path(path)))
-    except (tarfile.TarError, EOFError, zlib.error):
-        raise WhodidError("this is not a whole tar archive", _REMEDY, Place(str(path))) from None
-    except OSError as error:
-        cause = f"cannot be read ({error.strerror or error})"
-        raise WhodidError(cause, _REMEDY, Place(str(path))) from None
     rolesets: dict[str, Roleset] = {}
-    for name, content in files:
+    for name, content in frame_files(path):
         for roleset in _parse(name, content):
             if rolesets.setdefault(roleset.id, roleset) is not roleset:
                 logger.warning("%s: %s is defined again; the first is kept", name, roleset.id)
     if not rolesets:
         raise WhodidError("holds no rolesets", _REMEDY, Place(str(path)))
     return list(rolesets.values())
+
+
+def frame_files(path: FilePath) -> list[tuple[str, bytes]]:
+    """Each file's name and content, in order of name."""
+    try:
+        return sorted(_frame_files(Path(path)))
+    except (tarfile.TarError, EOFError, zlib.error):
+        raise WhodidError("this is not a whole tar archive", _REMEDY, Place(str(path))) from None
+    except OSError as error:
+        cause = f"cannot be read ({error.strerror or error})"
+        raise WhodidError(cause, _REMEDY, Place(str(path))) from None
 
 
 def _is_frame_file(name: str) -> bool:
@@ -86,7 +90,7 @@ def _frame_files(path: Path) -> Iterator[tuple[str, bytes]]:
 
 def _parse(name: str, content: bytes) -> Iterator[Roleset]:
     try:
-        frameset = ElementTree.fromstring(_EXAMPLE.sub(_line_breaks, content))
+        frameset = ElementTree.fromstring(EXAMPLE.sub(_line_breaks, content))
     except (ElementTree.ParseError, LookupError, ValueError) as error:
         logger.warning("%s: skipped, since it is not well-formed XML (%s)", name, error)
         return

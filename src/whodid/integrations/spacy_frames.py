@@ -3,7 +3,7 @@
 They live in two span groups, whose labels and `kb_id`s are all that every one of spaCy's formats
 keeps. The second group has a span for each of the first:
 
-    predicate   its word       label: the lemma         kb_id: "guessed" or nothing
+    predicate   its word       label: the lemma         kb_id: "guessed" or nothing, and `happened`
     particle    its word
     argument    its head       label: the probability   kb_id: the description
 """
@@ -40,9 +40,15 @@ class DocArgument(dict[str, Any]):
 class DocFrame(dict[str, Any]):
     """Its attributes are spaCy's objects. Its items are their token indices, for `Doc.to_json`."""
 
-    def __init__(self, predicate: Span, lemma: str | None = None, guessed: bool = False) -> None:
+    def __init__(
+        self,
+        predicate: Span,
+        lemma: str | None = None,
+        guessed: bool = False,
+        happened: float | None = None,
+    ) -> None:
         self.predicate, self.sense, self.lemma = predicate, predicate.kb_id_ or None, lemma
-        self.guessed = guessed
+        self.guessed, self.happened = guessed, happened
         self.particles: list[Token] = []
         self.arguments: list[DocArgument] = []
         super().__init__(vars(self), predicate=predicate.start, particles=[])
@@ -63,7 +69,9 @@ def add_frame(doc: Doc, frame: Frame, places: list[int]) -> None:
         doc.spans[KEY].append(Span(doc, places[start], places[end - 1] + 1, role, **identity))  # type: ignore[arg-type]
         doc.spans[DETAILS].append(Span(doc, places[word], places[word] + 1, label, kb_id=note))
 
-    add(_PREDICATE, predicate.index, None, predicate.lemma or "", _GUESSED * predicate.guessed)
+    happened = "" if predicate.happened is None else f" {predicate.happened:.4f}"
+    note = _GUESSED * predicate.guessed + happened
+    add(_PREDICATE, predicate.index, None, predicate.lemma or "", note)
     for particle in predicate.particles:
         add(PARTICLE, particle, None, "", "")
     for a in frame.arguments:
@@ -89,7 +97,11 @@ def frames_of(doc: Doc) -> list[DocFrame] | None:
     for span, detail in zip(spans, details, strict=True):
         stored = _decoded(span, detail) if isinstance(detail, Span) else detail
         if span.label_ == _PREDICATE:
-            frames.append(DocFrame(span, stored.get("lemma"), stored.get("guessed", False)))
+            frames.append(
+                DocFrame(
+                    span, stored.get("lemma"), stored.get("guessed", False), stored.get("happened")
+                )
+            )
         elif span.label_ == PARTICLE:
             frames[-1].particles.append(span[0])
             frames[-1]["particles"].append(span.start)
@@ -103,5 +115,10 @@ def frames_of(doc: Doc) -> list[DocFrame] | None:
 def _decoded(span: Span, detail: Span) -> dict[str, Any]:
     label, note = detail.label_ or None, detail.kb_id_ or None
     if span.label_ == _PREDICATE:
-        return {"lemma": label, "guessed": note == _GUESSED}
+        mark, _, happened = (note or "").partition(" ")
+        return {
+            "lemma": label,
+            "guessed": mark == _GUESSED,
+            "happened": float(happened) if happened else None,
+        }
     return {"head": detail.start, "probability": label and float(label), "description": note}

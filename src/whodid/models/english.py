@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
 
 from whodid.core.sentence import Sentence
 from whodid.models.inputs import Input
 from whodid.models.model import Model, load
-
-FOLDER = Path(__file__).parent.parent / "english"
+from whodid.models.ready import bundled
 
 
 @cache
 def english() -> Model:
-    return load(FOLDER)
+    return load(bundled("english"))
 
 
 def label(

@@ -1,11 +1,17 @@
 """A trained model: labelling with it, saving it and loading it."""
 
+import os
+import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from itertools import islice, takewhile
+from pathlib import Path
 from typing import TYPE_CHECKING, cast
+
+from filelock import FileLock
 
 from whodid.core.errors import WhodidError, one_of
 from whodid.core.limits import check_lengths
@@ -18,11 +24,12 @@ from whodid.formats.text.typesetting import plain
 from whodid.learn.features.lexicon import Lexicon
 from whodid.models.inputs import Input, sentences_of
 from whodid.models.language import judged
+from whodid.models.ready import NAMES, folder_of
 from whodid.models.spans import SPANS, with_tree_spans
 from whodid.roles.joint_labels import JointLabels
 from whodid.roles.layers import batches, require_layers, require_words
 from whodid.roles.stages import KINDS, RoleMarginals, RoleStage, Stage
-from whodid.runtime.paths import FilePath
+from whodid.runtime.paths import FilePath, cannot_write, home
 from whodid.runtime.storage import FAULTS, damaged, load_folder, save_folder
 from whodid.runtime.threads import Workers, thread_count
 
@@ -64,6 +71,12 @@ class Model:
     def predicted_columns(self) -> bool:
         """Whether it was trained on a shared task's predicted columns, and so expects those."""
         return bool(self._about.get("predicted_columns"))
+
+    @property
+    def syntax(self) -> str | None:
+        """What it was trained with, as `train` names it."""
+        syntax = self._about.get("syntax")
+        return syntax if isinstance(syntax, str) else None
 
     @property
     def language(self) -> str | None:
@@ -264,10 +277,50 @@ def _kind(name: str) -> type[Stage]:
     return KINDS[name]
 
 
-def load(path: FilePath) -> Model:
-    """Open a model's folder. This runs no code from it, and downloads nothing."""
-    stored = load_folder(path)
+@contextmanager
+def _opened(path: FilePath) -> Iterator[Stored]:
+    stored = load_folder(folder_of(path))
     try:
-        return _restored(stored)
+        yield stored
     except FAULTS as error:
         raise damaged(path, f"{type(error).__name__}: {error}") from None
+
+
+def _has_all(stored: Stored) -> bool:
+    return all(_kind(stage["kind"]).is_downloaded(stage) for stage in stored["stages"])
+
+
+def is_downloaded(path: FilePath) -> bool:
+    with _opened(path) as stored:
+        return _has_all(stored)
+
+
+def load(path: FilePath) -> Model:
+    """Open a model's folder, or a ready model by name. This runs no code, and downloads nothing."""
+    with _opened(path) as stored:
+        if not _has_all(stored):
+            raise WhodidError(
+                f"the model {os.fspath(path)} needs an encoder that is not on this machine",
+                f"Fetch it once with: whodid download {shlex.quote(os.fspath(path))}",
+            )
+        return _restored(stored)
+
+
+def download(name: FilePath) -> None:
+    """Fetch the encoder that a model needs, into `$WHODID_HOME` or the platform's cache folder.
+
+    `name` is a ready model's, or the folder of a low-rank model. It is safe to interrupt this, and
+    to run it twice at once.
+    """
+    if not Path(folder_of(name)).exists():
+        raise WhodidError(
+            f"there is no model {os.fspath(name)!r}", f"Choose from {', '.join(NAMES)}"
+        )
+    with _opened(name) as stored:
+        try:
+            home().mkdir(parents=True, exist_ok=True)
+            with FileLock(home() / "download.lock"):
+                for stage in stored["stages"]:
+                    _kind(stage["kind"]).download(stage)
+        except OSError as error:
+            raise cannot_write(home(), error) from None

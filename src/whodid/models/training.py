@@ -27,7 +27,7 @@ def train(
     sentences: Sentences,
     *,
     dev: Sentences | None = None,
-    syntax: str = "joint",
+    syntax: str | None = None,
     use: str | Iterable[str] | None = None,
     clusters: FilePath | Mapping[str, str] | None = None,
     raw_text: FilePath | None = None,
@@ -43,7 +43,9 @@ def train(
     predicted_columns: bool = False,
     encoder: FilePath | None = None,
     encoder_layers: int | None = None,
+    low_rank: int | None = None,
     from_model: FilePath | None = None,
+    language: str | None = None,
     checkpoints: FilePath | None = None,
     frames: FilePath | None = None,
     unique_roles: bool | None = None,
@@ -63,15 +65,17 @@ def train(
     The keyword arguments are the flags of `whodid train`; docs/training.md describes them. `family`
     is a recipe of your own, as in docs/architecture.md, and takes any `others`.
     """
+    start = None if from_model is None else load(from_model)
+    syntax = syntax or (start.syntax if start and start.language else None) or "joint"
     options = given(syntax=syntax, use=use, clusters=clusters, raw_text=raw_text, features=features)
     options |= given(select=select, voice=voice, prune=prune or None, em=em, without=without)
     options |= given(classifier=classifier, inference=inference, head_rules=head_rules)
     options |= given(encoder=encoder, encoder_layers=encoder_layers, from_model=from_model)
     options |= given(unique_roles=unique_roles, epochs=epochs, l2=l2, dropout=dropout)
+    options |= given(low_rank=low_rank)
     options |= given(miss_cost=miss_cost, scheduler=scheduler, workers=workers) | others
     recipe = (family or recipe_for(options)).of(options)
     check_range("seed", seed, 0, 2**32 - 1)
-    start = () if from_model is None else load(from_model).stages
 
     def prepared(source: Sentences, purpose: str) -> tuple[list[Sentence], JointLabels]:
         found = recipe.prepared(labelled_sentences(source, predicted_columns, purpose))
@@ -81,7 +85,10 @@ def train(
     check_roles({a.role for s in labelled for frame in s.frames or () for a in frame.arguments})
     held_out = [] if dev is None else prepared(dev, "tune on")[0]
     rolesets = None if frames is None else Rolesets.read(frames)
-    data = TrainingData(labelled, held_out, rolesets, start, predicted_columns)
+    language = language or (_language_in_common(start, labelled) if start else None)
+    adapts = bool(start and language and start.language == language)
+    stages = list(start.stages if start else ())
+    data = TrainingData(labelled, held_out, rolesets, stages, predicted_columns, adapts)
     recipe.check(data)
     run = Run(seed, threads, None if checkpoints is None else Path(checkpoints))
     with _resumable(recipe, data, run, frames):
@@ -89,7 +96,12 @@ def train(
     stages += [joint_labels] if joint_labels.parts else []
     stages += [] if rolesets is None or recipe.describes_roles else [Descriptions(rolesets)]
     about = {"syntax": recipe.syntax, "seed": seed, "predicted_columns": predicted_columns}
-    return Model(stages, lexicon, about)
+    return Model(stages, lexicon, about | given(language=language))
+
+
+def _language_in_common(start: Model, sentences: list[Sentence]) -> str | None:
+    refused = sum(refusal is not None for _, refusal in start.refusals(sentences))
+    return start.language if 4 * refused < len(sentences) else None
 
 
 @contextmanager

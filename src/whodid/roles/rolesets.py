@@ -90,6 +90,19 @@ class Rolesets:
         entries = [e for e in self.entries(word) if not particles or e.particles == (*particles,)]
         return tuple(dict.fromkeys(entry.sense for entry in entries))
 
+    def extended(self, others: "Rolesets") -> "Rolesets":
+        """With the others too, which replace any of the same id."""
+        return Rolesets([*self, *others], self.credit or others.credit)
+
+    def lemmas(self, sense: str | None) -> list[str]:
+        """The words that can evoke the sense, less their particles."""
+        aliases = self._by_id[sense].aliases if sense in self._by_id else ()
+        return [text.lower().split("_")[0] for text, pos in aliases if pos != _LIGHT_VERB]
+
+    def gloss(self, sense: str | None) -> str:
+        roleset = self._by_id.get(sense or "")
+        return "" if roleset is None else roleset.name
+
     def roles(self, sense: str | None) -> tuple[Role, ...]:
         roleset = self._by_id.get(sense or "")
         return () if roleset is None else roleset.roles

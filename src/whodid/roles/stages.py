@@ -45,6 +45,15 @@ class Stage(Annotator):
         raise NotImplementedError
 
     @classmethod
+    def is_downloaded(cls, stored: Stored) -> bool:
+        """Whether all that it needs beside its stored form is on this machine."""
+        return True
+
+    @classmethod
+    def download(cls, stored: Stored) -> None:
+        """Fetch what it needs, which `restore` never does. The caller holds the lock."""
+
+    @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
         """Undo `store`, refusing whatever would fail later. The model keeps one lexicon, if any."""
         raise NotImplementedError

@@ -32,6 +32,7 @@ class TrainingData(NamedTuple):
     rolesets: Rolesets | None = None
     start: Sequence[Stage] = ()  # of a model to go on from
     predicted_columns: bool = False
+    adapts: bool = False  # that model is for this very language, so all that it knows should stay
 
     def digest(self) -> str:
         digest = hashlib.sha256(repr((len(self.dev), self.predicted_columns)).encode())

@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 
 from whodid.core.errors import Place, WhodidError
 
@@ -32,3 +33,10 @@ def cannot_write(path: FilePath, error: OSError) -> WhodidError:
         "Check that where it goes has room" if path == "-" else remedy,
         Place(output_name(path)),
     )
+
+
+def home() -> Path:
+    """Where downloads go."""
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("WHODID_HOME") or user_cache_path("whodid", appauthor=False))

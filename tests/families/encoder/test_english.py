@@ -7,9 +7,10 @@ import pytest
 from commands import run
 
 import whodid
+from whodid.models.model import is_downloaded
 from whodid.runtime.storage import load_folder
 
-FOLDER = Path(whodid.__file__).parent / "english"
+FOLDER = Path(whodid.__file__).parent / "ready/english"
 
 
 def frames(text, **options):
@@ -91,3 +92,18 @@ def test_importing_whodid_switches_telemetry_off(tmp_path):
     environment = {k: v for k, v in os.environ.items() if not k.startswith(("ORT_", "XDG_", "CI"))}
     run("label", "--text", "Herons wade.", env=environment | {"HOME": str(tmp_path)})
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_large_model_labels_once_it_is_downloaded():
+    if not is_downloaded("english-large"):
+        pytest.skip("needs its encoder: run 'whodid download english-large'")
+    (sentence,) = whodid.load("english-large").label("The porter failed to lock the gate.")
+    failed, lock = sentence.frames
+    assert [argument.text for argument in lock.arguments] == ["The porter", "the gate"]
+    assert lock.predicate.happened < 0.5 < failed.predicate.happened
+
+
+def test_what_happened_survives_json_lines_and_a_table(tmp_path):
+    whodid.write(whodid.label("We paid the fee. We never paid the fine."), tmp_path / "a.jsonl")
+    rows = whodid.to_records(whodid.read(tmp_path / "a.jsonl"))
+    assert {(row["sentence"], row["happened"] > 0.5) for row in rows} == {(0, True), (1, False)}

@@ -20,7 +20,7 @@ def test_one_window_in_onnx_scores_as_a_padded_batch_in_pytorch(
     transformer, splitter, _ = load_encoder(encoder, None)
     vocabulary = Vocabulary.learn(corpus, splitter, SenseIndex.learn(corpus, rolesets))
     torch.manual_seed(0)
-    scorer = PairScorer(32, 3, len(vocabulary.senses.features), latent_tree=latent_tree)
+    scorer = PairScorer(32, vocabulary.decoder.roles, vocabulary.senses, latent_tree=latent_tree)
     network = Network(WordEncoder(transformer), scorer, 0, 0).eval()
     sentences = [corpus[1], corpus[-3], corpus[40]]
     batch = Batch.of(list(vocabulary.examples(sentences)))
@@ -39,3 +39,27 @@ def test_one_window_in_onnx_scores_as_a_padded_batch_in_pytorch(
         assert scored.role[0] == approx(expected, abs=0.02)
         assert np.exp(scored.start[0]) == approx(pairs.start[k, :n, :n].exp().numpy(), abs=0.03)
         assert np.exp(scored.end[0]) == approx(pairs.end[k, :n, :n].exp().numpy(), abs=0.03)
+
+
+def test_balancing_saves_what_a_few_huge_inputs_would_drown(torch, encoder, corpus, rolesets):
+    from whodid.families.encoder.export import export
+    from whodid.families.encoder.network import Network, PairScorer, WordEncoder
+    from whodid.learn.encoders.pretrained import load_encoder
+
+    def error(watches):
+        transformer, splitter, _ = load_encoder(encoder, 1)
+        senses = SenseIndex.learn(corpus, rolesets)
+        vocabulary = Vocabulary.learn(corpus, splitter, senses)
+        examples, layer = list(vocabulary.examples(corpus)), transformer.encoder.layer[0]
+        torch.manual_seed(0)
+        pairs = PairScorer(32, vocabulary.decoder.roles, senses, latent_tree=False)
+        network = Network(WordEncoder(transformer), pairs, 0, 0).eval()
+        with torch.no_grad():
+            layer.intermediate.dense.weight *= 30
+            layer.intermediate.dense.bias[0], layer.output.dense.weight[:, 0] = 600, 0
+            layer.output.dense.weight *= 30
+            exact = network.words(*(torch.as_tensor(a[None]) for a in examples[0].inputs))[0]
+        exported = export(network, vocabulary, None, examples if watches else ())
+        return np.abs(exported.encode([corpus[0].words])[0].vectors - exact.numpy()).mean()
+
+    assert error(True) < error(False) / 3

@@ -1,5 +1,8 @@
 import json
+import logging
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +12,7 @@ from whodid.core.sentence import Argument
 from whodid.families.encoder.examples import Vocabulary
 from whodid.families.encoder.senses import SenseIndex
 from whodid.models.model import Model
+from whodid.runtime.storage import load_folder, save_folder
 
 
 def renamed(sentence, names):
@@ -26,8 +30,8 @@ def rebuilt(start, sentences, rolesets):
 
     senses = SenseIndex.learn(sentences, rolesets)
     vocabulary = Vocabulary.learn(sentences, start.network.splitter, senses)
-    words, labels = WordEncoder(empty_encoder(start)), len(vocabulary.decoder.roles) + 1
-    pairs = PairScorer(words.width, labels, len(senses.features), latent_tree=start.has_tree)
+    words, roles = WordEncoder(empty_encoder(start)), vocabulary.decoder.roles
+    pairs = PairScorer(words.width, roles, senses, latent_tree=start.has_tree)
     network = Network(words, pairs, 0, 0).eval()
     inherit(network, vocabulary, start)
     return export(network, vocabulary), vocabulary.decoder.roles
@@ -74,24 +78,55 @@ def test_a_template_model_is_refused_as_a_start(corpus, tmp_path):
         whodid.train(corpus, from_model=tmp_path / "templates")
 
 
-def with_blueprint(labeller, **changes):
-    blueprint = labeller.network.blueprint | changes
-    return replace(labeller, network=replace(labeller.network, blueprint=blueprint))
+def with_weights(labeller, **changes):
+    weights = replace(labeller.network.weights, **changes)
+    return replace(labeller, network=replace(labeller.network, weights=weights))
 
 
 def test_a_stored_configuration_cannot_name_code(labeller):
     from whodid.families.encoder.blueprint import empty_encoder
 
-    config = json.loads(labeller.network.blueprint["config"])
+    config = json.loads(labeller.network.weights.config)
     config |= {"_attn_implementation_internal": "no/such", "attn_implementation": "no/such"}
     config |= {"auto_map": {"AutoModel": "no_such.Model"}}
-    built = empty_encoder(with_blueprint(labeller, config=json.dumps(config)))
+    built = empty_encoder(with_weights(labeller, config=json.dumps(config)))
     assert built.config._attn_implementation in ("sdpa", "eager")
     assert not hasattr(built.config, "auto_map")
 
 
 @pytest.mark.parametrize("damage", [{"weights": b"junk"}, {"pieces": "other"}, {"config": "{}"}])
-def test_a_damaged_blueprint_gets_a_message(labeller, corpus, damage, tmp_path):
-    Model([with_blueprint(labeller, **damage)]).save(tmp_path / "start")
+def test_a_damaged_blueprint_of_format_1_gets_a_message(torch, corpus, damage, tmp_path):
+    shutil.unpack_archive(Path(__file__).parents[2] / "models/encoder-1.zip", tmp_path)
+    stored = load_folder(tmp_path / "model")
+    stored["stages"][0]["network"]["blueprint"] |= damage
+    save_folder(tmp_path / "model", stored)
     with pytest.raises(whodid.WhodidError, match="cannot be rebuilt"):
-        whodid.train(corpus, from_model=tmp_path / "start", syntax="none")
+        whodid.train(corpus, from_model=tmp_path / "model", syntax="none")
+
+
+def test_adapting_keeps_what_the_new_sentences_do_not_touch(labeller, corpus, tmp_path, caplog):
+    Model([labeller], about={"language": "en", "syntax": "none"}).save(tmp_path / "start")
+
+    def timed(sentence):
+        frame = replace(sentence.frames[0], arguments=(Argument("ARGM-TMP", head=5, span=(5, 6)),))
+        return replace(sentence, frames=(replace(frame, partial=True, no_role=(6, 2)),))
+
+    few = [timed(s) for s in corpus[:36] if s.words[2] == "opened"]
+    with caplog.at_level(logging.INFO, "whodid"):
+        model = whodid.train(few, dev=corpus, from_model=tmp_path / "start", epochs=2, threads=1)
+    assert set(model.roles) == {"ARG0", "ARG1", "ARGM-TMP"}
+    assert (model.language, model.syntax) == ("en", "none")
+    assert "held-out frames went from 100.0 to" in caplog.text
+    found = list(model.label([sentence.words for sentence in corpus]))
+    assert whodid.score(corpus, found).with_senses.f1 > 90
+    phrasal = found[36].frames[0]
+    assert (phrasal.predicate.sense, phrasal.arguments[0].description) == ("turn_off.02", "doer")
+
+
+def test_a_model_of_english_is_only_a_start_for_another_language(labeller, tmp_path):
+    Model([labeller], about={"language": "en", "syntax": "none"}).save(tmp_path / "start")
+    words = ["Los", "pescadores", "arreglaron", "sus", "redes", "antes", "del", "amanecer", "."]
+    frame = whodid.Frame(whodid.Predicate(2), (Argument("agente", head=1),))
+    sentences = [whodid.Sentence(words, frames=(frame,))] * 3
+    model = whodid.train(sentences, from_model=tmp_path / "start", epochs=1, threads=1)
+    assert (model.language, model.roles) == (None, ("agente",))

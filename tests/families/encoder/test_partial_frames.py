@@ -41,7 +41,7 @@ def test_what_is_unknown_is_no_target(torch, encoder, corpus, rolesets):
     sentence = thinned(corpus[36])  # "turned ... off" has two readings
     vocabulary = Vocabulary.learn([*corpus, sentence], splitter, SenseIndex.learn(corpus, rolesets))
     whole, thin = vocabulary.examples([corpus[36], sentence])
-    assert thin.targets.predicate.tolist() == [UNKNOWN] * 2 + [1] + [UNKNOWN] * 4
+    assert thin.targets.predicate.tolist() == [UNKNOWN] * 7  # complete sentences teach those
     assert (whole.candidates.gold.sum(), thin.candidates.gold.sum()) == (1, 2)
     assert (whole.partial_labels.pairs.tolist(), thin.partial_labels.pairs.tolist()) == (
         [],

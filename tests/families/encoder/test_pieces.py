@@ -39,3 +39,9 @@ def test_a_core_has_context_on_both_sides(splitter):
     for words, core in inner:
         assert core.start - words.start >= 7
         assert words.stop - core.stop >= 7
+
+
+def test_a_sentence_in_capitals_is_read_as_in_lower_case(splitter):
+    shouted, plain = splitter.pieces(["THE", "OWL", "."]), splitter.pieces(["the", "owl", "."])
+    assert shouted.shapes.tolist() == plain.shapes.tolist()
+    assert splitter.pieces(["the", "OWL", "JAR"]).shapes.tolist() != plain.shapes.tolist()

@@ -23,7 +23,7 @@ def requests(encoder, tmp_path, monkeypatch):
         asked.append((name, revision))
         return shutil.copytree(encoder, tmp_path / (revision or REVISION), dirs_exist_ok=True)
 
-    monkeypatch.setattr(hub, "snapshot_download", download)
+    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
     return asked
 
 
@@ -50,7 +50,7 @@ def test_pickled_weights_are_refused_before_transformers_sees_them(
 ):
     folder = Path(shutil.copytree(encoder, tmp_path / REVISION))
     (folder / "model.safetensors").rename(folder / "pytorch_model.bin")
-    monkeypatch.setattr(hub, "snapshot_download", lambda *_, **__: folder)
+    monkeypatch.setattr("huggingface_hub.snapshot_download", lambda *_, **__: folder)
     monkeypatch.setattr("transformers.AutoConfig.from_pretrained", pytest.fail)
     with pytest.raises(whodid.WhodidError, match="no safetensors weights"):
         train(corpus, encoder="some/pickle")
@@ -98,12 +98,12 @@ def test_a_byte_level_tokenizer_splits_words_as_in_running_text(torch, adds_spac
 def test_a_configuration_with_lists_and_tables_rebuilds_the_same_network(torch, kind, settings):
     import transformers
 
-    from whodid.families.encoder.blueprint import _shape_of
+    from whodid.families.encoder.blueprint import shape_of
 
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
     sizes |= {"num_hidden_layers": 2, "vocab_size": 9, "pad_token_id": 0, "initializer_range": 0.5}
     config = transformers.AutoConfig.for_model(kind, **sizes, **settings)
-    kept = json.loads(json.dumps(_shape_of(config.to_dict())))
+    kept = json.loads(json.dumps(shape_of(config.to_dict())))
     first, second = (
         transformers.AutoModel.from_config(own).eval()
         for own in (config, transformers.AutoConfig.for_model(**kept))

@@ -32,3 +32,17 @@ def test_a_curly_apostrophe_reads_as_a_straight_one_and_marks_are_no_predicates(
     index = SenseIndex.learn([sentence], None)
     assert [candidate.sense for candidate in index.candidates(["’re"], 0)] == ["be.01"]
     assert list(filter(index.can_be_predicate, ["’", "=", "zork", "🙂", ""])) == ["=", "zork"]
+
+
+@pytest.mark.parametrize(
+    ("word", "sense", "expected"),
+    [
+        ("Turned", "turn_off.02", ("turn", "turn_off.02")),
+        ("opener", "open.01", ("open", "open.01")),
+        ("was", "push.03", ("was", None)),  # marked by mistake
+        ("zorked", "zork.01", (None, "zork.01")),  # the frame files cannot tell
+    ],
+)
+def test_a_predicate_with_only_a_sense_gets_its_lemma(index, word, sense, expected):
+    predicate = index.with_lemma(word, Predicate(0, sense=sense))
+    assert (predicate.lemma, predicate.sense) == expected

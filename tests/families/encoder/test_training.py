@@ -1,3 +1,4 @@
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -7,8 +8,10 @@ import whodid
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
 from whodid.families.encoder import recipe
+from whodid.formats.propbank import Alias, Role, Roleset
 from whodid.metrics import score
 from whodid.roles.layout import Layout
+from whodid.roles.rolesets import Rolesets
 from whodid.runtime import progress
 
 
@@ -52,7 +55,7 @@ def test_it_learns_from_heads_alone_with_a_tree_that_some_sentences_guide(train,
     for i in range(0, 40, 3):
         sentences[i] = replace(sentences[i], heads=corpus[i].heads)
     long = Sentence(("the", "jar") * 40, frames=())
-    labeller = train([*sentences, long], latent_tree=True, layers=1)
+    labeller = train([*sentences, long], latent_tree=True, layers=1, epochs=20)
     assert labeller.provides == {"predicates", "roles", "tree"}
     *found, last = labeller.annotate([*stripped(corpus), Sentence(long.words)])
     assert score(corpus, found, match="head").arguments.f1 > 90
@@ -61,8 +64,8 @@ def test_it_learns_from_heads_alone_with_a_tree_that_some_sentences_guide(train,
     assert np.mean([found[i].heads == corpus[i].heads for i in range(40)]) > 0.9
 
 
-def test_a_resumed_run_ends_as_an_unbroken_one(encoder, corpus, tmp_path):
-    begun = []
+def test_a_resumed_run_ends_as_an_unbroken_one(encoder, corpus, tmp_path, monkeypatch):
+    begun, steps = [], Counter()
 
     def train(sentences, **options):
         options |= {"encoder": encoder, "syntax": "none", "dev": corpus, "threads": 1}
@@ -70,10 +73,13 @@ def test_a_resumed_run_ends_as_an_unbroken_one(encoder, corpus, tmp_path):
 
     def interrupt_once(items, description, *_):
         begun.append(description)
-        if len(begun) == 2:
-            raise KeyboardInterrupt
-        return items
+        for count, item in enumerate(items):
+            if len(begun) == 2 and count == 3:
+                raise KeyboardInterrupt
+            steps[len(begun)] += 1
+            yield item
 
+    monkeypatch.setattr("whodid.families.encoder.fitting._SECONDS_BETWEEN_SAVES", 0)
     settings = {"epochs": 2, "encoder_layers": 1, "checkpoints": tmp_path / "kept"}
     token = progress.display.set(interrupt_once)
     try:
@@ -83,6 +89,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(encoder, corpus, tmp_path):
     finally:
         progress.display.reset(token)
     assert begun[:3] == ["Epoch 1 of 2", "Epoch 2 of 2", "Epoch 2 of 2"]
+    assert steps[2] + steps[3] == steps[1] > 3  # no step was taken twice
     assert resumed.store() == train(corpus, epochs=2, encoder_layers=1).store()
 
     with pytest.raises(WhodidError, match="its input changed"):
@@ -136,3 +143,34 @@ def test_a_corpus_too_small_to_calibrate_on_gives_no_probabilities(corpus, encod
     )
     found = whodid.load(tmp_path / "model").label(corpus)
     assert {a.probability for s in found for f in s.frames for a in f.arguments} == {None}
+
+
+def test_it_learns_what_happened_where_the_sentences_say(train, corpus, labeller):
+    def rated(sentence):
+        happened = float("was" in sentence.words)
+        frames = (
+            replace(f, predicate=replace(f.predicate, happened=happened)) for f in sentence.frames
+        )
+        return replace(sentence, frames=tuple(frames))
+
+    active, passive = train(list(map(rated, corpus)), layers=1).annotate(corpus[:2])
+    assert active.frames[0].predicate.happened < 0.3 < 0.7 < passive.frames[0].predicate.happened
+    assert labeller.annotate(corpus[:1])[0].frames[0].predicate.happened is None
+
+
+def test_a_roles_description_carries_over_to_a_roleset_that_training_never_met(train):
+    """The instrument is ARG2 of some verbs and ARG3 of others."""
+    verbs = {f"push{'s' * k}": "23"[k % 2] for k in range(10)}
+    rolesets = Rolesets(
+        Roleset(f"{verb}.01", "", (Alias(verb, "v"),), (Role(number, "MNR", "instrument"),))
+        for verb, number in verbs.items()
+    )
+
+    def sentence(verb, tool):
+        frame = Frame(Predicate(0, sense=f"{verb}.01"), (Argument(f"ARG{verbs[verb]}", head=2),))
+        return Sentence((verb, "by", tool), frames=(frame,))
+
+    seen = [sentence(verb, tool) for verb in list(verbs)[:8] for tool in ("jar", "lamp", "owl")]
+    unseen = [sentence(verb, "jar") for verb in list(verbs)[8:]]
+    found = train(seen, rolesets=rolesets, layers=1, epochs=30).annotate(unseen)
+    assert [[a.role for a in s.frames[0].arguments] for s in found] == [["ARG2"], ["ARG3"]]

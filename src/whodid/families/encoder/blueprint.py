@@ -1,10 +1,5 @@
-"""Rebuilding the PyTorch network from an exported one, so that training can go on from it.
+"""Rebuilding the PyTorch network from an exported one, so that training can go on from it."""
 
-The large matrices are read back from the int8 graph, which keeps a model small and needs no
-download. The blueprint holds the rest: the encoder's shape, and the small weights.
-"""
-
-import hashlib
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,60 +12,27 @@ import torch
 import transformers
 from onnx.numpy_helper import to_array
 from safetensors import SafetensorError
-from safetensors.torch import load, save
-from torch import Tensor
+from safetensors.numpy import load
 
+from whodid.core.arrays import Floats
 from whodid.core.errors import WhodidError
 from whodid.core.spelling import standard_role
-from whodid.core.stored import Stored
 from whodid.families.encoder.examples import Vocabulary
 from whodid.families.encoder.labeller import EncoderLabeller
 from whodid.families.encoder.network import Network
+from whodid.families.encoder.runtime import ExportedNetwork
 from whodid.families.encoder.senses import NO_FEATURE
 
-_NEVER_RUN = ".pooler."
+# A graph has no use for the first, and format 1 lacks the second.
+_MAY_STAY_FRESH = re.compile(r"\.pooler\.|^pairs\.meanings\.|\.(up|down)$").search
 _NAMES_CODE = re.compile("^_|implementation|auto_map|quantization|kernel_config|custom").search
 _IS_WORD = re.compile(r"[\w|+-]*").fullmatch  # and so neither a module nor a repository
 
 
-def matrix_names(network: Network, graph: onnx.ModelProto) -> dict[str, str]:
-    """What a float graph calls each of the encoder's matrices. Tracing transposes and renames."""
-
-    def fingerprint(matrix: np.ndarray) -> bytes:
-        return hashlib.sha256(np.ascontiguousarray(matrix).data).digest()
-
-    multiplied = {node.input[1] for node in graph.graph.node if node.op_type == "MatMul"}
-    held = {
-        fingerprint(to_array(t)): t.name for t in graph.graph.initializer if t.name in multiplied
-    }
-    found = {
-        name: held.get(fingerprint(weight.detach().numpy().T))
-        for name, weight in network.words.named_parameters(prefix="words")
-        if weight.ndim == 2
-    }
-    return {name: initializer for name, initializer in found.items() if initializer}
-
-
-def blueprint(network: Network, matrices: Mapping[str, str], pieces: str) -> Stored:
-    """`matrices` and `pieces` name what the encoder's graph holds, and so need not be kept."""
-    small = {
-        name: weight.detach().half().contiguous()
-        for name, weight in network.named_parameters()
-        if name.startswith(("words.", "pairs.")) and name not in matrices and _NEVER_RUN not in name
-    }
-    config = _shape_of(network.words.transformer.config.to_dict())
-    return {
-        "config": json.dumps(config, sort_keys=True),
-        "matrices": sorted(matrices.items()),
-        "pieces": pieces,
-        "weights": save(small),
-    }
-
-
-def _shape_of(config: Mapping[Any, Any]) -> dict[str, Any]:
+def shape_of(config: Mapping[Any, Any]) -> dict[str, Any]:
     """Only plain settings, at any depth: others can name code to fetch."""
     return {
-        key: _shape_of(value) if isinstance(value, Mapping) else value
+        key: shape_of(value) if isinstance(value, Mapping) else value
         for key, value in config.items()
         if not _NAMES_CODE(str(key)) and (isinstance(value, Mapping) or _is_plain(value))
     }
@@ -85,9 +47,9 @@ def _is_plain(value: object) -> bool:
 
 
 @contextmanager
-def _reading(start: EncoderLabeller) -> Iterator[Stored]:
+def _rebuilding() -> Iterator[None]:
     try:
-        yield start.network.blueprint or {}
+        yield
     except (KeyError, IndexError, TypeError, ValueError, RuntimeError, SafetensorError) as error:
         raise WhodidError(
             f"the model to start from cannot be rebuilt ({type(error).__name__}: {error})",
@@ -96,34 +58,45 @@ def _reading(start: EncoderLabeller) -> Iterator[Stored]:
 
 
 def empty_encoder(start: EncoderLabeller) -> Any:
-    with _reading(start) as plan:
-        config = transformers.AutoConfig.for_model(**_shape_of(json.loads(plan["config"])))
+    weights, blueprint = start.network.weights, start.network.blueprint or {}
+    with _rebuilding():
+        shape = shape_of(json.loads(weights.config if weights else blueprint["config"]))
+        config = transformers.AutoConfig.for_model(**shape)
         build: Any = transformers.AutoModel.from_config
         return build(config, dtype=torch.float32, trust_remote_code=False)
 
 
 def inherit(network: Network, vocabulary: Vocabulary, start: EncoderLabeller) -> None:
     """Give `network` the weights of `start`. Roles and sense features that it lacks stay fresh."""
-    with _reading(start) as plan, torch.no_grad():
-        _copy_weights(network, vocabulary, start, plan)
+    with _rebuilding(), torch.no_grad():
+        stored = start.network.weights
+        weights = stored.for_training() if stored else _from_format_1(start.network, network)
+        _copy_weights(network, vocabulary, start, weights)
+
+
+def _from_format_1(start: ExportedNetwork, network: Network) -> Iterator[tuple[str, Floats]]:
+    """Its large matrices are in its encoder's graph, and a blueprint has the rest."""
+    plan, graph = start.blueprint or {}, onnx.load_from_string(start.encoder.model).graph
+    # Not those that name a file to take their values from.
+    held = {t.name: t for t in graph.initializer if t.data_location == t.DEFAULT}
+
+    def dequantized(values: str, scales: str) -> Floats:  # symmetric, so with no zero point
+        return np.asarray(to_array(held[values]) * to_array(held[scales]), np.float32)
+
+    table = network.words.transformer.get_input_embeddings().weight
+    table_name = next(name for name, weight in network.named_parameters() if weight is table)
+    yield table_name, dequantized(f"{plan['pieces']}.values", f"{plan['pieces']}.scales")
+    yield from ((name, own.astype(np.float32)) for name, own in load(plan["weights"]).items())
+    for name, matrix in plan["matrices"]:
+        yield name, dequantized(f"{matrix}_quantized", f"{matrix}_scale").T
 
 
 def _copy_weights(
-    network: Network, vocabulary: Vocabulary, start: EncoderLabeller, plan: Stored
+    network: Network,
+    vocabulary: Vocabulary,
+    start: EncoderLabeller,
+    weights: Iterator[tuple[str, Floats]],
 ) -> None:
-    graph = onnx.load_from_string(start.network.encoder.model)
-    # Not those that name a file to take their values from.
-    held = {t.name: t for t in graph.graph.initializer if t.data_location == t.DEFAULT}
-
-    def dequantized(values: str, scales: str) -> Tensor:
-        return torch.tensor(to_array(held[values])) * torch.tensor(to_array(held[scales]))
-
-    pieces = dequantized(f"{plan['pieces']}.values", f"{plan['pieces']}.scales")
-    table = network.words.transformer.get_input_embeddings().weight.copy_(pieces)
-    weights = load(plan["weights"])
-    for name, matrix in plan["matrices"]:  # quantized symmetrically, so with no zero point
-        weights[name] = dequantized(f"{matrix}_quantized", f"{matrix}_scale").T
-
     labels = _same_labels(vocabulary.decoder.roles, start.decoder.roles)
     if start.has_tree and network.pairs.has_tree:
         new, old = network.pairs.labels, len(start.decoder.roles) + 1
@@ -133,13 +106,19 @@ def _copy_weights(
         "pairs.output.bias": labels,
         "pairs.senses.features.weight": _same_features(vocabulary, start),
     }
-    for name, weight in network.named_parameters():
+    waiting = {k: w for k, w in network.named_parameters() if k.startswith(("words.", "pairs."))}
+    for name, values in weights:
+        if (weight := waiting.pop(name, None)) is None:
+            continue
+        source = torch.tensor(values)
         if name in rows:
-            weight[list(rows[name])] = weights[name][list(rows[name].values())].float()
-        elif (
-            name.startswith(("words.", "pairs.")) and _NEVER_RUN not in name and weight is not table
-        ):
-            weight.copy_(weights[name].reshape(weight.shape))
+            weight[list(rows[name])] = source[list(rows[name].values())]
+        elif name.startswith("words.marks."):  # format 1 has no row for what happened
+            weight[: len(source)] = source
+        else:
+            weight.copy_(source.reshape(weight.shape))
+    if missing := [name for name in waiting if not _MAY_STAY_FRESH(name)]:
+        raise KeyError(missing[0])
 
 
 def _same_labels(new: Sequence[str], old: Sequence[str]) -> dict[int, int]:

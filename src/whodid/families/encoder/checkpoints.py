@@ -1,4 +1,4 @@
-"""The state of training after an epoch, as one safetensors file."""
+"""The state of training after some steps, as one safetensors file."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +20,7 @@ class NetworkCheckpoint:
     file: Path
     encoder: str  # with its revision, which may move while the options stay the same
 
-    def save(self, epoch: int, network: torch.nn.Module, optimizer: torch.optim.Optimizer) -> None:
+    def save(self, steps: int, network: torch.nn.Module, optimizer: torch.optim.Optimizer) -> None:
         tensors: dict[str, torch.Tensor] = {}
         for name, weight in network.named_parameters():
             if weight.requires_grad:
@@ -28,12 +28,12 @@ class NetworkCheckpoint:
                 tensors |= {f"{name}/{k}": v.detach().cpu().contiguous() for k, v in state.items()}
         try:
             with replacing(self.file, again=True) as scratch:
-                save_file(tensors, scratch, {"encoder": self.encoder, "epochs done": str(epoch)})
+                save_file(tensors, scratch, {"encoder": self.encoder, "steps done": str(steps)})
         except SafetensorError as error:
             raise cannot_write(self.file, OSError(0, str(error))) from None
 
     def resume(self, network: torch.nn.Module, optimizer: torch.optim.Optimizer) -> int:
-        """Load the state if there is one, and return how many epochs are done."""
+        """Load the state if there is one, and return how many steps are done."""
         try:
             self.file.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -54,7 +54,7 @@ class NetworkCheckpoint:
                         weight.detach().copy_(tensor)
                     else:
                         optimizer.state[weight][part] = tensor.to(weight.device, copy=True)
-                return int(notes["epochs done"])
+                return int(notes["steps done"])
         except (SafetensorError, OSError, KeyError, ValueError, RuntimeError) as error:
             cause = f"this checkpoint cannot be read ({error})"
             raise WhodidError(cause, _REMEDY, Place(str(self.file))) from None

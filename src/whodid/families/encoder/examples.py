@@ -8,7 +8,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from whodid.core.arrays import Ints, bounds
+from whodid.core.limits import check_roles
 from whodid.core.sentence import Argument, Frame, Sentence
+from whodid.core.spelling import standard_role
 from whodid.core.tags import is_verb
 from whodid.families.encoder.senses import SenseCandidate, SenseIndex, lemma_of
 from whodid.inference.roles import PartialLabels
@@ -39,6 +41,7 @@ class WordTargets(NamedTuple):
     tag: Ints
     head: Ints  # 0 for the root, else 1 + the head
     relation: Ints
+    happened: Ints  # in thousandths
 
 
 class SenseTargets(NamedTuple):
@@ -46,6 +49,7 @@ class SenseTargets(NamedTuple):
 
     features: Ints
     anchors: Ints
+    roles: Ints
     gold: Ints  # 1 for each reading that agrees best with the corpus
 
 
@@ -129,9 +133,24 @@ class Vocabulary:
     propensity: PredicatePropensity
 
     @classmethod
-    def learn(cls, sentences: Sequence[Sentence], splitter: Splitter, senses: SenseIndex) -> Self:
-        warn_of_partial_labels(sentences)
-        decoder = RoleDecoder(role_inventory(sentences))
+    def learn(
+        cls,
+        sentences: Sequence[Sentence],
+        splitter: Splitter,
+        senses: SenseIndex,
+        kept: RoleDecoder | None = None,
+    ) -> Self:
+        """The roles of a `kept` decoder stay, unless the sentences spell them in another way."""
+        roles, propensity = role_inventory(sentences), PredicatePropensity()
+        if kept is None:
+            warn_of_partial_labels(sentences)
+            decoder, propensity = RoleDecoder(roles), PredicatePropensity.of(sentences)
+        else:
+            taught = set(map(standard_role, roles))
+            roles += tuple(role for role in kept.roles if standard_role(role) not in taught)
+            check_roles(roles)
+            decoder = replace(kept, roles=roles)
+        unique = seldom_repeats_core_roles(sentences)
         return cls(
             splitter,
             senses,
@@ -139,10 +158,8 @@ class Vocabulary:
             _numbered(tag for sentence in sentences for tag in sentence.tags or ()),
             _numbered(name for sentence in sentences for name in sentence.relations or ()),
             any(frame.predicate.particles for s in sentences for frame in s.frames or ()),
-            LabelPropensity.of(
-                sentences, replace(decoder, unique=seldom_repeats_core_roles(sentences))
-            ),
-            PredicatePropensity.of(sentences),
+            LabelPropensity.of(sentences, replace(decoder, unique=unique)),
+            propensity,
         )
 
     def examples(self, sentences: Iterable[Sentence]) -> Iterator[Example]:
@@ -162,11 +179,14 @@ class Vocabulary:
                 )
 
     def _targets(self, sentence: Sentence, window: range) -> WordTargets:
-        predicates = {frame.predicate.index for frame in sentence.frames or ()}
+        predicates = {frame.predicate.index: frame.predicate for frame in sentence.frames or ()}
         targets = WordTargets(*np.full((len(WordTargets._fields), len(window)), UNKNOWN, np.int64))
         for at, word in enumerate(window):
-            if word in predicates or self.propensity.teaches_unmarked(sentence):
+            # Marks with no negatives beside them would teach that their genre is all predicates.
+            if self.propensity.teaches_unmarked(sentence):
                 targets.predicate[at] = word in predicates
+            if word in predicates and (happened := predicates[word].happened) is not None:
+                targets.happened[at] = round(1000 * happened)
             if sentence.tags is not None:
                 targets.verb[at] = is_verb(sentence.tags[word])
                 targets.tag[at] = self.tags.get(sentence.tags[word], UNKNOWN)
@@ -182,12 +202,12 @@ class Vocabulary:
         frames = sentence.frames or ()
         indices = [frame.predicate.index for frame in frames]
         candidates = [self.senses.candidates(sentence.words, index) for index in indices]
-        features, anchors = self.senses.arrays(candidates, indices)
+        features, anchors, roles = self.senses.arrays(candidates, indices)
         gold = np.zeros_like(anchors)
         for k, frame in enumerate(frames):
             agreement = [self._agreement(candidate, sentence, frame) for candidate in candidates[k]]
             gold[k, : len(agreement)] = [each == max(agreement) for each in agreement]
-        return SenseTargets(features, anchors, gold)
+        return SenseTargets(features, anchors, roles, gold)
 
     def _agreement(
         self, candidate: SenseCandidate, sentence: Sentence, frame: Frame

@@ -1,131 +1,168 @@
-"""The trained network as two ONNX graphs, with the encoder's weights in int8."""
+"""The trained network as two ONNX graphs, and one set of weights for both."""
 
-import logging
+import json
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from functools import partial
+from io import BytesIO
 
 import numpy as np
 import onnx
 import torch
-from onnxruntime.quantization import QuantType, quantize_dynamic
+from safetensors import safe_open
+from safetensors.numpy import save
 from torch import Tensor, nn
 
-from whodid.families.encoder.blueprint import blueprint, matrix_names
-from whodid.families.encoder.examples import Vocabulary
-from whodid.families.encoder.network import Network
-from whodid.families.encoder.runtime import PAIR_INPUTS, WORD_INPUTS, ExportedNetwork, Graph
+from whodid.families.encoder.blueprint import shape_of
+from whodid.families.encoder.examples import Example, Vocabulary
+from whodid.families.encoder.int8 import with_outside_weights
+from whodid.families.encoder.low_rank import LowRankLinear, without_deltas
+from whodid.families.encoder.network import Network, PairScores
+from whodid.families.encoder.runtime import PAIR_INPUTS, WORD_INPUTS, WORD_OUTPUTS, ExportedNetwork
+from whodid.families.encoder.weights import TABLE_LEVELS, Arrays, Wanted, Weights, quantized
+from whodid.learn.encoders.hub import Base
 
 _SAMPLE = ("A", "sample", "of", "words", "to", "trace", "!")
-# The axes that vary, by input. A window is never batched with another.
+_ENCODER = "words.transformer."
+_EXAMPLES_TO_WATCH = 48
+_OUTLYING = 12  # times the median size; below this, balancing costs time and gains nothing
+_SENSE_TABLE = "pairs.senses.features.weight"
+# The axes that vary, by input.
 _FREE_AXES = {
-    "ids": {1: "pieces"},
-    "shapes": {1: "pieces"},
-    "edges": {1: "length"},
-    "classes": {1: "length"},
+    "ids": {0: "windows", 1: "pieces"},
+    "shapes": {0: "windows", 1: "pieces"},
+    "edges": {0: "windows", 1: "length"},
+    "classes": {0: "windows", 1: "length"},
     "words": {1: "length"},
     "predicates": {0: "count"},
-    "features": {0: "count", 1: "readings"},
-    "anchors": {0: "count", 1: "readings"},
+    **{name: {0: "count", 1: "readings"} for name in ("features", "anchors", "roles")},
 }
 
 
-class _ArcsLast(nn.Module):
-    """The pair scorer with its outputs in the order that the runtime takes them."""
+class _Half(nn.Module):
+    """One half of a network, whose weights keep their names in the whole."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, name: str) -> None:
         super().__init__()
-        self.pairs = network.pairs
+        self.add_module(name, network.get_submodule(name))
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
-        sense, role, link, arc, start, end = self.pairs(*inputs)
-        return sense, role, link, start, end, arc
-
-
-class _SmallTable(nn.Module):
-    """Embeddings in int8 with a scale for each row. The quantizer would use one for them all."""
-
-    def __init__(self, table: Tensor) -> None:
-        super().__init__()
-        scales = table.abs().amax(1, keepdim=True).clamp(min=1e-12) / 127
-        self.values = nn.Buffer((table / scales).round_().to(torch.int8))
-        self.scales = nn.Buffer(scales)
-
-    def forward(self, ids: Tensor) -> Tensor:
-        return self.values[ids].float() * self.scales[ids]
+        return tuple(next(self.children())(*inputs))
 
 
 @torch.no_grad()
-def export(network: Network, vocabulary: Vocabulary) -> ExportedNetwork:
-    """This uses the network up: it cannot be trained afterwards."""
-    splitter, senses, transformer = (
-        vocabulary.splitter,
-        vocabulary.senses,
-        network.words.transformer,
-    )
+def export(
+    network: Network,
+    vocabulary: Vocabulary,
+    base: Base | None = None,
+    examples: Sequence[Example] = (),
+) -> ExportedNetwork:
+    """With a `base`, only the delta is kept. The network cannot be trained afterwards.
+
+    `examples` show the ranges of the activations.
+    """
+    splitter, senses = vocabulary.splitter, vocabulary.senses
+    transformer = network.float().eval().words.transformer
     transformer.set_attn_implementation("eager")  # exports as fewer operations
-    table = _SmallTable(transformer.get_input_embeddings().weight)
-    transformer.set_input_embeddings(table)
-    table_name = next(name for name, module in network.words.named_modules() if module is table)
+    balances = _balances(network, examples)
+    factors = without_deltas(network, merge=base is None)
     arrays = *splitter.pieces(_SAMPLE), senses.word_classes(_SAMPLE)
-    word_inputs = [torch.as_tensor(array[None]) for array in arrays]
+    word_inputs = [torch.as_tensor(np.stack([array, array])) for array in arrays]
     candidates = senses.arrays([senses.candidates(_SAMPLE, index) * 3 for index in (1, 5)], (1, 5))
     rest = np.array([len(_SAMPLE)]), np.array([(0, 1), (0, 5)]), *candidates
-    pair_inputs = [network.words.eval()(*word_inputs)[0], *map(torch.as_tensor, rest)]
-    encoder = _traced(network.words, WORD_INPUTS, word_inputs)
-    plan = blueprint(network, matrix_names(network, encoder), table_name)
-    return ExportedNetwork(
-        splitter,
-        senses,
-        _quantized(encoder, "MatMul"),
-        # Only tables here, so that a predicate's scores do not depend on the others in its call.
-        _quantized(_traced(_ArcsLast(network), PAIR_INPUTS, pair_inputs), "Gather"),
-        plan,
+    pair_inputs = [network.words(*word_inputs)[0][:1], *map(torch.as_tensor, rest)]
+    halves = _Half(network, "words"), _Half(network, "pairs")
+    encoder, of_encoder = _traced(halves[0], WORD_INPUTS, WORD_OUTPUTS, word_inputs, balances)
+    scorer, of_scorer = _traced(halves[1], PAIR_INPUTS, PairScores._fields, pair_inputs, {})
+
+    state = {name: w for half in halves for name, w in half.state_dict().items()}
+    state = {name: state[name] for name, _ in (*of_encoder, *of_scorer) if name in state}
+    base_names = _names_in(base, state, transformer.base_model_prefix) if base else {}
+    if (
+        base is not None
+        and not {f"{name.rpartition('.')[0]}.weight" for name in factors} <= base_names.keys()
+    ):
+        raise ValueError("the encoder's file does not name its matrices as its network does")
+    levels = {name: most for name, most in of_encoder if most}
+    levels |= dict.fromkeys([_SENSE_TABLE, *factors], TABLE_LEVELS)
+    own = {name: w for name, w in (state | factors).items() if name not in base_names}
+    config = json.dumps(shape_of(transformer.config.to_dict()), sort_keys=True)
+    weights = Weights(
+        _packed(own, levels, balances), config, of_encoder, of_scorer, base, base_names
     )
+    return ExportedNetwork.of(splitter, senses, encoder, scorer, weights)
 
 
-def _traced(module: nn.Module, names: Sequence[str], inputs: Sequence[Tensor]) -> onnx.ModelProto:
-    with TemporaryDirectory() as folder, _quiet():
-        full = Path(folder, "float.onnx")
+def _balances(network: Network, examples: Sequence[Example]) -> Arrays:
+    """What to divide each matrix's inputs by, where a few of them dwarf the rest.
+
+    In RoBERTa those would leave the others almost no bits. Half of their size moves into the
+    matrix, after SmoothQuant (Xiao et al., 2023).
+    """
+    squares: dict[str, Tensor] = {}
+
+    def note(name: str, _: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+        squares[name] = squares.get(name, 0) + inputs[0].flatten(0, -2).square().mean(0)
+
+    with ExitStack() as stack:
+        for name, module in network.named_modules():
+            if name.startswith(_ENCODER) and isinstance(module, nn.Linear | LowRankLinear):
+                stack.enter_context(module.register_forward_pre_hook(partial(note, name)))
+        for example in examples[:: len(examples) // _EXAMPLES_TO_WATCH + 1]:
+            network.words(*(torch.as_tensor(array[None]) for array in example.inputs[:-1]))
+    sizes = {
+        name: (total / total.median().clamp(min=1e-12)).sqrt() for name, total in squares.items()
+    }
+    return {
+        f"{name}.weight.balance": size.clamp(0.5, 1e4).sqrt().half().numpy()
+        for name, size in sizes.items()
+        if size.max() > _OUTLYING
+    }
+
+
+def _traced(
+    half: _Half,
+    names: Sequence[str],
+    outputs: Sequence[str],
+    inputs: Sequence[Tensor],
+    balances: Arrays,
+) -> tuple[bytes, Wanted]:
+    file = BytesIO()
+    with warnings.catch_warnings(action="ignore"):  # advice that is not for whoever trains a model
         torch.onnx.export(
-            module.eval(),
+            half.eval(),
             tuple(inputs),
-            full,
+            file,  # type: ignore[arg-type]
             input_names=list(names),
+            output_names=list(outputs),
             dynamic_axes={name: _FREE_AXES[name] for name in names if name in _FREE_AXES},
+            export_params=False,
+            keep_initializers_as_inputs=True,
+            do_constant_folding=False,  # ONNX Runtime does it, and so weights keep their names
             opset_version=17,
             dynamo=False,  # tracing needs no further package
         )
-        return onnx.load(full)
+    graph = onnx.load_from_string(file.getvalue())
+    for output in graph.graph.output:
+        output.type.tensor_type.ClearField("shape")  # it is the sample's
+    shapes = {name: weight.shape for name, weight in (half.state_dict() | balances).items()}
+    return with_outside_weights(
+        graph, shapes, lambda name: name.startswith(_ENCODER) and len(shapes[name]) == 2
+    )
 
 
-def _quantized(graph: onnx.ModelProto, operation: str) -> Graph:
-    with TemporaryDirectory() as folder, _quiet():
-        small = Path(folder, "int8.onnx")
-        # Seven bits, because eight overflow on x86 processors without VNNI instructions.
-        quantize_dynamic(
-            graph,
-            small,
-            [operation],
-            per_channel=True,
-            reduce_range=True,
-            weight_type=QuantType.QInt8,
-        )
-        return Graph(onnx.load(small).SerializeToString())
+def _names_in(base: Base, state: Mapping[str, Tensor], prefix: str) -> dict[str, str]:
+    """A checkpoint with a head keeps its encoder under a prefix."""
+    with safe_open(base.on_disk(), "np") as file:
+        held = {_ENCODER + key.removeprefix(f"{prefix}."): key for key in file.keys()}  # noqa: SIM118
+    return {name: held[name] for name in state if name in held}
 
 
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """The exporter and the quantizer give advice that is not for whoever trains a model."""
-    root, silent = logging.getLogger(), logging.NullHandler()
-    level = root.level
-    root.addHandler(silent)  # or the quantizer's first message would configure logging
-    root.setLevel(logging.ERROR)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    finally:
-        root.setLevel(level)
-        root.removeHandler(silent)
+def _packed(weights: Mapping[str, Tensor], levels: Mapping[str, int], balances: Arrays) -> bytes:
+    arrays = dict(balances)
+    for name, weight in weights.items():
+        values = weight.detach().numpy()
+        small = quantized(name, values, levels[name], balances) if name in levels else None
+        arrays |= small or {name: values.astype(np.float16)}
+    return save(arrays)

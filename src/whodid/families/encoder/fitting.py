@@ -1,6 +1,7 @@
 """The training loop."""
 
 import logging
+import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,6 +24,8 @@ logger = logging.getLogger(__name__)
 
 _SCORER_RATE = 2e-3
 _ENCODER_RATE = 1.6e-4  # at a width of 384; wider encoders need less
+_DELTA_RATE = 6e-4
+_SECONDS_BETWEEN_SAVES = 180
 _WARM_UP_STEPS = 200
 _DECAY_SHARE = 0.7  # of the steps, at the end
 _MOST_EPOCHS, _MOST_FURTHER_EPOCHS = 20, 10
@@ -61,6 +64,7 @@ class Fitting:
     vocabulary: Vocabulary
     schedule: Schedule
     seed: int
+    pace: float = 1.0  # the share of the usual learning rates
 
     def fit(
         self,
@@ -68,46 +72,54 @@ class Fitting:
         dev: Sequence[Example],
         checkpoint: NetworkCheckpoint | None,
     ) -> None:
-        optimizer, epochs = self._optimizer(), self.schedule.epochs
+        optimizer, (epochs, _, steps, _) = self._optimizer(), self.schedule
         done = 0 if checkpoint is None else checkpoint.resume(self.network, optimizer)
         if done:
-            logger.info("Resuming after epoch %d of %d", done, epochs)
-        for epoch in range(done, epochs):
-            loss = self._epoch(epoch, examples, optimizer)
-            if checkpoint is not None:
-                checkpoint.save(epoch + 1, self.network, optimizer)
+            logger.info("Resuming after step %d of %d", done, epochs * steps)
+        saved_at = time.monotonic()
+        self.network.train()
+        for epoch in range(done // steps, epochs):
+            rng = np.random.default_rng([self.seed, epoch])
+            groups = group_by_length(examples, self.schedule.batch_pieces, rng)[done % steps :]
+            loss = words = 0.0
+            for group in track(groups, f"Epoch {epoch + 1} of {epochs}", len(groups)):
+                loss += self._step(done, group, optimizer)
+                words, done = words + sum(len(own.sentence.words) for own in group), done + 1
+                is_due = time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES or not done % steps
+                if checkpoint is not None and is_due:
+                    checkpoint.save(done, self.network, optimizer)
+                    saved_at = time.monotonic()
             score = f", held-out F1 of argument heads {self._head_f1(dev):.2f}" if dev else ""
-            logger.info("Epoch %d of %d: loss %.3f a word%s", epoch + 1, epochs, loss, score)
+            logger.info(
+                "Epoch %d of %d: loss %.3f a word%s", epoch + 1, epochs, loss / words, score
+            )
 
     def _optimizer(self) -> torch.optim.Optimizer:
-        pretrained = set(self.network.words.transformer.parameters())
+        encoder = dict(self.network.words.transformer.named_parameters())
+        pretrained = set(encoder.values())
         weights = [weight for weight in self.network.parameters() if weight.requires_grad]
-        encoder_rate = _ENCODER_RATE * min(384 / self.network.words.width, 1) ** 1.7
+        rate = _ENCODER_RATE * min(384 / self.network.words.width, 1) ** 1.7
+        rate = _DELTA_RATE if any(name.endswith(".up") for name in encoder) else rate
         groups = [
-            {"params": [w for w in weights if w in pretrained], "full_rate": encoder_rate},
+            {"params": [w for w in weights if w in pretrained], "full_rate": rate},
             {"params": [w for w in weights if w not in pretrained], "full_rate": _SCORER_RATE},
         ]
         return torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
 
-    def _epoch(
-        self, epoch: int, examples: Sequence[Example], optimizer: torch.optim.Optimizer
-    ) -> float:
+    def _step(self, step: int, group: Sequence[Example], optimizer: torch.optim.Optimizer) -> float:
         # Seeded afresh, so that a resumed run goes as an unbroken one would.
-        rng = np.random.default_rng([self.seed, epoch])
+        rng = np.random.default_rng([self.seed, step, 1])
         torch.manual_seed(int(rng.integers(1 << 62)))
-        self.network.train()
-        groups, total = group_by_length(examples, self.schedule.batch_pieces, rng), 0.0
-        tracked = track(groups, f"Epoch {epoch + 1} of {self.schedule.epochs}", len(groups))
-        for step, group in enumerate(tracked, epoch * len(groups)):
-            for settings in optimizer.param_groups:
-                settings["lr"] = settings["full_rate"] * self.schedule.rate(step)
-            loss = total_loss(self.network, self._with_noise(Batch.of(group), rng), rng)
-            torch.autograd.backward(loss / self.schedule.batch_pieces)
-            torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=True)
-            optimizer.step()
-            optimizer.zero_grad()
-            total += loss.item()
-        return total / sum(len(example.sentence.words) for example in examples)
+        if not self.network.training:
+            self.network.train()
+        for settings in optimizer.param_groups:
+            settings["lr"] = self.pace * settings["full_rate"] * self.schedule.rate(step)
+        loss = total_loss(self.network, self._with_noise(Batch.of(group), rng), rng)
+        torch.autograd.backward(loss / self.schedule.batch_pieces)
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=True)
+        optimizer.step()
+        optimizer.zero_grad()
+        return loss.item()
 
     def _with_noise(self, batch: Batch, rng: np.random.Generator) -> Batch:
         ids, edges, features = batch.inputs.ids, batch.inputs.edges, batch.candidates.features
@@ -121,6 +133,7 @@ class Fitting:
         least = _FOREIGN_PREDICATES if self.network.words.is_multilingual else 0
         unseen = rng.random(len(senses)) < min(max(self.schedule.unseen_lemmas, least), 0.5)
         features[unseen], batch.candidates.gold[unseen] = NO_FEATURE, 1
+        batch.candidates.roles[unseen] = NO_FEATURE
         features[unseen, 0, :UNSEEN_FEATURES] = self.vocabulary.senses.unknown_feature
         return batch
 

@@ -12,7 +12,10 @@ from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
 from whodid.core.stored import Stored, checked_numbers
 from whodid.families.encoder.calibration import Calibration
-from whodid.families.encoder.runtime import Encoded, ExportedNetwork, Scored, unusable
+from whodid.families.encoder.denials import with_denials
+from whodid.families.encoder.graph import unusable
+from whodid.families.encoder.runtime import Encoded, ExportedNetwork, Scored
+from whodid.families.encoder.weights import Weights
 from whodid.inference.decoding import choose_spans
 from whodid.inference.roles import NO_ROLE
 from whodid.learn.encoders.pieces import Window
@@ -20,7 +23,7 @@ from whodid.roles.decoder import RoleDecoder
 from whodid.roles.stages import RoleMarginals, RoleStage
 
 _FORBIDDEN = -1e4
-_WINDOWS_AT_A_TIME = 32
+_WINDOWS_TO_ENCODE, _WINDOWS_TO_SCORE = 256, 32  # at a time; scores take far more memory
 
 
 class _ScoredWindow(NamedTuple):
@@ -28,6 +31,7 @@ class _ScoredWindow(NamedTuple):
     predicates: list[int]  # those in its core, counted from its start
     scored: Scored
     probabilities: Scores | None  # of predicates that were found, not given
+    happened: Scores | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +43,7 @@ class EncoderLabeller(RoleStage):
     has_spans: bool
     has_tree: bool
     knows_verbs: bool
+    knows_happened: bool = False
     credit: str
     predicate_threshold: float = 0.5
     when_given: Calibration | None = None  # without one, probabilities would be too high to give
@@ -74,7 +79,7 @@ class EncoderLabeller(RoleStage):
         return [
             [
                 RoleMarginals(predicate + window.words.start, np.array(window.words), rows)
-                for window, predicates, scored, _ in windows
+                for window, predicates, scored, *_ in windows
                 for predicate, rows in zip(predicates, scored.role, strict=True)
             ]
             for windows in self._scored_windows(sentences)
@@ -87,16 +92,23 @@ class EncoderLabeller(RoleStage):
             for s in sentences
         ]
         waiting = ((s, window) for s, own in zip(sentences, windows, strict=True) for window in own)
-        groups = iter(lambda: list(islice(waiting, _WINDOWS_AT_A_TIME)), [])
+        groups = iter(lambda: list(islice(waiting, _WINDOWS_TO_ENCODE)), [])
         scored = chain.from_iterable(map(self._scored_group, groups))
         return (filter(None, islice(scored, len(own))) for own in windows)
 
     def _is_needed(self, sentence: Sentence, window: Window) -> bool:
         return sentence.frames is None or self.has_tree or bool(_given_in(sentence, window))
 
-    def _scored_group(self, group: list[tuple[Sentence, Window]]) -> list[_ScoredWindow | None]:
-        """None for a window with nothing to score."""
+    def _scored_group(self, group: list[tuple[Sentence, Window]]) -> Iterator[_ScoredWindow | None]:
         encoded = self.network.encode([s.words[w.words.start : w.words.stop] for s, w in group])
+        for first in range(0, len(group), _WINDOWS_TO_SCORE):
+            part = slice(first, first + _WINDOWS_TO_SCORE)
+            yield from self._scored_part(group[part], encoded[part])
+
+    def _scored_part(
+        self, group: list[tuple[Sentence, Window]], encoded: list[Encoded]
+    ) -> list[_ScoredWindow | None]:
+        """None for a window with nothing to score."""
         wanted = [
             self._found_in(own, window) if sentence.frames is None else _given_in(sentence, window)
             for (sentence, window), own in zip(group, encoded, strict=True)
@@ -107,7 +119,8 @@ class EncoderLabeller(RoleStage):
         for k, scored in zip(asked, scores, strict=True):
             sentence, window = group[k]
             probabilities = encoded[k].predicate[wanted[k]] if sentence.frames is None else None
-            results[k] = _ScoredWindow(window, wanted[k], scored, probabilities)
+            happened = encoded[k].happened if self.knows_happened else None
+            results[k] = _ScoredWindow(window, wanted[k], scored, probabilities, happened)
         return results
 
     def _found_in(self, encoded: Encoded, window: Window) -> list[int]:
@@ -119,20 +132,21 @@ class EncoderLabeller(RoleStage):
     def _label(self, sentence: Sentence, windows: Iterator[_ScoredWindow]) -> Sentence:
         frames: dict[int, Frame] = {}
         heads: list[int | None] = []
-        for window, predicates, scored, probabilities in windows:
-            found = self._frames(scored, predicates, window.words.start, probabilities)
-            frames |= {frame.predicate.index: frame for frame in found}
-            if scored.arc is not None:
-                heads += _core_heads(scored.arc, window, heads)
+        for own in windows:
+            frames |= {frame.predicate.index: frame for frame in self._frames(own)}
+            if own.scored.arc is not None:
+                heads += _core_heads(own.scored.arc, own.window, heads)
         ordered = tuple(frames[f.predicate.index] for f in sentence.frames or frames.values())
+        if self.knows_happened:
+            ordered = with_denials(ordered, sentence.words)
         if self.has_tree:
             return replace(sentence, frames=ordered, heads=tuple(heads), relations=None)
         return replace(sentence, frames=ordered)
 
-    def _frames(
-        self, scored: Scored, predicates: list[int], shift: int, probabilities: Scores | None
-    ) -> list[Frame]:
-        """`probabilities` are those of found predicates, on which their arguments' depend."""
+    def _frames(self, scored_window: _ScoredWindow) -> list[Frame]:
+        """An argument of a found predicate is right only if that predicate is."""
+        window, predicates, scored, probabilities, happened = scored_window
+        shift = window.words.start
         count, length, width = scored.role.shape
         if width != len(self.decoder.roles) + 1:
             raise unusable(f"it scores {width - 1} roles, not {len(self.decoder.roles)}")
@@ -178,6 +192,7 @@ class EncoderLabeller(RoleStage):
                 lemma=lemma,
                 particles=particles,
                 guessed=self.network.senses.is_guessed(sense),
+                happened=None if happened is None else round(float(happened[predicates[k]]), 4),
             )
             frames.append(Frame(word, tuple(arguments)))
         return frames
@@ -188,11 +203,22 @@ class EncoderLabeller(RoleStage):
             "spans": self.has_spans,
             "tree": self.has_tree,
             "verbs": self.knows_verbs,
+            "happened": self.knows_happened,
             "predicate_threshold": self.predicate_threshold,
             "calibration": {"given": self.when_given, "found": self.when_found},
             "decoder": self.decoder.store(),
             "network": self.network.store(),
         }
+
+    @classmethod
+    def is_downloaded(cls, stored: Stored) -> bool:
+        weights = stored["network"].get("weights")
+        return not weights or Weights.restore(weights).is_here
+
+    @classmethod
+    def download(cls, stored: Stored) -> None:
+        if weights := stored["network"].get("weights"):
+            Weights.restore(weights).download()
 
     @classmethod
     def restore(cls, stored: Stored, lexicon: object) -> Self:
@@ -207,6 +233,7 @@ class EncoderLabeller(RoleStage):
             has_spans=bool(stored["spans"]),
             has_tree=bool(stored["tree"]),
             knows_verbs=bool(stored["verbs"]),
+            knows_happened=bool(stored.get("happened")),
             credit=stored["credit"],
             predicate_threshold=float(stored["predicate_threshold"]),
             when_given=given,

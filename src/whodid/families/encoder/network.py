@@ -4,13 +4,16 @@ The two are exported apart, because predicates are chosen between them.
 """
 
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from whodid.families.encoder.senses import NO_FEATURE, WORD_CLASSES
+from whodid.core.spelling import standard_role
+from whodid.families.encoder.low_rank import add_deltas
+from whodid.families.encoder.senses import NO_FEATURE, NUMBERED_ROLES, WORD_CLASSES, SenseIndex
 from whodid.learn.encoders.pieces import SHAPES
 
 _PAIR_WIDTH = 192
@@ -21,6 +24,7 @@ _FARTHEST = 16  # words; greater distances are all alike
 _DROPOUT = 0.15
 _IMPOSSIBLE = -1e4  # finite, so that padding gives no NaN
 _LINK_WITHOUT_ROLE = -3.0  # breaks the symmetry that would leave arcs unrelated to roles
+_LACKING_ROLE = -0.75  # where the bias against a role that a roleset lacks starts
 _MULTILINGUAL_PIECES = 100_000  # a vocabulary for one language has a third or a half of this
 _LAYER_NUMBER = re.compile(r"\blayers?\.(\d+)\.")
 
@@ -49,9 +53,9 @@ def _distance(offset: Tensor) -> Tensor:
 
 
 class WordEncoder(nn.Module):
-    """A vector for each word, and its log odds of being a predicate and of being a verb."""
+    """A vector for each word, and its log odds of being a predicate, a verb and a fact."""
 
-    def __init__(self, transformer: Any) -> None:
+    def __init__(self, transformer: Any, rank: int | None = None) -> None:
         super().__init__()
         self.transformer = transformer
         embeddings = transformer.get_input_embeddings().requires_grad_(False)
@@ -60,19 +64,31 @@ class WordEncoder(nn.Module):
         self.word_class = _zeros(WORD_CLASSES, self.width)
         self.norm = nn.LayerNorm(self.width)
         self.dropout = nn.Dropout(_DROPOUT)
-        self.marks = nn.Sequential(_layer(self.width, 128), nn.Linear(128, 2))
+        self.marks = nn.Sequential(_layer(self.width, 128), nn.Linear(128, 3))
         self.is_multilingual: bool = embeddings.num_embeddings >= _MULTILINGUAL_PIECES
-        if self.is_multilingual:
-            self._freeze_lowest_third()
+        self._freeze(rank)
 
-    def _freeze_lowest_third(self) -> None:
-        """Those layers bring languages together, and training on one would pull them apart."""
-        frozen = self.transformer.config.num_hidden_layers // 3
-        self.piece_shape.requires_grad_(False)
-        for name, weight in self.transformer.named_parameters():
+    def _freeze(self, rank: int | None) -> None:
+        """Settle which of the encoder's weights are trained: all, or a low-rank delta.
+
+        A multilingual encoder's lowest layers bring languages together, and training on one would
+        pull them apart. A delta leaves some alone too, which saves their backward pass.
+        """
+        share = 1 / 3 if self.is_multilingual else 0 if rank is None else 1 / 4
+        lowest = int(share * self.transformer.config.num_hidden_layers)
+
+        def is_frozen(name: str) -> bool:
             layer = _LAYER_NUMBER.search(name)
-            if name.startswith("embeddings.") or (layer and int(layer[1]) < frozen):
-                weight.requires_grad_(False)
+            return int(layer[1]) < lowest if layer else name.startswith("embeddings.")
+
+        if share:
+            self.piece_shape.requires_grad_(False)
+            for name, weight in self.transformer.named_parameters():
+                weight.requires_grad_(rank is None and weight.requires_grad and not is_frozen(name))
+        if rank is not None:
+            add_deltas(
+                self.transformer, rank, lambda n: bool(_LAYER_NUMBER.search(n)) and not is_frozen(n)
+            )
 
     def forward(
         self,
@@ -120,13 +136,39 @@ class SenseScorer(nn.Module):
         self.summary = nn.Linear(_SENSE_WIDTH, _PAIR_WIDTH)
 
     def forward(
-        self, words: Tensor, sentence: Tensor, predicate: Tensor, features: Tensor, anchors: Tensor
-    ) -> tuple[Tensor, Tensor]:
+        self, words: Tensor, sentence: Tensor, predicate: Tensor, candidates: Sequence[Tensor]
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Log probabilities, the summary, and what the best reading's numbered roles mean."""
+        features, anchors, roles = candidates
         keys, values = self.features(features).sum(2).split(_SENSE_WIDTH, -1)
         keys = keys + 0.25 * self.anchor(words)[sentence[:, None], anchors]
         scores = (keys * self.query(words[sentence, predicate])[:, None]).sum(-1)
         scores = scores.masked_fill(features[..., 0] == NO_FEATURE, _IMPOSSIBLE).log_softmax(-1)
-        return scores, self.summary((scores.detach().exp()[..., None] * values).sum(1))
+        best = torch.arange(roles.shape[0], device=roles.device), scores.argmax(-1)
+        summary = self.summary((scores.detach().exp()[..., None] * values).sum(1))
+        return scores, summary, self.features(roles[best]).sum(2)
+
+
+class MeaningScorer(nn.Module):
+    """How well each word fits each numbered role, by what the frame files say of that role.
+
+    All rolesets share these weights, so "with a knife" is an instrument under any number.
+    """
+
+    def __init__(self, roles: Sequence[str]) -> None:
+        super().__init__()
+        self.fit = nn.Linear(_PAIR_WIDTH, 2 * _SENSE_WIDTH - 1)
+        self.summary = nn.Linear(2 * _SENSE_WIDTH, _PAIR_WIDTH, bias=False)
+        nn.init.zeros_(self.summary.weight)  # so that adding this to a trained scorer is no shock
+        bare = [standard_role(role).removeprefix("R-").removeprefix("C-") for role in ("", *roles)]
+        numbers = [[name[:4] == f"ARG{number}" for name in bare] for number in NUMBERED_ROLES]
+        self.numbers = nn.Buffer(torch.tensor(numbers).float(), persistent=False)
+
+    def forward(self, pairs: Tensor, meanings: Tensor) -> Tensor:
+        """A meaning's first value is a bias, which can rule out a role that a roleset lacks."""
+        columns = meanings.transpose(1, 2)
+        fit: Tensor = self.fit(pairs) @ columns[:, 1:]
+        return (4 * columns[:, :1] + 0.5 * fit) @ self.numbers
 
 
 class BoundaryScorer(nn.Module):
@@ -153,10 +195,14 @@ class BoundaryScorer(nn.Module):
 class PairScorer(nn.Module):
     """Reads the sentence once more for each predicate, with a layer far smaller than an encoder."""
 
-    def __init__(self, width: int, labels: int, features: int, *, latent_tree: bool) -> None:
+    def __init__(
+        self, width: int, roles: Sequence[str], senses: SenseIndex, *, latent_tree: bool
+    ) -> None:
         super().__init__()
+        labels = len(roles) + 1
         self.arcs = ArcScorer(width)
-        self.senses = SenseScorer(width, features)
+        self.senses = SenseScorer(width, len(senses.features))
+        self.meanings = MeaningScorer(roles)
         self.predicate = nn.Linear(width, 2 * _PAIR_WIDTH)
         self.word = nn.Linear(width, 2 * _PAIR_WIDTH)
         self.distance = _zeros(2 * _FARTHEST + 1, _PAIR_WIDTH)
@@ -171,20 +217,21 @@ class PairScorer(nn.Module):
         with torch.no_grad():
             self.output.bias[0] = 6.0  # few pairs have a role
             self.output.bias[labels : labels + 1] = _LINK_WITHOUT_ROLE
+            self.senses.features.weight[senses.lacking_features, 0] = _LACKING_ROLE
 
     def forward(
         self,
         words: Tensor,
         lengths: Tensor,
         predicates: Tensor,  # [predicate, (sentence, word)]
-        features: Tensor,
-        anchors: Tensor,
+        *candidates: Tensor,
     ) -> PairScores:
         sentence, predicate = predicates[:, 0], predicates[:, 1]
         position = torch.arange(words.shape[1], device=words.device)
         present = position < lengths[:, None]
         arc = self.arcs(words, present)
-        sense, summary = self.senses(words, sentence, predicate, features, anchors)
+        sense, summary, meanings = self.senses(words, sentence, predicate, candidates)
+        summary = summary + self.meanings.summary(meanings.sum(1))
 
         own, gate = self.predicate(words[sentence, predicate])[:, None].split(_PAIR_WIDTH, -1)
         other, gated = self.word(words)[sentence].split(_PAIR_WIDTH, -1)
@@ -195,6 +242,7 @@ class PairScorer(nn.Module):
 
         labelled, present = self.output(pairs).float(), present[sentence]
         role, link = labelled[..., : self.labels], labelled[..., self.labels :]
+        role = role + self.meanings(pairs, meanings)
         start, end = self.start(pairs, present), self.end(pairs, present)
         return PairScores(sense, role, link, arc, start, end)
 

@@ -16,6 +16,7 @@ from whodid.families.encoder.network import Network, PairScores
 _SPANS = 0.5
 _SENSES = 0.5
 _PREDICATES = 0.7
+_HAPPENED = 0.7
 _ARCS = 0.3
 _TAGS = 0.2
 
@@ -28,18 +29,18 @@ class Outputs(NamedTuple):
 
 def run(network: Network, batch: Batch) -> Outputs:
     device, layout = network.tag.weight.device, batch.layout
-    predicates, features, anchors = np.stack(layout[1:], 1), *batch.candidates[:2]
+    predicates, candidates = np.stack(layout[1:], 1), list(batch.candidates[:-1])
     if not len(predicates):  # arcs are still wanted, and the scorer needs a row to work on
-        predicates, anchors = np.zeros((1, 2), np.int64), np.zeros((1, 1), np.int64)
-        features = np.zeros((1, 1, 1), np.int64)
-    with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
+        predicates = np.zeros((1, 2), np.int64)
+        candidates = [np.zeros((1, 1, *array.shape[2:]), np.int64) for array in candidates]
+    with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
         words, marks = network.words(*(torch.as_tensor(a, device=device) for a in batch.inputs))
-        arrays = layout.lengths, predicates, features, anchors
+        arrays = layout.lengths, predicates, *candidates
         pairs = network.pairs(words, *(torch.as_tensor(a, device=device) for a in arrays))
     return Outputs(words.float(), marks.float(), pairs)
 
 
-def _has_bfloat16(device: torch.device) -> bool:
+def has_bfloat16(device: torch.device) -> bool:
     """Emulated, it would be slower than full precision."""
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
@@ -107,4 +108,8 @@ def _word_loss(network: Network, outputs: Outputs, batch: Batch) -> Tensor:
         weight * functional.cross_entropy(s.flatten(0, 1), target[name].flatten(), reduction="sum")
         for weight, s, name in tasks
     ]
-    return torch.stack(losses).sum()
+    rated = target["happened"] != UNKNOWN
+    happened = functional.binary_cross_entropy_with_logits(
+        marks[..., 2][rated], target["happened"][rated] / 1000, reduction="sum"
+    )
+    return torch.stack(losses).sum() + _HAPPENED * happened

@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 from importlib.util import find_spec
 
 from whodid.core.errors import Place, WhodidError, missing_extra
+from whodid.core.sentence import Sentence
 from whodid.families.encoder.labeller import EncoderLabeller
+from whodid.metrics import score
 from whodid.roles.folds import held_out_slice
 from whodid.roles.recipe import Names, Recipe, Run, Trained, check_range, conflict, given
 from whodid.roles.training_data import TrainingData, named_layers
@@ -14,7 +16,7 @@ from whodid.runtime.paths import FilePath
 
 logger = logging.getLogger(__name__)
 
-_TRAINING_PACKAGES = ("torch", "transformers", "onnx", "safetensors")
+_TRAINING_PACKAGES = ("torch", "transformers", "onnx")
 # A corpus whose held-out tenth has fewer loses too much without it, so it is trained twice.
 _FEWEST_FRAMES_TO_SPARE = 300
 
@@ -28,6 +30,7 @@ class EncoderRecipe(Recipe):
     use: Names | None = None
     encoder: FilePath | None = None
     encoder_layers: int | None = None
+    low_rank: int | None = None
     from_model: FilePath | None = None
     unique_roles: bool | None = None
     epochs: int | None = None
@@ -35,6 +38,7 @@ class EncoderRecipe(Recipe):
     def __post_init__(self) -> None:
         check_range("epochs", self.epochs, 1, 10_000)
         check_range("encoder_layers", self.encoder_layers, 1, 1000)
+        check_range("low_rank", self.low_rank, 1, 256)
         if self.from_model is not None:
             for name in given(encoder=self.encoder, encoder_layers=self.encoder_layers):
                 raise conflict(name, "`from_model`")
@@ -55,14 +59,17 @@ class EncoderRecipe(Recipe):
             logger.info("The file's trees are an extra target in training, and never an input.")
         rest, held_out = (data.sentences, data.dev) if data.dev else held_out_slice(data.sentences)
         tuning = data._replace(sentences=rest, dev=held_out)
-        if not held_out:
+        if not held_out and not data.adapts:
             logger.info(
                 "There are too few frames to calibrate on, so the model gives no probabilities. "
                 "Give `dev` if you need them."
             )
-        if data.dev or not 0 < sum(len(s.frames or ()) for s in held_out) < _FEWEST_FRAMES_TO_SPARE:
-            return Trained([train(start, self, tuning, run)])
-        tuned = train(start, self, tuning, run, "tuning.checkpoint")
+        is_spared = data.dev or not 0 < _frames_in(held_out) < _FEWEST_FRAMES_TO_SPARE
+        tuned = train(start, self, tuning, run, "checkpoint" if is_spared else "tuning.checkpoint")
+        if data.adapts and isinstance(start, EncoderLabeller):
+            _report_change(start, tuned, held_out)
+        if is_spared:
+            return Trained([tuned])
         logger.info("Training again with the %d held-out sentences put back.", len(held_out))
         whole = train(start, self, data._replace(sentences=rest + held_out), run)
         decoder = replace(tuned.decoder, roles=whole.decoder.roles)
@@ -72,7 +79,7 @@ class EncoderRecipe(Recipe):
         match data.start:
             case []:
                 return os.fspath(self.encoder or "")
-            case [EncoderLabeller() as labeller, *_] if labeller.network.blueprint is not None:
+            case [EncoderLabeller() as labeller, *_] if labeller.network.is_trainable:
                 return labeller
         raise WhodidError(
             "training cannot go on from this model, since it keeps no encoder in trainable form",
@@ -82,3 +89,19 @@ class EncoderRecipe(Recipe):
 
 
 RECIPE = EncoderRecipe
+
+
+def _frames_in(sentences: list[Sentence]) -> int:
+    return sum(len(sentence.frames or ()) for sentence in sentences)
+
+
+def _report_change(start: EncoderLabeller, end: EncoderLabeller, held_out: list[Sentence]) -> None:
+    if not held_out:
+        logger.warning("There are too few frames to tell whether this helped. Give `dev` to see.")
+        return
+    before, after = (score(held_out, each.annotate(held_out)).arguments.f1 for each in (start, end))
+    logger.log(
+        logging.INFO if after > before else logging.WARNING,
+        f"Adapting {'helped' if after > before else 'did not help'}: argument F1 on "
+        f"{_frames_in(held_out):,} held-out frames went from {before:.1f} to {after:.1f}.",
+    )

@@ -1,79 +1,32 @@
 """The exported network, run by ONNX Runtime.
 
-Each call holds one window of one sentence. Dynamic int8 scales activations by their range over the
-whole call, so in a batch a sentence's labels would depend on its neighbours.
+Windows with as many pieces share a call of the encoder, which needs no padding and so changes no
+result. A graph of format 1 quantizes by the range of the whole call, so it gets them one by one.
 
-A call streams megabytes of weights through the caches, and evicts all else. So several windows go
+A call streams megabytes of weights through the caches, and evicts all else. So many windows go
 through each step before the next step begins.
 """
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import onnxruntime
 
 from whodid.core.arrays import Floats, Ints, Scores
-from whodid.core.errors import WhodidError
 from whodid.core.stored import Stored
-from whodid.families.encoder.senses import SenseCandidate, SenseIndex
+from whodid.families.encoder.graph import Graph, require_shapes, unusable
+from whodid.families.encoder.senses import CandidateArrays, SenseCandidate, SenseIndex
+from whodid.families.encoder.weights import Weights
 from whodid.inference.roles import LatentTree, Potentials, marginals
-from whodid.learn.encoders.pieces import Splitter
+from whodid.learn.encoders.pieces import Pieces, Splitter
 from whodid.roles.layout import Layout
 
-onnxruntime.disable_telemetry_events()  # for those builds for Windows that ignore the environment
-
-WORD_INPUTS = ("ids", "shapes", "edges", "classes")
-PAIR_INPUTS = ("words", "lengths", "predicates", "features", "anchors")
-_EXTERNAL_FOLDER = "session.model_external_initializers_file_folder_path"
-_LARGEST_SCORE = 1e9
-_PREDICATES_A_CALL = 32  # bounds memory; the pair scorer is not quantized by range, so splits alike
-
-
-class Graph:
-    """An ONNX model that runs on the calling thread alone."""
-
-    def __init__(self, model: bytes) -> None:
-        self.model = model
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.enable_mem_pattern = False  # a plan is kept for each shape, and shapes vary
-        options.log_severity_level = 4  # failures are raised, and need not be printed too
-        # A graph may name files to take its weights from. Below this path there can be none.
-        options.add_session_config_entry(_EXTERNAL_FOLDER, os.devnull)
-        options.add_session_config_entry("session.load_model_format", "ONNX")
-        try:
-            self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-        except Exception as error:  # its errors have no common class of their own
-            raise ValueError(f"ONNX Runtime cannot load the network: {error}") from None
-
-    def run(self, names: Sequence[str], inputs: Sequence[Any], count: int) -> list[Floats]:
-        try:
-            outputs: list[Floats] = self._session.run(None, dict(zip(names, inputs, strict=True)))
-        except Exception as error:
-            raise unusable(str(error)) from None
-        # Kernels index by these without checks, and a graph may come from anyone.
-        if len(outputs) != count or not all(map(_is_finite, outputs)):
-            raise unusable("its outputs are not finite scores")
-        return outputs
-
-
-def _is_finite(output: object) -> bool:
-    if not isinstance(output, np.ndarray) or output.dtype != np.float32:
-        return False
-    return bool(np.vdot(output, output) < _LARGEST_SCORE**2)
-
-
-def _require_shapes(*pairs: tuple[Floats, tuple[int, ...]]) -> None:
-    for output, shape in pairs:
-        if output.shape != shape:
-            raise unusable(f"an output has the shape {output.shape}, not {shape}")
-
-
-def unusable(detail: str) -> WhodidError:
-    return WhodidError(f"the model's network fails ({detail})", "Copy or train the model again")
+WORD_INPUTS, WORD_OUTPUTS = ("ids", "shapes", "edges", "classes"), ("vectors", "marks")
+PAIR_INPUTS = ("words", "lengths", "predicates", *CandidateArrays._fields)
+_PAIR_OUTPUTS = ("sense", "role", "link", "start", "end", "arc")
+_PIECES_A_CALL = 256
+_PREDICATES_A_CALL = 32  # bounds memory
 
 
 class Encoded(NamedTuple):
@@ -81,6 +34,7 @@ class Encoded(NamedTuple):
     vectors: Floats  # [1, word, width]
     predicate: Scores  # each word's probability of being one
     verb: Scores
+    happened: Scores | None
 
 
 class Scored(NamedTuple):
@@ -106,18 +60,53 @@ class ExportedNetwork:
     senses: SenseIndex
     encoder: Graph
     scorer: Graph
-    blueprint: Stored | None = None  # what training needs in order to go on from it
+    weights: Weights | None = None
+    blueprint: Stored | None = None  # in format 1, what training needs beside the graphs
+
+    @classmethod
+    def of(
+        cls, splitter: Splitter, senses: SenseIndex, encoder: bytes, scorer: bytes, weights: Weights
+    ) -> Self:
+        first, second = map(Graph, (encoder, scorer), weights.for_graphs())
+        return cls(splitter, senses, first, second, weights)
+
+    @property
+    def is_trainable(self) -> bool:
+        return self.weights is not None or self.blueprint is not None
 
     def encode(self, windows: Sequence[Sequence[str]]) -> list[Encoded]:
-        inputs = [(*self.splitter.pieces(w), self.senses.word_classes(w)) for w in windows]
-        outputs = [self.encoder.run(WORD_INPUTS, [a[None] for a in own], 2) for own in inputs]
-        return [self._encoded(words, *own) for words, own in zip(windows, outputs, strict=True)]
+        pieces = list(map(self.splitter.pieces, windows))
+        alike: dict[int, list[int]] = {}
+        for k, own in enumerate(pieces):
+            alike.setdefault(len(own.ids), []).append(k)
+        encoded: dict[int, Encoded] = {}
+        for size, members in alike.items():
+            most = max(_PIECES_A_CALL // size, 1) if self.weights else 1
+            for call in (members[at : at + most] for at in range(0, len(members), most)):
+                found = self._encode_together([windows[k] for k in call], [pieces[k] for k in call])
+                encoded.update(zip(call, found, strict=True))
+        return [encoded[k] for k in range(len(windows))]
 
-    def _encoded(self, words: Sequence[str], vectors: Floats, marks: Floats) -> Encoded:
-        _require_shapes((marks, (1, len(words), 2)))
-        predicate, verb = 0.5 + 0.5 * np.tanh(marks[0].T / 2)  # a sigmoid that cannot overflow
-        predicate *= [self.senses.can_be_predicate(word) for word in words]
-        return Encoded(words, vectors, predicate, verb)
+    def _encode_together(self, windows: list[Sequence[str]], pieces: list[Pieces]) -> list[Encoded]:
+        shape = len(windows), max(map(len, windows))
+        edges, classes = np.zeros((*shape, 2), np.int64), np.zeros(shape, np.int64)
+        for k, (words, own) in enumerate(zip(windows, pieces, strict=True)):
+            edges[k, : len(words)] = own.edges
+            classes[k, : len(words)] = self.senses.word_classes(words)
+        arrays = np.array([p.ids for p in pieces]), np.array([p.shapes for p in pieces])
+        inputs = dict(zip(WORD_INPUTS, (*arrays, edges, classes), strict=True))
+        vectors, marks = self.encoder.run(inputs, WORD_OUTPUTS)
+        require_shapes((marks, (*shape, 3 if self.weights else 2)))
+        if vectors.shape[:-1] != shape:
+            raise unusable(f"its vectors have the shape {vectors.shape}")
+        found = []
+        for k, words in enumerate(windows):
+            odds = marks[k, : len(words)].T
+            predicate, verb, *happened = 0.5 + 0.5 * np.tanh(odds / 2)  # a sigmoid that is safe
+            predicate *= [self.senses.can_be_predicate(word) for word in words]
+            own_vectors = vectors[k : k + 1, : len(words)]
+            found.append(Encoded(words, own_vectors, predicate, verb, next(iter(happened), None)))
+        return found
 
     def score(self, windows: Sequence[tuple[Encoded, Sequence[int]]]) -> list[Scored]:
         """Each window comes with the predicates to score in it."""
@@ -160,13 +149,12 @@ class ExportedNetwork:
         )
 
     def _pair_scores(self, encoded: Encoded, arrays: list[Ints]) -> list[Floats]:
-        length, (count, candidates) = len(encoded.words), arrays[-1].shape
-        outputs = self.scorer.run(
-            PAIR_INPUTS, [encoded.vectors, np.array([length], np.int64), *arrays], 6
-        )
+        length, (count, candidates) = len(encoded.words), arrays[1].shape[:2]
+        inputs: list[Any] = [encoded.vectors, np.array([length], np.int64), *arrays]
+        outputs = self.scorer.run(dict(zip(PAIR_INPUTS, inputs, strict=True)), _PAIR_OUTPUTS)
         sense, role, link, start, end, arc = outputs
         labels = role.shape[-1] if role.ndim else 0
-        _require_shapes(
+        require_shapes(
             (sense, (count, candidates)),
             (role, (count, length, labels)),
             (link, (count, length, labels if link.size else 0)),
@@ -181,15 +169,15 @@ class ExportedNetwork:
             "senses": self.senses.store(),
             "encoder": self.encoder.model,
             "scorer": self.scorer.model,
+            "weights": self.weights and self.weights.store(),
             "blueprint": self.blueprint,
         }
 
     @classmethod
     def restore(cls, stored: Stored) -> Self:
-        return cls(
-            Splitter.restore(stored["splitter"]),
-            SenseIndex.restore(stored["senses"]),
-            Graph(stored["encoder"]),
-            Graph(stored["scorer"]),
-            stored.get("blueprint"),
-        )
+        splitter = Splitter.restore(stored["splitter"])
+        senses, graphs = SenseIndex.restore(stored["senses"]), (stored["encoder"], stored["scorer"])
+        if stored.get("weights"):
+            return cls.of(splitter, senses, *graphs, Weights.restore(stored["weights"]))
+        encoder, scorer = (Graph(graph, {}) for graph in graphs)
+        return cls(splitter, senses, encoder, scorer, blueprint=stored.get("blueprint"))

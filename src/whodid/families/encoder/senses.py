@@ -4,8 +4,9 @@ Lemmas come from suffix rules learned in training, and senses from the frame fil
 data. The network scores a reading by its features, so a sense unseen in training can still win.
 """
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from os.path import commonprefix
@@ -14,7 +15,7 @@ from typing import NamedTuple, Self, TypeVar
 import numpy as np
 
 from whodid.core.arrays import Ints
-from whodid.core.sentence import Predicate, Sentence
+from whodid.core.sentence import Frame, Predicate, Sentence
 from whodid.core.stored import Stored, checked_strings
 from whodid.families.encoder.inflection import ENGLISH_LEMMAS, Rhymes, misspelt
 from whodid.learn.encoders.pieces import STRAIGHT_QUOTES
@@ -23,9 +24,13 @@ from whodid.roles.rolesets import Entry, Rolesets
 Value = TypeVar("Value")
 
 WORD_CLASSES = 8  # whether the frame files know a word as a verb, a noun and an adjective
-CANDIDATE_FEATURES = 12
+NUMBERED_ROLES = "0123456"
+_GLOSS_WORDS, _DESCRIPTION_WORDS = 6, 4
+_SENSE_FEATURES = 12  # beside the words of its gloss
+ROLE_FEATURES = 2 + _DESCRIPTION_WORDS
 UNSEEN_FEATURES = 3  # of a reading whose lemma nothing knows
 NO_FEATURE = 0
+_SHORTEST_STEM = 3  # letters
 _PARTICLE_REACH = 8  # words
 
 
@@ -41,6 +46,7 @@ class CandidateArrays(NamedTuple):
 
     features: Ints  # [predicate, reading, feature]
     anchors: Ints  # [predicate, reading]: the first particle, or else the predicate itself
+    roles: Ints  # [predicate, reading, numbered role, feature]
 
 
 @dataclass
@@ -52,33 +58,43 @@ class SenseIndex:
     ending: str | None  # follows an unknown lemma in its sense; None if training had no senses
     features: list[str] = field(default_factory=list)
     is_english: bool = False  # so that its spelling can rule lemmas out
+    reads_descriptions: bool = True  # of rolesets and their roles, as features
 
     def __post_init__(self) -> None:
         self._feature_ids = {name: i for i, name in enumerate(self.features, NO_FEATURE + 1)}
         self._longest_ending = max(map(len, self.rules), default=0)
         self._entries = lru_cache(1 << 14)(self._find_entries)
+        self._entry_features = lru_cache(1 << 14)(self._find_features)
+        self._word_class = lru_cache(1 << 14)(self._find_word_class)
+        self._role_ids = lru_cache(1 << 14)(self._find_role_ids)
 
     @classmethod
-    def learn(cls, sentences: Sequence[Sentence], rolesets: Rolesets | None) -> Self:
-        rolesets = rolesets or Rolesets((), credit="")
+    def learn(
+        cls, sentences: Sequence[Sentence], rolesets: Rolesets | None, kept: Self | None = None
+    ) -> Self:
+        """All that a `kept` index knows stays, beside what the sentences teach."""
+        old = kept or cls(Rolesets((), credit=""), {}, {}, {}, None)
+        rolesets = old.rolesets if rolesets is None else old.rolesets.extended(rolesets)
         predicates = [(s, frame.predicate) for s in sentences for frame in s.frames or ()]
         forms = {(s.words[p.index].lower(), lemma_of(s, p)) for s, p in predicates}
         counts = Counter(_rule(*pair) for pair in forms)
         common = {rule for rule, count in counts.items() if count > 1} | {("", "")}
+        common |= _pairs(old.rules)
         forms |= {
             (word.lower(), lemma.lower())
             for s in sentences
             for word, lemma in zip(s.words, s.lemmas or (), strict=False)
             if word.isalpha() and rolesets.entries(lemma)
         }
-        irregular = _grouped(pair for pair in sorted(forms) if _rule(*pair) not in common)
+        forms = {pair for pair in forms if _rule(*pair) not in common} | _pairs(old.irregular)
         endings = Counter(_ending(p.sense) for _, p in predicates if p.sense is not None)
-        ending = endings.most_common(1)[0][0] if endings else None
+        ending = old.ending or (endings.most_common(1)[0][0] if endings else None)
         listed = sum(bool(rolesets.entries(verb)) for verb in ENGLISH_LEMMAS.values())
         is_english = 2 * listed > len(ENGLISH_LEMMAS)
-        index = cls(rolesets, _grouped(sorted(common)), irregular, {}, ending, [], is_english)
+        rules, irregular = _grouped(sorted(common)), _grouped(sorted(forms))
+        index = cls(rolesets, rules, irregular, old.attested, ending, [], is_english)
 
-        missing = set()
+        missing = _pairs(old.attested)
         for sentence, predicate in predicates:
             known = index._known_candidates(sentence.words, predicate.index)
             if ending is None or (predicate.sense and predicate.sense not in [r[1] for r in known]):
@@ -92,7 +108,26 @@ class SenseIndex:
             for candidate in index.candidates(sentence.words, predicate.index)
             for feature in candidate.features
         )
-        return replace(index, features=sorted(f for f, count in features.items() if count > 1))
+        senses = {predicate.sense for _, predicate in predicates}
+        features.update(f for sense in senses for role in index._roles(sense) for f in role)
+        common_features = {feature for feature, count in features.items() if count > 1}
+        return replace(index, features=sorted(common_features.union(old.features)))
+
+    def with_lemma(self, word: str, predicate: Predicate) -> Predicate:
+        """For a predicate that has only a sense, whose name need not be its lemma.
+
+        A word that is no form of its roleset was marked by mistake, and teaches nothing of senses.
+        """
+        form, aliases = word.lower(), self.rolesets.lemmas(predicate.sense)
+        if predicate.lemma or not aliases:
+            return predicate
+        for lemma, entry, *_ in self._entries(form):
+            if entry.sense == predicate.sense:
+                return replace(predicate, lemma=lemma)
+        lemma = min(aliases, key=lambda alias: (len(_rule(form, alias)[0]), len(alias)))
+        if len(form) - len(_rule(form, lemma)[0]) >= _SHORTEST_STEM:
+            return replace(predicate, lemma=lemma)
+        return replace(predicate, lemma=form, sense=None)
 
     @property
     def unknown_feature(self) -> int:
@@ -106,16 +141,18 @@ class SenseIndex:
             for replacement in self.rules.get(form[cut:], ())
         ]
 
-    def _find_entries(self, form: str) -> list[tuple[str, Entry, tuple[str, ...]]]:
+    def _find_entries(self, form: str) -> list[tuple[str, Entry, str, int]]:
+        """Each with its lemma, the rule that gave that, and its rank among the lemma's."""
         listed = self.irregular.get(form) or self.irregular.get(form.translate(STRAIGHT_QUOTES), [])
         lemmas = dict.fromkeys(listed, "irregular") | dict(self._by_rule(form))
         if not listed and self.rolesets.entries(english := ENGLISH_LEMMAS.get(form, "")):
             lemmas = {english: "irregular", form: ">"}  # a rule would make "slew" a form of "slow"
+        lemmas = {k: r for k, r in lemmas.items() if k in self.attested or self.rolesets.entries(k)}
         if self.is_english:
             for lemma in misspelt(form, [v for v in lemmas if self._is_verb(v)]) - set(listed):
                 del lemmas[lemma]
         return [
-            (lemma, entry, self._entry_features(entry, rule, rank))
+            (lemma, entry, rule, rank)
             for lemma, rule in lemmas.items()
             for rank, entry in enumerate(
                 [*self.rolesets.entries(lemma), *self.attested.get(lemma, ())]
@@ -130,8 +167,9 @@ class SenseIndex:
         aliases = (alias for roleset in self.rolesets for alias in roleset.aliases)
         return Rhymes(text.lower().split("_")[0] for text, pos in aliases if pos == "v")
 
-    def _entry_features(self, entry: Entry, rule: str, rank: int) -> tuple[str, ...]:
+    def _find_features(self, entry: Entry, rule: str, rank: int) -> tuple[str, ...]:
         roles = {r.number: r.function for r in self.rolesets.roles(entry.sense)}
+        gloss = self.rolesets.gloss(entry.sense) if self.reads_descriptions else ""
         return (
             f"sense {entry.sense}",
             f"ending {_ending(entry.sense)}",
@@ -139,14 +177,41 @@ class SenseIndex:
             f"rule {rule} {entry.pos}",
             f"rank {min(rank, 4)} {len(entry.particles)}",
             *(f"role {number} {roles.get(number)}" for number in "012345"),
+            *(f"gloss {word}" for word in _words_of(gloss)[:_GLOSS_WORDS]),
         )
 
+    def _roles(self, sense: str | None) -> list[tuple[str, ...]]:
+        """The features of each numbered role: its function tag and description, or its absence."""
+        if not (listed := {role.number: role for role in self.rolesets.roles(sense)}):
+            return [() for _ in NUMBERED_ROLES]
+        return [
+            (
+                f"function {role.function}",
+                f"function {role.function} {number}",
+                *(f"says {word}" for word in _words_of(role.description)[:_DESCRIPTION_WORDS]),
+            )
+            if (role := listed.get(number))
+            else (f"lacks {number}",)
+            for number in NUMBERED_ROLES
+        ]
+
+    def _find_role_ids(self, sense: str | None) -> Ints:
+        ids = np.full((len(NUMBERED_ROLES), ROLE_FEATURES), NO_FEATURE, np.int64)
+        for row, features in zip(ids, self._roles(sense), strict=True):
+            row[: len(features)] = [self._feature_ids.get(name, NO_FEATURE) for name in features]
+        return ids
+
+    @property
+    def lacking_features(self) -> list[int]:
+        """Those that say that a roleset lacks a role."""
+        return [at for name, at in self._feature_ids.items() if name.startswith("lacks ")]
+
     def word_classes(self, words: Sequence[str]) -> Ints:
-        classes = []
-        for word in words:
-            pos = "".join(e.pos for _, e, _ in self._entries(word.lower()) if not e.particles)
-            classes.append(("v" in pos) + 2 * ("n" in pos) + 4 * ("j" in pos))
-        return np.array(classes, np.int64)
+        return np.array([self._word_class(word.lower()) for word in words], np.int64)
+
+    def _find_word_class(self, form: str) -> int:
+        pos = "".join(entry.pos for _, entry, *_ in self._entries(form) if not entry.particles)
+        return ("v" in pos) + 2 * ("n" in pos) + 4 * ("j" in pos)
 
     def can_be_predicate(self, word: str) -> bool:
         """Punctuation and symbols cannot, unless the frame files or training say so."""
@@ -154,9 +219,10 @@ class SenseIndex:
 
     def _known_candidates(self, words: Sequence[str], index: int) -> list[SenseCandidate]:
         candidates = []
-        for lemma, entry, features in self._entries(words[index].lower()):
+        for lemma, entry, rule, rank in self._entries(words[index].lower()):
             particles = _find_particles(words, index, entry.particles)
             if particles is not None:
+                features = self._entry_features(entry, rule, rank)
                 gap = f"gap {min(particles[0] - index, 5) if particles else 0}"
                 candidates.append(
                     SenseCandidate(lemma, entry.sense or None, particles, (*features, gap))
@@ -195,15 +261,19 @@ class SenseIndex:
         self, candidates: Sequence[Sequence[SenseCandidate]], indices: Sequence[int]
     ) -> CandidateArrays:
         shape = len(candidates), max(map(len, candidates), default=1)
-        features = np.full((*shape, CANDIDATE_FEATURES), NO_FEATURE, np.int64)
+        width = _SENSE_FEATURES + _GLOSS_WORDS * self.reads_descriptions
+        features = np.full((*shape, width), NO_FEATURE, np.int64)
         anchors = np.zeros(shape, np.int64)
+        roles = np.full((*shape, len(NUMBERED_ROLES), ROLE_FEATURES), NO_FEATURE, np.int64)
         unknown = self.unknown_feature
         for k, index in enumerate(indices):
             for r, candidate in enumerate(candidates[k]):
                 ids = [self._feature_ids.get(feature, unknown) for feature in candidate.features]
                 features[k, r, : len(ids)] = ids
                 anchors[k, r] = candidate.particles[0] if candidate.particles else index
-        return CandidateArrays(features, anchors)
+                if self.reads_descriptions:
+                    roles[k, r] = self._role_ids(candidate.sense)
+        return CandidateArrays(features, anchors, roles)
 
     def store(self) -> Stored:
         return {
@@ -215,6 +285,7 @@ class SenseIndex:
             "ending": self.ending,
             "features": self.features,
             "english": self.is_english,
+            "descriptions": self.reads_descriptions,
         }
 
     @classmethod
@@ -237,7 +308,19 @@ class SenseIndex:
             stored["ending"],
             list(stored["features"]),
             bool(stored.get("english")),
+            bool(stored.get("descriptions")),
         )
+
+
+def with_lemmas(sentences: Sequence[Sentence], index: SenseIndex) -> list[Sentence]:
+    def named(sentence: Sentence, frame: Frame) -> Frame:
+        word = sentence.words[frame.predicate.index]
+        return replace(frame, predicate=index.with_lemma(word, frame.predicate))
+
+    return [
+        s if s.lemmas else replace(s, frames=tuple(named(s, frame) for frame in s.frames or ()))
+        for s in sentences
+    ]
 
 
 def lemma_of(sentence: Sentence, predicate: Predicate) -> str:
@@ -245,6 +328,11 @@ def lemma_of(sentence: Sentence, predicate: Predicate) -> str:
     listed = sentence.lemmas[predicate.index] if sentence.lemmas else None
     stem = (predicate.sense or "").removesuffix(_ending(predicate.sense or ""))
     return (predicate.lemma or listed or stem or sentence.words[predicate.index]).lower()
+
+
+def _words_of(description: str) -> list[str]:
+    words = re.findall(r"[^\W_]+", description.lower())
+    return [word for word in dict.fromkeys(words) if word not in ("a", "an", "the", "or")]
 
 
 def _ending(sense: str) -> str:
@@ -262,6 +350,10 @@ def _grouped(pairs: Iterable[tuple[str, Value]]) -> dict[str, list[Value]]:
     for key, value in pairs:
         groups.setdefault(key, []).append(value)
     return groups
+
+
+def _pairs(groups: Mapping[str, list[Value]]) -> set[tuple[str, Value]]:
+    return {(key, value) for key, values in groups.items() for value in values}
 
 
 def _find_particles(

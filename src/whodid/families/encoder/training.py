@@ -1,9 +1,12 @@
 """From labelled sentences to a labeller: prepare, fit, export, and tune the exported model."""
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import torch
 
+from whodid.core.errors import WhodidError
+from whodid.core.sentence import Sentence
 from whodid.core.tags import is_verb
 from whodid.families.encoder.blueprint import empty_encoder, inherit
 from whodid.families.encoder.checkpoints import NetworkCheckpoint
@@ -11,9 +14,13 @@ from whodid.families.encoder.examples import Vocabulary
 from whodid.families.encoder.export import export
 from whodid.families.encoder.fitting import Fitting, plan
 from whodid.families.encoder.labeller import EncoderLabeller
+from whodid.families.encoder.low_rank import LowRankLinear
 from whodid.families.encoder.network import Network, PairScorer, WordEncoder
-from whodid.families.encoder.senses import SenseIndex
+from whodid.families.encoder.objective import has_bfloat16
+from whodid.families.encoder.senses import SenseIndex, with_lemmas
 from whodid.families.encoder.tuning import calibrated, with_thresholds
+from whodid.learn.encoders.hub import Base
+from whodid.learn.encoders.pieces import Splitter
 from whodid.learn.encoders.pretrained import load_encoder
 from whodid.roles.recipe import Run
 from whodid.roles.training_data import TrainingData
@@ -21,6 +28,19 @@ from whodid.runtime.threads import thread_count
 
 if TYPE_CHECKING:
     from whodid.families.encoder.recipe import EncoderRecipe
+
+
+_ADAPTING_PACE = 0.25  # of the usual learning rates, so that little is forgotten
+_ADAPTING_EPOCHS = 3
+
+
+class _Start(NamedTuple):
+    transformer: Any
+    splitter: Splitter
+    name: str  # with its revision, if it is from the Hub
+    credit: str
+    base: Base | None  # if only a delta over it is to be stored
+    rank: int | None
 
 
 def train(
@@ -31,50 +51,88 @@ def train(
     checkpoint: str = "checkpoint",
 ) -> EncoderLabeller:
     """From an encoder's name or folder, or a model. Without `dev`, nothing is calibrated."""
-    sentences, callers_threads = data.sentences, torch.get_num_threads()
+    kept = start if data.adapts and isinstance(start, EncoderLabeller) else None
+    callers_threads = torch.get_num_threads()
     torch.set_num_threads(thread_count(run.threads))
     try:
-        network, vocabulary, credit = _fit_network(start, recipe, data, run, checkpoint)
-        exported = export(network, vocabulary)
+        encoder = _encoder(start, recipe)
+        vocabulary, sentences = _vocabulary(data, encoder.splitter, kept)
+        examples = list(vocabulary.examples(sentences))
+        torch.manual_seed(run.seed)
+        network = _network(encoder, vocabulary, start, latent_tree=recipe.syntax == "joint")
+        epochs = recipe.epochs or (_ADAPTING_EPOCHS if kept else None)
+        schedule = plan(examples, epochs, is_fresh=isinstance(start, str))
+        file = None if run.checkpoints is None else run.checkpoints / f"{checkpoint}.safetensors"
+        Fitting(network, vocabulary, schedule, run.seed, _ADAPTING_PACE if kept else 1).fit(
+            examples,
+            list(vocabulary.examples(data.dev)),
+            None if file is None else NetworkCheckpoint(file, encoder.name),
+        )
+        exported = export(network.cpu(), vocabulary, encoder.base, examples)
     finally:
         torch.set_num_threads(callers_threads)
+    frames = [frame for sentence in sentences for frame in sentence.frames or ()]
     labeller = EncoderLabeller(
         network=exported,
         decoder=vocabulary.decoder,
-        has_spans=any(a.span for s in sentences for f in s.frames or () for a in f.arguments),
+        has_spans=any(argument.span for frame in frames for argument in frame.arguments),
         has_tree=recipe.syntax == "joint",
         knows_verbs=any(is_verb(tag) for sentence in sentences for tag in sentence.tags or ()),
-        credit=credit,
+        knows_happened=any(frame.predicate.happened is not None for frame in frames),
+        credit=encoder.credit,
     )
+    if kept is not None:  # its thresholds rest on far more sentences than these
+        unique = kept.decoder.unique if recipe.unique_roles is None else recipe.unique_roles
+        decoder = replace(vocabulary.decoder, unique=unique)
+        changes: dict[str, Any] = {"has_tree": labeller.has_tree, "credit": labeller.credit}
+        return replace(kept, network=exported, decoder=decoder, **changes)
     labeller = with_thresholds(labeller, data.dev or sentences, recipe.unique_roles)
     return calibrated(labeller, data.dev) if data.dev else labeller
 
 
-def _fit_network(
-    start: str | EncoderLabeller, recipe: "EncoderRecipe", data: TrainingData, run: Run, file: str
-) -> tuple[Network, Vocabulary, str]:
+def _encoder(start: str | EncoderLabeller, recipe: "EncoderRecipe") -> _Start:
     if isinstance(start, str):
-        transformer, splitter, name = load_encoder(start, recipe.encoder_layers)
-        credit = f"Fine-tuned from the encoder {name}."
-    else:
-        transformer, splitter = empty_encoder(start), start.network.splitter
-        name, credit = "", f"Trained further from a model whose credit is: {start.credit}"
-    senses = SenseIndex.learn(data.sentences, data.rolesets)
-    vocabulary = Vocabulary.learn(data.sentences, splitter, senses)
-    examples = list(vocabulary.examples(data.sentences))
-    schedule = plan(examples, recipe.epochs, is_fresh=isinstance(start, str))
+        transformer, splitter, source = load_encoder(start, recipe.encoder_layers)
+        base = None if recipe.low_rank is None else Base.of(source)
+        credit = f"Fine-tuned from the encoder {source.name}."
+        return _Start(transformer, splitter, source.name, credit, base, recipe.low_rank)
+    weights = start.network.weights
+    base, rank = (weights.base, weights.rank) if weights else (None, None)
+    if rank is not None and recipe.low_rank not in (None, rank):
+        raise WhodidError(f"the model to start from has the rank {rank}", "Leave out `low_rank`")
+    credit = f"Trained further from a model whose credit is: {start.credit}"
+    splitter = start.network.splitter
+    return _Start(empty_encoder(start), splitter, "", credit, base, rank or recipe.low_rank)
 
-    torch.manual_seed(run.seed)
-    words = WordEncoder(transformer)
-    labels, features = len(vocabulary.decoder.roles) + 1, len(senses.features)
-    pairs = PairScorer(words.width, labels, features, latent_tree=recipe.syntax == "joint")
+
+def _vocabulary(
+    data: TrainingData, splitter: Splitter, kept: EncoderLabeller | None
+) -> tuple[Vocabulary, list[Sentence]]:
+    """With the sentences, in which each predicate that the frame files know has its lemma."""
+    sentences, known = data.sentences, kept.network.senses if kept else None
+    if data.rolesets or known:
+        lemmatized = [
+            s for s in sentences if s.lemmas or all(f.predicate.lemma for f in s.frames or ())
+        ]
+        if known or any(sentence.frames for sentence in lemmatized):
+            sentences = with_lemmas(sentences, SenseIndex.learn(lemmatized, data.rolesets, known))
+    senses = SenseIndex.learn(sentences, data.rolesets, known)
+    return Vocabulary.learn(sentences, splitter, senses, kept.decoder if kept else None), sentences
+
+
+def _network(
+    encoder: _Start, vocabulary: Vocabulary, start: str | EncoderLabeller, *, latent_tree: bool
+) -> Network:
+    words = WordEncoder(encoder.transformer, encoder.rank)
+    roles, senses = vocabulary.decoder.roles, vocabulary.senses
+    pairs = PairScorer(words.width, roles, senses, latent_tree=latent_tree)
     network = Network(words, pairs, len(vocabulary.tags), len(vocabulary.relations))
     if not isinstance(start, str):
         inherit(network, vocabulary, start)
-    network.to("cuda" if torch.cuda.is_available() else "cpu")
-
-    folder = run.checkpoints
-    checkpoint = NetworkCheckpoint(folder / f"{file}.safetensors", name) if folder else None
-    fitting = Fitting(network, vocabulary, schedule, run.seed)
-    fitting.fit(examples, list(vocabulary.examples(data.dev)), checkpoint)
-    return network.cpu().eval(), vocabulary, credit
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    if device.type == "cpu":  # where the fused kernel's backward pass is several times slower
+        encoder.transformer.set_attn_implementation("eager")
+    for module in encoder.transformer.modules() if encoder.base and has_bfloat16(device) else ():
+        if isinstance(module, torch.nn.Linear | LowRankLinear):  # or each step would convert it
+            module.weight.data = module.weight.data.bfloat16()
+    return network.to(device)

@@ -85,6 +85,8 @@ def _texts(
             name = sentence.document and layout.cell(sentence.document, out)
             layout.write_document(table, name, document and layout.cell(document, out))
         layout.mark_tree(table, is_given=sentence.given_tree)
+        if sentence.given_tree and "heads" in layout.layers and not layout.has_given_tree(table):
+            out.drop("the mark that a tree is the input's, so that scorers will count it")
         untouched = source and table == source.table()
         yield source.block.text if source and untouched else layout.text(table)
         document, number = sentence.document, number + 1

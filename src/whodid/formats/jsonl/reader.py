@@ -41,6 +41,7 @@ _STRING = Kind("a string", lambda value: type(value) is str)
 _NAME = Kind("a string that is not empty", lambda value: type(value) is str and value != "")
 _INDEX = Kind("a whole number from 0", lambda value: type(value) is int and value >= 0)
 _FLAG = Kind("true or false", lambda value: type(value) is bool)
+_PROBABILITY = Kind("a number from 0 to 1", lambda v: type(v) in (int, float) and 0 <= v <= 1)
 _OBJECT = Kind("an object", lambda value: type(value) is dict)
 _STRINGS = _list_of("a list of strings", str)
 _INDICES = _list_of("a list of word indices", int)
@@ -66,6 +67,7 @@ PREDICATE_KEYS = {
     "lemma": _STRING,
     "sense": _NAME,
     "guessed": _FLAG,
+    "happened": _PROBABILITY,
     "particles": _INDICES,
 }
 ARGUMENT_KEYS = {
@@ -73,7 +75,7 @@ ARGUMENT_KEYS = {
     "head": _INDEX,
     "span": Kind("a list of two word indices", lambda v: _INDICES.fits(v) and len(v) == 2),
     **_PLACE_KEYS,
-    "probability": Kind("a number from 0 to 1", lambda v: type(v) in (int, float) and 0 <= v <= 1),
+    "probability": _PROBABILITY,
     "description": _STRING,
 }
 

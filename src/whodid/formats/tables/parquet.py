@@ -18,6 +18,7 @@ _COLUMNS = {
     **dict.fromkeys(("sentence", "frame"), "int64"),
     **dict.fromkeys(("predicate", "lemma", "sense"), "string"),
     "guessed": "bool",
+    "happened": "float64",
     **dict.fromkeys(("predicate_index", "predicate_start", "predicate_end"), "int64"),
     **dict.fromkeys(("role", "text", "description"), "string"),
     "probability": "float64",

@@ -7,7 +7,7 @@ from whodid.core.sentence import Argument, Sentence
 
 _PREDICATE_FIELDS = {
     "predicate": "text",
-    **{name: name for name in ("lemma", "sense", "guessed")},
+    **{name: name for name in ("lemma", "sense", "guessed", "happened")},
     **{f"predicate_{name}": name for name in ("index", "start", "end")},
 }
 _ARGUMENT_FIELDS = ("role", "text", "description", "probability", "start", "end", "head")

@@ -1,19 +1,28 @@
 """Finding an encoder's files: in a folder, or on the Hugging Face Hub at a known revision."""
 
+import hashlib
 import logging
+import re
+import shutil
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from huggingface_hub import snapshot_download
+from whodid.core.errors import Place, WhodidError
+from whodid.core.stored import Stored, checked_strings
+from whodid.runtime.files import replacing
+from whodid.runtime.paths import cannot_write, home
 
 logger = logging.getLogger(__name__)
 
 # The encoders that whodid or its manual names, which must not change under their users.
 PINNED = {
+    "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
     "FacebookAI/xlm-roberta-base": "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
     "intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52",
 }
 _DATA_FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]  # neither code nor pickles
+_WEIGHTS = "model.safetensors"
+_BASE = re.compile(r"(?:\w[\w.-]*/)?\w[\w.-]*@[0-9a-f]{40} [0-9a-f]{64}", re.ASCII)
 
 
 class Snapshot(NamedTuple):
@@ -30,6 +39,8 @@ def snapshot(encoder: str) -> Snapshot:
     if (folder := Path(encoder)).is_dir():
         found = Snapshot(folder, folder.name)
     else:
+        from huggingface_hub import snapshot_download
+
         name, _, revision = encoder.partition("@")
         folder = Path(
             snapshot_download(
@@ -44,3 +55,77 @@ def snapshot(encoder: str) -> Snapshot:
     if not any(folder.glob("*.safetensors")):
         raise ValueError("it has no safetensors weights, and other kinds can run code")
     return found
+
+
+class Base(NamedTuple):
+    """The encoder that a delta is added to."""
+
+    name: str  # NAME@REVISION
+    sha256: str  # of its weights
+
+    @classmethod
+    def of(cls, found: Snapshot) -> Self | None:
+        """An encoder that others can fetch too, which is then kept as if it were downloaded."""
+        if "@" not in found.name or not (source := found.folder / _WEIGHTS).is_file():
+            return None
+        base = cls(found.name, _sha256(source))
+        if not base.file.is_file():
+            base._keep(source.resolve())
+        return base
+
+    @property
+    def file(self) -> Path:
+        """Only a whole file with the right checksum ever gets this name."""
+        return home() / "encoders" / f"{self.sha256}.safetensors"
+
+    def on_disk(self) -> Path:
+        if not self.file.is_file():
+            cause = f"this model needs the encoder {self.name.partition('@')[0]}, which is not here"
+            raise WhodidError(
+                cause, "Fetch it with 'whodid download' and the model's name or folder"
+            )
+        return self.file
+
+    def fetch(self) -> None:
+        """The caller holds the lock on `home`."""
+        from huggingface_hub import hf_hub_download
+
+        (name, revision), unfinished = self.name.split("@"), home() / "unfinished"
+        try:
+            fetched = Path(hf_hub_download(name, _WEIGHTS, revision=revision, cache_dir=unfinished))
+        except Exception as error:  # the Hub's errors and its HTTP library's share no class
+            reason = " ".join(str(error).split()).split(". ")[0].rstrip(".")
+            raise WhodidError(
+                f"{name} cannot be fetched from the Hugging Face Hub ({reason})",
+                f"Check the network and the room in {home()}, and run the same command again",
+            ) from None
+        try:
+            if _sha256(fetched) != self.sha256:
+                cause = f"what was fetched is not {self.name}, since its checksum differs"
+                raise WhodidError(cause, "Run the same command again", Place(str(home())))
+            self._keep(fetched.resolve())
+        finally:
+            shutil.rmtree(unfinished, ignore_errors=True)
+
+    def _keep(self, source: Path) -> None:
+        try:
+            self.file.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise cannot_write(self.file.parent, error) from None
+        with replacing(self.file) as scratch:
+            shutil.copyfile(source, scratch)
+
+    def store(self) -> Stored:
+        return self._asdict()
+
+    @classmethod
+    def restore(cls, stored: Stored) -> Self:
+        base = cls(*checked_strings([stored["name"], stored["sha256"]]))
+        if not _BASE.fullmatch(" ".join(base)):
+            raise ValueError("it does not name its base by revision and checksum")
+        return base
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

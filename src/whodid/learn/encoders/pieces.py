@@ -39,8 +39,10 @@ class Pieces(NamedTuple):
 class Splitter:
     """Gives every word at least one piece, whatever its neighbours are."""
 
-    def __init__(self, definition: str, unknown: int, window: int) -> None:
-        self.unknown = unknown
+    def __init__(
+        self, definition: str, unknown: int, window: int, *, folds_capitals: bool = True
+    ) -> None:
+        self.unknown, self._folds_capitals = unknown, folds_capitals
         self._definition, self._window = definition, window
         try:
             self._tokenizer = Tokenizer.from_str(definition)
@@ -65,7 +67,14 @@ class Splitter:
     def _split_all(self, words: Sequence[str]) -> list[list[int]]:
         return [self._split(word[:_MOST_CHARACTERS_A_WORD]) for word in words]
 
+    def cased(self, words: Sequence[str]) -> Sequence[str]:
+        """A sentence all in capitals is read in lower case, in which encoders know its words."""
+        if not self._folds_capitals or sum(map(str.isupper, words)) < 2:
+            return words
+        return [word.lower() for word in words] if "".join(words).isupper() else words
+
     def pieces(self, words: Sequence[str]) -> Pieces:
+        words = self.cased(words)
         split = self._split_all(words)
         ids = np.array([*self._opening, *(i for word in split for i in word), *self._closing])
         starts = bounds([len(word) for word in split]) + len(self._opening)
@@ -76,7 +85,11 @@ class Splitter:
 
     def windows(self, words: Sequence[str]) -> Iterator[Window]:
         """Windows whose cores cover each word once, with a quarter window of context a side."""
-        starts = bounds([len(word) for word in self._split_all(words)])
+        sizes = [len(word) for word in self._split_all(words)]
+        if self._folds_capitals and sum(sizes) > self._window // 2:  # any window may be folded
+            lower = self._split_all([word.lower() for word in words])
+            sizes = list(map(max, sizes, map(len, lower)))
+        starts = bounds(sizes)
         room = self._window - len(self._opening) - len(self._closing)
         done = 0
         while done < len(words):
@@ -90,13 +103,19 @@ class Splitter:
 
     def store(self) -> Stored:
         definition = self._definition.encode()
-        return {"definition": definition, "unknown": self.unknown, "window": self._window}
+        sizes = {"unknown": self.unknown, "window": self._window}
+        return {"definition": definition, **sizes, "folds_capitals": self._folds_capitals}
 
     @classmethod
     def restore(cls, stored: Stored) -> Self:
         if not _SHORTEST_WINDOW <= stored["window"] <= LONGEST_WINDOW:
             raise ValueError(f"its window is {stored['window']} pieces")
-        return cls(stored["definition"].decode(), int(stored["unknown"]), int(stored["window"]))
+        return cls(
+            stored["definition"].decode(),
+            int(stored["unknown"]),
+            int(stored["window"]),
+            folds_capitals=bool(stored.get("folds_capitals")),
+        )
 
 
 def _shape(word: str) -> int:

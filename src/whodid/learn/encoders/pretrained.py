@@ -12,7 +12,7 @@ import transformers
 from tokenizers import Tokenizer
 
 from whodid.core.errors import WhodidError
-from whodid.learn.encoders.hub import snapshot
+from whodid.learn.encoders.hub import Snapshot, snapshot
 from whodid.learn.encoders.pieces import LONGEST_WINDOW, Splitter
 
 _REMEDY = (
@@ -39,14 +39,14 @@ def _quiet() -> Iterator[None]:
 class Pretrained(NamedTuple):
     transformer: Any
     splitter: Splitter
-    name: str  # with its revision, if it came from the Hub
+    source: Snapshot
 
 
 @_quiet()
 def load_encoder(name: str, layers: int | None) -> Pretrained:
     """The encoder's lowest `layers`, from safetensors, without running any code of its own."""
     try:
-        folder, pinned = snapshot(name)
+        folder, _ = source = snapshot(name)
         local: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
         config = transformers.AutoConfig.from_pretrained(folder, **local)
         if config.is_encoder_decoder:
@@ -74,7 +74,7 @@ def load_encoder(name: str, layers: int | None) -> Pretrained:
         window = min(getattr(config, "max_position_embeddings", 512) - 2, LONGEST_WINDOW)
         definition = _as_in_running_text(tokenizer.backend_tokenizer)
         splitter = Splitter(definition, tokenizer.unk_token_id or 0, window)
-        return Pretrained(encoder, splitter, pinned)
+        return Pretrained(encoder, splitter, source)
     except Exception as error:  # the Hub, the tokenizers and the weights' readers share no class
         reason = " ".join(str(error).split()).split(". ")[0].rstrip(".")
         raise WhodidError(f"the encoder {name!r} cannot be loaded ({reason})", _REMEDY) from error

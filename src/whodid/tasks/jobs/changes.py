@@ -30,13 +30,20 @@ def _changed(old: Sentence, new: Sentence) -> dict[str, Any]:
 def _flat(frame: Frame) -> list[Any]:
     p = frame.predicate
     arguments = [(a.role, a.head, a.span, a.probability, a.description) for a in frame.arguments]
-    return [p.index, p.sense, p.lemma, p.particles, p.guessed, arguments]
+    return [p.index, p.sense, p.lemma, p.particles, p.guessed, p.happened, arguments]
 
 
 def _frame(flat: list[Any]) -> Frame:
-    index, sense, lemma, particles, guessed, arguments = flat
+    index, sense, lemma, particles, guessed, happened, arguments = flat
     return Frame(
-        Predicate(index, sense=sense, lemma=lemma, particles=tuple(particles), guessed=guessed),
+        Predicate(
+            index,
+            sense=sense,
+            lemma=lemma,
+            particles=tuple(particles),
+            guessed=guessed,
+            happened=happened,
+        ),
         tuple(
             Argument(role, head=head, span=span and tuple(span), probability=p, description=text)
             for role, head, span, p, text in arguments

@@ -1,4 +1,6 @@
+import json
 import logging
+import zipfile
 
 import pytest
 from typer.testing import CliRunner
@@ -85,3 +87,55 @@ def test_a_fault_in_the_last_split_writes_nothing(checkouts, tmp_path):
     with pytest.raises(WhodidError, match="no sentence of the test split"):
         build_ewt(*checkouts, tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def wheel(path, answers):
+    """Raters' (yes, confidence) for "woke", in train; in dev the sentence has another word."""
+    rated = {
+        "value": {f"r{n}": yes for n, (yes, _) in enumerate(answers)},
+        "confidence": {f"r{n}": sure for n, (_, sure) in enumerate(answers)},
+    }
+    texts = {"train": "The owl woke up", "dev": 'The " woke up', "test": "The owl woke up"}
+    ratings = {
+        f"ewt-{split}-1": {f"ewt-{split}-1-semantics-pred-{n}": {"factuality": {"factual": rated}}}
+        for split, n in [("train", 3), ("dev", 3), ("test", 2)]
+    }
+    with zipfile.ZipFile(path, "w") as archive:
+        root = "decomp/data/2.0"
+        archive.writestr(
+            f"{root}/raw/sentence/annotations/factuality.json", json.dumps({"data": ratings})
+        )
+        for split, text in texts.items():
+            nodes = [
+                {"form": word, "lemma": word, "id": f"ewt-{split}-1-syntax-{n}"}
+                for n, word in enumerate(text.split(), 1)
+            ]
+            archive.writestr(
+                f"{root}/normalized/sentence/uds-ewt-sentences-{split}-normalized.json",
+                json.dumps({"data": {f"ewt-{split}-1": {"nodes": nodes}}}),
+            )
+    return str(path)
+
+
+@pytest.mark.parametrize(
+    "answers, expected", [([(1, 4)], 1), ([(0, 4), (0, 3)], 0), ([(0, 4), (1, 2)], 0.312)]
+)
+def test_only_a_rated_word_of_the_same_sentence_has_happened(
+    checkouts, tmp_path, answers, expected
+):
+    options = ["-o", str(tmp_path), "--happened", wheel(tmp_path / "d.whl", answers)]
+    assert CliRunner().invoke(app, ["ewt", *map(str, checkouts), *options]).exit_code == 0
+    found = [
+        next(read(tmp_path / f"{split}.jsonl")).frames[0].predicate.happened
+        for split in ("train", "dev", "test")
+    ]
+    assert found == [expected, None, None]
+
+
+@pytest.mark.parametrize(
+    "name, cause", [("text", "not the whole wheel"), ("gone", "cannot be read")]
+)
+def test_another_file_than_the_wheel_is_refused(checkouts, tmp_path, name, cause):
+    (tmp_path / "text").write_text("owls")
+    with pytest.raises(WhodidError, match=cause):
+        build_ewt(*checkouts, tmp_path / "out", tmp_path / name)
