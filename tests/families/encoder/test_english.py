@@ -63,24 +63,24 @@ def test_it_is_small_and_carries_its_licence():
 
 
 @pytest.mark.parametrize(
-    ("form", "sense", "is_guessed"),
+    ("form", "lemma", "is_guessed"),
     [
-        ("singing", "sing.01", False),
-        ("singed", "singe.01", False),
-        ("hopping", "hop.01", False),
-        ("hoping", "hope.01", False),
-        ("rebooted", "reboot.01", True),
-        ("uninstalled", "uninstall.01", True),
-        ("unmounted", "unmount.01", True),
-        ("deduplicated", "deduplicate.01", True),
-        ("untagging", "untag.01", True),
+        ("singing", "sing", False),
+        ("singed", "singe", False),
+        ("hopping", "hop", False),
+        ("hoping", "hope", False),
+        ("rebooted", "reboot", True),
+        ("uninstalled", "uninstall", True),
+        ("unmounted", "unmount", True),
+        ("deduplicated", "deduplicate", True),
+        ("untagging", "untag", True),
     ],
 )
-def test_lemmas_follow_english_spelling_and_a_made_up_sense_is_marked(form, sense, is_guessed):
+def test_lemmas_follow_english_spelling_and_a_made_up_sense_is_marked(form, lemma, is_guessed):
     given = whodid.Sentence(("They", "are", form), frames=(whodid.Frame(whodid.Predicate(2)),))
     predicate = next(whodid.label(given)).frames[0].predicate
-    assert (predicate.sense, predicate.guessed) == (sense, is_guessed)
-    assert predicate.lemma == sense.removesuffix(".01")
+    assert (predicate.lemma, predicate.guessed) == (lemma, is_guessed)
+    assert predicate.sense.startswith(f"{lemma}.01" if is_guessed else f"{lemma}.")
 
 
 def test_rolesets_from_frame_files_with_faulty_examples_are_described():

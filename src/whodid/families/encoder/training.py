@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from whodid.families.encoder.recipe import EncoderRecipe
 
 
-_ADAPTING_PACE = 0.25  # of the usual learning rates, so that little is forgotten
+_ADAPTING_PACE = 0.1  # of the usual learning rates, so that little is forgotten
 _ADAPTING_EPOCHS = 3
 
 
