@@ -31,7 +31,7 @@ STEPS = {
     "hashing features": (featurizer, "extract"),
     "summing weights": (sparse, "score"),
     "charts": (trees, "run_charts"),
-    "adding slopes": (sparse, "accumulate"),
+    "adding gradients": (sparse, "accumulate"),
     "the AdaGrad step": (sparse, "descend"),
 }
 
@@ -113,7 +113,7 @@ def multiply_adds_a_second():
 def encoder(data):
     network = english().stages[0].network
     graph = onnx.load_from_string(network.encoder.model).graph
-    matrices = {node.input[1] for node in graph.node if node.op_type == "MatMulInteger"}
+    matrices = {node.input[0] for node in graph.node if node.op_type == "Transpose"}
     each_piece = sum(int(np.prod(w.dims)) for w in graph.initializer if w.name in matrices)
     texts = [" ".join(sentence.words) for sentence in whodid.read(data / "en/dev.conllu")]
     list(whodid.label(texts[1::20], threads=1))
