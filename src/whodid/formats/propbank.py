@@ -88,13 +88,17 @@ def _frame_files(path: Path) -> Iterator[tuple[str, bytes]]:
                     yield f"{path}/{member.name}", content.read()
 
 
-def _parse(name: str, content: bytes) -> Iterator[Roleset]:
+def predicates_in(name: str, xml: bytes) -> list[ElementTree.Element]:
+    """A malformed frame file is reported, and has none."""
     try:
-        frameset = ElementTree.fromstring(EXAMPLE.sub(_line_breaks, content))
+        return ElementTree.fromstring(xml).findall("predicate")
     except (ElementTree.ParseError, LookupError, ValueError) as error:
         logger.warning("%s: skipped, since it is not well-formed XML (%s)", name, error)
-        return
-    for predicate in frameset.iterfind("predicate"):
+        return []
+
+
+def _parse(name: str, content: bytes) -> Iterator[Roleset]:
+    for predicate in predicates_in(name, EXAMPLE.sub(_line_breaks, content)):
         for roleset in predicate.iterfind("roleset[@id]"):
             aliases = [
                 Alias("_".join(alias.text.split()), _attribute(alias, "pos"))

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
 from whodid.formats.penn.brackets import unescaped
-from whodid.formats.propbank import EXAMPLE, frame_files
+from whodid.formats.propbank import EXAMPLE, frame_files, predicates_in
 from whodid.runtime.paths import FilePath
 from whodid.runtime.progress import track
 from whodid.tasks.corpora.splits import Splits, report_left_out
@@ -49,14 +49,10 @@ def _examples(name: str, content: bytes) -> Iterator[tuple[str, bytes]]:
         cut.append(example[0])
         return b'<cut n="%d"/>' % (len(cut) - 1) + b"\n" * example[0].count(b"\n")
 
-    try:
-        frameset = ElementTree.fromstring(EXAMPLE.sub(numbered, content))
-    except (ElementTree.ParseError, LookupError, ValueError) as error:
-        log.warning("%s: skipped, since it is not well-formed XML (%s)", name, error)
-        return
-    for roleset in frameset.iterfind("predicate/roleset[@id]"):
-        for place in roleset.iterfind("cut"):
-            yield roleset.attrib["id"].strip(), cut[int(place.attrib["n"])]
+    for predicate in predicates_in(name, EXAMPLE.sub(numbered, content)):
+        for roleset in predicate.iterfind("roleset[@id]"):
+            for place in roleset.iterfind("cut"):
+                yield roleset.attrib["id"].strip(), cut[int(place.attrib["n"])]
 
 
 def _sentence(sense: str, xml: bytes) -> Sentence:
