@@ -5,11 +5,8 @@ from formats.test_text import assert_placed, texts
 from hypothesis import given
 from hypothesis import strategies as st
 
-import whodid
 from whodid.formats.text.sentences import split_text
 from whodid.models.inputs import sentences_of
-
-UNSPLIT = ["我们昨天买了一本书。", "私は学生です。", "ผมชอบกินข้าว แต่เขาไม่ชอบ", "ខ្ញុំចូលចិត្តអានសៀវភៅ"]
 
 
 @pytest.mark.parametrize(
@@ -78,16 +75,22 @@ def test_words_are_exact_and_nothing_is_lost(text):
     assert "".join(word for s in sentences for word in s.words) == "".join(text.split())
 
 
-@pytest.mark.parametrize("text", UNSPLIT)
-def test_a_script_without_spaces_asks_for_split_words(text, load):
-    for attempt in (lambda: list(sentences_of(text)), lambda: load("a.txt", text)):
-        with pytest.raises(whodid.WhodidError, match="word segmenter"):
-            attempt()
+@pytest.mark.parametrize(
+    "split",
+    [
+        "我|昨天|在|北京|买|了|𠮷|书|。\n他|很|高兴|！",
+        "猫|が|ネズミ|を|追いかけました|。\n私|は|本|を|読んだ|。",
+        "แมว|กิน|ปลา",
+        "iPhone|卖|完|了",
+    ],
+)
+def test_a_script_without_spaces_is_split_with_exact_offsets(split, load):
+    text = split.replace("|", "").replace("\n", "")
+    for sentences in list(sentences_of(text)), load("a.txt", text):
+        assert "\n".join("|".join(s.words) for s in sentences) == split
+        assert_placed(sentences, text)
 
 
-def test_one_such_text_among_others_only_warns(load, caplog):
-    assert len(list(sentences_of(["Owls hunt.", *UNSPLIT]))) == 5
-    assert len(load("a.txt", "Owls hunt.\n\n" * 60 + UNSPLIT[0])) == 61
-    first, second = caplog.messages
-    assert first.startswith("text 1:")
-    assert "121" in second
+def test_words_that_someone_has_split_stay_whole():
+    (sentence,) = split_text("孩子们 跑 了 马拉松 。")
+    assert sentence.words == ("孩子们", "跑", "了", "马拉松", "。")

@@ -34,12 +34,14 @@ def choose_roles(probability: Scores, frames: Ints, threshold: float, unique: Bo
 
 def _assign(gain: Scores, unique: Bools) -> Ints:
     """Match words to unique labels; a word left over takes its best other label, or none."""
-    from scipy.optimize import linear_sum_assignment  # slow to import, and seldom needed
-
     choice: Ints = np.where(unique, -np.inf, gain).argmax(1)
     contested = np.flatnonzero(unique)
     advantage = np.maximum(gain[:, contested] - np.take_along_axis(gain, choice[:, None], 1), 0)
-    words, columns = linear_sum_assignment(advantage, maximize=True)
+    words, columns = advantage.argmax(0), np.arange(len(contested))
+    if np.count_nonzero(advantage, 1).max() > 1:  # or each label goes to its keenest word
+        from scipy.optimize import linear_sum_assignment  # slow to import, and seldom needed
+
+        words, columns = linear_sum_assignment(advantage, maximize=True)
     won = advantage[words, columns] > 0
     choice[words[won]] = contested[columns[won]]
     return choice

@@ -1,6 +1,5 @@
 """What `label` accepts."""
 
-import io
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -8,7 +7,6 @@ from typing import Any
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
-from whodid.formats.text.scripts import require_spaces, warn_if_unsplit
 from whodid.formats.text.sentences import split_text
 from whodid.models.ids import with_ids
 
@@ -24,17 +22,12 @@ def sentences_of(items: Input) -> Iterator[Sentence]:
     if isinstance(items, os.PathLike):
         raise WhodidError("label takes text or sentences, not a path", "Pass whodid.read(path)")
     alone = isinstance(items, str | Sentence)
-    if isinstance(items, str):
-        require_spaces(io.StringIO(items), None)
-    warned = False
     named = with_ids([items] if isinstance(items, str | Sentence) else items)
     for index, (name, item) in enumerate(named):
         if isinstance(item, Sentence):
             yield item if name is None else replace(item, document=name)
         elif isinstance(item, str):
             document = str(index) if name is None and not alone else name
-            # One such text among many must not stop the rest.
-            warned = warned or warn_if_unsplit(item, f"text {name or index}")
             blank = Sentence((), text=item, start=0, offsets=(), document=document)
             sentences = split_text(item, document=document)
             yield next(sentences, blank)

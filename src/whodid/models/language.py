@@ -8,6 +8,7 @@ from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
 from whodid.formats.text.englishness import QUOTES, Verdict, verdict_on
 
+MULTILINGUAL = "mul"  # the code of ISO 639 for several languages
 NEIGHBOURS = 8  # on each side of a sentence, the sentences of its document that count
 _WORDS_SHOWN = 8
 
@@ -62,7 +63,7 @@ def _refusal(sentence: Sentence) -> WhodidError:
     )
     return WhodidError(
         f"this model is for English, and the text at {opening!r}{where} is not English",
-        "Give a model for its language, which docs/new-language.md shows how to make, or label it "
-        "anyway with `any_language`. 'whodid label --on-error skip' sets such text aside",
+        "Fetch the model multilingual with 'whodid download multilingual' and give that, or label "
+        "it anyway with `any_language`. 'whodid label --on-error skip' sets such text aside",
         sentence.place,
     )

@@ -7,7 +7,7 @@ from typing import Any
 from whodid.runtime.paths import FilePath
 
 _FOLDER = Path(__file__).parent.parent / "ready"
-NAMES = ("english", "english-large")
+NAMES = sorted(entry.name for entry in _FOLDER.iterdir() if entry.is_dir())
 
 
 def folder_of(model: FilePath) -> FilePath:

@@ -12,6 +12,8 @@ from typing import Any
 from whodid.core.limits import check_roles
 from whodid.core.sentence import Sentence
 from whodid.families import recipe_for
+from whodid.formats.text.englishness import is_mostly_english
+from whodid.models.language import MULTILINGUAL
 from whodid.models.model import Model, load
 from whodid.roles.descriptions import Descriptions
 from whodid.roles.joint_labels import JointLabels, with_joint_labels
@@ -100,6 +102,8 @@ def train(
 
 
 def _language_in_common(start: Model, sentences: list[Sentence]) -> str | None:
+    if start.language == MULTILINGUAL:  # all that it has been taught is English
+        return MULTILINGUAL if is_mostly_english(s.words for s in sentences) else None
     refused = sum(refusal is not None for _, refusal in start.refusals(sentences))
     return start.language if 4 * refused < len(sentences) else None
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -38,9 +39,12 @@ class RoleDecoder:
     def label_of(self) -> dict[str, int]:
         return {role: label for label, role in enumerate(self.roles, 1)}
 
+    @cached_property
+    def _rules(self) -> Constraints:
+        return Constraints.of(self.roles, ["repeats"] if self.unique else [])
+
     def labels(self, probability: Scores, frame_bounds: Ints) -> Ints:
-        rules = Constraints.of(self.roles, ["repeats"] if self.unique else [])
-        return choose_roles(probability, frame_bounds, self.threshold, rules.unique)
+        return choose_roles(probability, frame_bounds, self.threshold, self._rules.unique)
 
     def frames(self, sentences: Sequence[Sentence], probability: Scores) -> list[tuple[Frame, ...]]:
         """Each sentence's frames, with argument heads read off the [pair, label] marginals."""

@@ -39,6 +39,14 @@ _MODIFIERS = {
     "REC": "reciprocal",
     "TMP": "time",
 }
+# What PropBank's guidelines say of the numbered roles, whatever the roleset.
+_GENERAL = {
+    "0": "agent",
+    "1": "patient",
+    "2": "instrument, beneficiary or attribute",
+    "3": "starting point, beneficiary or attribute",
+    "4": "ending point",
+}
 # ARG0, A0, R-ARG1, C-A1, ARG1-DSP, ARGM-TMP, AM-TMP, PBArg_0, PBArgM_tmp
 _ROLE = re.compile(r"(?:([RC])-)?(?:PB)?A(?:RG)?_?([\dAM])(?:[-_](\w+))?")
 _PREFIXES = {None: "{}", "R": "{} (reference)", "C": "{} (continued)"}
@@ -60,6 +68,7 @@ class Rolesets:
         self.credit = credit
         self._by_id = {roleset.id: roleset for roleset in rolesets}
         self._by_lemma: dict[str, dict[tuple[str, tuple[str, ...]], str]] = {}
+        self._entries: dict[str, tuple[Entry, ...]] = {}
         for roleset in self._by_id.values():
             for text, pos in roleset.aliases:
                 if pos != _LIGHT_VERB:
@@ -80,9 +89,13 @@ class Rolesets:
 
     def entries(self, lemma: str) -> tuple[Entry, ...]:
         """Those without particles first, then in order of sense."""
-        ways = self._by_lemma.get(lemma.lower(), {}).items()
-        entries = [Entry(*way, "".join(sorted(set(pos)))) for way, pos in ways]
-        return tuple(sorted(entries, key=lambda entry: (bool(entry.particles), entry)))
+        if (lemma := lemma.lower()) not in self._by_lemma:
+            return ()
+        if lemma not in self._entries:
+            ways = self._by_lemma[lemma].items()
+            entries = [Entry(*way, "".join(sorted(set(pos)))) for way, pos in ways]
+            self._entries[lemma] = tuple(sorted(entries, key=lambda e: (bool(e.particles), e)))
+        return self._entries[lemma]
 
     def senses(self, lemma: str) -> tuple[str, ...]:
         """Every sense of "turn", its phrasal ones last; or only those of "turn_off"."""
@@ -108,12 +121,14 @@ class Rolesets:
         return () if roleset is None else roleset.roles
 
     def description(self, sense: str | None, role: str) -> str | None:
-        """What the role means for this sense, or for any sense if it is a modifier."""
+        """What the role means for this sense, or in general if the sense has no roleset."""
         if (parts := _ROLE.fullmatch(role.upper())) is None:
             return None
         prefix, number, function = parts.groups()
         if number == "M":
             meaning = _MODIFIERS.get(function)
+        elif sense not in self._by_id:
+            meaning = _GENERAL.get(number)
         else:
             meaning = next((r.description for r in self.roles(sense) if r.number == number), None)
         return _PREFIXES[prefix].format(meaning) if meaning else None

@@ -5,6 +5,7 @@ import io
 import json
 import re
 import shutil
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -134,7 +135,7 @@ def load_folder(path: FilePath) -> Stored:
         if hashlib.sha256(files[name]).hexdigest() != checksum:
             raise damaged(path, f"{name} is cut short or altered, so its checksum differs")
     try:
-        stored: Stored = _attach(json.loads(files[_CONTENTS]), files)
+        stored: Stored = json.loads(files[_CONTENTS], object_hook=partial(_attach, files))
     except (*FAULTS, EOFError) as error:
         raise damaged(path, f"its contents cannot be read: {error!r}") from None
     return stored
@@ -189,12 +190,8 @@ def _detach(value: Any, keys: tuple[str, ...], files: dict[str, bytes]) -> Any:
     return {_FILE_KEY: name, "array": isinstance(value, np.ndarray)}
 
 
-def _attach(value: Any, files: dict[str, bytes]) -> Any:
-    if isinstance(value, list):
-        return [_attach(item, files) for item in value]
-    if not isinstance(value, dict):
-        return value
+def _attach(files: dict[str, bytes], value: dict[str, Any]) -> Any:
     if value.keys() == {_FILE_KEY, "array"} and isinstance(value["array"], bool):
         data = files[value[_FILE_KEY]]
         return read_array(io.BytesIO(data), allow_pickle=False) if value["array"] else data
-    return {key: _attach(item, files) for key, item in value.items()}
+    return value

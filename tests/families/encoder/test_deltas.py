@@ -82,7 +82,7 @@ assert next(whodid.load(sys.argv[1]).label("The owl opened the jar today.")).fra
 print(*{"torch", "transformers", "onnx"} & set(sys.modules))
 """
     assert not subprocess.check_output([sys.executable, "-c", script, trained[0]]).strip()
-    assert len(list((tmp_path / "home/merged").iterdir())) == 1
+    assert len(list((tmp_path / "home/merged").iterdir())) == 2
 
 
 @pytest.mark.parametrize(

@@ -88,9 +88,9 @@ def test_given_links_must_say_which_words_they_count(saved):
     assert pairs(*sides, "rules", aligned=True)[1][0].words == ("She", "left", ".")
 
 
-def test_an_unsplit_side_is_refused():
-    with pytest.raises(whodid.WhodidError, match="word segmenter"):
-        pairs(["We bought a book."], ["我们买了一本书。"])
+def test_an_unsplit_side_is_split():
+    ((_, chinese),) = pairs(["We bought books."], ["我们买了书。"])
+    assert chinese.words == ("我们", "买", "了", "书", "。")
 
 
 def test_shuffled_vectors_are_linked_whatever_their_language(rng):

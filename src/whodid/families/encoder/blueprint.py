@@ -110,7 +110,7 @@ def _copy_weights(
     for name, values in weights:
         if (weight := waiting.pop(name, None)) is None:
             continue
-        source = torch.tensor(values)
+        source = torch.from_numpy(np.require(values, requirements="W"))
         if name in rows:
             weight[list(rows[name])] = source[list(rows[name].values())]
         elif name.startswith("words.marks."):  # format 1 has no row for what happened

@@ -201,7 +201,7 @@ class Vocabulary:
     def _sense_candidates(self, sentence: Sentence) -> SenseTargets:
         frames = sentence.frames or ()
         indices = [frame.predicate.index for frame in frames]
-        candidates = [self.senses.candidates(sentence.words, index) for index in indices]
+        candidates = self.senses.each_of(sentence.words, indices)
         features, anchors, roles = self.senses.arrays(candidates, indices)
         gold = np.zeros_like(anchors)
         for k, frame in enumerate(frames):

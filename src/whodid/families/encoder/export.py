@@ -3,8 +3,6 @@
 import json
 import warnings
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
-from functools import partial
 from io import BytesIO
 
 import numpy as np
@@ -14,10 +12,12 @@ from safetensors import safe_open
 from safetensors.numpy import save
 from torch import Tensor, nn
 
+from whodid.families.encoder.activations import Activations
+from whodid.families.encoder.attention import fuse_attention
 from whodid.families.encoder.blueprint import shape_of
 from whodid.families.encoder.examples import Example, Vocabulary
-from whodid.families.encoder.int8 import with_outside_weights
-from whodid.families.encoder.low_rank import LowRankLinear, without_deltas
+from whodid.families.encoder.int8 import OPSET, with_outside_weights
+from whodid.families.encoder.low_rank import without_deltas
 from whodid.families.encoder.network import Network, PairScores
 from whodid.families.encoder.runtime import PAIR_INPUTS, WORD_INPUTS, WORD_OUTPUTS, ExportedNetwork
 from whodid.families.encoder.weights import TABLE_LEVELS, Arrays, Wanted, Weights, quantized
@@ -25,8 +25,6 @@ from whodid.learn.encoders.hub import Base
 
 _SAMPLE = ("A", "sample", "of", "words", "to", "trace", "!")
 _ENCODER = "words.transformer."
-_EXAMPLES_TO_WATCH = 48
-_OUTLYING = 12  # times the median size; below this, balancing costs time and gains nothing
 _SENSE_TABLE = "pairs.senses.features.weight"
 # The axes that vary, by input.
 _FREE_AXES = {
@@ -64,8 +62,8 @@ def export(
     """
     splitter, senses = vocabulary.splitter, vocabulary.senses
     transformer = network.float().eval().words.transformer
-    transformer.set_attn_implementation("eager")  # exports as fewer operations
-    balances = _balances(network, examples)
+    seen = Activations.of(network, examples, _ENCODER)
+    fuse_attention(transformer)
     factors = without_deltas(network, merge=base is None)
     arrays = *splitter.pieces(_SAMPLE), senses.word_classes(_SAMPLE)
     word_inputs = [torch.as_tensor(np.stack([array, array])) for array in arrays]
@@ -73,8 +71,8 @@ def export(
     rest = np.array([len(_SAMPLE)]), np.array([(0, 1), (0, 5)]), *candidates
     pair_inputs = [network.words(*word_inputs)[0][:1], *map(torch.as_tensor, rest)]
     halves = _Half(network, "words"), _Half(network, "pairs")
-    encoder, of_encoder = _traced(halves[0], WORD_INPUTS, WORD_OUTPUTS, word_inputs, balances)
-    scorer, of_scorer = _traced(halves[1], PAIR_INPUTS, PairScores._fields, pair_inputs, {})
+    encoder, of_encoder = _traced(halves[0], WORD_INPUTS, WORD_OUTPUTS, word_inputs, seen)
+    scorer, of_scorer = _traced(halves[1], PAIR_INPUTS, PairScores._fields, pair_inputs, seen)
 
     state = {name: w for half in halves for name, w in half.state_dict().items()}
     state = {name: state[name] for name, _ in (*of_encoder, *of_scorer) if name in state}
@@ -89,36 +87,9 @@ def export(
     own = {name: w for name, w in (state | factors).items() if name not in base_names}
     config = json.dumps(shape_of(transformer.config.to_dict()), sort_keys=True)
     weights = Weights(
-        _packed(own, levels, balances), config, of_encoder, of_scorer, base, base_names
+        _packed(own, levels, seen.balances), config, of_encoder, of_scorer, base, base_names
     )
     return ExportedNetwork.of(splitter, senses, encoder, scorer, weights)
-
-
-def _balances(network: Network, examples: Sequence[Example]) -> Arrays:
-    """What to divide each matrix's inputs by, where a few of them dwarf the rest.
-
-    In RoBERTa those would leave the others almost no bits. Half of their size moves into the
-    matrix, after SmoothQuant (Xiao et al., 2023).
-    """
-    squares: dict[str, Tensor] = {}
-
-    def note(name: str, _: nn.Module, inputs: tuple[Tensor, ...]) -> None:
-        squares[name] = squares.get(name, 0) + inputs[0].flatten(0, -2).square().mean(0)
-
-    with ExitStack() as stack:
-        for name, module in network.named_modules():
-            if name.startswith(_ENCODER) and isinstance(module, nn.Linear | LowRankLinear):
-                stack.enter_context(module.register_forward_pre_hook(partial(note, name)))
-        for example in examples[:: len(examples) // _EXAMPLES_TO_WATCH + 1]:
-            network.words(*(torch.as_tensor(array[None]) for array in example.inputs[:-1]))
-    sizes = {
-        name: (total / total.median().clamp(min=1e-12)).sqrt() for name, total in squares.items()
-    }
-    return {
-        f"{name}.weight.balance": size.clamp(0.5, 1e4).sqrt().half().numpy()
-        for name, size in sizes.items()
-        if size.max() > _OUTLYING
-    }
 
 
 def _traced(
@@ -126,7 +97,7 @@ def _traced(
     names: Sequence[str],
     outputs: Sequence[str],
     inputs: Sequence[Tensor],
-    balances: Arrays,
+    seen: Activations,
 ) -> tuple[bytes, Wanted]:
     file = BytesIO()
     with warnings.catch_warnings(action="ignore"):  # advice that is not for whoever trains a model
@@ -140,16 +111,15 @@ def _traced(
             export_params=False,
             keep_initializers_as_inputs=True,
             do_constant_folding=False,  # ONNX Runtime does it, and so weights keep their names
-            opset_version=17,
+            opset_version=OPSET,
             dynamo=False,  # tracing needs no further package
         )
     graph = onnx.load_from_string(file.getvalue())
     for output in graph.graph.output:
         output.type.tensor_type.ClearField("shape")  # it is the sample's
-    shapes = {name: weight.shape for name, weight in (half.state_dict() | balances).items()}
-    return with_outside_weights(
-        graph, shapes, lambda name: name.startswith(_ENCODER) and len(shapes[name]) == 2
-    )
+    shapes = {name: weight.shape for name, weight in (half.state_dict() | seen.balances).items()}
+    large = {k for k, shape in shapes.items() if k.startswith(_ENCODER) and len(shape) == 2}
+    return with_outside_weights(graph, shapes, large, seen.ranges)
 
 
 def _names_in(base: Base, state: Mapping[str, Tensor], prefix: str) -> dict[str, str]:

@@ -31,7 +31,7 @@ _DECAY_SHARE = 0.7  # of the steps, at the end
 _MOST_EPOCHS, _MOST_FURTHER_EPOCHS = 20, 10
 _WORD_DROPOUT = 0.04
 _SENSE_DROPOUT = 0.1  # so that the other features learn to stand in for an unseen sense
-_FOREIGN_PREDICATES = 0.25  # the least share to pass off as unseen, for a multilingual encoder
+_FOREIGN_PREDICATES = 0.5  # the least share to pass off as unseen, for a multilingual encoder
 
 
 class Schedule(NamedTuple):

@@ -1,14 +1,15 @@
 """Rewriting a traced graph to take its weights from outside, the encoder's large ones in int8.
 
-Each piece's activations are quantized by their own range, and the products are exact. So a
-sentence's result is the same whatever shares its call.
+Activations are quantized by a range that is fixed at export, or else by each piece's own, and the
+products are exact. So a sentence's result is the same whatever shares its call.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
-from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
+from onnx import ModelProto, NodeProto, TensorProto, helper
+from onnx.numpy_helper import from_array
 
 from whodid.families.encoder.weights import MATRIX_LEVELS, TABLE_LEVELS, Wanted
 
@@ -19,18 +20,22 @@ _CONSTANTS: dict[str, Any] = {
     "int8.tiny": np.float32(1e-12),
     "int8.flat": np.array([-1]),
 }
+OPSET = 17
 _RUNTIME_DOMAIN = "com.microsoft"
 
 
 def with_outside_weights(
-    model: ModelProto, shapes: Mapping[str, Sequence[int]], is_large: Callable[[str], bool]
+    model: ModelProto,
+    shapes: Mapping[str, Sequence[int]],
+    large: Set[str],
+    ranges: Mapping[str, tuple[float, float]],
 ) -> tuple[bytes, Wanted]:
     """`model` has its weights, whose `shapes` these are, among its inputs.
 
     Where `shapes` has `NAME.balance`, the inputs of the matrix NAME are first divided by that.
+    `ranges` holds the least and greatest inputs of the matrices whose range is fixed.
     """
     graph = model.graph
-    large = set(filter(is_large, shapes))
     transposed = {
         node.output[0]: node.input[0]
         for node in graph.node
@@ -45,10 +50,13 @@ def with_outside_weights(
             if f"{name}.balance" in shapes:
                 inputs, rows = [rows, f"{name}.balance"], f"{rows}.balanced"
                 nodes.append(helper.make_node("Div", inputs, [rows]))
-            nodes += _product(rows, name, node.output[0])
+            nodes += _product(rows, name, node.output[0], ranges.get(name))
         elif node.op_type == "Gather" and node.input[0] in large:
             wanted[node.input[0], TABLE_LEVELS] = None
             nodes += _rows(node.input[0], node.input[1], node.output[0])
+        elif nodes and _adds_bias(node, nodes[-1], shapes):
+            nodes[-1].input.extend(["", node.input[0]])
+            nodes[-1].output[0] = node.output[0]
         else:
             nodes.append(node)
     nodes = _needed(nodes, {output.name for output in graph.output})
@@ -56,31 +64,55 @@ def with_outside_weights(
     wanted |= {(name, 0): None for name in shapes if name in used}
     given = [value for value in graph.input if value.name not in shapes]
     initializers = [
-        *(numpy_helper.from_array(value, k) for k, value in _CONSTANTS.items() if k in used),
+        *(from_array(value, k) for k, value in _CONSTANTS.items() if k in used),
         *(own for name, levels in wanted for own in _placeholders(name, shapes[name], levels)),
     ]
     rewritten = helper.make_model(
         helper.make_graph(nodes, graph.name, given, graph.output, initializers),
         ir_version=model.ir_version,
-        opset_imports=[*model.opset_import, helper.make_opsetid(_RUNTIME_DOMAIN, 1)],
+        opset_imports=[helper.make_opsetid("", OPSET), helper.make_opsetid(_RUNTIME_DOMAIN, 1)],
     )
     return rewritten.SerializeToString(), list(wanted)
 
 
-def _product(rows: str, weight: str, output: str) -> list[NodeProto]:
+def _adds_bias(node: NodeProto, before: NodeProto, shapes: Mapping[str, Sequence[int]]) -> bool:
+    """To the product just before it, which can then do that in the same pass."""
+    return (
+        (node.op_type, before.op_type) == ("Add", "MatMulIntegerToFloat")
+        and node.input[1] == before.output[0]
+        and len(shapes.get(node.input[0], ())) == 1
+    )
+
+
+def _product(
+    rows: str, weight: str, output: str, fixed: tuple[float, float] | None
+) -> list[NodeProto]:
     """What depends on `rows` alone is named after it, so that several products share it."""
     node, scale, matrix = helper.make_node, f"{rows}.scale", f"{weight}.columns"
-    factors = [f"{rows}.int8", matrix, "int8.one", f"{matrix}.scales", "int8.zero"]
+
+    def multiplied(inputs: str, step: str, zero: str, result: str) -> list[NodeProto]:
+        factors = [f"{rows}.int8", matrix, step, f"{matrix}.scales", zero]
+        return [
+            node("QuantizeLinear", [inputs, step, zero], [f"{rows}.int8"]),
+            node("Transpose", [f"{weight}.values"], [matrix]),
+            node("Reshape", [f"{weight}.scales", "int8.flat"], [f"{matrix}.scales"]),
+            node("MatMulIntegerToFloat", factors, [result], domain=_RUNTIME_DOMAIN),
+        ]
+
+    if fixed is not None:
+        step = np.array((fixed[1] - fixed[0]) / 255, np.float32)
+        constants = {scale: step, f"{rows}.zero": np.array(round(-fixed[0] / step), np.uint8)}
+        return [
+            *(node("Constant", [], [k], value=from_array(v)) for k, v in constants.items()),
+            *multiplied(rows, scale, f"{rows}.zero", output),
+        ]
     return [
         node("Abs", [rows], [f"{rows}.abs"]),
         node("ReduceMax", [f"{rows}.abs"], [f"{rows}.max"], axes=[-1]),
         node("Mul", [f"{rows}.max", "int8.step"], [f"{rows}.step"]),
         node("Add", [f"{rows}.step", "int8.tiny"], [scale]),
         node("Div", [rows, scale], [f"{rows}.steps"]),
-        node("QuantizeLinear", [f"{rows}.steps", "int8.one", "int8.zero"], [f"{rows}.int8"]),
-        node("Transpose", [f"{weight}.values"], [matrix]),
-        node("Reshape", [f"{weight}.scales", "int8.flat"], [f"{matrix}.scales"]),
-        node("MatMulIntegerToFloat", factors, [f"{output}.steps"], domain=_RUNTIME_DOMAIN),
+        *multiplied(f"{rows}.steps", "int8.one", "int8.zero", f"{output}.steps"),
         node("Mul", [f"{output}.steps", scale], [output]),
     ]
 

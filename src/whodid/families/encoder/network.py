@@ -14,7 +14,7 @@ from torch.nn import functional
 from whodid.core.spelling import standard_role
 from whodid.families.encoder.low_rank import add_deltas
 from whodid.families.encoder.senses import NO_FEATURE, NUMBERED_ROLES, WORD_CLASSES, SenseIndex
-from whodid.learn.encoders.pieces import SHAPES
+from whodid.learn.encoders.pieces import MULTILINGUAL_PIECES, SHAPES
 
 _PAIR_WIDTH = 192
 _ARC_WIDTH = 128
@@ -25,7 +25,6 @@ _DROPOUT = 0.15
 _IMPOSSIBLE = -1e4  # finite, so that padding gives no NaN
 _LINK_WITHOUT_ROLE = -3.0  # breaks the symmetry that would leave arcs unrelated to roles
 _LACKING_ROLE = -0.75  # where the bias against a role that a roleset lacks starts
-_MULTILINGUAL_PIECES = 100_000  # a vocabulary for one language has a third or a half of this
 _LAYER_NUMBER = re.compile(r"\blayers?\.(\d+)\.")
 
 
@@ -65,7 +64,7 @@ class WordEncoder(nn.Module):
         self.norm = nn.LayerNorm(self.width)
         self.dropout = nn.Dropout(_DROPOUT)
         self.marks = nn.Sequential(_layer(self.width, 128), nn.Linear(128, 3))
-        self.is_multilingual: bool = embeddings.num_embeddings >= _MULTILINGUAL_PIECES
+        self.is_multilingual: bool = embeddings.num_embeddings >= MULTILINGUAL_PIECES
         self._freeze(rank)
 
     def _freeze(self, rank: int | None) -> None:
@@ -81,6 +80,8 @@ class WordEncoder(nn.Module):
             layer = _LAYER_NUMBER.search(name)
             return int(layer[1]) < lowest if layer else name.startswith("embeddings.")
 
+        # Only English words have a class, so predicates must not be found by it.
+        self.word_class.requires_grad_(not self.is_multilingual)
         if share:
             self.piece_shape.requires_grad_(False)
             for name, weight in self.transformer.named_parameters():

@@ -9,6 +9,7 @@ through each step before the next step begins.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -122,7 +123,7 @@ class ExportedNetwork:
 
     def _question(self, encoded: Encoded, predicates: Sequence[int]) -> _Question:
         rows = list(predicates) or [0]  # the graph needs a row, even to score arcs alone
-        candidates = [self.senses.candidates(encoded.words, index) for index in rows]
+        candidates = self.senses.each_of(encoded.words, rows)
         places = np.array([(0, index) for index in rows], np.int64)
         arrays = places, *self.senses.arrays(candidates, rows)
         return _Question(encoded, len(predicates), candidates, arrays)
@@ -165,7 +166,7 @@ class ExportedNetwork:
 
     def store(self) -> Stored:
         return {
-            "splitter": self.splitter.store(),
+            "splitter": self.splitter.store(with_definition=not _tokenizer_of(self.weights)),
             "senses": self.senses.store(),
             "encoder": self.encoder.model,
             "scorer": self.scorer.model,
@@ -175,9 +176,14 @@ class ExportedNetwork:
 
     @classmethod
     def restore(cls, stored: Stored) -> Self:
-        splitter = Splitter.restore(stored["splitter"])
+        weights = Weights.restore(stored["weights"]) if stored.get("weights") else None
+        splitter = Splitter.restore(stored["splitter"], _tokenizer_of(weights))
         senses, graphs = SenseIndex.restore(stored["senses"]), (stored["encoder"], stored["scorer"])
-        if stored.get("weights"):
-            return cls.of(splitter, senses, *graphs, Weights.restore(stored["weights"]))
+        if weights:
+            return cls.of(splitter, senses, *graphs, weights)
         encoder, scorer = (Graph(graph, {}) for graph in graphs)
         return cls(splitter, senses, encoder, scorer, blueprint=stored.get("blueprint"))
+
+
+def _tokenizer_of(weights: Weights | None) -> Path | None:
+    return weights.base.tokenizer_file if weights and weights.base else None

@@ -18,6 +18,7 @@ from whodid.core.arrays import Ints
 from whodid.core.sentence import Frame, Predicate, Sentence
 from whodid.core.stored import Stored, checked_strings
 from whodid.families.encoder.inflection import ENGLISH_LEMMAS, Rhymes, misspelt
+from whodid.formats.text.englishness import is_surely_english
 from whodid.learn.encoders.pieces import STRAIGHT_QUOTES
 from whodid.roles.rolesets import Entry, Rolesets
 
@@ -35,10 +36,14 @@ _PARTICLE_REACH = 8  # words
 
 
 class SenseCandidate(NamedTuple):
-    lemma: str
+    lemma: str | None
     sense: str | None
     particles: tuple[int, ...]
     features: tuple[str, ...]  # the first names the sense
+
+
+# No index has this feature, so it reads as a predicate that training passed off as unseen.
+_FOREIGN = SenseCandidate(None, None, (), ("foreign",) * UNSEEN_FEATURES)
 
 
 class CandidateArrays(NamedTuple):
@@ -59,6 +64,7 @@ class SenseIndex:
     features: list[str] = field(default_factory=list)
     is_english: bool = False  # so that its spelling can rule lemmas out
     reads_descriptions: bool = True  # of rolesets and their roles, as features
+    meets_others: bool = False  # than English, whose words may be spelt like English ones
 
     def __post_init__(self) -> None:
         self._feature_ids = {name: i for i, name in enumerate(self.features, NO_FEATURE + 1)}
@@ -67,6 +73,7 @@ class SenseIndex:
         self._entry_features = lru_cache(1 << 14)(self._find_features)
         self._word_class = lru_cache(1 << 14)(self._find_word_class)
         self._role_ids = lru_cache(1 << 14)(self._find_role_ids)
+        self._ids = lru_cache(1 << 14)(self._find_ids)
 
     @classmethod
     def learn(
@@ -195,6 +202,9 @@ class SenseIndex:
             for number in NUMBERED_ROLES
         ]
 
+    def _find_ids(self, features: tuple[str, ...]) -> Ints:
+        return np.array([self._feature_ids.get(name, self.unknown_feature) for name in features])
+
     def _find_role_ids(self, sense: str | None) -> Ints:
         ids = np.full((len(NUMBERED_ROLES), ROLE_FEATURES), NO_FEATURE, np.int64)
         for row, features in zip(ids, self._roles(sense), strict=True):
@@ -220,7 +230,7 @@ class SenseIndex:
     def _known_candidates(self, words: Sequence[str], index: int) -> list[SenseCandidate]:
         candidates = []
         for lemma, entry, rule, rank in self._entries(words[index].lower()):
-            particles = _find_particles(words, index, entry.particles)
+            particles = entry.particles and _find_particles(words, index, entry.particles)
             if particles is not None:
                 features = self._entry_features(entry, rule, rank)
                 gap = f"gap {min(particles[0] - index, 5) if particles else 0}"
@@ -228,6 +238,12 @@ class SenseIndex:
                     SenseCandidate(lemma, entry.sense or None, particles, (*features, gap))
                 )
         return candidates
+
+    def each_of(self, words: Sequence[str], indices: Sequence[int]) -> list[list[SenseCandidate]]:
+        """The candidates of a sentence's predicates. A foreign one has no lemma and no sense."""
+        if self.meets_others and not is_surely_english(words):
+            return [[_FOREIGN] for _ in indices]
+        return [self.candidates(words, index) for index in indices]
 
     def candidates(self, words: Sequence[str], index: int) -> list[SenseCandidate]:
         """At least one: a word that nothing knows is its own lemma, or has one by rule."""
@@ -265,11 +281,9 @@ class SenseIndex:
         features = np.full((*shape, width), NO_FEATURE, np.int64)
         anchors = np.zeros(shape, np.int64)
         roles = np.full((*shape, len(NUMBERED_ROLES), ROLE_FEATURES), NO_FEATURE, np.int64)
-        unknown = self.unknown_feature
         for k, index in enumerate(indices):
             for r, candidate in enumerate(candidates[k]):
-                ids = [self._feature_ids.get(feature, unknown) for feature in candidate.features]
-                features[k, r, : len(ids)] = ids
+                features[k, r, : len(candidate.features)] = self._ids(candidate.features)
                 anchors[k, r] = candidate.particles[0] if candidate.particles else index
                 if self.reads_descriptions:
                     roles[k, r] = self._role_ids(candidate.sense)
@@ -286,6 +300,7 @@ class SenseIndex:
             "features": self.features,
             "english": self.is_english,
             "descriptions": self.reads_descriptions,
+            "meets_others": self.meets_others,
         }
 
     @classmethod
@@ -309,6 +324,7 @@ class SenseIndex:
             list(stored["features"]),
             bool(stored.get("english")),
             bool(stored.get("descriptions")),
+            bool(stored.get("meets_others")),
         )
 
 

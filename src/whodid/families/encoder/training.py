@@ -19,6 +19,7 @@ from whodid.families.encoder.network import Network, PairScorer, WordEncoder
 from whodid.families.encoder.objective import has_bfloat16
 from whodid.families.encoder.senses import SenseIndex, with_lemmas
 from whodid.families.encoder.tuning import calibrated, with_thresholds
+from whodid.formats.text.englishness import is_mostly_english
 from whodid.learn.encoders.hub import Base
 from whodid.learn.encoders.pieces import Splitter
 from whodid.learn.encoders.pretrained import load_encoder
@@ -92,8 +93,8 @@ def train(
 
 def _encoder(start: str | EncoderLabeller, recipe: "EncoderRecipe") -> _Start:
     if isinstance(start, str):
-        transformer, splitter, source = load_encoder(start, recipe.encoder_layers)
-        base = None if recipe.low_rank is None else Base.of(source)
+        transformer, splitter, source, has_own = load_encoder(start, recipe.encoder_layers)
+        base = None if recipe.low_rank is None else Base.of(source, with_tokenizer=not has_own)
         credit = f"Fine-tuned from the encoder {source.name}."
         return _Start(transformer, splitter, source.name, credit, base, recipe.low_rank)
     weights = start.network.weights
@@ -117,6 +118,8 @@ def _vocabulary(
         if known or any(sentence.frames for sentence in lemmatized):
             sentences = with_lemmas(sentences, SenseIndex.learn(lemmatized, data.rolesets, known))
     senses = SenseIndex.learn(sentences, data.rolesets, known)
+    if splitter.is_multilingual and is_mostly_english(s.words for s in sentences):
+        senses = replace(senses, meets_others=True)
     return Vocabulary.learn(sentences, splitter, senses, kept.decoder if kept else None), sentences
 
 

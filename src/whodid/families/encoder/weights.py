@@ -6,8 +6,7 @@ A matrix that has a `NAME.balance` is multiplied by that before it is quantized.
 """
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -70,8 +69,9 @@ class Weights:
     def for_graphs(self) -> tuple[Arrays, Arrays]:
         """The encoder's and the scorer's. A delta that was not merged ahead is merged now."""
         own = self._own()
-        if self.base is not None:
-            own |= self._read_merged() if self.is_merged else self._merged(own, self.base)
+        if (base := self.base) is not None:
+            for file, wanted in self._merged_parts().items():
+                own |= _read_merged(file) if file.is_file() else self._merged(own, base, wanted)
         return _as_wanted(own, self.of_encoder), _as_wanted(own, self.of_scorer)
 
     def for_training(self) -> Iterator[tuple[str, Floats]]:
@@ -81,8 +81,7 @@ class Weights:
             if not name.endswith(".scales"):
                 yield name.removesuffix(".values"), floats(own, name.removesuffix(".values"))
         if self.base is not None:
-            with self._reading(self.base) as read:
-                yield from ((name, read(name)) for name in self.base_names or ())
+            yield from ((name, self._of_base(self.base, name)) for name in self.base_names or ())
 
     @property
     def rank(self) -> int | None:
@@ -90,30 +89,40 @@ class Weights:
         return next((len(a) for k, a in self._own().items() if k.endswith(".down.values")), None)
 
     @property
-    def merged_file(self) -> Path:
-        digest = hashlib.sha256(self.packed + repr((self.base, self.of_encoder)).encode())
-        return home() / "merged" / f"{digest.hexdigest()[:32]}.safetensors"
-
-    @property
-    def is_merged(self) -> bool:
-        return self.merged_file.is_file()
-
-    @property
     def is_here(self) -> bool:
-        return self.base is None or self.is_merged or self.base.file.is_file()
+        if self.base is None:
+            return True
+        has_weights = self.base.file.is_file() or all(map(Path.is_file, self._merged_parts()))
+        return has_weights and (not (file := self.base.tokenizer_file) or file.is_file())
 
     def download(self) -> None:
         """Fetch a delta's base, and keep them merged and quantized, so that loading is quick."""
         if self.base is None:
             return
-        if not self.base.file.is_file():
-            self.base.fetch()
-        if self.is_merged:
-            return
-        merged = self._merged(self._own(), self.base)
-        self.merged_file.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(self.merged_file) as scratch:
-            save_file(merged, scratch)
+        self.base.fetch()
+        for file, wanted in self._merged_parts().items():
+            if not file.is_file():
+                merged = self._merged(self._own(), self.base, wanted)
+                file.parent.mkdir(parents=True, exist_ok=True)
+                with replacing(file) as scratch:
+                    save_file(merged, scratch)
+
+    def _merged_parts(self) -> dict[Path, Wanted]:
+        """The tables, which no delta changes and so all of one base share; and the rest."""
+        names = self.base_names or {}
+        tables = [(k, levels) for k, levels in self.of_encoder if levels == TABLE_LEVELS]
+        tables = [pair for pair in tables if pair[0] in names]
+        rest = [pair for pair in self.of_encoder if pair not in tables]
+
+        def file(wanted: Wanted, delta: bytes) -> Path:
+            source = (
+                self.base and self.base.sha256,
+                [(*pair, names.get(pair[0])) for pair in wanted],
+            )
+            digest = hashlib.sha256(delta + repr(source).encode())
+            return home() / "merged" / f"{digest.hexdigest()[:32]}.safetensors"
+
+        return {file(tables, b""): tables, file(rest, self.packed): rest}
 
     def _own(self) -> Arrays:
         try:
@@ -121,30 +130,22 @@ class Weights:
         except SafetensorError as error:
             raise ValueError(f"its weights cannot be read: {error}") from None
 
-    def _read_merged(self) -> Arrays:
-        try:
-            return load_file(self.merged_file)
-        except (SafetensorError, OSError) as error:
-            cause = f"these merged weights cannot be read ({error})"
-            raise WhodidError(cause, "Delete them", Place(str(self.merged_file))) from None
-
-    def _merged(self, own: Arrays, base: Base) -> Arrays:
+    def _merged(self, own: Arrays, base: Base, wanted: Wanted) -> Arrays:
         merged: Arrays = {}
-        with self._reading(base) as read:
-            for name, levels in track(self.of_encoder, "Merging", len(self.of_encoder)):
-                if not _holds(own, name):
-                    weight, module = read(name), name.removesuffix(".weight")
-                    if _holds(own, f"{module}.up"):
-                        weight += floats(own, f"{module}.up") @ floats(own, f"{module}.down")
-                    merged |= quantized(name, weight, levels, own) if levels else {name: weight}
+        for name, levels in track(wanted, "Merging", len(wanted)):
+            if not _holds(own, name):
+                weight, module = self._of_base(base, name), name.removesuffix(".weight")
+                if levels != TABLE_LEVELS and _holds(own, f"{module}.up"):
+                    weight += floats(own, f"{module}.up") @ floats(own, f"{module}.down")
+                others = {} if levels == TABLE_LEVELS else own
+                merged |= quantized(name, weight, levels, others) if levels else {name: weight}
         return merged
 
-    @contextmanager
-    def _reading(self, base: Base) -> Iterator[Callable[[str], Floats]]:
-        names = self.base_names or {}
+    def _of_base(self, base: Base, name: str) -> Floats:
+        """The file is opened anew for each, since its pages take memory until it is closed."""
         try:
             with safe_open(base.on_disk(), "np") as file:
-                yield lambda name: np.asarray(file.get_tensor(names[name]), np.float32)
+                return np.asarray(file.get_tensor((self.base_names or {})[name]), np.float32)
         except SafetensorError as error:
             cause = f"this encoder cannot be read ({error})"
             raise WhodidError(cause, "Delete it", Place(str(base.file))) from None
@@ -168,6 +169,14 @@ class Weights:
         names = dict(map(checked_strings, stored["base_names"]))  # type: ignore[arg-type, var-annotated]
         base = stored["base"] and Base.restore(stored["base"])
         return cls(stored["packed"], stored["config"], encoder, scorer, base, names)
+
+
+def _read_merged(file: Path) -> Arrays:
+    try:
+        return load_file(file)
+    except (SafetensorError, OSError) as error:
+        cause = f"these merged weights cannot be read ({error})"
+        raise WhodidError(cause, "Delete them", Place(str(file))) from None
 
 
 def _as_wanted(arrays: Arrays, wanted: Wanted) -> Arrays:

@@ -16,7 +16,6 @@ from whodid.formats.jsonl import dialects
 from whodid.formats.jsonl.line import Json, json_object
 from whodid.formats.penn.brackets import Parse, parses
 from whodid.formats.penn.treebank import with_tree
-from whodid.formats.text.scripts import warn_if_unsplit
 from whodid.formats.text.sentences import split_document
 from whodid.formats.text.typesetting import offsets_of
 from whodid.formats.unchecked import UNCHECKED
@@ -139,7 +138,6 @@ def _document(line: Json, place: Place) -> list[Sentence]:
     """A text's sentences, each with the line's other keys. A blank one is an empty sentence."""
     if type(text := line.pop("text")) is not str:
         raise WhodidError("the document's 'text' is not a string", "Make it one", place)
-    warn_if_unsplit(text, place)
     names = [line[key] for key in ("document", "id") if type(line.get(key)) in (str, int)]
     name = str(names[0]) if names else str(place)
     if line.get("document") == name:

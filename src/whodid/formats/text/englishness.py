@@ -1,6 +1,6 @@
 """Whether one sentence is plainly English, or plainly not, by what is known of English alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum
 from functools import lru_cache
 from itertools import accumulate
@@ -26,6 +26,8 @@ _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}\p{
 _CODE = regex.compile(r"[={}<>|\\_`$*\[\]]|^--?[a-z]|^&&?$|[a-z]{2}\.[a-z]{2}")
 _IN_NAMES = frozenset(["van der", "van den", "van de", "de la", "de los", "de las"])
 _CLITICS = frozenset(["n't", "'s", "'m", "'d", "'ll", "'re", "'ve"])
+# English words that are among the commonest of some other language.
+_FALSE_FRIENDS = frozenset(["die", "war", "hat", "bin", "son", "sin", "con", "per", "pour", "van"])
 QUOTES = frozenset(['"', "“", "”", "„", "«", "»", "``", "''", "‘", "’", "'"])
 
 
@@ -51,6 +53,19 @@ def verdict_on(words: Sequence[str]) -> Verdict:
     if best_stretch >= _ENGLISH_STRETCH or _unquoted(words, evidence) >= _PLAINLY_ENGLISH:
         return Verdict.ENGLISH
     return Verdict.FOREIGN
+
+
+def is_surely_english(words: Sequence[str]) -> bool:
+    """Unlike the verdict, this decides every case, and a doubtful one against English."""
+    words = words[:_MOST_WORDS]
+    evidence, _ = _weighed(words)
+    if _has_strangers(words) or not _FALSE_FRIENDS.isdisjoint(map(str.lower, words)):
+        return sum(evidence) >= 2 * _PLAINLY_ENGLISH
+    return sum(evidence) >= _PLAINLY_ENGLISH or min(evidence, default=0) >= _LEAST_IF_KNOWN
+
+
+def is_mostly_english(sentences: Iterable[Sequence[str]]) -> bool:
+    return sum(1 if is_surely_english(words) else -1 for words in sentences) > 0
 
 
 def _weighed(words: Sequence[str]) -> tuple[list[float], int]:

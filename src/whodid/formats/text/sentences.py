@@ -13,7 +13,6 @@ from whodid.formats.base import Input, Lines, Reader, Record
 from whodid.formats.text.boundaries import Word, ends_before, is_abbreviation, opening_lines
 from whodid.formats.text.languages import is_english
 from whodid.formats.text.margins import Line, without_margins
-from whodid.formats.text.scripts import require_spaces, splittable
 from whodid.formats.text.typesetting import HYPHENS, SOFT_HYPHEN, is_one_word, is_suspended
 from whodid.formats.text.words import is_prefix, split_words
 from whodid.runtime.files import is_text, length_in_file
@@ -46,8 +45,7 @@ def open_text(file: Input) -> Reader:
                 reached += length_in_file(line)
                 yield number, line
 
-        lines = splittable(file.raw(), file.name)
-        for is_good, run in groupby(lines, lambda line: is_text(line[1])):
+        for is_good, run in groupby(file.raw(), lambda line: is_text(line[1])):
             if is_good:
                 yield from map(Record.of, _sentences(counted(run), None, file.name, reached))
             else:
@@ -64,7 +62,6 @@ def line_sentences(
     lines: Sequence[str], file: str | None, *, at_spaces: bool
 ) -> Iterator[Sentence]:
     """Exactly one sentence for each line, as parallel text needs. A blank line has no words."""
-    require_spaces(lines, file)
     english = is_english(lines[:_LINES_AT_ONCE])
     start = 0
     for number, line in enumerate(lines, 1):

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import regex
 
+from whodid.formats.text.scripts import is_unsplit, segmented
 from whodid.formats.text.typesetting import INSIDE_A_WORD, origins, plain
 
 # These go before a name, so their full stop ends no sentence.
@@ -121,11 +122,12 @@ _LONGEST_CACHED = 40
 def split_words(line: str, *, english: bool) -> Iterator[tuple[int, int, str]]:
     """Where each word starts and ends, and its plain form. An abbreviation keeps its full stop."""
     is_simple = line.isascii() and "\x1b" not in line
+    has_runs = is_unsplit(line)
     for match in (_ASCII_CHUNK if is_simple else _CHUNK).finditer(line):
         written, start = match[0], match.start()
         chunk = written if is_simple else plain(written)
         split = _cached_split if len(chunk) <= _LONGEST_CACHED else _split_chunk
-        words = split(chunk, english)
+        words = segmented(split(chunk, english)) if has_runs else split(chunk, english)
         if len(words) > 1 and words[-1] == "." and _keeps_stop(words[-2], match, english):
             words = (*words[:-2], words[-2] + ".")
         if chunk == written:

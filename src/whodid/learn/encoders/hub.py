@@ -21,8 +21,8 @@ PINNED = {
     "intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52",
 }
 _DATA_FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]  # neither code nor pickles
-_WEIGHTS = "model.safetensors"
-_BASE = re.compile(r"(?:\w[\w.-]*/)?\w[\w.-]*@[0-9a-f]{40} [0-9a-f]{64}", re.ASCII)
+_WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.json"
+_BASE = re.compile(r"(?:\w[\w.-]*/)?\w[\w.-]*@[0-9a-f]{40}(?: [0-9a-f]{64}){2}", re.ASCII)
 
 
 class Snapshot(NamedTuple):
@@ -62,21 +62,32 @@ class Base(NamedTuple):
 
     name: str  # NAME@REVISION
     sha256: str  # of its weights
+    tokenizer: str | None = None  # the checksum of its tokenizer, if the delta has none of its own
 
     @classmethod
-    def of(cls, found: Snapshot) -> Self | None:
+    def of(cls, found: Snapshot, *, with_tokenizer: bool) -> Self | None:
         """An encoder that others can fetch too, which is then kept as if it were downloaded."""
-        if "@" not in found.name or not (source := found.folder / _WEIGHTS).is_file():
+        if "@" not in found.name or not (found.folder / _WEIGHTS).is_file():
             return None
-        base = cls(found.name, _sha256(source))
-        if not base.file.is_file():
-            base._keep(source.resolve())
+        tokenizer = _sha256(found.folder / TOKENIZER) if with_tokenizer else None
+        base = cls(found.name, _sha256(found.folder / _WEIGHTS), tokenizer)
+        for name, kept in base._lacking().items():
+            _keep((found.folder / name).resolve(), kept)
         return base
 
     @property
     def file(self) -> Path:
         """Only a whole file with the right checksum ever gets this name."""
         return home() / "encoders" / f"{self.sha256}.safetensors"
+
+    @property
+    def tokenizer_file(self) -> Path | None:
+        return self.file.with_name(f"{self.tokenizer}.json") if self.tokenizer else None
+
+    def _lacking(self) -> dict[str, Path]:
+        """Where each file goes, by its name on the Hub."""
+        files = {TOKENIZER: self.tokenizer_file, _WEIGHTS: self.file}
+        return {name: file for name, file in files.items() if file and not file.is_file()}
 
     def on_disk(self) -> Path:
         if not self.file.is_file():
@@ -87,12 +98,16 @@ class Base(NamedTuple):
         return self.file
 
     def fetch(self) -> None:
-        """The caller holds the lock on `home`."""
+        """What is not here yet. The caller holds the lock on `home`."""
+        for file, kept in self._lacking().items():
+            self._fetch(file, kept)
+
+    def _fetch(self, file: str, kept: Path) -> None:
         from huggingface_hub import hf_hub_download
 
         (name, revision), unfinished = self.name.split("@"), home() / "unfinished"
         try:
-            fetched = Path(hf_hub_download(name, _WEIGHTS, revision=revision, cache_dir=unfinished))
+            fetched = Path(hf_hub_download(name, file, revision=revision, cache_dir=unfinished))
         except Exception as error:  # the Hub's errors and its HTTP library's share no class
             reason = " ".join(str(error).split()).split(". ")[0].rstrip(".")
             raise WhodidError(
@@ -100,30 +115,32 @@ class Base(NamedTuple):
                 f"Check the network and the room in {home()}, and run the same command again",
             ) from None
         try:
-            if _sha256(fetched) != self.sha256:
+            if _sha256(fetched) != kept.stem:
                 cause = f"what was fetched is not {self.name}, since its checksum differs"
                 raise WhodidError(cause, "Run the same command again", Place(str(home())))
-            self._keep(fetched.resolve())
+            _keep(fetched.resolve(), kept)
         finally:
             shutil.rmtree(unfinished, ignore_errors=True)
-
-    def _keep(self, source: Path) -> None:
-        try:
-            self.file.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise cannot_write(self.file.parent, error) from None
-        with replacing(self.file) as scratch:
-            shutil.copyfile(source, scratch)
 
     def store(self) -> Stored:
         return self._asdict()
 
     @classmethod
     def restore(cls, stored: Stored) -> Self:
-        base = cls(*checked_strings([stored["name"], stored["sha256"]]))
-        if not _BASE.fullmatch(" ".join(base)):
+        name, sha256 = checked_strings([stored["name"], stored["sha256"]])
+        tokenizer = stored.get("tokenizer")
+        if not _BASE.fullmatch(f"{name} {sha256} {tokenizer or sha256}"):
             raise ValueError("it does not name its base by revision and checksum")
-        return base
+        return cls(name, sha256, tokenizer)
+
+
+def _keep(source: Path, kept: Path) -> None:
+    try:
+        kept.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise cannot_write(kept.parent, error) from None
+    with replacing(kept) as scratch:
+        shutil.copyfile(source, scratch)
 
 
 def _sha256(path: Path) -> str:

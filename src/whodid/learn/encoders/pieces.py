@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from whodid.core.arrays import Ints, bounds
 from whodid.core.stored import Stored
 
 LONGEST_WINDOW = 192  # pieces; span scores take cubic memory in it
+MULTILINGUAL_PIECES = 100_000  # a vocabulary for one language has a third or a half of this
 _MOST_PIECES_A_WORD = 8  # so that a URL does not fill a window
 _SHORTEST_WINDOW = 2 * _MOST_PIECES_A_WORD
 _MOST_CHARACTERS_A_WORD = 200
@@ -55,6 +57,10 @@ class Splitter:
         inner = [i for i, word in enumerate(sample.word_ids) if word is not None]
         self._opening, self._closing = sample.ids[: inner[0]], sample.ids[inner[-1] + 1 :]
         self._split = lru_cache(1 << 15)(self._split_word)
+
+    @property
+    def is_multilingual(self) -> bool:
+        return bool(self._tokenizer.get_vocab_size() >= MULTILINGUAL_PIECES)
 
     def _split_word(self, word: str) -> list[int]:
         text = word.translate(STRAIGHT_QUOTES).encode(errors="replace").decode()
@@ -101,17 +107,18 @@ class Splitter:
             yield Window(range(first, last), range(done, core_end))
             done = core_end
 
-    def store(self) -> Stored:
-        definition = self._definition.encode()
+    def store(self, *, with_definition: bool = True) -> Stored:
+        definition = self._definition.encode() if with_definition else None
         sizes = {"unknown": self.unknown, "window": self._window}
         return {"definition": definition, **sizes, "folds_capitals": self._folds_capitals}
 
     @classmethod
-    def restore(cls, stored: Stored) -> Self:
+    def restore(cls, stored: Stored, file: Path | None = None) -> Self:
+        """`file` holds the definition, if that was left out."""
         if not _SHORTEST_WINDOW <= stored["window"] <= LONGEST_WINDOW:
             raise ValueError(f"its window is {stored['window']} pieces")
         return cls(
-            stored["definition"].decode(),
+            (file.read_bytes() if file else stored["definition"]).decode(),
             int(stored["unknown"]),
             int(stored["window"]),
             folds_capitals=bool(stored.get("folds_capitals")),

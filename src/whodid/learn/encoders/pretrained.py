@@ -7,18 +7,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 import transformers
 from tokenizers import Tokenizer
 
 from whodid.core.errors import WhodidError
-from whodid.learn.encoders.hub import Snapshot, snapshot
+from whodid.learn.encoders.hub import TOKENIZER, Snapshot, snapshot
 from whodid.learn.encoders.pieces import LONGEST_WINDOW, Splitter
 
 _REMEDY = (
     "Give the name of a BERT-like text encoder on the Hugging Face Hub, such as "
     "FacebookAI/xlm-roberta-base, with a network connection, or a folder that holds one"
 )
+_SAMPLE = ("Words", "in", "running", "text", ",", "näitä", "слов", "这些", "3.5", "!")
 
 
 @contextmanager
@@ -40,6 +42,7 @@ class Pretrained(NamedTuple):
     transformer: Any
     splitter: Splitter
     source: Snapshot
+    has_own_tokenizer: bool  # which differs from the one in the source's folder
 
 
 @_quiet()
@@ -72,9 +75,17 @@ def load_encoder(name: str, layers: int | None) -> Pretrained:
             raise ValueError(f"its weights lack {min(missing)}")
         # RoBERTa keeps two positions for itself.
         window = min(getattr(config, "max_position_embeddings", 512) - 2, LONGEST_WINDOW)
-        definition = _as_in_running_text(tokenizer.backend_tokenizer)
-        splitter = Splitter(definition, tokenizer.unk_token_id or 0, window)
-        return Pretrained(encoder, splitter, source)
+        definition, unknown = (
+            _as_in_running_text(tokenizer.backend_tokenizer),
+            tokenizer.unk_token_id,
+        )
+        splitter = Splitter(definition, unknown or 0, window)
+        if splitter.is_multilingual and (folder / TOKENIZER).is_file():
+            # At megabytes, it is worth taking from the base, so that a delta can leave it out.
+            published = Splitter((folder / TOKENIZER).read_text("utf-8"), unknown or 0, window)
+            if all(map(np.array_equal, published.pieces(_SAMPLE), splitter.pieces(_SAMPLE))):
+                return Pretrained(encoder, published, source, has_own_tokenizer=False)
+        return Pretrained(encoder, splitter, source, has_own_tokenizer=True)
     except Exception as error:  # the Hub, the tokenizers and the weights' readers share no class
         reason = " ".join(str(error).split()).split(". ")[0].rstrip(".")
         raise WhodidError(f"the encoder {name!r} cannot be loaded ({reason})", _REMEDY) from error

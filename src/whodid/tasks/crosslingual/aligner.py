@@ -30,7 +30,7 @@ class Aligner:
         from whodid.learn.encoders.pretrained import load_encoder
 
         self._threads = thread_count(threads)
-        self._encoder, self._splitter, _ = load_encoder(encoder, None)
+        self._encoder, self._splitter, *_ = load_encoder(encoder, None)
         config = self._encoder.config
         depth = max(round(_DEPTH * config.num_hidden_layers), 1)
         for module in list(self._encoder.modules()):

@@ -91,7 +91,7 @@ def labelling_job(
 
     step.stream((), cores)  # refuses bad settings before any record
     shards = file_shards(files, reading, announce)
-    if step.model.language and not step.any_language:
+    if step.model.language == "en" and not step.any_language:
         shards = with_neighbours(shards)
     job = Job(shards, step, ("Labelling", "Labelled"), cores, rejects)
     yield job
