@@ -35,5 +35,5 @@ $(VENV)/.installed: pyproject.toml
 
 # The tests are run against one release of PyTorch; users may have any that the extra allows.
 $(VENV)/.installed-dev: $(VENV)/.installed
-	$(BIN)/python -m pip install --quiet torch==2.13.0 --editable ".[dask,dev,encoder,plots,spacy]"
+	$(BIN)/python -m pip install --quiet torch==2.13.0 --editable ".[dask,dev,encoder,plots,server,spacy]"
 	touch $@

@@ -52,6 +52,12 @@ CALLS = """
     align(source, target, *, model=None, alignments=None, encoder=None, save_alignments=None,
         min_link=None, format=None, split=None, threads=None)
     Alignment.to_dict()
+    events(sentences, *, model=None, min_probability=0.0, links=False)
+    events_frame(sentences)
+    triples(sentences, *, model=None, min_probability=0.0)
+    Predictor.predict(sentence)
+    Predictor.predict_tokenized(tokenized_sentence)
+    Predictor.predict_batch_json(inputs)
     show(sentences, *, limit=100)
     to_records(sentences)
     to_allennlp(sentence)
@@ -72,6 +78,9 @@ FLAGS = """
     label: --text --model -m --output -o --to --predicates --verbs-only --spans --from
         --predicted-columns --gold-columns --treebank --threads --on-error --rejects --restart
         --scheduler --workers
+    events: --text --model -m --output -o --to --min-probability --triples --links --predicates
+        --verbs-only --frames --any-language --from --text-column --id-column --predicted-columns
+        --gold-columns --treebank --threads --on-error --rejects --restart --scheduler --workers
     train: --output -o --dev --syntax --use --clusters --raw-text --frames --features --select
         --voice --prune --em --classifier --inference --without --head-rules --encoder
         --encoder-layers --from-model --checkpoints --unique-roles --repeat-roles --epochs --l2
@@ -101,7 +110,9 @@ FLAGS = """
     download:
 """
 UNRELEASED_FLAGS = {
-    "label": {"--any-language"},
+    "label": {"--any-language", "--frames", "--text-column", "--id-column"},
+    "convert": {"--text-column", "--id-column"},
+    "check": {"--text-column", "--id-column"},
     "train": {"--low-rank", "--language"},
     "cluster": {"--from"},
     "corpus ewt": {"--happened"},

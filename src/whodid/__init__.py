@@ -13,6 +13,7 @@ from whodid.core.sentence import Argument, Frame, Predicate, Sentence
 if TYPE_CHECKING:
     from whodid.formats import read, write
     from whodid.integrations import show, to_allennlp, to_records
+    from whodid.integrations.allennlp import Predictor
     from whodid.integrations.bags import label_bag
     from whodid.learn.clusters import cluster, write_paths
     from whodid.metrics import Scores, score
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from whodid.models.training import train
     from whodid.tasks.crosslingual.alignment import Alignment, align
     from whodid.tasks.crosslingual.projecting import project
+    from whodid.tasks.events.table import events, events_frame, triples
     from whodid.tasks.suggest import suggest
 
 # Otherwise importing ONNX Runtime stores a device id and reports on its use. It is set here, so
@@ -36,12 +38,15 @@ __all__ = [
     "Frame",
     "Model",
     "Predicate",
+    "Predictor",
     "Scores",
     "Sentence",
     "WhodidError",
     "align",
     "cluster",
     "download",
+    "events",
+    "events_frame",
     "label",
     "label_bag",
     "load",
@@ -53,6 +58,7 @@ __all__ = [
     "to_allennlp",
     "to_records",
     "train",
+    "triples",
     "write",
     "write_paths",
 ]
@@ -63,6 +69,8 @@ _HOMES = {
     "tasks.crosslingual.alignment": ("Alignment", "align"),
     "formats": ("read", "write"),
     "integrations": ("show", "to_allennlp", "to_records"),
+    "integrations.allennlp": ("Predictor",),
+    "tasks.events.table": ("events", "events_frame", "triples"),
     "integrations.bags": ("label_bag",),
     "metrics": ("Scores", "score"),
     "models.english": ("label",),

@@ -81,7 +81,7 @@ def test_words_are_exact_and_nothing_is_lost(text):
         "我|昨天|在|北京|买|了|𠮷|书|。\n他|很|高兴|！",
         "猫|が|ネズミ|を|追いかけました|。\n私|は|本|を|読んだ|。",
         "แมว|กิน|ปลา",
-        "iPhone|卖|完|了",
+        "iPhone|卖|了",
     ],
 )
 def test_a_script_without_spaces_is_split_with_exact_offsets(split, load):

@@ -1,4 +1,4 @@
-"""Structured files without a reader are refused by name, and prose never is."""
+"""Structured files go to their reader or are refused by name, and prose never is."""
 
 import gzip
 import textwrap
@@ -91,14 +91,17 @@ def test_content_names_the_format(name, text, tmp_path):
     plain.write_bytes(text.encode())
     packed.write_bytes(gzip.compress(text.encode()))
     for path in (plain, packed):
-        with pytest.raises(whodid.WhodidError, match=f"this is {name}, "):
-            whodid.read(path)
+        if name.lower() in whodid.formats.FORMATS:
+            assert whodid.formats.open_corpus(path).format == name.lower()
+        else:
+            with pytest.raises(whodid.WhodidError, match=f"this is {name}, "):
+                whodid.read(path)
         assert next(whodid.read(path, "text")).words
 
 
 @pytest.mark.parametrize(
     ("file", "name"),
-    [("a.CSV", "CSV"), ("a.md.gz", "Markdown"), ("a.html", "HTML"), ("a.TextGrid", "TextGrid")],
+    [("a.RTF", "RTF"), ("a.srt.gz", "SRT"), ("a.TextGrid", "TextGrid")],
 )
 def test_the_ending_names_the_format(file, name, tmp_path):
     (tmp_path / file).write_bytes((gzip.compress if "gz" in file else bytes)(LINE.encode()))
@@ -134,8 +137,8 @@ def test_prose_is_read(text, tmp_path):
 
 @pytest.mark.parametrize("command", ["label", "convert", "check", "cluster", "suggest"])
 def test_commands_refuse_a_pipe(command):
-    done = run(command, "-", input=STRUCTURED[0][1], succeeds=False)
-    assert "this is CSV" in done.stdout + done.stderr
+    done = run(command, "-", input=dict(STRUCTURED)["SRT"], succeeds=False)
+    assert "this is SRT" in done.stdout + done.stderr
 
 
 def test_projection_and_clustering_take_it_only_as_text(tmp_path):

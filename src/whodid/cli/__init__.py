@@ -12,6 +12,7 @@ from whodid.cli.commands import Commands
 from whodid.cli.console import reporting
 from whodid.cli.convert import convert
 from whodid.cli.ending import ending_cleanly
+from whodid.cli.events import events
 from whodid.cli.explain import explain
 from whodid.cli.folds import folds
 from whodid.cli.label import label
@@ -25,8 +26,8 @@ from whodid.cli.train import train
 app = typer.Typer(
     cls=Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
-_COMMANDS = label, train, score, convert, check, cluster, folds, explain, project, align, suggest
-for command in (*_COMMANDS, models, download, reproduce):
+_COMMANDS = label, events, train, score, convert, check, cluster, folds, explain, project, align
+for command in (*_COMMANDS, suggest, models, download, reproduce):
     app.command()(command)
 app.add_typer(corpus.app, name="corpus")
 

@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from whodid.cli.console import printable
-from whodid.cli.options import Cores, From, PredictedColumns, Treebank, files_argument
+from whodid.cli.options import (
+    Cores,
+    From,
+    IdColumn,
+    PredictedColumns,
+    TextColumn,
+    Treebank,
+    files_argument,
+)
 from whodid.core.errors import with_flags
 from whodid.runtime.files import write_text
 
@@ -21,6 +29,8 @@ def check(
     *,
     as_json: Annotated[bool, typer.Option("--json", help="Print it all as JSON.")] = False,
     source_format: From = None,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
     predicted_columns: PredictedColumns = False,
     treebank: Treebank = None,
     threads: Cores = None,
@@ -31,7 +41,7 @@ def check(
     from whodid.tasks.jobs.sources import Reading, files_of
 
     census, listed = checking.Census(), []
-    reading = Reading(source_format, predicted_columns, treebank)
+    reading = Reading(source_format, predicted_columns, treebank, text_column, id_column)
     problems = checking.check(files_of(files or ["-"]), reading, core_count(threads), census)
     with write_text("-") as out:
         for is_error, what in problems:

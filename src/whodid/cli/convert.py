@@ -8,10 +8,12 @@ import typer
 from whodid.cli.options import (
     Cores,
     From,
+    IdColumn,
     OnError,
     Output,
     PredictedColumns,
     Rejects,
+    TextColumn,
     To,
     Treebank,
     files_argument,
@@ -36,6 +38,8 @@ def convert(
         ),
     ] = None,
     source_format: From = None,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
     predicted_columns: PredictedColumns = False,
     treebank: Treebank = None,
     threads: Cores = None,
@@ -54,7 +58,7 @@ def convert(
 
     out, rejects = output_to(output, to, layout), rejects_path(on_error, rejects, output)
     files = files_of(files or ["-"], output, rejects)
-    reading = Reading(source_format, predicted_columns, treebank)
+    reading = Reading(source_format, predicted_columns, treebank, text_column, id_column)
     job = converting_job(files, reading, out.format, head_rules, core_count(threads), rejects)
     job.shows_progress = not (output == "-" and sys.stdout.isatty())
     job.write(output, out)

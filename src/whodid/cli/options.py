@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import typer
 
 READABLE = (
-    "conllu, conllup, conll09, conll08, conll05, conll12, jsonl, worksheet, ptb, bio, deepsrl "
-    "or text"
+    "conllu, conllup, conll09, conll08, conll05, conll12, jsonl, worksheet, ptb, bio, deepsrl, "
+    "text, csv, tsv, xlsx, parquet, json, html, markdown, elan or flex"
 )
 
 
@@ -42,6 +42,21 @@ To = Annotated[
         help="The output's format, if its name does not tell: "
         "conllu, conllup, conll09, conll08, conll05, conll12, jsonl, worksheet, ptb, bio, html "
         "or parquet.",
+    ),
+]
+TextColumn = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="A table's column of text, or an ELAN file's tier, if that is not plain.",
+    ),
+]
+IdColumn = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="A table's column that names each document.",
+        show_default="one named id or document, else the row's number",
     ),
 ]
 Treebank = Annotated[

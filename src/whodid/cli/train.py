@@ -75,7 +75,9 @@ def train(
     ] = None,
     frames: Annotated[
         str | None,
-        _option(_READS, "PATH", "PropBank frame files (a folder or .tar.gz), to describe roles."),
+        _option(
+            _READS, "PATH", "Rolesets, as frame files or a table. They add to a ready model's."
+        ),
     ] = None,
     features: Annotated[
         str | None,

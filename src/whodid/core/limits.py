@@ -7,6 +7,9 @@ from whodid.core.sentence import Sentence
 
 LONGEST_LINE = 2**27  # characters; some corpora for clustering are one line of 100 million
 LONGEST_RECORD = 50_000  # lines
+LONGEST_CELL = 2**24  # characters; Excel's own limit is 32,767
+LONGEST_PAGE = 2**27  # characters of HTML, Markdown or XML, which are read whole
+LARGEST_WORKBOOK = 2**31  # bytes, once unpacked
 DEEPEST_JSON = 200
 DEEPEST_TREE = 5000
 LONGEST_SENTENCE = 1000  # trees take cubic time, and pair features square memory

@@ -1,5 +1,6 @@
 """Sentences and their frames. Words count from 0 and spans are half-open."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from importlib import import_module
@@ -80,7 +81,8 @@ class Sentence:
 
     `heads` holds each word's head, or `None` for a root. `morphology` holds `Case=Nom|Number=Sing`
     or `_`. When the input was text, `text` is the stretch of it that begins at `start`, and
-    `offsets` places each word in the whole input. `extra` holds a JSON line's unknown keys.
+    `offsets` places each word in the whole input; from HTML or Markdown, `text` has no markup.
+    `extra` holds a JSON line's unknown keys.
     A `partial` sentence may have more predicates than `frames` lists. `phrases` is a constituent
     tree, in preorder. `entities` holds `B-PERSON`, `I-PERSON` or `O` for each word. A
     `given_tree` is one that `label` passed through from its input, and did not predict.
@@ -104,6 +106,8 @@ class Sentence:
     offsets: tuple[Span, ...] | None = field(default=None, repr=False)
     extra: Mapping[str, Any] | None = field(default=None, hash=False)
     place: Place | None = field(default=None, compare=False, repr=False)
+    # Each word's place in `text`, if that has lost the markup which `offsets` count.
+    _shown: tuple[Span, ...] | None = field(default=None, compare=False, repr=False)
     # What a reader keeps so that its writer loses nothing. Only `formats` looks inside.
     _source: object = field(default=None, compare=False, repr=False)
 
@@ -134,7 +138,21 @@ class Sentence:
 
     @property
     def end(self) -> int | None:
+        if self._shown and self.offsets:
+            return self.offsets[-1][1]
         return None if self.start is None or self.text is None else self.start + len(self.text)
+
+    def text_of(self, span: Span) -> str:
+        """A run of its words, spaced as in the text if that is known."""
+        places, origin = (self._shown, 0) if self._shown else (self.offsets, self.start)
+        if places is None or origin is None or self.text is None:
+            return " ".join(self.words[span[0] : span[1]])
+        return self.text[places[span[0]][0] - origin : places[span[1] - 1][1] - origin]
+
+    def to_dict(self) -> dict[str, Any]:
+        """As on a line of JSON Lines."""
+        writer = import_module("whodid.formats.jsonl.writer")  # a higher layer, so looked up late
+        return dict(json.loads(writer.as_json(writer.line_of(self), self)))
 
     @property
     def layers(self) -> frozenset[str]:
@@ -176,10 +194,9 @@ class Sentence:
     def _locate(self, what: str, span: Span) -> dict[str, Any]:
         self._check_span(what, span)
         if self.offsets is None or self.text is None or self.start is None:
-            return {"text": " ".join(self.words[span[0] : span[1]]), "start": None, "end": None}
+            return {"text": self.text_of(span), "start": None, "end": None}
         start, end = self.offsets[span[0]][0], self.offsets[span[1] - 1][1]
-        text = self.text[start - self.start : end - self.start]
-        return {"text": text, "start": start, "end": end}
+        return {"text": self.text_of(span), "start": start, "end": end}
 
     def _anchored(self, frame: Frame) -> Frame:
         """The frame, checked against the words, with each piece's text and offsets."""

@@ -31,6 +31,8 @@ class Input:
         self.name = display_name(path)
         self.predicted_columns = predicted_columns
         self.treebank: FilePath | None = None  # the CoNLL-U file with its words
+        self.columns: tuple[str | None, str | None] = None, None  # of a table's text and ids
+        self.is_one_of_many = False  # so that a row's number alone does not name it
         self._pipe: Lines | None = None
         self._spent = False
         if path == "-" or not Path(path).is_file():
@@ -91,6 +93,10 @@ class Record(NamedTuple):
         text = sentence.text or " ".join(sentence.words)
         return cls(text, sentence.place, partial(_parsed, sentence), len(sentence.words) + 1)
 
+    @classmethod
+    def failing(cls, error: WhodidError, text: str, place: Place) -> "Record":
+        return cls(text, place, partial(_fail, error), 0)
+
     def sentences(self) -> list[Sentence]:
         check_text(self.text, self.place)
         return self.parse(self.text, self.place)
@@ -98,6 +104,10 @@ class Record(NamedTuple):
 
 def _parsed(sentence: Sentence, text: str, place: Place) -> list[Sentence]:
     return [sentence]
+
+
+def _fail(error: WhodidError, text: str, place: Place) -> list[Sentence]:
+    raise error
 
 
 def too_many_lines(place: Place) -> WhodidError:

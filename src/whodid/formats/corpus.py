@@ -16,13 +16,23 @@ from whodid.formats.columns.layout import Layout
 from whodid.formats.columns.universal import with_sentence_ids
 from whodid.formats.columns.writer import write_columns
 from whodid.formats.detect import detect
+from whodid.formats.documents.binary import read_parquet, read_workbook
+from whodid.formats.documents.markdown import markdown_passages
+from whodid.formats.documents.objects import has_own_keys, is_corpus, read_json, read_json_lines
+from whodid.formats.documents.passages import page_opener
+from whodid.formats.documents.rows import table_opener
+from whodid.formats.documents.separated import read_separated
+from whodid.formats.documents.webpage import page_passages
+from whodid.formats.field.elan import elan_utterances
+from whodid.formats.field.flex import flex_utterances
+from whodid.formats.field.interlinear import field_opener
 from whodid.formats.html.page import write_html
 from whodid.formats.jsonl.reader import open_jsonl
 from whodid.formats.jsonl.writer import write_jsonl
 from whodid.formats.penn.brackets import open_ptb, parses, write_ptb
 from whodid.formats.penn.folds import parsed_folds
 from whodid.formats.penn.treebank import with_trees
-from whodid.formats.structured import refuse_structured
+from whodid.formats.structured import structured_name
 from whodid.formats.tables.parquet import write_parquet
 from whodid.formats.text.sentences import line_sentences, open_text
 from whodid.formats.unchecked import checked_only, kept_marked
@@ -69,10 +79,20 @@ FORMATS: Mapping[str, Format] = {
     "deepsrl": Format((), open_deep_srl, None),
     "text": Format((), open_text, None),
     "bio": Format((".bio",), open_bio, write_bio, in_pieces=True),
-    "html": Format((".html", ".htm"), None, write_html),
-    "parquet": Format((".parquet",), None, write_parquet),
+    "html": Format((".html", ".htm", ".xhtml"), page_opener(page_passages), write_html),
+    "parquet": Format((".parquet",), table_opener(read_parquet), write_parquet),
+    "csv": Format((".csv",), table_opener(read_separated), None),
+    "tsv": Format((".tsv", ".tab"), table_opener(read_separated), None),
+    "xlsx": Format((".xlsx", ".xlsm"), table_opener(read_workbook), None),
+    "json": Format((".json",), table_opener(read_json), None),
+    "markdown": Format((".md", ".markdown"), page_opener(markdown_passages), None),
+    "elan": Format((".eaf",), field_opener(elan_utterances), None),
+    "flex": Format((".flextext",), field_opener(flex_utterances), None),
 }
 
+WHOLE_DOCUMENTS = ("text", "html", "markdown", "elan", "flex")  # a file is one, and not a table
+TABLES = ("csv", "tsv", "xlsx", "parquet", "json")
+_TOLD_BY_CONTENT = ("csv", "tsv", "json")  # corpora are saved under these endings too
 HEAD_FORMATS = ("conllu", "conll09", "conll08")
 SPAN_FORMATS = ("conll05", "conll12", "bio")
 _WITH_PREDICTED_COLUMNS = ("conll09", "conll08")
@@ -108,6 +128,8 @@ def open_corpus(
     predicted_columns: bool | None = False,
     treebank: FilePath | None = None,
     split: str | None = None,
+    columns: tuple[str | None, str | None] = (None, None),
+    is_one_of_many: bool = False,
 ) -> Corpus:
     """Open a file as `read` does, to learn its format and whether it marks predicates.
 
@@ -115,6 +137,7 @@ def open_corpus(
     line, whose words are split by `rules` or at `spaces`.
     """
     file = Input(path, predicted_columns=bool(predicted_columns))
+    file.columns, file.is_one_of_many = columns, is_one_of_many
     format = format or format_of(file)
     opener = opener_of(file, format)
     if predicted_columns and format not in _WITH_PREDICTED_COLUMNS:
@@ -145,9 +168,22 @@ def open_corpus(
 
 def format_of(file: Input) -> str:
     """By its ending, or else its first lines. A structured file with no reader is refused."""
-    format = format_of_ending(file.path) or detect(file)
-    refuse_structured(file, format)
-    return format
+    by_ending = format_of_ending(file.path)
+    if by_ending and by_ending not in _TOLD_BY_CONTENT:
+        return by_ending
+    found = "text" if by_ending and file.columns[0] else detect(file)
+    if by_ending == "json" and found == "jsonl" and not is_corpus(file):
+        return "json"
+    if found != "text" or by_ending:
+        return by_ending if by_ending and found == "text" else found
+    name = structured_name(file) or ("CSV" if file.columns[0] and file.is_pipe else "text")
+    if name.lower() not in FORMATS:
+        raise WhodidError(
+            f"this is {name}, which whodid does not read",
+            "Save its prose as plain text, or give `format='text'` to take it as it stands",
+            Place(file.name),
+        )
+    return name.lower()
 
 
 def opener_of(file: Input, format: str) -> Callable[[Input], Reader]:
@@ -158,6 +194,8 @@ def opener_of(file: Input, format: str) -> Callable[[Input], Reader]:
             f"Set `format` to one of {', '.join(name for name in FORMATS if FORMATS[name].open)}",
             Place(file.name),
         )
+    if format == "jsonl" and (any(file.columns) or has_own_keys(file)):
+        return table_opener(read_json_lines)
     return opener
 
 
@@ -186,6 +224,8 @@ def read(
     *,
     predicted_columns: bool = False,
     treebank: FilePath | None = None,
+    text_column: str | None = None,
+    id_column: str | None = None,
 ) -> Iterator[Sentence]:
     """Stream a file's sentences. `-` is standard input, and `.gz` is unpacked.
 
@@ -193,9 +233,15 @@ def read(
     takes CoNLL-2009's or CoNLL-2008's in place of the gold ones. `treebank` holds the sentences'
     constituent trees, as a file of Penn brackets or a folder of parsed folds; for a Universal
     Propositions 2.0 file, it is the CoNLL-U file with the words. Suggestions that nobody has
-    checked are left out, with a warning.
+    checked are left out, with a warning. `text_column` and `id_column` name the columns of a table
+    of documents, where they are not plain.
     """
-    return iter(open_corpus(path, format, predicted_columns=predicted_columns, treebank=treebank))
+    columns = text_column, id_column
+    return iter(
+        open_corpus(
+            path, format, predicted_columns=predicted_columns, treebank=treebank, columns=columns
+        )
+    )
 
 
 def output_format(path: FilePath, format: str | None = None) -> str:

@@ -38,13 +38,13 @@ def _is_table(rows: Sequence[Row], delimiter: str) -> bool:
         if is_header and any(map(_USUAL_NAME.fullmatch, names)):
             return 2 * sum(len(row) >= len(first) for row in rest) > len(rest) > 0
         even = [row for row in (first, *rest) if len(row) == len(first)]
-        even = [row for row in even if _is_cut(row, delimiter)]
+        even = [row for row in even if is_cut(row, delimiter)]
         if len(even) > max(1, above) and len(even) >= 0.9 * len(rest) + is_header:
             return is_header or _has_short_column(even)
     return False
 
 
-def _is_cut(row: Row, delimiter: str) -> bool:
+def is_cut(row: Row, delimiter: str) -> bool:
     """Whether the delimiter is no punctuation, which has a space after it or groups digits."""
     if delimiter == "\t":
         return not (len(row) == 2 and _MARKER.fullmatch(row[0].strip()))

@@ -13,6 +13,7 @@ from whodid.formats.columns.layout import GUESSED, UNLABELLED
 from whodid.formats.columns.spreadsheets import unquoted
 from whodid.formats.columns.table import spaced_cells
 from whodid.formats.columns.universal import HEADER
+from whodid.formats.documents.columns import is_prose
 from whodid.formats.jsonl.dialects import is_indented_allennlp
 from whodid.formats.penn.brackets import NOT_A_TREE
 from whodid.formats.worksheet.sheet import is_worksheet
@@ -48,6 +49,8 @@ def detect(file: Input) -> str:
         return "deepsrl"
     rows = [line for line in lines if not line.startswith("#")]
     tabbed, spaced = [row.split("\t") for row in rows], list(map(spaced_cells, rows))
+    if _most(tabbed, lambda row: len(row) > 1 and any(map(is_prose, row))):
+        return "text"  # a table of documents may have ids and many columns too
     if _most(spaced, _is_conll12):
         return "conll12"
     if _most(spaced, is_brazilian):

@@ -69,12 +69,7 @@ def absence(sentence: Sentence) -> str:
 
 def stretch(sentence: Sentence, start: int, end: int) -> str:
     """Words as they were spaced in the text, if that is known."""
-    if start >= end:
-        return ""
-    if sentence.offsets is None or sentence.text is None or sentence.start is None:
-        return printable(" ".join(sentence.words[start:end]))
-    first, last = sentence.offsets[start][0], sentence.offsets[end - 1][1]
-    return printable(sentence.text[first - sentence.start : last - sentence.start])
+    return printable(sentence.text_of((start, end))) if start < end else ""
 
 
 def around_head(sentence: Sentence, piece: Piece) -> tuple[str, str, str]:

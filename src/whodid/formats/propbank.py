@@ -15,7 +15,8 @@ from whodid.runtime.paths import FilePath
 
 logger = logging.getLogger(__name__)
 
-_REMEDY = "Give a folder of PropBank frame files (.xml), or a .tar.gz of one"
+RESOURCES = ("VerbNet", "FrameNet")
+_REMEDY = "Give a frame file (.xml), a folder or a .tar.gz of them, or a table of rolesets (.csv)"
 # They are cut out before parsing, since some of PropBank's own are not well-formed.
 EXAMPLE = re.compile(
     rb"<example(?:\s[^<>]*)?(?<!/)>(?:(?!</?example[\s>]).)*+</example>", re.DOTALL
@@ -33,11 +34,20 @@ class Role(NamedTuple):
     description: str
 
 
+class Link(NamedTuple):
+    """A roleset's counterpart in another lexicon."""
+
+    resource: str  # VerbNet or FrameNet
+    name: str  # of the class or the frame
+    roles: str  # what it calls the numbered roles: "0=agent 1=patient"
+
+
 class Roleset(NamedTuple):
     id: str
     name: str
     aliases: tuple[Alias, ...]
     roles: tuple[Role, ...]
+    links: tuple[Link, ...] = ()
 
 
 def read_rolesets(path: FilePath) -> list[Roleset]:
@@ -116,7 +126,28 @@ def _parse(name: str, content: bytes) -> Iterator[Roleset]:
                 for role in roleset.iterfind("roles/role")
             ]
             identifier, gloss = _attribute(roleset, "id"), _attribute(roleset, "name")
-            yield Roleset(identifier, gloss, tuple(aliases), tuple(roles))
+            yield Roleset(identifier, gloss, tuple(aliases), tuple(roles), _links(roleset))
+
+
+def _links(roleset: ElementTree.Element) -> tuple[Link, ...]:
+    """Of each resource, those to its latest version."""
+    found: dict[tuple[str, str, str], dict[str, str]] = {}
+
+    def target(link: ElementTree.Element) -> dict[str, str]:
+        resource, version, name = (_attribute(link, k) for k in ("resource", "version", "class"))
+        return found.setdefault((resource, version, name), {})
+
+    for link in roleset.iterfind("lexlinks/lexlink"):
+        target(link)
+    for role in roleset.iterfind("roles/role"):
+        for link in role.iterfind("rolelinks/rolelink"):
+            target(link).setdefault(_attribute(role, "n"), "_".join((link.text or "").split()))
+    latest = {resource: version for resource, version, _ in sorted(found)}
+    return tuple(
+        Link(resource, name, " ".join(f"{n}={role}" for n, role in roles.items() if role))
+        for (resource, version, name), roles in found.items()
+        if resource in RESOURCES and name and version == latest[resource]
+    )
 
 
 def _line_breaks(example: re.Match[bytes]) -> bytes:

@@ -1,4 +1,4 @@
-"""Refusing structured files that have no reader, so that their markup is never taken for prose.
+"""Refusing structured files, so that their markup is never taken for prose.
 
 Each sign is one that prose does not show by chance: a comma, a tag or a `#` alone is none.
 """
@@ -8,23 +8,17 @@ from collections.abc import Sequence
 from itertools import islice
 from pathlib import PurePath
 
-from whodid.core.errors import Place, WhodidError
 from whodid.formats.base import Input
 from whodid.formats.delimited import delimited_format
 
 _LINES, _CHARACTERS = 200, 100_000  # of a file's beginning, to judge it by
 
 _ENDINGS = {
-    "CSV": "csv",
-    "TSV": "tsv tab",
-    "JSON": "json ipynb",
-    "Markdown": "md markdown mdx rmd qmd",
+    "a notebook": "ipynb",
+    "Markdown": "mdx rmd qmd",
     "reStructuredText": "rst",
     "AsciiDoc": "adoc",
-    "HTML": "html htm xhtml",
     "XML": "xml tei tmx xlf xliff xmi trs exb svg fodt",
-    "ELAN": "eaf",
-    "FLEx": "flextext",
     "RTF": "rtf",
     "SRT": "srt",
     "WebVTT": "vtt",
@@ -39,12 +33,11 @@ _ENDINGS = {
     "TOML or INI": "toml ini",
     "PDF": "pdf",
     "Word": "doc docx",
-    "Excel": "xls xlsx",
+    "Excel's old or binary format": "xls xlsb",
     "PowerPoint": "ppt pptx",
     "OpenDocument": "odt ods odp",
     "EPUB": "epub",
     "a zip archive": "zip",
-    "Parquet": "parquet",
 }
 _OF_ENDING = {f".{end}": name for name, endings in _ENDINGS.items() for end in endings.split()}
 
@@ -95,17 +88,10 @@ _NESTED_KEY = re.compile(rf"^(?:{_KEY}\n *(?: |- )|- {_KEY} .*\n +){_KEY}\s", re
 _RECORD_KEY = re.compile(r"^(?:- )?(?:id|texts?|sentences?|documents?):\s", re.MULTILINE)
 
 
-def refuse_structured(file: Input, format: str) -> None:
-    """`format` is the one that the file would be read as."""
-    if format not in ("text", "html", "parquet"):
-        return
+def structured_name(file: Input) -> str | None:
+    """Of a file that would else be read as plain text."""
     ending = PurePath(file.name.lower().removesuffix(".gz")).suffix
-    if name := _OF_ENDING.get(ending) or structured_format(_beginning(file)):
-        raise WhodidError(
-            f"this is {name}, which whodid does not read",
-            "Save its prose as plain text, or give `format='text'` to take it as it stands",
-            Place(file.name),
-        )
+    return _OF_ENDING.get(ending) or structured_format(_beginning(file))
 
 
 def _beginning(file: Input) -> str:

@@ -1,13 +1,17 @@
 """Coloured frames on a terminal."""
 
 from collections.abc import Iterable
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
 
+from rich import box
 from rich.console import Console, Group
 from rich.table import Table
 from rich.text import Text
 
 from whodid.core.sentence import Sentence
-from whodid.formats.display import absence, around_head, pieces, title, whole_text
+from whodid.formats.display import absence, around_head, pieces, printable, title, whole_text
 
 # The terminal's own palette, which its user has made readable on their background.
 _STYLES = {
@@ -18,6 +22,8 @@ _STYLES = {
     "purple": "magenta",
     "grey": "cyan",
 }
+_UNSHOWN = ("document", "sentence", "start", "end", "lemma", "sense", "gloss")
+_SHORTER = {"probability": "prob."}
 
 
 def print_frames(sentences: Iterable[Sentence], console: Console | None = None) -> None:
@@ -28,6 +34,29 @@ def print_frames(sentences: Iterable[Sentence], console: Console | None = None) 
             none = Text(f"  {absence(sentence).lower()}", "dim")
             frames = _table(sentence, console.width) if sentence.frames else none
             console.print(Group(Text(whole_text(sentence), "bold"), frames, Text()))
+
+
+def print_rows(rows: Iterable[dict[str, Any]], console: Console | None = None) -> None:
+    """Print each sentence's events or triples as they arrive, without their empty columns."""
+    console = console or Console()
+    for (document, sentence), group in groupby(rows, itemgetter("document", "sentence")):
+        own = list(group)
+        names = [k for k in own[0] if k not in _UNSHOWN and any(r[k] is not None for r in own)]
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, header_style="dim", pad_edge=False)
+        for name in names:
+            table.add_column(_SHORTER.get(name, name), overflow="fold")
+        for row in own:
+            table.add_row(*(_cell(row[name], name in ("event", "relation")) for name in names))
+        heading = Text(printable(sentence), "bold")
+        if document is not None:
+            heading = Text.assemble((printable(document), "dim"), "  ", heading)
+        console.print(Group(heading, table, Text()))
+
+
+def _cell(value: Any, is_verb: bool) -> Text:
+    if isinstance(value, float):
+        return Text(f"{value:.2f}", "dim")
+    return Text(printable(value or ""), _STYLES["red"] if is_verb else "")
 
 
 def _table(sentence: Sentence, width: int) -> Table:

@@ -26,8 +26,10 @@ from whodid.models.inputs import Input, sentences_of
 from whodid.models.language import judged
 from whodid.models.ready import NAMES, folder_of
 from whodid.models.spans import SPANS, with_tree_spans
+from whodid.roles.descriptions import Descriptions
 from whodid.roles.joint_labels import JointLabels
 from whodid.roles.layers import batches, require_layers, require_words
+from whodid.roles.rolesets import Rolesets
 from whodid.roles.stages import KINDS, RoleMarginals, RoleStage, Stage
 from whodid.runtime.paths import FilePath, cannot_write, home
 from whodid.runtime.storage import FAULTS, damaged, load_folder, save_folder
@@ -83,6 +85,22 @@ class Model:
         """The code of the language that it is for, such as `en`, or None if it does not say."""
         language = self._about.get("language")
         return language if isinstance(language, str) else None
+
+    @property
+    def rolesets(self) -> Rolesets:
+        found = (stage.frame_files for stage in self.stages)
+        return next(filter(None, found), Rolesets((), credit=""))
+
+    def with_frames(self, frames: FilePath) -> "Model":
+        """A model that also knows your rolesets, which replace any of the same id.
+
+        `frames` is a table of them, a frame file, or a folder or a .tar.gz of frame files.
+        """
+        rolesets = self.rolesets.extended(Rolesets.read(frames))
+        stages = [s if s.frame_files is None else s.with_frame_files(rolesets) for s in self.stages]
+        if all(stage.frame_files is None for stage in stages):
+            stages.append(Descriptions(rolesets))
+        return Model(stages, self._lexicon, self._about)
 
     def label(
         self,

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 from whodid.core.sentence import Frame, Sentence
@@ -21,15 +20,18 @@ class Descriptions(Stage):
     requires = frozenset({"roles"})
     provides = frozenset({"senses"})
 
-    @cached_property
-    def _ids(self) -> frozenset[str]:
-        return frozenset(roleset.id for roleset in self.rolesets)
+    @property
+    def frame_files(self) -> Rolesets:
+        return self.rolesets
+
+    def with_frame_files(self, rolesets: Rolesets) -> Self:
+        return replace(self, rolesets=rolesets)
 
     def _listed(self, frame: Frame) -> Frame:
         sense, senses = frame.predicate.sense, self.rolesets.senses(frame.predicate.lemma or "")
         if senses and sense not in senses and not self.rolesets.roles(sense):
             sense = senses[0]
-        guessed = sense is not None and sense not in self._ids
+        guessed = sense is not None and sense not in self.rolesets
         return replace(frame, predicate=replace(frame.predicate, sense=sense, guessed=guessed))
 
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:

@@ -30,7 +30,7 @@ def partners(words: Sequence[str], may_open: Sequence[bool]) -> dict[int, int]:
 
 def with_whole_quotes(frames: tuple[Frame, ...], sentence: Sentence) -> tuple[Frame, ...]:
     """In text, a lone mark at a span's boundary is dropped, and any other reaches its partner."""
-    words, offsets = sentence.words, sentence.offsets
+    words, offsets = sentence.words, sentence._shown or sentence.offsets
     if offsets is None or _CLOSERS.keys().isdisjoint(words):
         return frames
     # Attached to the word before it, such a mark is an apostrophe, an inch or a closing one.

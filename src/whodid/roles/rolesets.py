@@ -1,20 +1,24 @@
 """The lexicon of frame files: which senses a lemma has, and what their roles mean."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from whodid.core.sentence import Frame, Sentence
-from whodid.core.stored import Stored, checked_strings
-from whodid.formats.propbank import Alias, Role, Roleset, read_rolesets
+from whodid.core.stored import Stored
+from whodid.formats.propbank import Alias, Link, Role, Roleset, read_rolesets
+from whodid.formats.roleset_table import ENDINGS, read_roleset_table
 from whodid.runtime.paths import FilePath
 
 CREDIT = (
     "Derived from PropBank frame files, without their examples. The English frame files "
     "(https://github.com/propbank/propbank-frames) are by the PropBank project, under CC BY-SA 4.0."
 )
+
+AUXILIARY_SENSES = frozenset({"be.03", "become.03", "do.01", "get.03", "have.01"})
 
 _MODIFIERS = {
     "ADJ": "adjectival modifier",
@@ -78,11 +82,16 @@ class Rolesets:
 
     @classmethod
     def read(cls, path: FilePath) -> Self:
-        """From a folder of frame files, or a .tar.gz of one."""
+        """From a folder of frame files, a .tar.gz of one, or a user's table."""
+        if os.fspath(path).lower().endswith(ENDINGS):
+            return cls(read_roleset_table(path), credit="")
         return cls(read_rolesets(path))
 
     def __iter__(self) -> Iterator[Roleset]:
         return iter(self._by_id.values())
+
+    def __contains__(self, sense: object) -> bool:
+        return sense in self._by_id
 
     def __len__(self) -> int:
         return len(self._by_id)
@@ -120,6 +129,9 @@ class Rolesets:
         roleset = self._by_id.get(sense or "")
         return () if roleset is None else roleset.roles
 
+    def links(self, sense: str | None) -> tuple[Link, ...]:
+        return self._by_id[sense].links if sense in self._by_id else ()
+
     def description(self, sense: str | None, role: str) -> str | None:
         """What the role means for this sense, or in general if the sense has no roleset."""
         if (parts := _ROLE.fullmatch(role.upper())) is None:
@@ -152,9 +164,10 @@ class Rolesets:
 
     @classmethod
     def restore(cls, stored: Stored) -> Self:
-        rolesets = (
-            Roleset(sense, name, tuple(map(Alias._make, aliases)), tuple(map(Role._make, roles)))
-            for sense, name, aliases, roles in stored["rolesets"]
-            if checked_strings(chain([sense, name], *aliases, *roles))
-        )
-        return cls(rolesets, stored["credit"])
+        return cls((_restored(*fields) for fields in stored["rolesets"]), stored["credit"])
+
+
+def _restored(sense: str, name: str, aliases: Any, roles: Any, links: Any = ()) -> Roleset:
+    "".join(chain([sense, name], *aliases, *roles, *links))  # fails unless all are strings
+    own = map(Alias._make, aliases), map(Role._make, roles), map(Link._make, links)
+    return Roleset(sense, name, tuple(own[0]), tuple(own[1]), tuple(own[2]))

@@ -9,6 +9,7 @@ from whodid.core.sentence import Sentence
 from whodid.core.stored import Stored
 from whodid.learn.features.lexicon import Lexicon
 from whodid.roles.evidence import Evidence
+from whodid.roles.rolesets import Rolesets
 
 KINDS: dict[str, type["Stage"]] = {}  # of the stages that have been imported
 
@@ -40,6 +41,15 @@ class Stage(Annotator):
     def only_verbs(self) -> Self:
         """The stage that finds predicates then finds verbs alone."""
         return self
+
+    @property
+    def frame_files(self) -> Rolesets | None:
+        """The frame files that it names senses and describes roles by."""
+        return None
+
+    def with_frame_files(self, rolesets: Rolesets) -> Self:
+        """For a stage that has `frame_files`: the same with these in their place."""
+        raise NotImplementedError
 
     def store(self) -> Stored:
         raise NotImplementedError

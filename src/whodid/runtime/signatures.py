@@ -24,6 +24,9 @@ def refuse_binary(first_line: str, place: Place) -> None:
     start = first_line[:300].encode(errors="surrogateescape")
     for name, signature in _SIGNATURES.items():
         if re.match(signature, start, re.DOTALL):
+            if ending := {"Excel": ".xlsx", "Parquet": ".parquet"}.get(name):
+                cause = f"this is {name}, which is read only from a file that is named so"
+                raise WhodidError(cause, f"Give it the ending {ending}", place)
             raise WhodidError(
                 f"this is {name}, which whodid does not read",
                 "Save or unpack what it holds as UTF-8 text",

@@ -20,6 +20,7 @@ from whodid.inference.decoding import choose_spans
 from whodid.inference.roles import NO_ROLE
 from whodid.learn.encoders.pieces import Window
 from whodid.roles.decoder import RoleDecoder
+from whodid.roles.rolesets import Rolesets
 from whodid.roles.stages import RoleMarginals, RoleStage
 
 _FORBIDDEN = -1e4
@@ -61,6 +62,14 @@ class EncoderLabeller(RoleStage):
     @property
     def role_names(self) -> tuple[str, ...]:
         return self.decoder.roles
+
+    @property
+    def frame_files(self) -> Rolesets:
+        return self.network.senses.rolesets
+
+    def with_frame_files(self, rolesets: Rolesets) -> Self:
+        senses = replace(self.network.senses, rolesets=rolesets)
+        return replace(self, network=replace(self.network, senses=senses))
 
     def only_verbs(self) -> Self:
         """A labeller that finds verbal predicates only. Given predicates are still all kept."""

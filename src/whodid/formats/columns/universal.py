@@ -134,7 +134,7 @@ def _one_line(text: str) -> str:
 
 def _joined_words(sentence: Sentence, text: str) -> set[int]:
     """Those that no space follows."""
-    offsets = list(sentence.offsets or ())
+    offsets = list(sentence._shown or sentence.offsets or ())
     end = 0
     for word in () if offsets else sentence.words:
         start = end + text.startswith(" ", end)

@@ -77,7 +77,7 @@ def is_indented_allennlp(file: Input) -> bool:
     return False
 
 
-def objects(lines: Lines, file: str) -> Iterator[tuple[str, Place]]:
+def objects(lines: Lines, file: str, most_lines: int | None = None) -> Iterator[tuple[str, Place]]:
     """The outermost objects' text. Whatever else stands between them comes too, to be refused."""
     held: list[str] = []
     first = depth = 0
@@ -95,7 +95,7 @@ def objects(lines: Lines, file: str) -> Iterator[tuple[str, Place]]:
             held.append(line[start:])
         elif between := line[start:].strip("[], \t\r\n"):
             yield between, Place(file, number)
-        if len(held) > limits.LONGEST_RECORD:
+        if len(held) > (most_lines or limits.LONGEST_RECORD):
             raise too_many_lines(Place(file, first))
     if held:
         yield "".join(held), Place(file, first)

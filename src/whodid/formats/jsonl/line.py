@@ -33,6 +33,12 @@ _decode = json.JSONDecoder(
 
 
 def json_object(line: str, place: Place) -> Json:
+    if type(value := json_value(line, place)) is not dict:
+        raise WhodidError("this line is not a JSON object", _REMEDY, place)
+    return value
+
+
+def json_value(line: str, place: Place) -> Any:
     try:
         value = _decode(line)
         if line.count("[") + line.count("{") > DEEPEST_JSON and _is_too_deep(value):
@@ -52,13 +58,11 @@ def json_object(line: str, place: Place) -> Json:
         raise WhodidError(cause, "Flatten it", place) from None
     except ValueError as error:
         raise WhodidError(f"this line's JSON is unusable ({error})", _REMEDY, place) from None
-    if type(value) is not dict:
-        raise WhodidError("this line is not a JSON object", _REMEDY, place)
     return value
 
 
 def _is_too_deep(value: Any) -> bool:
-    level = [value]
+    level = [value] if type(value) in (dict, list) else []
     for _ in range(DEEPEST_JSON):
         holders = [item.values() if type(item) is dict else item for item in level]
         level = [item for held in holders for item in held if type(item) in (dict, list)]

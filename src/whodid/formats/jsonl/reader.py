@@ -9,7 +9,15 @@ from sys import intern
 from typing import Any, NamedTuple
 
 from whodid.core.errors import Place, WhodidError
-from whodid.core.sentence import WORD_LAYERS, Argument, Frame, Predicate, Sentence, is_entity_tag
+from whodid.core.sentence import (
+    WORD_LAYERS,
+    Argument,
+    Frame,
+    Predicate,
+    Sentence,
+    Span,
+    is_entity_tag,
+)
 from whodid.formats.base import Input, Reader, Record
 from whodid.formats.columns.reader import rooted
 from whodid.formats.jsonl import dialects
@@ -20,6 +28,7 @@ from whodid.formats.text.sentences import split_document
 from whodid.formats.text.typesetting import offsets_of
 from whodid.formats.unchecked import UNCHECKED
 
+FILE_OFFSETS = "file_offsets"
 _CHARACTERS_A_WORD, _CHARACTERS_OF_TEXT = 30, 5  # in a sentence's line, and in a document's
 _has_words = re.compile(r'"words"\s*:').search
 _may_have_frames = re.compile(r'"(?:frames|verbs|srl)"').search
@@ -135,16 +144,19 @@ def _read(text: str, place: Place) -> list[Sentence]:
 
 
 def _document(line: Json, place: Place) -> list[Sentence]:
-    """A text's sentences, each with the line's other keys. A blank one is an empty sentence."""
     if type(text := line.pop("text")) is not str:
         raise WhodidError("the document's 'text' is not a string", "Make it one", place)
     names = [line[key] for key in ("document", "id") if type(line.get(key)) in (str, int)]
-    name = str(names[0]) if names else str(place)
+    return document_sentences(text, str(names[0]) if names else str(place), line, place)
+
+
+def document_sentences(text: str, name: str, line: Json, place: Place) -> list[Sentence]:
+    """Each with the line's other keys. A blank text is an empty sentence."""
     if line.get("document") == name:
         del line["document"]
     extra = {}
     for key, value in line.items():
-        is_ours = key in SENTENCE_KEYS or key in ("phrases", "entities")
+        is_ours = key in SENTENCE_KEYS or key in ("phrases", "entities", FILE_OFFSETS, UNCHECKED)
         while is_ours and key in line and (key, type(value)) != ("document", int):
             key = f"document_{key}"  # it would be read back as the sentence's
         extra[key] = value
@@ -178,7 +190,9 @@ def sentence_of(line: Json, place: Place) -> Sentence:
         extra["document"] = fields["document"]
         fields["document"] = str(fields["document"])
     end = fields.pop("end", None)
-    if "text" in fields and "start" in fields:
+    if (shown := _shown(fields, extra.get(FILE_OFFSETS))) is not None:
+        fields |= {"offsets": tuple(map(tuple, extra.pop(FILE_OFFSETS))), "_shown": shown}
+    elif "text" in fields and "start" in fields:
         if end not in (None, fields["start"] + len(fields["text"])):
             raise WhodidError(
                 f"'text' has {len(fields['text'])} characters, not {end - fields['start']}",
@@ -202,6 +216,15 @@ def sentence_of(line: Json, place: Place) -> Sentence:
     tree = _tree(extra.pop("phrases"), place) if is_tree else None
     sentence = Sentence(**fields, extra=extra or None, place=place, _source=leftovers)
     return with_tree(sentence, tree) if tree else sentence
+
+
+def _shown(fields: Json, offsets: Any) -> tuple[Span, ...] | None:
+    """Each word's place in `text`, if the line also gives its place in a marked-up file."""
+    if type(offsets) is not list or not fields.keys() >= {"text", "start"}:
+        return None
+    if len(offsets) != len(fields["words"]) or not all(map(ARGUMENT_KEYS["span"].fits, offsets)):
+        return None
+    return offsets_of(fields["words"], fields["text"], 0) or None
 
 
 def _tree(text: str, place: Place) -> Parse:

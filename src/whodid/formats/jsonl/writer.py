@@ -9,6 +9,7 @@ from whodid.formats.base import Output
 from whodid.formats.jsonl.line import Json
 from whodid.formats.jsonl.reader import (
     ARGUMENT_KEYS,
+    FILE_OFFSETS,
     FRAME_KEYS,
     PREDICATE_KEYS,
     SENTENCE_KEYS,
@@ -23,7 +24,7 @@ def write_jsonl(sentences: Iterable[Sentence], out: Output) -> Iterator[str]:
         out.drop(*lost_columns(sentence))
         if sentence.phrases is not None and "phrases" in (sentence.extra or ()):
             out.drop("the input's own key 'phrases'")
-        yield as_json(_line(sentence), sentence) + "\n"
+        yield as_json(line_of(sentence), sentence) + "\n"
 
 
 def as_json(value: Json, sentence: Sentence) -> str:
@@ -43,12 +44,14 @@ def _plain(value: object) -> object:
     raise TypeError(f"it holds a {type(value).__name__}")
 
 
-def _line(sentence: Sentence) -> Json:
+def line_of(sentence: Sentence) -> Json:
     line = dict(sentence.extra or {})
     numbered = line.pop("document", None)
     line |= _values(sentence, SENTENCE_KEYS)
     if numbered is not None and str(numbered) == sentence.document:
         line["document"] = numbered
+    if sentence._shown is not None:
+        line[FILE_OFFSETS] = sentence.offsets
     if sentence.entities is not None:
         line["entities"] = sentence.entities
     if sentence.phrases is not None:

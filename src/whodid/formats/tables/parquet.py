@@ -1,7 +1,7 @@
 """Parquet, for output: a row for each argument."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
@@ -12,7 +12,7 @@ from whodid.formats.jsonl.writer import as_json
 from whodid.formats.losses import LAYERS, lost_layers
 from whodid.formats.tables.rows import argument_rows
 
-_ROWS_A_GROUP = 20_000
+_ROWS_A_GROUP = 5_000
 _COLUMNS = {
     "document": "string",
     **dict.fromkeys(("sentence", "frame"), "int64"),
@@ -30,12 +30,16 @@ _COLUMNS = {
 
 
 def write_parquet(sentences: Iterable[Sentence], out: Output) -> Iterator[bytes]:
+    return as_parquet(_rows(sentences, out), _COLUMNS)
+
+
+def as_parquet(rows: Iterator[dict[str, Any]], columns: Mapping[str, str]) -> Iterator[bytes]:
     try:
         import pyarrow
         import pyarrow.parquet
     except ImportError:
         raise missing_extra("parquet", "Parquet output") from None
-    schema, rows, held = pyarrow.schema(_COLUMNS.items()), _rows(sentences, out), io.BytesIO()
+    schema, held = pyarrow.schema(columns.items()), io.BytesIO()
     # Arrow counts its own offsets, so the buffer can be emptied after each group.
     with pyarrow.parquet.ParquetWriter(held, schema) as writer:
         while group := list(islice(rows, _ROWS_A_GROUP)):

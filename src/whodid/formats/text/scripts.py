@@ -31,10 +31,10 @@ def segmented(pieces: Iterable[str]) -> tuple[str, ...]:
 
     words: list[str] = []
     for piece in pieces:
-        cuts = WordBreaker(piece, "und").segments() if _UNSPACED.search(piece) else [(0, None)]
-        for start, end in cuts:
-            word = piece[start:end]
-            if start and _is_ending(word, words[-1]):
+        for at, word in enumerate(
+            WordBreaker(piece, "und") if _UNSPACED.search(piece) else [piece]
+        ):
+            if at and _is_ending(word, words[-1]):
                 words[-1] += word
             else:
                 words.append(word)

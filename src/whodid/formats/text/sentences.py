@@ -78,6 +78,11 @@ def line_sentences(
         start += len(line) if file else 0
 
 
+def one_sentence(text: str) -> Sentence:
+    """All of a text as one sentence, whatever its full stops and line breaks."""
+    return next(line_sentences([text], None, at_spaces=False))
+
+
 def _sentences(
     lines: Lines, document: str | None, file: str | None, start: int = 0
 ) -> Iterator[Sentence]:

@@ -5,12 +5,12 @@
 from whodid.core.sentence import Frame
 from whodid.core.spelling import standard_role
 from whodid.core.tags import is_punctuation
+from whodid.roles.rolesets import AUXILIARY_SENSES
 
 _FUNCTION_WORDS = frozenset(
     "a an the 's ’s of to in on at by for from with into onto as about than that "
     "be am is are was were been being have has had having do does did will would".split()
 )
-_AUXILIARY_SENSES = frozenset({"be.03", "become.03", "do.01", "get.03", "have.01"})
 
 
 def is_function_word(word: str) -> bool:
@@ -29,4 +29,4 @@ def is_support(role: str) -> bool:
 
 def is_auxiliary(frame: Frame) -> bool:
     """The English PropBank makes auxiliaries predicates, and gives them no arguments."""
-    return frame.predicate.sense in _AUXILIARY_SENSES and not frame.arguments
+    return frame.predicate.sense in AUXILIARY_SENSES and not frame.arguments

@@ -8,7 +8,7 @@ from whodid.core.errors import Place, WhodidError, one_of
 from whodid.core.limits import check_lengths
 from whodid.core.sentence import Sentence
 from whodid.formats.base import Input
-from whodid.formats.corpus import FORMATS, format_of, opener_of
+from whodid.formats.corpus import FORMATS, TABLES, format_of, opener_of
 from whodid.formats.text.sentences import line_sentences
 from whodid.formats.unchecked import UNCHECKED, is_unchecked
 from whodid.runtime.paths import FilePath
@@ -69,6 +69,12 @@ def describe(pairs: Sequence[Pair], number: int) -> str:
 def _read(path: FilePath, format: str | None, split: str | None, aligned: bool) -> list[Sentence]:
     file = Input(path)
     format = format or format_of(file)
+    if format in (*TABLES, "html", "markdown"):
+        raise WhodidError(
+            f"this is {format.upper()}, whose documents need not be one sentence each",
+            "Save each side as text, with a sentence a line",
+            Place(file.name),
+        )
     if format != "text":
         return list(opener_of(file, format)(file).sentences())
     lines = [line for _, line in file.lines()]

@@ -96,6 +96,7 @@ def _words_of(sentence: Sentence) -> Sentence:
         text=sentence.text,
         start=sentence.start,
         offsets=sentence.offsets,
+        _shown=sentence._shown,
         extra=sentence.extra,
         place=sentence.place,
     )

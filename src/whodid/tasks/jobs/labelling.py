@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from importlib.metadata import version
+from itertools import filterfalse
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
 from whodid.formats import Corpus
-from whodid.formats.base import Output
 from whodid.models.inputs import Input
 from whodid.models.model import Model, with_given_lemmas
 from whodid.runtime.paths import FilePath, display_name, is_replaceable
@@ -40,9 +40,15 @@ class Labelling:
     spans: str
     any_language: bool = False
     keeps_lemmas: bool = False  # of given predicates, for CoNLL-2005's column of targets
+    keeps_frames: bool = False  # of sentences that have them, which are then not labelled
+
+    def _is_kept(self, sentence: Sentence) -> bool:
+        return self.keeps_frames and sentence.frames is not None
 
     def __call__(self, sentences: list[Sentence], choice: str) -> list[Sentence]:
-        labelled = list(replace(self, any_language=True).stream(sentences, 1))  # see `refusals`
+        waiting = filterfalse(self._is_kept, sentences)
+        found = replace(self, any_language=True).stream(waiting, 1)  # see `refusals`
+        labelled = [given if self._is_kept(given) else next(found) for given in sentences]
         if not self.keeps_lemmas or self.predicates == "find":
             return labelled
         return [
@@ -54,7 +60,8 @@ class Labelling:
         before, after = around(given, shard)
         sentences = [*before, *(item.sentence for item in given), *after]
         judged = self.model.refusals(sentences, any_language=self.any_language)
-        return [refusal for _, refusal in judged][len(before) : len(before) + len(given)]
+        refusals = [None if self._is_kept(sentence) else refusal for sentence, refusal in judged]
+        return refusals[len(before) : len(before) + len(given)]
 
     def stream(self, source: Input, threads: int | None) -> Iterator[Sentence]:
         return self.model.label(
@@ -67,6 +74,8 @@ class Labelling:
         )
 
     def announce(self, choice: str, path: FilePath | None) -> None:
+        if self.keeps_frames:
+            return
         is_open = choice == "given" and self.predicates is None
         others = " They are found in any sentence that is not annotated." if is_open else ""
         logger.info(
@@ -106,20 +115,20 @@ def warn_of_no_predicates() -> None:
 def write_resumably(
     job: Job,
     output: FilePath,
-    out: Output,
+    write: Callable[[], None],
     identity: Callable[[], dict[str, str]],
     *,
     restart: bool,
 ) -> None:
     if not is_replaceable(output):
-        job.write(output, out)
+        write()
         return
     with kept_beside(output, restart=restart) as progress:
         progress.claim(identity())
         seconds_to_spare = _SECONDS_WORTH_KEEPING if progress.is_empty() else 0
         job.journal, start = Journal(progress), time.monotonic()
         try:
-            job.write(output, out)
+            write()
         finally:
             if job.was_stopped_by_input and time.monotonic() - start < seconds_to_spare:
                 progress.clear()
@@ -129,13 +138,13 @@ def write_resumably(
 
 
 def identity_of(
-    step: Labelling, model: FilePath, files: Sequence[str], reading: Reading
+    step: Labelling, model: FilePath, frames: str | None, files: Sequence[str], reading: Reading
 ) -> dict[str, str]:
     """What the labels depend on. The output is always written anew, so its format is free."""
     settings = step.predicates, step.verbs_only, step.spans, step.any_language, step.keeps_lemmas
     return {
         "input": digest_of_files([*files, *filter(None, [reading.treebank])]),
-        "model": digest_of_files([model_folder(model) / MANIFEST]),
-        "settings": repr((*settings, reading.format, reading.predicted_columns)),
+        "model": digest_of_files([model_folder(model) / MANIFEST, *filter(None, [frames])]),
+        "settings": repr((*settings, step.keeps_frames, replace(reading, treebank=None))),
         **{f"version of {name}": version(name) for name in _LABELS_DEPEND_ON},
     }

@@ -4,12 +4,10 @@ import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from stat import S_ISDIR
 
 from whodid.core.errors import Place, WhodidError
-from whodid.core.sentence import Sentence
 from whodid.formats import Corpus, open_corpus
 from whodid.formats.base import Record
 from whodid.runtime.guard import (
@@ -37,10 +35,17 @@ class Reading:
     format: str | None = None
     predicted_columns: bool | None = False
     treebank: FilePath | None = None
+    text_column: str | None = None
+    id_column: str | None = None
 
-    def open(self, path: FilePath) -> Corpus:
+    def open(self, path: FilePath, *, is_one_of_many: bool = False) -> Corpus:
         return open_corpus(
-            path, self.format, predicted_columns=self.predicted_columns, treebank=self.treebank
+            path,
+            self.format,
+            predicted_columns=self.predicted_columns,
+            treebank=self.treebank,
+            columns=(self.text_column, self.id_column),
+            is_one_of_many=is_one_of_many,
         )
 
 
@@ -111,11 +116,7 @@ def records_of(corpus: Corpus, path: FilePath) -> Iterator[Record]:
 
 
 def unreadable(path: FilePath, error: WhodidError) -> Record:
-    return Record("", Place(display_name(path)), partial(_fail, error), 0)
-
-
-def _fail(error: WhodidError, text: str, place: Place) -> list[Sentence]:
-    raise error
+    return Record.failing(error, "", Place(display_name(path)))
 
 
 def shards_of(records: Iterable[Record]) -> Iterator[list[Record]]:

@@ -11,7 +11,7 @@ from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
 from whodid.formats import FORMATS, Corpus
 from whodid.formats.base import Output
-from whodid.formats.corpus import rendered, write_rendered
+from whodid.formats.corpus import WHOLE_DOCUMENTS, rendered, write_rendered
 from whodid.formats.unchecked import warn_of_unchecked
 from whodid.runtime.parallel import parallel_map
 from whodid.runtime.paths import FilePath, display_name
@@ -32,13 +32,15 @@ def file_shards(
         raise WhodidError("--treebank holds the trees of one file", "Give one file at a time")
     for path in files:
         try:
-            corpus = reading.open(path)
+            corpus = reading.open(path, is_one_of_many=len(files) > 1)
             choice, records = choose(corpus, path), records_of(corpus, path)
         except WhodidError as error:
             yield Shard([unreadable(path, error)])
             continue
         # Offsets count within a file, so among many a text needs its name.
-        document = display_name(path) if corpus.format == "text" and len(files) > 1 else None
+        document = (
+            display_name(path) if corpus.format in WHOLE_DOCUMENTS and len(files) > 1 else None
+        )
         yield from (Shard(part, choice, document) for part in shards_of(records))
 
 
@@ -88,8 +90,9 @@ class Job:
         with closing(self._done(out)) as finished:
             write_rendered(_joined(finished, out), path, out)
 
-    def sentences(self) -> Iterator[Sentence]:
-        return (sentence for done in self._done(None) for sentence in done.sentences)
+    def sentences(self) -> Generator[Sentence, None, None]:
+        with closing(self._done(None)) as finished:
+            yield from (sentence for done in finished for sentence in done.sentences)
 
     def _done(self, out: Output | None) -> Generator[Done, None, None]:
         start, unchecked, first_unchecked = time.monotonic(), 0, None

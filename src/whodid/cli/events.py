@@ -1,0 +1,118 @@
+"""`whodid events`."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from whodid.cli.labelling import (
+    AnyLanguage,
+    Files,
+    LabellingRun,
+    ModelName,
+    OwnFrames,
+    Text,
+    VerbsOnly,
+    chosen_model,
+)
+from whodid.cli.options import (
+    Cores,
+    From,
+    IdColumn,
+    LocalWorkers,
+    OnError,
+    Output,
+    Rejects,
+    Restart,
+    Scheduler,
+    TextColumn,
+    Treebank,
+    WhichColumns,
+)
+from whodid.core.sentence import Sentence
+
+
+def events(
+    files: Files = None,
+    *,
+    text: Text = None,
+    model: ModelName = None,
+    output: Output = "-",
+    to: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FORMAT", help="csv, tsv, jsonl or parquet, if the output's name does not tell."
+        ),
+    ] = None,
+    min_probability: Annotated[
+        float, typer.Option(metavar="P", help="Leave out rows that are less sure, from 0 to 1.")
+    ] = 0.0,
+    triples: Annotated[
+        bool, typer.Option("--triples", help="Write a subject, a relation and an object a row.")
+    ] = False,
+    links: Annotated[
+        bool, typer.Option("--links", help="Add VerbNet's and FrameNet's names.")
+    ] = False,
+    predicates: Annotated[
+        str | None,
+        typer.Option(
+            metavar="given|find",
+            help="Label anew the sentences that have frames, and do not keep those.",
+        ),
+    ] = None,
+    verbs_only: VerbsOnly = False,
+    frames: OwnFrames = None,
+    any_language: AnyLanguage = False,
+    source_format: From = None,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
+    predicted_columns: WhichColumns = None,
+    treebank: Treebank = None,
+    threads: Cores = None,
+    on_error: OnError = "stop",
+    rejects: Rejects = None,
+    restart: Restart = False,
+    scheduler: Scheduler = None,
+    workers: LocalWorkers = None,
+) -> None:
+    """Make a table with a row for each event: who did what to whom, and whether it happened.
+
+    It takes what 'whodid label' takes, or what that wrote. A pipe gets JSON Lines.
+    """
+    from whodid.formats.base import Output as Destination
+    from whodid.formats.corpus import write_rendered
+    from whodid.formats.tables.writers import rendered_rows, table_format
+    from whodid.integrations.terminal import print_rows
+    from whodid.tasks.events.table import Tabulating
+    from whodid.tasks.jobs.labelling import Labelling
+    from whodid.tasks.jobs.rejects import rejects_path
+    from whodid.tasks.jobs.sources import Reading
+
+    format = table_format(output, to)
+    run = LabellingRun(
+        files=files,
+        text=text,
+        reading=Reading(source_format, predicted_columns, treebank, text_column, id_column),
+        model=model,
+        frames=frames,
+        output=output,
+        threads=threads,
+        rejects=rejects_path(on_error, rejects, output),
+        restart=restart,
+        scheduler=scheduler,
+        workers=workers,
+    )
+    labeller = chosen_model(model, frames)
+    table = Tabulating(labeller, min_probability, links, triples)
+
+    def write(sentences: Iterator[Sentence]) -> None:
+        if run.is_on_terminal and to is None:
+            print_rows(table.rows(sentences))
+        else:
+            pieces = rendered_rows(table.rows(sentences), table.columns, format)
+            write_rendered(pieces, output, Destination(output, format))
+
+    step = Labelling(
+        labeller, predicates, verbs_only, "auto", any_language, keeps_frames=not predicates
+    )
+    run.into(step, write)

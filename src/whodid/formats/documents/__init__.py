@@ -1,0 +1,1 @@
+"""Users' own documents: tables with a column of text, and marked-up pages."""

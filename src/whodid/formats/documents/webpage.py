@@ -1,0 +1,111 @@
+"""The visible prose of an HTML page."""
+
+import re
+from collections.abc import Iterator
+from html import unescape
+from html.parser import HTMLParser
+
+from whodid.formats.documents.passages import Passage
+
+# ruff: noqa: SIM905
+_INLINE = frozenset(
+    "a abbr b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr q rb ruby s "
+    "samp small span strike strong sub sup time tt u var wbr rp rt script style svg math".split()
+)
+_UNSEEN = frozenset(
+    "script style title template noscript svg math pre textarea select iframe object nav rp rt "
+    "canvas audio video".split()
+)
+_EMPTY = frozenset("area base br col embed hr img input link meta source track wbr".split())
+_ENDED_BY_NEXT = frozenset("p li dt dd td th tr option rp rt".split())
+_HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_REFERENCE = re.compile(r"&#?\w{1,32};?")
+_DEEPEST = 200  # open elements that an end tag may close
+_CHARACTERS_AT_A_TIME = 1 << 16
+
+
+class _Page(HTMLParser):
+    def __init__(self, source: str) -> None:
+        super().__init__()
+        self.passages = [Passage()]
+        self._source, self._text_from = source, -1
+        self._line_starts = [0, *(found.end() for found in re.finditer("\n", source))]
+        self._open: list[str] = []  # from the outermost hidden element inwards
+
+    def _offset(self) -> int:
+        line, column = self.getpos()
+        return self._line_starts[line - 1] + column
+
+    def _end_text(self, end: int | None = None) -> None:
+        """The parser undoes references in text, so it is read again from the source."""
+        start, end, self._text_from = self._text_from, end or self._offset(), -1
+        if start < 0:
+            return
+        passage = self.passages[-1]
+        for found in _REFERENCE.finditer(self._source, start, end):
+            if (shown := unescape(found[0])) != found[0]:
+                passage.add(self._source[start : found.start()], start)
+                passage.add_sign(shown.replace("\xa0", " "), *found.span())
+                start = found.end()
+        passage.add(self._source[start:end], start)
+
+    def _end_passage(self) -> None:
+        if self.passages[-1].letters:
+            self.passages.append(Passage())
+
+    def handle_data(self, data: str) -> None:
+        if self._text_from < 0 and not self._open:
+            self._text_from = self._offset()
+            if not self.passages[-1].letters:
+                self.passages[-1].line = self.getpos()[0]
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self._end_text()
+        if self._open == [tag] and tag in _ENDED_BY_NEXT:
+            self._open.clear()
+        settings = dict(attrs)
+        is_hidden = "hidden" in settings or _HIDING.search(settings.get("style") or "")
+        if tag not in _EMPTY and (self._open or tag in _UNSEEN or is_hidden):
+            self._open.append(tag)
+        if tag == "br" and not self._open:
+            self.passages[-1].add_sign("\n", self._offset(), self._offset())
+        elif tag not in _INLINE and not is_hidden and len(self._open) <= (tag in _UNSEEN):
+            self._end_passage()
+
+    def handle_endtag(self, tag: str) -> None:
+        self._end_text()
+        if tag in self._open[-_DEEPEST:]:
+            while self._open.pop() != tag:
+                pass
+        elif tag not in _INLINE and tag not in _EMPTY:
+            if self._open[:1] and self._open[0] in _ENDED_BY_NEXT:  # its parent has ended
+                self._open.clear()
+            if not self._open:
+                self._end_passage()
+
+    def handle_comment(self, data: str) -> None:
+        self._end_text()
+
+    def handle_decl(self, decl: str) -> None:
+        self._end_text()
+
+    def handle_pi(self, data: str) -> None:
+        self._end_text()
+
+    def unknown_decl(self, data: str) -> None:
+        self._end_text()
+
+    def close(self) -> None:
+        super().close()
+        self._end_text(len(self._source))
+
+
+def page_passages(source: str) -> Iterator[Passage]:
+    """Scripts, styles, menus, blocks of code and hidden elements are left out."""
+    page = _Page(source)
+    for start in range(0, len(source), _CHARACTERS_AT_A_TIME):
+        page.feed(source[start : start + _CHARACTERS_AT_A_TIME])
+        yield from page.passages[:-1]
+        del page.passages[:-1]
+    page.close()
+    yield from page.passages

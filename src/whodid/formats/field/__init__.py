@@ -1,0 +1,1 @@
+"""Fieldworkers' interlinear texts, from ELAN and FLEx."""

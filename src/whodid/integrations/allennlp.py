@@ -1,0 +1,54 @@
+"""A stand-in for the predictor of AllenNLP's role labeller."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self
+
+from whodid.core.errors import WhodidError
+from whodid.core.sentence import Sentence
+from whodid.formats.text.sentences import one_sentence
+from whodid.integrations.exports import to_allennlp
+from whodid.models.english import english
+from whodid.models.model import Model, load
+from whodid.runtime.paths import FilePath
+
+Prediction = dict[str, Any]
+
+
+class Predictor:
+    """Labels as AllenNLP's did: only verbs, and each input as one sentence.
+
+    `Predictor.from_path(name)` takes a ready model's name or a model's folder.
+    """
+
+    def __init__(self, model: Model | None = None) -> None:
+        self._model = model or english()
+
+    @classmethod
+    def from_path(cls, model: FilePath = "english", *_: Any, **__: Any) -> Self:
+        if os.fspath(model).endswith(".tar.gz"):
+            cause = "AllenNLP's own models cannot be loaded"
+            raise WhodidError(cause, "Give 'english', another ready model's name, or a folder")
+        return cls(load(model))
+
+    def predict(self, sentence: str) -> Prediction:
+        """`verbs` and `words`, as `to_allennlp` gives them."""
+        return self.predict_json({"sentence": sentence})
+
+    def predict_tokenized(self, tokenized_sentence: Sequence[str]) -> Prediction:
+        """The same for words that are split already."""
+        return self._predictions([Sentence(tokenized_sentence)])[0]  # type: ignore[arg-type]
+
+    def predict_json(self, inputs: Mapping[str, str]) -> Prediction:
+        """The same for `{"sentence": "..."}`."""
+        return self.predict_batch_json([inputs])[0]
+
+    def predict_batch_json(self, inputs: Iterable[Mapping[str, str]]) -> list[Prediction]:
+        """The same for each of several."""
+        texts = [item.get("sentence") if isinstance(item, Mapping) else None for item in inputs]
+        if not all(isinstance(text, str) for text in texts):
+            raise WhodidError("an input has no 'sentence'", 'Give each as {"sentence": "..."}')
+        return self._predictions(one_sentence(text or "") for text in texts)
+
+    def _predictions(self, sentences: Iterable[Sentence]) -> list[Prediction]:
+        return list(map(to_allennlp, self._model.label(sentences, verbs_only=True)))

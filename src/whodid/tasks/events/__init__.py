@@ -1,0 +1,1 @@
+"""Frames as events: a row each, with columns that mean the same for every verb."""

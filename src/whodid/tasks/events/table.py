@@ -1,0 +1,105 @@
+"""`events` and `triples`: rows from text, or from sentences that have frames."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import Any
+
+from whodid.core.errors import WhodidError, missing_extra
+from whodid.core.sentence import Sentence
+from whodid.models.english import english
+from whodid.models.inputs import Input, sentences_of
+from whodid.models.model import Model
+from whodid.roles.rolesets import Rolesets
+from whodid.tasks.events.columns import COLUMNS, LINK_COLUMNS, Row, probability_of, row_of
+from whodid.tasks.events.merging import events_of
+from whodid.tasks.events.triples import TRIPLE_COLUMNS, triples_of
+
+_PANDAS_TYPES = {"string": "string", "int64": "Int64", "float64": "float64"}
+
+
+@dataclass(frozen=True)
+class Tabulating:
+    model: Model | None = None
+    min_probability: float = 0.0
+    links: bool = False
+    as_triples: bool = False
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.min_probability <= 1:
+            cause = f"`min_probability` cannot be {self.min_probability}"
+            raise WhodidError(cause, "Give a number from 0 to 1")
+        if self.links and self.as_triples:
+            raise WhodidError("triples have no `links`", "Leave that out")
+
+    @property
+    def columns(self) -> dict[str, str]:
+        return TRIPLE_COLUMNS if self.as_triples else COLUMNS | (LINK_COLUMNS if self.links else {})
+
+    @cached_property
+    def _rolesets(self) -> Rolesets:
+        """A model that has no frame files may still have learnt the English senses."""
+        return (self.model and self.model.rolesets) or english().rolesets
+
+    def rows(self, labelled: Iterable[Sentence]) -> Iterator[Row]:
+        for sentence in labelled:
+            for event in events_of(sentence):
+                if (sure := probability_of(event)) is not None and sure < self.min_probability:
+                    continue
+                if self.as_triples:
+                    yield from triples_of(event, sentence, self._rolesets)
+                else:
+                    yield row_of(event, sentence, self._rolesets, links=self.links)
+
+    def of(self, given: Input, *, any_language: bool, threads: int | None) -> Iterator[Row]:
+        for is_labelled, run in groupby(sentences_of(given), lambda s: s.frames is not None):
+            if not is_labelled:
+                model = self.model or english()
+                run = model.label(run, any_language=any_language, threads=threads)
+            yield from self.rows(run)
+
+
+def events(
+    sentences: Input,
+    *,
+    model: Model | None = None,
+    min_probability: float = 0.0,
+    links: bool = False,
+    any_language: bool = False,
+    threads: int | None = None,
+) -> Iterator[dict[str, Any]]:
+    """Stream a dictionary for each event, with the columns that docs/events.md describes.
+
+    Args:
+        sentences: what `label` takes or yields. A sentence that has frames keeps them.
+        model: labels the others, and has the rolesets. By default, the bundled English one.
+        min_probability: leave out rows that are less sure. A row without a probability stays.
+        links: add the names that VerbNet and FrameNet have for the event and its roles.
+    """
+    table = Tabulating(model, min_probability, links)
+    return table.of(sentences, any_language=any_language, threads=threads)
+
+
+def triples(
+    sentences: Input,
+    *,
+    model: Model | None = None,
+    min_probability: float = 0.0,
+    any_language: bool = False,
+    threads: int | None = None,
+) -> Iterator[dict[str, Any]]:
+    """Stream a `subject`, `relation` and `object` for the events that happened, as for `events`."""
+    table = Tabulating(model, min_probability, as_triples=True)
+    return table.of(sentences, any_language=any_language, threads=threads)
+
+
+def events_frame(sentences: Input, **options: Any) -> Any:
+    """The rows of `events`, which takes the `options`, as a pandas data frame."""
+    try:
+        import pandas
+    except ImportError:
+        raise missing_extra("pandas", "a data frame") from None
+    columns = Tabulating(links=options.get("links", False)).columns
+    frame = pandas.DataFrame(events(sentences, **options), columns=list(columns))
+    return frame.astype({name: _PANDAS_TYPES[kind] for name, kind in columns.items()})
