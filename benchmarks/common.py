@@ -1,12 +1,16 @@
 """What the benchmarks share."""
 
+import json
 import os
 import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from http.client import HTTPConnection
 from pathlib import Path
+from typing import Any
 
 WHODID = [sys.executable, "-m", "whodid"]
 
@@ -46,3 +50,30 @@ def measure(command: list[object], turn: Callable[[], object] | None = None) -> 
         sys.exit(f"{command[0]} failed")
     megabyte = 2**20 if sys.platform == "darwin" else 2**10
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / megabyte
+
+
+@contextmanager
+def serving(*arguments: object) -> Iterator[tuple[subprocess.Popen, int]]:
+    """`whodid serve` or `whodid annotate`, and its port on this machine."""
+    command = [*WHODID, *map(str, arguments), "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            ready = next(line for line in process.stderr if line.startswith("Ready"))
+            yield process, int(ready.strip("/\n").rpartition(":")[2])
+        finally:
+            process.kill()
+
+
+def ask(link: HTTPConnection, method: str, path: str, body: object = None) -> tuple[int, Any]:
+    link.request(method, path, body and json.dumps(body))
+    reply = link.getresponse()
+    return reply.status, json.loads(reply.read())
+
+
+def raw_sentences(split: str = "test") -> list[str]:
+    """EWT's, as they were written."""
+    lines, marker = (
+        (data_folder() / f"en/{split}.conllu").read_text("utf-8").splitlines(),
+        "# text = ",
+    )
+    return [line.removeprefix(marker) for line in lines if line.startswith(marker)]

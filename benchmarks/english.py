@@ -11,13 +11,12 @@ import time
 from importlib.util import find_spec
 from pathlib import Path
 
-from common import WHODID, data_folder, measure
+from common import WHODID, data_folder, measure, raw_sentences
 
 import whodid
 from whodid.families.encoder.calibration import Outcomes
 from whodid.learn.encoders.pieces import Splitter
 from whodid.models.ready import bundled, folder_of
-from whodid.runtime.files import read_lines
 from whodid.runtime.storage import load_folder
 
 SPEED_SAMPLE = 10  # one sentence in so many, since the peer is slow
@@ -113,8 +112,7 @@ def speed(folder: Path, corpus: Path) -> None:
             with torch.inference_mode():
                 bert(ids.repeat(len(sentence.frames), 1))
 
-    marker = "# text = "
-    texts = [line.removeprefix(marker) for _, line in read_lines(corpus) if line.startswith(marker)]
+    texts = raw_sentences(corpus.stem)
     sample = list(zip(texts, whodid.read(corpus), strict=True))[::SPEED_SAMPLE]
     once_per_predicate(next(sentence for _, sentence in sample if sentence.frames))
     list(model.label("Both sides warm up.", threads=1))

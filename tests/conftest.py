@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -28,3 +29,13 @@ def shared():
     if not folder:
         pytest.skip("needs public corpora: set WHODID_DATA to the folder that holds them")
     return Path(folder)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    api = pytest.importorskip("playwright.sync_api", reason="needs playwright, of the dev extra")
+    path = shutil.which("chromium")
+    if path is None:
+        pytest.skip("needs chromium on PATH")
+    with api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)

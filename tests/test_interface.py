@@ -18,6 +18,7 @@ CALLS = """
     Model.label(sentences, *, predicates=None, verbs_only=False, spans='auto', threads=None)
     Model.explain(sentence, *, predicate=None, argument=None, against=None, predicates=None)
     Model.save(path)
+    Model.marginals(sentence)
     load(path)
     download(name)
     Sentence(words, *, lemmas=None, tags=None, morphology=None, heads=None, relations=None,
@@ -71,6 +72,7 @@ MEMBERS = """
         sentences unannotated invented
     Explanation: predicate text span head role probability runners_up overrulings factors
         link_probability notes
+    Marginals: roles predicates role arc
     Alignment: similarity
     WhodidError: cause remedy place
 """
@@ -106,6 +108,9 @@ FLAGS = """
     corpus masc: --output -o
     corpus examples: --output -o
     corpus unlabelled: --output -o --without
+    serve: --model -m --frames --host --port --threads
+    annotate: --model -m --annotator --host --port --from --text-column --id-column
+    agree: --json --from
     models: --json
     download:
 """
@@ -115,6 +120,7 @@ UNRELEASED_FLAGS = {
     "check": {"--text-column", "--id-column"},
     "train": {"--low-rank", "--language"},
     "cluster": {"--from"},
+    "score": {"--errors", "--page"},
     "corpus ewt": {"--happened"},
 }
 
@@ -190,6 +196,7 @@ def test_results_keep_their_members():
         gold[0],
         whodid.score(gold, gold),
         *model.explain(gold[0], argument=1),
+        model.marginals(gold[0]),
         whodid.align(gold[:1], gold[:1], alignments=[[(1, 1)]]),
         whodid.WhodidError("cause", "remedy"),
     ]

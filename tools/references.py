@@ -7,6 +7,7 @@ from pathlib import Path
 import typer.main
 
 import whodid
+import whodid.inference
 from whodid.cli import app
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -17,6 +18,7 @@ TOPICS = {
     "[Sentences](formats.md)": "Sentence Frame Predicate Argument read write",
     "[Training](training.md)": "train cluster write_paths suggest",
     "[Scoring](scoring.md) and [explaining](explain.md)": "score Scores Explanation",
+    "[Inference](inference.md)": "Marginals",
     "[Parallel text](parallel-text.md)": "project align Alignment",
     "[Other tools](integrations.md)": "show to_records to_allennlp Predictor label_bag",
     "Errors": "WhodidError",
@@ -78,12 +80,14 @@ def entry(name, value):
 
 def python_api():
     yield from ("# Python API", "", NOTICE, "")
-    yield "These names, all in `whodid`, are the public API. The subpackages are internal."
+    yield "These names, all in `whodid`, are the public API. Its other modules are internal."
     assert sorted(" ".join(TOPICS.values()).split()) == sorted(whodid.__all__)
     for topic, names in TOPICS.items():
         yield from ("", f"## {topic}")
         for name in names.split():
             yield from entry(name, getattr(whodid, name))
+        for name in whodid.inference.__all__ if "Marginals" in names else ():
+            yield from entry(f"inference.{name}", getattr(whodid.inference, name))
 
 
 def pages():

@@ -1,6 +1,6 @@
 """Semantic role labeling: who did what to whom.
 
-The names in `__all__` are the public API. Everything in the subpackages may change.
+The names in `__all__` are the public API. So are those of `whodid.inference`; all else may change.
 """
 
 import os
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from whodid.metrics import Scores, score
     from whodid.models.english import label
     from whodid.models.explanation import Explanation
+    from whodid.models.marginals import Marginals
     from whodid.models.model import Model, download, load
     from whodid.models.training import train
     from whodid.tasks.crosslingual.alignment import Alignment, align
@@ -36,6 +37,7 @@ __all__ = [
     "Argument",
     "Explanation",
     "Frame",
+    "Marginals",
     "Model",
     "Predicate",
     "Predictor",
@@ -75,6 +77,7 @@ _HOMES = {
     "metrics": ("Scores", "score"),
     "models.english": ("label",),
     "models.explanation": ("Explanation",),
+    "models.marginals": ("Marginals",),
     "models.model": ("Model", "download", "load"),
     "tasks.crosslingual.projecting": ("project",),
     "tasks.suggest": ("suggest",),

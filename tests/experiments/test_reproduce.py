@@ -10,10 +10,12 @@ from commands import run
 import whodid
 from whodid import Argument, Frame, Predicate, Sentence, WhodidError
 from whodid.experiments import runs
+from whodid.experiments.claims import claims_of
 from whodid.experiments.config import read_studies
 from whodid.experiments.estimates import Estimate
 from whodid.experiments.plan import IG_C, Setting
 from whodid.experiments.report import _verdicts
+from whodid.experiments.reproduce import _Shelf
 from whodid.experiments.spans import span_gold
 from whodid.roles.subtrees import heads_to_spans
 
@@ -176,3 +178,41 @@ def test_spans_are_laid_over_words_that_are_split_otherwise():
     ((frame,),) = (s.frames for s in span_gold([headed], [Sentence(["Other"]), spanned]))
     assert frame.predicate.text == "enter"
     assert [a.text for a in frame.arguments] == ["Rust - red owls ( two )", "barns"]
+
+
+def test_training_is_the_papers_unless_told_and_tables_merge_by_key(config):
+    config.write_text(CONFIG + "training = { l2 = 2, miss_cost = 1 }\n")
+    (study,) = read_studies(config, None, [])
+    assert study.training == {"dropout": 0, "miss_cost": 1, "epochs": 3, "l2": 2}
+
+
+def test_a_file_of_templates_is_found_checked_and_part_of_a_runs_name(config, tmp_path):
+    config.write_text(CONFIG + 'own_features = "own.txt"\n')
+    with pytest.raises(WhodidError, match="neither a feature set nor a file"):
+        read_studies(config, None, [])
+    folders = set()
+    for template in "form(a)", "form(p)":
+        (tmp_path / "own.txt").write_text(template)
+        folders.add(_Shelf(*read_studies(config, None, []), tmp_path).clusters)
+    assert len(folders) == 2
+
+
+@pytest.mark.parametrize(("own", "is_claimed"), [("bjorkelund-de", True), ("zhao-ca", False)])
+def test_selection_is_claimed_to_beat_only_bjorkelunds_sets(config, own, is_claimed):
+    study = replace(read_studies(config, None, [])[0], own_features=own)
+    (claim,) = (claim for claim in claims_of(study) if "IG_B over the language's" in claim.what)
+    assert (claim.worse.features == own) == is_claimed
+
+
+def test_the_papers_objective_reaches_senses_and_a_named_set_says_what_it_lacks(caplog):
+    caplog.set_level("INFO")
+
+    def sense_weights(**options):
+        model = whodid.train(toy.corpus(30), features="coarse", syntax="none", epochs=1, **options)
+        (stage,) = (stage for stage in model.stages if stage.kind == "senses")
+        return stage.classifier.weights.vector
+
+    usual = sense_weights()
+    assert "would have 9 more with the layer 'clusters'" in caplog.text
+    assert np.array_equal(usual, sense_weights(dropout=0.2))
+    assert not np.array_equal(usual, sense_weights(dropout=0))

@@ -1,4 +1,3 @@
-import shutil
 from itertools import pairwise
 
 import pytest
@@ -9,16 +8,6 @@ from whodid.formats import write
 from whodid.formats.base import Output
 from whodid.formats.html.page import write_html
 from whodid.integrations import show
-
-
-@pytest.fixture(scope="module")
-def browser():
-    api = pytest.importorskip("playwright.sync_api", reason="needs playwright, of the dev extra")
-    path = shutil.which("chromium")
-    if path is None:
-        pytest.skip("needs chromium on PATH")
-    with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from whodid.cli import corpus
+from whodid.cli.agree import agree
 from whodid.cli.align import align
 from whodid.cli.check import check
 from whodid.cli.cluster import cluster
@@ -20,6 +21,7 @@ from whodid.cli.models import download, models
 from whodid.cli.project import project
 from whodid.cli.reproduce import reproduce
 from whodid.cli.score import score
+from whodid.cli.serve import annotate, serve
 from whodid.cli.suggest import suggest
 from whodid.cli.train import train
 
@@ -27,7 +29,7 @@ app = typer.Typer(
     cls=Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
 _COMMANDS = label, events, train, score, convert, check, cluster, folds, explain, project, align
-for command in (*_COMMANDS, suggest, models, download, reproduce):
+for command in (*_COMMANDS, suggest, serve, annotate, agree, models, download, reproduce):
     app.command()(command)
 app.add_typer(corpus.app, name="corpus")
 

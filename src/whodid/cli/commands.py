@@ -35,6 +35,7 @@ def _prepare(command: Any) -> None:
             values[parameter.name] = _as_a_shell_would(parameter, values[parameter.name])
         with one_run(command.name):
             outputs = [values[p.name] for p in command.params if p.metavar == "OUT"]
+            outputs = [output for output in outputs if output is not None]
             for output in outputs if outputs or "output" in values else ["-"]:
                 reserve(output)
             return callback(**values)

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import typer
 
 READABLE = (
-    "conllu, conllup, conll09, conll08, conll05, conll12, jsonl, worksheet, ptb, bio, deepsrl, "
-    "text, csv, tsv, xlsx, parquet, json, html, markdown, elan or flex"
+    "conllu, conllup, conll09, conll08, conll05, conll12, jsonl, worksheet, project, ptb, bio, "
+    "deepsrl, text, csv, tsv, xlsx, parquet, json, html, markdown, elan or flex"
 )
 
 

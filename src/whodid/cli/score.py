@@ -2,8 +2,8 @@
 
 import json
 import logging
+from collections.abc import Iterable
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -71,6 +71,16 @@ def score(
         ),
     ] = None,
     roles: Annotated[bool, _report("--roles", help="Add a row for each role.")] = False,
+    errors: Annotated[
+        bool,
+        _report(
+            "--errors", help="Add confusions, F1 by distance, and what each kind of error costs."
+        ),
+    ] = False,
+    page: Annotated[
+        str | None,
+        _report(metavar="OUT", help="Write those as an HTML page, with the sentences behind them."),
+    ] = None,
     beta: Annotated[
         float | None,
         _report(help="Add the F-score that weighs recall this many times as much as precision."),
@@ -90,6 +100,9 @@ def score(
 
     Prints argument F1, and F1 with senses, in which each predicate is one more item.
     """
+    from whodid.formats.base import Record
+    from whodid.integrations.error_page import error_page
+    from whodid.metrics.errors import ErrorAnalysis, errors_as_text
     from whodid.metrics.matching import Scoring
     from whodid.metrics.report import as_text
     from whodid.metrics.role_maps import read_role_map
@@ -107,19 +120,31 @@ def score(
     renamed = None if role_map is None else read_role_map(role_map)
     method = rules, charge_invented, verbs_only, renamed
     is_read_twice = baseline is not None and not Path(first).is_file()
-    held = list(one_a_sentence([corpus])) if is_read_twice else None
+    errors = errors or page is not None
+    in_gold = partial(one_a_sentence, [corpus, *map(open_file, others)])
+    held = list(in_gold()) if is_read_twice or errors else None
 
-    def scored(path: str, match: str | None) -> Scores:
-        expected = held or one_a_sentence(chain([corpus], map(open_file, others)))
-        given = one_a_sentence(map(open_file, files_of([path])))
+    def in_system(path: str) -> Iterable[Record]:
+        return one_a_sentence(map(open_file, files_of([path])))
+
+    def scored(given: Iterable[Record], match: str | None) -> Scores:
+        expected = in_gold() if held is None else held
         return score_records(expected, given, partial(Scoring, match, *method), core_count(threads))
 
-    scores = scored(system, match)
+    found = list(in_system(system)) if errors else in_system(system)
+    scores = scored(found, match)
     figures = scores.to_dict(beta=beta)
+    if errors:
+        sides = ((s for record in own for s in record.sentences()) for own in (held or [], found))
+        analysis = ErrorAnalysis(next(sides), next(sides), scores.method, renamed)
+        figures |= analysis.to_dict()
+        if page is not None:
+            with write_text(page) as out:
+                out.writelines(error_page(analysis))
     if intervals:
         figures["intervals"] = {m: scores.interval(m, seed=seed)._asdict() for m in RESAMPLED}
     if baseline is not None:
-        other = scored(baseline, scores.method.match)
+        other = scored(in_system(baseline), scores.method.match)
         figures["comparisons"] = {
             m: scores.compare(other, m, seed=seed)._asdict() for m in RESAMPLED
         }
@@ -129,5 +154,6 @@ def score(
             "Add --charge-invented to count them.",
             scores.invented,
         )
+    report = [as_text(figures, roles=roles), *([errors_as_text(figures)] if errors else [])]
     with write_text("-") as out:
-        print(json.dumps(figures, indent=2) if as_json else as_text(figures, roles=roles), file=out)
+        print(json.dumps(figures, indent=2) if as_json else "\n\n".join(report), file=out)

@@ -7,10 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from whodid.core.errors import Place, WhodidError
+from whodid.learn.features.template_files import LAYERS
+from whodid.roles.feature_sets import load_set, named_set
 from whodid.runtime.files import read_lines
 from whodid.runtime.paths import FilePath, display_name
 
 PARTS = ("table4", "table5", "table6", "figure3", "table7")
+PAPERS_TRAINING = {"dropout": 0, "miss_cost": 0}  # plain conditional likelihood
 _PATHS = ("train", "test", "dev", "raw_text", "spans")
 _TRAINING = {
     "epochs": (int,),
@@ -37,12 +40,14 @@ class Study:
     seeds: tuple[int, ...] = (0,)
     parts: tuple[str, ...] = PARTS
     em: str = "plain"
-    training: Mapping[str, float] = field(default_factory=dict, hash=False)
+    training: Mapping[str, float] = field(default_factory=PAPERS_TRAINING.copy, hash=False)
     caveat: str = ""
 
     @property
     def files(self) -> list[Path]:
-        return [path for name in _PATHS if (path := getattr(self, name))]
+        is_file = self.own_features and named_set(self.own_features) is None
+        templates = [Path(self.own_features or "")] if is_file else []
+        return [path for name in _PATHS if (path := getattr(self, name))] + templates
 
 
 def _is_list_of(kind: type, value: Any) -> bool:
@@ -85,7 +90,13 @@ def read_studies(path: FilePath, data: FilePath | None, only: list[str]) -> list
             f"it has no corpus {unknown[0]!r}", f"Choose from {', '.join(corpora)}", place
         )
     root = Path(path).parent if data is None else Path(data)
-    return [_study(name, shared | corpora[name], root, place) for name in only or corpora]
+    return [_study(name, _merged(shared, corpora[name]), root, place) for name in only or corpora]
+
+
+def _merged(shared: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    tables = PAPERS_TRAINING, shared.get("training", {}), own.get("training", {})
+    wrong = [table for table in tables if type(table) is not dict]
+    return shared | own | {"training": wrong[0] if wrong else tables[0] | tables[1] | tables[2]}
 
 
 def _study(name: str, keys: dict[str, Any], root: Path, place: Place) -> Study:
@@ -112,4 +123,7 @@ def _study(name: str, keys: dict[str, Any], root: Path, place: Place) -> Study:
                 )
         elif key in ("train", "test"):
             raise WhodidError(f"{name} has no {key} file", f'Add {key} = "PATH"', place)
+    if (features := values.get("own_features")) and named_set(features) is None:
+        values["own_features"] = str((root / Path(features).expanduser()).resolve())
+        load_set(values["own_features"], frozenset(LAYERS))  # so that it fails now, not hours on
     return Study(name=name, **values)

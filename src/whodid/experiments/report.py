@@ -22,6 +22,26 @@ _METHOD = (
     "Test figures with predicates given. A cell is the mean over seeds, and half the width of its "
     "95% interval, from resampling test sentences and seeds."
 )
+_TABLE8 = (
+    "UAS without punctuation, on Table 7's test files. The paper's Table 8 is on section 23 of the "
+    "Penn Treebank."
+)
+_DIFFERENCES = (
+    "The corpora, their trees and the text behind the clusters are the configuration's.",
+    "Unless the predicted columns are read, the supervised trees are from whodid's own parser.",
+    "The paper's objective has dropout 0 and miss cost 0. Any other value above is a difference.",
+    "Labels start at their log frequencies, and an arc from a predicate that carries no role "
+    "starts out unlikely. The paper starts from zero.",
+    "AdaGrad has whodid's rate, batches and L2. Weights are averaged, and gradients under 0.02 are "
+    "skipped. Each kind of factor hashes into one vector, whose size follows the corpus's.",
+    "Senses have a classifier of their own, and roles do not depend on them.",
+    "Roles are decoded by a threshold on their marginals. That, whether core roles may repeat, and "
+    "the number of epochs are tuned on held-out sentences.",
+    "Up to 32 bigrams are selected: 8 unigrams give only 28.",
+    "The DMV reads at most 200 prefixes of the clusters, where the paper names no cut. It restarts "
+    "5 times, for at most 20 iterations each.",
+)
+_ROWS_OF_TABLE6 = {(row,): setting for row, setting in plan.TABLE6.items()}
 
 
 class Table(NamedTuple):
@@ -63,8 +83,15 @@ class _Report:
             self._columns("table4", self._table4),
         )
         yield Table(
+            "Table 4: templates",
+            "The role factor's unigram templates, and its selected bigrams.",
+            ("Syntax", "Templates"),
+            self._columns("table4", lambda study: self._templates(study, plan.table4(study))),
+        )
+        yield Table(
             "Table 5: heads and spans",
-            "F1 without senses, of the joint model trained on the heads of verbs' arguments.",
+            "F1 without senses, of the joint model trained on the heads of verbs' arguments. Spans "
+            "are by Johansson and Nugues's Algorithm 2, which reads neither tags nor relations.",
             ("Templates", "Scored on"),
             self._columns("table5", self._table5),
         )
@@ -78,11 +105,11 @@ class _Report:
             "Table 6: templates",
             "The role factor's unigram templates, and its selected bigrams.",
             ("Removed",),
-            self._columns("table6", self._templates),
+            self._columns("table6", lambda study: self._templates(study, _ROWS_OF_TABLE6)),
         )
         for title, note, measure in (
             ("Table 7: attachment", "UAS over all words.", "uas"),
-            ("Table 8: attachment of words", "UAS without punctuation.", "uas_without_punctuation"),
+            ("Table 8: attachment of words", _TABLE8, "uas_without_punctuation"),
         ):
             yield Table(title, note, ("Trees",), self._rows("table7", plan.TABLE7, measure))
 
@@ -105,9 +132,20 @@ class _Report:
             column["", "Span sentences left out, as the test file lacks them"] = str(count)
         return column
 
-    def _templates(self, study: Study) -> Column:
-        firsts = {row: self._results[study.name, system][0] for row, system in plan.TABLE6.items()}
-        return {(row,): f"{run['unigrams']} + {run['bigrams']}" for row, run in firsts.items()}
+    def _templates(self, study: Study, rows: Mapping[Any, Setting]) -> Column:
+        firsts = {row: self._results[study.name, system][0] for row, system in rows.items()}
+        return {row: f"{run['unigrams']} + {run['bigrams']}" for row, run in firsts.items()}
+
+    def settings(self, study: Study) -> str:
+        training = ", ".join(f"{name} {value}" for name, value in study.training.items())
+        runs = (own[0] for (name, _), own in self._results.items() if name == study.name)
+        classes = max((run.get("classes", 0) for run in runs), default=0)
+        return (
+            f"seeds {', '.join(map(str, study.seeds))}; {_escaped(training)}; {study.em} EM; "
+            f"{study.clusters} clusters"
+            + (f", which the DMV reads as {classes} classes" if classes else "")
+            + f"; {'predicted' if study.predicted_columns else 'gold'} lemmas, tags and morphology."
+        )
 
     def _claims(self, study: Study) -> Column:
         column: dict[tuple[str, ...], Cell] = {}
@@ -145,8 +183,10 @@ def write_report(studies: Sequence[Study], results: Results, folder: Path) -> Pa
     tables, curves = list(map(_filled, report.tables())), report.curves()
     lines = ["# The paper's experiments", "", _METHOD, ""]
     for study in studies:
-        seeds = ", ".join(map(str, study.seeds))
-        lines.append(f"- **{study.name}**: seeds {seeds}. {_escaped(study.caveat)}".rstrip())
+        lines.append(
+            f"- **{study.name}**: {report.settings(study)} {_escaped(study.caveat)}".rstrip()
+        )
+    lines += ["", "## Differences from the paper", "", *(f"- {own}" for own in _DIFFERENCES)]
     lines += [line for table in tables if table.columns for line in _markdown(table)]
     figures: dict[str, Any] = {
         table.title: {

@@ -19,6 +19,7 @@ from whodid.runtime.resuming import digest_of_files
 
 logger = logging.getLogger(__name__)
 
+_RECIPE = 2  # raised whenever a change to the code changes what a run gives
 # For each corpus and setting, a result for each seed.
 Results = dict[tuple[str, Setting], list[Result]]
 
@@ -29,7 +30,7 @@ class _Shelf:
     def __init__(self, study: Study, folder: Path) -> None:
         self.study = study
         matters = study.predicted_columns, study.clusters, study.em, sorted(study.training.items())
-        identity = repr((digest_of_files(study.files), matters, version("whodid")))
+        identity = repr((digest_of_files(study.files), matters, _RECIPE, version("whodid")))
         digest = hashlib.sha256(identity.encode()).hexdigest()[:8]
         self._folder = folder / "runs" / f"{study.name}-{digest}"
         self.clusters = self._folder / "clusters.paths"

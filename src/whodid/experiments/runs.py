@@ -16,6 +16,7 @@ from whodid.experiments.spans import span_gold
 from whodid.families.templates.model import RoleModel
 from whodid.families.templates.syntax.dmv import DEFAULT, PLAIN, train_grammar
 from whodid.families.templates.syntax.supervised import Series, train_syntax
+from whodid.families.templates.syntax.word_classes import WordClasses
 from whodid.formats import read
 from whodid.learn.features.lexicon import Lexicon
 from whodid.metrics import score
@@ -23,6 +24,7 @@ from whodid.models.model import Model
 from whodid.models.training import train
 from whodid.roles.feature_sets import load_set
 from whodid.roles.layers import require_layers
+from whodid.roles.subtrees import heads_to_spans
 from whodid.runtime.threads import Workers
 
 # For each measure, each test sentence's (correct, system, gold); and a few plain counts.
@@ -56,13 +58,18 @@ def perform(run: Run) -> list[Result]:
         splits = _given(study, first)
         layers = frozenset.intersection(*(s.layers for split in splits for s in split))
         use = layers & set(first.use.split(","))
+        counts = _classes(splits.train, run) if first.syntax.endswith("/clusters") else {}
         splits = _with_trees(splits, use, run)
         return [
-            _attachment(gold, splits.test)
+            counts | _attachment(gold, splits.test)
             if setting.features is None
-            else _labelled(gold, splits, use, setting, run)
+            else counts | _labelled(gold, splits, use, setting, run)
             for setting in run.settings
         ]
+
+
+def _classes(sentences: Sentences, run: Run) -> Result:
+    return {"classes": len(WordClasses.choose(sentences, "clusters", run.clusters).names)}
 
 
 @contextmanager
@@ -173,8 +180,10 @@ def _spans(model: Model, given: Sentences, spanned: Sentences) -> Result:
     """The model never reads the gold trees in `given`: they only turn its heads into spans."""
     gold = _verbs_only(span_gold(given, spanned))
     result: Result = {"unmatched": len(spanned) - len(gold)}
-    for name, spans in ("own_spans", "tree"), ("oracle_spans", "input-tree"):
-        found = model.label(gold, predicates="given", spans=spans, threads=1)
+    own = list(model.label(gold, predicates="given", spans="none", threads=1))
+    oracle = [replace(true, frames=s.frames) for true, s in zip(gold, own, strict=True)]
+    for name, headed in ("own_spans", own), ("oracle_spans", oracle):
+        found = (heads_to_spans(sentence, plain=True) for sentence in headed)
         result[name] = score(gold, found, match="span", rules="conll05")._rows("arguments").tolist()
     return result
 

@@ -32,6 +32,8 @@ from whodid.formats.jsonl.writer import write_jsonl
 from whodid.formats.penn.brackets import open_ptb, parses, write_ptb
 from whodid.formats.penn.folds import parsed_folds
 from whodid.formats.penn.treebank import with_trees
+from whodid.formats.project.database import ENDING as PROJECT_ENDING
+from whodid.formats.project.labels import open_project
 from whodid.formats.structured import structured_name
 from whodid.formats.tables.parquet import write_parquet
 from whodid.formats.text.sentences import line_sentences, open_text
@@ -76,6 +78,7 @@ FORMATS: Mapping[str, Format] = {
     "worksheet": Format(
         (".sheet",), open_worksheet, lambda *given: sealed(write_worksheet(*given))
     ),
+    "project": Format((PROJECT_ENDING,), open_project, None),
     "deepsrl": Format((), open_deep_srl, None),
     "text": Format((), open_text, None),
     "bio": Format((".bio",), open_bio, write_bio, in_pieces=True),

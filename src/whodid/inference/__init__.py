@@ -1,1 +1,21 @@
-"""Exact inference over arrays of scores. Nothing here knows about words or weights."""
+"""Exact inference and decoding. The names in `__all__` are public, and its modules are not."""
+
+from whodid.inference.arrays import (
+    Joint,
+    best_roles,
+    best_spans,
+    best_tree,
+    joint_loss,
+    joint_marginals,
+    tree_marginals,
+)
+
+__all__ = [
+    "Joint",
+    "best_roles",
+    "best_spans",
+    "best_tree",
+    "joint_loss",
+    "joint_marginals",
+    "tree_marginals",
+]

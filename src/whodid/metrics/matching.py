@@ -71,7 +71,7 @@ class Scoring:
             self._sentences += 1
             self._unannotated += expected.frames is None
             self.words += len(expected.words)
-            pairs = _scored_pairs(expected, given, self._rules, self._verbs_only)
+            pairs = scored_pairs(expected, given, self._rules, self._verbs_only)
             for way, tally in list(self._tallies.items()):
                 if pairs and (obstacle := _obstacle(pairs, way, expected, given)):
                     self._give_up(way, obstacle)
@@ -129,7 +129,7 @@ class Scoring:
         )
 
 
-def _scored_pairs(
+def scored_pairs(
     gold: Sentence, system: Sentence, rules: Rules, verbs_only: bool
 ) -> list[FramePair] | None:
     if gold.frames is None:

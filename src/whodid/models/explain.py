@@ -1,7 +1,6 @@
 """Finding the decisions that a user asks about, and explaining each."""
 
 from collections.abc import Sequence
-from itertools import islice
 
 import numpy as np
 
@@ -9,7 +8,6 @@ from whodid.core.errors import WhodidError
 from whodid.core.sentence import Predicate, Sentence, Span
 from whodid.inference.roles import NO_ROLE
 from whodid.models.explanation import Explanation
-from whodid.models.inputs import sentences_of
 from whodid.roles.evidence import Evidence, Overruling, cited
 from whodid.roles.stages import RoleStage
 
@@ -18,15 +16,6 @@ Choice = int | str | Span | None
 _NO_CANDIDATE = (
     "pruning left it out, or it is no constituent of the tree, or it holds the predicate"
 )
-
-
-def only_sentence(given: str | Sequence[str] | Sentence) -> Sentence:
-    found = list(islice(sentences_of([given]), 2))
-    if len(found) > 1:
-        raise WhodidError("the text has several sentences", "Explain one at a time")
-    if not found[0].words:
-        raise WhodidError("the sentence has no words", "Give another", found[0].place)
-    return found[0]
 
 
 def decisions(

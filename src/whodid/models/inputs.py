@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from whodid.core.errors import WhodidError
@@ -39,3 +40,12 @@ def sentences_of(items: Input) -> Iterator[Sentence]:
                 f"item {name or index} is of type {type(item).__name__}, which cannot be labelled",
                 "Give texts, (id, text) pairs, lists of words or Sentences",
             )
+
+
+def only_sentence(given: str | Sequence[str] | Sentence) -> Sentence:
+    found = list(islice(sentences_of([given]), 2))
+    if len(found) > 1:
+        raise WhodidError("the text has several sentences", "Give one at a time")
+    if not found[0].words:
+        raise WhodidError("the sentence has no words", "Give another", found[0].place)
+    return found[0]

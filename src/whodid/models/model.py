@@ -22,7 +22,7 @@ from whodid.formats.columns.conll05 import has_targets
 from whodid.formats.penn.brackets import ESCAPES
 from whodid.formats.text.typesetting import plain
 from whodid.learn.features.lexicon import Lexicon
-from whodid.models.inputs import Input, sentences_of
+from whodid.models.inputs import Input, only_sentence, sentences_of
 from whodid.models.language import judged
 from whodid.models.ready import NAMES, folder_of
 from whodid.models.spans import SPANS, with_tree_spans
@@ -37,6 +37,7 @@ from whodid.runtime.threads import Workers, thread_count
 
 if TYPE_CHECKING:
     from whodid.models.explanation import Explanation
+    from whodid.models.marginals import Marginals
 
 
 class Model:
@@ -85,6 +86,10 @@ class Model:
         """The code of the language that it is for, such as `en`, or None if it does not say."""
         language = self._about.get("language")
         return language if isinstance(language, str) else None
+
+    @property
+    def is_trainable(self) -> bool:
+        return bool(self.stages) and self.stages[0].is_trainable
 
     @property
     def rolesets(self) -> Rolesets:
@@ -184,10 +189,24 @@ class Model:
         """
         from whodid.models import explain
 
-        given = explain.only_sentence(sentence)
+        given = only_sentence(sentence)
         (labelled,) = self.label(given, predicates=predicates, spans="none", threads=1)
         (seen,) = self._before_roles([given], predicates)
         return explain.decisions(self._role_stage, seen, labelled, predicate, argument, against)
+
+    def marginals(
+        self, sentence: str | Sequence[str] | Sentence, *, predicates: str | None = None
+    ) -> "Marginals":
+        """The probabilities of one sentence's roles and arcs, before any is chosen.
+
+        `sentence` is a text, a list of words or a `Sentence`, and `predicates` is as for `label`.
+        """
+        from whodid.models.marginals import marginals_of
+
+        one_of("predicates", predicates or "given", ("given", "find"))
+        (given,) = self.admitted([only_sentence(sentence)], any_language=True)
+        require_layers([given], self._reads, "the model was trained to read")
+        return marginals_of(self._role_stage, *self._before_roles([given], predicates))
 
     @property
     def _role_stage(self) -> RoleStage:
@@ -255,16 +274,16 @@ class Model:
 
     def save(self, path: FilePath) -> None:
         """Write a folder. A model already there is replaced only once the new one is complete."""
-        save_folder(path, self._stored())
+        save_folder(path, self.stored())
 
-    def _stored(self) -> Stored:
+    def stored(self) -> Stored:
         lexicon = self._lexicon and self._lexicon.store()
         stages = [{"kind": stage.kind, **stage.store()} for stage in self.stages]
         return {"about": self._about, "lexicon": lexicon, "stages": stages}
 
     def __reduce__(self) -> tuple[Callable[[Stored], "Model"], tuple[Stored]]:
         """So that it can be sent to another process."""
-        return _restored, (self._stored(),)
+        return restored, (self.stored(),)
 
 
 def with_given_lemmas(
@@ -280,7 +299,7 @@ def with_given_lemmas(
     )
 
 
-def _restored(stored: Stored) -> Model:
+def restored(stored: Stored) -> Model:
     lexicon = Lexicon.restore(stored["lexicon"]) if stored.get("lexicon") else None
     stages = [_kind(s["kind"]).restore(s, cast(Lexicon, lexicon)) for s in stored["stages"]]
     return Model(stages, lexicon, stored.get("about"))
@@ -321,7 +340,7 @@ def load(path: FilePath) -> Model:
                 f"the model {os.fspath(path)} needs an encoder that is not on this machine",
                 f"Fetch it once with: whodid download {shlex.quote(os.fspath(path))}",
             )
-        return _restored(stored)
+        return restored(stored)
 
 
 def download(name: FilePath) -> None:

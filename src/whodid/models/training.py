@@ -86,7 +86,7 @@ def train(
     labelled, joint_labels = prepared(sentences, "train on")
     check_roles({a.role for s in labelled for frame in s.frames or () for a in frame.arguments})
     held_out = [] if dev is None else prepared(dev, "tune on")[0]
-    rolesets = None if frames is None else Rolesets.read(frames)
+    rolesets = None if frames is None else Rolesets.read(frames) or None
     language = language or (_language_in_common(start, labelled) if start else None)
     adapts = bool(start and language and start.language == language)
     stages = list(start.stages if start else ())

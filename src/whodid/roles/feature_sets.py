@@ -1,11 +1,14 @@
 """Which templates the role and sense factors get: a named set, or a file."""
 
+import logging
 import os
 from pathlib import Path
 
 from whodid.core.errors import Place, WhodidError
 from whodid.learn.features.template_files import TemplateSet, built_in, read_templates
 from whodid.runtime.paths import FilePath
+
+logger = logging.getLogger(__name__)
 
 FACTORS = ("role", "link", "role-link")
 # Each set, with the selection that it gets unless told otherwise.
@@ -25,11 +28,27 @@ _PAPER_NAMES = {
 }
 
 
+def named_set(features: FilePath) -> str | None:
+    name = os.fspath(features).lower().replace("_", "-")
+    return name if name in NAMED_SETS else _PAPER_NAMES.get(name)
+
+
+def note_lacking_layers(features: FilePath, layers: frozenset[str]) -> None:
+    """A published set is not the published one without them. A latent tree is the paper's own."""
+    if named_set(features) in (None, "default", "tutorial"):
+        return
+    have = len(load_set(features, layers)[0]["role"])
+    for layer in ("clusters", "lemma", "pos", "morph"):
+        if lost := len(load_set(features, layers | {layer})[0]["role"]) - have:
+            logger.info(
+                f"The set {os.fspath(features)} has {have} role templates here, and would have "
+                f"{lost} more with the layer '{layer}'."
+            )
+
+
 def load_set(features: FilePath, layers: frozenset[str]) -> tuple[TemplateSet, str]:
     """The templates that `layers` allows, and the set's own way of selecting."""
-    name = os.fspath(features).lower().replace("_", "-")
-    name = _PAPER_NAMES.get(name, name)
-    if name in NAMED_SETS:
+    if name := named_set(features):
         found = built_in(name, layers, FACTORS)
         if name == "tutorial":  # it adds to the default
             default = built_in("default", layers, FACTORS)

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple, Self
 
 from whodid.core.sentence import Frame, Sentence
 from whodid.core.stored import Stored
+from whodid.formats.project.database import ENDING as PROJECT_ENDING
+from whodid.formats.project.labels import project_rolesets
 from whodid.formats.propbank import Alias, Link, Role, Roleset, read_rolesets
 from whodid.formats.roleset_table import ENDINGS, read_roleset_table
 from whodid.runtime.paths import FilePath
@@ -82,13 +84,18 @@ class Rolesets:
 
     @classmethod
     def read(cls, path: FilePath) -> Self:
-        """From a folder of frame files, a .tar.gz of one, or a user's table."""
+        """From a folder of frame files, a .tar.gz of one, or a user's table or project."""
         if os.fspath(path).lower().endswith(ENDINGS):
             return cls(read_roleset_table(path), credit="")
+        if os.fspath(path).lower().endswith(PROJECT_ENDING):
+            return cls(project_rolesets(path), credit="")
         return cls(read_rolesets(path))
 
     def __iter__(self) -> Iterator[Roleset]:
         return iter(self._by_id.values())
+
+    def __getitem__(self, sense: str) -> Roleset:
+        return self._by_id[sense]
 
     def __contains__(self, sense: object) -> bool:
         return sense in self._by_id

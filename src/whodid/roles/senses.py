@@ -102,7 +102,11 @@ class SenseModel(Stage):
 
 
 def train_senses(
-    sentences: Sequence[Sentence], featurizer: Featurizer, seed: int, workers: Workers
+    sentences: Sequence[Sentence],
+    featurizer: Featurizer,
+    seed: int,
+    workers: Workers,
+    dropout: float = SETTINGS.dropout,
 ) -> SenseModel:
     """Predicates without a sense teach nothing."""
     reads_lemmas = "lemma" in featurizer.layers
@@ -118,6 +122,7 @@ def train_senses(
     keys = bases if reads_lemmas else [lemmas.base(base) for base in bases]
     asked = _questions(featurizer, sentences, keys)
     asked = asked._replace(p=asked.p[known], a=asked.a[known])
-    classifier = train_maxent(featurizer, asked, senses, replace(SETTINGS, seed=seed), workers)
+    settings = replace(SETTINGS, seed=seed, dropout=dropout)
+    classifier = train_maxent(featurizer, asked, senses, settings, workers)
     endings = Counter(_split(options[0])[1] for options in classifier.options.values())
     return SenseModel(classifier, lemmas, endings.most_common(1)[0][0] if endings else "")

@@ -43,6 +43,11 @@ class Stage(Annotator):
         return self
 
     @property
+    def is_trainable(self) -> bool:
+        """Whether training can go on from it."""
+        return False
+
+    @property
     def frame_files(self) -> Rolesets | None:
         """The frame files that it names senses and describes roles by."""
         return None
@@ -88,6 +93,10 @@ class RoleStage(Stage):
     def marginals(self, sentences: Sequence[Sentence]) -> list[list[RoleMarginals]]:
         """For each sentence, one a predicate."""
         raise NotImplementedError
+
+    def arcs(self, sentence: Sentence) -> Scores | None:
+        """The marginals of a latent tree, as `inference.trees` lays them out in rows."""
+        return None
 
     def evidence(self, sentence: Sentence, frame: int) -> Evidence:
         """What lies behind one frame. `sentence` is as this stage gets it."""

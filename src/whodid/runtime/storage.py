@@ -62,11 +62,16 @@ def check_replaceable(path: FilePath) -> None:
         )
 
 
+def as_files(stored: Stored) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    files[_CONTENTS] = json.dumps(_detach(stored, (), files), separators=(",", ":")).encode()
+    return files
+
+
 def save_folder(path: FilePath, stored: Stored) -> None:
     """Write a model. An older one at `path` stays until the new one is complete."""
     check_replaceable(path)
-    files: dict[str, bytes] = {}
-    files[_CONTENTS] = json.dumps(_detach(stored, (), files), separators=(",", ":")).encode()
+    files = as_files(stored)
     checksums = {name: hashlib.sha256(data).hexdigest() for name, data in sorted(files.items())}
     manifest = {"format": FORMAT, "version": FORMAT_VERSION, "files": checksums}
     files[MANIFEST] = json.dumps(manifest, indent=2).encode() + b"\n"
@@ -134,6 +139,10 @@ def load_folder(path: FilePath) -> Stored:
             raise damaged(path, f"{name} is too large to read") from None
         if hashlib.sha256(files[name]).hexdigest() != checksum:
             raise damaged(path, f"{name} is cut short or altered, so its checksum differs")
+    return from_files(files, path)
+
+
+def from_files(files: dict[str, bytes], path: FilePath) -> Stored:
     try:
         stored: Stored = json.loads(files[_CONTENTS], object_hook=partial(_attach, files))
     except (*FAULTS, EOFError) as error:

@@ -64,7 +64,7 @@ def suggest(
     if not 1 <= max_words <= LONGEST_SENTENCE:
         raise WhodidError(f"`max_words` cannot be {max_words}", f"Give 1 to {LONGEST_SENTENCE:,}")
     model = model or english()
-    known = set(map(_identity, _every_sentence(labelled)))
+    known = set(map(identity_of, _every_sentence(labelled)))
     skipped: Counter[str] = Counter()
     given = model.admitted(sentences_of(sentences))  # here, while each has its neighbours
     eligible = _eligible(given, known, max_words, ignore_roles, skipped)
@@ -81,7 +81,7 @@ def suggest(
     require_words(pool)
     require_layers(pool, model.requires, "the model was trained to read")
 
-    chosen = [pool[k] for k in choose(_uncertainties(model, pool, threads), count)]
+    chosen = [pool[k] for k in choose(uncertainties_of(model, pool, threads), count)]
     # Spans from a latent tree would be more to correct than to keep.
     spans = "auto" if "spans" in model.provides else "none"
     guessed = model.label(chosen, spans=spans, any_language=True, threads=threads)
@@ -110,7 +110,7 @@ def _every_sentence(source: FilePath | Iterable[FilePath | Sentence]) -> Iterato
             )
 
 
-def _identity(sentence: Sentence) -> str:
+def identity_of(sentence: Sentence) -> str:
     """The same however the words were split or capitalized."""
     return "".join(unicodedata.normalize("NFC", " ".join(sentence.words)).casefold().split())
 
@@ -124,7 +124,7 @@ def _eligible(
 ) -> Iterator[Sentence]:
     seen: set[int] = set()  # hashes, since the text may be far larger than the sample
     for sentence in sentences:
-        if not (identity := _identity(sentence)):
+        if not (identity := identity_of(sentence)):
             continue
         if identity in known:
             skipped[_LABELLED] += 1
@@ -153,7 +153,7 @@ def _with_predicates(sentence: Sentence, predicates: str | None) -> Sentence:
     return replace(sentence, frames=None, partial=False)
 
 
-def _uncertainties(
+def uncertainties_of(
     model: Model, pool: Sequence[Sentence], threads: int | None
 ) -> list[Uncertainty]:
     groups, uncertainties = list(batches(pool)), []

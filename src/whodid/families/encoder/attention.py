@@ -15,7 +15,7 @@ class _Attention(torch.autograd.Function):
 
     @staticmethod
     def forward(_: Any, query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
-        split = [each.unflatten(2, (heads, -1)).transpose(1, 2) for each in (query, key, value)]
+        split = [torch.unflatten(x, 2, (heads, -1)).transpose(1, 2) for x in (query, key, value)]
         return torch.nn.functional.scaled_dot_product_attention(*split).transpose(1, 2).flatten(2)
 
     @staticmethod

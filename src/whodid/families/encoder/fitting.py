@@ -39,23 +39,34 @@ class Schedule(NamedTuple):
     batch_pieces: int
     steps_an_epoch: int
     unseen_lemmas: float  # the share of predicates that new text is expected to bring
+    pace: float = 1.0  # the share of the usual learning rates
 
     def rate(self, step: int) -> float:
         """The share of the full learning rate: it rises, holds, and falls to nothing."""
         total = self.epochs * self.steps_an_epoch
         rising = (step + 1) / min(_WARM_UP_STEPS, total / 10)
-        return min(rising, 1, (total - step) / (total * _DECAY_SHARE))
+        return self.pace * min(rising, 1, (total - step) / (total * _DECAY_SHARE))
 
 
 def plan(examples: Sequence[Example], epochs: int | None, *, is_fresh: bool) -> Schedule:
     """A small corpus gets small batches and, unless told otherwise, many epochs."""
-    pieces = sum(len(example.inputs.ids) for example in examples)
-    batch_pieces = min(max(pieces // 90, 64), 560)
-    steps = len(group_by_length(examples, batch_pieces, np.random.default_rng(0)))
+    batch_pieces, steps = _batches(examples, 90, 560)
     lemmas = Counter(f.predicate.lemma for e in examples for f in e.sentence.frames or ())
     unseen = sum(count == 1 for count in lemmas.values()) / lemmas.total()  # Good and Turing's
     most = _MOST_EPOCHS if is_fresh else _MOST_FURTHER_EPOCHS
     return Schedule(epochs or min(max(round(4000 / steps), 4), most), batch_pieces, steps, unseen)
+
+
+def plan_to_adapt(examples: Sequence[Example], epochs: int | None) -> Schedule:
+    """Few and gentle steps, so that little is forgotten. The lexicon knows nearly every lemma."""
+    return Schedule(epochs or 4, *_batches(examples, 25, 300), unseen_lemmas=0.03, pace=0.2)
+
+
+def _batches(examples: Sequence[Example], wanted: int, largest: int) -> tuple[int, int]:
+    """The pieces in each, and how many there are."""
+    pieces = sum(len(example.inputs.ids) for example in examples)
+    size = min(max(pieces // wanted, 64), largest)
+    return size, len(group_by_length(examples, size, np.random.default_rng(0)))
 
 
 @dataclass(frozen=True)
@@ -64,7 +75,6 @@ class Fitting:
     vocabulary: Vocabulary
     schedule: Schedule
     seed: int
-    pace: float = 1.0  # the share of the usual learning rates
 
     def fit(
         self,
@@ -72,7 +82,7 @@ class Fitting:
         dev: Sequence[Example],
         checkpoint: NetworkCheckpoint | None,
     ) -> None:
-        optimizer, (epochs, _, steps, _) = self._optimizer(), self.schedule
+        optimizer, (epochs, _, steps, *_) = self._optimizer(), self.schedule
         done = 0 if checkpoint is None else checkpoint.resume(self.network, optimizer)
         if done:
             logger.info("Resuming after step %d of %d", done, epochs * steps)
@@ -113,7 +123,7 @@ class Fitting:
         if not self.network.training:
             self.network.train()
         for settings in optimizer.param_groups:
-            settings["lr"] = self.pace * settings["full_rate"] * self.schedule.rate(step)
+            settings["lr"] = settings["full_rate"] * self.schedule.rate(step)
         loss = total_loss(self.network, self._with_noise(Batch.of(group), rng), rng)
         torch.autograd.backward(loss / self.schedule.batch_pieces)
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=True)

@@ -100,8 +100,9 @@ def _product(
         ]
 
     if fixed is not None:
-        step = np.array((fixed[1] - fixed[0]) / 255, np.float32)
-        constants = {scale: step, f"{rows}.zero": np.array(round(-fixed[0] / step), np.uint8)}
+        step = (fixed[1] - fixed[0]) / 255
+        zero = np.array(round(-fixed[0] / step), np.uint8)
+        constants: dict[str, Any] = {scale: np.array(step, np.float32), f"{rows}.zero": zero}
         return [
             *(node("Constant", [], [k], value=from_array(v)) for k, v in constants.items()),
             *multiplied(rows, scale, f"{rows}.zero", output),

@@ -64,6 +64,10 @@ class EncoderLabeller(RoleStage):
         return self.decoder.roles
 
     @property
+    def is_trainable(self) -> bool:
+        return self.network.is_trainable
+
+    @property
     def frame_files(self) -> Rolesets:
         return self.network.senses.rolesets
 
@@ -93,6 +97,17 @@ class EncoderLabeller(RoleStage):
             ]
             for windows in self._scored_windows(sentences)
         ]
+
+    def arcs(self, sentence: Sentence) -> Scores | None:
+        """A word's head lies within the window whose core holds it."""
+        if not self.has_tree:
+            return None
+        found = np.zeros((len(sentence.words) + 1, len(sentence.words)))
+        for (words, core), _, scored, *_ in next(self._scored_windows([sentence])):
+            assert scored.arc is not None
+            rows, columns = [0, *(word + 1 for word in words)], np.array(core)
+            found[np.ix_(rows, columns)] = scored.arc[:, columns - words.start]
+        return found
 
     def _scored_windows(self, sentences: Sequence[Sentence]) -> Iterator[Iterator[_ScoredWindow]]:
         """Each sentence's, to be read in turn: only a few windows are held at a time."""

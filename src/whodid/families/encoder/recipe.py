@@ -79,7 +79,7 @@ class EncoderRecipe(Recipe):
         match data.start:
             case []:
                 return os.fspath(self.encoder or "")
-            case [EncoderLabeller() as labeller, *_] if labeller.network.is_trainable:
+            case [EncoderLabeller() as labeller, *_] if labeller.is_trainable:
                 return labeller
         raise WhodidError(
             "training cannot go on from this model, since it keeps no encoder in trainable form",

@@ -230,7 +230,7 @@ class SenseIndex:
     def _known_candidates(self, words: Sequence[str], index: int) -> list[SenseCandidate]:
         candidates = []
         for lemma, entry, rule, rank in self._entries(words[index].lower()):
-            particles = entry.particles and _find_particles(words, index, entry.particles)
+            particles = _find_particles(words, index, entry.particles)
             if particles is not None:
                 features = self._entry_features(entry, rule, rank)
                 gap = f"gap {min(particles[0] - index, 5) if particles else 0}"

@@ -1,6 +1,7 @@
 """From labelled sentences to a labeller: prepare, fit, export, and tune the exported model."""
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import torch
@@ -12,7 +13,7 @@ from whodid.families.encoder.blueprint import empty_encoder, inherit
 from whodid.families.encoder.checkpoints import NetworkCheckpoint
 from whodid.families.encoder.examples import Vocabulary
 from whodid.families.encoder.export import export
-from whodid.families.encoder.fitting import Fitting, plan
+from whodid.families.encoder.fitting import Fitting, plan, plan_to_adapt
 from whodid.families.encoder.labeller import EncoderLabeller
 from whodid.families.encoder.low_rank import LowRankLinear
 from whodid.families.encoder.network import Network, PairScorer, WordEncoder
@@ -29,10 +30,6 @@ from whodid.runtime.threads import thread_count
 
 if TYPE_CHECKING:
     from whodid.families.encoder.recipe import EncoderRecipe
-
-
-_ADAPTING_PACE = 0.1  # of the usual learning rates, so that little is forgotten
-_ADAPTING_EPOCHS = 3
 
 
 class _Start(NamedTuple):
@@ -61,10 +58,10 @@ def train(
         examples = list(vocabulary.examples(sentences))
         torch.manual_seed(run.seed)
         network = _network(encoder, vocabulary, start, latent_tree=recipe.syntax == "joint")
-        epochs = recipe.epochs or (_ADAPTING_EPOCHS if kept else None)
-        schedule = plan(examples, epochs, is_fresh=isinstance(start, str))
+        planned = plan_to_adapt if kept else partial(plan, is_fresh=isinstance(start, str))
+        schedule = planned(examples, recipe.epochs)
         file = None if run.checkpoints is None else run.checkpoints / f"{checkpoint}.safetensors"
-        Fitting(network, vocabulary, schedule, run.seed, _ADAPTING_PACE if kept else 1).fit(
+        Fitting(network, vocabulary, schedule, run.seed).fit(
             examples,
             list(vocabulary.examples(data.dev)),
             None if file is None else NetworkCheckpoint(file, encoder.name),

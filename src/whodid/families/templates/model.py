@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from whodid.core.arrays import Scores
 from whodid.core.sentence import Sentence
 from whodid.core.stored import Stored, checked_numbers
 from whodid.families.templates.evidence import role_evidence
@@ -67,6 +68,11 @@ class RoleModel(RoleStage):
             ):
                 found[sentence].append(RoleMarginals(int(word), np.arange(len(rows)), rows))
         return found
+
+    def arcs(self, sentence: Sentence) -> Scores | None:
+        examples = Examples.of(self.scorer.featurizer, [sentence])
+        tree = self.scorer.marginals(self.weights, examples, np.zeros(1, np.int64)).tree
+        return None if tree is None else tree.arc.reshape(-1, len(sentence.words))
 
     def evidence(self, sentence: Sentence, frame: int) -> Evidence:
         return role_evidence(self, sentence, frame)

@@ -24,7 +24,7 @@ from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.features.template_files import TemplateSet, properties_read, reads_verbs
 from whodid.learn.features.verbs import Verbs
 from whodid.learn.features.voice import Voice
-from whodid.roles.feature_sets import FACTORS, load_set
+from whodid.roles.feature_sets import FACTORS, load_set, note_lacking_layers
 from whodid.roles.folds import held_out_slice
 from whodid.roles.layers import annotate_all, require_layers
 from whodid.roles.partial_labels import warn_of_partial_labels
@@ -102,7 +102,8 @@ class TemplateRecipe(FeatureRecipe):
             templates = self._templates(sentences, lexicon, layers)
             senses = Featurizer({"sense": templates.pop("sense")}, lexicon, layers)
             if any(frame.predicate.sense for s in sentences for frame in s.frames or ()):
-                stages.append(train_senses(sentences, senses, run.seed, workers))
+                tuning = given(dropout=self.dropout)
+                stages.append(train_senses(sentences, senses, run.seed, workers, **tuning))
             settings = RoleTraining(
                 optimizer=replace(OPTIMIZER, **self.tuning(run)),
                 **given(miss_cost=self.miss_cost, unique_roles=self.unique_roles),
@@ -133,6 +134,7 @@ class TemplateRecipe(FeatureRecipe):
         """Fail on a bad template file now, not after the stages before the role model."""
         layers = layers.union(_SUPPLIED.get(self.syntax, ()), {"predicates"})
         templates, _ = load_set(self._feature_set, layers)
+        note_lacking_layers(self._feature_set, layers)
         if self.prune and "tree" not in layers:
             raise WhodidError(
                 f"`prune` needs a tree, and `syntax={self.syntax!r}` supplies none",

@@ -77,8 +77,8 @@ def _sheets(sheets: list[Any], file: Input) -> Iterator[Placed]:
             yield from (_respelt(row, spelling) for row in chain(top, rows))
     if faults and not is_settled:
         raise next(iter(faults.values()))
-    for title, error in faults.items():
-        log.warning("%s: the sheet %r is left out, since %s.", file.name, title, error.cause)
+    for title, fault in faults.items():
+        log.warning("%s: the sheet %r is left out, since %s.", file.name, title, fault.cause)
 
 
 def _respelt(own: Placed, names: dict[str | None, str | None]) -> Placed:

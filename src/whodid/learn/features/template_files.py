@@ -27,7 +27,7 @@ _REMEDIES = {
     "frames": "give `frames`",
     "entities": "train on files that all have named entities, without `use`",
 }
-_LAYERS = (*WORD_LAYERS, "entities", *RESOURCES)
+LAYERS = (*WORD_LAYERS, "entities", *RESOURCES)
 
 
 def built_in(name: str, layers: frozenset[str], sections: Sequence[str]) -> TemplateSet:
@@ -79,8 +79,8 @@ def _templates(line: str, layers: frozenset[str], drop_denied: bool) -> Iterator
     wanted = bool(line)
     while condition := _CONDITION.search(line):
         line, (word, layer) = line[: condition.start()], condition.groups()
-        if layer not in _LAYERS:
-            raise WhodidError(f"{layer} is not a layer", f"Choose from {', '.join(_LAYERS)}")
+        if layer not in LAYERS:
+            raise WhodidError(f"{layer} is not a layer", f"Choose from {', '.join(LAYERS)}")
         wanted &= (layer in layers) == (word == "if")
     texts = list(islice(expanded(line), MOST_TEMPLATES + 1)) if wanted else []
     if len(texts) > MOST_TEMPLATES:

@@ -1,0 +1,65 @@
+"""`whodid serve` under 16 clients, beside `label`, each on one thread. Needs Linux.
+
+WHODID_DATA=FOLDER python benchmarks/serving.py
+"""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
+from pathlib import Path
+
+import numpy as np
+from common import ask, raw_sentences, serving
+
+import whodid
+
+CLIENTS, TURNS, REQUESTS = 16, 10, 1000  # in each turn
+
+
+def client(port, texts):
+    link, found = HTTPConnection("127.0.0.1", port), []
+    for text in texts:
+        start = time.perf_counter()
+        reply = ask(link, "POST", "/label", {"text": text, "any_language": True})
+        found.append((*reply, 1000 * (time.perf_counter() - start)))
+    return found
+
+
+def megabytes(process):
+    return int(Path(f"/proc/{process.pid}/statm").read_text().split()[1]) * 4096 / 2**20
+
+
+def main():
+    texts = raw_sentences("train")
+    list(whodid.label("It warms up."))
+    ours = theirs = errors = different = 0
+    waits, memory = [], []
+    with serving("serve", "--threads", 1) as (process, port), ThreadPoolExecutor(CLIENTS) as pool:
+        for turn in range(TURNS):
+            own, start = texts[turn * REQUESTS :][:REQUESTS], time.perf_counter()
+            parts = list(
+                pool.map(client, [port] * CLIENTS, (own[k::CLIENTS] for k in range(CLIENTS)))
+            )
+            between = time.perf_counter()
+            expected = [[] for _ in own]
+            for sentence in whodid.label(own, any_language=True, threads=1):
+                expected[int(sentence.document)].append(sentence.to_dict()["frames"])
+            ours, theirs = ours + between - start, theirs + time.perf_counter() - between
+            for k, frames in enumerate(expected):
+                status, reply, wait = parts[k % CLIENTS][k // CLIENTS]
+                errors += status != 200
+                different += [s["frames"] for s in reply.get("sentences", ())] != frames
+                waits.append(wait)
+            memory.append(megabytes(process))
+        alone = [wait for *_, wait in client(port, texts[-500:])]
+    print(f"{len(waits):,} requests of a sentence: {errors} errors, {different} with other frames")
+    print(f"{len(waits) / ours:.0f} a second, which is {theirs / ours:.0%} of label's speed")
+    print("Megabytes after each thousand:", *(f"{size:.0f}" for size in memory))
+    for name, each in ("One client", alone), (f"{CLIENTS} clients", waits):
+        print(
+            f"{name}: median {np.median(each):.0f} ms, 99th percentile {np.percentile(each, 99):.0f}"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,99 @@
+"""`whodid serve` and `whodid annotate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from whodid.cli.labelling import ModelName, OwnFrames, chosen_model
+from whodid.cli.options import From, IdColumn, TextColumn, Threads, model_option
+from whodid.core.errors import Place, WhodidError
+
+Host = Annotated[
+    str,
+    typer.Option(
+        metavar="ADDRESS",
+        help="Where to listen. Any but loopback needs a token: $WHODID_TOKEN, or one that is made.",
+    ),
+]
+Port = Annotated[int, typer.Option(metavar="N", help="0 takes any that is free.")]
+
+
+def serve(
+    *,
+    model: ModelName = None,
+    frames: OwnFrames = None,
+    host: Host = "127.0.0.1",
+    port: Port = 8000,
+    threads: Threads = None,
+) -> None:
+    """Label over HTTP, at /label and /events, with a page to try text on."""
+    from whodid.runtime.threads import thread_count
+    from whodid.server.application import listen, run
+    from whodid.server.labelling import labelling_app
+    from whodid.tasks.serving import Service
+
+    service = Service(chosen_model(model, frames), thread_count(threads))
+    run(labelling_app(service, Path(model or "english").name), listen(host, port))
+
+
+def annotate(
+    project: Annotated[
+        str,
+        typer.Argument(
+            metavar="PROJECT", help="One file, such as stories.whodid. It is made if it is new."
+        ),
+    ],
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="FILE",
+            help="Text, documents, corpora or other projects to add.",
+            show_default=False,
+        ),
+    ] = None,
+    *,
+    model: Annotated[
+        str | None,
+        model_option("Proposes frames, and is trained further.", "the project's own, or none"),
+    ] = None,
+    annotator: Annotated[
+        str, typer.Option(metavar="NAME", help="Whose labels these are.")
+    ] = "annotator",
+    host: Host = "127.0.0.1",
+    port: Port = 8001,
+    source_format: From = None,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
+) -> None:
+    """Label sentences in the browser, with a model that learns as you go."""
+    from whodid.formats.project.database import ENDING
+    from whodid.models.model import load
+    from whodid.server.application import listen, run
+    from whodid.server.workbench import workbench_app
+    from whodid.tasks.jobs.sources import Reading, files_of
+    from whodid.tasks.workbench.bench import Workbench, start_from
+    from whodid.tasks.workbench.importing import bring_in
+
+    if not project.lower().endswith(ENDING):
+        remedy = "Name the project first, and any files to label after it"
+        raise WhodidError(f"a project's name ends in {ENDING}", remedy, Place(project))
+    if not annotator.strip():
+        raise WhodidError("--annotator is empty", "Give a name")
+    if model is not None:
+        load(model)  # refuses a wrong name before the project is touched
+    listener = listen(host, port)
+    others = [
+        file for file in files_of(files or []) if Path(file).resolve() != Path(project).resolve()
+    ]
+    reading = Reading(source_format, text_column=text_column, id_column=id_column)
+    bring_in(project, others, reading, annotator)
+    if model is not None:
+        start_from(project, model)
+    bench = Workbench(project, annotator)
+    if bench.state()["has_model"]:
+        bench.learner.start("rank")
+    try:
+        run(workbench_app(bench), listener)
+    finally:
+        bench.learner.stop()

@@ -1,0 +1,1 @@
+"""An annotation project: one SQLite file of sentences, their labels, and a model."""

@@ -1,0 +1,76 @@
+"""Opening a project. Each change is one transaction, on the disk by the time that it returns."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from whodid.core.errors import Place, WhodidError
+from whodid.runtime.paths import FilePath
+
+ENDING = ".whodid"
+VERSION = 1
+_APPLICATION = int.from_bytes(b"whod")
+_SECONDS_TO_WAIT = 30
+_SCHEMA = (
+    "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    """CREATE TABLE sentences (
+        id INTEGER PRIMARY KEY, identity TEXT NOT NULL UNIQUE, searched TEXT NOT NULL,
+        line TEXT NOT NULL, rank INTEGER NOT NULL DEFAULT 1000000)""",
+    "CREATE INDEX by_rank ON sentences (rank, id)",
+    """CREATE TABLE labels (
+        sentence INTEGER NOT NULL REFERENCES sentences, annotator TEXT NOT NULL,
+        version INTEGER NOT NULL, status TEXT NOT NULL, line TEXT, note TEXT NOT NULL,
+        PRIMARY KEY (sentence, annotator))""",
+    "CREATE TABLE rounds (sentences INTEGER NOT NULL, held_out INTEGER NOT NULL, f1 REAL)",
+    "CREATE TABLE model (name TEXT PRIMARY KEY, content BLOB NOT NULL)",
+    f"PRAGMA application_id = {_APPLICATION}",
+    f"PRAGMA user_version = {VERSION}",
+)
+
+
+class NotSavedError(WhodidError):
+    """The disk took no change, and the project is as it was."""
+
+
+@contextmanager
+def transaction(
+    path: FilePath, *, writes: bool = False, creates: bool = False
+) -> Iterator[sqlite3.Connection]:
+    """Even a reader opens it for writing if it may, to undo a change that a kill cut short."""
+    uri = f"{Path(path).absolute().as_uri()}?mode={'rwc' if creates else 'rw'}"
+    place = Place(os.fspath(path))
+    try:
+        with closing(sqlite3.connect(uri, _SECONDS_TO_WAIT, uri=True, isolation_level=None)) as db:
+            db.execute("PRAGMA trusted_schema = OFF")
+            db.execute("PRAGMA synchronous = EXTRA")
+            db.execute("BEGIN IMMEDIATE" if writes or creates else "BEGIN")
+            if creates and not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+                for statement in _SCHEMA:
+                    db.execute(statement)
+            _check_version(db, place)
+            yield db
+            db.execute("COMMIT")
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorname == "SQLITE_NOTADB":
+            raise _not_a_project(place) from None
+        if (writes or creates) and isinstance(error, sqlite3.OperationalError):
+            remedy = "Make room on its disk, or allow writing. All that was saved before is intact"
+            raise NotSavedError(f"nothing could be saved ({error})", remedy, place) from None
+        raise WhodidError(
+            f"cannot be read ({error})", "Check the path, or use a copy", place
+        ) from None
+
+
+def _check_version(db: sqlite3.Connection, place: Place) -> None:
+    if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
+        raise _not_a_project(place)
+    if (version := db.execute("PRAGMA user_version").fetchone()[0]) > VERSION:
+        cause = f"the project has format version {version}, and this whodid reads up to {VERSION}"
+        raise WhodidError(cause, "Upgrade whodid", place)
+
+
+def _not_a_project(place: Place) -> WhodidError:
+    remedy = f"Name the project first, such as stories{ENDING}, and any files to label after it"
+    return WhodidError("this is not a whodid project", remedy, place)

@@ -1,0 +1,125 @@
+"""What a project's annotators have said, and the corpus that comes of it."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from whodid.core.errors import Place
+from whodid.core.sentence import Sentence
+from whodid.formats.base import Input, Reader, Record
+from whodid.formats.jsonl.line import json_object
+from whodid.formats.jsonl.reader import sentence_of
+from whodid.formats.project.database import transaction
+from whodid.formats.propbank import Roleset
+from whodid.formats.roleset_table import roleset_of
+from whodid.formats.unchecked import UNCHECKED
+from whodid.runtime.guard import note_read
+from whodid.runtime.paths import FilePath
+
+OPEN, DRAFT, DONE, SKIPPED = STATUSES = "open", "draft", "done", "skipped"
+SETTLED = ""  # in an annotator's place, for the labels that end a disagreement
+_ROWS_AT_A_TIME = 500  # so that a slow reader never keeps a writer waiting
+
+
+class Label(NamedTuple):
+    status: str
+    sentence: Sentence
+    note: str
+
+
+class Entry(NamedTuple):
+    """A sentence as it came in, and each annotator's labels for it."""
+
+    id: int
+    sentence: Sentence
+    labels: Mapping[str, Label]
+
+    @property
+    def done(self) -> dict[str, Sentence]:
+        return {name: own.sentence for name, own in self.labels.items() if own.status == DONE}
+
+    @property
+    def agreed(self) -> Sentence | None:
+        """What was settled, or what all who have finished it say."""
+        done = self.done
+        if SETTLED in done:
+            return done[SETTLED]
+        return next(iter(done.values())) if len(set(map(_substance, done.values()))) == 1 else None
+
+    def in_corpus(self) -> Sentence:
+        """A draft, or one side of a disagreement, is marked as unchecked."""
+        drafts = (own.sentence for own in self.labels.values() if own.status in (DRAFT, DONE))
+        sentence = self.agreed or next(drafts, self.sentence)
+        extra = dict(sentence.extra or {})
+        if notes := [own.note for own in self.labels.values() if own.note]:
+            extra["note"] = "\n".join(notes)
+        if self.agreed is None and sentence.frames is not None:
+            extra[UNCHECKED] = True
+        return replace(sentence, extra=extra or None)
+
+
+def _substance(sentence: Sentence) -> object:
+    frames = [
+        (p.index, p.sense, frozenset((a.role, a.span or a.head) for a in frame.arguments))
+        for frame in sentence.frames or ()
+        for p in [frame.predicate]
+    ]
+    return sentence.words, frozenset(frames)
+
+
+def parsed(line: str, place: Place) -> Sentence:
+    return sentence_of(json_object(line, place), place)
+
+
+def entries(path: FilePath, *, labelled_only: bool = False) -> Iterator[Entry]:
+    """A sentence's id stands for its line in messages."""
+    note_read(path)
+    reached = 0
+    ids = (
+        "SELECT DISTINCT sentence AS id FROM labels"
+        if labelled_only
+        else "SELECT id FROM sentences"
+    )
+    query = f"""SELECT id, s.line, annotator, status, l.line, note
+        FROM sentences AS s LEFT JOIN labels AS l ON sentence = id
+        WHERE id IN (SELECT id FROM ({ids}) WHERE id > ? ORDER BY id LIMIT ?)
+        ORDER BY id, annotator"""
+    while True:
+        with transaction(path) as db:
+            rows = db.execute(query, (reached, _ROWS_AT_A_TIME)).fetchall()
+        if not rows:
+            return
+        for (reached, line), group in groupby(rows, itemgetter(0, 1)):
+            place = Place(str(path), reached)
+            bare = parsed(line, place)
+            labels = {
+                name: Label(status, parsed(own, place) if own else bare, note)
+                for *_, name, status, own, note in group
+                if status is not None
+            }
+            yield Entry(reached, bare, labels)
+
+
+def open_project(file: Input) -> Reader:
+    def has_frames() -> bool:
+        with transaction(file.path) as db:
+            return bool(db.execute("SELECT 1 FROM labels WHERE status = ?", [DONE]).fetchone())
+
+    return Reader(lambda: (Record.of(own.in_corpus()) for own in entries(file.path)), has_frames)
+
+
+def setting(db: sqlite3.Connection, name: str) -> Any:
+    row = db.execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()
+    return row and json.loads(row[0])
+
+
+def project_rolesets(path: FilePath) -> list[Roleset]:
+    """Those that its annotators have defined."""
+    with transaction(path) as db:
+        defined = setting(db, "rolesets") or []
+    found = (roleset_of(own["id"], own["gloss"], own["words"], own["roles"]) for own in defined)
+    return list(filter(None, found))

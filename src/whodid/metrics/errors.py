@@ -1,0 +1,126 @@
+"""Where a system's errors lie: confusions, distances, and what each kind of error costs."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+from whodid.core.sentence import Frame, Sentence
+from whodid.metrics.counts import Counts
+from whodid.metrics.matching import scored_pairs
+from whodid.metrics.oracle import extent, fixes, kinds
+from whodid.metrics.pairing import paired_sentences
+from whodid.metrics.report import table
+from whodid.metrics.role_maps import Renamer, RoleMap
+from whodid.metrics.rules import Item, choose_rules
+from whodid.metrics.scores import Method
+
+_DISTANCES = {"0-1": 1, "2-3": 3, "4-7": 7, "8-15": 15, "16+": 10**9}  # in words, each up to this
+_CONFUSIONS_SHOWN = 15
+
+
+class Case(NamedTuple):
+    """A frame with an error."""
+
+    number: int  # of its sentence, from 1
+    sentence: Sentence
+    gold: Frame | None
+    system: Frame | None
+
+
+class ErrorAnalysis:
+    """`cases` holds, for each row of each table, the frames behind it."""
+
+    def __init__(
+        self,
+        gold: Iterable[Sentence],
+        system: Iterable[Sentence],
+        method: Method,
+        role_map: RoleMap | None,
+    ) -> None:
+        self._rules = choose_rules(method.rules, method.match, method.charge_invented)
+        self._match, self._renamer = method.match, Renamer(role_map)
+        self._by_distance: dict[str, Counts] = dict.fromkeys(_DISTANCES, Counts())
+        self._confusions: Counter[tuple[str, str]] = Counter()
+        self._changes: dict[str, list[Counts]] = {kind: [] for kind in kinds(method.match)}
+        self.cases: dict[Hashable, list[Case]] = defaultdict(list)
+        for number, pair in enumerate(paired_sentences(gold, system), 1):
+            expected, given = self._renamer.both(*pair)
+            for frames in scored_pairs(expected, given, self._rules, method.verbs_only) or ():
+                if frames[0] is not None or method.charge_invented:
+                    self._add(Case(number, expected, *frames))
+
+    def _add(self, case: Case) -> None:
+        gold, system = (self._rules.items(own, self._match) for own in (case.gold, case.system))
+        frame = case.gold or case.system
+        assert frame is not None
+        rows: set[Hashable] = set()
+        for item in gold | system:
+            name = _distance(item, frame.predicate.index)
+            self._by_distance[name] += Counts(
+                int(item in gold & system), int(item in system), int(item in gold)
+            )
+            rows |= set() if item in gold & system else {name}
+        for kind, (wrong, right) in fixes(gold, system, self._match):
+            self._changes[kind].append(Counts(len(right), len(right) - len(wrong), 0))
+            rows.add(kind)
+            if kind == "fix labels":
+                pair = self._renamer.spelled(right[0][0]), self._renamer.spelled(wrong[0][0])
+                self._confusions[pair] += 1
+                rows.add(pair)
+        for row in rows:
+            self.cases[row].append(case)
+
+    def to_dict(self) -> dict[str, Any]:
+        def sentences(row: Hashable) -> list[int]:
+            return sorted({case.number for case in self.cases.get(row, ())})
+
+        total = sum(self._by_distance.values(), Counts())
+        oracle = [{"fix": "none", "f1": total.f1, "count": 0, "sentences": []}]
+        for kind, changes in self._changes.items():
+            total = sum(changes, total)
+            f1 = 100.0 if total.perfect else total.f1
+            oracle.append(
+                {"fix": kind, "f1": f1, "count": len(changes), "sentences": sentences(kind)}
+            )
+        confusions = sorted(self._confusions.items(), key=lambda pair: (-pair[1], pair[0]))
+        return {
+            "confusions": [
+                {"gold": pair[0], "system": pair[1], "count": count, "sentences": sentences(pair)}
+                for pair, count in confusions
+            ],
+            "by_distance": [
+                {"distance": name, "precision": own.precision, "recall": own.recall, "f1": own.f1}
+                | asdict(own)
+                | {"sentences": sentences(name)}
+                for name, own in self._by_distance.items()
+                if own != Counts()
+            ],
+            "oracle": oracle,
+        }
+
+
+def _distance(item: Item, predicate: int) -> str:
+    """From the predicate to the argument's nearest word."""
+    start, end = extent(item)
+    words = max(start - predicate, predicate - (end - 1), 0)
+    return list(_DISTANCES)[bisect_left(list(_DISTANCES.values()), words)]
+
+
+def errors_as_text(figures: dict[str, Any]) -> str:
+    confused = [
+        [*(repr(own[side])[1:-1] for side in ("gold", "system")), own["count"]]
+        for own in figures["confusions"][:_CONFUSIONS_SHOWN]
+    ]
+    by_distance = ("distance", "precision", "recall", "f1", "gold")
+    tables = {
+        ("After each fix, in turn", "F1", "Errors"): [
+            [own["fix"], own["f1"], own["count"]] for own in figures["oracle"]
+        ],
+        ("Words from the predicate", "Precision", "Recall", "F1", "Gold"): [
+            [own[name] for name in by_distance] for own in figures["by_distance"]
+        ],
+        ("Gold role", "Taken for", "Times"): confused,
+    }
+    return "\n\n".join(table(header, rows) for header, rows in tables.items() if rows)

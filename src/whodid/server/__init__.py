@@ -1,0 +1,8 @@
+"""whodid over HTTP. Routes only call the library."""
+
+from importlib.util import find_spec
+
+from whodid.core.errors import missing_extra
+
+if not all(map(find_spec, ("fastapi", "uvicorn"))):
+    raise missing_extra("server", "serving")

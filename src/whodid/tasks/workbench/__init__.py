@@ -1,0 +1,1 @@
+"""Labelling a project by hand, with a model that learns from the work."""

@@ -1,0 +1,140 @@
+"""Training on a project's labels and ranking the rest, in a process of its own.
+
+It tells its progress on standard output, a line each, and ends when its standard input does.
+"""
+
+import logging
+import os
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from whodid.core.errors import Place, WhodidError, with_flags
+from whodid.core.sentence import Sentence
+from whodid.formats.project.database import transaction
+from whodid.formats.project.labels import entries, parsed, setting
+from whodid.metrics import score
+from whodid.models.model import Model, load, restored
+from whodid.models.training import train
+from whodid.runtime import progress
+from whodid.runtime.paths import FilePath
+from whodid.runtime.storage import FAULTS, FORMAT_VERSION, as_files, damaged, from_files
+from whodid.tasks.suggest import uncertainties_of
+from whodid.tasks.uncertainty import choose
+
+ERROR = "Error: "
+FEWEST_SENTENCES = 5
+_HELD_OUT = 5  # one sentence in so many, always the same ones, so that rounds can be compared
+_POOL, _RANKED, _MOST_WORDS = 1000, 200, 50
+_UNRANKED = 1_000_000
+
+
+def current_model(project: FilePath) -> Model | None:
+    """The last that was trained, or else the one that the project starts from."""
+    with transaction(project) as db:
+        files, start = dict(db.execute("SELECT name, content FROM model")), setting(db, "model")
+    if not files:
+        return load(start) if start else None
+    try:
+        return restored(from_files(files, project))
+    except FAULTS as error:
+        raise damaged(project, repr(error)) from None
+
+
+def retrain(project: FilePath) -> None:
+    labelled = {own.id: own.agreed for own in entries(project, labelled_only=True) if own.agreed}
+    held_out = [sentence for at, sentence in labelled.items() if not at % _HELD_OUT]
+    sentences = [sentence for at, sentence in labelled.items() if at % _HELD_OUT]
+    if len(sentences) < FEWEST_SENTENCES:
+        raise WhodidError("there are too few finished sentences to learn from", "Finish a few more")
+    with transaction(project) as db:
+        start = setting(db, "model")
+    goes_on = start and load(start).is_trainable
+    options: dict[str, Any] = {"from_model": start} if goes_on else {"use": _layers(project)}
+    model = train(sentences, frames=project, threads=1, **options)
+    f1 = _f1(model, held_out)
+    with transaction(project, writes=True) as db:
+        db.execute("DELETE FROM model")
+        db.executemany("INSERT INTO model VALUES (?, ?)", as_files(model.stored()).items())
+        db.execute("REPLACE INTO settings VALUES ('model format', ?)", [FORMAT_VERSION])
+        db.execute("INSERT INTO rounds VALUES (?, ?, ?)", (len(sentences), len(held_out), f1))
+
+
+def _layers(project: FilePath) -> list[str]:
+    """Those that every sentence has, since the model will be asked about any."""
+    shared = {"lemma", "pos", "morph"}
+    for own in entries(project):
+        if not (shared := shared & own.sentence.layers):
+            break
+    return sorted(shared) or ["none"]
+
+
+def _f1(model: Model, gold: list[Sentence]) -> float | None:
+    """With predicates given. A guess is right if its head is, or lies in a span that has none."""
+    if not any(frame.arguments for sentence in gold for frame in sentence.frames or ()):
+        return None
+    found = list(model.label(gold, predicates="given", any_language=True, threads=1))
+    return score(list(map(_with_heads, gold, found)), found, match="head").arguments.f1
+
+
+def _with_heads(gold: Sentence, found: Sentence) -> Sentence:
+    frames = []
+    for frame, guess in zip(gold.frames or (), found.frames or (), strict=True):
+        arguments = []
+        for own in frame.arguments:
+            words = range(*own.span) if own.head is None and own.span else [own.head]
+            heads = (a.head for a in guess.arguments if a.role == own.role and a.head in words)
+            arguments.append(replace(own, head=next(heads, words[0])))
+        frames.append(replace(frame, arguments=tuple(arguments)))
+    return replace(gold, frames=tuple(frames))
+
+
+def rank(project: FilePath) -> None:
+    """Put first those of a random pool that the model would learn most from."""
+    if (model := current_model(project)) is None:
+        return
+    query = """SELECT id, line FROM sentences WHERE id IN (SELECT id FROM sentences
+        WHERE id NOT IN (SELECT sentence FROM labels) ORDER BY random() LIMIT ?)"""
+    with transaction(project) as db:
+        rows = db.execute(query, [_POOL]).fetchall()
+    pool = {at: parsed(line, Place(str(project), at)) for at, line in rows}
+    ids = [
+        at for at, s in pool.items() if len(s.words) <= _MOST_WORDS and model.requires <= s.layers
+    ]
+    best = choose(uncertainties_of(model, [pool[at] for at in ids], 1), _RANKED)
+    with transaction(project, writes=True) as db:
+        db.execute("UPDATE sentences SET rank = ?1 WHERE rank < ?1", [_UNRANKED])
+        db.executemany(
+            "UPDATE sentences SET rank = ? WHERE id = ?", enumerate(ids[k] for k in best)
+        )
+
+
+def _tell(items: Iterable[Any], description: str, total: int | None, _: object) -> Iterator[Any]:
+    for count, item in enumerate(items):
+        print(f"{description}: {100 * count // total}%" if total else description, flush=True)
+        yield item
+
+
+def _end_with_parent() -> None:
+    while os.read(0, 1):  # not through `sys.stdin`, whose lock would hold up a normal exit
+        pass
+    os._exit(1)
+
+
+def _main(project: str, *steps: str) -> None:
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    logging.basicConfig(format="%(message)s", stream=sys.stdout)
+    logging.getLogger("whodid").setLevel(logging.INFO)
+    progress.display.set(_tell)
+    try:
+        for step in steps:
+            {"retrain": retrain, "rank": rank}[step](project)
+    except WhodidError as error:
+        print(ERROR + with_flags(str(error)), flush=True)
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])

@@ -1,0 +1,131 @@
+"""A project's file, the edits that it takes, and agreement between its annotators."""
+
+import json
+import resource
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+from commands import run
+
+import whodid
+from whodid import Argument, Frame, Predicate, Sentence
+from whodid.formats.project.database import NotSavedError
+from whodid.formats.text.sentences import one_sentence
+from whodid.tasks.agreement import agreement_of, kappa
+from whodid.tasks.jobs.sources import Reading
+from whodid.tasks.workbench.bench import ConflictError, Workbench
+from whodid.tasks.workbench.importing import bring_in
+from whodid.tasks.workbench.rewording import join_words, split_word
+
+
+def labelled(*arguments, **options):
+    own = tuple(Argument(role, span=span) for role, span in arguments)
+    return replace(
+        one_sentence("old owls hunt mice"), frames=(Frame(Predicate(2), own, **options),)
+    )
+
+
+RIGHT = labelled(("ARG0", (0, 2)), ("ARG1", (3, 4)))
+OTHER = labelled(("A0", (0, 2)), ("A2", (3, 4)))
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "a.txt").write_text("old owls hunt mice\n\nBats sleep.\n\nBats sleep.")
+    bring_in(tmp_path / "a ?#.whodid", [str(tmp_path / "a.txt")], Reading(), "ana")
+    return tmp_path / "a ?#.whodid"
+
+
+def save(bench, sentence, version=0, status="done", note=""):
+    return bench.save(1, version, status, sentence.to_dict(), note, settling=False)
+
+
+def test_files_come_in_once_and_a_models_frames_are_no_labels(project, tmp_path):
+    whodid.write(whodid.label("Bats sleep. Owls hunt."), tmp_path / "b.jsonl")
+    bring_in(project, [str(tmp_path / "a.txt"), str(tmp_path / "b.jsonl")], Reading(), "ana")
+    assert [s.frames for s in whodid.read(project)] == [None] * 4
+
+
+def test_only_what_is_done_and_undisputed_is_in_the_corpus(project):
+    ana, bo = Workbench(project, "ana"), Workbench(project, "bo")
+    save(ana, RIGHT, status="draft")
+    assert (len(list(whodid.read(project))), ana.next()["id"]) == (2, 1)
+    save(ana, RIGHT, version=1)
+    assert next(whodid.read(project)).frames == RIGHT.frames
+    assert (bo.next()["id"], bo.next(again=True)["sentence"]["frames"]) == (2, [])
+    save(bo, OTHER)
+    assert (len(list(whodid.read(project))), ana.disagreements()["count"]) == (2, 1)
+    (pair,) = json.loads(run("agree", project, "--json").stdout)["pairs"]
+    assert (pair["annotators"], pair["arguments"]["f1"]) == (["ana", "bo"], 50)
+    ana.save(1, 0, "done", OTHER.to_dict(), "", settling=True)
+    assert next(whodid.read(project)).frames == OTHER.frames
+    assert json.loads(run("check", project, "--json").stdout)["arguments"] == 2
+
+
+def test_a_stale_or_garbled_edit_is_refused(project):
+    bench = Workbench(project, "ana")
+    save(bench, RIGHT, note="100% '; --")
+    with pytest.raises(ConflictError):
+        save(bench, OTHER)
+    with pytest.raises(whodid.WhodidError, match="do not spell"):
+        save(bench, Sentence(("other",)), version=1)
+    assert [own["id"] for own in bench.search("% ';", "", 0)] == [1]
+    assert next(whodid.read(project)).frames == RIGHT.frames
+
+
+def test_a_disk_that_takes_no_more_gives_a_message_and_an_intact_project(project):
+    bench, limits = Workbench(project, "ana"), resource.getrlimit(resource.RLIMIT_FSIZE)
+    save(bench, RIGHT)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (project.stat().st_size, limits[1]))
+    try:
+        with pytest.raises(NotSavedError, match="Make room"):
+            save(bench, OTHER, version=1, note="x" * 100_000)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert next(whodid.read(project)).frames == RIGHT.frames
+    assert save(bench, OTHER, version=1) == 2
+
+
+def test_another_file_or_a_later_format_is_refused_untouched(project, tmp_path):
+    (other := tmp_path / "b.whodid").write_text("Owls hunt mice, and this is no database at all.")
+    with pytest.raises(whodid.WhodidError, match="not a whodid project"):
+        bring_in(other, [], Reading(), "ana")
+    assert other.read_text().startswith("Owls")
+    with closing(sqlite3.connect(project)) as db:
+        db.execute("PRAGMA user_version = 2")
+    with pytest.raises(whodid.WhodidError, match="format version 2"):
+        list(whodid.read(project))
+
+
+def test_splitting_and_joining_move_frames_offsets_and_glosses():
+    given = replace(RIGHT, extra={"glosses": ["a", "b", "c", "d"]})
+    split = split_word(given, 1, ["owl", "s"])
+    assert (split.offsets[1:3], split.extra["glosses"][1:3]) == (((4, 7), (7, 8)), ["b", ""])
+    assert [a.text for a in split.frames[0].arguments] == ["old owls", "mice"]
+    assert join_words(split, (1, 3)) == given
+    assert join_words(given, (0, 2)).words[0] == "old owls"
+    with pytest.raises(whodid.WhodidError, match="do not spell"):
+        split_word(given, 1, ["owl", "z"])
+
+
+def test_kappa_is_cohens():
+    metrics = pytest.importorskip("sklearn.metrics", reason="needs scikit-learn")
+    one, other = "aabbbcacab", "abbbacccab"
+    expected = metrics.cohen_kappa_score(list(one), list(other))
+    assert kappa(Counter(zip(one, other, strict=True))) == pytest.approx(expected)
+    assert kappa(Counter({("a", "a"): 3})) is None
+
+
+def test_agreement_by_role_in_any_spelling_and_without_what_is_unknown():
+    (pair,) = agreement_of([{"ana": RIGHT, "bo": OTHER}])
+    assert pair["arguments"]["kappa"] == pytest.approx(7 / 11)
+    assert {role: own["f1"] for role, own in pair["roles"].items()} == {
+        "ARG0": 100,
+        "ARG1": 0,
+        "ARG2": 0,
+    }
+    (pair,) = agreement_of([{"ana": RIGHT, "bo": labelled(("ARG0", (0, 2)), partial=True)}])
+    assert (pair["arguments"]["f1"], pair["predicates"]["kappa"]) == (100, 1)
