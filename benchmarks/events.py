@@ -73,9 +73,7 @@ def speed():
             f"800 rows: label {label:.1f} CPU s, events {events:.1f}: {label / events:.0%} as fast"
         )
         seconds, more = run("events", 8000)
-        print(
-            f"Ten times the rows: {seconds / events:.1f} times as long, {more:.0f} MB for {memory:.0f}"
-        )
+        print(f"8,000 rows: {seconds / events:.1f} times as long, {more:.0f} MB for {memory:.0f}")
 
 
 if __name__ == "__main__":

@@ -56,9 +56,7 @@ def main():
     print(f"{len(waits) / ours:.0f} a second, which is {theirs / ours:.0%} of label's speed")
     print("Megabytes after each thousand:", *(f"{size:.0f}" for size in memory))
     for name, each in ("One client", alone), (f"{CLIENTS} clients", waits):
-        print(
-            f"{name}: median {np.median(each):.0f} ms, 99th percentile {np.percentile(each, 99):.0f}"
-        )
+        print(f"{name}: median {np.median(each):.0f} ms, 99% {np.percentile(each, 99):.0f}")
 
 
 if __name__ == "__main__":

@@ -10,6 +10,8 @@ import whodid
 from whodid.tasks.jobs.sources import Reading
 from whodid.tasks.workbench.importing import bring_in
 
+LOOK = 450  # milliseconds, before which a sentence cannot be accepted
+
 
 @pytest.fixture
 def project(tmp_path):
@@ -57,7 +59,8 @@ def test_a_sentence_is_labelled_by_keyboard_with_no_model(project, tab, tmp_path
         answer(page, "<i>sure?")
         shows(page, "<i>sure?")
         assert len(list(whodid.read(project))) == 1  # a draft is left out
-        press(page, "Enter")
+        page.wait_for_timeout(LOOK)
+        press(page, "Enter Enter")
         shows(page, "1 of 2 done")
         page.locator("#words[dir=rtl]").wait_for()
         press(page, "ArrowLeft")
@@ -79,7 +82,8 @@ def test_a_proposal_is_corrected_by_mouse_and_two_tabs_do_not_overwrite(project,
         assert [sentence.frames for sentence in whodid.read(project)] == [None, None]
         page.locator("#word4").drag_to(page.locator("#word5"))
         page.locator("aside").get_by_role("button", name="ARG2").click()
-        page.get_by_role("button", name="Accept").click()
+        page.wait_for_timeout(LOOK)
+        page.get_by_role("button", name="Accept").dblclick()
         shows(page, "Sentence 2")
         press(other, "Enter")
         shows(other, "changed in another tab")
@@ -90,7 +94,8 @@ def test_a_proposal_is_corrected_by_mouse_and_two_tabs_do_not_overwrite(project,
         page.get_by_role("link", name="Owls").wait_for(state="detached")
         page.get_by_role("link", name="The clerk").click()
         shows(page, "Sentence 1")
-    labelled = next(whodid.read(project))
+    labelled, unseen = whodid.read(project)
+    assert unseen.frames is None
     assert {("ARG0", "The clerk"), ("ARG2", "old lamp")} <= arguments(labelled)
     assert {a.probability for f in labelled.frames for a in f.arguments} == {None}
 

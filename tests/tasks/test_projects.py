@@ -63,6 +63,8 @@ def test_only_what_is_done_and_undisputed_is_in_the_corpus(project):
     ana.save(1, 0, "done", OTHER.to_dict(), "", settling=True)
     assert next(whodid.read(project)).frames == OTHER.frames
     assert json.loads(run("check", project, "--json").stdout)["arguments"] == 2
+    save(ana, labelled(), version=2)
+    assert ana.disagreements()["sentences"][0]["status"] == "draft"
 
 
 def test_a_stale_or_garbled_edit_is_refused(project):
@@ -129,3 +131,20 @@ def test_agreement_by_role_in_any_spelling_and_without_what_is_unknown():
     }
     (pair,) = agreement_of([{"ana": RIGHT, "bo": labelled(("ARG0", (0, 2)), partial=True)}])
     assert (pair["arguments"]["f1"], pair["predicates"]["kappa"]) == (100, 1)
+
+
+def test_a_head_alone_matches_the_span_round_it_and_two_spans_must_be_the_same():
+    head = replace(RIGHT, frames=(Frame(Predicate(2), (Argument("ARG0", head=1),)),))
+    shorter = labelled(("ARG0", (1, 2)))
+    (pair,) = agreement_of([{"a": labelled(("ARG0", (0, 2))), "b": own} for own in (head, shorter)])
+    assert pair["arguments"]["f1"] == 50
+
+
+def test_a_corpus_comes_in_once_and_another_project_keeps_its_own_labels(project, tmp_path):
+    whodid.write([RIGHT], corpus := str(tmp_path / "right.jsonl"))
+    bring_in(other := tmp_path / "b.whodid", [corpus], Reading(), "ana")
+    bring_in(other, [corpus, str(tmp_path / "a.txt")], Reading(), "bo")
+    save(Workbench(project, "ana"), OTHER)
+    bring_in(project, [str(other)], Reading(), "ana")
+    (disputed,) = Workbench(project, "ana").disagreements()["sentences"]
+    assert list(disputed["sides"]) == ["ana", "b: ana"]

@@ -22,7 +22,9 @@ def read_roleset_table(path: FilePath) -> list[Roleset]:
     file = Input(path)
     file.columns = "roleset", None  # so that its header is known by that name
     rolesets: dict[str, Roleset] = {}
-    for place, row, fault in (read_workbook if file.name.endswith("x") else read_separated)(file):
+    for place, row, fault in (read_workbook if file.name.lower().endswith("x") else read_separated)(
+        file
+    ):
         if fault:
             raise fault
         roleset = _roleset({plain_name(k): str(v or "").strip() for k, v in row.items()}, place)

@@ -22,6 +22,8 @@ def sentences_of(items: Input) -> Iterator[Sentence]:
     """
     if isinstance(items, os.PathLike):
         raise WhodidError("label takes text or sentences, not a path", "Pass whodid.read(path)")
+    if hasattr(items, "columns"):  # which is all that iterating over a data frame gives
+        raise WhodidError("this is a whole table", "Pass dict(zip(table['id'], table['text']))")
     alone = isinstance(items, str | Sentence)
     named = with_ids([items] if isinstance(items, str | Sentence) else items)
     for index, (name, item) in enumerate(named):

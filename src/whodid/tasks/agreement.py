@@ -78,7 +78,7 @@ def _between(pairs: list[tuple[Sentence, Sentence]]) -> Json:
                 senses[frames[0].predicate.sense, frames[1].predicate.sense] += 1
             known = ~(unknown_words(frames[0], length) | unknown_words(frames[1], length))
             first, second = (
-                {item for item in _items(own, rival, by_span) if known[item[1] : item[2]].any()}
+                {item for item in _items(own, rival) if known[item[1] : item[2]].any()}
                 for own, rival in (frames, frames[::-1])
             )
             for item in first | second:
@@ -93,7 +93,7 @@ def _between(pairs: list[tuple[Sentence, Sentence]]) -> Json:
     )
     same_sense = sum(count for (one, other), count in senses.items() if one == other)
     return {
-        "match": "span" if by_span else "head",
+        "match": "span" if by_span else "head, where a side has no span",
         "predicates": _figures(marked, predicates),
         "senses": _figures(Counts(same_sense, senses.total(), senses.total()), senses),
         "arguments": _figures(sum(roles.values(), Counts()), words),
@@ -101,16 +101,13 @@ def _between(pairs: list[tuple[Sentence, Sentence]]) -> Json:
     }
 
 
-def _items(frame: Frame, rival: Frame, by_span: bool) -> Iterator[tuple[str, int, int]]:
-    """Among heads, a span that has none takes that of the rival's argument inside it."""
-    for argument in frame.arguments:
-        start, end = argument.span or (0, 0)
-        if not by_span:
-            heads = (
-                a.head for a in rival.arguments if a.head is not None and start <= a.head < end
-            )
-            start = next(heads, start) if argument.head is None else argument.head
-        yield standard_role(argument.role), start, end if by_span else start + 1
+def _items(frame: Frame, rival: Frame) -> Iterator[tuple[str, int, int]]:
+    """A span counts as the word inside it that the rival has marked as a head alone, if any."""
+    heads = [a.head for a in rival.arguments if a.span is None and a.head is not None]
+    for own in frame.arguments:
+        start, end = own.span or (own.head or 0, (own.head or 0) + 1)
+        inside = [head for head in heads if start <= head < end and own.head in (None, head)]
+        yield standard_role(own.role), *((inside[0], inside[0] + 1) if inside else (start, end))
 
 
 def _of_role(choices: Table, role: str) -> Table:

@@ -46,3 +46,12 @@ def test_a_curly_apostrophe_reads_as_a_straight_one_and_marks_are_no_predicates(
 def test_a_predicate_with_only_a_sense_gets_its_lemma(index, word, sense, expected):
     predicate = index.with_lemma(word, Predicate(0, sense=sense))
     assert (predicate.lemma, predicate.sense) == expected
+
+
+def test_a_form_that_is_also_a_common_ending_keeps_its_lemma():
+    def said(word, lemma):
+        frame = Frame(Predicate(0, sense=f"{lemma}.01", lemma=lemma))
+        return Sentence((word,), frames=(frame,))
+
+    index = SenseIndex.learn([said("went", "go"), said("underwent", "undergo")], None)
+    assert [own.sense for own in index.candidates(["went"], 0)] == ["go.01"]

@@ -45,3 +45,17 @@ def test_text_and_offsets_survive_a_corpus(ending, tmp_path):
     whodid.write(whodid.read(tmp_path / "a.txt"), tmp_path / f"b.{ending}")
     (again,) = whodid.read(tmp_path / f"b.{ending}")
     assert (again.offsets, again.text_of((3, 6))) == (sentence.offsets, "the old key")
+
+
+@pytest.mark.parametrize(
+    ("name", "page"),
+    [
+        ("a.html", "<header><nav><a>Home</a></header><p>It left.<p>It sank."),
+        ("a.html", "<div><span hidden>x</div><p hidden>y<div>It left.</div><h2>It sank.</h2>"),
+        ("a.html", "<p>It left.<sup>[2]</sup> It sank.<sup><a href=#n>3</a></sup></p>"),
+        ("a.md", "It left.[^1]<br>It sank[^note]."),
+    ],
+)
+def test_unclosed_elements_and_footnote_marks_cost_no_prose(name, page, tmp_path):
+    (tmp_path / name).write_text(page)
+    assert [" ".join(s.words) for s in whodid.read(tmp_path / name)] == ["It left .", "It sank ."]

@@ -180,3 +180,27 @@ def test_parquet(tmp_path):
     whodid.write(whodid.read(tmp_path / "a.parquet"), tmp_path / "b.parquet")
     with pytest.raises(whodid.WhodidError, match="whodid's table of arguments"):
         read(tmp_path, "b.parquet", None)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "count"),
+    [
+        ("a.csv", "Name,Said\nAnn,It left.\nBo,Comment\nCy,It sank.\n", 3),
+        ("a.csv", "Respondent,Please say what happened.\nR1,It left.\nR2,It sank.\n", 2),
+        ("a.csv", "id,text,2022,2023,2024\n1,It left.,3,4,5\n", 1),
+        ("a.csv", "id,text,\n1,It left.,x\n", 1),
+        ("a.csv", f'id, text\n1, "{ONE}"\n', 1),
+        ("a.tsv", 'id\ttext\n1\t"Go, she said\n2\tIt left.\n3\tIt is 5"\n', 3),
+        ("a.json", json.dumps({"data": {"items": ROWS}, "message": "It all went well."}), 2),
+        ("a.json", json.dumps({"text": "May", "rows": [{"text": "It broke"}] * 2}, indent=1), 2),
+        ("a.jsonl", '{"id": 1, "review": "It broke"}', 1),
+    ],
+)
+def test_each_row_is_one_document(name, content, count, tmp_path):
+    assert [document for document, _ in read(tmp_path, name, content)] == list("123")[:count]
+
+
+def test_a_cover_sheet_and_a_note_at_the_side_change_nothing(tmp_path):
+    rows = [["key", "remark"], ["k7", ONE], ["k8", TWO, None, "check"]]
+    workbook(tmp_path / "a.xlsx", [["About"], ["We log the ferries."]], rows)
+    assert read(tmp_path, "a.xlsx", None, id_column="key") == EXPECTED

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,9 @@ import onnx
 import torch
 import transformers
 from onnx.numpy_helper import to_array
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load
+from transformers.initialization import no_init_weights
 
 from whodid.core.arrays import Floats
 from whodid.core.errors import WhodidError
@@ -63,7 +64,8 @@ def empty_encoder(start: EncoderLabeller) -> Any:
         shape = shape_of(json.loads(weights.config if weights else blueprint["config"]))
         config = transformers.AutoConfig.for_model(**shape)
         build: Any = transformers.AutoModel.from_config
-        return build(config, dtype=torch.float32, trust_remote_code=False)
+        with no_init_weights() if weights and weights.base else nullcontext():
+            return build(config, dtype=torch.float32, trust_remote_code=False)
 
 
 def inherit(network: Network, vocabulary: Vocabulary, start: EncoderLabeller) -> None:
@@ -107,10 +109,16 @@ def _copy_weights(
         "pairs.senses.features.weight": _same_features(vocabulary, start),
     }
     waiting = {k: w for k, w in network.named_parameters() if k.startswith(("words.", "pairs."))}
+    if (stored := start.network.weights) and stored.base:
+        # Mapped and not copied, since they are frozen, and few of the table's rows are ever read.
+        with safe_open(stored.base.on_disk(), "pt") as file:
+            for name, key in (stored.base_names or {}).items():
+                weight = waiting.pop(name)
+                weight.data = file.get_tensor(key).float().reshape(weight.shape)
     for name, values in weights:
-        if (weight := waiting.pop(name, None)) is None:
+        if name not in waiting:
             continue
-        source = torch.from_numpy(np.require(values, requirements="W"))
+        weight, source = waiting.pop(name), torch.tensor(values)
         if name in rows:
             weight[list(rows[name])] = source[list(rows[name].values())]
         elif name.startswith("words.marks."):  # format 1 has no row for what happened

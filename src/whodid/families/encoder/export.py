@@ -2,7 +2,8 @@
 
 import json
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from io import BytesIO
 
 import numpy as np
@@ -18,7 +19,7 @@ from whodid.families.encoder.blueprint import shape_of
 from whodid.families.encoder.examples import Example, Vocabulary
 from whodid.families.encoder.int8 import OPSET, with_outside_weights
 from whodid.families.encoder.low_rank import without_deltas
-from whodid.families.encoder.network import Network, PairScores
+from whodid.families.encoder.network import Network, PairScores, WordEncoder
 from whodid.families.encoder.runtime import PAIR_INPUTS, WORD_INPUTS, WORD_OUTPUTS, ExportedNetwork
 from whodid.families.encoder.weights import TABLE_LEVELS, Arrays, Wanted, Weights, quantized
 from whodid.learn.encoders.hub import Base
@@ -67,6 +68,7 @@ def export(
     factors = without_deltas(network, merge=base is None)
     arrays = *splitter.pieces(_SAMPLE), senses.word_classes(_SAMPLE)
     word_inputs = [torch.as_tensor(np.stack([array, array])) for array in arrays]
+    word_inputs[0].zero_()  # the only row that every small table has
     candidates = senses.arrays([senses.candidates(_SAMPLE, index) * 3 for index in (1, 5)], (1, 5))
     rest = np.array([len(_SAMPLE)]), np.array([(0, 1), (0, 5)]), *candidates
     pair_inputs = [network.words(*word_inputs)[0][:1], *map(torch.as_tensor, rest)]
@@ -92,6 +94,20 @@ def export(
     return ExportedNetwork.of(splitter, senses, encoder, scorer, weights)
 
 
+@contextmanager
+def _with_small_table(half: _Half) -> Iterator[None]:
+    """Tracing copies every weight, and the table of pieces can take most of a gigabyte."""
+    encoders = (own.transformer for own in half.children() if isinstance(own, WordEncoder))
+    tables = {
+        own.get_input_embeddings(): own.get_input_embeddings().weight.data for own in encoders
+    }
+    for table, whole in tables.items():
+        table.weight.data = whole[: (table.padding_idx or 0) + 1]
+    yield
+    for table, whole in tables.items():
+        table.weight.data = whole
+
+
 def _traced(
     half: _Half,
     names: Sequence[str],
@@ -100,7 +116,8 @@ def _traced(
     seen: Activations,
 ) -> tuple[bytes, Wanted]:
     file = BytesIO()
-    with warnings.catch_warnings(action="ignore"):  # advice that is not for whoever trains a model
+    # The warnings are advice that is not for whoever trains a model.
+    with warnings.catch_warnings(action="ignore"), _with_small_table(half):
         torch.onnx.export(
             half.eval(),
             tuple(inputs),

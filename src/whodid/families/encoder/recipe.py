@@ -71,6 +71,8 @@ class EncoderRecipe(Recipe):
         if is_spared:
             return Trained([tuned])
         logger.info("Training again with the %d held-out sentences put back.", len(held_out))
+        if isinstance(start, EncoderLabeller):  # so that its own network's memory is free
+            tuned = replace(tuned, network=start.network)
         whole = train(start, self, data._replace(sentences=rest + held_out), run)
         decoder = replace(tuned.decoder, roles=whole.decoder.roles)
         return Trained([replace(tuned, network=whole.network, decoder=decoder)])

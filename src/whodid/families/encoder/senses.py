@@ -144,8 +144,9 @@ class SenseIndex:
         """Each possible lemma with the name of its rule, longest ending first."""
         return [
             (form[:cut] + replacement, f"{form[cut:]}>{replacement}")
-            for cut in range(max(len(form) - self._longest_ending, 1), len(form) + 1)
+            for cut in range(max(len(form) - self._longest_ending, 0), len(form) + 1)
             for replacement in self.rules.get(form[cut:], ())
+            if cut or replacement  # "underwent" makes a rule of "went", which is a whole form too
         ]
 
     def _find_entries(self, form: str) -> list[tuple[str, Entry, str, int]]:

@@ -1,5 +1,6 @@
 """From labelled sentences to a labeller: prepare, fit, export, and tune the exported model."""
 
+import gc
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -20,6 +21,7 @@ from whodid.families.encoder.network import Network, PairScorer, WordEncoder
 from whodid.families.encoder.objective import has_bfloat16
 from whodid.families.encoder.senses import SenseIndex, with_lemmas
 from whodid.families.encoder.tuning import calibrated, with_thresholds
+from whodid.families.encoder.word_order import in_many_orders
 from whodid.formats.text.englishness import is_mostly_english
 from whodid.learn.encoders.hub import Base
 from whodid.learn.encoders.pieces import Splitter
@@ -50,12 +52,16 @@ def train(
 ) -> EncoderLabeller:
     """From an encoder's name or folder, or a model. Without `dev`, nothing is calibrated."""
     kept = start if data.adapts and isinstance(start, EncoderLabeller) else None
+    gc.collect()  # an earlier run's network has cycles, and holds hundreds of megabytes
     callers_threads = torch.get_num_threads()
     torch.set_num_threads(thread_count(run.threads))
     try:
         encoder = _encoder(start, recipe)
         vocabulary, sentences = _vocabulary(data, encoder.splitter, kept)
-        examples = list(vocabulary.examples(sentences))
+        is_for_others = vocabulary.senses.meets_others and kept is None
+        examples = list(
+            vocabulary.examples(in_many_orders(sentences, run.seed) if is_for_others else sentences)
+        )
         torch.manual_seed(run.seed)
         network = _network(encoder, vocabulary, start, latent_tree=recipe.syntax == "joint")
         planned = plan_to_adapt if kept else partial(plan, is_fresh=isinstance(start, str))

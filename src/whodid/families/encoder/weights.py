@@ -75,13 +75,11 @@ class Weights:
         return _as_wanted(own, self.of_encoder), _as_wanted(own, self.of_scorer)
 
     def for_training(self) -> Iterator[tuple[str, Floats]]:
-        """Every weight in full precision, with a delta's factors apart from their matrices."""
+        """Its own weights in full precision, with a delta's factors apart from their matrices."""
         own = self._own()
         for name in own:
             if not name.endswith(".scales"):
                 yield name.removesuffix(".values"), floats(own, name.removesuffix(".values"))
-        if self.base is not None:
-            yield from ((name, self._of_base(self.base, name)) for name in self.base_names or ())
 
     @property
     def rank(self) -> int | None:

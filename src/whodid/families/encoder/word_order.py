@@ -1,11 +1,19 @@
 """English sentences in other word orders, so that a role is not learnt from its place alone."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, pairwise
 
 import numpy as np
 
 from whodid.core.sentence import Argument, Frame, Sentence, Span
+
+_SHARE = 0.25  # of the sentences
+
+
+def in_many_orders(sentences: Iterable[Sentence], seed: int) -> Iterator[Sentence]:
+    rng = np.random.default_rng(seed)
+    return (reordered(own, rng) if rng.random() < _SHARE else own for own in sentences)
 
 
 def reordered(sentence: Sentence, rng: np.random.Generator) -> Sentence:

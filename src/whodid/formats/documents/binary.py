@@ -12,7 +12,7 @@ from typing import Any
 from whodid.core import limits
 from whodid.core.errors import Place, WhodidError, missing_extra
 from whodid.formats.base import Input
-from whodid.formats.documents.columns import ROWS_TO_JUDGE, Columns
+from whodid.formats.documents.columns import ROWS_TO_JUDGE, Columns, Row, is_prose, plain_name
 from whodid.formats.documents.rows import Placed, named_rows
 from whodid.runtime.guard import note_read
 
@@ -40,7 +40,7 @@ def _reading(file: Input, kind: str) -> Iterator[None]:
 
 
 def read_workbook(file: Input) -> Iterator[Placed]:
-    """The visible sheets that have the first one's column of text. A formula gives its value."""
+    """The visible sheets that have the column of text. A formula gives its stored value."""
     from openpyxl import load_workbook
 
     with _reading(file, "an Excel workbook"), Path(file.path).open("rb") as stream:
@@ -55,30 +55,43 @@ def read_workbook(file: Input) -> Iterator[Placed]:
 
 
 def _sheets(sheets: list[Any], file: Input) -> Iterator[Placed]:
-    columns = Columns(*file.columns)
-    faults: dict[str, WhodidError] = {}
-    is_settled = False
-    for sheet in sheets:
-        name = f"{file.name}, sheet {sheet.title!r}" if len(sheets) > 1 else file.name
-        sheet.reset_dimensions()  # some programs declare too few rows
-        grid = (Placed(Place(name, at), cells) for at, cells in enumerate(sheet.values, 1))
-        rows = named_rows(grid, columns)
-        top = list(islice(rows, ROWS_TO_JUDGE))
+    """The sheet with most prose settles the columns, since a cover may come first."""
+    tables = {sheet.title: _sheet_rows(sheet, file, is_alone=len(sheets) == 1) for sheet in sheets}
+    tops = {title: list(islice(rows, ROWS_TO_JUDGE)) for title, rows in tables.items()}
+    samples = {title: [own.row for own in top if not own.fault] for title, top in tops.items()}
+    wanted = Columns(*file.columns)
+
+    def worth(sample: list[Row]) -> tuple[bool, int]:
+        names = {plain_name(name) for row in sample for name in row}
+        return plain_name(wanted.text) in names, sum(
+            is_prose(c) for r in sample for c in r.values()
+        )
+
+    if not (filled := [sample for sample in samples.values() if sample]):
+        return
+    columns = wanted.settled(max(filled, key=worth), file.name)
+    for title, sample in samples.items():
         try:
-            if sample := [own.row for own in top if not own.fault]:
-                own = columns.settled(sample, name)
-                columns, is_settled = columns if is_settled else own, True
+            own = (
+                wanted._replace(text=columns.text).settled(sample, file.name) if sample else columns
+            )
         except WhodidError as error:
-            if error.cause.startswith("several"):
-                raise
-            faults[sheet.title] = error
-        else:
-            spelling = dict(zip(own, columns, strict=True)) if sample else {}
-            yield from (_respelt(row, spelling) for row in chain(top, rows))
-    if faults and not is_settled:
-        raise next(iter(faults.values()))
-    for title, fault in faults.items():
-        log.warning("%s: the sheet %r is left out, since %s.", file.name, title, fault.cause)
+            log.warning("%s: the sheet %r is left out, since %s.", file.name, title, error.cause)
+            continue
+        spelling = dict(zip(own, columns, strict=True))
+        yield from (_respelt(row, spelling) for row in chain(tops[title], tables[title]))
+
+
+def _sheet_rows(sheet: Any, file: Input, *, is_alone: bool) -> Iterator[Placed]:
+    from openpyxl.utils.escape import unescape
+
+    name = file.name if is_alone else f"{file.name}, sheet {sheet.title!r}"
+    sheet.reset_dimensions()  # some programs declare too few rows
+    grid = (
+        Placed(Place(name, at), [unescape(c) if isinstance(c, str) else c for c in cells])
+        for at, cells in enumerate(sheet.values, 1)
+    )
+    return named_rows(grid, Columns(*file.columns), is_ragged=True)
 
 
 def _respelt(own: Placed, names: dict[str | None, str | None]) -> Placed:

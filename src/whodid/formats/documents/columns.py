@@ -15,7 +15,8 @@ _MOST_TITLE_ROWS = 20
 _NAMES_SHOWN = 20
 _LEAST_PROSE = 0.3  # of a column's filled cells
 _USUAL_NAME = regex.compile(
-    r"(?i)(?:\w+[ _-])?(?:id|text|body|sentence|utterance|review|comment|content|message)"
+    r"(?i)(?:\w+[ _-])?id|(?:\w+_|review |full )?"
+    r"(?:text|body|sentence|utterance|review|comment|content|message|feedback)s?"
 )
 _WORD = regex.compile(
     r"(?<!\S)\W{0,2}\p{L}[^\s/@\d]*+(?!\S)|[\p{Han}\p{Hiragana}]{2}|\p{Line_Break=SA}{4}"
@@ -58,6 +59,8 @@ def _text_column(rows: Sequence[Row], names: list[str], file: str) -> str:
     named = [name for name in names if plain_name(name) == "text"]
     prose = prose_columns(rows)
     usual = [name for name in names if is_usual(name) and not plain_name(name).endswith("id")]
+    if prose and len(usual) == 1 and any(isinstance(row.get(usual[0]), str) for row in rows):
+        prose = [name for name in names if name in (*prose, *usual)]  # its texts may be short
     for found in named, prose, usual, names:
         if len(found) == 1:
             return found[0]
@@ -115,33 +118,46 @@ def header_of(rows: Sequence[Sequence[Any]], wanted: Columns) -> tuple[list[str]
     first = next((at for at in wide if sum(map(is_filled, top[at])) >= full - 1), 0)
     found = [
         *(at for at in wide if given and given <= set(map(plain_name, top[at]))),
-        *(at for at in wide if any(map(is_usual, top[at])) and _may_be_header(top[at], ())),
+        *(at for at in wide if _has_usual_name(top[at]) and not _has_prose(top[first:at], full)),
         *(at for at in wide if at >= first and _opens_data(rows, at, first, full)),
     ]
     if not found:
         return [str(number + 1) for number in range(max(map(extent, rows)))], first
-    return unique_names(top[found[0]][: extent(top[found[0]])]), found[0] + 1
+    return unique_names(top[found[0]]), found[0] + 1
+
+
+def _has_usual_name(cells: Sequence[Any]) -> bool:
+    statements = (cell for cell in cells if is_prose(cell) and not cell.rstrip().endswith("?"))
+    return any(map(is_usual, cells)) and not any(statements)
+
+
+def _has_prose(rows: Sequence[Sequence[Any]], full: int) -> bool:
+    """A note such as "Exported, 1 May" may stand above a header, but no row of data."""
+    return any(any(map(is_prose, row)) for row in rows if sum(map(is_filled, row)) >= full)
 
 
 def _opens_data(rows: Sequence[Sequence[Any]], at: int, first: int, full: int) -> bool:
-    """A note such as "Exported, 1 May" may stand above it, but no row of prose."""
-    above = (cell for row in rows[first:at] if sum(map(is_filled, row)) >= full for cell in row)
     is_full = sum(map(is_filled, rows[at])) >= full - (not is_filled(rows[at][0]))
-    below = rows[at + 1] if at + 1 < len(rows) else ()
-    return is_full and _may_be_header(rows[at], below) and not any(map(is_prose, above))
+    is_header = _may_be_header(rows[at], rows[at + 1 : at + 6])
+    return is_full and is_header and not _has_prose(rows[first:at], full)
 
 
-def _may_be_header(cells: Sequence[Any], below: Sequence[Any]) -> bool:
-    """A survey's header holds questions, but no header holds statements, or ids like a1 and a2."""
+def _may_be_header(cells: Sequence[Any], below: Sequence[Sequence[Any]]) -> bool:
+    """It has a word above a column of numbers or ids; or else no statement, and no id like a1."""
+
+    def shape(cell: object) -> str:
+        return regex.sub(r"\d+", "0", str(cell)[:60])
+
+    columns = [(cell, own) for cell, *own in zip(cells, *below, strict=False) if own]
+    for cell, own in columns:
+        has_values = all("0" in shape(each) and not is_prose(each) for each in own)
+        if has_values and is_filled(cell) and "0" not in shape(cell) and not is_prose(cell):
+            return True
     filled = [cell for cell in cells if is_filled(cell)]
-    if not all(isinstance(cell, str) for cell in filled):
-        return False
     if any(is_prose(cell) and not cell.rstrip().endswith(("?", ":")) for cell in filled):
         return False
-    shapes = [[regex.sub(r"\d+", "0", str(cell)[:60]) for cell in row] for row in (cells, below)]
-    is_value = [bool(_VALUE.fullmatch(cell)) for cell in filled]
-    has_ids = any(one == other and "0" in one for one, other in zip(*shapes, strict=False))
-    return not has_ids and 2 * sum(is_value) < len(filled)
+    has_ids = any("0" in shape(cell) == shape(own[0]) for cell, own in columns)
+    return not has_ids and 2 * sum(bool(_VALUE.fullmatch(str(c))) for c in filled) < len(filled)
 
 
 def unique_names(cells: Iterable[Any]) -> list[str]:

@@ -8,10 +8,12 @@ from whodid.formats.documents.passages import Passage
 from whodid.formats.documents.webpage import page_passages
 
 _FRONT_MATTER = re.compile(
-    r"(---|\+\+\+)[ \t]*\r?\n(?=[\w\"'#-]+ ?[:=]).*?\n\1[ \t]*(?=\r?\n|\Z)", re.S
+    r"(---|\+\+\+)[ \t]*\r?\n(?=(?:#[^\n]*\n)*[\w\"'-]+ ?[:=]).*?\n\1[ \t]*(?=\r?\n|\Z)", re.S
 )
 _LINE_END = re.compile(r"\r\n?|\n")
 _TARGET = re.compile(r"\](?:\((?:\\.|[^()\\]|\([^()]*\))*+\)|\[[^\]]*\])?", re.S)
+_FOOTNOTE = re.compile(r"\[\^[^\]\s]{1,99}\]:?")
+_BREAK = re.compile(r"<br\b", re.IGNORECASE)
 _TASK = re.compile(r"\[[ xX]\] ")
 
 
@@ -50,9 +52,12 @@ class _Finder:
         for token in tokens:
             if token.type in ("text", "code_inline", "html_inline"):
                 text = token.content
+                if token.type == "html_inline" and _BREAK.match(text):
+                    self.passage.add_sign("\n", self.at, self.at)
                 if not self.passage.letters and _TASK.match(text):
                     text = text[4:]
-                self._words(text, is_seen and token.type != "html_inline")
+                for part in _FOOTNOTE.split(text):
+                    self._words(part, is_seen and token.type != "html_inline")
             elif token.type == "text_special":
                 start = self._find(token.markup)
                 self.passage.add_sign(token.content.replace("\xa0", " ") * is_seen, start, self.at)

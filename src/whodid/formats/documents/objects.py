@@ -8,7 +8,7 @@ from typing import Any
 
 from whodid.core.errors import Place, WhodidError
 from whodid.formats.base import Input
-from whodid.formats.documents.columns import ROWS_TO_JUDGE, is_prose, prose_columns
+from whodid.formats.documents.columns import ROWS_TO_JUDGE, is_prose, is_usual, prose_columns
 from whodid.formats.documents.rows import Placed
 from whodid.formats.jsonl.dialects import objects
 from whodid.formats.jsonl.line import Json, json_object, json_value
@@ -59,8 +59,8 @@ def has_own_keys(file: Input) -> bool:
     for row in _first_objects(file):
         if _is_ours(row):
             return False
-        rows.append(_flat(row))
-    return bool(prose_columns(rows))
+        rows.append(row)
+    return _has_text(rows, "text")
 
 
 def _placed(text: str, place: Place) -> Placed:
@@ -74,16 +74,16 @@ def _placed(text: str, place: Place) -> Placed:
 
 def _rows_in(whole: Json, text_column: str | None) -> list[Json]:
     """One document; or a list of them under a key; or ids and their texts; or pandas' columns."""
-    if (text_column or "text") in _flat(whole) and not isinstance(
-        whole.get(text_column or "text"), list | dict
-    ):
+    wanted, values = text_column or "text", list(whole.values())
+    lists = (own for own in _flat(whole).values() if isinstance(own, list) and own)
+    tables = [own for own in lists if all(type(row) is dict for row in own)]
+    if tables := [own for own in tables if _has_text(own[:ROWS_TO_JUDGE], wanted)]:
+        return [row for own in tables for row in own]
+    if isinstance(_flat(whole).get(wanted), str):
         return [whole]
-    values = list(whole.values())
-    lists = [v for v in values if isinstance(v, list) and v and all(type(x) is dict for x in v)]
-    if lists := [own for own in lists if prose_columns(list(map(_flat, own[:ROWS_TO_JUDGE])))]:
-        return [row for own in lists for row in own]
     if values and all(isinstance(value, dict) for value in values):
-        if all(key.isdecimal() for key in values[0]):
+        is_by_column = any(map(is_usual, whole)) or all(key.isdecimal() for key in values[0])
+        if is_by_column and not any(map(is_usual, values[0])):
             return [{name: own.get(key) for name, own in whole.items()} for key in values[0]]
         return [{"id": name} | own for name, own in whole.items()]
     if values and all(isinstance(v, list) and len(v) == len(values[0]) for v in values):
@@ -92,6 +92,15 @@ def _rows_in(whole: Json, text_column: str | None) -> list[Json]:
     if is_by_id and any(map(is_prose, values)):
         return [{"id": name, "text": text} for name, text in whole.items()]
     return [whole]
+
+
+def _has_text(rows: list[Json], wanted: str) -> bool:
+    flat = list(map(_flat, rows))
+    names = {name for row in flat for name, cell in row.items() if isinstance(cell, str)}
+    is_named = any(
+        name == wanted or (is_usual(name) and name[-2:].lower() != "id") for name in names
+    )
+    return is_named or bool(prose_columns(flat))
 
 
 def _flattened(own: Placed) -> Placed:

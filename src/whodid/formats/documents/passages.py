@@ -1,5 +1,6 @@
 """What a reader sees of marked-up text, with each character's place in the file."""
 
+import logging
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -54,8 +55,13 @@ class Passage:
 
 def page_opener(passages: Callable[[str], Iterable[Passage]]) -> Callable[[Input], Reader]:
     def records(file: Input) -> Iterator[Record]:
+        is_empty = True
         for passage in passages(whole_text(file)):
-            yield from map(Record.of, passage.sentences(file.name))
+            for sentence in passage.sentences(file.name):
+                is_empty = False
+                yield Record.of(sentence)
+        if is_empty:
+            logging.getLogger(__name__).warning("%s: this shows no prose.", file.name)
 
     return lambda file: Reader(lambda: records(file), lambda: False)
 

@@ -18,6 +18,7 @@ from whodid.formats.documents.columns import (
     extent,
     header_of,
     is_filled,
+    unique_names,
 )
 from whodid.formats.jsonl.line import json_object
 from whodid.formats.jsonl.reader import document_sentences
@@ -33,8 +34,13 @@ class Placed(NamedTuple):
     fault: WhodidError | None = None
 
 
-def named_rows(grid: Iterable[Placed], wanted: Columns) -> Iterator[Placed]:
-    """From rows of cells. Titles, empty rows and a header that comes again are passed over."""
+def named_rows(
+    grid: Iterable[Placed], wanted: Columns, *, is_ragged: bool = False
+) -> Iterator[Placed]:
+    """From rows of cells. Titles, empty rows and a header that comes again are passed over.
+
+    Unless the grid `is_ragged`, a cell beyond the header's is a separator that went unquoted.
+    """
     filled = (own for own in grid if own.fault or extent(own.row))
     top = list(islice(filled, ROWS_TO_JUDGE))
     if not (good := [own for own in top if not own.fault]):
@@ -44,6 +50,8 @@ def named_rows(grid: Iterable[Placed], wanted: Columns) -> Iterator[Placed]:
     start = top.index(good[above - 1]) + 1 if above else 0
     for own in chain(top[start:], filled):
         cells: Sequence[Any] = own.row
+        if is_ragged and extent(cells) > len(names):
+            names = unique_names([*names, *[None] * (extent(cells) - len(names))])
         if own.fault:
             yield own
         elif (count := extent(cells)) > len(names):
@@ -54,7 +62,13 @@ def named_rows(grid: Iterable[Placed], wanted: Columns) -> Iterator[Placed]:
             yield own._replace(fault=WhodidError(cause, remedy, own.place))
         elif not above or own.row != good[above - 1].row:
             padded = chain(cells, [None] * len(names))
-            yield own._replace(row=dict(zip(names, padded, strict=False)))
+            yield own._replace(row=_named(names, padded))
+
+
+def _named(names: list[str], cells: Iterable[Any]) -> dict[str, Any]:
+    """An empty cell of a column that has only its number is none."""
+    pairs = enumerate(zip(names, cells, strict=False), 1)
+    return {name: cell for at, (name, cell) in pairs if name != str(at) or is_filled(cell)}
 
 
 def document_records(rows: Iterable[Placed], file: Input) -> Iterator[Record]:

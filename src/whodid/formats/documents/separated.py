@@ -27,7 +27,18 @@ def read_separated(file: Input) -> Iterator[Placed]:
         if any(separator in line for _, line in top)
     }
     best = max({_NONE: 0.0} | fits, key=lambda separator: fits.get(separator, 0.0))
-    return named_rows(_rows(file.raw(), best, file.name), Columns(*file.columns))
+    # As in: 1, "It broke, so we left."
+    is_spaced = (
+        bool(top)
+        and all(f"{best} " in line for _, line in top if line.strip())
+        and any(
+            f'{best} "' in line and not line.startswith('"') and f'{best}"' not in line
+            for _, line in top
+        )
+    )
+    return named_rows(
+        _rows(file.raw(), best, file.name, is_spaced=is_spaced), Columns(*file.columns)
+    )
 
 
 def _fit(rows: Sequence[list[str]], separator: str) -> float:
@@ -45,7 +56,9 @@ def _fit(rows: Sequence[list[str]], separator: str) -> float:
     return count / len(rows) if is_separator and 2 * count >= len(rows) - 2 else 0.0
 
 
-def _rows(lines: Iterable[tuple[int, str]], separator: str, file: str) -> Iterator[Placed]:
+def _rows(
+    lines: Iterable[tuple[int, str]], separator: str, file: str, *, is_spaced: bool = False
+) -> Iterator[Placed]:
     """After a row whose quotation marks do not pair, reading goes on at its second line."""
     coming, again = iter(lines), deque[tuple[int, str]]()
     taken: list[tuple[int, str]] = []
@@ -57,7 +70,12 @@ def _rows(lines: Iterable[tuple[int, str]], separator: str, file: str) -> Iterat
 
     while True:
         try:
-            for cells in csv.reader(feed(), delimiter=separator, strict=True):
+            for cells in csv.reader(
+                feed(), delimiter=separator, strict=True, skipinitialspace=is_spaced
+            ):
+                tabs = {line.count("\t") for _, line in taken}
+                if separator == "\t" and len(taken) > 1 and len(tabs) == 1 and 0 not in tabs:
+                    raise csv.Error  # whole rows, between two quotation marks that pair by chance
                 yield Placed(Place(file, taken[0][0]), cells)
                 taken.clear()
             return

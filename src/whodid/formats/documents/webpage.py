@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from html import unescape
 from html.parser import HTMLParser
+from typing import NamedTuple
 
 from whodid.formats.documents.passages import Passage
 
@@ -24,13 +25,19 @@ _DEEPEST = 200  # open elements that an end tag may close
 _CHARACTERS_AT_A_TIME = 1 << 16
 
 
+class _Element(NamedTuple):
+    tag: str
+    is_hidden: bool
+    first: int  # of its letters in the passage
+
+
 class _Page(HTMLParser):
     def __init__(self, source: str) -> None:
         super().__init__()
         self.passages = [Passage()]
         self._source, self._text_from = source, -1
         self._line_starts = [0, *(found.end() for found in re.finditer("\n", source))]
-        self._open: list[str] = []  # from the outermost hidden element inwards
+        self._open: list[_Element] = []
 
     def _offset(self) -> int:
         line, column = self.getpos()
@@ -54,34 +61,46 @@ class _Page(HTMLParser):
             self.passages.append(Passage())
 
     def handle_data(self, data: str) -> None:
-        if self._text_from < 0 and not self._open:
+        if self._text_from < 0 and not self._is_hidden:
             self._text_from = self._offset()
             if not self.passages[-1].letters:
                 self.passages[-1].line = self.getpos()[0]
 
+    @property
+    def _is_hidden(self) -> bool:
+        return bool(self._open) and self._open[-1].is_hidden
+
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self._end_text()
-        if self._open == [tag] and tag in _ENDED_BY_NEXT:
-            self._open.clear()
-        settings = dict(attrs)
-        is_hidden = "hidden" in settings or _HIDING.search(settings.get("style") or "")
-        if tag not in _EMPTY and (self._open or tag in _UNSEEN or is_hidden):
-            self._open.append(tag)
-        if tag == "br" and not self._open:
+        last = self._open[-1].tag if self._open else None
+        if last in _ENDED_BY_NEXT and (
+            last == tag or (last == "p" and tag not in _INLINE | _EMPTY)
+        ):
+            self._open.pop()
+        settings, was_hidden = dict(attrs), self._is_hidden
+        is_styled_away = "hidden" in settings or _HIDING.search(settings.get("style") or "")
+        if tag == "br" and not was_hidden:
             self.passages[-1].add_sign("\n", self._offset(), self._offset())
-        elif tag not in _INLINE and not is_hidden and len(self._open) <= (tag in _UNSEEN):
+        elif tag not in _INLINE and not is_styled_away and not was_hidden:
             self._end_passage()
+        if tag == "a" and last == "sup":  # the mark of a footnote
+            is_styled_away = True
+        if tag not in _EMPTY:
+            is_hidden = bool(was_hidden or is_styled_away or tag in _UNSEEN)
+            self._open.append(_Element(tag, is_hidden, len(self.passages[-1].letters)))
 
     def handle_endtag(self, tag: str) -> None:
+        """It also ends whatever was left open inside its element."""
         self._end_text()
-        if tag in self._open[-_DEEPEST:]:
-            while self._open.pop() != tag:
-                pass
-        elif tag not in _INLINE and tag not in _EMPTY:
-            if self._open[:1] and self._open[0] in _ENDED_BY_NEXT:  # its parent has ended
-                self._open.clear()
-            if not self._open:
-                self._end_passage()
+        if not any(own.tag == tag for own in self._open[-_DEEPEST:]):
+            return
+        while (element := self._open.pop()).tag != tag:
+            pass
+        passage = self.passages[-1]
+        if tag == "sup" and "".join(passage.letters[element.first :][:1]) == "[":
+            del passage.letters[element.first :], passage.spans[element.first :]
+        elif tag not in _INLINE and not self._is_hidden:
+            self._end_passage()
 
     def handle_comment(self, data: str) -> None:
         self._end_text()

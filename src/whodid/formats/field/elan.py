@@ -1,5 +1,6 @@
 """ELAN's .eaf. What a tier holds is told by its place under the others, and by its name."""
 
+import logging
 import re
 from bisect import bisect_right
 from collections import defaultdict
@@ -16,12 +17,13 @@ def _names(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![a-z])(?:{pattern})(?![a-z])")
 
 
+_LANGUAGE = re.compile(r"(?<=-(?:txt|gls))-[\w-]+")  # as FLEx names its tiers
 _TEXT = _names(r"tx|txt|text|orth\w*|transcri\w+|utterances?")
 _WORDS = _names(r"wd|words?|tx|txt|tokens?")
 _MORPHEMES = _names(r"mb|morph\w*")
 _GLOSS = _names(r"ge|gl|gls|gloss\w*")
 _TAG = _names(r"ps|pos")
-_TRANSLATION = _names(r"ft\w?|fte|free|tr|transl\w*|gls")
+_TRANSLATION = _names(r"ft\w?|free|transl\w*|gls")
 _LABEL = _names(r"ref|segnum|id")  # numbers the utterances, whose text is on a tier below
 _CONTAINER = _names(r"title|paragraphs?")
 _ASIDE = _names(r"notes?|nt|comments?|gest\w+")
@@ -66,6 +68,8 @@ def elan_utterances(root: Element, file: Input) -> list[Utterance]:
             )
     else:
         found = [note for top in tops for note in _spoken(top)]
+        if asides := dict.fromkeys(top.tier for top in tops if _ASIDE.search(top.kind)):
+            logging.getLogger(__name__).info("Left out the tiers %s.", ", ".join(map(repr, asides)))
     translations = {n.times: n.value for n in tops if _TRANSLATION.search(n.kind)}
     found.sort(key=lambda note: note.times[0] or 0)
     return [_utterance(note, translations.get(note.times)) for note in found]
@@ -81,7 +85,7 @@ def _spoken(top: _Note) -> Iterator[_Note]:
 
 
 def _utterance(note: _Note, translation: str | None) -> Utterance:
-    text = note.associated(_TEXT) if _LABEL.search(note.kind) else note.value
+    text = (_LABEL.search(note.kind) and note.associated(_TEXT)) or note.value
     details = {
         TRANSLATION: note.associated(_TRANSLATION) or translation,
         "speaker": note.speaker,
@@ -113,7 +117,7 @@ def _notes(root: Element) -> tuple[list[_Note], list[_Note]]:
     for tier in root.iter("TIER"):
         name, kind = tier.get("TIER_ID", ""), tier.get("LINGUISTIC_TYPE_REF", "")
         divides = types.get(kind) not in (None, "Symbolic_Association")
-        described = f"{name.partition('@')[0]} {kind}".lower()
+        described = _LANGUAGE.sub("", f"{name.partition('@')[0]} {kind}".lower())
         for element in tier.iterfind("ANNOTATION/*"):
             value = (element.findtext("ANNOTATION_VALUE") or "").strip()
             note = _Note(name, described, tier.get("PARTICIPANT"), divides, value)

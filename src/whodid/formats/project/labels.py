@@ -2,9 +2,10 @@
 
 import json
 import sqlite3
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import groupby
+from itertools import combinations, groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -48,7 +49,8 @@ class Entry(NamedTuple):
         done = self.done
         if SETTLED in done:
             return done[SETTLED]
-        return next(iter(done.values())) if len(set(map(_substance, done.values()))) == 1 else None
+        alike = all(_are_alike(*pair) for pair in combinations(done.values(), 2))
+        return next(iter(done.values()), None) if alike else None
 
     def in_corpus(self) -> Sentence:
         """A draft, or one side of a disagreement, is marked as unchecked."""
@@ -62,13 +64,16 @@ class Entry(NamedTuple):
         return replace(sentence, extra=extra or None)
 
 
-def _substance(sentence: Sentence) -> object:
-    frames = [
-        (p.index, p.sense, frozenset((a.role, a.span or a.head) for a in frame.arguments))
-        for frame in sentence.frames or ()
-        for p in [frame.predicate]
-    ]
-    return sentence.words, frozenset(frames)
+def _are_alike(one: Sentence, other: Sentence) -> bool:
+    """A span's head counts only if both have marked it."""
+    first, second = (
+        {(f.predicate.index, a.role, a.span or a.head): a.head for f in frames for a in f.arguments}
+        | {(f.predicate.index, f"{f.predicate.sense} {f.partial}", None): None for f in frames}
+        for frames in (one.frames or (), other.frames or ())
+    )
+    if one.words != other.words or first.keys() != second.keys():
+        return False
+    return all(None in (head, second[key]) or head == second[key] for key, head in first.items())
 
 
 def parsed(line: str, place: Place) -> Sentence:
@@ -123,3 +128,12 @@ def project_rolesets(path: FilePath) -> list[Roleset]:
         defined = setting(db, "rolesets") or []
     found = (roleset_of(own["id"], own["gloss"], own["words"], own["roles"]) for own in defined)
     return list(filter(None, found))
+
+
+def put_setting(db: sqlite3.Connection, name: str, value: object) -> None:
+    db.execute("REPLACE INTO settings VALUES (?, ?)", (name, json.dumps(value)))
+
+
+def folded(text: str) -> str:
+    """As text is searched."""
+    return unicodedata.normalize("NFC", text.casefold())

@@ -1,5 +1,5 @@
 // The workbench's frame: its header, and which view is shown.
-import { $, ask, warn } from "./common.js";
+import { $, ask } from "./common.js";
 import { inTurn } from "./saving.js";
 import { showEditor } from "./editor.js";
 import { showDisagreements, showProgress, showRoles, showSentences } from "./views.js";
@@ -16,7 +16,8 @@ async function refresh() {
   $("count").textContent = `${state.annotator}: ${state.done.toLocaleString()} of ${state.total.toLocaleString()} done`;
   $("learning").textContent = doing === "retrain" ? `Training · ${message.slice(0, 48)}` : doing ? "Choosing sentences…" : "";
   $("retrain").disabled = doing === "retrain";
-  if (before?.learning.doing && !doing && error) warn(error);
+  $("failure").textContent = error ?? "";
+  $("failure").hidden = !error;
   if (before && before.rounds.length < state.rounds.length && location.hash === "#progress") route();
   before = state;
   clearTimeout(timer);

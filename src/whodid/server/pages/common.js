@@ -63,18 +63,19 @@ export function piecesOf(frame) {
 export function piece(sentence, argument, attributes = {}) {
   const { role, description, probability } = argument;
   const text = argument.text ?? sentence.words.slice(...spanOf(argument)).join(" ");
-  const details = [description, probability?.toFixed(2)].filter(Boolean).join(" · ");
+  const head = attributes.head && argument.span && argument.head != null && `head: ${sentence.words[argument.head]}`;
+  const details = [description, head, probability?.toFixed(2)].filter(Boolean).join(" · ");
   const kind = `piece ${colour(role)} ${attributes.class ?? ""}`;
-  return h(attributes.onclick ? "button" : "div", { ...attributes, class: kind },
+  return h(attributes.onclick ? "button" : "div", { onclick: attributes.onclick, class: kind },
     h("bdi", {}, text),
     h("span", { class: "soft small", dir: "ltr" }, h("bdi", { class: "role" }, role), " ", details));
 }
 
-export function frameRow(sentence, frame, marked = () => false) {
+export function frameRow(sentence, frame, marked = null) {
   const { sense, lemma, text, guessed } = frame.predicate;
   return h("div", { class: "frame" },
     h("bdi", { class: "sense" }, sense ?? lemma ?? text, guessed && " (guessed)"),
-    piecesOf(frame).map((own) => piece(sentence, own, { class: marked(own) ? "differs" : "" })));
+    piecesOf(frame).map((own) => piece(sentence, own, { class: marked?.(own) ? "differs" : "", head: marked })));
 }
 
 export function table(names, rows) {

@@ -4,14 +4,24 @@ import { askText, choose } from "./dialogs.js";
 import { inTurn, save } from "./saving.js";
 
 let item = null; // the sentence, with its status, note and version
-let roles = [], active = 0, anchor = 0, cursor = 0, headsOnly = false, again = false;
-const rolesets = new Map(), past = [], visited = [], versions = new Map();
+const LEAST_LOOK = 400; // milliseconds
+let shownAt = 0, past = [], roles = [], active = 0, anchor = 0, cursor = 0, headsOnly = false, again = false;
+const rolesets = new Map(), visited = [], versions = new Map();
 
 const selection = () => [Math.min(anchor, cursor), Math.max(anchor, cursor) + 1];
 const overlaps = (one, other) => one[0] < other[1] && other[0] < one[1];
 const frameNow = () => item.sentence.frames[active];
 const learn = (reply) => reply.rolesets.forEach((own) => rolesets.set(own.id, own));
 const keyOf = ({ id, settling }) => `${id} ${settling}`;
+
+// What is asked of one sentence is never done to the next, which may have come in the meantime.
+function act(action) {
+  const meant = shownAt;
+  return inTurn(() => meant === shownAt && action());
+}
+
+// The second half of a double click must not accept what nobody has seen.
+const accept = () => performance.now() - shownAt > LEAST_LOOK && finish("done");
 
 export async function showEditor(id, settling) {
   ({ roles } = await ask("GET", "api/inventory"));
@@ -25,8 +35,11 @@ async function open(id, settling = false) {
 }
 
 function show(next) {
+  if (next !== item) shownAt = performance.now();
   item = next;
   if (item) learn(item);
+  // Once another tab has changed it, undoing would lose that change.
+  if (item && versions.get(keyOf(item)) !== item.version) past = past.filter((own) => keyOf(own) !== keyOf(item));
   active = Math.max(item?.sentence.frames.findIndex((frame) => frame.arguments.length) ?? 0, 0);
   anchor = cursor = item?.sentence.frames[active]?.predicate.index ?? 0;
   history.replaceState(null, "", item ? `#label/${item.id}${item.settling ? "/settle" : ""}` : "#label");
@@ -63,7 +76,7 @@ function needFrame() {
 }
 
 async function finish(status) {
-  await edit({ status });
+  if (status === "done" || item.status !== "done") await edit({ status });
   if (item.settling) location.hash = "#disagreements";
   else await open();
 }
@@ -71,6 +84,7 @@ async function finish(status) {
 async function undo() {
   const before = past.pop();
   if (!before) return;
+  if (before.id !== item?.id) shownAt = performance.now();
   await change({}, { ...before, version: versions.get(keyOf(before)) });
   show(item);
 }
@@ -193,7 +207,7 @@ addEventListener("keydown", (event) => {
   const step = { arrowright: 1, arrowleft: -1 }[key], turn = { arrowdown: 1, arrowup: -1 }[key];
   let action = [...ACTIONS, ...STEPS].find(([own]) => own === (key === "delete" ? "x" : key))?.[2];
   if (event.ctrlKey || event.metaKey) action = key === "z" ? undo : null;
-  else if (key === "enter" && !event.target.closest("button, a, input") && !event.repeat) action = () => finish("done");
+  else if (key === "enter" && !event.target.closest("button, a, input") && !event.repeat) action = accept;
   else if (/^[1-9]$/.test(key) && roles[key - 1]) action = () => giveRole(roles[key - 1].name);
   else if (turn) action = () => activate(active + turn);
   else if (step) {
@@ -204,7 +218,7 @@ addEventListener("keydown", (event) => {
   }
   if (!action) return;
   event.preventDefault();
-  inTurn(() => (item || action === undo || action === back) && action());
+  act(() => (item || action === undo || action === back) && action());
 });
 
 function meaning({ name, meaning: general }) {
@@ -214,7 +228,7 @@ function meaning({ name, meaning: general }) {
 
 const roleLine = (own) => [h("bdi", { class: `role ${colour(own.name)}` }, own.name), " ", h("span", { class: "soft small" }, meaning(own))];
 const button = ([key, name, action], kind = "") =>
-  h("button", { class: kind, onclick: () => inTurn(action), "aria-pressed": key === "o" && String(headsOnly) },
+  h("button", { class: kind, onclick: () => act(action), "aria-pressed": key === "o" && String(headsOnly) },
     kind === "plain" ? [h("kbd", {}, key.toUpperCase()), name, key === "o" && headsOnly && " ✓"] : [name, " ", h("kbd", {}, key.toUpperCase())]);
 
 function wordBox(word, at) {
@@ -224,8 +238,8 @@ function wordBox(word, at) {
   const kinds = [own && `marked ${colour(own.role)}`, opens && "opens", isHead && "head", frames.some((f) => f.predicate.index === at) && "predicate"];
   return h("div", {
     id: `word${at}`, role: "option", class: `word ${kinds.filter(Boolean).join(" ")}`,
-    onmousedown: (event) => inTurn(() => select(event.shiftKey ? anchor : at, at)),
-    onmouseenter: (event) => event.buttons === 1 && inTurn(() => select(anchor, at)),
+    onmousedown: (event) => act(() => select(event.shiftKey ? anchor : at, at)),
+    onmouseenter: (event) => event.buttons === 1 && act(() => select(anchor, at)),
   },
   h("bdi", { class: "form" }, word), h("span", { class: "role" }, opens ? own.role : ""),
   Array.isArray(morphemes) && h("bdi", { class: "small" }, String(morphemes[at] ?? "")),
@@ -234,7 +248,7 @@ function wordBox(word, at) {
 
 function frameBox(frame, at) {
   const { sense, index } = frame.predicate, roleset = rolesets.get(sense);
-  const here = (action) => (event) => { event.stopPropagation(); inTurn(() => { active = at; return action(); }); };
+  const here = (action) => (event) => { event.stopPropagation(); act(() => { active = at; return action(); }); };
   const described = (own) => ({ ...own, description: roleset?.roles[own.role.match(/^[^-]*(\d)$/)?.[1]] });
   return h("div", { class: "editing", "aria-current": at === active && "true", onclick: here(() => activate(at)) },
     h("div", { class: "row" },
@@ -247,7 +261,7 @@ function frameBox(frame, at) {
 }
 
 function draw() {
-  const onchange = () => inTurn(() => { again = !again; return open(); });
+  const onchange = () => act(() => { again = !again; return open(); });
   const queue = h("label", { class: "small" }, h("input", { type: "checkbox", checked: again, onchange }), " Label what others have labelled");
   if (!item) {
     fill($("view"), h("div", { id: "editor" }, empty(
@@ -261,16 +275,17 @@ function draw() {
       h("section", { class: "card" },
         h("div", { class: "row" },
           h("b", {}, `${item.settling ? "Settling sentence" : "Sentence"} ${item.id}`), h("span", { id: "status", class: `badge ${state}` }, names[state]),
+          item.is_settled && !item.settling && h("a", { class: "small", href: `#label/${item.id}/settle` }, "See what was settled"),
           h("bdi", { class: "soft small grow" }, sentence.document), queue),
         h("div", { id: "words", class: "words", dir: item.direction, tabindex: 0, role: "listbox", "aria-label": "Words", "aria-multiselectable": "true" }, sentence.words.map(wordBox)),
         sentence.translation && h("p", { class: "soft", dir: "auto" }, `‘${sentence.translation}’`),
         note && h("p", { id: "note", dir: "auto" }, h("b", {}, "Note: "), note),
-        h("div", { class: "row" }, button(["↵", "Accept", () => finish("done")], "main"), STEPS.map((step) => button(step)))),
+        h("div", { class: "row" }, button(["↵", "Accept", accept], "main"), STEPS.map((step) => button(step)))),
       h("section", { class: "card" }, h("h2", {}, "Frames"),
         sentence.frames.length ? sentence.frames.map(frameBox) : h("p", { class: "soft" }, "None yet. Select a verb, and press P."))),
     h("aside", {},
       h("section", { class: "card list" }, h("h2", {}, "Give the selection a role"),
-        roles.slice(0, 9).map((own, at) => h("button", { class: "plain", onclick: () => inTurn(() => giveRole(own.name)) }, h("kbd", {}, at + 1), roleLine(own)))),
+        roles.slice(0, 9).map((own, at) => h("button", { class: "plain", onclick: () => act(() => giveRole(own.name)) }, h("kbd", {}, at + 1), roleLine(own)))),
       h("section", { class: "card list" }, ACTIONS.map((action) => button(action, "plain")),
         h("p", { class: "soft small" }, "← → move, with Shift they select; or drag. ↑ ↓ change the frame.")))));
   select(anchor, cursor);

@@ -33,8 +33,9 @@ export async function showRoles() {
       if (error.status === 409) await showRoles();
       throw error;
     }
-    $("saving").textContent = "Saved";
-    warn("");
+    const unnamed = [...inventory.roles.filter((own) => !own.name && own.meaning), ...inventory.rolesets.filter((own) => !own.id && (own.gloss || own.words || Object.values(own.roles).some(Boolean)))];
+    if (!unnamed.length) $("saving").textContent = "Saved";
+    warn(unnamed.length ? "A row is saved once it has a name or an id." : "");
   };
   const field = (owner, key, name) => h("input", {
     value: owner[key] ?? "", dir: "auto", "aria-label": name,
@@ -91,17 +92,16 @@ export async function showProgress() {
 
 export async function showDisagreements() {
   const { count, sentences, pairs } = await ask("GET", "api/disagreements");
-  const settle = (id, sentence, status) => inTurn(async () => {
-    const item = await ask("GET", `api/sentences/${id}?settling=true`);
-    if (item.status === "done") throw new Error("This was settled in another tab.");
+  const settle = (item, sentence, status) => inTurn(async () => {
     await save({ ...item, settling: true }, { sentence, status });
-    status === "done" ? await showDisagreements() : location.hash = `#label/${id}/settle`;
+    status === "done" ? await showDisagreements() : location.hash = `#label/${item.id}/settle`;
   });
-  const said = (frame, own) => JSON.stringify([frame.predicate.index, own.role, spanOf(own), own.role === "V" && frame.predicate.sense]);
+  const said = (frame, own) => JSON.stringify([frame.predicate.index, own.role, spanOf(own), own.role === "V" && [frame.predicate.sense, frame.partial]]);
   const claims = ({ sentence }) => new Set(sentence.frames.flatMap((frame) => [{ role: "V", head: frame.predicate.index }, ...frame.arguments].map((own) => said(frame, own))));
-  const side = (id, all, [name, { sentence, direction }]) => h("div", {},
+  const side = (item, all, [name, { sentence, direction }]) => h("div", {},
     h("div", { class: "row" }, h("b", { class: "grow" }, name),
-      h("button", { onclick: () => settle(id, sentence, "done") }, "This is right"), h("button", { onclick: () => settle(id, sentence, "draft") }, "Edit from this")),
+      h("button", { onclick: () => settle(item, sentence, "done") }, "This is right"),
+      item.status !== "draft" && h("button", { onclick: () => settle(item, sentence, "draft") }, "Edit from this")),
     h("div", { dir: direction }, sentence.frames.map((frame) => frameRow(sentence, frame, (own) => !all.every((each) => each.has(said(frame, own)))))));
   fill($("view"),
     !pairs.length && !count && empty("No sentence has two annotators yet. Start whodid annotate with another --annotator, and tick “Label what others have labelled”."),
@@ -109,9 +109,10 @@ export async function showDisagreements() {
       pairs.map((own) => [own.annotators.join(" and "), own.sentences, own.predicates.f1, own.arguments.f1, own.arguments.kappa]))),
     pairs.length > 0 && !count && empty("Nothing is left to settle."),
     count > 0 && h("p", { class: "soft" }, `${count} to settle. What differs has a dashed outline.`),
-    sentences.map(({ id, sides }) => {
-      const all = Object.values(sides), { sentence } = all[0];
+    sentences.map((item) => {
+      const { sides } = item, all = Object.values(sides), { sentence } = all[0];
       return card("", h("p", { class: "text", dir: "auto" }, sentence.text ?? sentence.words.join(" ")),
-        h("div", { class: "sides" }, Object.entries(sides).map((entry) => side(id, all.map(claims), entry))));
+        h("div", { class: "sides" }, Object.entries(sides).map((entry) => side(item, all.map(claims), entry))),
+        item.status === "draft" && h("p", {}, h("a", { href: `#label/${item.id}/settle` }, "Go on with the settlement that was begun")));
     }));
 }

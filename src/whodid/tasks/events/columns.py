@@ -25,14 +25,14 @@ LINK_COLUMNS = {f"{name.lower()}{end}": "string" for name in RESOURCES for end i
 
 # ruff: noqa: SIM905
 _PREPOSITIONS = frozenset(
-    "about across against along among around as at behind between by for from in inside into of "
-    "off on onto over through to toward towards under upon via with within".split()
+    "about across after against along among around as at before behind between by during for from "
+    "in inside into near of off on onto over since through to toward towards under until upon via "
+    "with within without".split()
 )
 _BEFORE_PREPOSITION = {("out", "of"), ("away", "from"), ("off", "of"), ("up", "to"), ("back", "to")}
-_ROUGHLY = frozenset({"about", "around", "over", "under", "between", "up to", "at", "as"})
-_AMOUNTS = frozenset(
-    "a half one two three four five six seven eight nine ten twenty least most many much $".split()
-)
+_ROUGHLY = frozenset({"about", "around", "over", "under", "between", "up to"})
+_AMOUNTS = frozenset("half one two three four five six seven eight nine ten twenty $".split())
+_AS_MANY = {("at", "least"), ("at", "most"), ("as", "many"), ("as", "much")}
 _TOWARDS = frozenset({"to", "into", "onto", "toward", "towards"})
 # From the log of the product of its arguments' probabilities, and their number, to a row's log
 # odds of being right. `benchmarks/events.py fit` finds these.
@@ -80,7 +80,9 @@ def _preposition_length(sentence: Sentence, span: Span) -> int:
     if not 0 < length < len(words):
         return 0
     first, following = " ".join(words[:length]), words[length]
-    if first in _ROUGHLY and (following[:1].isdecimal() or following in _AMOUNTS - {"a"}):
+    if (first, following) in _AS_MANY:
+        return 0
+    if first in _ROUGHLY and (following[:1].isdecimal() or following in _AMOUNTS):
         return 0
     for frame in sentence.frames or () if first == "to" else ():
         if frame.predicate.index == span[0] + 1 and frame.predicate.lemma in (following, None):

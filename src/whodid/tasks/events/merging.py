@@ -104,6 +104,8 @@ def _antecedents(pronoun: int, sentence: Sentence) -> Iterator[Span]:
     for start in sorted({start for start, _ in spans if start < end}, reverse=True):
         if not verbs or sentence.words[pronoun] != "that":  # as in "said that was all"
             yield start, end
+    if end < pronoun:  # as in "It cracked, which annoyed me"
+        yield 0, end
 
 
 def _supported_by(event: Event, events: dict[int, Event]) -> Event | None:

@@ -1,6 +1,5 @@
 """All that the workbench's page can ask or do, as JSON values."""
 
-import json
 import os
 import sqlite3
 from collections import Counter
@@ -15,7 +14,17 @@ from whodid.core.sentence import Frame, Predicate, Sentence
 from whodid.formats.html.page import direction
 from whodid.formats.jsonl.reader import sentence_of
 from whodid.formats.project.database import transaction
-from whodid.formats.project.labels import DONE, DRAFT, OPEN, SETTLED, entries, parsed, setting
+from whodid.formats.project.labels import (
+    DONE,
+    DRAFT,
+    OPEN,
+    SETTLED,
+    entries,
+    folded,
+    parsed,
+    put_setting,
+    setting,
+)
 from whodid.models.ready import folder_of
 from whodid.roles.rolesets import Rolesets
 from whodid.runtime.paths import FilePath
@@ -46,11 +55,11 @@ class MissingError(WhodidError):
 
 def start_from(project: FilePath, model: str) -> None:
     """Naming another model than last time sets aside what was trained from the old one."""
-    name = json.dumps(str(Path(model).resolve()) if folder_of(model) == model else model)
+    name = str(Path(model).resolve()) if folder_of(model) == model else model
     with transaction(project, writes=True) as db:
-        if json.dumps(setting(db, "model")) != name:
+        if setting(db, "model") != name:
             db.execute("DELETE FROM model")
-            db.execute("REPLACE INTO settings VALUES ('model', ?)", [name])
+            put_setting(db, "model", name)
 
 
 class Workbench:
@@ -114,8 +123,8 @@ class Workbench:
                 raise ConflictError(
                     "the roles were changed in another tab", "Make your change again"
                 )
-            rows = [(name, json.dumps(value)) for name, value in values.items()]
-            db.executemany("REPLACE INTO settings VALUES (?, ?)", rows)
+            for name, value in values.items():
+                put_setting(db, name, value)
         vars(self).pop("_rolesets", None)
         return self.inventory()
 
@@ -143,8 +152,12 @@ class Workbench:
         with transaction(self.project) as db:
             bare = self._bare(db, at)
             version, status, line, note = self._label(db, at, settling)
-        sentence = parsed(line, _PLACE) if line else self._proposed(bare)
+            query = "SELECT annotator FROM labels WHERE sentence = ? AND status = ?"
+            finishers = [name for (name,) in db.execute(query, (at, DONE))]
+        # The model may have learnt another annotator's labels, and would give them away.
+        sentence = parsed(line, _PLACE) if line else bare if finishers else self._proposed(bare)
         labels = {"id": at, "version": version, "status": status, "note": note}
+        labels["is_settled"] = SETTLED in finishers
         return labels | {"is_proposal": not line and bool(sentence.frames)} | self.shown(sentence)
 
     def shown(self, sentence: Sentence) -> Json:
@@ -184,6 +197,9 @@ class Workbench:
                 cause = "this sentence was changed in another tab, so this edit was not saved"
                 raise ConflictError(cause, "Look at it again")
             values = at, SETTLED if settling else self.annotator, version + 1, status, kept, note
+            if not settling and self._label(db, at, settling)[2] != kept:  # it is open again
+                reopen = "UPDATE labels SET status = ?, version = version + 1"
+                db.execute(f"{reopen} WHERE sentence = ? AND annotator = ?", (DRAFT, at, SETTLED))
             db.execute("REPLACE INTO labels VALUES (?, ?, ?, ?, ?, ?)", values)
         return version + 1
 
@@ -204,10 +220,11 @@ class Workbench:
         query = f"""SELECT id, s.line, coalesce(status, '{OPEN}') AS state, coalesce(note, '')
             FROM sentences AS s LEFT JOIN labels ON sentence = id AND annotator = :annotator
             WHERE id > :after AND :status IN ('', state)
-            AND (instr(searched, :folded) OR instr(lower(note), lower(:text)))
+            AND (instr(searched, :text) OR (note != '' AND instr(folded(note), :text)))
             ORDER BY id LIMIT {PAGE}"""
-        values = {"text": text, "folded": text.casefold(), "status": status, "after": after}
+        values = {"text": folded(text), "status": status, "after": after}
         with transaction(self.project) as db:
+            db.create_function("folded", 1, folded)
             rows = db.execute(query, values | {"annotator": self.annotator}).fetchall()
         return [
             {"id": at, "text": own.text or " ".join(own.words), "status": state, "note": note}
@@ -219,7 +236,8 @@ class Workbench:
         shared = [own for own in entries(self.project, labelled_only=True) if len(own.done) > 1]
         unsettled = [own for own in shared if own.agreed is None]
         sides = [
-            {"id": own.id, "sides": {name: self.shown(s) for name, s in own.done.items()}}
+            self.sentence(own.id, settling=True)
+            | {"sides": {name: self.shown(s) for name, s in own.done.items()}}
             for own in unsettled[:PAGE]
         ]
         pairs = agreement_of([own.done for own in shared])

@@ -14,7 +14,7 @@ from typing import Any
 from whodid.core.errors import Place, WhodidError, with_flags
 from whodid.core.sentence import Sentence
 from whodid.formats.project.database import transaction
-from whodid.formats.project.labels import entries, parsed, setting
+from whodid.formats.project.labels import entries, parsed, put_setting, setting
 from whodid.metrics import score
 from whodid.models.model import Model, load, restored
 from whodid.models.training import train
@@ -58,7 +58,7 @@ def retrain(project: FilePath) -> None:
     with transaction(project, writes=True) as db:
         db.execute("DELETE FROM model")
         db.executemany("INSERT INTO model VALUES (?, ?)", as_files(model.stored()).items())
-        db.execute("REPLACE INTO settings VALUES ('model format', ?)", [FORMAT_VERSION])
+        put_setting(db, "model format", FORMAT_VERSION)
         db.execute("INSERT INTO rounds VALUES (?, ?, ?)", (len(sentences), len(held_out), f1))
 
 
