@@ -15,18 +15,23 @@ nav:
   - index.md
   - Guides:
       - labelling.md
+      - events.md
       - new-language.md
+      - annotate.md
       - research.md
   - Using it:
       - large-corpora.md
+      - serve.md
       - training.md
       - scoring.md
+      - inference.md
       - explain.md
       - suggest.md
       - parallel-text.md
       - integrations.md
   - Models:
       - model-card.md
+      - multilingual-card.md
       - encoder.md
       - clusters.md
       - grammars.md

@@ -38,7 +38,7 @@ def commands(options):
     yield from (["tutorial", "--sentences", 4000], ["constituents_accuracy"], ["constituents"])
     yield from (["constituents_speed"], ["tree_kernels", "curve"], ["tree_kernels", "whole"])
     yield from (["suggest", "test"], ["suggest", "self-training"])
-    yield from (["projection", "fi"], ["new_language", *keep], ["frontier", *keep])
+    yield from (["projection", "fi"], ["new_language"], ["frontier", *keep])
 
 
 def main():

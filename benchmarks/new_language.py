@@ -1,17 +1,16 @@
-"""Finnish from few labelled sentences or none: templates, XLM-R, and XLM-R started from English.
+"""Finnish from few labelled sentences or none, and the multilingual model on other languages.
 
-    WHODID_DATA=FOLDER python benchmarks/new_language.py --keep FOLDER [ROW...] [--slice]
+    WHODID_DATA=FOLDER python benchmarks/new_language.py [ROW...] [--slice]
 
-A row is a method and a number of Finnish sentences, such as encoder-200 or english-0. Training sees
-their words and frames, and no tag or tree. `start` trains the English model, which the english rows
-and `others` (German, Spanish, Chinese) need. So does `projected`, which goes on from it with frames
-projected onto 1,000 Finnish translations. All rows take about three hours of one core.
+A row is a method and a number of Finnish sentences, such as multilingual-200 or templates-716.
+Training sees their words and frames, and no tag or tree. `others` is the ready model on English,
+German, Spanish and Chinese.
 """
 
 import argparse
-import logging
 import random
 import resource
+import tempfile
 import time
 from pathlib import Path
 
@@ -19,98 +18,72 @@ from common import data_folder
 
 import whodid
 
-ENCODER = "FacebookAI/xlm-roberta-base"
-METHODS = ("templates", "encoder", "english")
-ROWS = ["start", "english-0", "others", "projected"]
-ROWS += [f"{method}-{size}" for method in METHODS for size in (50, 100, 200, 716)]
-OTHERS = ("de/de-up-test.conllu", "es/es_ancora-up-test.conllu", "zh/zh-up-test.conllu")
+ROWS = ["multilingual-0", "others"]
+ROWS += [f"{method}-{size}" for method in ("multilingual", "templates") for size in (50, 200, 716)]
+OTHERS = ("en/test", "de/de-up-test", "es/es_ancora-up-test", "zh/zh-up-test")
 SLICE = 300  # the last of the shuffled training sentences, to choose settings on
 
 
-def bare(path):
+def bare(name):
+    path = data_folder() / f"{name}.conllu"
     return [whodid.Sentence(s.words, frames=s.frames) for s in whodid.read(path)]
 
 
-def figures(model, gold, threads):
-    found = whodid.score(gold, model.label(gold, predicates="given", threads=threads)).arguments
-    return f"F1 {found.f1:.1f} (precision {found.precision:.1f}, recall {found.recall:.1f})"
-
-
-def train_start(data, options):
-    model = whodid.train(
-        data / "en/train.conllu",
-        dev=list(whodid.read(data / "en/dev.conllu"))[::3],
-        encoder=ENCODER,
-        epochs=2,
-        checkpoints=options.keep / "checkpoints",
-        threads=options.threads,
+def figures(model, gold, settings=("given", "find")):
+    parts = []
+    for predicates in settings:
+        start = time.process_time()
+        found = list(model.label(gold, predicates=predicates, threads=1))
+        speed = sum(len(s.words) for s in gold) / (time.process_time() - start)
+        scores = whodid.score(gold, found, match="head")
+        own = scores.arguments
+        parts.append(f"{predicates} F1 {own.f1:.1f} (P {own.precision:.1f}, R {own.recall:.1f})")
+    found = scores.predicates
+    return ", ".join(
+        [
+            *parts,
+            f"predicates P {found.precision:.1f}, R {found.recall:.1f}",
+            f"{speed:.0f} words/s",
+        ]
     )
-    model.save(options.keep / "start")
 
 
-def train_finnish(method, sentences, data, options):
-    settings = {
-        "templates": {"raw_text": data / "raw/fi.txt.gz"},
-        "encoder": {"encoder": ENCODER},
-        "english": {"from_model": options.keep / "start"},
-    }[method]
-    return whodid.train(sentences, syntax=options.syntax, threads=options.threads, **settings)
-
-
-def train_projected(data, options):
-    sides = (data / f"parallel/{language}_pud.conllu" for language in ("en", "fi"))
-    frames = whodid.project(*sides, words_only=True, verbs_only=True, threads=options.threads)
-    start = options.keep / "start"
-    return whodid.train(frames, from_model=start, epochs=2, threads=options.threads)
-
-
-def run(row, data, options):
-    if row == "start":
-        train_start(data, options)
-        return "saved"
+def run(row, options):
     if row == "others":
-        start = whodid.load(options.keep / "start")
-        return "; ".join(
-            f"{f[:2]} {figures(start, bare(data / f), options.threads)}" for f in OTHERS
-        )
-
-    labelled = bare(data / "fi/fipb-ud-dev.conllu")
+        model = whodid.load("multilingual")
+        return "".join(f"\n  {name[:2]} {figures(model, bare(name), ['given'])}" for name in OTHERS)
+    labelled, test = bare("fi/fipb-ud-dev"), bare("fi/fipb-ud-test")
     random.Random(0).shuffle(labelled)
-    test = bare(data / "fi/fipb-ud-test.conllu")
     if options.slice:
         labelled, test = labelled[:-SLICE], labelled[-SLICE:]
-    if row == "english-0":
-        return figures(whodid.load(options.keep / "start"), test, options.threads)
-    began, clock = time.process_time(), time.perf_counter()
-    if row == "projected":
-        model = train_projected(data, options)
-    else:
-        method, size = row.split("-")
-        model = train_finnish(method, labelled[: int(size)], data, options)
-    waited = (time.perf_counter() - clock) / 60
+    method, size = row.split("-")
+    if size == "0":
+        return figures(whodid.load(method), test)
+    start = (
+        {"raw_text": data_folder() / "raw/fi.txt.gz"}
+        if method == "templates"
+        else {"from_model": method}
+    )
+    began = time.process_time()
+    model = whodid.train(labelled[: int(size)], threads=1, **start)
     minutes = (time.process_time() - began) / 60
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    model.save(options.keep / f"{row}-{options.syntax}")
-    cost = f"{minutes:.1f} CPU minutes in {waited:.1f}, {peak:.1f} GB at most so far"
-    return f"{figures(model, test, options.threads)}; {cost}"
+    with tempfile.TemporaryDirectory() as folder:
+        model.save(folder)
+        megabytes = sum(file.stat().st_size for file in Path(folder).iterdir()) / 1e6
+    return f"{figures(model, test)}; {minutes:.1f} CPU minutes, {megabytes:.1f} MB"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(ROWS))
-    parser.add_argument("--keep", type=Path, required=True, metavar="FOLDER", help="for the models")
     parser.add_argument("--slice", action="store_true", help="score unused training sentences")
-    parser.add_argument("--syntax", choices=("joint", "none"), default="joint")
-    parser.add_argument("--threads", type=int, default=1)
     options = parser.parse_args()
     if unknown := set(options.rows) - set(ROWS):
         parser.error(f"no such row: {', '.join(unknown)}")
-    data = data_folder()
-    options.keep.mkdir(exist_ok=True)
-    logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("whodid").setLevel(logging.INFO)
     for row in options.rows or ROWS:
-        print(f"{row}: {run(row, data, options)}", flush=True)
+        found = run(row, options)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+        print(f"{row}: {found}; {peak:.2f} GB at most so far", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,14 +1,19 @@
-"""Redraw docs/frames.png with the bundled model. Needs the `dev` extra, and Chromium on PATH.
+"""Redraw the manual's pictures of pages. Needs the `dev` and `server` extras, and Chromium on PATH.
 
 python benchmarks/picture.py
 """
 
 import shutil
+import tempfile
 from pathlib import Path
 
+from common import serving
 from playwright.sync_api import sync_playwright
 
 import whodid
+from whodid.tasks.jobs.sources import Reading
+from whodid.tasks.workbench.importing import bring_in
+from whodid.tasks.workbench.learning import retrain
 
 TEXT = (
     "The clerk handed the parcel to a courier on Monday. "
@@ -16,13 +21,41 @@ TEXT = (
 )
 
 
-def draw(sentences, path):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 900, "height": 100}, device_scale_factor=1.5)
-        page.set_content("<!DOCTYPE html>" + whodid.show(sentences)._repr_html_())
-        page.screenshot(path=path, full_page=True)
+ROOT = Path(__file__).parents[1]
+
+
+def draw(browser, name, height, address, ready):
+    page = browser.new_page(viewport={"width": 1100, "height": height})
+    page.goto(address)
+    page.locator(ready).first.wait_for()
+    page.screenshot(path=ROOT / "docs" / name)
+
+
+def rounds(folder):
+    """A project that was retrained as the example sentences came in."""
+    sentences = [
+        s for name in ("train", "test") for s in whodid.read(ROOT / f"examples/{name}.jsonl")
+    ]
+    for size in 10, 20, 40, 60:
+        whodid.write(sentences[:size], file := folder / f"{size}.jsonl")
+        bring_in(folder / "examples.whodid", [str(file)], Reading(), "annotator")
+        retrain(folder / "examples.whodid")
+    return folder / "examples.whodid"
+
+
+def main(browser, folder):
+    page = browser.new_page(viewport={"width": 900, "height": 100}, device_scale_factor=1.5)
+    page.set_content("<!DOCTYPE html>" + whodid.show(whodid.label(TEXT))._repr_html_())
+    page.screenshot(path=ROOT / "docs/frames.png", full_page=True)
+    with serving("serve") as (_, port):
+        draw(browser, "serve.png", 820, f"http://127.0.0.1:{port}/", "pre")
+    reports = ROOT / "examples/repairs.csv", "--id-column", "ticket", "-m", "english"
+    with serving("annotate", folder / "repairs.whodid", *reports) as (_, port):
+        draw(browser, "annotate.png", 790, f"http://127.0.0.1:{port}/#label/8", "#words")
+    with serving("annotate", rounds(folder)) as (_, port):
+        draw(browser, "progress.png", 480, f"http://127.0.0.1:{port}/#progress", "svg")
 
 
 if __name__ == "__main__":
-    draw(whodid.label(TEXT), Path(__file__).parent.parent / "docs" / "frames.png")
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as scratch:
+        main(playwright.chromium.launch(executable_path=shutil.which("chromium")), Path(scratch))

@@ -19,7 +19,7 @@ from whodid.learn.features import template_files, templates
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-GUIDES = ["README", "labelling", "new-language", "research", "large-corpora"]
+GUIDES = ["README", "labelling", "events", "new-language", "research", "large-corpora"]
 
 
 def blocks(page):
@@ -115,6 +115,9 @@ def test_the_stated_limits_are_the_codes():
     for what, limit in {
         "Characters in a line": limits.LONGEST_LINE,
         "Lines in one record": limits.LONGEST_RECORD,
+        "table's cell": limits.LONGEST_CELL,
+        "FLEx file": limits.LONGEST_PAGE,
+        "unpacked workbook": limits.LARGEST_WORKBOOK,
         "JSON line": limits.DEEPEST_JSON,
         "constituent tree": limits.DEEPEST_TREE,
         "constituent models": limits.LONGEST_SENTENCE,

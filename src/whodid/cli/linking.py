@@ -28,7 +28,7 @@ Encoder = Annotated[
     _link_option(
         metavar="NAME|DIR",
         help="The multilingual encoder that computes links. Needs the 'encoder' extra.",
-        show_default="FacebookAI/xlm-roberta-base",
+        show_default="the multilingual model",
     ),
 ]
 MinLink = Annotated[

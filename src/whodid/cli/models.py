@@ -30,7 +30,7 @@ def models(
             lines = {
                 "Languages": ", ".join(entry["languages"]),
                 "Size": size if entry["download_megabytes"] else f"{entry['megabytes']} MB",
-                "Span F1": f"{scores} (test, predicates given)",
+                f"{entry['match'].title()} F1": f"{scores} (test, predicates given)",
                 "Licence": entry["licence"],
                 "Here": "yes" if entry["downloaded"] else f"no: whodid download {entry['name']}",
             }

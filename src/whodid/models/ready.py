@@ -20,6 +20,6 @@ def bundled(name: str) -> Path:
 
 
 def catalogue() -> list[dict[str, Any]]:
-    """What `benchmarks/english.py` measured of each model, with its languages and licence."""
+    """What the benchmarks measured of each model, with its languages and licence."""
     entries: list[dict[str, Any]] = json.loads((_FOLDER / "models.json").read_bytes())
     return entries

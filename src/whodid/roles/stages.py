@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import ClassVar, NamedTuple, Protocol, Self
 
-from whodid.core.arrays import Ints, Scores
+from whodid.core.arrays import Floats, Ints, Scores
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
 from whodid.core.stored import Stored
@@ -97,6 +97,10 @@ class RoleStage(Stage):
     def arcs(self, sentence: Sentence) -> Scores | None:
         """The marginals of a latent tree, as `inference.trees` lays them out in rows."""
         return None
+
+    def vectors(self, sentences: Sequence[Sequence[str]]) -> list[Floats]:
+        """For each sentence, [word, width]. Only an encoder has them."""
+        raise NotImplementedError
 
     def evidence(self, sentence: Sentence, frame: int) -> Evidence:
         """What lies behind one frame. `sentence` is as this stage gets it."""

@@ -130,7 +130,7 @@ def test_a_delta_over_a_local_folder_is_stored_whole(train, corpus, hub):
 
 def test_the_ready_models_are_listed_and_a_missing_one_says_how_to_get_it(hub):
     listed = {entry["name"]: entry for entry in json.loads(run("models", "--json").stdout)}
-    assert [entry["downloaded"] for entry in listed.values()] == [True, False]
+    assert [entry["downloaded"] for entry in listed.values()] == [True, False, False]
     for name, entry in listed.items():
         folder = Path(whodid.__file__).parent / "ready" / name
         assert entry["megabytes"] == round(sum(f.stat().st_size for f in folder.iterdir()) / 1e6)

@@ -5,7 +5,7 @@ import pytest
 from tasks.crosslingual.bitext import BOUGHT, FINNISH, LINKS, frame, links, sentence
 
 import whodid
-from whodid.tasks.crosslingual.aligner import Aligner, mutual_best
+from whodid.tasks.crosslingual.aligner import MiddleLayer, computed_links, mutual_best
 from whodid.tasks.crosslingual.links import read_links
 from whodid.tasks.crosslingual.parallel import read_pairs
 
@@ -109,7 +109,7 @@ def test_a_close_rival_lowers_confidence(rng):
 
 
 def test_vectors_do_not_depend_on_the_batch_and_reach_past_the_window(encoder):
-    aligner, short = Aligner(encoder, 1), ["the", "owl", "opened"]
+    aligner, short = MiddleLayer(encoder, 1), ["the", "owl", "opened"]
     beside, long, empty = aligner.vectors([short, ["lamp", "turned"] * 60, []])
     assert (len(long), len(empty)) == (120, 0)
     assert long.any(axis=1).all()
@@ -126,8 +126,19 @@ def test_computed_links_project_and_can_be_reused(encoder, tmp_path):
     assert not whodid.project([source], [target], encoder=encoder, min_link=1)[0].frames
 
 
+def test_by_default_a_ready_models_vectors_link_the_words(monkeypatch):
+    """The English one stands in, since the multilingual one is a large download."""
+    monkeypatch.setattr("whodid.tasks.crosslingual.aligner.bundled", lambda _: "english")
+    long = ["The", "cook", "opened", "a", "jar", "."] * 50
+    sides = [["Owls", "hunt", "mice"], long, []], [["Then", "owls", "hunt", "mice"], long, ["a"]]
+    short, same, empty = computed_links(pairs(*sides), None, 1)
+    assert (set(short), empty) == ({(0, 1), (1, 2), (2, 3)}, {})
+    assert set(same) == {(word, word) for word in range(300)}
+
+
 def test_unlike_sentences_are_reported_and_project_nothing(monkeypatch, encoder, caplog):
-    monkeypatch.setattr(Aligner, "links", lambda *_: [dict.fromkeys(links(LINKS), 0.2)])
+    weak = [dict.fromkeys(links(LINKS), 0.2)]
+    monkeypatch.setattr("whodid.tasks.crosslingual.linking.computed_links", lambda *_: weak)
     assert not whodid.project([BOUGHT], [FINNISH], encoder=encoder, min_link=0)[0].frames
     assert "1 of 1 pairs do not look like translations" in caplog.text
 

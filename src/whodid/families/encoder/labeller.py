@@ -109,6 +109,20 @@ class EncoderLabeller(RoleStage):
             found[np.ix_(rows, columns)] = scored.arc[:, columns - words.start]
         return found
 
+    def vectors(self, sentences: Sequence[Sequence[str]]) -> list[Floats]:
+        windows = [list(self.network.splitter.windows(words)) for words in sentences]
+        pairs = zip(sentences, windows, strict=True)
+        encoded = iter(
+            self.network.encode([s[w.start : w.stop] for s, own in pairs for w, _ in own])
+        )
+        return [
+            np.concatenate(
+                [next(encoded).vectors[0, np.array(core) - words.start] for words, core in own]
+                or [np.zeros((0, 1), np.float32)]
+            )
+            for own in windows
+        ]
+
     def _scored_windows(self, sentences: Sequence[Sentence]) -> Iterator[Iterator[_ScoredWindow]]:
         """Each sentence's, to be read in turn: only a few windows are held at a time."""
         windows = [

@@ -1,6 +1,7 @@
 """Word links from a multilingual encoder, after SimAlign (Jalili Sabet et al., 2020)."""
 
-from collections.abc import Iterator, Sequence
+import logging
+from collections.abc import Callable, Iterator, Sequence
 from importlib.util import find_spec
 
 import numpy as np
@@ -8,7 +9,11 @@ from scipy.special import softmax
 
 from whodid.core.arrays import Floats
 from whodid.core.errors import missing_extra
-from whodid.runtime.threads import thread_count
+from whodid.models.model import download, is_downloaded, load
+from whodid.models.ready import bundled
+from whodid.roles.stages import RoleStage
+from whodid.runtime.parallel import in_batches
+from whodid.runtime.threads import Workers, thread_count
 from whodid.tasks.crosslingual.parallel import Pair
 
 Confidences = dict[tuple[int, int], float]
@@ -19,12 +24,42 @@ _PAIRS_AT_ONCE = 128
 _PIECES_AT_ONCE = 512
 
 
-class Aligner:
-    """Links the words of sentence pairs by their vectors in a middle layer."""
+Vectors = Callable[[Sequence[Sequence[str]]], list[Floats]]
+
+
+def computed_links(
+    pairs: Sequence[Pair], encoder: str | None, threads: int | None
+) -> Iterator[Confidences]:
+    """By default with the ready multilingual model, which is fetched if need be."""
+    vectors = _of_ready_model(threads) if encoder is None else MiddleLayer(encoder, threads).vectors
+    for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+        found = vectors(
+            [side.words for pair in pairs[start : start + _PAIRS_AT_ONCE] for side in pair]
+        )
+        yield from map(mutual_best, found[::2], found[1::2])
+
+
+def _of_ready_model(threads: int | None) -> Vectors:
+    if not is_downloaded(folder := bundled("multilingual")):
+        logging.getLogger(__name__).info("Fetching the model multilingual, to link words with.")
+        download(folder)
+    (stage,) = load(folder).stages
+    assert isinstance(stage, RoleStage)
+
+    def vectors(sentences: Sequence[Sequence[str]]) -> list[Floats]:
+        groups = list(in_batches(sentences, len, _PIECES_AT_ONCE))
+        with Workers(threads) as workers:
+            return [own for found in workers.map(stage.vectors, groups) for own in found]
+
+    return vectors
+
+
+class MiddleLayer:
+    """Words' vectors, two thirds of the way up any encoder."""
 
     def __init__(self, encoder: str, threads: int | None) -> None:
         if not all(map(find_spec, ("torch", "transformers", "safetensors"))):
-            raise missing_extra("encoder", "aligning words without `alignments`")
+            raise missing_extra("encoder", "aligning words with an `encoder`")
         import torch
 
         from whodid.learn.encoders.pretrained import load_encoder
@@ -39,13 +74,6 @@ class Aligner:
         config.num_hidden_layers = depth
         if torch.cpu.get_capabilities().get("avx512_bf16"):  # emulated, it would be slower
             self._encoder.to(torch.bfloat16)
-
-    def links(self, pairs: Sequence[Pair]) -> Iterator[Confidences]:
-        for start in range(0, len(pairs), _PAIRS_AT_ONCE):
-            group = pairs[start : start + _PAIRS_AT_ONCE]
-            vectors = self.vectors([sentence.words for pair in group for sentence in pair])
-            for source, target in zip(vectors[::2], vectors[1::2], strict=True):
-                yield mutual_best(source, target)
 
     def vectors(self, sentences: Sequence[Sequence[str]]) -> list[Floats]:
         """Each word's mean over its pieces. Windows of like length are encoded together."""

@@ -78,7 +78,7 @@ def align(
         target: the same sentences in another language or wording.
         model: labels the sentences that are not labelled yet.
         alignments: a Pharaoh file, or each pair's (source, target) word indices.
-        encoder: computes alignments if none are given. By default, XLM-RoBERTa base.
+        encoder: computes alignments if none are given. By default, the multilingual model does.
         save_alignments: a Pharaoh file to write.
         min_link: the least confidence of a computed link. By default, all are kept.
         format: of both files, if their names do not tell.

@@ -12,13 +12,12 @@ from whodid.runtime.files import write_text
 from whodid.runtime.guard import note_read, reserve
 from whodid.runtime.paths import FilePath
 from whodid.runtime.progress import track
-from whodid.tasks.crosslingual.aligner import Aligner, Confidences
+from whodid.tasks.crosslingual.aligner import Confidences, computed_links
 from whodid.tasks.crosslingual.links import Alignments, Links, checked_links, pharaoh, read_links
 from whodid.tasks.crosslingual.parallel import Pair, Side, describe, read_pairs
 
 logger = logging.getLogger(__name__)
 
-ENCODER = "FacebookAI/xlm-roberta-base"
 _SURE = 0.4
 _LEAST_LINKED = 0.35  # of a translation's words, surely; unrelated sentences have half as many
 _MOST_UNLIKE = 0.1  # of the pairs; free translations alone make up less
@@ -73,8 +72,8 @@ class Linking:
         return found
 
     def _compute(self, pairs: Sequence[Pair]) -> list[Links]:
-        aligner = Aligner(self.encoder or ENCODER, self.threads)
-        found = list(track(aligner.links(pairs), "Aligning words", len(pairs)))
+        computed = computed_links(pairs, self.encoder, self.threads)
+        found = list(track(computed, "Aligning words", len(pairs)))
         unlike = [index for index, pair in enumerate(pairs) if _is_unlike(pair, found[index])]
         if len(unlike) > _MOST_UNLIKE * len(pairs):
             logger.warning(

@@ -43,7 +43,7 @@ def project(
         model: labels the source. By default its own frames are used if it has any arguments,
             and else the bundled English model's.
         alignments: a Pharaoh file, or each pair's (source, target) word indices.
-        encoder: computes alignments if none are given. By default, XLM-RoBERTa base.
+        encoder: computes alignments if none are given. By default, the multilingual model does.
         save_alignments: a Pharaoh file to write.
         min_link: the least confidence of a computed link. By default, 0.4.
         min_probability: the least probability of a source argument.
