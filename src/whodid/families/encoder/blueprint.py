@@ -73,7 +73,26 @@ def inherit(network: Network, vocabulary: Vocabulary, start: EncoderLabeller) ->
     with _rebuilding(), torch.no_grad():
         stored = start.network.weights
         weights = stored.for_training() if stored else _from_format_1(start.network, network)
-        _copy_weights(network, vocabulary, start, weights)
+        waiting = {
+            k: w for k, w in network.named_parameters() if k.startswith(("words.", "pairs."))
+        }
+        if stored and stored.base:
+            # Mapped and not copied: they are frozen, and few of the table's rows are ever read.
+            with safe_open(stored.base.on_disk(), "pt") as file:
+                for name, key in (stored.base_names or {}).items():
+                    weight = waiting.pop(name)
+                    weight.data = file.get_tensor(key).float().reshape(weight.shape)
+        _copy_weights(waiting, _moved_rows(network, vocabulary, start), weights)
+
+
+def inherit_scorer(network: Network, vocabulary: Vocabulary, start: EncoderLabeller) -> None:
+    """As `inherit`, but only the scorer of pairs, to go over another encoder of the same width."""
+    assert start.network.weights is not None
+    waiting = dict(network.pairs.named_parameters("pairs"))
+    with torch.no_grad():
+        _copy_weights(
+            waiting, _moved_rows(network, vocabulary, start), start.network.weights.for_training()
+        )
 
 
 def _from_format_1(start: ExportedNetwork, network: Network) -> Iterator[tuple[str, Floats]]:
@@ -93,28 +112,26 @@ def _from_format_1(start: ExportedNetwork, network: Network) -> Iterator[tuple[s
         yield name, dequantized(f"{matrix}_quantized", f"{matrix}_scale").T
 
 
-def _copy_weights(
-    network: Network,
-    vocabulary: Vocabulary,
-    start: EncoderLabeller,
-    weights: Iterator[tuple[str, Floats]],
-) -> None:
+def _moved_rows(
+    network: Network, vocabulary: Vocabulary, start: EncoderLabeller
+) -> dict[str, dict[int, int]]:
+    """For the weights that have a row for each label or feature: each new row's old one."""
     labels = _same_labels(vocabulary.decoder.roles, start.decoder.roles)
     if start.has_tree and network.pairs.has_tree:
         new, old = network.pairs.labels, len(start.decoder.roles) + 1
         labels |= {new + row: old + source for row, source in labels.items()}
-    rows = {
+    return {
         "pairs.output.weight": labels,
         "pairs.output.bias": labels,
         "pairs.senses.features.weight": _same_features(vocabulary, start),
     }
-    waiting = {k: w for k, w in network.named_parameters() if k.startswith(("words.", "pairs."))}
-    if (stored := start.network.weights) and stored.base:
-        # Mapped and not copied, since they are frozen, and few of the table's rows are ever read.
-        with safe_open(stored.base.on_disk(), "pt") as file:
-            for name, key in (stored.base_names or {}).items():
-                weight = waiting.pop(name)
-                weight.data = file.get_tensor(key).float().reshape(weight.shape)
+
+
+def _copy_weights(
+    waiting: dict[str, torch.nn.Parameter],
+    rows: Mapping[str, Mapping[int, int]],
+    weights: Iterator[tuple[str, Floats]],
+) -> None:
     for name, values in weights:
         if name not in waiting:
             continue

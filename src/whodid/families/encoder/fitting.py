@@ -4,6 +4,7 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,11 +12,14 @@ import numpy as np
 import torch
 
 from whodid.core.arrays import bounds
+from whodid.families.encoder.activations import Activations
 from whodid.families.encoder.checkpoints import NetworkCheckpoint
 from whodid.families.encoder.examples import Batch, Example, Vocabulary, group_by_length
+from whodid.families.encoder.frozen import FrozenInInt8, gains_by_int8
 from whodid.families.encoder.likelihood import as_potentials
+from whodid.families.encoder.low_rank import LowRankLinear
 from whodid.families.encoder.network import Network
-from whodid.families.encoder.objective import flat_scores, run, total_loss
+from whodid.families.encoder.objective import flat_scores, has_bfloat16, run, total_loss
 from whodid.families.encoder.senses import NO_FEATURE, UNSEEN_FEATURES
 from whodid.inference.roles import marginals
 from whodid.runtime.progress import track
@@ -83,6 +87,7 @@ class Fitting:
         checkpoint: NetworkCheckpoint | None,
     ) -> None:
         optimizer, (epochs, _, steps, *_) = self._optimizer(), self.schedule
+        products = self._products(examples)  # before resuming, which would change its balances
         done = 0 if checkpoint is None else checkpoint.resume(self.network, optimizer)
         if done:
             logger.info("Resuming after step %d of %d", done, epochs * steps)
@@ -93,7 +98,8 @@ class Fitting:
             groups = group_by_length(examples, self.schedule.batch_pieces, rng)[done % steps :]
             loss = words = 0.0
             for group in track(groups, f"Epoch {epoch + 1} of {epochs}", len(groups)):
-                loss += self._step(done, group, optimizer)
+                with products:
+                    loss += self._step(done, group, optimizer)
                 words, done = words + sum(len(own.sentence.words) for own in group), done + 1
                 is_due = time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES or not done % steps
                 if checkpoint is not None and is_due:
@@ -103,6 +109,14 @@ class Fitting:
             logger.info(
                 "Epoch %d of %d: loss %.3f a word%s", epoch + 1, epochs, loss / words, score
             )
+
+    @torch.no_grad()
+    def _products(self, examples: Sequence[Example]) -> AbstractContextManager[object]:
+        words, device = self.network.eval().words, self.network.tag.weight.device
+        is_delta = any(isinstance(module, LowRankLinear) for module in words.modules())
+        if not is_delta or has_bfloat16(device) or not gains_by_int8(words.width, device):
+            return nullcontext()
+        return FrozenInInt8(self.network, Activations.of(self.network, examples, "words.").balances)
 
     def _optimizer(self) -> torch.optim.Optimizer:
         encoder = dict(self.network.words.transformer.named_parameters())
