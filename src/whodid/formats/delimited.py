@@ -33,7 +33,7 @@ def _is_table(rows: Sequence[Row], delimiter: str) -> bool:
         names = [cell.strip() for cell in first if cell.strip()]
         if len(names) < 2:
             continue
-        is_header = all(map(_NAME.fullmatch, names))
+        is_header = are_names(names)
         # Under a header that says what it is, rows may be ragged from unquoted commas.
         if is_header and any(map(_USUAL_NAME.fullmatch, names)):
             return 2 * sum(len(row) >= len(first) for row in rest) > len(rest) > 0
@@ -42,6 +42,11 @@ def _is_table(rows: Sequence[Row], delimiter: str) -> bool:
         if len(even) > max(1, above) and len(even) >= 0.9 * len(rest) + is_header:
             return is_header or _has_short_column(even)
     return False
+
+
+def are_names(cells: Row) -> bool:
+    """Whether they could be a header of several columns."""
+    return len(cells) > 1 and all(map(_NAME.fullmatch, cells))
 
 
 def is_cut(row: Row, delimiter: str) -> bool:

@@ -47,6 +47,8 @@ def workbook(path, *sheets):
         "Harbour log,,\nExported,2024-05-01,\n,,\n" + CLEAN,
         CLEAN.replace("\nk8", "\n\n,,\nk8") + ",,\n",
         CLEAN.replace("\nk8", "\nkey,stars,remark\nk8"),
+        f'key, stars, remark\nk7, 4, "{ONE}"\nk8, 5, "{TWO}"\n',
+        f"```csv\n{CLEAN}```\n",
         CLEAN.replace("key,stars,remark", " KEY ,Stars,What happened?,,"),
     ],
 )
@@ -62,6 +64,11 @@ def test_a_table_reads_the_same_however_it_was_saved(content, name, tmp_path):
 )
 def test_one_column_keeps_its_commas(content, tmp_path):
     assert read(tmp_path, "a.csv", content) == [("1", ONE), ("2", "Cold, we slept.")]
+
+
+def test_a_column_of_ids_alone_is_no_text(tmp_path):
+    with pytest.raises(whodid.WhodidError, match="none of the columns 'id'"):
+        read(tmp_path, "a.csv", "id\n7\n8\n")
 
 
 def test_without_a_header_no_row_is_lost(tmp_path):

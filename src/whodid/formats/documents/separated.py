@@ -1,6 +1,7 @@
 """CSV and TSV, with whichever separator the file uses."""
 
 import csv
+import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -8,13 +9,14 @@ from itertools import islice
 from whodid.core import limits
 from whodid.core.errors import Place, WhodidError
 from whodid.formats.base import Input
-from whodid.formats.delimited import is_cut
+from whodid.formats.delimited import are_names, is_cut
 from whodid.formats.documents.columns import ROWS_TO_JUDGE, Columns, extent, is_prose, is_usual
 from whodid.formats.documents.rows import Placed, named_rows, too_long_a_cell
 
 _SEPARATORS = "\t;,|"  # a tie goes to the earlier
 _NONE = "\x1f"  # for a file of one column
 _TOP_ROWS = 5
+_FENCE = re.compile(r"```\w*\s*")  # round a table that was copied from a chat or a README
 
 
 def read_separated(file: Input) -> Iterator[Placed]:
@@ -22,22 +24,25 @@ def read_separated(file: Input) -> Iterator[Placed]:
         csv.field_size_limit(limits.LONGEST_CELL)
     top = list(islice(file.peek(), 5 * ROWS_TO_JUDGE))
     fits = {
-        separator: _fit([own.row for own in _rows(top, separator, "") if not own.fault], separator)
+        separator: _fit(
+            [own.row for own in _rows(top, separator, "", top) if not own.fault], separator
+        )
         for separator in _SEPARATORS
         if any(separator in line for _, line in top)
     }
     best = max({_NONE: 0.0} | fits, key=lambda separator: fits.get(separator, 0.0))
-    # As in: 1, "It broke, so we left."
-    is_spaced = (
-        bool(top)
-        and all(f"{best} " in line for _, line in top if line.strip())
-        and any(
-            f'{best} "' in line and not line.startswith('"') and f'{best}"' not in line
-            for _, line in top
-        )
-    )
-    return named_rows(
-        _rows(file.raw(), best, file.name, is_spaced=is_spaced), Columns(*file.columns)
+    return named_rows(_rows(file.raw(), best, file.name, top), Columns(*file.columns))
+
+
+def _is_spaced(top: Sequence[tuple[int, str]], separator: str) -> bool:
+    """As under the header `id, text`, or in: 1, "It broke, so we left."."""
+    lines = [line for _, line in top if separator in line]
+    if any(f'{separator}"' in line and f'{separator} "' not in line for line in lines):
+        return False
+    header = lines[0].strip().split(f"{separator} ") if lines else []
+    return are_names(header) or (
+        all(f"{separator} " in line for line in lines)
+        and any(f'{separator} "' in line and not line.startswith('"') for line in lines)
     )
 
 
@@ -52,15 +57,18 @@ def _fit(rows: Sequence[list[str]], separator: str) -> float:
     if any(len(row) > 1 and any(map(is_usual, row)) and not any(map(is_prose, row)) for row in top):
         return 1 + count / len(rows)
     even = [row for row in rows if len(row) == width]
+    if are_names(even[0]) and count >= max(len(rows) - 2, 3):
+        return count / len(rows)
     is_separator = separator == "\t" or 2 * sum(is_cut(row, separator) for row in even) > count
     return count / len(rows) if is_separator and 2 * count >= len(rows) - 2 else 0.0
 
 
 def _rows(
-    lines: Iterable[tuple[int, str]], separator: str, file: str, *, is_spaced: bool = False
+    lines: Iterable[tuple[int, str]], separator: str, file: str, top: Sequence[tuple[int, str]]
 ) -> Iterator[Placed]:
     """After a row whose quotation marks do not pair, reading goes on at its second line."""
     coming, again = iter(lines), deque[tuple[int, str]]()
+    is_spaced = _is_spaced(top, separator)
     taken: list[tuple[int, str]] = []
 
     def feed() -> Iterator[str]:
@@ -76,7 +84,8 @@ def _rows(
                 tabs = {line.count("\t") for _, line in taken}
                 if separator == "\t" and len(taken) > 1 and len(tabs) == 1 and 0 not in tabs:
                     raise csv.Error  # whole rows, between two quotation marks that pair by chance
-                yield Placed(Place(file, taken[0][0]), cells)
+                if not _FENCE.fullmatch(taken[0][1]):
+                    yield Placed(Place(file, taken[0][0]), cells)
                 taken.clear()
             return
         except csv.Error as error:

@@ -36,7 +36,7 @@ _AS_MANY = {("at", "least"), ("at", "most"), ("as", "many"), ("as", "much")}
 _TOWARDS = frozenset({"to", "into", "onto", "toward", "towards"})
 # From the log of the product of its arguments' probabilities, and their number, to a row's log
 # odds of being right. `benchmarks/events.py fit` finds these.
-_WEIGHTS = 1.0, 0.0, 0.0
+_WEIGHTS = 2.41, 0.16, 1.4
 
 
 class Cell(NamedTuple):
