@@ -41,7 +41,7 @@ def fetch(table, starts, lines):
     total = 0
     for k in range(len(starts) - AHEAD):
         for line in range(lines):
-            _prefetch((table, starts[k + AHEAD] + line * LINE))
+            _prefetch((table, starts[k + AHEAD] + line * LINE), ())
             total += table[np.uint64(starts[k] + line * LINE)]
     return total
 

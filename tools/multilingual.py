@@ -21,7 +21,7 @@ import whodid
 from whodid.families.encoder.blueprint import inherit_scorer
 from whodid.families.encoder.checkpoints import NetworkCheckpoint
 from whodid.families.encoder.examples import Vocabulary
-from whodid.families.encoder.export import export
+from whodid.families.encoder.exporting.export import export
 from whodid.families.encoder.fitting import Fitting, plan
 from whodid.families.encoder.network import Network, PairScorer, WordEncoder
 from whodid.families.encoder.senses import with_lemmas

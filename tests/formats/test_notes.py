@@ -22,10 +22,11 @@ FRAMED = replace(
         Frame(Predicate(2, sense="hunt.01"), OWLS),
     ),
 )
+ONE_WAY = ("ptb", "html", "parquet")  # their readers give no frames
 TARGETS = [
     (name, layout)
     for name, format in FORMATS.items()
-    if format.open and format.write and name != "ptb"
+    if format.open and format.write and name not in ONE_WAY
     for layout in format.layouts or [None]
 ]
 SENSELESS = ("props", "supar", "supar-heads")

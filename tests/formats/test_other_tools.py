@@ -132,6 +132,6 @@ def test_allennlps_input_is_a_document(load):
 
 
 @pytest.mark.parametrize("indent", ["\n", ""])
-def test_other_indented_json_is_refused(load, indent):
-    with pytest.raises(WhodidError, match="this is JSON"):
+def test_indented_json_without_a_text_is_refused(load, indent):
+    with pytest.raises(WhodidError, match="none of the columns 'words', 'id' plainly holds text"):
         load("a.txt", f'{{{indent}"words": ["Owls"],\n  "id": 1\n}}\n')

@@ -78,7 +78,7 @@ def test_a_sentence_is_judged_with_its_document():
 
 @pytest.mark.parametrize("given", [SPANISH, [SPANISH.split()], whodid.Sentence(SPANISH.split())])
 def test_the_bundled_model_refuses_unless_told_to_label(given):
-    with pytest.raises(whodid.WhodidError, match=r"not English.*new-language\.md"):
+    with pytest.raises(whodid.WhodidError, match=r"not English.*whodid download multilingual"):
         list(whodid.label(given))
     (sentence,) = whodid.label(given, any_language=True, threads=1)
     assert sentence.frames is not None

@@ -19,17 +19,18 @@ STORED += ["particles-1"]  # with joint labels too
 STORED += ["encoder-2"]
 
 
-def decisions(sentences):
+def decisions(sentences, general=lambda frame, role: None):
     """Everything but the probabilities, whose last digit may differ between processors.
 
-    The stored output does not say which senses were guessed.
+    The stored output does not say which senses were guessed, nor what their roles mean in general.
     """
     return [
-        (s.tags, s.lemmas, s.morphology, s.relations, a.role, a.head, a.description, predicate)
+        (s.tags, s.lemmas, s.morphology, s.relations, a.role, a.head, description, predicate)
         for s in sentences
         for f in s.frames
         for predicate in [replace(f.predicate, guessed=False)]
         for a in f.arguments
+        for description in [a.description or general(f, a.role)]
     ]
 
 
@@ -38,8 +39,15 @@ def test_a_stored_model_gives_its_old_output(name, tmp_path):
     shutil.unpack_archive(Path(__file__).with_name(f"{name}.zip"), tmp_path)
     expected = list(whodid.read(tmp_path / "expected.jsonl"))
     given = [replace(s, frames=None) if s.phrases else s.words for s in expected]
-    found = list(whodid.load(tmp_path / "model").label(given))
-    assert decisions(found) == decisions(expected) != []
+    model = whodid.load(tmp_path / "model")
+    found, rolesets = list(model.label(given)), model.rolesets
+    describes = any(stage.frame_files is not None for stage in model.stages)
+
+    def general(frame, role):
+        is_unlisted = describes and frame.predicate.sense not in rolesets
+        return rolesets.description(None, role) if is_unlisted else None
+
+    assert decisions(found) == decisions(expected, general) != []
     assert [(s.heads, s.phrases) for s in found] == [(s.heads, s.phrases) for s in expected]
     assert whodid.score(expected, found, match="span").arguments.f1 == 100
     new, old = (

@@ -44,7 +44,7 @@ def test_entries_have_particles_and_parts_of_speech(rolesets):
         ("give.01", "C-ARG1-DSP", "thing given (continued)"),
         ("give.01", "ARG4", None),
         ("give.01", "eater", None),
-        ("give.99", "ARG0", None),
+        ("give.99", "ARG0", "agent"),
         ("give.99", "ARGM-TMP", "time"),
         (None, "AM-NEG", "negation"),
     ],

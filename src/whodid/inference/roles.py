@@ -67,22 +67,22 @@ def softmax(scores: Scores) -> tuple[Scores, Scores]:
 def marginals(potentials: Potentials) -> tuple[float, Potentials]:
     """The batch's log partition function, and its gradient: each factor's marginals."""
     role, tree = potentials
-    unlinked, off = softmax(role)
     if tree is None:
-        return float(off.sum(dtype=np.float64)), Potentials(unlinked)
+        probability, totals = softmax(role)
+        return float(totals.sum(dtype=np.float64)), Potentials(probability)
     # Imported here so that labelling without a tree never waits for Numba.
+    from whodid.inference.links import mix, summed_out
     from whodid.inference.trees import tree_marginals
 
-    linked, on = softmax(role + tree.link)
+    weights, sums, (off, on) = summed_out(*map(np.ascontiguousarray, (role, tree.link)))
     arc = tree.arc.astype(np.float64)
     arc[tree.arc_of_pair] += on - off
     trees = tree_marginals(arc, tree.lengths)
-    in_tree = trees.arc[tree.arc_of_pair].astype(role.dtype)[:, None]
-    linked *= in_tree
-    unlinked *= 1 - in_tree
-    unlinked += linked
+    in_tree = trees.arc[tree.arc_of_pair].astype(role.dtype)
+    mix(weights, np.stack([1 - in_tree, in_tree]) / sums)
+    either, linked = weights
     log_total = off.sum(dtype=np.float64) + trees.log_total.sum()
-    return float(log_total), Potentials(unlinked, tree._replace(arc=trees.arc, link=linked))
+    return float(log_total), Potentials(either, tree._replace(arc=trees.arc, link=linked))
 
 
 def loss_and_gradient(

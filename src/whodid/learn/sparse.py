@@ -8,18 +8,16 @@ Scoring waits on memory, so it reads weights as 16-bit multiples of QUANTUM. Tra
 exact ones in `state`.
 """
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
-from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
 
 from whodid.core.arrays import Floats, Hashes, Ints
 from whodid.runtime.kernel import inner_kernel, kernel
+from whodid.runtime.vectors import instruction, load, store
 
 SHARD_BITS = 4
 SHARD_MARGIN = 512  # room for the longest run that starts in a shard's last place
@@ -57,36 +55,9 @@ class Gradient(NamedTuple):
     score_gradients: Floats
 
 
-def _instruction(
-    meaning: Callable[..., None], generate: Callable[..., None]
-) -> Callable[..., None]:
-    """A function of (array, index) pairs that kernels compile to `generate`'s use of the addresses.
-
-    `meaning` is what runs when Numba is switched off.
-    """
-
-    @intrinsic
-    def compiled(_: Any, places: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-            parts = [builder.extract_value(values[0], k) for k in range(len(places))]
-            addresses = [
-                builder.gep(context.make_array(kind)(context, builder, array).data, [index])
-                for kind, array, index in zip(places[::2], parts[::2], parts[1::2], strict=True)
-            ]
-            generate(builder, *addresses)
-
-        return types.void(places), emit
-
-    call: Any = compiled
-    overload(meaning, strict=False)(lambda places: lambda places: call(places))
-    return meaning
-
-
 def _emit_vector_add(builder: Any, total: Any, more: Any) -> None:
-    sums, quanta = (ir.VectorType(ir.IntType(bits), _LANES) for bits in (32, 16))
-    total = builder.bitcast(total, sums.as_pointer())
-    more = builder.sext(builder.load(builder.bitcast(more, quanta.as_pointer()), align=2), sums)
-    builder.store(builder.add(builder.load(total, align=4), more), total, align=4)
+    sums = load(builder, total, _LANES)
+    store(builder, builder.add(sums, builder.sext(load(builder, more, _LANES), sums.type)), total)
 
 
 def _emit_prefetch(builder: Any, address: Any) -> None:
@@ -97,14 +68,15 @@ def _emit_prefetch(builder: Any, address: Any) -> None:
     builder.call(prefetch, [builder.bitcast(address, cgutils.voidptr_t), reading, keep_close, data])
 
 
-def _add_slices(places: tuple[Sums, int, Quanta, int]) -> None:
+@instruction(_emit_vector_add)
+def _add_lanes(places: tuple[Sums, int, Quanta, np.int64], _: tuple[()]) -> None:
     total, at, weights, start = places
     total[at : at + _LANES] += weights[start : start + _LANES]
 
 
-# These keep the scoring loop short and its loads early.
-_add_lanes = _instruction(_add_slices, _emit_vector_add)
-_prefetch = _instruction(lambda places: None, _emit_prefetch)
+@instruction(_emit_prefetch)
+def _prefetch(place: tuple[NDArray[Any], np.int64], _: tuple[()]) -> None:
+    """Start loading what will be read soon."""
 
 
 @inner_kernel
@@ -119,10 +91,10 @@ def _add_row(weights: Quanta, bits: int, rows: Rows, row: int, total: Sums) -> N
     for k in range(rows.bounds[row], rows.bounds[row + 1]):
         start = _run_start(hashes[np.uint64(k)], bits)
         ahead = _run_start(hashes[np.uint64(min(k + _RUNS_AHEAD, last))], bits)
-        _prefetch((weights, ahead + len(total) - 1))
+        _prefetch((weights, ahead + len(total) - 1), ())
         for lane in range(0, len(total), _LANES):
-            _prefetch((weights, ahead + lane))
-            _add_lanes((total, lane, weights, start + lane))
+            _prefetch((weights, ahead + lane), ())
+            _add_lanes((total, lane, weights, start + lane), ())
 
 
 @inner_kernel
@@ -147,7 +119,8 @@ def _score_one_label(weights: Quanta, bits: int, rows: Rows, sums: Sums, out: Fl
     for row in range(len(sums)):
         total = np.int64(0)
         for k in range(rows.bounds[row], rows.bounds[row + 1]):
-            _prefetch((weights, _run_start(hashes[np.uint64(min(k + _SCALARS_AHEAD, last))], bits)))
+            ahead = hashes[np.uint64(min(k + _SCALARS_AHEAD, last))]
+            _prefetch((weights, _run_start(ahead, bits)), ())
             total += weights[np.uint64(_run_start(hashes[np.uint64(k)], bits))]
         sums[row] = total
     pair = 0
@@ -232,7 +205,7 @@ def _add_gradients(sums: Sums, queue: Sums, size: int, touched: Indices) -> None
     """Whole numbers add up alike in any order. A sum's lowest bit marks its weight as touched."""
     count = np.uint64(touched[-1])
     for k in range(size):
-        _prefetch((sums, np.int64(queue[0, min(k + _SCALARS_AHEAD, size - 1)]) * STATE_COLUMNS))
+        _prefetch((sums, np.int64(queue[0, min(k + _SCALARS_AHEAD, size - 1)]) * STATE_COLUMNS), ())
         weight = np.uint64(np.uint32(queue[0, k]))
         before = sums[weight * np.uint64(STATE_COLUMNS)]
         sums[weight * np.uint64(STATE_COLUMNS)] = (before | 1) + 2 * queue[1, k]
@@ -298,8 +271,8 @@ def descend(weights: Quanta, state: Floats, touched: Indices, rate: float, epsil
     sums, cells, count = state.view(np.int32), state.reshape(-1), int(touched[-1])
     for k in range(count):
         ahead = np.int64(touched[min(k + _RUNS_AHEAD, count - 1)])
-        _prefetch((cells, ahead * STATE_COLUMNS))
-        _prefetch((weights, ahead))
+        _prefetch((cells, ahead * STATE_COLUMNS), ())
+        _prefetch((weights, ahead), ())
         weight = touched[k]
         gradient = np.float32(sums[weight, _GRADIENT] >> 1) * np.float32(GRADIENT_QUANTUM)
         sums[weight, _GRADIENT] = 0

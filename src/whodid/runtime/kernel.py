@@ -1,7 +1,8 @@
 """`@kernel`: how every hot loop is compiled.
 
 A kernel calls only kernels and constants of its own file, because Numba's cache does not notice
-edits to other files. It releases the GIL, so Python threads run kernels side by side.
+edits to other files; only the hashes, which never change, are shared. It releases the GIL, so
+Python threads run kernels side by side.
 """
 
 import logging

@@ -19,7 +19,7 @@ class Given(Body):
     """One of `text`, `texts` and `words`."""
 
     text: str | None = Field(None, examples=["The clerk handed the parcel to a courier."])
-    texts: list[str] | None = Field(None, description="Each one's place is its `document`.")
+    texts: list[str] | None = Field(None, description="Each one's place is its document.")
     words: list[list[str]] | None = Field(None, description="Sentences that are split already.")
     verbs_only: bool = False
     any_language: bool = False

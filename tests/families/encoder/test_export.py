@@ -11,13 +11,13 @@ from whodid.inference.roles import marginals
 def test_one_window_in_onnx_scores_as_a_padded_batch_in_pytorch(
     torch, encoder, corpus, rolesets, latent_tree
 ):
-    from whodid.families.encoder.export import export
+    from whodid.families.encoder.exporting.export import export
     from whodid.families.encoder.likelihood import as_potentials
     from whodid.families.encoder.network import Network, PairScorer, WordEncoder
     from whodid.families.encoder.objective import flat_scores, run
     from whodid.learn.encoders.pretrained import load_encoder
 
-    transformer, splitter, _ = load_encoder(encoder, None)
+    transformer, splitter, *_ = load_encoder(encoder, None)
     vocabulary = Vocabulary.learn(corpus, splitter, SenseIndex.learn(corpus, rolesets))
     torch.manual_seed(0)
     scorer = PairScorer(32, vocabulary.decoder.roles, vocabulary.senses, latent_tree=latent_tree)
@@ -42,12 +42,12 @@ def test_one_window_in_onnx_scores_as_a_padded_batch_in_pytorch(
 
 
 def test_balancing_saves_what_a_few_huge_inputs_would_drown(torch, encoder, corpus, rolesets):
-    from whodid.families.encoder.export import export
+    from whodid.families.encoder.exporting.export import export
     from whodid.families.encoder.network import Network, PairScorer, WordEncoder
     from whodid.learn.encoders.pretrained import load_encoder
 
     def error(watches):
-        transformer, splitter, _ = load_encoder(encoder, 1)
+        transformer, splitter, *_ = load_encoder(encoder, 1)
         senses = SenseIndex.learn(corpus, rolesets)
         vocabulary = Vocabulary.learn(corpus, splitter, senses)
         examples, layer = list(vocabulary.examples(corpus)), transformer.encoder.layer[0]

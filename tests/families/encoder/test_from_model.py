@@ -25,7 +25,7 @@ def renamed(sentence, names):
 
 def rebuilt(start, sentences, rolesets):
     from whodid.families.encoder.blueprint import empty_encoder, inherit
-    from whodid.families.encoder.export import export
+    from whodid.families.encoder.exporting.export import export
     from whodid.families.encoder.network import Network, PairScorer, WordEncoder
 
     senses = SenseIndex.learn(sentences, rolesets)

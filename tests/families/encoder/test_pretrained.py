@@ -10,6 +10,8 @@ from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
 import whodid
 from whodid.learn.encoders import hub
+from whodid.models.ready import bundled
+from whodid.runtime.storage import load_folder
 
 REVISION = "0123456789" * 4
 
@@ -27,11 +29,10 @@ def requests(encoder, tmp_path, monkeypatch):
     return asked
 
 
-def test_the_default_aligner_is_pinned(requests):
-    whodid.project([whodid.Sentence(("owl",), frames=())], [["lamp"]])
-    ((name, revision),) = requests
-    assert name == "FacebookAI/xlm-roberta-base"
-    assert len(revision) == 40
+@pytest.mark.parametrize("name", ["english-large", "multilingual"])
+def test_a_ready_models_base_is_pinned(name):
+    base = load_folder(bundled(name))["stages"][0]["network"]["weights"]["base"]
+    assert hub.Base.restore(base).name in {"@".join(pair) for pair in hub.PINNED.items()}
 
 
 def test_another_encoders_revision_is_recorded_and_can_be_asked_for(

@@ -129,7 +129,7 @@ def test_computed_links_project_and_can_be_reused(encoder, tmp_path):
 def test_by_default_a_ready_models_vectors_link_the_words(monkeypatch):
     """The English one stands in, since the multilingual one is a large download."""
     monkeypatch.setattr("whodid.tasks.crosslingual.aligner.bundled", lambda _: "english")
-    long = ["The", "cook", "opened", "a", "jar", "."] * 50
+    long = [word for k in range(50) for word in f"The cook opened {k} jars .".split()]
     sides = [["Owls", "hunt", "mice"], long, []], [["Then", "owls", "hunt", "mice"], long, ["a"]]
     short, same, empty = computed_links(pairs(*sides), None, 1)
     assert (set(short), empty) == ({(0, 1), (1, 2), (2, 3)}, {})

@@ -11,7 +11,7 @@ from whodid.families.constituents.classifier import Classifier, feature_weights
 from whodid.families.constituents.crf import Crf
 from whodid.families.constituents.two_stages import TwoStages
 from whodid.inference.roles import NO_ROLE
-from whodid.learn.features.extraction import NOTHING
+from whodid.learn.features.murmur import NOTHING
 from whodid.roles.evidence import NO_ROLE_NAME, Details, Evidence, Factor, Overruling, cited
 
 if TYPE_CHECKING:

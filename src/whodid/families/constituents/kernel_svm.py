@@ -20,7 +20,7 @@ from whodid.core.stored import Stored
 from whodid.families.constituents.candidates import Candidates
 from whodid.families.constituents.classifier import TrainingSet
 from whodid.families.constituents.tree import Tree
-from whodid.learn.features.extraction import NOTHING
+from whodid.learn.features.murmur import NOTHING
 from whodid.learn.features.program import hash_text
 from whodid.learn.svm import Rounds, fit_by_rounds, in_blocks
 from whodid.learn.tree_kernels import Forest, Node, TreeKernel

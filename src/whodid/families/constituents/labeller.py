@@ -21,8 +21,8 @@ from whodid.families.constituents.templates import BIAS, HISTORY
 from whodid.inference.beam import beam_search
 from whodid.inference.constraints import CONSTRAINTS, Constraints, Scored
 from whodid.inference.ilp import solve
-from whodid.learn.features.extraction import NOTHING
 from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.features.murmur import NOTHING
 from whodid.roles.evidence import Evidence
 from whodid.roles.stages import RoleMarginals, RoleStage
 

@@ -12,9 +12,9 @@ import numpy as np
 import torch
 
 from whodid.core.arrays import bounds
-from whodid.families.encoder.activations import Activations
 from whodid.families.encoder.checkpoints import NetworkCheckpoint
 from whodid.families.encoder.examples import Batch, Example, Vocabulary, group_by_length
+from whodid.families.encoder.exporting.activations import Activations
 from whodid.families.encoder.frozen import FrozenInInt8, gains_by_int8
 from whodid.families.encoder.likelihood import as_potentials
 from whodid.families.encoder.low_rank import LowRankLinear

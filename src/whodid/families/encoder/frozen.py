@@ -33,7 +33,7 @@ def _round_rows(rows: Floats, factors: Floats, into: Any, scales: Floats) -> Non
         row, rounded, largest = rows[i], into[i], np.int32(0)
         for k in range(len(row)):  # compared as integers, which vectorizes
             largest = max(largest, np.float32(abs(row[k] * factors[k])).view(np.int32))
-        scales[i, 0] = max(np.int32(largest).view(np.float32), 1e-30) / (_ZERO - 1)
+        scales[i, 0] = np.maximum(np.int32(largest).view(np.float32), 1e-30) / (_ZERO - 1)
         inverse = np.float32(1) / scales[i, 0]
         for k in range(len(row)):
             rounded[k] = np.int32(row[k] * factors[k] * inverse + np.float32(_ZERO + 0.5))
@@ -41,8 +41,8 @@ def _round_rows(rows: Floats, factors: Floats, into: Any, scales: Floats) -> Non
 
 class _Matrix:
     def __init__(self, weight: Tensor, balance: Floats | None = None) -> None:
-        balance = np.ones(weight.shape[1]) if balance is None else balance
-        self._factors = 1 / balance.astype(np.float32)
+        ones = np.ones(weight.shape[1], np.float32)
+        self._factors: Floats = ones if balance is None else ones / balance
         arrays = quantized("", weight.numpy() / self._factors, MATRIX_LEVELS, {})
         self._packed = torch.ops.onednn.qlinear_prepack(torch.as_tensor(arrays[".values"]), None)
         self._scales = torch.as_tensor(arrays[".scales"][:, 0])

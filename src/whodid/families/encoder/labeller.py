@@ -105,7 +105,7 @@ class EncoderLabeller(RoleStage):
         found = np.zeros((len(sentence.words) + 1, len(sentence.words)))
         for (words, core), _, scored, *_ in next(self._scored_windows([sentence])):
             assert scored.arc is not None
-            rows, columns = [0, *(word + 1 for word in words)], np.array(core)
+            rows, columns = np.array([-1, *words]) + 1, np.array(core)
             found[np.ix_(rows, columns)] = scored.arc[:, columns - words.start]
         return found
 

@@ -13,7 +13,7 @@ from whodid.core.tags import is_verb
 from whodid.families.encoder.blueprint import empty_encoder, inherit
 from whodid.families.encoder.checkpoints import NetworkCheckpoint
 from whodid.families.encoder.examples import Vocabulary
-from whodid.families.encoder.export import export
+from whodid.families.encoder.exporting.export import export
 from whodid.families.encoder.fitting import Fitting, plan, plan_to_adapt
 from whodid.families.encoder.labeller import EncoderLabeller
 from whodid.families.encoder.low_rank import LowRankLinear

@@ -30,15 +30,19 @@ class _Candidate(NamedTuple):
 def _candidates(sentences: Sequence[Sentence], known: Collection[str]) -> Iterator[_Candidate]:
     """Of each word that can be a particle, its nearest place on either side of the predicate."""
     for s, sentence in enumerate(sentences):
-        words = [word.lower() for word in sentence.words]
+        words = list(map(str.lower, sentence.words))
+        usual = [k for k, word in enumerate(words) if word in known]
         for f, frame in enumerate(sentence.frames or ()):
             predicate = frame.predicate.index
             named = (frame.predicate.sense or "").lower().rpartition(".")[0].split("_")[1:]
-            heads = {argument.head for argument in frame.arguments}
-            for far_to_near in range(predicate), range(len(words) - 1, predicate, -1):
-                for text, word in {words[k]: k for k in far_to_near if k not in heads}.items():
-                    if text in named or text in known:
-                        yield _Candidate(s, f, predicate, word, "named" if text in named else "")
+            places = (
+                [k for k, w in enumerate(words) if w in named or w in known] if named else usual
+            )
+            heads = {argument.head for argument in frame.arguments} if places else ()
+            before = {words[k]: k for k in places if k < predicate and k not in heads}
+            after = {words[k]: k for k in reversed(places) if k > predicate and k not in heads}
+            for text, word in (*before.items(), *after.items()):
+                yield _Candidate(s, f, predicate, word, "named" if text in named else "")
 
 
 def _questions(

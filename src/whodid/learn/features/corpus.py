@@ -1,8 +1,9 @@
 """Sentences as integers. Strings are touched here, once for each distinct one, and never after."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
-from itertools import chain
+from itertools import chain, count, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +13,13 @@ from whodid.core.sentence import Sentence
 from whodid.learn.features.extraction import (
     MOST_MORPH_ITEMS,
     NO,
-    NOTHING,
     YES,
     Pairs,
     Tokens,
     joined,
 )
 from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.features.murmur import NOTHING
 from whodid.learn.features.positions import PLACEHOLDERS, Positions
 from whodid.learn.features.program import Columns, Key, hash_text
 from whodid.learn.features.properties import (
@@ -61,9 +62,9 @@ def one_to_one(p: Ints, a: Ints) -> Pairs:
 
 def _interned(values: Iterable[Key]) -> tuple[list[Key], Ints]:
     """The distinct values, and which one each is."""
-    index: dict[Key, int] = {}
-    which = [index.setdefault(value, len(index)) for value in values]
-    return list(index), np.array(which, np.int64)
+    index: dict[Key, int] = defaultdict(count().__next__)
+    which = np.fromiter(map(index.__getitem__, values), np.int64)
+    return list(index), which
 
 
 class _Encoder:
@@ -85,14 +86,15 @@ class _Encoder:
         if name not in self._columns:
             if found := find_property(name, self._layers):
                 distinct, which = self._distinct(found.layer)
-                values = [found.value(text, self._lexicon) for text in distinct]
+                values, of_text = _interned(map(found.value, distinct, repeat(self._lexicon)))
+                which = of_text[which]
             else:
                 each = (word_values(name, s, self._lexicon, self._layers) for s in self._sentences)
                 values, which = _interned(chain.from_iterable(each))
-            codes = {v: hash_text(v) if isinstance(v, str) else _CODES[v] for v in set(values)}
+            codes = [hash_text(v) if isinstance(v, str) else _CODES[v] for v in values]
             column = np.full(self.positions.count, _ROOT_VALUE, np.uint32)
             column[:PLACEHOLDERS] = _PLACEHOLDER_VALUES
-            column[self.positions.words] = np.array([codes[v] for v in values], np.uint32)[which]
+            column[self.positions.words] = np.array(codes, np.uint32)[which]
             self._columns[name] = column
         return self._columns[name]
 

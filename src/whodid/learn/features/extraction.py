@@ -1,4 +1,4 @@
-"""The one kernel that interprets compiled templates, hashing with MurmurHash3's mixing.
+"""The one kernel that interprets compiled templates.
 
 A template's atoms fall into three parts: those that read only p, only a, or both. The first two
 are hashed once a word, so a pair costs its own atoms and one vectorized pass over the templates.
@@ -11,11 +11,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whodid.core.arrays import Hashes, Ints
+from whodid.learn.features.murmur import (
+    FRONT_FIRST,
+    LANES,
+    NOTHING,
+    feature_of,
+    finish,
+    is_kept,
+    mix,
+    put_features,
+    scrambled,
+)
 from whodid.runtime.kernel import inner_kernel, kernel
 
 Table = NDArray[np.int32]
 
-NOTHING, YES, NO = 0, 1, 2  # values; NOTHING gives no feature
+YES, NO = 1, 2  # values, beside NOTHING
 _NOWHERE, _BEFORE_START, _AFTER_END = 0, 1, 2  # tokens, as in `positions`
 _UP, _DOWN, _STAY = 1, 2, 3
 
@@ -43,7 +54,6 @@ BINS = (2, 5, 10, 20, 30, 40)
 OFFSET_BINS = (1, 2, 3, 4, 5, 6, 8, 11, 16, 26)
 HIGHEST_COUNT = 4
 MOST_MORPH_ITEMS = 64
-LANES = 16
 _BLOCK = 64  # rows whose atoms are read together
 _MEMO_FIRST, _MEMO_SIZE, _MEMO_VALUES = range(3)
 _GRAMS_PER_WORD = 2 + 4 + 8
@@ -88,40 +98,13 @@ class _Scratch(NamedTuple):
     memos: Hashes  # [atom, leftward or rightward, (first word, words read, value by length...)]
 
 
-@inner_kernel
-def _mix(state: np.uint32, value: np.uint32) -> np.uint32:
-    """One round of MurmurHash3 (x86, 32 bits). The casts keep Numba from widening."""
-    return _fold(state, _scrambled(value))
-
-
-@inner_kernel
-def _scrambled(value: np.uint32) -> np.uint32:
-    """The dear half of a round, which parts go through once. Only NOTHING gives NOTHING."""
-    k = np.uint32(value * np.uint32(0xCC9E2D51))
-    return np.uint32(np.uint32(k << np.uint32(15) | k >> np.uint32(17)) * np.uint32(0x1B873593))
-
-
-@inner_kernel
-def _fold(state: np.uint32, scrambled: np.uint32) -> np.uint32:
-    h = np.uint32(state ^ scrambled)
-    h = np.uint32(h << np.uint32(13) | h >> np.uint32(19))
-    return np.uint32(h * np.uint32(5) + np.uint32(0xE6546B64))
-
-
-@inner_kernel
-def _finish(h: np.uint32) -> np.uint32:
-    h = np.uint32(np.uint32(h ^ h >> np.uint32(16)) * np.uint32(0x85EBCA6B))
-    h = np.uint32(np.uint32(h ^ h >> np.uint32(13)) * np.uint32(0xC2B2AE35))
-    return np.uint32(h ^ h >> np.uint32(16))
-
-
 @kernel
 def joined(left: Hashes, right: Hashes) -> Hashes:
     """Two columns of values as one."""
     both = np.zeros_like(left)
     for i in range(len(left)):
         if left[i] != NOTHING and right[i] != NOTHING:
-            both[i] = _finish(_mix(_mix(np.uint32(0), left[i]), right[i]))
+            both[i] = finish(mix(mix(np.uint32(0), left[i]), right[i]))
     return both
 
 
@@ -178,7 +161,7 @@ def _span_value(kind: int, column: Hashes, span: tuple[int, int, int], memos: Ha
             counts = (value == wanted) & (running <= HIGHEST_COUNT) & ((kind == _COUNT) | (k > 0))
             running = np.uint32(running + counts)
         elif kind == _SEQ or k == 0 or value != column[first + (k - 1) * step]:
-            running = _mix(running, value)
+            running = mix(running, value)
         memo[np.uint64(_MEMO_VALUES + k + 1)] = running
     memo[_MEMO_SIZE] = max(known, size)
     return np.uint32(memo[_MEMO_VALUES + size])
@@ -248,7 +231,7 @@ def _list_values(atom: Table, tokens: Tokens, p: int, a: int, words: Ints, out: 
                     value = np.uint32(8 * width + pattern)
                     for k in range(width):
                         column = atom[_TAG_COLUMN if pattern >> k & 1 else _COLUMN]
-                        value = _mix(value, values[words[0, first + k], column])
+                        value = mix(value, values[words[0, first + k], column])
                     out[size] = value
                     size += 1
         return size
@@ -259,7 +242,7 @@ def _list_values(atom: Table, tokens: Tokens, p: int, a: int, words: Ints, out: 
         out[k] = values[words[0, k], column]
     if atom[_DIRECTED]:
         for k in range(length):
-            out[k] = _mix(out[k], np.uint32(words[1, k]))
+            out[k] = mix(out[k], np.uint32(words[1, k]))
     if kind in (_SEQ, _COUNT, _REPEATS):
         return length
     for k in range(length):
@@ -314,11 +297,11 @@ def _list_value(atom: Table, tokens: Tokens, p: int, a: int, scratch: _Scratch) 
     value = np.uint32(size + 1)
     if kind in (_SEQ, _COLLAPSED):
         for k in range(size):
-            value = _mix(value, listed[k])
+            value = mix(value, listed[k])
         return value
     if kind == _SET:  # a sum ignores order
         for k in range(size):
-            value = np.uint32(value + _finish(listed[k]))
+            value = np.uint32(value + finish(listed[k]))
         return value
     if kind == _PATH_LENGTH:
         return np.uint32(1 + _bin(size, BINS))
@@ -381,72 +364,71 @@ def _hash_parts(
                 more, member = scratch.atom[members[member]], member + 1
                 for k in range(size):
                     empty = (hashed[k] == NOTHING) | (more[k] == NOTHING)
-                    hashed[k] = np.uint32(0) if empty else _mix(_finish(hashed[k]), more[k])
+                    hashed[k] = np.uint32(0) if empty else mix(finish(hashed[k]), more[k])
             for k in range(size):
-                hashed[k] = _scrambled(hashed[k])
+                hashed[k] = scrambled(hashed[k])
         for k in range(size):
             out[k, np.uint32(template)] = hashed[k]
 
 
 @inner_kernel
-def _combine(
-    seeds: Hashes, parts: Hashes, rows: tuple[int, int, int], first: int, size: int, out: Hashes
-) -> None:
-    """Whole vectors only: a scalar remainder would cost more than the spare lanes."""
-    for k in range((size + LANES - 1) & -LANES):
-        t = np.uint64(first + k)
-        of_p, of_a, of_both = parts[rows[0], t], parts[rows[1], t], parts[rows[2], t]
-        feature = _finish(_fold(_fold(_fold(seeds[t], of_p), of_a), of_both))
-        empty = (of_p == NOTHING) | (of_a == NOTHING) | (of_both == NOTHING)
-        out[k] = np.uint32(0) if empty else feature
+def _distinct_in_span(
+    column: Hashes, span: tuple[int, int, int], memos: Hashes, out: Hashes
+) -> int:
+    """As in `_span_value`, a span adds to the one before. The values follow their counts."""
+    first, step, size = span
+    memo = memos[1 if step > 0 else 0]
+    if size == 0:
+        return 0
+    if memo[_MEMO_FIRST] != first:
+        memo[_MEMO_FIRST], memo[_MEMO_SIZE], memo[_MEMO_VALUES] = first, 0, 0
+    known, distinct = np.int64(memo[_MEMO_SIZE]), memo[len(memo) // 2 :]
+    count = np.int64(memo[_MEMO_VALUES + known])
+    for k in range(known, size):
+        value, seen = column[np.uint64(first + k * step)], False
+        for earlier in range(count):
+            seen |= distinct[earlier] == value
+        distinct[count] = value
+        count += not seen
+        memo[np.uint64(_MEMO_VALUES + k + 1)] = count
+    memo[_MEMO_SIZE], count = max(known, size), np.int64(memo[_MEMO_VALUES + size])
+    for k in range(count):
+        out[k] = distinct[k]
+    return int(count)
 
 
 @inner_kernel
-def _cross(
+def _many_values(
     program: Program,
-    scope: int,
+    index: int,
     tokens: Tokens,
     at: tuple[int, int],
     scratch: _Scratch,
     out: Hashes,
 ) -> int:
-    """Append to `out` the features of the many-valued templates, and blank their placeholders.
-
-    Returns how many features `out` then has, or -1 if it is too short.
-    """
-    first, end, first_many = program.ranges[scope, 4:7]
-    size, lists, listed = end - first, scratch.lists, -1
-    outer = inner = 0
-    for template in range(first_many, end):
-        stem, out[template - first] = out[template - first], NOTHING
-        one, other = program.many[template, 0], program.many[template, 1]
-        if one != listed:  # neighbours often share it
-            outer = _list_values(program.atoms[one], tokens, at[0], at[1], scratch.words, lists[0])
-            listed = one
-        inner, lists[1, 0] = 1, YES
-        if other >= 0:
-            inner = _list_values(
-                program.atoms[other], tokens, at[0], at[1], scratch.words, lists[1]
-            )
-        if size + outer * inner > len(out):
-            return -1
-        for j in range(inner if stem != NOTHING else 0):
-            half, into = _mix(stem, lists[1, j]), out[size:]
-            for i in range(outer):
-                empty = (lists[0, i] == NOTHING) | (lists[1, j] == NOTHING)
-                into[i] = np.uint32(0) if empty else _finish(_mix(half, lists[0, i]))
-            size += outer
-    return int(size)
+    atom = program.atoms[index]
+    if atom[_KIND] == _EACH and atom[_LISTING] < _PATH:
+        span = _span(atom, tokens.steps, at[0], at[1])
+        return _distinct_in_span(tokens.values[:, atom[_COLUMN]], span, scratch.memos[index], out)
+    return _list_values(atom, tokens, at[0], at[1], scratch.words, out)
 
 
 @inner_kernel
-def _pack(features: Hashes, count: int, salt: np.uint32, dropped: np.uint32) -> int:
-    """Close the gaps, also dropping a pseudo-random `dropped` / 2**32 of the features."""
-    size = np.uint64(0)
-    for k in range(count):
-        features[size] = feature = features[k]
-        size += np.uint64(np.uint32(feature * salt) > dropped)
-    return int(size)
+def _put_crossed(
+    stem: np.uint32,
+    lists: Hashes,
+    sizes: tuple[int, int],
+    dropout: tuple[np.uint32, np.uint32],
+    out: Hashes,
+    end: int,
+) -> int:
+    """Append a feature for each two values of the lists, and return the new end."""
+    for j in range(sizes[1]):
+        half = mix(stem, lists[1, j])
+        for i in range(sizes[0] if lists[1, j] != NOTHING else 0):
+            out[np.uint64(end)] = feature = finish(mix(half, lists[0, i]))
+            end += is_kept(feature, dropout[0], dropout[1]) & (lists[0, i] != NOTHING)
+    return end
 
 
 @kernel
@@ -466,11 +448,11 @@ def extract(
         np.empty(_BLOCK, np.uint32),
         np.empty((2, longest), np.int64),
         np.empty((2, longest * _GRAMS_PER_WORD), np.uint32),
-        np.zeros((len(program.atoms), 2, _MEMO_VALUES + longest), np.uint32),
+        np.zeros((len(program.atoms), 2, 2 * (_MEMO_VALUES + longest)), np.uint32),
     )
     words = len(pairs.p) + len(pairs.a)
     # A row for each word, one for each pair of a block, and one that stands for an absent part.
-    parts = np.full((words + _BLOCK + 1, len(program.seeds)), _scrambled(np.uint32(1)), np.uint32)
+    parts = np.full((words + _BLOCK + 1, len(program.seeds)), scrambled(np.uint32(1)), np.uint32)
     row_bounds = np.zeros(words + pairs.size.sum() + 1, np.int64)
     fitted = _fill_rows(program, tokens, pairs, dropout, scratch, (parts, row_bounds, out))
     return row_bounds if fitted else row_bounds[:0]
@@ -487,7 +469,8 @@ def _fill_rows(
 ) -> bool:
     parts, row_bounds, out = outputs
     block, firsts, words = scratch.block, len(pairs.p), len(pairs.p) + len(pairs.a)
-    absent, row, i, j = len(parts) - 1, 0, 0, 0
+    seeds, width, lists = program.seeds, len(program.seeds), scratch.lists
+    absent, row, end, i, j = len(parts) - 1, 0, 0, 0, 0
     while row < len(row_bounds) - 1:
         scope = ONLY_P if row < firsts else ONLY_A if row < words else BOTH
         size = min(_BLOCK, (firsts, words, len(row_bounds) - 1)[scope] - row)
@@ -504,19 +487,34 @@ def _fill_rows(
                 p, a, of_p, of_a = pairs.p[i], pairs.a[slot], i, firsts + slot
             block[0, k], block[1, k], block[2, k], block[3, k] = p, a, of_p, of_a
         _hash_parts(program, scope, tokens, scratch, parts[min(row, words) :][:size])
-        first, end, first_many = program.ranges[scope, 4:7]
+        first, last, first_many = program.ranges[scope, 4:7]
         for k in range(size):
-            at, into, count = (block[0, k], block[1, k]), out[row_bounds[row] :], end - first
-            if count + LANES > len(into):
+            at, of_p, of_a = (block[0, k], block[1, k]), block[2, k], block[3, k]
+            of_both = words + k if scope == BOTH else absent
+            if end + first_many - first + LANES > len(out):
                 return False
-            rows = block[2, k], block[3, k], words + k if scope == BOTH else absent
-            _combine(program.seeds, parts, rows, first, count, into)
-            if first_many < end:
-                count = _cross(program, scope, tokens, at, scratch, into)
-                if count < 0:
+            salt = mix(mix(np.uint32(dropout[0]), np.uint32(at[0])), np.uint32(at[1]))
+            salt, dropped = np.uint32(salt | np.uint32(1)), np.uint32(dropout[1])
+            for t in range(first, first_many, LANES):
+                x, y, z = of_p * width + t, of_a * width + t, of_both * width + t
+                end += put_features(
+                    (seeds, t, parts, x, parts, y, parts, z, FRONT_FIRST, 0, out, end),
+                    (first_many - t, salt, dropped),
+                )
+            listed = outer = -1
+            for t in range(first_many, last):
+                stem = feature_of(seeds[t], parts[of_p, t], parts[of_a, t], parts[of_both, t])
+                if stem == NOTHING:
+                    continue
+                one, other = program.many[t, 0], program.many[t, 1]
+                if one != listed:  # neighbours often share it
+                    outer, listed = _many_values(program, one, tokens, at, scratch, lists[0]), one
+                inner, lists[1, 0] = 1, YES
+                if other >= 0:
+                    inner = _many_values(program, other, tokens, at, scratch, lists[1])
+                if end + outer * inner > len(out):
                     return False
-            salt = _mix(_mix(np.uint32(dropout[0]), np.uint32(at[0])), np.uint32(at[1]))
-            kept = _pack(into, count, np.uint32(salt | np.uint32(1)), np.uint32(dropout[1]))
-            row_bounds[row + 1] = row_bounds[row] + kept
+                end = _put_crossed(stem, lists, (outer, inner), (salt, dropped), out, end)
             row += 1
+            row_bounds[row] = end
     return True

@@ -9,8 +9,9 @@ from whodid.core.arrays import Hashes, Ints
 from whodid.core.sentence import Sentence
 from whodid.core.stored import Stored
 from whodid.learn.features.corpus import Corpus, encode
-from whodid.learn.features.extraction import LANES, Pairs, Program, extract
+from whodid.learn.features.extraction import Pairs, Program, extract
 from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.features.murmur import LANES
 from whodid.learn.features.program import Columns, compile_templates
 from whodid.learn.features.properties import RESOURCES
 from whodid.learn.features.template_files import TemplateSet, reads_verbs

@@ -9,6 +9,7 @@ import numpy as np
 
 from whodid.learn.features import extraction
 from whodid.learn.features.extraction import BOTH, ONLY_A, ONLY_P, Program
+from whodid.learn.features.murmur import LANES
 from whodid.learn.features.templates import MOST_ATOMS, Atom, Position, Template
 
 Key = TypeVar("Key")
@@ -106,7 +107,7 @@ def compile_templates(factor: str, templates: Sequence[Template], columns: Colum
     return Program(
         _table([atom_codes(atom, columns) for atom in atoms]),
         _table(members),
-        np.array(seeds + [0] * extraction.LANES, np.uint32),
+        np.array(seeds + [0] * LANES, np.uint32),
         _table(sorted(users, key=lambda user: user[1])),
         np.array(user_bounds, np.int64),
         _table(many_valued),

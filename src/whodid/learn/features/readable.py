@@ -16,12 +16,12 @@ from whodid.learn.features.extraction import (
     BINS,
     HIGHEST_COUNT,
     MOST_MORPH_ITEMS,
-    NOTHING,
     OFFSET_BINS,
     YES,
     reading,
 )
 from whodid.learn.features.featurizer import Featurizer, extracted
+from whodid.learn.features.murmur import NOTHING
 from whodid.learn.features.positions import PLACEHOLDERS
 from whodid.learn.features.program import atom_codes, compile_templates
 from whodid.learn.features.properties import Value, word_values

@@ -15,8 +15,8 @@ class _Attention(torch.autograd.Function):
 
     @staticmethod
     def forward(_: Any, query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
-        split = [torch.unflatten(x, 2, (heads, -1)).transpose(1, 2) for x in (query, key, value)]
-        return torch.nn.functional.scaled_dot_product_attention(*split).transpose(1, 2).flatten(2)
+        q, k, v = (torch.unflatten(x, 2, (heads, -1)).transpose(1, 2) for x in (query, key, value))
+        return torch.nn.functional.scaled_dot_product_attention(q, k, v).transpose(1, 2).flatten(2)
 
     @staticmethod
     def symbolic(graph: Any, query: Any, key: Any, value: Any, heads: int) -> Any:

@@ -13,11 +13,11 @@ from safetensors import safe_open
 from safetensors.numpy import save
 from torch import Tensor, nn
 
-from whodid.families.encoder.activations import Activations
-from whodid.families.encoder.attention import fuse_attention
 from whodid.families.encoder.blueprint import shape_of
 from whodid.families.encoder.examples import Example, Vocabulary
-from whodid.families.encoder.int8 import OPSET, with_outside_weights
+from whodid.families.encoder.exporting.activations import Activations
+from whodid.families.encoder.exporting.attention import fuse_attention
+from whodid.families.encoder.exporting.int8 import OPSET, with_outside_weights
 from whodid.families.encoder.low_rank import without_deltas
 from whodid.families.encoder.network import Network, PairScores, WordEncoder
 from whodid.families.encoder.runtime import PAIR_INPUTS, WORD_INPUTS, WORD_OUTPUTS, ExportedNetwork

@@ -1,0 +1,67 @@
+"""Vector code for kernels, where LLVM would not find it by itself."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, overload
+
+Meaning = TypeVar("Meaning", bound=Callable[..., Any])
+
+
+def instruction(
+    generate: Callable[..., Any], result: Any = types.void
+) -> Callable[[Meaning], Meaning]:
+    """Kernels compile the decorated function to what `generate` builds, with no bounds checked.
+
+    It takes a tuple of arrays, each followed by a flat index, and a tuple of numbers. `generate`
+    gets a builder, those addresses and the numbers. The function's own body says what it means,
+    and runs when Numba is switched off.
+    """
+
+    @intrinsic
+    def compiled(_: Any, places: Any, numbers: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            parts, rest = (
+                [builder.extract_value(value, k) for k in range(len(kind))]
+                for value, kind in zip(values, (places, numbers), strict=True)
+            )
+            addresses = [
+                builder.gep(context.make_array(kind)(context, builder, array).data, [index])
+                for kind, array, index in zip(places[::2], parts[::2], parts[1::2], strict=True)
+            ]
+            return generate(builder, *addresses, *rest)
+
+        return result(places, numbers), emit
+
+    def decorate(meaning: Meaning) -> Meaning:
+        call: Any = compiled
+        overload(meaning, strict=False)(
+            lambda places, numbers: lambda places, numbers: call(places, numbers)
+        )
+        return meaning
+
+    return decorate
+
+
+def load(builder: Any, address: Any, lanes: int) -> Any:
+    kind = ir.VectorType(address.type.pointee, lanes)
+    return builder.load(builder.bitcast(address, kind.as_pointer()), align=1)
+
+
+def store(builder: Any, vector: Any, address: Any) -> None:
+    builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=1)
+
+
+def vector_of(builder: Any, values: Sequence[Any]) -> Any:
+    vector = ir.VectorType(values[0].type, len(values))(None)
+    for lane, value in enumerate(values):
+        vector = builder.insert_element(vector, value, ir.IntType(32)(lane))
+    return vector
+
+
+def first_lanes(builder: Any, count: Any, lanes: int) -> Any:
+    """A mask of the lanes below `count`."""
+    counts = vector_of(builder, [count] * lanes)
+    return builder.icmp_signed("<", counts.type(list(range(lanes))), counts)
