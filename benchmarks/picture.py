@@ -28,6 +28,7 @@ def draw(browser, name, height, address, ready):
     page = browser.new_page(viewport={"width": 1100, "height": height})
     page.goto(address)
     page.locator(ready).first.wait_for()
+    page.get_by_text("Choosing sentences").wait_for(state="hidden")
     page.screenshot(path=ROOT / "docs" / name)
 
 
@@ -53,7 +54,7 @@ def main(browser, folder):
     with serving("annotate", folder / "repairs.whodid", *reports) as (_, port):
         draw(browser, "annotate.png", 790, f"http://127.0.0.1:{port}/#label/8", "#words")
     with serving("annotate", rounds(folder)) as (_, port):
-        draw(browser, "progress.png", 480, f"http://127.0.0.1:{port}/#progress", "svg")
+        draw(browser, "progress.png", 560, f"http://127.0.0.1:{port}/#progress", "svg")
 
 
 if __name__ == "__main__":

@@ -55,6 +55,14 @@ def filled(given, **options):
             [{"event": "cold", "patient": "It", "place": "here"}],
         ),
         (
+            sentence(
+                "I wo n't pay steep prices",
+                "3 pay.01 ARG0:0-1 ARGM-MOD:1-2 ARGM-NEG:2-3",
+                "5 price.01 ARGM-ADJ:4-5",
+            ),
+            [{"event": "pay", "agent": "I", "other": "modal: will; negation: not"}],
+        ),
+        (
             sentence("Ana is a pilot", "1 be.01 ARG1:0-1 ARG2:2-4"),
             [{"event": "is", "patient": "Ana", "other": "comment: a pilot"}],
         ),

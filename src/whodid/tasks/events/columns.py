@@ -34,9 +34,9 @@ _ROUGHLY = frozenset({"about", "around", "over", "under", "between", "up to"})
 _AMOUNTS = frozenset("half one two three four five six seven eight nine ten twenty $".split())
 _AS_MANY = {("at", "least"), ("at", "most"), ("as", "many"), ("as", "much")}
 _TOWARDS = frozenset({"to", "into", "onto", "toward", "towards"})
-# From the log of the product of its arguments' probabilities, and their number, to a row's log
-# odds of being right. `benchmarks/events.py fit` finds these.
-_WEIGHTS = 2.41, 0.16, 1.4
+_IN_FULL = {"ca": "can", "wo": "will", "sha": "shall", "n't": "not", "n’t": "not", "nt": "not"}
+# From `evidence_of` to a row's log odds of being right. `benchmarks/events.py fit` finds these.
+_WEIGHTS = 0.84, 0.19, 1.66, -0.61
 
 
 class Cell(NamedTuple):
@@ -97,6 +97,8 @@ def row_of(event: Event, sentence: Sentence, rolesets: Rolesets, *, links: bool)
     filled: dict[str, list[str]] = {}
     for own, column, _, text, whole in cells:
         if column == "other":
+            if own.role in ("ARGM-MOD", "ARGM-NEG"):
+                whole = _IN_FULL.get(whole.lower(), whole)
             text = (
                 f"{own.description or rolesets.description(sense, own.role) or own.role}: {whole}"
             )
@@ -117,12 +119,16 @@ def row_of(event: Event, sentence: Sentence, rolesets: Rolesets, *, links: bool)
     return row | _linked(cells, rolesets, sense) if links else row
 
 
-def evidence_of(event: Event) -> tuple[float, float, float] | None:
-    """None unless a model has labelled it, and says how sure it is."""
+def evidence_of(event: Event) -> tuple[float, ...] | None:
+    """The log odds of all its arguments together, their number, and whether there are none.
+
+    None unless a model has labelled it, and says how sure it is.
+    """
     each = [p for own in event.participants for p in own.probabilities]
     if None in each or not (each or event.predicate.happened is not None):
         return None
-    return log(max(prod(p or 0.0 for p in each), 1e-6)), len(each), 1.0
+    together = min(max(prod(p or 0.0 for p in each), 1e-4), 0.999) if each else 0.5
+    return log(together / (1 - together)), len(each), not each, 1.0
 
 
 def probability_of(event: Event) -> float | None:

@@ -55,7 +55,13 @@ def events_of(sentence: Sentence) -> list[Event]:
         replace(own, participants=tuple(p for p in own.participants if p.role != _LIGHT_VERB))
         for own in events.values()
     ]
+    found = [own for own in found if not _is_thing(own)]
     return [own for own in found if own.participants] or found[-1:]
+
+
+def _is_thing(event: Event) -> bool:
+    """A noun that has only adjectives, as in "steep prices"."""
+    return {own.role for own in event.participants} == {"ARGM-ADJ"}
 
 
 def _is_auxiliary(frame: Frame) -> bool:
