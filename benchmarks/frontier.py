@@ -3,7 +3,7 @@
     WHODID_DATA=FOLDER python benchmarks/frontier.py --keep FOLDER [--plot docs/frontier.png]
 
 Models that `accuracy.py --keep FOLDER` left there are used again, and the others are trained.
-XLM-RoBERTa is shown if `new_language.py start --keep FOLDER` has left it there.
+It needs `whodid download` for `english-large` and `multilingual`.
 Each labels EWT test on one thread, from sentences in memory, with predicates given.
 """
 
@@ -19,11 +19,10 @@ import whodid
 
 WORDS, TAGS, TREES = "words", "gold lemmas and tags", "gold trees"
 MARKERS = {WORDS: "o", TAGS: "s", TREES: "^"}
-MULTILINGUAL = "start"
-# Each row of accuracy.py with its name and what it reads. None is the bundled model.
+READY = ("english", "english-large", "multilingual")
+# Each ready model and row of accuracy.py, with its name and what it reads.
 MODELS = {
-    None: ("bundled encoder", WORDS),
-    MULTILINGUAL: ("XLM-RoBERTa", WORDS),
+    **{name: (name, WORDS) for name in READY},
     "en-words-supervised": ("supervised", WORDS),
     "en-words": ("joint", WORDS),
     "en-words-spans": ("joint, trained on spans", WORDS),
@@ -51,8 +50,8 @@ def measured(data, folder):
     for row in MODELS:
         if row in ROWS and not (folder / row).exists():
             train_row(row, data, folder)
-    rows = [row for row in MODELS if row is None or (folder / row).exists()]
-    labels = {row: whodid.load(folder / row).label if row else whodid.label for row in rows}
+    rows = list(MODELS)
+    labels = {row: whodid.load(row if row in READY else folder / row).label for row in rows}
     learnt = {row: "span" if row in ROWS and ROWS[row][:2] == SPANS else "head" for row in rows}
     outputs, seconds = {row: [] for row in rows}, dict.fromkeys(rows, 0.0)
     share = -(-len(gold["head"]) // ROUNDS)

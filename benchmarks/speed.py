@@ -122,7 +122,7 @@ def beside_sklearn(sample, folder):
     templates.write_text("".join(template.text + "\n" for template in sample.templates["role"]))
     options = ["--syntax", "none", "--features", templates, "--clusters", sample.clusters]
     options += ["--dev", sample.dev, "--epochs", EPOCHS, "--threads", 1, "-o", folder / "ours"]
-    options += ["--dropout", 0]  # the best on dev for these sparse templates, as the peer's L2 is
+    options += ["--dropout", 0, "--l2", 1]  # the best on dev, as the peer's L2 is
     ours = measure([*WHODID, "train", sample.train, *options])
     files = [sample.train, sample.dev, templates, sample.clusters]
     theirs = measure([sys.executable, sklearn_peer.__file__, *files, EPOCHS, folder / "theirs.npz"])
