@@ -12,6 +12,7 @@ import pytest
 from safetensors.numpy import load
 
 import whodid
+from whodid.formats.project.labels import entries
 from whodid.runtime.storage import load_folder
 
 STORED = ["joint-1", "supervised-1", "dmv-1", "phrases-1", "kernel-1", "crf-1", "encoder-1"]
@@ -78,3 +79,11 @@ def test_a_stored_encoder_trains_on(tmp_path, monkeypatch):
     old, new = (load_folder(tmp_path / name)["stages"][0]["network"] for name in ("model", "next"))
     before, after = load(old["blueprint"]["weights"]), load(new["weights"]["packed"])
     assert 0 < abs(after["pairs.word.weight"] - before["pairs.word.weight"]).max() < 0.01
+
+
+def test_a_stored_project_keeps_each_annotators_labels(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("project-1.zip"), tmp_path)
+    project = tmp_path / "project.whodid"
+    assert list(whodid.read(project)) == list(whodid.read(tmp_path / "expected.jsonl")) != []
+    both = {"first", "second"}
+    assert [set(entry.done) for entry in entries(project)] == [both, both, {"first"}, set()]

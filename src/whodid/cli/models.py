@@ -28,7 +28,7 @@ def models(
             size = f"{entry['megabytes']} MB, and {entry['download_megabytes']} MB to download"
             scores = ", ".join(f"{f1} on {corpus}" for corpus, f1 in entry["scores"].items())
             lines = {
-                "Languages": ", ".join(entry["languages"]),
+                "Languages": ", ".join(entry["languages"]).replace("mul", "about a hundred"),
                 "Size": size if entry["download_megabytes"] else f"{entry['megabytes']} MB",
                 f"{entry['match'].title()} F1": f"{scores} (test, predicates given)",
                 "Licence": entry["licence"],
