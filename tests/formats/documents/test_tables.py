@@ -47,7 +47,7 @@ def workbook(path, *sheets):
         "Harbour log,,\nExported,2024-05-01,\n,,\n" + CLEAN,
         CLEAN.replace("\nk8", "\n\n,,\nk8") + ",,\n",
         CLEAN.replace("\nk8", "\nkey,stars,remark\nk8"),
-        f'key, stars, remark\nk7, 4, "{ONE}"\nk8, 5, "{TWO}"\n',
+        f'key, stars, remark\nk7, 4, "{ONE}"\nk8, 5,"{TWO}"\n',
         f"```csv\n{CLEAN}```\n",
         CLEAN.replace("key,stars,remark", " KEY ,Stars,What happened?,,"),
     ],

@@ -37,12 +37,11 @@ def read_separated(file: Input) -> Iterator[Placed]:
 def _is_spaced(top: Sequence[tuple[int, str]], separator: str) -> bool:
     """As under the header `id, text`, or in: 1, "It broke, so we left."."""
     lines = [line for _, line in top if separator in line]
-    if any(f'{separator}"' in line and f'{separator} "' not in line for line in lines):
-        return False
-    header = lines[0].strip().split(f"{separator} ") if lines else []
-    return are_names(header) or (
-        all(f"{separator} " in line for line in lines)
-        and any(f'{separator} "' in line and not line.startswith('"') for line in lines)
+    if lines and are_names(lines[0].strip().split(f"{separator} ")):
+        return True
+    return all(f"{separator} " in line for line in lines) and any(
+        f'{separator} "' in line and not line.startswith('"') and f'{separator}"' not in line
+        for line in lines
     )
 
 
