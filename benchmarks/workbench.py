@@ -52,7 +52,8 @@ def large(folder):
         total = ask(link, "GET", "/api/state")[1]["total"]
     print(
         f"Of {total:,} sentences, saving one and getting the next with its proposal: "
-        f"median {np.median(waits):.0f} ms, 95% {np.percentile(waits, 95):.0f}, at most {max(waits):.0f}"
+        f"median {np.median(waits):.0f} ms, 95% {np.percentile(waits, 95):.0f}, "
+        f"at most {max(waits):.0f}"
     )
 
 
