@@ -16,10 +16,10 @@ from common import data_folder
 from matplotlib.figure import Figure
 
 import whodid
+from whodid.models.ready import NAMES as READY
 
 WORDS, TAGS, TREES = "words", "gold lemmas and tags", "gold trees"
 MARKERS = {WORDS: "o", TAGS: "s", TREES: "^"}
-READY = ("english", "english-large", "multilingual")
 # Each ready model and row of accuracy.py, with its name and what it reads.
 MODELS = {
     **{name: (name, WORDS) for name in READY},
@@ -50,10 +50,9 @@ def measured(data, folder):
     for row in MODELS:
         if row in ROWS and not (folder / row).exists():
             train_row(row, data, folder)
-    rows = list(MODELS)
-    labels = {row: whodid.load(row if row in READY else folder / row).label for row in rows}
-    learnt = {row: "span" if row in ROWS and ROWS[row][:2] == SPANS else "head" for row in rows}
-    outputs, seconds = {row: [] for row in rows}, dict.fromkeys(rows, 0.0)
+    labels = {row: whodid.load(row if row in READY else folder / row).label for row in MODELS}
+    learnt = {row: "span" if row in ROWS and ROWS[row][:2] == SPANS else "head" for row in MODELS}
+    outputs, seconds = {row: [] for row in MODELS}, dict.fromkeys(MODELS, 0.0)
     share = -(-len(gold["head"]) // ROUNDS)
     for turn in range(ROUNDS):
         for row, label in labels.items():

@@ -29,6 +29,7 @@ from whodid.families.encoder.tuning import calibrated
 from whodid.families.encoder.word_order import in_many_orders
 from whodid.learn.encoders.hub import Base
 from whodid.learn.encoders.pretrained import load_encoder
+from whodid.tasks.corpora.factuality import happened_of
 
 ENCODER, LAYERS, RANK = "FacebookAI/xlm-roberta-base", 10, 32
 LANGUAGES = ("de", "es", "zh")  # never Finnish, which stands for the languages not taught
@@ -42,7 +43,7 @@ def ewt(data, split):
     """Its heads, spans and ratings of what happened lie in three files."""
     with gzip.open(data / f"extra/happened/happened-{split}.jsonl.gz") as lines:
         rated = {
-            (tuple(line["words"]), event["index"]): min(max(0.5 + event["happened"] / 4, 0), 1)
+            (tuple(line["words"]), event["index"]): happened_of(event["happened"])
             for line in map(json.loads, lines)
             for event in line["events"]
         }

@@ -110,7 +110,7 @@ def test_help_imports_no_numba(command):
 def test_only_the_first_run_compiles_and_says_so(tmp_path):
     script = (
         "import logging, numpy; logging.basicConfig(level='INFO')\n"
-        "from whodid.learn.features.extraction import joined; joined(*numpy.ones((2, 1), 'uint32'))"
+        "from whodid.learn.features.murmur import joined; joined(*numpy.ones((2, 1), 'uint32'))"
     )
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     first, second = (

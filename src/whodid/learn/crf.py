@@ -6,8 +6,8 @@ import numpy as np
 
 from whodid.core.arrays import Doubles, Hashes, Ints, bounds
 from whodid.inference.chain import chain_marginals
-from whodid.learn.features.extraction import joined
 from whodid.learn.features.featurizer import Features
+from whodid.learn.features.murmur import joined
 from whodid.learn.features.program import hash_text
 from whodid.learn.sparse import Gradient
 from whodid.learn.weights import NEGLIGIBLE_GRADIENT, Weights, gradient_of

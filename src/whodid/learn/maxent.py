@@ -15,9 +15,9 @@ from whodid.core.stored import Stored, checked_strings
 from whodid.inference.roles import softmax
 from whodid.learn.adagrad import AdaGrad, Problem, fit
 from whodid.learn.features.corpus import Corpus, one_to_one
-from whodid.learn.features.extraction import joined
 from whodid.learn.features.featurizer import Dropout, Features, Featurizer
 from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.features.murmur import joined
 from whodid.learn.features.program import hash_text
 from whodid.learn.sparse import Gradient
 from whodid.learn.weights import Weights, gradient_of, hash_size

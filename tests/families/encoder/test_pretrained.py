@@ -29,6 +29,14 @@ def requests(encoder, tmp_path, monkeypatch):
     return asked
 
 
+def test_an_aligner_that_the_manual_names_is_pinned(requests):
+    named = "FacebookAI/xlm-roberta-base"
+    whodid.project([whodid.Sentence(("owl",), frames=())], [["lamp"]], encoder=named)
+    ((name, revision),) = requests
+    assert name == named
+    assert len(revision) == 40
+
+
 @pytest.mark.parametrize("name", ["english-large", "multilingual"])
 def test_a_ready_models_base_is_pinned(name):
     base = load_folder(bundled(name))["stages"][0]["network"]["weights"]["base"]

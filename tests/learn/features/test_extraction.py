@@ -11,9 +11,9 @@ import pytest
 from whodid import Frame, Predicate, Sentence
 from whodid.core.tags import is_noun, is_punctuation, is_verb
 from whodid.learn.features.corpus import one_to_one
-from whodid.learn.features.extraction import joined
 from whodid.learn.features.featurizer import Dropout, Featurizer
 from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.features.murmur import joined
 from whodid.learn.features.positions import STEPS
 from whodid.learn.features.properties import find_property, word_values
 from whodid.learn.features.readable import Readable

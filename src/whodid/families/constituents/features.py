@@ -25,9 +25,8 @@ from whodid.families.constituents.pruning import candidate_nodes, supporting_ver
 from whodid.families.constituents.templates import BIAS, HISTORY, Template, parse_template
 from whodid.families.constituents.tree import Tree
 from whodid.inference.constraints import is_core_role
-from whodid.learn.features.extraction import joined
 from whodid.learn.features.lexicon import Lexicon
-from whodid.learn.features.murmur import NOTHING
+from whodid.learn.features.murmur import NOTHING, joined
 from whodid.learn.features.program import hash_text
 from whodid.learn.features.verbs import Verbs
 from whodid.roles.head_rules import HeadRules

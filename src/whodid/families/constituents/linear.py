@@ -14,8 +14,8 @@ from whodid.core.stored import Stored
 from whodid.families.constituents.candidates import Candidates, as_features, thinned
 from whodid.families.constituents.classifier import TrainingSet
 from whodid.learn.adagrad import AdaGrad, Problem, fit
-from whodid.learn.features.extraction import joined
 from whodid.learn.features.featurizer import Dropout, Features
+from whodid.learn.features.murmur import joined
 from whodid.learn.features.program import hash_text
 from whodid.learn.sparse import SHARD_MARGIN, Gradient
 from whodid.learn.weights import Weights, gradient_of, hash_size

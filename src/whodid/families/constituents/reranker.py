@@ -21,9 +21,8 @@ from whodid.families.constituents.templates import Template
 from whodid.inference.beam import beam_search
 from whodid.inference.constraints import Constraints, Scored, is_core_role
 from whodid.learn.adagrad import AdaGrad, Problem, fit
-from whodid.learn.features.extraction import joined
 from whodid.learn.features.featurizer import Dropout
-from whodid.learn.features.murmur import NOTHING
+from whodid.learn.features.murmur import NOTHING, joined
 from whodid.learn.features.program import hash_text
 from whodid.learn.sparse import Gradient
 from whodid.learn.weights import Weights, gradient_of, hash_size

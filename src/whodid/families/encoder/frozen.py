@@ -18,7 +18,7 @@ from whodid.families.encoder.weights import MATRIX_LEVELS, Arrays, quantized
 from whodid.runtime.kernel import kernel
 
 _ZERO = 128  # of the unsigned bytes that rows become
-_NARROWEST = 256  # below this, rounding costs more than it saves
+_NARROWEST = 256  # narrower products are too small a part of a step
 
 
 def gains_by_int8(width: int, device: torch.device) -> bool:

@@ -61,8 +61,8 @@ def _text_column(rows: Sequence[Row], names: list[str], file: str) -> str:
     usual = [name for name in names if is_usual(name) and not plain_name(name).endswith("id")]
     if prose and len(usual) == 1 and any(isinstance(row.get(usual[0]), str) for row in rows):
         prose = [name for name in names if name in (*prose, *usual)]  # its texts may be short
-    others = [name for name in names if name in usual or not is_usual(name)]  # than an id
-    for found in named, prose, usual, others if len(names) == 1 else names:
+    alone = names if len(names) == 1 and not is_usual(names[0]) else []  # and so no id
+    for found in named, prose, usual, alone:
         if len(found) == 1:
             return found[0]
         if found and found is prose:

@@ -24,14 +24,13 @@ def read_separated(file: Input) -> Iterator[Placed]:
         csv.field_size_limit(limits.LONGEST_CELL)
     top = list(islice(file.peek(), 5 * ROWS_TO_JUDGE))
     fits = {
-        separator: _fit(
-            [own.row for own in _rows(top, separator, "", top) if not own.fault], separator
-        )
+        separator: _fit(top, separator)
         for separator in _SEPARATORS
         if any(separator in line for _, line in top)
     }
     best = max({_NONE: 0.0} | fits, key=lambda separator: fits.get(separator, 0.0))
-    return named_rows(_rows(file.raw(), best, file.name, top), Columns(*file.columns))
+    rows = _rows(file.raw(), best, file.name, is_spaced=_is_spaced(top, best))
+    return named_rows(rows, Columns(*file.columns))
 
 
 def _is_spaced(top: Sequence[tuple[int, str]], separator: str) -> bool:
@@ -45,9 +44,10 @@ def _is_spaced(top: Sequence[tuple[int, str]], separator: str) -> bool:
     )
 
 
-def _fit(rows: Sequence[list[str]], separator: str) -> float:
+def _fit(lines: Sequence[tuple[int, str]], separator: str) -> float:
     """The share of the rows that it cuts alike, and more if that gives a header of usual names."""
-    rows = [row for row in rows if extent(row)]
+    read = _rows(lines, separator, "", is_spaced=_is_spaced(lines, separator))
+    rows = [own.row for own in read if not own.fault and extent(own.row)]
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:
         return 0.0
@@ -63,11 +63,10 @@ def _fit(rows: Sequence[list[str]], separator: str) -> float:
 
 
 def _rows(
-    lines: Iterable[tuple[int, str]], separator: str, file: str, top: Sequence[tuple[int, str]]
+    lines: Iterable[tuple[int, str]], separator: str, file: str, *, is_spaced: bool
 ) -> Iterator[Placed]:
     """After a row whose quotation marks do not pair, reading goes on at its second line."""
     coming, again = iter(lines), deque[tuple[int, str]]()
-    is_spaced = _is_spaced(top, separator)
     taken: list[tuple[int, str]] = []
 
     def feed() -> Iterator[str]:

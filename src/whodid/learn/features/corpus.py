@@ -10,16 +10,9 @@ import numpy as np
 
 from whodid.core.arrays import Hashes, Ints, bounds, runs
 from whodid.core.sentence import Sentence
-from whodid.learn.features.extraction import (
-    MOST_MORPH_ITEMS,
-    NO,
-    YES,
-    Pairs,
-    Tokens,
-    joined,
-)
+from whodid.learn.features.extraction import MOST_MORPH_ITEMS, NO, YES, Pairs, Tokens
 from whodid.learn.features.lexicon import Lexicon
-from whodid.learn.features.murmur import NOTHING
+from whodid.learn.features.murmur import NOTHING, joined
 from whodid.learn.features.positions import PLACEHOLDERS, Positions
 from whodid.learn.features.program import Columns, Key, hash_text
 from whodid.learn.features.properties import (

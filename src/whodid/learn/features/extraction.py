@@ -95,17 +95,9 @@ class _Scratch(NamedTuple):
     part: Hashes  # by place in the block
     words: Ints  # [(token, direction), place in the list]
     lists: Hashes  # [2, value]
-    memos: Hashes  # [atom, leftward or rightward, (first word, words read, value by length...)]
-
-
-@kernel
-def joined(left: Hashes, right: Hashes) -> Hashes:
-    """Two columns of values as one."""
-    both = np.zeros_like(left)
-    for i in range(len(left)):
-        if left[i] != NOTHING and right[i] != NOTHING:
-            both[i] = finish(mix(mix(np.uint32(0), left[i]), right[i]))
-    return both
+    memos: (
+        Hashes  # [atom, leftward or rightward, (first word, words read, by length..., distinct...)]
+    )
 
 
 @inner_kernel

@@ -10,7 +10,8 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from whodid.runtime.kernel import inner_kernel
+from whodid.core.arrays import Hashes
+from whodid.runtime.kernel import inner_kernel, kernel
 from whodid.runtime.vectors import first_lanes, instruction, load, store, vector_of
 
 NOTHING = 0  # the value that gives no feature
@@ -46,6 +47,16 @@ def finish(h: np.uint32) -> np.uint32:
     h = np.uint32(np.uint32(h ^ h >> np.uint32(16)) * np.uint32(_FIRST_FACTOR))
     h = np.uint32(np.uint32(h ^ h >> np.uint32(13)) * np.uint32(_SECOND_FACTOR))
     return np.uint32(h ^ h >> np.uint32(16))
+
+
+@kernel
+def joined(left: Hashes, right: Hashes) -> Hashes:
+    """Two columns of values as one."""
+    both = np.zeros_like(left)
+    for i in range(len(left)):
+        if left[i] != NOTHING and right[i] != NOTHING:
+            both[i] = finish(mix(mix(np.uint32(0), left[i]), right[i]))
+    return both
 
 
 @inner_kernel

@@ -57,4 +57,8 @@ def _probability(rated: dict[str, Any]) -> float:
         (0.75 if yes else -0.75) * rated["confidence"][rater]
         for rater, yes in rated["value"].items()
     )
+    return happened_of(score)
+
+
+def happened_of(score: float) -> float:
     return round(min(max(0.5 + score / 4, 0.0), 1.0), 3)
