@@ -61,7 +61,7 @@ def hashed(data):
             fetches["weights", -(-2 * arguments[3] // LINE)] += len(arguments[2].hashes)
         elif name == "accumulate":
             gradient = arguments[2]
-            fetches["state", 1] += int(np.diff(gradient.bounds) @ np.diff(gradient.gradient_bounds))
+            fetches["state", 1] += int(np.diff(gradient.bounds)[gradient.rows].sum())
         elif name == "descend":
             fetches.update(dict.fromkeys([("state", 1), ("weights", 1)], int(arguments[2][-1])))
 

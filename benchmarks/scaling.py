@@ -20,6 +20,7 @@ from common import WHODID, data_folder, measure
 SIZES = (200_000, 2_000_000)
 SPACING = 10  # the smaller input is every tenth line of the larger, so that they are alike
 WORDS_FOR_WORKERS = 100_000
+SKIP = ["--on-error", "skip"]  # a few lines of the text are not English
 
 
 def blocks(data):
@@ -60,7 +61,8 @@ def label(data, folder, model):
         for size, step in zip(SIZES, (SPACING, 1), strict=True)
     ]
     measure([*WHODID, "label", *model, "--text", "This compiles the kernels, if need be."])
-    growth("label", [*WHODID, "label", *model, "--threads", 1, "-o", folder / "out.jsonl"], inputs)
+    options = [*model, *SKIP, "--threads", 1, "-o", folder / "out.jsonl"]
+    growth("label", [*WHODID, "label", *options], inputs)
 
 
 def training(data, folder, _):
@@ -76,7 +78,8 @@ def workers(data, folder, model):
     for flag in ("--workers", "--threads"):
         seconds, outputs = [], []
         for count in (1, 2):
-            command = [*WHODID, "label", text, *model, flag, count, "-o", folder / "out.jsonl"]
+            options = [*model, *SKIP, flag, count, "-o", folder / "out.jsonl"]
+            command = [*WHODID, "label", text, *options]
             start = time.perf_counter()
             subprocess.run(list(map(str, command)), check=True)
             seconds.append(time.perf_counter() - start)

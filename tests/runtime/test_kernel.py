@@ -36,7 +36,7 @@ def test_a_kernel_of_the_package_is_checked_in_another_process():
     program = (
         "import numpy as np; from whodid.learn.sparse import _keep_steep, Gradient;"
         "empty = Gradient(*[np.zeros(9, int)[:0]] * len(Gradient._fields));"
-        "_keep_steep(np.ones(1), 0.0, 0, empty)"
+        "_keep_steep(np.ones(1), 1, 0.0, 0, empty, 0)"
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert "IndexError: index is out of bounds" in done.stderr

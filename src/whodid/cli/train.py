@@ -231,8 +231,8 @@ def train(
     if dev is None and dev_treebank is not None:
         logging.getLogger(__name__).warning("--dev-treebank has no effect without --dev.")
     _check_outputs(output, checkpoints, restart=restart)
-    if syntax == "constituents":
-        gc.set_threshold(100_000)  # else a fifth of the time goes to searching trees for cycles
+    if syntax != "encoder" and encoder is None and from_model is None:  # tensors must not wait
+        gc.set_threshold(100_000)  # else up to a fifth of the time goes to searching for cycles
     rejects = rejects_path(on_error, rejects, output)
     files = files_of(files or ["-"], output, rejects)
     dev_files = [] if dev is None else files_of([dev], output, rejects)

@@ -4,12 +4,13 @@ import json
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeVar
 
 from whodid.core.errors import Place, WhodidError
 from whodid.core.phrases import Phrase, well_formed
 
 Span = tuple[int, int]
+Piece = TypeVar("Piece", "Predicate", "Argument")
 
 # The layers with one value a word: the name that users see, and the field that holds it.
 WORD_LAYERS = {
@@ -191,12 +192,13 @@ class Sentence:
                     "Correct the heads so that each word leads to a root",
                 )
 
-    def _locate(self, what: str, span: Span) -> dict[str, Any]:
-        self._check_span(what, span)
-        if self.offsets is None or self.text is None or self.start is None:
-            return {"text": self.text_of(span), "start": None, "end": None}
-        start, end = self.offsets[span[0]][0], self.offsets[span[1] - 1][1]
-        return {"text": self.text_of(span), "start": start, "end": end}
+    def _located(self, piece: Piece, span: Span) -> Piece:
+        text, start, end = self.text_of(span), None, None
+        if self.offsets is not None and self.text is not None and self.start is not None:
+            start, end = self.offsets[span[0]][0], self.offsets[span[1] - 1][1]
+        if piece.text == text and piece.start == start and piece.end == end:
+            return piece
+        return replace(piece, text=text, start=start, end=end)
 
     def _anchored(self, frame: Frame) -> Frame:
         """The frame, checked against the words, with each piece's text and offsets."""
@@ -209,14 +211,15 @@ class Sentence:
         for argument in frame.arguments:
             what, span = f"the argument {argument.role}", argument.span
             if argument.head is not None:
-                self._check_span(what, (argument.head, argument.head + 1))
-                span = span or (argument.head, argument.head + 1)
-            if span is None:
+                self._check_span(what, at_head := (argument.head, argument.head + 1))
+            elif span is None:
                 raise self._error(f"{what} has no head and no span", "Give it one or both")
-            arguments.append(_updated(argument, self._locate(what, span)))
-        place = self._locate("a predicate", (predicate.index, predicate.index + 1))
+            if span is not None:
+                self._check_span(what, span)
+            arguments.append(self._located(argument, span or at_head))
+        self._check_span("a predicate", own := (predicate.index, predicate.index + 1))
         return Frame(
-            _updated(predicate, place),
+            self._located(predicate, own),
             tuple(arguments),
             partial=frame.partial,
             no_role=tuple(frame.no_role),
@@ -225,8 +228,3 @@ class Sentence:
 
 def is_entity_tag(tag: object) -> bool:
     return isinstance(tag, str) and (tag == "O" or (tag[:2] in ("B-", "I-") and len(tag) > 2))
-
-
-def _updated(piece: Any, place: dict[str, Any]) -> Any:
-    unchanged = (piece.text, piece.start, piece.end) == tuple(place.values())
-    return piece if unchanged else replace(piece, **place)

@@ -2,15 +2,20 @@
 
 One recurrence serves three semirings. Its backward pass sends each item's posterior down to the
 items that built it: all of it to the best under MAX, which leaves the best tree's arcs at 1.
+The spans of one width lie side by side, so that each sum runs for a vector of them at once.
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Iterator
+from itertools import cycle
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba.core import cgutils
 
 from whodid.core.arrays import Doubles, Ints
 from whodid.runtime.kernel import inner_kernel, kernel
+from whodid.runtime.vectors import instruction, load, store
 
 PROBABILITY, LOG, MAX = 0, 1, 2
 
@@ -20,11 +25,12 @@ PROBABILITY, LOG, MAX = 0, 1, 2
 _LONGEST_IN_PROBABILITY = 120
 _LEAST_TOTAL = 1e-150
 
-# Planes of the chart. COMPLETE[h, e]: h with all its dependents out to the edge word e, which
-# BY_EDGE[e, h] repeats so that every sum runs along rows. OPEN[h, d]: the arc h -> d and all
-# between. MEETING[i, j]: i's right half and j's left half, adjoining. SPARE holds a row of terms.
-_COMPLETE, _BY_EDGE, _OPEN, _MEETING, _SPARE = 0, 1, 2, 3, 4
-_PLANES = 5
+# Planes of the chart, each [width, first word]. A span's head is its first word in a RIGHT plane,
+# and its last in a LEFT one. A complete span has all its head's dependents on that side. An open one
+# has the arc between its ends. MEETING: two adjoining complete spans, headed by its two ends.
+_RIGHT, _LEFT, _OPEN_RIGHT, _OPEN_LEFT, _MEETING, _SPARE = range(6)
+_PLANES = 6
+_LANES = 8  # and as many zeros end each row
 
 
 class Chart(NamedTuple):
@@ -32,7 +38,60 @@ class Chart(NamedTuple):
 
     arc: Doubles  # [1 + head, dependent]
     sibling: Doubles  # [1 + inner sibling, dependent, the head's class]; may have no classes
-    items: Doubles  # [plane, word, word], flat: making slices would cost more than the short sums
+    items: Doubles  # [plane, width, word], flat: making slices would cost more than the short sums
+
+
+class _Sums(NamedTuple):
+    """Neighbouring items, each a sum over splits. With each term, the split moves a word right."""
+
+    left: int  # the first item's first term: its left part, which widens
+    right: int  # and its right part, which narrows
+    terms: int
+    count: int
+    row: int  # the length of one
+
+
+def _each_term(builder: Any, terms: Any, row: Any, *parts: Any) -> Iterator[list[Any]]:
+    """Emit a loop over terms. `parts` are left and right ones in turn."""
+    with cgutils.for_range(builder, terms) as loop:
+        wider = builder.mul(loop.index, row)
+        moves = cycle([wider, builder.sub(loop.index, wider)])
+        yield [builder.gep(part, [next(moves)]) for part in parts]
+
+
+def _emit_sums(builder: Any, out: Any, left: Any, right: Any, terms: Any, row: Any) -> None:
+    sums = cgutils.alloca_once_value(builder, load(builder, out, _LANES).type(0.0))
+    for parts in _each_term(builder, terms, row, left, right):
+        product = builder.fmul(*(load(builder, part, _LANES) for part in parts))
+        builder.store(builder.fadd(builder.load(sums), product), sums)
+    store(builder, builder.load(sums), out)
+
+
+@instruction(_emit_sums)
+def _sum_lanes(places: tuple[Any, ...], numbers: tuple[int, int]) -> None:
+    (items, out, _, left, _, right), (terms, row) = places, numbers
+    k = np.arange(terms)[:, None]
+    lefts, rights = left + k * row + np.arange(_LANES), right + k * (1 - row) + np.arange(_LANES)
+    items[out : out + _LANES] = (items[lefts] * items[rights]).sum(0)
+
+
+def _emit_shares(builder: Any, scales: Any, *operands: Any) -> None:
+    scale = load(builder, scales, _LANES)
+    for left, right, *flows in _each_term(builder, *operands[-2:], *operands[:-2]):
+        product = builder.fmul(load(builder, left, _LANES), load(builder, right, _LANES))
+        share = builder.fmul(product, scale)
+        for flow in flows:
+            store(builder, builder.fadd(load(builder, flow, _LANES), share), flow)
+
+
+@instruction(_emit_shares)
+def _share_lanes(places: tuple[Any, ...], numbers: tuple[int, int]) -> None:
+    (flows, scales, items, left, _, right, *_), (terms, row) = places, numbers
+    k = np.arange(terms)[:, None]
+    lefts, rights = left + k * row + np.arange(_LANES), right + k * (1 - row) + np.arange(_LANES)
+    shares = items[lefts] * items[rights] * flows[scales : scales + _LANES]
+    flows[lefts] += shares
+    flows[rights] += shares
 
 
 @inner_kernel
@@ -41,157 +100,195 @@ def _times(semiring: int, left: float, right: float) -> float:
 
 
 @inner_kernel
-def _total(semiring: int, items: Doubles, left: int, right: int, count: int) -> float:
-    """The semiring's dot product of two runs of items. Unsigned indices skip Numba's wrapping."""
-    total = 0.0
-    if semiring == PROBABILITY:
-        for k in range(count):
-            total += items[np.uint64(left + k)] * items[np.uint64(right + k)]
-        return total
-    best = -math.inf
-    for k in range(count):
-        best = max(best, items[left + k] + items[right + k])
-    if semiring == MAX or best == -math.inf:
-        return best
-    for k in range(count):
-        total += math.exp(items[left + k] + items[right + k] - best)
-    return best + math.log(total)
+def _parts(sums: _Sums, item: int, term: int) -> tuple[np.uint64, np.uint64]:
+    """Unsigned indices skip Numba's wrapping."""
+    left, right = sums.left + term * sums.row, sums.right + term * (1 - sums.row)
+    return np.uint64(left + item), np.uint64(right + item)
 
 
 @inner_kernel
-def _share(
-    semiring: int,
-    items: Doubles,
-    flows: Doubles,
-    terms: tuple[int, int, int],
-    flow: float,
-    total: float,
-) -> None:
-    """Divide an item's posterior among the terms of its `total`, crediting both parts of each."""
-    left, right, count = terms
-    if flow <= 0:
+def _log_term(items: Doubles, sums: _Sums, item: int, term: int) -> float:
+    left, right = _parts(sums, item, term)
+    return float(items[left] + items[right])
+
+
+@inner_kernel
+def _total(semiring: int, items: Doubles, sums: _Sums, out: int) -> None:
+    if semiring == PROBABILITY:
+        for i in range(0, sums.count, _LANES):
+            places = items, out + i, items, sums.left + i, items, sums.right + i
+            _sum_lanes(places, (sums.terms, sums.row))
         return
+    for i in range(sums.count):
+        best, total = -math.inf, 0.0
+        for k in range(sums.terms):
+            best = max(best, _log_term(items, sums, i, k))
+        if semiring == LOG and best > -math.inf:
+            for k in range(sums.terms):
+                total += math.exp(_log_term(items, sums, i, k) - best)
+            best += math.log(total)
+        items[out + i] = best
+
+
+@inner_kernel
+def _share(semiring: int, items: Doubles, flows: Doubles, sums: _Sums, out: int) -> None:
+    """Divide the posteriors at `out` among their terms, crediting both parts of each."""
     if semiring == PROBABILITY:
-        scale = flow / total
-        for k in range(count):
-            one, other = np.uint64(left + k), np.uint64(right + k)
-            share = items[one] * items[other] * scale
-            flows[one] += share
-            flows[other] += share
-    elif semiring == LOG:
-        for k in range(count):
-            share = flow * math.exp(items[left + k] + items[right + k] - total)
-            flows[left + k] += share
-            flows[right + k] += share
-    else:
-        best = 0
-        for k in range(count):
-            if items[left + k] + items[right + k] > items[left + best] + items[right + best]:
-                best = k
-        flows[left + best] += flow
-        flows[right + best] += flow
+        for at in range(np.uint64(out), np.uint64(out + sums.count)):
+            flows[at] = flows[at] / items[at] if flows[at] > 0 else 0.0  # no one reads them again
+        for i in range(0, sums.count, _LANES):
+            left, right = sums.left + i, sums.right + i
+            places = flows, out + i, items, left, items, right, flows, left, flows, right
+            _share_lanes(places, (sums.terms, sums.row))
+        return
+    for i in range(sums.count):
+        flow, total = flows[out + i], items[out + i]
+        for k in range(sums.terms if flow > 0 else 0):
+            term, (left, right) = _log_term(items, sums, i, k), _parts(sums, i, k)
+            if semiring == LOG or term == total:
+                share = flow * math.exp(term - total)
+                flows[left] += share
+                flows[right] += share
+                if semiring == MAX:
+                    break
 
 
 @inner_kernel
-def _at(n: int, plane: int, row: int, column: int) -> int:
-    return (plane * n + row) * n + column
+def _at(n: int, plane: int, width: int, first: int) -> int:
+    return (plane * n + width) * (n + _LANES) + first
 
 
 @inner_kernel
-def _meeting_terms(n: int, i: int, j: int) -> tuple[int, int, int]:
-    return _at(n, _COMPLETE, i, i), _at(n, _COMPLETE, j, i + 1), j - i
+def _splits(n: int, width: int, left: int, least: int, right: int, gap: int) -> _Sums:
+    """For all the spans of a width. The left part is at `least` so wide, and a `gap` follows."""
+    first = _at(n, left, least, 0), _at(n, right, width - least - gap, least + gap)
+    return _Sums(first[0], first[1], width, n - width, n + _LANES)
 
 
 @inner_kernel
-def _complete_terms(n: int, head: int, end: int) -> tuple[int, int, int]:
-    """The head's farthest dependent may be any word out to the edge."""
-    first = min(head + 1, end)
-    return _at(n, _OPEN, head, first), _at(n, _BY_EDGE, end, first), abs(head - end)
+def _terms_of(n: int, plane: int, width: int) -> _Sums:
+    """A complete span splits at its head's farthest dependent, an open one at an inner sibling."""
+    if plane == _RIGHT:
+        return _splits(n, width, _OPEN_RIGHT, 1, _RIGHT, 0)
+    if plane == _LEFT:
+        return _splits(n, width, _LEFT, 0, _OPEN_LEFT, 0)
+    if plane == _OPEN_RIGHT:
+        return _splits(n, width, _OPEN_RIGHT, 0, _SPARE, 0)
+    if plane == _OPEN_LEFT:
+        return _splits(n, width, _SPARE, 1, _OPEN_LEFT, 0)
+    return _splits(n, width, _RIGHT, 0, _LEFT, 1)
 
 
 @inner_kernel
-def _sibling_terms(
-    semiring: int, chart: Chart, head_class: int, head: int, word: int
-) -> tuple[int, int, int]:
-    """Put in SPARE, for each inner sibling that `word` might have, what joins the two.
+def _arc(plane: int, width: int, first: int) -> tuple[np.uint64, np.uint64]:
+    head, word = (first, first + width) if plane == _OPEN_RIGHT else (first + width, first)
+    return np.uint64(head + 1), np.uint64(word)
 
-    The head stands in for "none", under the last class; its OPEN item is the semiring's one.
+
+@inner_kernel
+def _links(chart: Chart, plane: int, width: int, apart: int) -> tuple[int, int, int, int]:
+    """What joins the first arc's word to the inner sibling `apart` from it.
+
+    Those are the sibling, the word, their item, and a spare place for that times their factor. The
+    head stands in for "none", under the last class; its open item is the semiring's one.
     """
-    items, sibling, n = chart.items, chart.sibling, chart.arc.shape[1]
-    step, spare = 1 if head < word else -1, _at(n, _SPARE, 0, 0)
-    first = sibling[head + 1, word, sibling.shape[2] - 1]
-    items[spare + head] = _times(semiring, items[_at(n, _COMPLETE, word, head + step)], first)
-    for inner in range(head + step, word, step):
-        later = sibling[inner + 1, word, head_class]
-        items[spare + inner] = _times(semiring, items[_at(n, _MEETING, word, inner)], later)
-    low = min(head, word + 1)
-    return _at(n, _OPEN, head, low), spare + low, abs(head - word)
+    n = chart.arc.shape[1]
+    if plane == _OPEN_LEFT:
+        item = _at(n, _RIGHT, width - 1, 0) if apart == width else _at(n, _MEETING, apart, 0)
+        return apart, 0, item, _at(n, _SPARE, apart, 0)
+    inner = width - apart
+    item = _at(n, _LEFT, width - 1, 1) if apart == width else _at(n, _MEETING, apart, inner)
+    return inner, width, item, _at(n, _SPARE, apart, inner)
+
+
+@inner_kernel
+def _factor(chart: Chart, classes: Ints, head: int, inner: int, word: int) -> tuple[np.uint64, ...]:
+    kind = chart.sibling.shape[2] - 1 if inner == head else classes[np.uint64(head)]
+    return np.uint64(1 + inner), np.uint64(word), np.uint64(kind)
+
+
+@inner_kernel
+def _below(semiring: int, chart: Chart, classes: Ints, plane: int, width: int) -> int:
+    """Where to find, for each arc of this width, the total of what lies beneath it."""
+    items, n, head = chart.items, chart.arc.shape[1], width * (plane == _OPEN_LEFT)
+    if not chart.sibling.shape[2]:
+        return _at(n, _MEETING, width, 0)
+    for apart in range(1, width + 1):
+        inner, word, item, spare = _links(chart, plane, width, apart)
+        for i in range(n - width):
+            factor = chart.sibling[_factor(chart, classes, head + i, inner + i, word + i)]
+            items[np.uint64(spare + i)] = _times(semiring, items[np.uint64(item + i)], factor)
+    _total(semiring, items, _terms_of(n, plane, width), _at(n, _SPARE, 0, 0))
+    return _at(n, _SPARE, 0, 0)
+
+
+@inner_kernel
+def _root_terms(semiring: int, chart: Chart) -> _Sums:
+    """Each word as the root, with its arc and its left half put in SPARE."""
+    items, n = chart.items, chart.arc.shape[1]
+    for root in range(n):
+        half = items[_at(n, _LEFT, root, 0)]
+        items[_at(n, _SPARE, root, 0)] = _times(semiring, chart.arc[0, root], half)
+    return _Sums(_at(n, _SPARE, 0, 0), _at(n, _RIGHT, n - 1, 0), n, 1, n + _LANES)
 
 
 @inner_kernel
 def _inside(semiring: int, chart: Chart, classes: Ints) -> float:
-    arc, items, n = chart.arc, chart.items, chart.arc.shape[1]
-    for i in range(n):
-        for plane in (_COMPLETE, _BY_EDGE, _OPEN):
-            items[_at(n, plane, i, i)] = 1.0 if semiring == PROBABILITY else 0.0
+    items, n = chart.items, chart.arc.shape[1]
+    for plane in range(_MEETING):
+        for i in range(n):
+            items[_at(n, plane, 0, i)] = 1.0 if semiring == PROBABILITY else 0.0
     for width in range(1, n):
-        for i in range(n - width):
-            j = i + width
-            meeting = _total(semiring, items, *_meeting_terms(n, i, j))
-            for head, word in ((i, j), (j, i)):
-                items[_at(n, _MEETING, head, word)] = below = meeting
-                if chart.sibling.shape[2]:
-                    terms = _sibling_terms(semiring, chart, classes[head], head, word)
-                    below = _total(semiring, items, *terms)
-                items[_at(n, _OPEN, head, word)] = _times(semiring, below, arc[head + 1, word])
-                whole = _total(semiring, items, *_complete_terms(n, head, word))
-                items[_at(n, _COMPLETE, head, word)] = items[_at(n, _BY_EDGE, word, head)] = whole
-    for root in range(n):
-        rooted = _times(semiring, arc[0, root], items[_at(n, _BY_EDGE, 0, root)])
-        items[_at(n, _SPARE, 0, root)] = rooted
-    return _total(semiring, items, _at(n, _SPARE, 0, 0), _at(n, _BY_EDGE, n - 1, 0), n)
+        _total(semiring, items, _terms_of(n, _MEETING, width), _at(n, _MEETING, width, 0))
+        for plane, complete in ((_OPEN_RIGHT, _RIGHT), (_OPEN_LEFT, _LEFT)):
+            below, out = _below(semiring, chart, classes, plane, width), _at(n, plane, width, 0)
+            for i in range(n - width):
+                beneath, arc = items[np.uint64(below + i)], chart.arc[_arc(plane, width, i)]
+                items[np.uint64(out + i)] = _times(semiring, beneath, arc)
+            _total(semiring, items, _terms_of(n, complete, width), _at(n, complete, width, 0))
+    _total(semiring, items, _root_terms(semiring, chart), _at(n, _MEETING, 0, 0))
+    return float(items[_at(n, _MEETING, 0, 0)])
 
 
 @inner_kernel
 def _share_among_siblings(
-    semiring: int, chart: Chart, flows: Chart, head_class: int, head: int, word: int
+    semiring: int, chart: Chart, flows: Chart, classes: Ints, plane: int, width: int
 ) -> None:
-    n = chart.arc.shape[1]
-    flow, spare = flows.arc[head + 1, word], _at(n, _SPARE, 0, 0)
-    if flow <= 0:
+    into, n, head = flows.items, chart.arc.shape[1], width * (plane == _OPEN_LEFT)
+    below = _at(n, _SPARE, 0, 0)
+    if not into[below : below + n].any():  # as for most widths, under MAX
         return
-    terms = _sibling_terms(semiring, chart, head_class, head, word)
-    flows.items[terms[1] : terms[1] + terms[2]] = 0.0
-    _share(semiring, chart.items, flows.items, terms, flow, _total(semiring, chart.items, *terms))
-    step = 1 if head < word else -1
-    flows.items[_at(n, _COMPLETE, word, head + step)] += flows.items[spare + head]
-    flows.sibling[head + 1, word, flows.sibling.shape[2] - 1] += flows.items[spare + head]
-    for inner in range(head + step, word, step):
-        flows.items[_at(n, _MEETING, word, inner)] += flows.items[spare + inner]
-        flows.sibling[inner + 1, word, head_class] += flows.items[spare + inner]
+    _below(semiring, chart, classes, plane, width)
+    _share(semiring, chart.items, into, _terms_of(n, plane, width), below)
+    into[below : below + n] = 0.0
+    for apart in range(1, width + 1):
+        inner, word, item, spare = _links(chart, plane, width, apart)
+        for i in range(n - width):
+            flow, into[np.uint64(spare + i)] = into[np.uint64(spare + i)], 0.0
+            into[np.uint64(item + i)] += flow
+            flows.sibling[_factor(chart, classes, head + i, inner + i, word + i)] += flow
 
 
 @inner_kernel
-def _outside(semiring: int, chart: Chart, flows: Chart, classes: Ints, total: float) -> None:
+def _outside(semiring: int, chart: Chart, flows: Chart, classes: Ints) -> None:
     items, into, n = chart.items, flows.items, chart.arc.shape[1]
-    spare = _at(n, _SPARE, 0, 0)
-    _share(semiring, items, into, (spare, _at(n, _BY_EDGE, n - 1, 0), n), 1.0, total)
+    into[_at(n, _MEETING, 0, 0)] = 1.0
+    _share(semiring, items, into, _root_terms(semiring, chart), _at(n, _MEETING, 0, 0))
     for root in range(n):
-        flows.arc[0, root] = into[spare + root]
-        into[_at(n, _BY_EDGE, 0, root)] += into[spare + root]
+        flows.arc[0, root] = into[_at(n, _LEFT, root, 0)] = into[_at(n, _SPARE, root, 0)]
+        into[_at(n, _SPARE, root, 0)] = 0.0
     for width in range(n - 1, 0, -1):
-        for i in range(n - width):
-            j, meeting = i + width, 0.0
-            for head, word in ((i, j), (j, i)):
-                whole = _at(n, _COMPLETE, head, word)
-                flow = into[whole] + into[_at(n, _BY_EDGE, word, head)]
-                _share(semiring, items, into, _complete_terms(n, head, word), flow, items[whole])
-                flows.arc[head + 1, word] = into[_at(n, _OPEN, head, word)]
-                if chart.sibling.shape[2]:
-                    _share_among_siblings(semiring, chart, flows, classes[head], head, word)
-                meeting += into[_at(n, _MEETING if chart.sibling.shape[2] else _OPEN, head, word)]
-            total = items[_at(n, _MEETING, i, j)]
-            _share(semiring, items, into, _meeting_terms(n, i, j), meeting, total)
+        for plane, complete in ((_OPEN_RIGHT, _RIGHT), (_OPEN_LEFT, _LEFT)):
+            sums = _terms_of(n, complete, width)
+            _share(semiring, items, into, sums, _at(n, complete, width, 0))
+            own = _at(n, plane, width, 0)
+            below = _at(n, _SPARE, 0, 0) if chart.sibling.shape[2] else _at(n, _MEETING, width, 0)
+            for i in range(n - width):
+                flows.arc[_arc(plane, width, i)] = flow = into[np.uint64(own + i)]
+                into[np.uint64(below + i)] += flow
+            if chart.sibling.shape[2]:
+                _share_among_siblings(semiring, chart, flows, classes, plane, width)
+        _share(semiring, items, into, _terms_of(n, _MEETING, width), _at(n, _MEETING, width, 0))
 
 
 @kernel
@@ -238,9 +335,8 @@ def run_charts(
         cells, shape = slice(cell, cell + (n + 1) * n), (n + 1, n, sibling.shape[1])
         of_sentence = classes[word : word + n]
         cell, word = cell + (n + 1) * n, word + n
-        chart = Chart(
-            arc[cells].reshape(n + 1, n), sibling[cells].reshape(shape), np.empty(_PLANES * n * n)
-        )
+        size = _PLANES * n * (n + _LANES)
+        chart = Chart(arc[cells].reshape(n + 1, n), sibling[cells].reshape(shape), np.zeros(size))
         semiring = MAX if best else LOG if n > _LONGEST_IN_PROBABILITY else PROBABILITY
         while True:
             factors, lost = _as_probabilities(chart) if semiring == PROBABILITY else (chart, 0.0)
@@ -253,7 +349,7 @@ def run_charts(
             flows = Chart(
                 arc_flow[cells].reshape(n + 1, n),
                 sibling_flow[cells].reshape(shape),
-                np.zeros(_PLANES * n * n),
+                np.zeros(size),
             )
-            _outside(semiring, factors, flows, of_sentence, total)
+            _outside(semiring, factors, flows, of_sentence)
     return totals, arc_flow, sibling_flow

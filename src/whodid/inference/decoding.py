@@ -25,25 +25,31 @@ def choose_roles(probability: Scores, frames: Ints, threshold: float, unique: Bo
     choice = gain.argmax(1)
     frame_of = np.searchsorted(frames, open_pairs, side="right")
     claims = np.sort((frame_of * len(unique) + choice)[unique[choice]])
-    for frame in np.unique(claims[1:][claims[1:] == claims[:-1]] // len(unique)):
-        rows = slice(*np.searchsorted(frame_of, [frame, frame + 1]))
-        choice[rows] = _assign(gain[rows], unique)
+    contested = np.isin(frame_of, claims[1:][claims[1:] == claims[:-1]] // len(unique))
+    if contested.any():
+        choice[contested] = _assign(gain[contested], frame_of[contested], unique)
     labels[open_pairs] = choice
     return labels
 
 
-def _assign(gain: Scores, unique: Bools) -> Ints:
-    """Match words to unique labels; a word left over takes its best other label, or none."""
+def _assign(gain: Scores, frame_of: Ints, unique: Bools) -> Ints:
+    """Match each frame's words to unique labels; one left over takes its best other, or none."""
     choice: Ints = np.where(unique, -np.inf, gain).argmax(1)
-    contested = np.flatnonzero(unique)
-    advantage = np.maximum(gain[:, contested] - np.take_along_axis(gain, choice[:, None], 1), 0)
-    words, columns = advantage.argmax(0), np.arange(len(contested))
-    if np.count_nonzero(advantage, 1).max() > 1:  # or each label goes to its keenest word
-        from scipy.optimize import linear_sum_assignment  # slow to import, and seldom needed
+    labels = np.flatnonzero(unique)
+    advantage = np.maximum(gain[:, labels] - np.take_along_axis(gain, choice[:, None], 1), 0)
+    firsts, columns = np.flatnonzero(np.diff(frame_of, prepend=-1)), np.arange(len(labels))
+    are_torn = np.maximum.reduceat(np.count_nonzero(advantage, 1), firsts) > 1
+    matches = []
+    for (first, end), is_torn in zip(pairwise([*firsts.tolist(), None]), are_torn, strict=True):
+        words, taken = advantage[first:end].argmax(0), columns  # each label's keenest word
+        if is_torn:
+            from scipy.optimize import linear_sum_assignment  # slow to import, and seldom needed
 
-        words, columns = linear_sum_assignment(advantage, maximize=True)
-    won = advantage[words, columns] > 0
-    choice[words[won]] = contested[columns[won]]
+            words, taken = linear_sum_assignment(advantage[first:end], maximize=True)
+        matches.append((first + words, taken))
+    words, taken = map(np.concatenate, zip(*matches, strict=True))
+    won = advantage[words, taken] > 0
+    choice[words[won]] = labels[taken[won]]
     return choice
 
 

@@ -185,7 +185,8 @@ def fit(problem: Problem, settings: AdaGrad, workers: Workers) -> tuple[Weights,
             course.is_over |= course.epoch - course.last_gain >= settings.patience
         elif course.is_over:
             best, course.best_epoch = optimizer.averaged(), course.epoch
-        if course.is_over or checkpoint.is_due:
-            arrays = {"best": best.vector, "course": np.array(json.dumps(asdict(course)))}
-            checkpoint.save(arrays if course.is_over else {**arrays, **optimizer.snapshot()})
+        arrays = {"best": best.vector, "course": np.array(json.dumps(asdict(course)))}
+        arrays |= {} if course.is_over else optimizer.snapshot()
+        if course.is_over or checkpoint.is_due(arrays):
+            checkpoint.save(arrays)
     return best, course.best_epoch

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
+from numba import types
 from numba.core import cgutils
 from numpy.typing import NDArray
 
@@ -23,8 +24,10 @@ SHARD_BITS = 4
 SHARD_MARGIN = 512  # room for the longest run that starts in a shard's last place
 QUANTUM = 2.0**-11
 GRADIENT_QUANTUM = 2.0**-14
-_LANES = 16
+_LANES, _MOST_VECTORS = 8, 8  # so many sums fit in registers
+_LINE = 32  # weights in a cache line
 _QUEUE = 4096
+_STRETCH = 64  # gradients that one mask covers
 _SCALARS_AHEAD, _RUNS_AHEAD = 128, 32
 
 Indices = NDArray[np.uint32]
@@ -46,18 +49,13 @@ class Rows(NamedTuple):
 
 
 class Gradient(NamedTuple):
-    """For each row of features, the labels with a gradient worth following."""
+    """The scores with a gradient worth following, in order, and the features behind them."""
 
     hashes: Hashes
     bounds: Ints
-    gradient_bounds: Ints
+    rows: Indices
     labels: Indices
     score_gradients: Floats
-
-
-def _emit_vector_add(builder: Any, total: Any, more: Any) -> None:
-    sums = load(builder, total, _LANES)
-    store(builder, builder.add(sums, builder.sext(load(builder, more, _LANES), sums.type)), total)
 
 
 def _emit_prefetch(builder: Any, address: Any) -> None:
@@ -68,10 +66,39 @@ def _emit_prefetch(builder: Any, address: Any) -> None:
     builder.call(prefetch, [builder.bitcast(address, cgutils.voidptr_t), reading, keep_close, data])
 
 
-@instruction(_emit_vector_add)
-def _add_lanes(places: tuple[Sums, int, Quanta, np.int64], _: tuple[()]) -> None:
-    total, at, weights, start = places
-    total[at : at + _LANES] += weights[start : start + _LANES]
+def _emit_runs(builder: Any, total: Any, weights: Any, starts: Any, count: Any, lanes: Any) -> None:
+    """A loop for each width, so that the sums stay in registers."""
+
+    def at(address: Any, offset: int) -> Any:
+        return builder.gep(address, [count.type(offset)])
+
+    for width in range(_LANES, _LANES * _MOST_VECTORS + 1, _LANES):
+        with builder.if_then(builder.icmp_signed("==", lanes, lanes.type(width))):
+            sums = {
+                lane: cgutils.alloca_once_value(builder, load(builder, at(total, lane), _LANES))
+                for lane in range(0, width, _LANES)
+            }
+            with cgutils.for_range(builder, count) as loop:
+                start = builder.gep(starts, [loop.index])
+                run, ahead = (
+                    builder.gep(weights, [builder.zext(builder.load(at(start, k)), count.type)])
+                    for k in (0, _RUNS_AHEAD)
+                )
+                for lane in (*range(0, width, _LINE), width - 1):
+                    _emit_prefetch(builder, at(ahead, lane))
+                for lane, held in sums.items():
+                    more = builder.sext(load(builder, at(run, lane), _LANES), held.type.pointee)
+                    builder.store(builder.add(builder.load(held), more), held)
+            for lane, held in sums.items():
+                store(builder, builder.load(held), at(total, lane))
+
+
+@instruction(_emit_runs)
+def _add_runs(places: tuple[Any, ...], numbers: tuple[int, int]) -> None:
+    """Add so many features' weights to so many lanes of a total."""
+    (total, at, weights, lane, starts, first), (count, lanes) = places, numbers
+    for start in starts[first : first + count]:
+        total[at : at + lanes] += weights[start + lane : start + lane + lanes]
 
 
 @instruction(_emit_prefetch)
@@ -79,50 +106,62 @@ def _prefetch(place: tuple[NDArray[Any], np.int64], _: tuple[()]) -> None:
     """Start loading what will be read soon."""
 
 
+@instruction(lambda builder, mask: builder.cttz(mask, cgutils.true_bit), types.int64)
+def _lowest_bit(_: tuple[()], mask: tuple[np.uint64]) -> int:
+    return (int(mask[0]) & -int(mask[0])).bit_length() - 1
+
+
 @inner_kernel
 def _run_start(feature: np.uint32, bits: int) -> np.int64:
-    place = np.uint32(feature >> np.uint32(32 - bits))
+    place = np.uint32(feature >> np.uint32((32 - bits) & 31))  # the mask keeps it in 32 bits
     return np.int64(place + np.uint32(feature >> np.uint32(32 - SHARD_BITS)) * SHARD_MARGIN)
 
 
 @inner_kernel
-def _add_row(weights: Quanta, bits: int, rows: Rows, row: int, total: Sums) -> None:
-    hashes, last = rows.hashes, len(rows.hashes) - 1
-    for k in range(rows.bounds[row], rows.bounds[row + 1]):
-        start = _run_start(hashes[np.uint64(k)], bits)
-        ahead = _run_start(hashes[np.uint64(min(k + _RUNS_AHEAD, last))], bits)
-        _prefetch((weights, ahead + len(total) - 1), ())
-        for lane in range(0, len(total), _LANES):
-            _prefetch((weights, ahead + lane), ())
-            _add_lanes((total, lane, weights, start + lane), ())
+def _add_row(weights: Quanta, starts: Indices, rows: Rows, row: int, total: Sums) -> None:
+    first, count = rows.bounds[row], rows.bounds[row + 1] - rows.bounds[row]
+    for lane in range(0, len(total), _LANES * _MOST_VECTORS):
+        lanes = min(len(total) - lane, _LANES * _MOST_VECTORS)
+        _add_runs((total, lane, weights, lane, starts, first), (count, lanes))
 
 
 @inner_kernel
-def _score_rows(weights: Quanta, bits: int, rows: Rows, words: Sums, out: Floats) -> None:
+def _score_rows(weights: Quanta, starts: Indices, rows: Rows, words: Sums, out: Floats) -> None:
     total, pair = words[-1], 0
     for row in range(len(words) - 1):
-        _add_row(weights, bits, rows, row, words[row])
+        _add_row(weights, starts, rows, row, words[row])
     for p in range(len(rows.start)):
         for a in range(rows.start[p], rows.start[p] + rows.size[p]):
             of_p, of_a, of_pair = words[p], words[len(rows.start) + a], out[pair]
             for label in range(len(total)):
                 total[label] = of_p[label] + of_a[label]
-            _add_row(weights, bits, rows, len(words) - 1 + pair, total)
+            _add_row(weights, starts, rows, len(words) - 1 + pair, total)
             for label in range(len(of_pair)):
                 of_pair[label] = np.float32(total[label]) * np.float32(QUANTUM)
             pair += 1
 
 
 @inner_kernel
-def _score_one_label(weights: Quanta, bits: int, rows: Rows, sums: Sums, out: Floats) -> None:
-    hashes, last, firsts = rows.hashes, len(rows.hashes) - 1, len(rows.start)
-    for row in range(len(sums)):
-        total = np.int64(0)
-        for k in range(rows.bounds[row], rows.bounds[row + 1]):
-            ahead = hashes[np.uint64(min(k + _SCALARS_AHEAD, last))]
-            _prefetch((weights, _run_start(ahead, bits)), ())
-            total += weights[np.uint64(_run_start(hashes[np.uint64(k)], bits))]
-        sums[row] = total
+def _sum_rows(
+    weights: Quanta, bits: int, rows: Rows, starts: Indices, running: Sums, sums: Sums
+) -> None:
+    """Rows of one label are too short for a loop each, so they are read off a running total."""
+    row, total, before, ahead = 0, np.int32(0), np.int32(0), starts[_SCALARS_AHEAD:]
+    for first in range(0, len(rows.hashes) + 1, _QUEUE):
+        hashes, running[0] = rows.hashes[first : first + len(starts)], total
+        for k in range(len(hashes)):
+            starts[k] = _run_start(hashes[k], bits)
+        for k in range(min(len(hashes), _QUEUE)):
+            _prefetch((weights, np.int64(ahead[k])), ())
+            running[k + 1] = total = np.int32(total + weights[starts[k]])
+        while row < len(sums) and rows.bounds[np.uint64(row + 1)] - first <= _QUEUE:
+            after = running[np.uint64(rows.bounds[np.uint64(row + 1)] - first)]
+            sums[np.uint64(row)], before, row = after - before, after, row + 1
+
+
+@inner_kernel
+def _score_one_label(rows: Rows, sums: Sums, out: Floats) -> None:
+    firsts = len(rows.start)
     pair = 0
     for p in range(firsts):
         of_a, both = sums[firsts + rows.start[p] :], sums[len(sums) - len(out) + pair :]
@@ -136,60 +175,64 @@ def score(weights: Quanta, bits: int, rows: Rows, width: int) -> Floats:
     """[pair, label]: the sum of the pair's features' weights."""
     out, count = np.empty((rows.size.sum(), width), np.float32), len(rows.bounds) - 1
     if width == 1:
-        _score_one_label(weights, bits, rows, np.empty(count, np.int32), out.reshape(-1))
-    else:
-        lanes = -(-width // _LANES) * _LANES
-        _score_rows(weights, bits, rows, np.zeros((count + 1 - len(out), lanes), np.int32), out)
+        starts, sums = np.zeros(_QUEUE + _SCALARS_AHEAD, np.uint32), np.empty(count, np.int32)
+        _sum_rows(weights, bits, rows, starts, np.empty(_QUEUE + 1, np.int32), sums)
+        _score_one_label(rows, sums, out.reshape(-1))
+        return out
+    starts, lanes = (
+        np.empty(len(rows.hashes) + _RUNS_AHEAD, np.uint32),
+        -(-width // _LANES) * _LANES,
+    )
+    for k in range(len(rows.hashes)):
+        starts[k] = _run_start(rows.hashes[k], bits)
+    starts[len(rows.hashes) :] = 0
+    _score_rows(weights, starts, rows, np.zeros((count + 1 - len(out), lanes), np.int32), out)
     return out
 
 
 @inner_kernel
-def _keep_steep(score_gradients: Floats, least: np.float32, row: int, gradient: Gradient) -> None:
-    size, matters = gradient.gradient_bounds[row], False
-    for value in score_gradients:
-        matters |= abs(value) > least
-    for label in range(len(score_gradients) if matters else 0):
-        gradient.labels[size], gradient.score_gradients[size] = label, score_gradients[label]
-        size += abs(score_gradients[label]) > least
-    gradient.gradient_bounds[row + 1] = size
+def _keep_steep(
+    values: Floats, width: int, least: np.float32, first_row: int, gradient: Gradient, size: int
+) -> int:
+    """Append those of a flat table of gradients, and return the new size."""
+    for first in range(0, len(values), _STRETCH):
+        stretch, steep = values[first : first + _STRETCH], np.uint64(0)
+        for k in range(len(stretch)):
+            steep |= np.uint64(abs(stretch[k]) > least) << np.uint64(k)
+        while steep:
+            at, steep = first + _lowest_bit((), (steep,)), steep & (steep - np.uint64(1))
+            row, label = divmod(np.uint64(at), np.uint64(width))
+            gradient.rows[size], gradient.labels[size] = first_row + row, label
+            gradient.score_gradients[size], size = values[np.uint64(at)], size + 1
+    return size
 
 
 @inner_kernel
-def _sparsify(
-    rows: Rows, score_gradients: Floats, least: np.float32, words: Floats, gradient: Gradient
-) -> None:
-    pair = 0
+def _sum_by_word(rows: Rows, pairs: Floats, width: int, words: Floats) -> None:
+    """Both tables are flat."""
+    first = 0
     for p in range(len(rows.start)):
-        for a in range(rows.start[p], rows.start[p] + rows.size[p]):
-            of_p, of_a, of_pair = words[p], words[len(rows.start) + a], score_gradients[pair]
-            for label in range(len(of_pair)):
-                of_p[label] += of_pair[label]
-            for label in range(len(of_pair)):
-                of_a[label] += of_pair[label]
-            pair += 1
-    for row in range(len(rows.bounds) - 1):
-        _keep_steep(
-            words[row] if row < len(words) else score_gradients[row - len(words)],
-            least,
-            row,
-            gradient,
-        )
+        own, of_p = pairs[first : first + rows.size[p] * width], words[p * width : (p + 1) * width]
+        of_a = words[(len(rows.start) + rows.start[p]) * width :]
+        for k in range(len(own)):
+            of_a[k] += own[k]
+        for pair in range(0, len(own), width):
+            for label in range(width):
+                of_p[label] += own[np.uint64(pair + label)]
+        first += len(own)
 
 
 @kernel
 def sparse_gradient(rows: Rows, score_gradients: Floats, least: float) -> Gradient:
     """From the gradient of each [pair, label] score, ignoring those within `least` of zero."""
-    count, width = len(rows.bounds) - 1, score_gradients.shape[1]
-    gradient = Gradient(
-        rows.hashes,
-        rows.bounds,
-        np.zeros(count + 1, np.int64),
-        np.empty(count * width + 1, np.uint32),
-        np.empty(count * width + 1, np.float32),
-    )
-    words = np.zeros((count - len(score_gradients), width), np.float32)
-    _sparsify(rows, score_gradients, np.float32(least), words, gradient)
-    return gradient
+    count, (pairs, width) = len(rows.bounds) - 1, score_gradients.shape
+    of_pairs, of_words = score_gradients.reshape(-1), np.zeros((count - pairs) * width, np.float32)
+    _sum_by_word(rows, of_pairs, width, of_words)
+    places, values = np.empty((2, count * width), np.uint32), np.empty(count * width, np.float32)
+    room = Gradient(rows.hashes, rows.bounds, places[0], places[1], values)
+    size = _keep_steep(of_words, width, np.float32(least), 0, room, 0)
+    size = _keep_steep(of_pairs, width, np.float32(least), count - pairs, room, size)
+    return Gradient(rows.hashes, rows.bounds, places[0, :size], places[1, :size], values[:size])
 
 
 class Share(NamedTuple):
@@ -217,28 +260,23 @@ def _add_gradients(sums: Sums, queue: Sums, size: int, touched: Indices) -> None
 @inner_kernel
 def _accumulate(sums: Sums, bits: int, gradient: Gradient, share: Share, queue: Sums) -> None:
     """Queue (weight, gradient) first, so that the loop which waits on memory can look ahead."""
-    places, queued = queue[2], 0
-    for row in range(len(gradient.bounds) - 1):
-        first, end = gradient.gradient_bounds[row], gradient.gradient_bounds[row + 1]
-        if first == end:
-            continue
-        size = np.uint32(0)
-        for feature in gradient.hashes[gradient.bounds[row] : gradient.bounds[row + 1]]:
-            places[size] = _run_start(feature, bits)
-            shard = np.uint32(feature >> np.uint32(32 - SHARD_BITS))
-            size = np.uint32(size + (np.uint32(shard - share.first_shard) < share.shards))
-        for entry in range(first, end):
-            label = gradient.labels[entry]
-            quanta = np.int32(
-                np.rint(gradient.score_gradients[entry] / np.float32(GRADIENT_QUANTUM))
-            )
-            for k in range(size):
-                queue[0, np.uint64(queued + k)] = places[k] + label
-                queue[1, np.uint64(queued + k)] = quanta
-            queued += int(size)
-            if queued >= _QUEUE:
-                _add_gradients(sums, queue, queued, share.touched)
-                queued = 0
+    places, queued, size = queue[2], 0, np.uint32(0)
+    for entry, row in enumerate(gradient.rows):
+        if entry == 0 or row != gradient.rows[entry - 1]:
+            size = np.uint32(0)
+            for feature in gradient.hashes[gradient.bounds[row] : gradient.bounds[row + 1]]:
+                places[size] = _run_start(feature, bits)
+                shard = np.uint32(feature >> np.uint32(32 - SHARD_BITS))
+                size = np.uint32(size + (np.uint32(shard - share.first_shard) < share.shards))
+        label = gradient.labels[entry]
+        quanta = np.int32(np.rint(gradient.score_gradients[entry] / np.float32(GRADIENT_QUANTUM)))
+        for k in range(size):
+            queue[0, np.uint64(queued + k)] = places[k] + label
+            queue[1, np.uint64(queued + k)] = quanta
+        queued += int(size)
+        if queued >= _QUEUE:
+            _add_gradients(sums, queue, queued, share.touched)
+            queued = 0
     _add_gradients(sums, queue, queued, share.touched)
 
 
@@ -246,7 +284,7 @@ def _accumulate(sums: Sums, bits: int, gradient: Gradient, share: Share, queue: 
 def accumulate(state: Floats, bits: int, gradient: Gradient, share: Share) -> None:
     """Add to the mini-batch's gradients, within this thread's shards."""
     longest = 0
-    for row in range(len(gradient.bounds) - 1):
+    for row in gradient.rows:
         longest = max(longest, gradient.bounds[row + 1] - gradient.bounds[row])
     queue = np.empty((3, _QUEUE + longest + 1), np.int32)
     _accumulate(state.view(np.int32).reshape(-1)[_GRADIENT:], bits, gradient, share, queue)
@@ -289,8 +327,10 @@ def shrink_and_average(
 ) -> None:
     """Take L2's proximal step on every weight, then move the average toward the weights."""
     decay, epsilon, pull = np.float32(settings[0]), np.float32(settings[1]), np.float32(settings[2])
+    cells = state.reshape(-1)  # a stride that is known lets the loop vectorize
     for weight in range(len(weights)):
-        damping = np.sqrt(state[weight, _SQUARED_GRADIENTS] + epsilon)
-        state[weight, _WEIGHT] *= damping / (damping + decay)
-        state[weight, AVERAGE] += pull * (state[weight, _WEIGHT] - state[weight, AVERAGE])
-        weights[weight] = _quanta(state[weight, _WEIGHT])
+        at = weight * STATE_COLUMNS
+        damping = np.sqrt(cells[at + _SQUARED_GRADIENTS] + epsilon)
+        exact, average = cells[at + _WEIGHT] * (damping / (damping + decay)), cells[at + AVERAGE]
+        cells[at + _WEIGHT], cells[at + AVERAGE] = exact, average + pull * (exact - average)
+        weights[weight] = _quanta(exact)

@@ -23,6 +23,7 @@ from whodid.runtime.files import write_text
 Arrays = Mapping[str, NDArray[Any]]
 
 _WORK_PER_SAVE = 20  # so that saving takes a twentieth of the time at most
+_BYTES_A_SECOND = 200e6  # a guess, until a save has been timed
 _active: ContextVar[tuple[Path, Counter[str]] | None] = ContextVar("checkpoints", default=None)
 
 
@@ -39,16 +40,16 @@ class Checkpoint:
     """Of one step, which `identity` tells from others. Without a folder it keeps nothing."""
 
     def __init__(self, *identity: object) -> None:
-        self._file, self._due = None, 0.0
+        self._file, self._since, self._seconds_to_save = None, time.monotonic(), 0.0
         if (active := _active.get()) is not None:
             folder, seen = active
             name = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
             seen[name] += 1
             self._file = folder / f"{name}-{seen[name]}.checkpoint.npz"
 
-    @property
-    def is_due(self) -> bool:
-        return self._file is not None and time.monotonic() >= self._due
+    def is_due(self, arrays: Arrays) -> bool:
+        guess = sum(array.nbytes for array in arrays.values()) / _BYTES_A_SECOND
+        return time.monotonic() - self._since >= _WORK_PER_SAVE * (self._seconds_to_save or guess)
 
     def load(self) -> Arrays | None:
         if self._file is None or not self._file.exists():
@@ -62,10 +63,10 @@ class Checkpoint:
 
     def save(self, arrays: Arrays) -> None:
         if self._file is not None:
-            start = time.monotonic()
+            self._since = time.monotonic()
             with write_text(self._file, again=True) as stream:
                 np.savez(stream.buffer, **arrays)  # type: ignore[arg-type]
-            self._due = start + _WORK_PER_SAVE * (time.monotonic() - start)
+            self._seconds_to_save = time.monotonic() - self._since
 
 
 def checkpointed(

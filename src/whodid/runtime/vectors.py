@@ -8,6 +8,7 @@ from numba import types
 from numba.extending import intrinsic, overload
 
 Meaning = TypeVar("Meaning", bound=Callable[..., Any])
+_WORD = ir.IntType(32)
 
 
 def instruction(
@@ -54,14 +55,30 @@ def store(builder: Any, vector: Any, address: Any) -> None:
     builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=1)
 
 
-def vector_of(builder: Any, values: Sequence[Any]) -> Any:
+def _vector_of(builder: Any, values: Sequence[Any]) -> Any:
     vector = ir.VectorType(values[0].type, len(values))(None)
     for lane, value in enumerate(values):
-        vector = builder.insert_element(vector, value, ir.IntType(32)(lane))
+        vector = builder.insert_element(vector, value, _WORD(lane))
     return vector
+
+
+def spread(builder: Any, value: Any, lanes: int) -> Any:
+    return _vector_of(builder, [value] * lanes)
+
+
+def permuted(builder: Any, vector: Any, order: Any) -> Any:
+    """LLVM turns this into one permutation, where the processor has it. The order wraps around."""
+    lanes = vector.type.count
+    order = builder.and_(order, order.type(lanes - 1))
+    places = (builder.extract_element(order, _WORD(lane)) for lane in range(lanes))
+    return _vector_of(builder, [builder.extract_element(vector, at) for at in places])
 
 
 def first_lanes(builder: Any, count: Any, lanes: int) -> Any:
     """A mask of the lanes below `count`."""
-    counts = vector_of(builder, [count] * lanes)
+    counts = spread(builder, builder.trunc(count, _WORD), lanes)
     return builder.icmp_signed("<", counts.type(list(range(lanes))), counts)
+
+
+def as_bits(builder: Any, mask: Any) -> Any:
+    return builder.zext(builder.bitcast(mask, ir.IntType(mask.type.count)), ir.IntType(64))

@@ -38,7 +38,9 @@ def _candidates(sentences: Sequence[Sentence], known: Collection[str]) -> Iterat
             places = (
                 [k for k, w in enumerate(words) if w in named or w in known] if named else usual
             )
-            heads = {argument.head for argument in frame.arguments} if places else ()
+            if not places:
+                continue
+            heads = {argument.head for argument in frame.arguments}
             before = {words[k]: k for k in places if k < predicate and k not in heads}
             after = {words[k]: k for k in reversed(places) if k > predicate and k not in heads}
             for text, word in (*before.items(), *after.items()):

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -47,6 +48,7 @@ class LabelledExamples:
         kept, label_of = list(filter(_tells_of_roles, sentences)), decoder.label_of
         self.examples = Examples.of(featurizer, kept)
         self.gold = [GoldRoles.of(sentence, label_of) for sentence in kept]
+        self._has_latent_heads = any(len(gold.headless) for gold in self.gold)
         is_partial = any(frame.partial for sentence in kept for frame in sentence.frames or ())
         self._partial_labels = (
             list(map(LabelPropensity.of(kept, decoder).partial_labels, kept)) if is_partial else []
@@ -79,12 +81,11 @@ class LabelledExamples:
     def problem(self, scorer: TemplateScorer, miss_cost: float = 0.0) -> Problem:
         def gradients(weights: Weights, batch: Ints, dropout: Dropout) -> list[Gradient]:
             potentials, features = scorer.potentials(weights, self.examples, batch, dropout)
-            potentials.role[:, NO_ROLE] += miss_cost * np.concatenate(
-                [self.gold[index].labels != NO_ROLE for index in batch]
-            )
+            known = np.concatenate([self.gold[index].labels for index in batch.tolist()])
+            potentials.role[np.flatnonzero(known), NO_ROLE] += np.float64(miss_cost)
             _, of_scores = loss_and_gradient(
                 potentials,
-                lambda marginals: self.labels(batch, marginals, dropout.seed),
+                partial(self.labels, batch, seed=dropout.seed) if self._has_latent_heads else known,
                 self.partial_labels(batch),
             )
             return list(
@@ -93,7 +94,7 @@ class LabelledExamples:
 
         lengths = self.examples.layout.lengths
         pairs = lengths * np.diff(self.examples.first_frames)
-        costs = 4 * pairs + lengths**2 if scorer.has_latent_tree else pairs
+        costs = 6 * pairs + lengths**2 if scorer.has_latent_tree else pairs
         templates = len(scorer.featurizer.templates["role"])
         size = hash_size(int(pairs.sum()), _HASH_SIZE_PER_TEMPLATE * max(templates, 10))
         return Problem("roles", costs, gradients, size)
@@ -105,8 +106,8 @@ class LabelledExamples:
 
         def outcome(batch: Ints) -> tuple[Scores, Ints]:
             probability = scorer.marginals(weights, self.examples, batch).role
-            partial, labels = self.partial_labels(batch), self.labels(batch, probability)
-            return probability if partial is None else partial.masked(probability), labels
+            unknown, labels = self.partial_labels(batch), self.labels(batch, probability)
+            return probability if unknown is None else unknown.masked(probability), labels
 
         probability, gold = zip(*workers.map(outcome, self.examples.batches()), strict=True)
         return np.concatenate(probability), self.examples.layout.frame_bounds, np.concatenate(gold)

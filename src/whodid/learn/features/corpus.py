@@ -12,7 +12,7 @@ from whodid.core.arrays import Hashes, Ints, bounds, runs
 from whodid.core.sentence import Sentence
 from whodid.learn.features.extraction import MOST_MORPH_ITEMS, NO, YES, Pairs, Tokens
 from whodid.learn.features.lexicon import Lexicon
-from whodid.learn.features.murmur import NOTHING, joined
+from whodid.learn.features.murmur import LANES, NOTHING, joined
 from whodid.learn.features.positions import PLACEHOLDERS, Positions
 from whodid.learn.features.program import Columns, Key, hash_text
 from whodid.learn.features.properties import (
@@ -98,7 +98,8 @@ class _Encoder:
         sizes = np.zeros(self.positions.count, np.int64)
         sizes[self.positions.words] = np.diff(item_bounds)[which]
         flat = np.array([item for values in items for item in values], np.uint32)
-        return bounds(sizes), flat[runs(item_bounds[which], sizes[self.positions.words])]
+        found = flat[runs(item_bounds[which], sizes[self.positions.words])]
+        return bounds(sizes), np.pad(found, (0, LANES))
 
 
 def encode(
@@ -107,10 +108,10 @@ def encode(
     """Compute what `columns` lists. `layers` is what may be read: the rest is never looked at."""
     encoder = _Encoder(sentences, lexicon, layers)
     positions = encoder.positions
-    values = np.full((positions.count, len(columns.properties)), YES, np.uint32)
+    values = np.full((len(columns.properties), positions.count + LANES), YES, np.uint32)
     for names, index in columns.properties.items():
         if names:
-            values[:, index] = reduce(joined, map(encoder.column, names))
+            values[index, :-LANES] = reduce(joined, map(encoder.column, names))
     fixed: dict[str, Callable[[], Ints]] = {
         "root": lambda: positions.root,
         "last": lambda: positions.last,

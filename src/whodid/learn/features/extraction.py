@@ -5,9 +5,10 @@ are hashed once a word, so a pair costs its own atoms and one vectorized pass ov
 Stored weights depend on every hash made here.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba import types
 from numpy.typing import NDArray
 
 from whodid.core.arrays import Hashes, Ints
@@ -17,12 +18,13 @@ from whodid.learn.features.murmur import (
     NOTHING,
     feature_of,
     finish,
-    is_kept,
     mix,
     put_features,
+    put_values,
     scrambled,
 )
 from whodid.runtime.kernel import inner_kernel, kernel
+from whodid.runtime.vectors import as_bits, first_lanes, instruction, load, spread, store
 
 Table = NDArray[np.int32]
 
@@ -46,6 +48,7 @@ _SEQ, _SET, _COLLAPSED, _EACH, _COUNT, _REPEATS = range(12, 18)
 LISTINGS = ("span", "between", "path", "arcs", "children", "inner_children")
 _SPAN, _BETWEEN, _PATH, _ARCS, _CHILDREN, _INNER_CHILDREN = range(6)
 ANCHORS = ("p", "a", "lca", "root")
+_LCA = 2
 POSITION_FIELDS = 7  # an anchor, then steps until a -1
 _KIND, _COLUMN, _TAG_COLUMN, _LISTING, _DIRECTED, _FROM, _TO = 0, 1, 2, 3, 4, 5, 5 + POSITION_FIELDS
 
@@ -54,7 +57,8 @@ BINS = (2, 5, 10, 20, 30, 40)
 OFFSET_BINS = (1, 2, 3, 4, 5, 6, 8, 11, 16, 26)
 HIGHEST_COUNT = 4
 MOST_MORPH_ITEMS = 64
-_BLOCK = 64  # rows whose atoms are read together
+_BLOCK = 128  # rows whose atoms are read together
+_P, _A, _ROW_OF_P, _ROW_OF_A, _ITS_ROOT, _ITS_LAST, _SALT = range(7)  # of each row in a block
 _MEMO_FIRST, _MEMO_SIZE, _MEMO_VALUES = range(3)
 _GRAMS_PER_WORD = 2 + 4 + 8
 
@@ -62,20 +66,23 @@ _GRAMS_PER_WORD = 2 + 4 + 8
 class Tokens(NamedTuple):
     """A corpus as integers."""
 
-    values: Hashes  # [token, property]
+    values: Hashes  # [property, token], with LANES spare tokens
     steps: Table  # [token, step]
     item_bounds: Ints  # of each token's run of `items`
-    items: Hashes  # morphological features
+    items: Hashes  # morphological features, then LANES spare ones
 
 
 class Program(NamedTuple):
-    """Templates as integers. Atoms, parts and templates are each sorted by scope."""
+    """Templates as integers. Atoms, parts and templates are each sorted by scope.
+
+    Within a scope, templates with a many-valued atom come last. The others are sorted by their part
+    that reads both words, so that LANES of them need no more than LANES neighbouring parts.
+    """
 
     atoms: Table
     parts: Table  # [part, atoms until a -1]
     seeds: Hashes  # of each template, then LANES spare ones
-    users: Table  # [(template, its part)], for each scope in turn, by part
-    user_bounds: Ints
+    part_of: Table  # [scope, as the seeds]: counted from 1 within the scope, or 0 for none
     many: Table  # [template, up to two many-valued atoms or -1]
     ranges: Table  # [scope, (first atom, end, first part, end, first template, end, first many)]
 
@@ -90,14 +97,35 @@ class Pairs(NamedTuple):
 
 
 class _Scratch(NamedTuple):
-    block: Ints  # [(p, a, p's row of parts, a's row), place in the block]
+    block: Hashes  # [field, place in the block]
+    ends: Table  # [atom, as `_place` leaves them, place in the block]
     atom: Hashes  # [atom, place in the block]
     part: Hashes  # by place in the block
+    of_block: Hashes  # [place in the block, part]
+    of_words: Hashes  # [each p, each a and then no word, template]: the part that reads it alone
     words: Ints  # [(token, direction), place in the list]
     lists: Hashes  # [2, value]
-    memos: (
-        Hashes  # [atom, leftward or rightward, (first word, words read, by length..., distinct...)]
+    memos: Hashes  # [atom, leftward or rightward, (first word, words read, by length, distinct)]
+
+
+def _emit_count(builder: Any, values: Any, count: Any, wanted: Any) -> Any:
+    equal = builder.icmp_unsigned(
+        "==", load(builder, values, LANES), spread(builder, wanted, LANES)
     )
+    return builder.ctpop(as_bits(builder, builder.and_(equal, first_lanes(builder, count, LANES))))
+
+
+@instruction(_emit_count, types.int64)
+def _count_equal(place: tuple[Hashes, Any], numbers: tuple[int, np.uint32]) -> int:
+    """Among the first LANES, at most, of so many values."""
+    (values, at), (count, wanted) = place, numbers
+    return int(np.count_nonzero(values[at : at + min(count, LANES)] == wanted))
+
+
+@instruction(lambda builder, source, target: store(builder, load(builder, source, LANES), target))
+def _copy(places: tuple[Hashes, int, Hashes, int], _: tuple[()]) -> None:
+    source, start, target, at = places
+    target[at : at + LANES] = source[start : start + LANES]
 
 
 @inner_kernel
@@ -111,52 +139,92 @@ def _common_ancestor(steps: Table, x: int, y: int) -> int:
 
 
 @inner_kernel
-def _locate(atom: Table, field: int, steps: Table, p: int, a: int) -> int:
+def _locate(atom: Table, field: int, steps: Table, block: Hashes, out: Table) -> None:
     anchor = atom[field]
-    token = p if anchor == 0 else a
-    if anchor > 1:
-        token = _common_ancestor(steps, p, a) if anchor == 2 else steps[a, _ROOT]
+    if anchor == _LCA:
+        for k in range(len(out)):
+            out[k] = _common_ancestor(steps, np.int32(block[_P, k]), np.int32(block[_A, k]))
+    else:
+        tokens = block[_ITS_ROOT if anchor > _LCA else anchor]
+        for k in range(len(out)):
+            out[k] = tokens[k]
     while atom[field + 1] >= 0:
         field += 1
-        token = steps[token, atom[field]]
-    return int(token)
+        step = np.uint32(atom[field])
+        for k in range(len(out)):
+            out[k] = steps[np.uint32(out[k]), step]
 
 
 @inner_kernel
-def _span(atom: Table, steps: Table, p: int, a: int) -> tuple[int, int, int]:
-    """The first word, the step to the next, and how many. An end may be off the sentence."""
-    x, y = _locate(atom, _FROM, steps, p, a), _locate(atom, _TO, steps, p, a)
-    inside, trim = max(x, y), 1 if atom[_LISTING] == _BETWEEN else 0
-    if inside <= _AFTER_END or min(x, y) == _NOWHERE:
-        return 0, 0, 0
-    root, last = steps[inside, _ROOT], steps[inside, _LAST]
-    x = root if x == _BEFORE_START else last + 1 if x == _AFTER_END else x
-    y = root if y == _BEFORE_START else last + 1 if y == _AFTER_END else y
-    low, high = max(min(x, y) + trim, root + 1), min(max(x, y) - trim, last)
-    return low if x <= y else high, 1 if x <= y else -1, max(high - low + 1, 0)
+def _place(atom: Table, steps: Table, block: Hashes, size: int, ends: Table) -> None:
+    """An atom's two tokens in each row; or a span's first word, step to the next and length."""
+    starts, stops, lengths = ends[0, :size], ends[1, :size], ends[2, :size]
+    _locate(atom, _FROM, steps, block, starts)
+    if atom[_KIND] in (_WORD, _MORPH_ITEM):
+        return
+    _locate(atom, _TO, steps, block, stops)
+    trim, roots, lasts = np.int32(atom[_LISTING] == _BETWEEN), block[_ITS_ROOT], block[_ITS_LAST]
+    for k in range(size if atom[_LISTING] < _PATH else 0):
+        x, y, root, last = starts[k], stops[k], np.int32(roots[k]), np.int32(lasts[k])
+        is_span = (max(x, y) > _AFTER_END) & (min(x, y) != _NOWHERE)  # one end may be off the edge
+        x = root if x == _BEFORE_START else np.int32(last + 1) if x == _AFTER_END else x
+        y = root if y == _BEFORE_START else np.int32(last + 1) if y == _AFTER_END else y
+        low = max(np.int32(min(x, y) + trim), np.int32(root + 1))
+        high = min(np.int32(max(x, y) - trim), last)
+        starts[k], stops[k] = (low, 1) if x <= y else (high, -1)
+        lengths[k] = np.int32(high - low + 1) if is_span & (low <= high) else np.int32(0)
 
 
 @inner_kernel
-def _span_value(kind: int, column: Hashes, span: tuple[int, int, int], memos: Hashes) -> np.uint32:
-    """Spans from one p share their beginnings, so each way's running values are cached."""
-    first, step, size = span
-    memo = memos[1 if step > 0 else 0]
-    if size == 0:
-        return np.uint32(1)
-    if memo[_MEMO_FIRST] != first:
-        memo[_MEMO_FIRST], memo[_MEMO_SIZE], memo[_MEMO_VALUES] = first, 0, 1
-    known = np.int64(memo[_MEMO_SIZE])
-    running, wanted = memo[_MEMO_VALUES + known], YES if kind == _COUNT else column[first]
-    for k in range(known, size):
-        value = column[np.uint64(first + k * step)]
-        if kind in (_COUNT, _REPEATS):
-            counts = (value == wanted) & (running <= HIGHEST_COUNT) & ((kind == _COUNT) | (k > 0))
-            running = np.uint32(running + counts)
-        elif kind == _SEQ or k == 0 or value != column[first + (k - 1) * step]:
-            running = mix(running, value)
-        memo[np.uint64(_MEMO_VALUES + k + 1)] = running
-    memo[_MEMO_SIZE] = max(known, size)
-    return np.uint32(memo[_MEMO_VALUES + size])
+def _count_in_spans(kind: int, column: Hashes, ends: Table, out: Hashes) -> None:
+    for k in range(len(out)):
+        first, step, size = ends[0, k], ends[1, k], ends[2, k]
+        low, count = np.uint32(first if step > 0 else first - size + 1), np.int32(0)
+        wanted = column[np.uint32(first)] if kind == _REPEATS and size else np.uint32(YES)
+        for done in range(0, size, LANES):
+            count += _count_equal((column, low + done), (size - done, wanted))
+        out[k] = 1 + min(max(count - (kind == _REPEATS), 0), HIGHEST_COUNT)
+
+
+@inner_kernel
+def _hash_spans(kind: int, column: Hashes, ends: Table, memos: Hashes, out: Hashes) -> None:
+    """Spans from one p share their beginnings, so each way's running values are kept."""
+    for k in range(len(out)):
+        first, step, size = ends[0, k], ends[1, k], ends[2, k]
+        memo = memos[np.uint32(step > 0)]
+        if size and memo[_MEMO_FIRST] != first:
+            memo[_MEMO_FIRST], memo[_MEMO_SIZE] = first, 0
+        known = np.int32(memo[_MEMO_SIZE])
+        running = memo[np.uint32(_MEMO_VALUES + min(known, size))]
+        while known < size:
+            word = np.uint32(first + known * step)
+            is_new = (
+                (kind == _SEQ) | (known == 0) | (column[word] != column[np.uint32(word - step)])
+            )
+            running, known = mix(running, column[word]) if is_new else running, np.int32(known + 1)
+            memo[np.uint32(_MEMO_VALUES + known)], memo[_MEMO_SIZE] = running, known
+        out[k] = running
+
+
+@inner_kernel
+def _distinct_in_span(column: Hashes, span: Table, memos: Hashes, out: Hashes) -> int:
+    """As in `_hash_spans`, a span adds to the one before. The memo counts its distinct values."""
+    first, step, size = span[0], span[1], span[2]
+    memo = memos[np.uint32(step > 0)]
+    if size and memo[_MEMO_FIRST] != first:
+        memo[_MEMO_FIRST], memo[_MEMO_SIZE] = first, 0
+    known, distinct = np.int32(memo[_MEMO_SIZE]), memo[len(memo) // 2 :]
+    count = np.int64(memo[np.uint32(_MEMO_VALUES + min(known, size))]) - 1
+    while known < size:
+        value, seen = column[np.uint32(first + known * step)], 0
+        for done in range(0, count, LANES):
+            seen += _count_equal((distinct, done), (count - done, value))
+        distinct[np.uint64(count)] = value
+        count, known = count + (seen == 0), np.int32(known + 1)
+        memo[np.uint32(_MEMO_VALUES + known)], memo[_MEMO_SIZE] = count + 1, known
+    for done in range(0, count, LANES):
+        _copy((distinct, done, out, done), ())
+    return int(count)
 
 
 @inner_kernel
@@ -183,15 +251,11 @@ def _list_path(steps: Table, x: int, y: int, with_top: bool, words: Ints) -> int
 
 
 @inner_kernel
-def _list_words(atom: Table, steps: Table, p: int, a: int, words: Ints) -> int:
-    listing, x = atom[_LISTING], _locate(atom, _FROM, steps, p, a)
-    if listing < _PATH:
-        first, step, size = _span(atom, steps, p, a)
-        for k in range(size):
-            words[0, k] = first + k * step
-        return int(size)
+def _list_words(listing: int, steps: Table, ends: Table, words: Ints) -> int:
+    """Those of a path, or some of a word's children."""
+    x = ends[0]
     if listing < _CHILDREN:
-        return _list_path(steps, x, _locate(atom, _TO, steps, p, a), listing == _PATH, words)
+        return _list_path(steps, x, ends[1], listing == _PATH, words)
     size, first = 0, steps[x, _FIRST_CHILD]
     child = first
     while child != _NOWHERE:
@@ -205,17 +269,27 @@ def _list_words(atom: Table, steps: Table, p: int, a: int, words: Ints) -> int:
 
 
 @inner_kernel
-def _list_values(atom: Table, tokens: Tokens, p: int, a: int, words: Ints, out: Hashes) -> int:
-    """Write out an atom's values in order, without repeats if its kind drops them."""
-    kind, values = atom[_KIND], tokens.values
+def _list_values(
+    index: int, atom: Table, tokens: Tokens, k: int, scratch: _Scratch, out: Hashes
+) -> int:
+    """Write out an atom's values for a row in order, without repeats if its kind drops them."""
+    kind, values, words, ends = atom[_KIND], tokens.values, scratch.words, scratch.ends[index, :, k]
     if kind == _MORPH_ITEM:
-        token = _locate(atom, _FROM, tokens.steps, p, a)
-        first = tokens.item_bounds[token]
-        size = tokens.item_bounds[token + 1] - first
-        for k in range(size):
-            out[k] = tokens.items[first + k]
+        first = tokens.item_bounds[np.uint32(ends[0])]
+        size = tokens.item_bounds[np.uint32(ends[0] + 1)] - first
+        for done in range(0, size, LANES):
+            _copy((tokens.items, first + done, out, done), ())
         return int(size)
-    length, size = _list_words(atom, tokens.steps, p, a, words), 0
+    if atom[_LISTING] < _PATH:
+        return _distinct_in_span(values[np.uint32(atom[_COLUMN])], ends, scratch.memos[index], out)
+    return _list_in_tree(
+        atom, values, words, _list_words(atom[_LISTING], tokens.steps, ends, words), out
+    )
+
+
+@inner_kernel
+def _list_in_tree(atom: Table, values: Hashes, words: Ints, length: int, out: Hashes) -> int:
+    kind, size = atom[_KIND], 0
     if kind == _PATH_GRAMS:
         for width in range(1, 4):
             for first in range(length - width + 1):
@@ -223,7 +297,7 @@ def _list_values(atom: Table, tokens: Tokens, p: int, a: int, words: Ints, out: 
                     value = np.uint32(8 * width + pattern)
                     for k in range(width):
                         column = atom[_TAG_COLUMN if pattern >> k & 1 else _COLUMN]
-                        value = mix(value, values[words[0, first + k], column])
+                        value = mix(value, values[column, words[0, first + k]])
                     out[size] = value
                     size += 1
         return size
@@ -231,7 +305,7 @@ def _list_values(atom: Table, tokens: Tokens, p: int, a: int, words: Ints, out: 
         return length
     column = atom[_COLUMN]
     for k in range(length):
-        out[k] = values[words[0, k], column]
+        out[k] = values[column, words[0, k]]
     if atom[_DIRECTED]:
         for k in range(length):
             out[k] = mix(out[k], np.uint32(words[1, k]))
@@ -247,10 +321,10 @@ def _list_values(atom: Table, tokens: Tokens, p: int, a: int, words: Ints, out: 
 
 
 @inner_kernel
-def _bin(number: int, thresholds: tuple[int, ...]) -> int:
-    reached = 0
+def _bin(number: np.int32, thresholds: tuple[int, ...]) -> np.int32:
+    reached = np.int32(0)
     for threshold in thresholds:
-        reached += number >= threshold
+        reached = np.int32(reached + (number >= np.int32(threshold)))
     return reached
 
 
@@ -264,28 +338,31 @@ def _kinship(steps: Table, p: int, a: int) -> int:
 
 
 @inner_kernel
-def _standalone(kind: int, steps: Table, p: int, a: int) -> int:
-    if kind == _BIAS:
-        return 0
-    if kind == _SENTENCE_LENGTH:
-        return _bin(steps[a, _LAST] - steps[a, _ROOT], BINS)
+def _read_standalone(kind: int, steps: Table, block: Hashes, out: Hashes) -> None:
+    p, a, root, last = block[_P], block[_A], block[_ITS_ROOT], block[_ITS_LAST]
     if kind == _KINSHIP:
-        return _kinship(steps, p, a)
-    if p == steps[a, _ROOT]:  # the root is on no side, at no distance
-        return 1 << 20
-    side = 0 if p == a else 1 if p < a else 2
-    if kind == _SIDE:
-        return side
-    if kind == _OFFSET:
-        return 3 * _bin(abs(p - a), OFFSET_BINS) + side
-    return abs(p - a) if kind == _DISTANCE else _bin(abs(p - a), BINS)
+        for k in range(len(out)):
+            out[k] = 1 + _kinship(steps, np.int32(p[k]), np.int32(a[k]))
+    elif kind < _SIDE:
+        for k in range(len(out)):
+            out[k] = 1 + (0 if kind == _BIAS else _bin(np.int32(last[k] - root[k]), BINS))
+    else:
+        for k in range(len(out)):
+            side = np.int32(0 if p[k] == a[k] else 1 if p[k] < a[k] else 2)
+            code = distance = np.int32(max(p[k], a[k]) - min(p[k], a[k]))
+            if kind == _SIDE:
+                code = side
+            elif kind == _OFFSET:
+                code = np.int32(3 * _bin(distance, OFFSET_BINS) + side)
+            elif kind == _BINNED_DISTANCE:
+                code = _bin(distance, BINS)
+            out[k] = 1 + (1 << 20 if p[k] == root[k] else code)  # the root is on no side
 
 
 @inner_kernel
-def _list_value(atom: Table, tokens: Tokens, p: int, a: int, scratch: _Scratch) -> np.uint32:
+def _list_value(kind: int, listed: Hashes, size: int, words: Ints) -> np.uint32:
     """The one value of an atom that reads a list of words."""
-    kind, words, listed = atom[_KIND], scratch.words, scratch.lists[0]
-    size, count = _list_values(atom, tokens, p, a, words, listed), 0
+    count = 0
     value = np.uint32(size + 1)
     if kind in (_SEQ, _COLLAPSED):
         for k in range(size):
@@ -296,7 +373,7 @@ def _list_value(atom: Table, tokens: Tokens, p: int, a: int, scratch: _Scratch) 
             value = np.uint32(value + finish(listed[k]))
         return value
     if kind == _PATH_LENGTH:
-        return np.uint32(1 + _bin(size, BINS))
+        return np.uint32(1 + _bin(np.int32(size), BINS))
     if kind == _CONTINUITY:
         for k in range(1, size):
             count += abs(words[0, k] - words[0, k - 1]) != 1
@@ -306,121 +383,205 @@ def _list_value(atom: Table, tokens: Tokens, p: int, a: int, scratch: _Scratch) 
     return np.uint32(1 + min(count, HIGHEST_COUNT))
 
 
+@inner_kernel
+def _enter(block: Hashes, k: int, steps: Table, p: int, a: int) -> None:
+    token = np.uint64(a)
+    block[_P, k], block[_A, k] = p, a
+    block[_ITS_ROOT, k], block[_ITS_LAST, k] = steps[token, _ROOT], steps[token, _LAST]
+
+
 @kernel
 def reading(atom: Table, steps: Table, p: int, a: int) -> tuple[Ints, int]:
     """What an atom reads, as [(token, direction), word]; or a standalone one's value."""
     kind, words = atom[_KIND], np.zeros((2, len(steps)), np.int64)
-    if kind in (_WORD, _MORPH_ITEM):
-        words[0, 0] = _locate(atom, _FROM, steps, p, a)
-        return words[:, :1], 0
-    if kind <= _KINSHIP:
-        return words[:, :0], _standalone(kind, steps, p, a)
-    return words[:, : _list_words(atom, steps, p, a, words)], 0
+    block, ends = np.zeros((_SALT, 1), np.uint32), np.zeros((3, 1), np.int32)
+    _enter(block, 0, steps, p, a)
+    if _WORD < kind <= _KINSHIP:
+        _read_standalone(kind, steps, block, value := np.zeros(1, np.uint32))
+        return words[:, :0], np.int64(value[0]) - 1
+    _place(atom, steps, block, 1, ends)
+    if kind in (_WORD, _MORPH_ITEM) or atom[_LISTING] < _PATH:
+        size = 1 if kind in (_WORD, _MORPH_ITEM) else ends[2, 0]
+        words[0, :size] = ends[0, 0] + ends[1, 0] * np.arange(size)
+        return words[:, :size], 0
+    return words[:, : _list_words(atom[_LISTING], steps, ends[:, 0], words)], 0
 
 
 @inner_kernel
-def _read_atom(atom: Table, tokens: Tokens, scratch: _Scratch, index: int, size: int) -> None:
+def _read_atom(index: int, atom: Table, tokens: Tokens, scratch: _Scratch, size: int) -> None:
     """An atom's values throughout the block, so that its kind is looked at once."""
-    kind, column, out = atom[_KIND], tokens.values[:, atom[_COLUMN]], scratch.atom[index]
-    steps, p, a, memos = tokens.steps, scratch.block[0], scratch.block[1], scratch.memos[index]
+    kind, ends, out = atom[_KIND], scratch.ends[index], scratch.atom[index, :size]
+    if _WORD < kind <= _KINSHIP:
+        _read_standalone(kind, tokens.steps, scratch.block, out)
+        return
+    _place(atom, tokens.steps, scratch.block, size, ends)
+    column, is_span = tokens.values[atom[_COLUMN]], atom[_LISTING] < _PATH
     if kind == _WORD:
         for k in range(size):
-            out[k] = column[np.uint64(_locate(atom, _FROM, steps, p[k], a[k]))]
-    elif kind <= _KINSHIP:
+            out[k] = column[np.uint32(ends[0, k])]
+    elif is_span and kind in (_COUNT, _REPEATS):
+        _count_in_spans(kind, column, ends, out)
+    elif is_span and kind in (_SEQ, _COLLAPSED):
+        _hash_spans(kind, column, ends, scratch.memos[index], out)
+    elif kind not in (_MORPH_ITEM, _PATH_GRAMS, _EACH):  # those wait for their row's turn
         for k in range(size):
-            out[k] = 1 + _standalone(kind, steps, p[k], a[k])
-    elif atom[_LISTING] < _PATH and kind != _SET:
-        for k in range(size):
-            out[k] = _span_value(kind, column, _span(atom, steps, p[k], a[k]), memos)
-    else:
-        for k in range(size):
-            out[k] = _list_value(atom, tokens, p[k], a[k], scratch)
+            length = _list_values(index, atom, tokens, k, scratch, scratch.lists[0])
+            out[k] = _list_value(kind, scratch.lists[0], length, scratch.words)
 
 
 @inner_kernel
-def _hash_parts(
-    program: Program, scope: int, tokens: Tokens, scratch: _Scratch, out: Hashes
-) -> None:
-    """Write out each template's part in this scope, where it has one, for each row of the block."""
-    hashed, size, done = scratch.part, len(out), -1
-    for atom in range(program.ranges[scope, 0], program.ranges[scope, 1]):
-        _read_atom(program.atoms[atom], tokens, scratch, atom, size)
-    for user in range(program.user_bounds[scope], program.user_bounds[scope + 1]):
-        template, part = program.users[user, 0], program.users[user, 1]
-        if part != done:
-            members, done, member = program.parts[part], part, 1
-            more = scratch.atom[members[0]]
+def _hash_parts(program: Program, scope: int, tokens: Tokens, scratch: _Scratch, size: int) -> None:
+    """This scope's parts for each row of the block."""
+    first_atom, last_atom, first_part, last_part = program.ranges[scope, :4]
+    for index in range(first_atom, last_atom):
+        _read_atom(index, program.atoms[index], tokens, scratch, size)
+    hashed = scratch.part
+    for part in range(first_part, last_part):
+        members, member, place = program.parts[part], 1, np.uint32(1 + part - first_part)
+        more = scratch.atom[members[0]]
+        for k in range(size):
+            hashed[k] = more[k]
+        while members[member] >= 0:
+            more, member = scratch.atom[members[member]], member + 1
             for k in range(size):
-                hashed[k] = more[k]
-            while members[member] >= 0:
-                more, member = scratch.atom[members[member]], member + 1
-                for k in range(size):
-                    empty = (hashed[k] == NOTHING) | (more[k] == NOTHING)
-                    hashed[k] = np.uint32(0) if empty else mix(finish(hashed[k]), more[k])
-            for k in range(size):
-                hashed[k] = scrambled(hashed[k])
+                empty = (hashed[k] == NOTHING) | (more[k] == NOTHING)
+                hashed[k] = np.uint32(0) if empty else mix(finish(hashed[k]), more[k])
         for k in range(size):
-            out[k, np.uint32(template)] = hashed[k]
+            scratch.of_block[k, place] = scrambled(hashed[k])
 
 
 @inner_kernel
-def _distinct_in_span(
-    column: Hashes, span: tuple[int, int, int], memos: Hashes, out: Hashes
-) -> int:
-    """As in `_span_value`, a span adds to the one before. The values follow their counts."""
-    first, step, size = span
-    memo = memos[1 if step > 0 else 0]
-    if size == 0:
-        return 0
-    if memo[_MEMO_FIRST] != first:
-        memo[_MEMO_FIRST], memo[_MEMO_SIZE], memo[_MEMO_VALUES] = first, 0, 0
-    known, distinct = np.int64(memo[_MEMO_SIZE]), memo[len(memo) // 2 :]
-    count = np.int64(memo[_MEMO_VALUES + known])
-    for k in range(known, size):
-        value, seen = column[np.uint64(first + k * step)], False
-        for earlier in range(count):
-            seen |= distinct[earlier] == value
-        distinct[count] = value
-        count += not seen
-        memo[np.uint64(_MEMO_VALUES + k + 1)] = count
-    memo[_MEMO_SIZE], count = max(known, size), np.int64(memo[_MEMO_VALUES + size])
-    for k in range(count):
-        out[k] = distinct[k]
-    return int(count)
-
-
-@inner_kernel
-def _many_values(
+def _put_many(
     program: Program,
-    index: int,
+    templates: tuple[int, int],
     tokens: Tokens,
-    at: tuple[int, int],
+    k: int,
     scratch: _Scratch,
-    out: Hashes,
-) -> int:
-    atom = program.atoms[index]
-    if atom[_KIND] == _EACH and atom[_LISTING] < _PATH:
-        span = _span(atom, tokens.steps, at[0], at[1])
-        return _distinct_in_span(tokens.values[:, atom[_COLUMN]], span, scratch.memos[index], out)
-    return _list_values(atom, tokens, at[0], at[1], scratch.words, out)
-
-
-@inner_kernel
-def _put_crossed(
-    stem: np.uint32,
-    lists: Hashes,
-    sizes: tuple[int, int],
-    dropout: tuple[np.uint32, np.uint32],
+    dropped: np.uint32,
     out: Hashes,
     end: int,
 ) -> int:
-    """Append a feature for each two values of the lists, and return the new end."""
-    for j in range(sizes[1]):
-        half = mix(stem, lists[1, j])
-        for i in range(sizes[0] if lists[1, j] != NOTHING else 0):
-            out[np.uint64(end)] = feature = finish(mix(half, lists[0, i]))
-            end += is_kept(feature, dropout[0], dropout[1]) & (lists[0, i] != NOTHING)
+    """Append a feature for each value of a many-valued atom, or each two values of two."""
+    block, lists, listed, size = scratch.block, scratch.lists, -1, 0
+    of_p, of_a = scratch.of_words[block[_ROW_OF_P, k]], scratch.of_words[block[_ROW_OF_A, k]]
+    for t in range(np.uint32(templates[0]), np.uint32(templates[1])):
+        of_both = scratch.of_block[k, np.uint32(program.part_of[BOTH, t])]
+        stem = feature_of(program.seeds[t], of_p[t], of_a[t], of_both)
+        if stem == NOTHING:
+            continue
+        one, other = program.many[t, 0], program.many[t, 1]
+        if one != listed:  # neighbours often share it
+            size, listed = _list_values(one, program.atoms[one], tokens, k, scratch, lists[0]), one
+        others, lists[1, 0] = 1, YES
+        if other >= 0:
+            others = _list_values(other, program.atoms[other], tokens, k, scratch, lists[1])
+        if end + size * others + LANES > len(out):
+            return len(out) + 1
+        for j in range(others):
+            half = mix(stem, lists[1, j])
+            for i in range(0, size if lists[1, j] != NOTHING else 0, LANES):
+                end += put_values(
+                    (lists, i, FRONT_FIRST, 0, out, end), (half, size - i, block[_SALT, k], dropped)
+                )
     return end
+
+
+@inner_kernel
+def _put_rows(
+    program: Program,
+    scope: int,
+    tokens: Tokens,
+    scratch: _Scratch,
+    dropout: tuple[int, int],
+    out: Hashes,
+    row_bounds: Ints,
+) -> None:
+    """Append the block's features. If they do not fit, its last bound lies past the end."""
+    first, last, first_many = program.ranges[scope, 4:7]
+    block, words, parts, end = scratch.block, scratch.of_words, scratch.of_block, row_bounds[0]
+    seeds, part_of, dropped = program.seeds, program.part_of[BOTH], np.uint32(dropout[1])
+    for k in range(len(row_bounds) - 1):
+        block[_SALT, k] = mix(mix(np.uint32(dropout[0]), block[_P, k]), block[_A, k]) | np.uint32(1)
+    for k in range(len(row_bounds) - 1):
+        if end + first_many - first + LANES > len(out):
+            row_bounds[-1] = len(out) + 1
+            return
+        x, y = (
+            np.int64(block[_ROW_OF_P, k]) * len(seeds),
+            np.int64(block[_ROW_OF_A, k]) * len(seeds),
+        )
+        z, salt = k * parts.shape[1], block[_SALT, k]
+        for t in range(first, first_many, LANES):
+            end += put_features(
+                (
+                    seeds,
+                    t,
+                    words,
+                    x + t,
+                    words,
+                    y + t,
+                    parts,
+                    z,
+                    part_of,
+                    t,
+                    FRONT_FIRST,
+                    0,
+                    out,
+                    end,
+                ),
+                (first_many - t, salt, dropped),
+            )
+        if first_many < last:
+            end = _put_many(program, (first_many, last), tokens, k, scratch, dropped, out, end)
+        row_bounds[k + 1] = end
+
+
+@inner_kernel
+def _next_block(
+    pairs: Pairs, steps: Table, block: Hashes, row: int, at: tuple[int, int]
+) -> tuple[int, int, tuple[int, int]]:
+    """Its scope and size. `at` is the p and the partner of the next pair."""
+    firsts, words, (i, j), size = len(pairs.p), len(pairs.p) + len(pairs.a), at, 0
+    if row < words:
+        scope = ONLY_P if row < firsts else ONLY_A
+        tokens = (pairs.p[row:] if scope == ONLY_P else pairs.a[row - firsts :])[:_BLOCK]
+        for k in range(len(tokens)):
+            _enter(block, k, steps, tokens[k], tokens[k])
+            block[_ROW_OF_P + scope, k], block[_ROW_OF_A - scope, k] = row + k, words
+        return scope, len(tokens), at
+    while i < firsts and size < _BLOCK:
+        p, slot, count = pairs.p[i], pairs.start[i] + j, min(pairs.size[i] - j, _BLOCK - size)
+        for k in range(count):
+            place = np.uint64(size + k)
+            _enter(block, place, steps, p, pairs.a[np.uint64(slot + k)])
+            block[_ROW_OF_P, place], block[_ROW_OF_A, place] = i, firsts + slot + k
+        size += count
+        i, j = (i + 1, 0) if j + count == pairs.size[i] else (i, j + count)
+    return BOTH, size, (i, j)
+
+
+@inner_kernel
+def _fill_rows(
+    program: Program,
+    tokens: Tokens,
+    pairs: Pairs,
+    dropout: tuple[int, int],
+    scratch: _Scratch,
+    out: Hashes,
+    row_bounds: Ints,
+) -> bool:
+    row, at = 0, (0, 0)
+    while row < len(row_bounds) - 1 and row_bounds[row] <= len(out):
+        scope, size, at = _next_block(pairs, tokens.steps, scratch.block, row, at)
+        _hash_parts(program, scope, tokens, scratch, size)
+        part_of = program.part_of[scope]
+        for k in range(0 if scope == BOTH else size):
+            of_word, parts = scratch.of_words[row + k], scratch.of_block[k]
+            for template in range(len(part_of)):
+                of_word[template] = parts[np.uint32(part_of[template])]
+        _put_rows(program, scope, tokens, scratch, dropout, out, row_bounds[row : row + size + 1])
+        row += size
+    return bool(row_bounds[row] <= len(out))
 
 
 @kernel
@@ -431,82 +592,23 @@ def extract(
 
     Returns the rows' bounds, or none if `out` is too short. `dropout` is (seed, share of 2**32).
     """
-    longest = MOST_MORPH_ITEMS
+    longest, atoms, words = MOST_MORPH_ITEMS, len(program.atoms), len(pairs.p) + len(pairs.a)
     for a in pairs.a:
         longest = max(longest, tokens.steps[a, _LAST] - tokens.steps[a, _ROOT] + 1)
+    no_part = scrambled(np.uint32(1))
     scratch = _Scratch(
-        np.empty((4, _BLOCK), np.int64),
-        np.empty((len(program.atoms), _BLOCK), np.uint32),
+        np.empty((_SALT + 1, _BLOCK), np.uint32),
+        np.empty((atoms, 3, _BLOCK), np.int32),
+        np.empty((atoms, _BLOCK), np.uint32),
         np.empty(_BLOCK, np.uint32),
+        np.full((_BLOCK, program.part_of.max() + LANES), no_part, np.uint32),
+        np.empty((words + 1, len(program.seeds)), np.uint32),
         np.empty((2, longest), np.int64),
-        np.empty((2, longest * _GRAMS_PER_WORD), np.uint32),
-        np.zeros((len(program.atoms), 2, 2 * (_MEMO_VALUES + longest)), np.uint32),
+        np.empty((2, longest * _GRAMS_PER_WORD + LANES), np.uint32),
+        np.empty((atoms, 2, 2 * (longest + LANES)), np.uint32),
     )
-    words = len(pairs.p) + len(pairs.a)
-    # A row for each word, one for each pair of a block, and one that stands for an absent part.
-    parts = np.full((words + _BLOCK + 1, len(program.seeds)), scrambled(np.uint32(1)), np.uint32)
+    scratch.of_words[words] = no_part
+    scratch.memos[:, :, :_MEMO_VALUES], scratch.memos[:, :, _MEMO_VALUES] = 0, 1
     row_bounds = np.zeros(words + pairs.size.sum() + 1, np.int64)
-    fitted = _fill_rows(program, tokens, pairs, dropout, scratch, (parts, row_bounds, out))
+    fitted = _fill_rows(program, tokens, pairs, dropout, scratch, out, row_bounds)
     return row_bounds if fitted else row_bounds[:0]
-
-
-@inner_kernel
-def _fill_rows(
-    program: Program,
-    tokens: Tokens,
-    pairs: Pairs,
-    dropout: tuple[int, int],
-    scratch: _Scratch,
-    outputs: tuple[Hashes, Ints, Hashes],
-) -> bool:
-    parts, row_bounds, out = outputs
-    block, firsts, words = scratch.block, len(pairs.p), len(pairs.p) + len(pairs.a)
-    seeds, width, lists = program.seeds, len(program.seeds), scratch.lists
-    absent, row, end, i, j = len(parts) - 1, 0, 0, 0, 0
-    while row < len(row_bounds) - 1:
-        scope = ONLY_P if row < firsts else ONLY_A if row < words else BOTH
-        size = min(_BLOCK, (firsts, words, len(row_bounds) - 1)[scope] - row)
-        for k in range(size):
-            if scope == ONLY_P:
-                p, a, of_p, of_a = pairs.p[row + k], pairs.p[row + k], row + k, absent
-            elif scope == ONLY_A:
-                p = a = pairs.a[row + k - firsts]
-                of_p, of_a = absent, row + k
-            else:
-                while j == pairs.size[i]:
-                    i, j = i + 1, 0
-                slot, j = pairs.start[i] + j, j + 1
-                p, a, of_p, of_a = pairs.p[i], pairs.a[slot], i, firsts + slot
-            block[0, k], block[1, k], block[2, k], block[3, k] = p, a, of_p, of_a
-        _hash_parts(program, scope, tokens, scratch, parts[min(row, words) :][:size])
-        first, last, first_many = program.ranges[scope, 4:7]
-        for k in range(size):
-            at, of_p, of_a = (block[0, k], block[1, k]), block[2, k], block[3, k]
-            of_both = words + k if scope == BOTH else absent
-            if end + first_many - first + LANES > len(out):
-                return False
-            salt = mix(mix(np.uint32(dropout[0]), np.uint32(at[0])), np.uint32(at[1]))
-            salt, dropped = np.uint32(salt | np.uint32(1)), np.uint32(dropout[1])
-            for t in range(first, first_many, LANES):
-                x, y, z = of_p * width + t, of_a * width + t, of_both * width + t
-                end += put_features(
-                    (seeds, t, parts, x, parts, y, parts, z, FRONT_FIRST, 0, out, end),
-                    (first_many - t, salt, dropped),
-                )
-            listed = outer = -1
-            for t in range(first_many, last):
-                stem = feature_of(seeds[t], parts[of_p, t], parts[of_a, t], parts[of_both, t])
-                if stem == NOTHING:
-                    continue
-                one, other = program.many[t, 0], program.many[t, 1]
-                if one != listed:  # neighbours often share it
-                    outer, listed = _many_values(program, one, tokens, at, scratch, lists[0]), one
-                inner, lists[1, 0] = 1, YES
-                if other >= 0:
-                    inner = _many_values(program, other, tokens, at, scratch, lists[1])
-                if end + outer * inner > len(out):
-                    return False
-                end = _put_crossed(stem, lists, (outer, inner), (salt, dropped), out, end)
-            row += 1
-            row_bounds[row] = end
-    return True

@@ -12,14 +12,16 @@ from numba import types
 
 from whodid.core.arrays import Hashes
 from whodid.runtime.kernel import inner_kernel, kernel
-from whodid.runtime.vectors import first_lanes, instruction, load, store, vector_of
+from whodid.runtime.vectors import as_bits, first_lanes, instruction, load, permuted, spread, store
 
 NOTHING = 0  # the value that gives no feature
 LANES = 8
+_SCRAMBLERS = 0xCC9E2D51, 0x1B873593
 _ADDED, _FIRST_FACTOR, _SECOND_FACTOR = 0xE6546B64, 0x85EBCA6B, 0xC2B2AE35
-# For each mask of lanes, the order that brings those lanes to the front: four bits a lane.
-_ORDERS = np.argsort(~np.arange(1 << LANES)[:, None] >> np.arange(LANES) & 1, kind="stable")
-FRONT_FIRST = (_ORDERS @ 16 ** np.arange(LANES)).astype(np.uint32)
+_EVERY = ir.VectorType(ir.IntType(32), LANES)  # called with a number, it has that in every lane
+# For each mask of lanes, the order that brings those lanes to the front.
+_LEFT_OUT = ~np.arange(1 << LANES)[:, None] >> np.arange(LANES) & 1
+FRONT_FIRST = np.argsort(_LEFT_OUT, kind="stable").astype(np.uint32)
 
 
 @inner_kernel
@@ -31,8 +33,8 @@ def mix(state: np.uint32, value: np.uint32) -> np.uint32:
 @inner_kernel
 def scrambled(value: np.uint32) -> np.uint32:
     """The dear half of a round, which parts go through once. Only NOTHING gives NOTHING."""
-    k = np.uint32(value * np.uint32(0xCC9E2D51))
-    return np.uint32(np.uint32(k << np.uint32(15) | k >> np.uint32(17)) * np.uint32(0x1B873593))
+    k = np.uint32(value * np.uint32(_SCRAMBLERS[0]))
+    return np.uint32(np.uint32(k << np.uint32(15) | k >> np.uint32(17)) * np.uint32(_SCRAMBLERS[1]))
 
 
 @inner_kernel
@@ -67,49 +69,73 @@ def feature_of(seed: np.uint32, of_p: np.uint32, of_a: np.uint32, of_both: np.ui
     return finish(_fold(_fold(_fold(seed, of_p), of_a), of_both))
 
 
-@inner_kernel
-def is_kept(feature: np.uint32, salt: np.uint32, dropped: np.uint32) -> bool:
-    """NOTHING is not, nor is a pseudo-random `dropped` / 2**32 of the features."""
-    return bool(np.uint32(feature * salt) > dropped)
+def _rotated(builder: Any, h: Any, bits: int) -> Any:
+    return builder.or_(builder.shl(h, _EVERY(bits)), builder.lshr(h, _EVERY(32 - bits)))
+
+
+def _emit_kept(builder: Any, h: Any, parts: list[Any], *operands: Any) -> Any:
+    """Fold the parts into `h`, and write the features that are kept side by side."""
+    orders, out, count, salt, dropped = operands
+    kept = first_lanes(builder, count, LANES)
+    for part in parts:
+        kept = builder.and_(kept, builder.icmp_unsigned("!=", part, _EVERY(NOTHING)))
+        h = builder.mul(_rotated(builder, builder.xor(h, part), 13), _EVERY(5))
+        h = builder.add(h, _EVERY(_ADDED))
+    for bits, factor in (16, _FIRST_FACTOR), (13, _SECOND_FACTOR), (16, 1):
+        h = builder.mul(builder.xor(h, builder.lshr(h, _EVERY(bits))), _EVERY(factor))
+    chance = builder.mul(h, spread(builder, salt, LANES))
+    kept = builder.and_(kept, builder.icmp_unsigned(">", chance, spread(builder, dropped, LANES)))
+    mask = as_bits(builder, kept)
+    order = load(builder, builder.gep(orders, [builder.mul(mask, mask.type(LANES))]), LANES)
+    store(builder, permuted(builder, h, order), out)
+    return builder.ctpop(mask)
+
+
+def _put_kept(features: list[np.uint32], out: Hashes, salt: np.uint32, dropped: np.uint32) -> int:
+    """NOTHING is not kept, nor is a pseudo-random `dropped` / 2**32 of the features."""
+    kept = [feature for feature in features if np.uint32(feature * salt) > dropped]
+    out[: len(kept)] = kept
+    return len(kept)
+
+
+def _from(places: tuple[Any, ...]) -> list[Hashes]:
+    return [array.ravel()[at:] for array, at in zip(places[::2], places[1::2], strict=True)]
 
 
 def _emit_features(builder: Any, *operands: Any) -> Any:
-    seeds, *parts, orders, out, count, salt, dropped = operands
-    word = ir.IntType(32)
-    every = ir.VectorType(word, LANES)  # called with a number, it has that in every lane
-
-    def shift_in(h: Any, bits: int) -> Any:
-        return builder.xor(h, builder.lshr(h, every(bits)))
-
-    h, kept = load(builder, seeds, LANES), first_lanes(builder, builder.trunc(count, word), LANES)
-    for part in (load(builder, address, LANES) for address in parts):
-        kept = builder.and_(kept, builder.icmp_unsigned("!=", part, every(NOTHING)))
-        h = builder.xor(h, part)
-        h = builder.or_(builder.shl(h, every(13)), builder.lshr(h, every(19)))
-        h = builder.add(builder.mul(h, every(5)), every(_ADDED))
-    h = builder.mul(shift_in(h, 16), every(_FIRST_FACTOR))
-    h = shift_in(builder.mul(shift_in(h, 13), every(_SECOND_FACTOR)), 16)
-    salt, dropped = (vector_of(builder, [number] * LANES) for number in (salt, dropped))
-    kept = builder.and_(kept, builder.icmp_unsigned(">", builder.mul(h, salt), dropped))
-    mask = builder.zext(builder.bitcast(kept, ir.IntType(LANES)), ir.IntType(64))
-    packed = vector_of(builder, [builder.load(builder.gep(orders, [mask]))] * LANES)
-    order = builder.and_(builder.lshr(packed, every(list(range(0, 32, 4)))), every(LANES - 1))
-    # LLVM turns this into one permutation, where the processor has it.
-    places = [builder.extract_element(order, word(lane)) for lane in range(LANES)]
-    store(builder, vector_of(builder, [builder.extract_element(h, at) for at in places]), out)
-    return builder.ctpop(mask)
+    seeds, of_p, of_a, parts, part_of, *rest = operands
+    least = builder.load(part_of)
+    near = load(builder, builder.gep(parts, [least]), LANES)
+    order = builder.sub(load(builder, part_of, LANES), spread(builder, least, LANES))
+    own = [load(builder, of_p, LANES), load(builder, of_a, LANES), permuted(builder, near, order)]
+    return _emit_kept(builder, load(builder, seeds, LANES), own, *rest)
 
 
 @instruction(_emit_features, types.int64)
 def put_features(places: tuple[Any, ...], numbers: tuple[int, np.uint32, np.uint32]) -> int:
     """Write the kept features of up to LANES templates, and return how many those are.
 
-    The places are of the seeds, the three parts, FRONT_FIRST and the output, which must have room
-    for LANES. The numbers are the templates left, the salt and `dropped`.
+    The places are of the templates' seeds, their parts for p and for a, the pair's parts, which
+    of those each has, FRONT_FIRST and the output, which must have room for LANES. The numbers are
+    the templates left, the salt and `dropped`.
     """
-    *inputs, _, out = (a.ravel()[at:] for a, at in zip(places[::2], places[1::2], strict=True))
-    count, salt, dropped = numbers
-    features = (feature_of(*(each[k] for each in inputs)) for k in range(min(count, LANES)))
-    kept = [feature for feature in features if is_kept(feature, salt, dropped)]
-    out[: len(kept)] = kept
-    return len(kept)
+    seeds, of_p, of_a, parts, part_of, _, out = _from(places)
+    lanes = range(min(numbers[0], LANES))
+    features = [feature_of(seeds[k], of_p[k], of_a[k], parts[part_of[k]]) for k in lanes]
+    return _put_kept(features, out, *numbers[1:])
+
+
+def _emit_values(builder: Any, values: Any, orders: Any, out: Any, stem: Any, *rest: Any) -> Any:
+    k = builder.mul(load(builder, values, LANES), _EVERY(_SCRAMBLERS[0]))
+    k = builder.mul(_rotated(builder, k, 15), _EVERY(_SCRAMBLERS[1]))
+    return _emit_kept(builder, spread(builder, stem, LANES), [k], orders, out, *rest)
+
+
+@instruction(_emit_values, types.int64)
+def put_values(
+    places: tuple[Any, ...], numbers: tuple[np.uint32, int, np.uint32, np.uint32]
+) -> int:
+    """As `put_features`, for the values of one template. The first number is its hash so far."""
+    (values, _, out), (stem, count, *dropout) = _from(places), numbers
+    features = [finish(mix(stem, v)) for v in values[: min(count, LANES)] if v != NOTHING]
+    return _put_kept(features, out, *dropout)

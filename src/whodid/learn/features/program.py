@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -74,42 +75,28 @@ def compile_templates(factor: str, templates: Sequence[Template], columns: Colum
     def part(template: Template, scope: int) -> tuple[Atom, ...]:
         return tuple(x for x in template.atoms if not x.gives_many and _scope([x]) == scope)
 
-    templates = sorted(templates, key=lambda t: (_scope(t.atoms), list(map(repr, many(t)))))
-    atoms: dict[Atom, int] = {}
-    parts: dict[tuple[Atom, ...], int] = {}
-    members, ranges, users, user_bounds = [], [], [], [0]
+    def order(template: Template) -> tuple[int, list[str], list[str]]:
+        lists, of_both = (list(map(repr, x)) for x in (many(template), part(template, BOTH)))
+        return _scope(template.atoms), lists, of_both
+
+    templates = sorted(templates, key=order)
+    atoms: dict[tuple[int, Atom], int] = {}  # a many-valued one is read in its template's scope
+    members, part_of, many_valued, ranges = [], [], [], []
     for scope in _SCOPES:
-        first_atom, first_part = len(atoms), len(parts)
-        for index, template in enumerate(templates):
-            if piece := part(template, scope):
-                if piece not in parts:
-                    members.append(
-                        _padded([_number(atoms, atom) for atom in piece], MOST_ATOMS + 1)
-                    )
-                users.append((index, _number(parts, piece)))
-        user_bounds.append(len(users))
-        first = sum(_scope(t.atoms) < scope for t in templates)
-        in_scope = [t for t in templates if _scope(t.atoms) == scope]
-        first_many = first + sum(not many(t) for t in in_scope)
-        ranges.append(
-            [
-                first_atom,
-                len(atoms),
-                first_part,
-                len(parts),
-                first,
-                first + len(in_scope),
-                first_many,
-            ]
-        )
-    many_valued = [_padded([_number(atoms, atom) for atom in many(t)], 2) for t in templates]
+        starts, parts = (len(atoms), len(members), len(many_valued)), {(): 0}
+        part_of.append([_number(parts, part(t, scope)) for t in templates] + [0] * LANES)
+        for piece in list(parts)[1:]:
+            members.append(_padded([_number(atoms, (scope, x)) for x in piece], MOST_ATOMS + 1))
+        own = [many(t) for t in templates if _scope(t.atoms) == scope]
+        many_valued += [_padded([_number(atoms, (scope, x)) for x in each], 2) for each in own]
+        ends = len(atoms), len(members), len(many_valued)
+        ranges.append([*chain(*zip(starts, ends, strict=True)), starts[2] + own.count([])])
     seeds = [hash_text(f"{factor}:{template.text}") for template in templates]
     return Program(
-        _table([atom_codes(atom, columns) for atom in atoms]),
+        _table([atom_codes(atom, columns) for _, atom in atoms]),
         _table(members),
         np.array(seeds + [0] * LANES, np.uint32),
-        _table(sorted(users, key=lambda user: user[1])),
-        np.array(user_bounds, np.int64),
+        _table(part_of),
         _table(many_valued),
         _table(ranges),
     )

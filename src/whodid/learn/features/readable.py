@@ -108,7 +108,7 @@ class Readable:
             items = self._text(["morph"], tokens[0]).split("|")[:MOST_MORPH_ITEMS]
             return items if tokens[0] > PLACEHOLDERS else []
         # Values are told apart by their codes, as in the kernel.
-        codes = self._corpus.tokens.values[tokens, self._columns.properties[atom.properties]]
+        codes = self._corpus.tokens.values[self._columns.properties[atom.properties], tokens]
         keys = list(zip(codes.tolist(), ways, strict=True))
         texts = {
             key: self._text(atom.properties, token) + _ARROWS[key[1]]
