@@ -35,6 +35,7 @@ from whodid.runtime.threads import Workers
 
 LAYERS = frozenset({"lemma", "pos", "morph", "clusters", "predicates"})
 EPOCHS = 5
+TURNS = 5
 
 
 class Sample:
@@ -147,21 +148,28 @@ def two_threads(sample, folder):
     with Workers(1) as alone, Workers(2) as together:
         both = [joint_optimizer(sample, sentences, templates, own) for own in (alone, together)]
         # In turns, so that a change in the machine's speed falls on both sides.
-        turns = [[timed(time.perf_counter, o.run_epoch, "") for o in both] for _ in range(EPOCHS)]
-    epoch, whole, manifests = list(map(median, zip(*turns, strict=True))), [], []
-    for threads in (1, 2):
+        turns = [[timed(time.perf_counter, o.run_epoch, "") for o in both] for _ in range(TURNS)]
+    manifests = set()
+
+    def whole(threads):
         start = time.perf_counter()
         model = whodid.train(
             sentences, dev=dev, clusters=sample.clusters, epochs=EPOCHS, threads=threads
         )
-        whole.append(time.perf_counter() - start)
+        seconds = time.perf_counter() - start
         model.save(folder / "model")
-        manifests.append((folder / "model/manifest.json").read_text())
-    for name, (one, two) in {"An epoch": epoch, "All of train()": whole}.items():
-        print(f"{name}: one thread {one:.2f} s, two {two:.2f} s: {one / two:.2f} times")
-    print(
-        f"The models' checksums are {'the same' if manifests[0] == manifests[1] else 'DIFFERENT'}."
-    )
+        manifests.add((folder / "model/manifest.json").read_text())
+        return seconds
+
+    wholes = [[whole(threads) for threads in (1, 2)] for _ in range(TURNS)]
+    for name, times in {"An epoch": turns, "All of train()": wholes}.items():
+        one, two = map(median, zip(*times, strict=True))
+        ratios = sorted(alone / together for alone, together in times)
+        print(
+            f"{name}: one thread {one:.2f} s, two {two:.2f} s: {one / two:.2f} times "
+            f"(a turn's from {ratios[0]:.2f} to {ratios[-1]:.2f})"
+        )
+    print(f"The models' checksums are {'the same' if len(manifests) == 1 else 'DIFFERENT'}.")
 
 
 def main():

@@ -83,3 +83,16 @@ def test_long_sentences_neither_underflow_nor_overflow(n, scale, rng):
     assert np.isfinite(found.log_total[0])
     assert found.arc.reshape(n + 1, n).sum(0) == approx(np.ones(n))
     assert is_projective_tree(best_trees(found.arc, np.array([n]))[0])
+
+
+@pytest.mark.parametrize("n", [9, 23])
+def test_marginals_of_several_vectors_of_spans_are_the_totals_slopes(n, rng):
+    lengths, classes, step = np.array([n]), rng.integers(CLASSES, size=n), 1e-5
+    scores, way = rng.normal(size=(2, (n + 1) * n, CLASSES + 2))
+
+    def found(table):
+        return tree_marginals(table[:, 0], lengths, Siblings(table[:, 1:], classes))
+
+    rise = found(scores + step * way).log_total - found(scores - step * way).log_total
+    marginals = np.column_stack(found(scores)[1:])
+    assert (marginals * way).sum() == approx(rise[0] / (2 * step), abs=1e-6)

@@ -1,5 +1,7 @@
 """The command line. Commands import what they need when they run, so that help is instant."""
 
+import atexit
+import gc
 from typing import Annotated
 
 import typer
@@ -52,5 +54,6 @@ def _whodid(
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or Python's exit searches all of Numba for cycles
     with ending_cleanly(), reporting():
         app(prog_name="whodid", windows_expand_args=False)  # `Commands` expands only paths

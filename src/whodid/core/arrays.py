@@ -17,14 +17,15 @@ Scores = NDArray[np.floating[Any]]  # of either precision
 def bounds(sizes: Ints | Sequence[int]) -> Ints:
     """Where each of several runs starts when they are laid end to end, then where the last ends."""
     starts = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=starts[1:])
+    np.add.accumulate(sizes, out=starts[1:])  # with less overhead than cumsum
     return starts
 
 
 def runs(starts: Ints, sizes: Ints) -> Ints:
     """`sizes[0]` integers counting up from `starts[0]`, then the same for the next, and so on."""
     limits = bounds(sizes)
-    return np.arange(limits[-1]) + np.repeat(starts - limits[:-1], sizes)
+    shifts: Ints = (starts - limits[:-1]).repeat(sizes)
+    return np.arange(limits[-1]) + shifts
 
 
 def batches_of(sizes: Ints, total: int = 20_000) -> list[Ints]:

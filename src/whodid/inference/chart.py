@@ -15,7 +15,7 @@ from numba.core import cgutils
 
 from whodid.core.arrays import Doubles, Ints
 from whodid.runtime.kernel import inner_kernel, kernel
-from whodid.runtime.vectors import instruction, load, store
+from whodid.runtime.vectors import instruction, load, store, variable
 
 PROBABILITY, LOG, MAX = 0, 1, 2
 
@@ -26,8 +26,9 @@ _LONGEST_IN_PROBABILITY = 120
 _LEAST_TOTAL = 1e-150
 
 # Planes of the chart, each [width, first word]. A span's head is its first word in a RIGHT plane,
-# and its last in a LEFT one. A complete span has all its head's dependents on that side. An open one
-# has the arc between its ends. MEETING: two adjoining complete spans, headed by its two ends.
+# and its last in a LEFT one. A complete span has all its head's dependents on that side, and an
+# OPEN one has the arc between its ends. MEETING: two adjoining complete spans, headed by its ends.
+# SPARE holds terms for the sum in hand.
 _RIGHT, _LEFT, _OPEN_RIGHT, _OPEN_LEFT, _MEETING, _SPARE = range(6)
 _PLANES = 6
 _LANES = 8  # and as many zeros end each row
@@ -47,8 +48,8 @@ class _Sums(NamedTuple):
     left: int  # the first item's first term: its left part, which widens
     right: int  # and its right part, which narrows
     terms: int
-    count: int
-    row: int  # the length of one
+    size: int  # how many items
+    row: int  # the length of the chart's rows
 
 
 def _each_term(builder: Any, terms: Any, row: Any, *parts: Any) -> Iterator[list[Any]]:
@@ -60,7 +61,7 @@ def _each_term(builder: Any, terms: Any, row: Any, *parts: Any) -> Iterator[list
 
 
 def _emit_sums(builder: Any, out: Any, left: Any, right: Any, terms: Any, row: Any) -> None:
-    sums = cgutils.alloca_once_value(builder, load(builder, out, _LANES).type(0.0))
+    sums = variable(builder, load(builder, out, _LANES).type(0.0))
     for parts in _each_term(builder, terms, row, left, right):
         product = builder.fmul(*(load(builder, part, _LANES) for part in parts))
         builder.store(builder.fadd(builder.load(sums), product), sums)
@@ -115,11 +116,11 @@ def _log_term(items: Doubles, sums: _Sums, item: int, term: int) -> float:
 @inner_kernel
 def _total(semiring: int, items: Doubles, sums: _Sums, out: int) -> None:
     if semiring == PROBABILITY:
-        for i in range(0, sums.count, _LANES):
+        for i in range(0, sums.size, _LANES):
             places = items, out + i, items, sums.left + i, items, sums.right + i
             _sum_lanes(places, (sums.terms, sums.row))
         return
-    for i in range(sums.count):
+    for i in range(sums.size):
         best, total = -math.inf, 0.0
         for k in range(sums.terms):
             best = max(best, _log_term(items, sums, i, k))
@@ -134,21 +135,22 @@ def _total(semiring: int, items: Doubles, sums: _Sums, out: int) -> None:
 def _share(semiring: int, items: Doubles, flows: Doubles, sums: _Sums, out: int) -> None:
     """Divide the posteriors at `out` among their terms, crediting both parts of each."""
     if semiring == PROBABILITY:
-        for at in range(np.uint64(out), np.uint64(out + sums.count)):
+        for i in range(sums.size):
+            at = np.uint64(out + i)
             flows[at] = flows[at] / items[at] if flows[at] > 0 else 0.0  # no one reads them again
-        for i in range(0, sums.count, _LANES):
+        for i in range(0, sums.size, _LANES):
             left, right = sums.left + i, sums.right + i
             places = flows, out + i, items, left, items, right, flows, left, flows, right
             _share_lanes(places, (sums.terms, sums.row))
         return
-    for i in range(sums.count):
+    for i in range(sums.size):
         flow, total = flows[out + i], items[out + i]
         for k in range(sums.terms if flow > 0 else 0):
-            term, (left, right) = _log_term(items, sums, i, k), _parts(sums, i, k)
+            term = _log_term(items, sums, i, k)
             if semiring == LOG or term == total:
-                share = flow * math.exp(term - total)
-                flows[left] += share
-                flows[right] += share
+                share = flow * math.exp(term - total) if semiring == LOG else flow
+                for part in _parts(sums, i, k):
+                    flows[part] += share
                 if semiring == MAX:
                     break
 

@@ -1,24 +1,25 @@
 """AdaGrad (Duchi et al. 2011) over mini-batches, with L2, averaging and early stopping.
 
 Threads first share out a mini-batch's sentences, then the weight vector's shards. Gradients are
-summed as whole numbers, so the thread count never changes a bit.
+summed as whole numbers, so the thread count never changes a bit. Where a mini-batch is too little
+work to share, one thread learns while the others extract the features of those to come.
 """
 
 import json
 import logging
 import math
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import chain, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from whodid.core.arrays import Ints
 from whodid.learn import sparse
-from whodid.learn.features.featurizer import Dropout
+from whodid.learn.features.featurizer import Dropout, Features
 from whodid.learn.sparse import SHARD_BITS, Gradient, Share
 from whodid.learn.weights import Weights
 from whodid.runtime.checkpoints import Arrays, Checkpoint
@@ -51,10 +52,13 @@ class Problem(NamedTuple):
 
     name: str
     costs: Ints
-    # For some examples, a gradient for each kind of factor. Must not depend on their company.
-    gradients: Callable[[Weights, Ints, Dropout], Sequence[Gradient]]
+    # For some examples and their Dropout, a gradient for each kind of factor. Must not depend on
+    # their company.
+    gradients: Callable[[Weights, Ints, Any], Sequence[Gradient]]
     weights_wanted: int
     held_out_score: Callable[[Weights], float] | None = None
+    # For light mini-batches. `gradients` then gets these features in place of the Dropout.
+    extract: Callable[[Ints, Dropout], Features] | None = None
 
 
 class Optimizer:
@@ -65,7 +69,8 @@ class Optimizer:
         size = len(self._weights.vector)
         self._state = np.zeros((size, sparse.STATE_COLUMNS), np.float32)
         self._sweeps = 0
-        cuts = np.linspace(0, 1 << SHARD_BITS, min(workers.count, 1 << SHARD_BITS) + 1).astype(int)
+        shares = 1 if problem.extract else min(workers.count, 1 << SHARD_BITS)
+        cuts = np.linspace(0, 1 << SHARD_BITS, shares + 1).astype(int)
         self._shares = [
             Share(first, end - first, np.zeros((end - first) * (size >> SHARD_BITS) + 2, np.uint32))
             for first, end in pairwise(cuts.tolist())
@@ -92,16 +97,26 @@ class Optimizer:
     def run_epoch(self, description: str) -> None:
         settings, order = self._settings, self._rng.permutation(len(self._problem.costs))
         batches = np.array_split(order, max(-(-len(order) // settings.batch_size), 1))
-        unswept = 0
-        for number, batch in enumerate(track(batches, description, len(batches)), 1):
-            dropout = Dropout(settings.dropout, int(self._rng.integers(2**31)))
-            found = self._workers.map(partial(self._gradients, dropout), self._split(batch))
-            gradients = [gradient for part in found for gradient in part]
-            self._workers.map(partial(self._update, gradients), self._shares)
+        dropouts = [Dropout(settings.dropout, int(self._rng.integers(2**31))) for _ in batches]
+        unswept, steps = 0, self._steps(list(zip(batches, dropouts, strict=True)))
+        for number, batch in enumerate(track(steps, description, len(batches)), 1):
             unswept += len(batch)
             if number % _BATCHES_PER_SWEEP == 0 or number == len(batches):
                 self._sweep(unswept / max(len(order), 1))
                 unswept = 0
+
+    def _steps(self, plans: list[tuple[Ints, Dropout]]) -> Iterator[Ints]:
+        """Learn from each mini-batch, and then yield it."""
+        workers, extract = self._workers, self._problem.extract
+        if extract is None:
+            for batch, dropout in plans:
+                found = workers.map(partial(self._gradients, dropout), self._split(batch))
+                workers.map(partial(self._update, list(chain(*found))), self._shares)
+                yield batch
+            return
+        for batch, features in workers.ahead(lambda plan: (plan[0], extract(*plan)), plans):
+            self._update(self._gradients(features, batch), self._shares[0])
+            yield batch
 
     def _split(self, batch: Ints) -> list[Ints]:
         """Parts of like cost: each example in turn, dearest first, joins the cheapest part."""
@@ -117,10 +132,10 @@ class Optimizer:
             loads[cheapest] += cost + 1
         return [np.array(part, np.int64) for part in parts]
 
-    def _gradients(self, dropout: Dropout, examples: Ints) -> Sequence[Gradient]:
-        return self._problem.gradients(self._weights, examples, dropout)
+    def _gradients(self, given: Dropout | Features, examples: Ints) -> Sequence[Gradient]:
+        return self._problem.gradients(self._weights, examples, given)
 
-    def _update(self, gradients: list[Gradient], share: Share) -> None:
+    def _update(self, gradients: Sequence[Gradient], share: Share) -> None:
         for gradient in gradients:
             sparse.accumulate(self._state, self._weights.bits, gradient, share)
         rate, epsilon = self._settings.rate, self._settings.epsilon

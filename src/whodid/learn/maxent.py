@@ -48,21 +48,19 @@ class MaxentClassifier:
         salts, counts = np.array([known[key] for key in keys], np.int64).reshape(-1, 2).T
         return salts.astype(np.uint32), counts
 
-    def _scored(
-        self, asked: Questions, salts: Hashes, counts: Ints, dropout: Dropout | None = None
-    ) -> tuple[Features, Scores]:
+    def _features(
+        self, asked: Questions, salts: Hashes, dropout: Dropout | None = None
+    ) -> Features:
         (factor,) = self.featurizer.templates
         pairs = one_to_one(asked.p, asked.a)
         features = self.featurizer.features(factor, asked.corpus, pairs, dropout)
-        salt = np.repeat(np.tile(salts, 3), np.diff(features.bounds))
-        features = features._replace(hashes=joined(features.hashes, salt))
-        scores = self.weights.score(features, int(counts.max(initial=1)))
-        scores[np.arange(scores.shape[1]) >= counts[:, None]] = -np.inf
-        return features, scores
+        salt = np.concatenate([salts] * 3).repeat(np.diff(features.bounds))
+        return features._replace(hashes=joined(features.hashes, salt))
 
     def scores(self, asked: Questions) -> Scores:
         """[question, option], with -inf past the key's last option."""
-        return self._scored(asked, *self._keyed(asked.keys))[1]
+        salts, counts = self._keyed(asked.keys)
+        return _scores(self.weights, self._features(asked, salts), counts)
 
     def choose(self, asked: Questions) -> list[str | None]:
         """The best option for each question, or None for a key never seen."""
@@ -89,6 +87,13 @@ class MaxentClassifier:
         return cls(featurizer, options, Weights.restore(stored["weights"]))
 
 
+def _scores(weights: Weights, features: Features, counts: Ints) -> Scores:
+    scores = weights.score(features, int(counts.max(initial=1)))
+    if counts.min(initial=MOST_OPTIONS) < scores.shape[1]:
+        scores[np.arange(scores.shape[1]) >= counts[:, None]] = -np.inf
+    return scores
+
+
 def train_maxent(
     featurizer: Featurizer,
     asked: Questions,
@@ -105,14 +110,18 @@ def train_maxent(
     gold = np.array([label_of.get(pair, -1) for pair in zip(asked.keys, answers, strict=True)])
     salts, counts = classifier._keyed(asked.keys)
     open_questions = np.flatnonzero((counts > 1) & (gold >= 0))
+    widest = counts.max(initial=1)
 
-    def gradients(weights: Weights, examples: Ints, dropout: Dropout) -> list[Gradient]:
+    def extract(examples: Ints, dropout: Dropout) -> Features:
         rows = open_questions[examples]
         batch = asked._replace(p=asked.p[rows], a=asked.a[rows])
-        current = replace(classifier, weights=weights)
-        features, scores = current._scored(batch, salts[rows], counts[rows], dropout)
+        return classifier._features(batch, salts[rows], dropout)
+
+    def gradients(weights: Weights, examples: Ints, features: Features) -> list[Gradient]:
+        rows = open_questions[examples]
+        scores = _scores(weights, features, counts[rows])
         # A sum's rounding follows its length, which must not follow the batch's widest key.
-        padded = np.full((len(rows), counts.max()), -np.inf, np.float32)
+        padded = np.full((len(rows), widest), -np.inf, np.float32)
         padded[:, : scores.shape[1]] = scores
         score_gradients = softmax(padded)[0]
         score_gradients[np.arange(len(rows)), gold[rows]] -= 1
@@ -120,5 +129,6 @@ def train_maxent(
 
     (factor,) = featurizer.templates
     wanted = hash_size(len(open_questions), _HASH_SIZE)
-    problem = Problem(factor, np.ones(len(open_questions), np.int64), gradients, wanted)
+    costs = np.ones(len(open_questions), np.int64)
+    problem = Problem(factor, costs, gradients, wanted, extract=extract)
     return replace(classifier, weights=fit(problem, settings, workers)[0])

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from whodid.core.arrays import Floats, Hashes, Ints
 from whodid.runtime.kernel import inner_kernel, kernel
-from whodid.runtime.vectors import instruction, load, store
+from whodid.runtime.vectors import instruction, load, store, variable
 
 SHARD_BITS = 4
 SHARD_MARGIN = 512  # room for the longest run that starts in a shard's last place
@@ -75,7 +75,7 @@ def _emit_runs(builder: Any, total: Any, weights: Any, starts: Any, count: Any, 
     for width in range(_LANES, _LANES * _MOST_VECTORS + 1, _LANES):
         with builder.if_then(builder.icmp_signed("==", lanes, lanes.type(width))):
             sums = {
-                lane: cgutils.alloca_once_value(builder, load(builder, at(total, lane), _LANES))
+                lane: variable(builder, load(builder, at(total, lane), _LANES))
                 for lane in range(0, width, _LANES)
             }
             with cgutils.for_range(builder, count) as loop:

@@ -1,8 +1,9 @@
 """Running GIL-free kernels side by side."""
 
 import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self, TypeVar
 
 from whodid.core.errors import WhodidError
@@ -60,3 +61,15 @@ class Workers:
         for helper in helpers:
             helper.result()
         return [results[index] for index in range(len(jobs))]
+
+    def ahead(self, work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+        """As `map`, but the other threads keep a few jobs ahead while the caller uses a result."""
+        if self.count == 1:
+            yield from map(work, jobs)
+            return
+        started: deque[Future[Result]] = deque()
+        for job in jobs:
+            started.append(self._pool.submit(work, job))
+            if len(started) > self.count:
+                yield started.popleft().result()
+        yield from (future.result() for future in started)

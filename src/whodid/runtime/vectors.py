@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
 Meaning = TypeVar("Meaning", bound=Callable[..., Any])
@@ -53,6 +54,11 @@ def load(builder: Any, address: Any, lanes: int) -> Any:
 
 def store(builder: Any, vector: Any, address: Any) -> None:
     builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=1)
+
+
+def variable(builder: Any, value: Any) -> Any:
+    """An address that starts with this value. LLVM keeps it in a register."""
+    return cgutils.alloca_once_value(builder, value)  # type: ignore[no-untyped-call]
 
 
 def _vector_of(builder: Any, values: Sequence[Any]) -> Any:

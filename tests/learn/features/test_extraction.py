@@ -11,6 +11,7 @@ import pytest
 from whodid import Frame, Predicate, Sentence
 from whodid.core.tags import is_noun, is_punctuation, is_verb
 from whodid.learn.features.corpus import one_to_one
+from whodid.learn.features.extraction import Pairs
 from whodid.learn.features.featurizer import Dropout, Featurizer
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.features.murmur import joined
@@ -342,3 +343,13 @@ def test_hashes_never_change():
         2843538904,
         3798082373,
     ]
+
+
+def test_a_word_without_partners_may_read_a_sentence_longer_than_theirs():
+    """As when all of a predicate's candidates are pruned."""
+    words = tuple(map(str, range(300)))
+    template = parse_template("each(form(span(p, next_predicate(p))))")
+    featurizer = Featurizer({"role": (template,)}, LEXICON, LAYERS)
+    corpus, zero = featurizer.encode([Sentence(words)]), np.zeros(1, np.int64)
+    found = featurizer.features("role", corpus, Pairs(corpus.roots + 1, zero[:0], zero, zero))
+    assert len(set(found.hashes)) == len(words)

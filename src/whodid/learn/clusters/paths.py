@@ -32,17 +32,17 @@ def read_paths(path: FilePath) -> dict[str, str]:
     name = display_name(path)
     paths: dict[str, str] = {}
     for number, (bits, *rest) in _rows(path):
-        place = Place(name, number)
+        cause, remedy = None, _REMEDY
         if len(rest) not in (1, 2) or not rest[0]:
-            raise WhodidError("this line is not a bit string, a word and a count", _REMEDY, place)
-        if bits.strip("01"):
-            raise WhodidError(f"{bits[:40]!r} is not a string of 0s and 1s", _REMEDY, place)
-        if len(rest) == 2 and not _COUNT.fullmatch(rest[1]):
-            raise WhodidError(f"{rest[1][:40]!r} is not a count", _REMEDY, place)
-        if paths.setdefault(rest[0], bits) != bits:
-            raise WhodidError(
-                f"{rest[0]!r} is in two clusters", "Keep one line for each word", place
-            )
+            cause = "this line is not a bit string, a word and a count"
+        elif bits.strip("01"):
+            cause = f"{bits[:40]!r} is not a string of 0s and 1s"
+        elif len(rest) == 2 and not (rest[1].isdecimal() or _COUNT.fullmatch(rest[1])):
+            cause = f"{rest[1][:40]!r} is not a count"
+        elif paths.setdefault(rest[0], bits) != bits:
+            cause, remedy = f"{rest[0]!r} is in two clusters", "Keep one line for each word"
+        if cause:
+            raise WhodidError(cause, remedy, Place(name, number))
     if not paths:
         raise WhodidError("holds no clusters", _REMEDY, Place(name))
     ordered = sorted(set(paths.values()))
@@ -75,7 +75,8 @@ def _rows(path: FilePath) -> Iterator[tuple[int, list[str]]]:
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
         else:
             cells = line.split("\t")
-        cells = [cell.strip(" ") for cell in cells]
+        if " " in line:
+            cells = [cell.strip(" ") for cell in cells]
         while len(cells) > 1 and not cells[-1]:
             cells.pop()
         yield number, cells

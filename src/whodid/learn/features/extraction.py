@@ -108,6 +108,15 @@ class _Scratch(NamedTuple):
     memos: Hashes  # [atom, leftward or rightward, (first word, words read, by length, distinct)]
 
 
+class _Rows(NamedTuple):
+    """What is being written, and how much of it dropout hides."""
+
+    hashes: Hashes
+    bounds: Ints  # one past the end of `hashes`, once they do not fit
+    seed: np.uint32
+    dropped: np.uint32
+
+
 def _emit_count(builder: Any, values: Any, count: Any, wanted: Any) -> Any:
     equal = builder.icmp_unsigned(
         "==", load(builder, values, LANES), spread(builder, wanted, LANES)
@@ -116,7 +125,7 @@ def _emit_count(builder: Any, values: Any, count: Any, wanted: Any) -> Any:
 
 
 @instruction(_emit_count, types.int64)
-def _count_equal(place: tuple[Hashes, Any], numbers: tuple[int, np.uint32]) -> int:
+def _count_equal(place: tuple[Hashes, Any], numbers: tuple[Any, np.uint32]) -> int:
     """Among the first LANES, at most, of so many values."""
     (values, at), (count, wanted) = place, numbers
     return int(np.count_nonzero(values[at : at + min(count, LANES)] == wanted))
@@ -143,7 +152,7 @@ def _locate(atom: Table, field: int, steps: Table, block: Hashes, out: Table) ->
     anchor = atom[field]
     if anchor == _LCA:
         for k in range(len(out)):
-            out[k] = _common_ancestor(steps, np.int32(block[_P, k]), np.int32(block[_A, k]))
+            out[k] = _common_ancestor(steps, block[_P, k], block[_A, k])
     else:
         tokens = block[_ITS_ROOT if anchor > _LCA else anchor]
         for k in range(len(out)):
@@ -179,7 +188,7 @@ def _place(atom: Table, steps: Table, block: Hashes, size: int, ends: Table) -> 
 def _count_in_spans(kind: int, column: Hashes, ends: Table, out: Hashes) -> None:
     for k in range(len(out)):
         first, step, size = ends[0, k], ends[1, k], ends[2, k]
-        low, count = np.uint32(first if step > 0 else first - size + 1), np.int32(0)
+        low, count = np.uint32(first if step > 0 else first - size + 1), 0
         wanted = column[np.uint32(first)] if kind == _REPEATS and size else np.uint32(YES)
         for done in range(0, size, LANES):
             count += _count_equal((column, low + done), (size - done, wanted))
@@ -342,7 +351,7 @@ def _read_standalone(kind: int, steps: Table, block: Hashes, out: Hashes) -> Non
     p, a, root, last = block[_P], block[_A], block[_ITS_ROOT], block[_ITS_LAST]
     if kind == _KINSHIP:
         for k in range(len(out)):
-            out[k] = 1 + _kinship(steps, np.int32(p[k]), np.int32(a[k]))
+            out[k] = 1 + _kinship(steps, p[k], a[k])
     elif kind < _SIDE:
         for k in range(len(out)):
             out[k] = 1 + (0 if kind == _BIAS else _bin(np.int32(last[k] - root[k]), BINS))
@@ -384,20 +393,21 @@ def _list_value(kind: int, listed: Hashes, size: int, words: Ints) -> np.uint32:
 
 
 @inner_kernel
-def _enter(block: Hashes, k: int, steps: Table, p: int, a: int) -> None:
+def _enter(block: Hashes, k: int | np.uint64, steps: Table, p: int, a: int) -> None:
     token = np.uint64(a)
     block[_P, k], block[_A, k] = p, a
     block[_ITS_ROOT, k], block[_ITS_LAST, k] = steps[token, _ROOT], steps[token, _LAST]
 
 
 @kernel
-def reading(atom: Table, steps: Table, p: int, a: int) -> tuple[Ints, int]:
+def reading(atom: Table, steps: Table, p: int, a: int) -> tuple[Ints, Any]:
     """What an atom reads, as [(token, direction), word]; or a standalone one's value."""
     kind, words = atom[_KIND], np.zeros((2, len(steps)), np.int64)
     block, ends = np.zeros((_SALT, 1), np.uint32), np.zeros((3, 1), np.int32)
     _enter(block, 0, steps, p, a)
     if _WORD < kind <= _KINSHIP:
-        _read_standalone(kind, steps, block, value := np.zeros(1, np.uint32))
+        value = np.zeros(1, np.uint32)
+        _read_standalone(kind, steps, block, value)
         return words[:, :0], np.int64(value[0]) - 1
     _place(atom, steps, block, 1, ends)
     if kind in (_WORD, _MORPH_ITEM) or atom[_LISTING] < _PATH:
@@ -452,19 +462,22 @@ def _hash_parts(program: Program, scope: int, tokens: Tokens, scratch: _Scratch,
 
 @inner_kernel
 def _put_many(
-    program: Program,
-    templates: tuple[int, int],
-    tokens: Tokens,
-    k: int,
-    scratch: _Scratch,
-    dropped: np.uint32,
-    out: Hashes,
-    end: int,
+    program: Program, tokens: Tokens, scratch: _Scratch, rows: _Rows, at: tuple[int, int], end: int
 ) -> int:
-    """Append a feature for each value of a many-valued atom, or each two values of two."""
-    block, lists, listed, size = scratch.block, scratch.lists, -1, 0
+    """Append a feature for each value of a many-valued atom, or each two values of two.
+
+    `at` is the scope, and the row's place in the block.
+    """
+    block, lists, out, (scope, k), listed, size = (
+        scratch.block,
+        scratch.lists,
+        rows.hashes,
+        at,
+        -1,
+        0,
+    )
     of_p, of_a = scratch.of_words[block[_ROW_OF_P, k]], scratch.of_words[block[_ROW_OF_A, k]]
-    for t in range(np.uint32(templates[0]), np.uint32(templates[1])):
+    for t in range(np.uint32(program.ranges[scope, 6]), np.uint32(program.ranges[scope, 5])):
         of_both = scratch.of_block[k, np.uint32(program.part_of[BOTH, t])]
         stem = feature_of(program.seeds[t], of_p[t], of_a[t], of_both)
         if stem == NOTHING:
@@ -478,62 +491,37 @@ def _put_many(
         if end + size * others + LANES > len(out):
             return len(out) + 1
         for j in range(others):
-            half = mix(stem, lists[1, j])
+            half, salt = mix(stem, lists[1, j]), block[_SALT, k]
             for i in range(0, size if lists[1, j] != NOTHING else 0, LANES):
-                end += put_values(
-                    (lists, i, FRONT_FIRST, 0, out, end), (half, size - i, block[_SALT, k], dropped)
-                )
+                numbers = half, size - i, salt, rows.dropped
+                end += put_values((lists, i, FRONT_FIRST, 0, out, end), numbers)
     return end
 
 
 @inner_kernel
 def _put_rows(
-    program: Program,
-    scope: int,
-    tokens: Tokens,
-    scratch: _Scratch,
-    dropout: tuple[int, int],
-    out: Hashes,
-    row_bounds: Ints,
+    program: Program, scope: int, tokens: Tokens, scratch: _Scratch, rows: _Rows, bounds: Ints
 ) -> None:
-    """Append the block's features. If they do not fit, its last bound lies past the end."""
+    """Append the block's features, and fill in its stretch of the bounds."""
     first, last, first_many = program.ranges[scope, 4:7]
-    block, words, parts, end = scratch.block, scratch.of_words, scratch.of_block, row_bounds[0]
-    seeds, part_of, dropped = program.seeds, program.part_of[BOTH], np.uint32(dropout[1])
-    for k in range(len(row_bounds) - 1):
-        block[_SALT, k] = mix(mix(np.uint32(dropout[0]), block[_P, k]), block[_A, k]) | np.uint32(1)
-    for k in range(len(row_bounds) - 1):
+    block, words, own, out = scratch.block, scratch.of_words, scratch.of_block, rows.hashes
+    seeds, part_of, end = program.seeds, program.part_of[BOTH], bounds[0]
+    for k in range(len(bounds) - 1):
+        block[_SALT, k] = mix(mix(rows.seed, block[_P, k]), block[_A, k]) | np.uint32(1)
+    for k in range(len(bounds) - 1):
         if end + first_many - first + LANES > len(out):
-            row_bounds[-1] = len(out) + 1
+            bounds[-1] = len(out) + 1
             return
-        x, y = (
-            np.int64(block[_ROW_OF_P, k]) * len(seeds),
-            np.int64(block[_ROW_OF_A, k]) * len(seeds),
-        )
-        z, salt = k * parts.shape[1], block[_SALT, k]
+        x = np.int64(block[_ROW_OF_P, k]) * len(seeds)
+        y = np.int64(block[_ROW_OF_A, k]) * len(seeds)
+        z, salt = k * own.shape[1], block[_SALT, k]
         for t in range(first, first_many, LANES):
-            end += put_features(
-                (
-                    seeds,
-                    t,
-                    words,
-                    x + t,
-                    words,
-                    y + t,
-                    parts,
-                    z,
-                    part_of,
-                    t,
-                    FRONT_FIRST,
-                    0,
-                    out,
-                    end,
-                ),
-                (first_many - t, salt, dropped),
-            )
+            parts = words, x + t, words, y + t, own, z, part_of, t
+            places = seeds, t, *parts, FRONT_FIRST, 0, out, end
+            end += put_features(places, (first_many - t, salt, rows.dropped))
         if first_many < last:
-            end = _put_many(program, (first_many, last), tokens, k, scratch, dropped, out, end)
-        row_bounds[k + 1] = end
+            end = _put_many(program, tokens, scratch, rows, (scope, k), end)
+        bounds[k + 1] = end
 
 
 @inner_kernel
@@ -562,16 +550,10 @@ def _next_block(
 
 @inner_kernel
 def _fill_rows(
-    program: Program,
-    tokens: Tokens,
-    pairs: Pairs,
-    dropout: tuple[int, int],
-    scratch: _Scratch,
-    out: Hashes,
-    row_bounds: Ints,
+    program: Program, tokens: Tokens, pairs: Pairs, scratch: _Scratch, rows: _Rows
 ) -> bool:
     row, at = 0, (0, 0)
-    while row < len(row_bounds) - 1 and row_bounds[row] <= len(out):
+    while row < len(rows.bounds) - 1 and rows.bounds[row] <= len(rows.hashes):
         scope, size, at = _next_block(pairs, tokens.steps, scratch.block, row, at)
         _hash_parts(program, scope, tokens, scratch, size)
         part_of = program.part_of[scope]
@@ -579,9 +561,9 @@ def _fill_rows(
             of_word, parts = scratch.of_words[row + k], scratch.of_block[k]
             for template in range(len(part_of)):
                 of_word[template] = parts[np.uint32(part_of[template])]
-        _put_rows(program, scope, tokens, scratch, dropout, out, row_bounds[row : row + size + 1])
+        _put_rows(program, scope, tokens, scratch, rows, rows.bounds[row : row + size + 1])
         row += size
-    return bool(row_bounds[row] <= len(out))
+    return bool(rows.bounds[row] <= len(rows.hashes))
 
 
 @kernel
@@ -593,8 +575,8 @@ def extract(
     Returns the rows' bounds, or none if `out` is too short. `dropout` is (seed, share of 2**32).
     """
     longest, atoms, words = MOST_MORPH_ITEMS, len(program.atoms), len(pairs.p) + len(pairs.a)
-    for a in pairs.a:
-        longest = max(longest, tokens.steps[a, _LAST] - tokens.steps[a, _ROOT] + 1)
+    for token in np.concatenate((pairs.p, pairs.a)):
+        longest = max(longest, tokens.steps[token, _LAST] - tokens.steps[token, _ROOT] + 1)
     no_part = scrambled(np.uint32(1))
     scratch = _Scratch(
         np.empty((_SALT + 1, _BLOCK), np.uint32),
@@ -610,5 +592,5 @@ def extract(
     scratch.of_words[words] = no_part
     scratch.memos[:, :, :_MEMO_VALUES], scratch.memos[:, :, _MEMO_VALUES] = 0, 1
     row_bounds = np.zeros(words + pairs.size.sum() + 1, np.int64)
-    fitted = _fill_rows(program, tokens, pairs, dropout, scratch, out, row_bounds)
-    return row_bounds if fitted else row_bounds[:0]
+    rows = _Rows(out, row_bounds, np.uint32(dropout[0]), np.uint32(dropout[1]))
+    return row_bounds if _fill_rows(program, tokens, pairs, scratch, rows) else row_bounds[:0]

@@ -81,9 +81,12 @@ def compile_templates(factor: str, templates: Sequence[Template], columns: Colum
 
     templates = sorted(templates, key=order)
     atoms: dict[tuple[int, Atom], int] = {}  # a many-valued one is read in its template's scope
-    members, part_of, many_valued, ranges = [], [], [], []
+    members: list[list[int]] = []
+    many_valued: list[list[int]] = []
+    part_of, ranges = [], []
     for scope in _SCOPES:
-        starts, parts = (len(atoms), len(members), len(many_valued)), {(): 0}
+        starts = len(atoms), len(members), len(many_valued)
+        parts: dict[tuple[Atom, ...], int] = {(): 0}
         part_of.append([_number(parts, part(t, scope)) for t in templates] + [0] * LANES)
         for piece in list(parts)[1:]:
             members.append(_padded([_number(atoms, (scope, x)) for x in piece], MOST_ATOMS + 1))

@@ -1,0 +1,22 @@
+import pytest
+
+from whodid.runtime.threads import Workers
+
+
+@pytest.mark.parametrize("threads", [1, 2, 5])
+def test_working_ahead_keeps_the_order_and_holds_few_results(threads):
+    started = []
+
+    def square(job):
+        started.append(job)
+        return job * job
+
+    with Workers(threads) as workers:
+        seen = [(result, len(started)) for result in workers.ahead(square, range(50))]
+    assert [result for result, _ in seen] == [job * job for job in range(50)]
+    assert all(count <= used + threads for used, (_, count) in enumerate(seen, 1))
+
+
+def test_a_failure_ahead_reaches_the_caller():
+    with Workers(2) as workers, pytest.raises(ZeroDivisionError):
+        list(workers.ahead(lambda job: 1 / job, [2, 1, 0, 3]))
