@@ -46,6 +46,6 @@ def test_each_steep_gradient_reaches_its_weights(features, width, rng):
     steep = rng.integers(1, 5, (15, width)) * (rng.random((15, width)) < 0.3) / 4
     expected = np.zeros(len(weights.vector))
     for own, row in zip(places(weights, features, width), steep, strict=True):
-        np.add.at(expected, own, row)
+        np.add.at(expected, own, np.broadcast_to(row, own.shape))
     assert dense(weights, [gradient_of(features, steep)]) == approx(expected)
     assert not dense(weights, [gradient_of(features, steep / 1000)]).any()

@@ -93,7 +93,7 @@ def _emit_kept(builder: Any, h: Any, parts: list[Any], *operands: Any) -> Any:
 
 def _put_kept(features: list[np.uint32], out: Hashes, salt: np.uint32, dropped: np.uint32) -> int:
     """NOTHING is not kept, nor is a pseudo-random `dropped` / 2**32 of the features."""
-    kept = [feature for feature in features if np.uint32(feature * salt) > dropped]
+    kept = [feature for feature in features if int(feature) * int(salt) % 2**32 > dropped]
     out[: len(kept)] = kept
     return len(kept)
 
