@@ -117,6 +117,7 @@ def pacaya_epoch(sample, folder, jars, turn):
 
 
 def beside_sklearn(sample, folder):
+    """Ours is the median of turns taken during the peer's run."""
     import sklearn_peer
 
     templates = folder / "templates.txt"
@@ -124,9 +125,16 @@ def beside_sklearn(sample, folder):
     options = ["--syntax", "none", "--features", templates, "--clusters", sample.clusters]
     options += ["--dev", sample.dev, "--epochs", EPOCHS, "--threads", 1, "-o", folder / "ours"]
     options += ["--dropout", 0, "--l2", 1]  # the best on dev, as the peer's L2 is
-    ours = measure([*WHODID, "train", sample.train, *options])
+    turns = []
+
+    def turn():
+        turns.append(measure([*WHODID, "train", sample.train, *options]))
+
     files = [sample.train, sample.dev, templates, sample.clusters]
-    theirs = measure([sys.executable, sklearn_peer.__file__, *files, EPOCHS, folder / "theirs.npz"])
+    peer = [sys.executable, sklearn_peer.__file__, *files, EPOCHS, folder / "theirs.npz"]
+    theirs = measure(peer, turn)
+    ours, seconds = tuple(map(median, zip(*turns, strict=True))), sorted(own for own, _ in turns)
+    print(f"whodid's {len(turns)} turns took {seconds[0]:.1f} to {seconds[-1]:.1f} s")
     gold = list(whodid.read(sample.test))
     outputs = (
         whodid.load(folder / "ours").label(gold),

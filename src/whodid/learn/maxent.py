@@ -14,7 +14,7 @@ from whodid.core.arrays import Hashes, Ints, Scores
 from whodid.core.stored import Stored, checked_strings
 from whodid.inference.roles import softmax
 from whodid.learn.adagrad import AdaGrad, Problem, fit
-from whodid.learn.features.corpus import Corpus, one_to_one
+from whodid.learn.features.corpus import Corpus, interned, one_to_one
 from whodid.learn.features.featurizer import Dropout, Features, Featurizer
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.features.murmur import joined
@@ -44,9 +44,9 @@ class MaxentClassifier:
 
     def _keyed(self, keys: Sequence[str]) -> tuple[Hashes, Ints]:
         """Each key's hash and its number of options."""
-        known = {key: (hash_text(key), len(self.options.get(key, "?"))) for key in set(keys)}
-        salts, counts = np.array([known[key] for key in keys], np.int64).reshape(-1, 2).T
-        return salts.astype(np.uint32), counts
+        distinct, which = interned(keys)
+        counts = np.array([len(self.options.get(key, "?")) for key in distinct], np.int64)
+        return np.array(list(map(hash_text, distinct)), np.uint32)[which], counts[which]
 
     def _features(
         self, asked: Questions, salts: Hashes, dropout: Dropout | None = None

@@ -28,7 +28,7 @@ _LANES, _MOST_VECTORS = 8, 8  # so many sums fit in registers
 _LINE = 32  # weights in a cache line
 _QUEUE = 4096
 _STRETCH = 64  # gradients that one mask covers
-_SCALARS_AHEAD, _RUNS_AHEAD = 128, 32
+_SCALARS_AHEAD, _RUNS_AHEAD = 128, 64
 
 Indices = NDArray[np.uint32]
 Quanta = NDArray[np.int16]

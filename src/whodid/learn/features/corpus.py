@@ -53,7 +53,7 @@ def one_to_one(p: Ints, a: Ints) -> Pairs:
     return Pairs(p, a, np.arange(len(p)), np.ones(len(p), np.int64))
 
 
-def _interned(values: Iterable[Key]) -> tuple[list[Key], Ints]:
+def interned(values: Iterable[Key]) -> tuple[list[Key], Ints]:
     """The distinct values, and which one each is."""
     index: dict[Key, int] = defaultdict(count().__next__)
     which = np.fromiter(map(index.__getitem__, values), np.int64)
@@ -72,18 +72,18 @@ class _Encoder:
         layer = "words" if layer in RESOURCES else layer
         if layer not in self._interned:
             texts = chain.from_iterable(strings_of(s, layer) for s in self._sentences)
-            self._interned[layer] = _interned(texts)
+            self._interned[layer] = interned(texts)
         return self._interned[layer]
 
     def column(self, name: str) -> Hashes:
         if name not in self._columns:
             if found := find_property(name, self._layers):
                 distinct, which = self._distinct(found.layer)
-                values, of_text = _interned(map(found.value, distinct, repeat(self._lexicon)))
+                values, of_text = interned(map(found.value, distinct, repeat(self._lexicon)))
                 which = of_text[which]
             else:
                 each = (word_values(name, s, self._lexicon, self._layers) for s in self._sentences)
-                values, which = _interned(chain.from_iterable(each))
+                values, which = interned(chain.from_iterable(each))
             codes = [hash_text(v) if isinstance(v, str) else _CODES[v] for v in values]
             column = np.full(self.positions.count, _ROOT_VALUE, np.uint32)
             column[:PLACEHOLDERS] = _PLACEHOLDER_VALUES
