@@ -114,21 +114,32 @@ def _log_term(items: Doubles, sums: _Sums, item: int, term: int) -> float:
 
 
 @inner_kernel
+def _credit(flows: Doubles, sums: _Sums, item: int, term: int, share: float) -> None:
+    left, right = _parts(sums, item, term)
+    flows[left] += share
+    flows[right] += share
+
+
+@inner_kernel
 def _total(semiring: int, items: Doubles, sums: _Sums, out: int) -> None:
     if semiring == PROBABILITY:
         for i in range(0, sums.size, _LANES):
             places = items, out + i, items, sums.left + i, items, sums.right + i
             _sum_lanes(places, (sums.terms, sums.row))
         return
+    bests, totals = items[out : out + sums.size], items[len(items) - sums.row :]
     for i in range(sums.size):
-        best, total = -math.inf, 0.0
-        for k in range(sums.terms):
-            best = max(best, _log_term(items, sums, i, k))
-        if semiring == LOG and best > -math.inf:
-            for k in range(sums.terms):
-                total += math.exp(_log_term(items, sums, i, k) - best)
-            best += math.log(total)
-        items[out + i] = best
+        bests[i], totals[i] = -math.inf, 0.0
+    for k in range(sums.terms):
+        for i in range(sums.size):
+            bests[i] = max(bests[i], _log_term(items, sums, i, k))
+    if semiring == MAX:
+        return
+    for k in range(sums.terms):
+        for i in range(sums.size):
+            totals[i] += math.exp(_log_term(items, sums, i, k) - bests[i])
+    for i in range(sums.size):
+        bests[i] += math.log(totals[i]) if bests[i] > -math.inf else 0.0
 
 
 @inner_kernel
@@ -142,16 +153,19 @@ def _share(semiring: int, items: Doubles, flows: Doubles, sums: _Sums, out: int)
             left, right = sums.left + i, sums.right + i
             places = flows, out + i, items, left, items, right, flows, left, flows, right
             _share_lanes(places, (sums.terms, sums.row))
-        return
-    for i in range(sums.size):
-        flow, total = flows[out + i], items[out + i]
-        for k in range(sums.terms if flow > 0 else 0):
-            term = _log_term(items, sums, i, k)
-            if semiring == LOG or term == total:
-                share = flow * math.exp(term - total) if semiring == LOG else flow
-                for part in _parts(sums, i, k):
-                    flows[part] += share
-                if semiring == MAX:
+    elif semiring == LOG:
+        for k in range(sums.terms):
+            for i in range(sums.size):
+                flow, total = flows[np.uint64(out + i)], items[np.uint64(out + i)]
+                if flow > 0:
+                    _credit(
+                        flows, sums, i, k, flow * math.exp(_log_term(items, sums, i, k) - total)
+                    )
+    else:
+        for i in range(sums.size):
+            for k in range(sums.terms if flows[out + i] > 0 else 0):
+                if _log_term(items, sums, i, k) == items[out + i]:
+                    _credit(flows, sums, i, k, flows[out + i])
                     break
 
 
@@ -337,7 +351,7 @@ def run_charts(
         cells, shape = slice(cell, cell + (n + 1) * n), (n + 1, n, sibling.shape[1])
         of_sentence = classes[word : word + n]
         cell, word = cell + (n + 1) * n, word + n
-        size = _PLANES * n * (n + _LANES)
+        size = (_PLANES * n + 1) * (n + _LANES)  # the last row is for sums of exponentials
         chart = Chart(arc[cells].reshape(n + 1, n), sibling[cells].reshape(shape), np.zeros(size))
         semiring = MAX if best else LOG if n > _LONGEST_IN_PROBABILITY else PROBABILITY
         while True:
