@@ -1,6 +1,6 @@
 """How well induced grammars attach words, beside attaching each word to its neighbour.
 
-    WHODID_DATA=FOLDER python benchmarks/grammars.py [--corpus en|fi] [--dev]
+    WHODID_DATA=FOLDER python benchmarks/grammars.py [--corpus en|fi] [--dev] [--seed N]
 
 Training sees words, roles and (where a row says so) gold tags, and never trees. Parsing sees
 words and those tags. Each cell is UAS without punctuation, then the CPU seconds of training.
@@ -36,6 +36,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--corpus", choices=CORPORA, default="en")
     parser.add_argument("--dev", action="store_true", help="score the tuning file, not the test")
+    parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     data = data_folder()
     train_name, dev_name, test_name, size = CORPORA[options.corpus]
@@ -62,6 +63,7 @@ def main() -> None:
                 train,
                 constrained=constrained,
                 soft=soft,
+                seed=options.seed,
                 threads=1,
                 settings=settings,
                 **sources[source],

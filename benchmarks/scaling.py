@@ -63,6 +63,9 @@ def label(data, folder, model):
     measure([*WHODID, "label", *model, "--text", "This compiles the kernels, if need be."])
     options = [*model, *SKIP, "--threads", 1, "-o", folder / "out.jsonl"]
     growth("label", [*WHODID, "label", *options], inputs)
+    written = (folder / "out.jsonl").read_bytes()
+    sizes = [size / SIZES[-1] for size in (len(written), len(gzip.compress(written, 6)))]
+    print(f"  {sizes[0]:.0f} bytes a word, or {sizes[1]:.0f} gzipped")
 
 
 def training(data, folder, _):

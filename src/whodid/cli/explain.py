@@ -30,9 +30,7 @@ def explain(
     file: Annotated[str | None, files_argument("Text or a corpus")] = None,
     *,
     text: Annotated[str | None, typer.Option(help="Explain this text, not a file.")] = None,
-    model: Annotated[
-        str | None, model_option("A model trained without --encoder. Required.")
-    ] = None,
+    model: Annotated[str | None, model_option("A template or constituent model. Required.")] = None,
     sentence: Annotated[
         int, typer.Option(metavar="N", min=1, help="Which sentence, counting from 1.")
     ] = 1,
@@ -63,7 +61,7 @@ def explain(
     predicted_columns: WhichColumns = None,
     treebank: Treebank = None,
 ) -> None:
-    """Show why a template model gave a role: its features, the runners-up and the constraints."""
+    """Show why a model gave a role: its features, the runners-up and the constraints."""
     if model is None:
         raise WhodidError(
             "the bundled model is a neural encoder, so it has no features to explain a decision by",

@@ -54,7 +54,7 @@ def train(
             "joint: a latent tree, summed out; none; gold: the input's trees; "
             "supervised: train a tagger and parser too; dmv or dmv+c: induce a grammar; "
             "constituents: label the phrases of the input's constituent trees. "
-            "Default: joint, or that of a ready model which is adapted.",
+            "Default: joint, or that of a ready model given to --from-model.",
         ),
     ] = None,
     use: Annotated[
