@@ -14,6 +14,7 @@ from pathlib import Path
 from accuracy import ROWS, SPANS, train_row
 from common import data_folder
 from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
 
 import whodid
 from whodid.models.ready import NAMES as READY
@@ -87,9 +88,10 @@ def plot(points, path):
 
 
 def name_points(axes, points):
-    """Each name takes the first place in which it covers no other."""
+    """Each name takes the first place in which it covers no other, nor a point."""
     axes.figure.draw_without_rendering()
-    taken = []
+    places = axes.transData.transform([point[:2] for point in points])
+    taken = [Bbox([place, place]).padded(3) for place in places]
     for speed, f1, name, _ in points:
         text = axes.annotate(name, (speed, f1), (0, 0), textcoords="offset points", size=8)
         for side, *offset in (("center", 0, 6), ("center", 0, -13), ("left", 6, -3)):
