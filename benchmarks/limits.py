@@ -3,7 +3,8 @@
     python benchmarks/limits.py [WORD...]
 
 Words pick the rows whose names hold them. It needs no corpus. It fails if a refusal takes more
-than 2 CPU seconds or 500 MB, or gives anything but one message, or if a limit has no row here.
+than its budget, or gives anything but one message, or if a limit has no row here. A document is
+parsed as far as its limit, and so has a larger budget.
 """
 
 import gzip
@@ -15,11 +16,13 @@ import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from common import WHODID
 
 ROOT = Path(__file__).resolve().parents[1]
-MOST_SECONDS, MOST_MEGABYTES = 2, 500
+BUDGET, BUDGET_TO_READ = (2, 500), (20, 1000)  # CPU seconds and megabytes
+READ_FIRST = "Characters in a table's cell", "Characters in an HTML", "Lines in one object"
 
 
 def stated_limits():
@@ -52,6 +55,30 @@ def record(name, row):
 def nested_json(limit):
     parts = ('{"words": [], "x": ', 1), ("[", limit), ("]", limit), ("}", 1)
     return ["convert", written("deep.jsonl", *parts)]
+
+
+def cell(limit):
+    parts = ('id,text\n1,Owls hunt mice.\n2,"', 1), ("Owls do\n", limit // 8 + 1), ('"\n', 1)
+    return ["convert", written("a.csv", *parts)]
+
+
+def page(name, row):
+    return lambda limit: ["convert", written(name, (row, limit // len(row) + 1))]
+
+
+def workbook(limit):
+    piece = bytes(2**24)
+    with (
+        ZipFile("a.xlsx", "w", ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("xl/sharedStrings.xml", "w", force_zip64=True) as part,
+    ):
+        for _ in range(limit // len(piece) + 1):
+            part.write(piece)
+    return ["convert", "a.xlsx"]
+
+
+def json_object(limit):
+    return ["convert", written("a.json", ('{"a": [\n', 1), ("1,\n", limit), ("1]}\n", 1))]
 
 
 def nested_tree(limit):
@@ -102,7 +129,14 @@ CASES = {
         "CoNLL-U": record("a.conllu", "1\ta" + "\t_" * 8 + "\n"),
         "brackets": record("a.ptb", " (NP\n"),
     },
-    "Nesting of a JSON line": {"": nested_json},
+    "Characters in a table's cell": {"": cell},
+    "Characters in an HTML": {
+        "HTML": page("a.html", f"<p>{'Owls hunt mice. ' * 5}</p>\n"),
+        "Markdown": page("a.md", f"{'Owls hunt mice. ' * 5}\n"),
+    },
+    "Bytes in an unpacked workbook": {"": workbook},
+    "Lines in one object": {"": json_object},
+    "Nesting of JSON": {"": nested_json},
     "Depth of a constituent tree": {"": nested_tree},
     "Words in a sentence": {
         "train": lambda limit: train((framed(), 20), (framed(length=limit + 1), 1)),
@@ -152,6 +186,7 @@ def main():
     for what, limit in stated_limits().items():
         cases = next((CASES[start] for start in CASES if what.startswith(start)), {})
         failed += [] if cases else [f"{what}: not measured"]
+        most_seconds, most_megabytes = BUDGET_TO_READ if what.startswith(READ_FIRST) else BUDGET
         for how, arguments in cases.items():
             name = f"{what}: {how}" if how else what
             if sys.argv[1:] and not any(word in name for word in sys.argv[1:]):
@@ -163,7 +198,7 @@ def main():
             print(f"| {name} | {seconds:.1f} | {megabytes:.0f} |", flush=True)
             if len(errors) != 1 or not re.search(rf"\b({limit}|{limit:,})\b", errors[0]):
                 failed.append(f"{name}: said {errors}")
-            elif seconds > MOST_SECONDS or megabytes > MOST_MEGABYTES:
+            elif seconds > most_seconds or megabytes > most_megabytes:
                 failed.append(f"{name}: too costly")
     sys.exit("\n".join(failed) or 0)
 

@@ -9,6 +9,7 @@ LONGEST_LINE = 2**27  # characters; some corpora for clustering are one line of 
 LONGEST_RECORD = 50_000  # lines
 LONGEST_CELL = 2**24  # characters; Excel's own limit is 32,767
 LONGEST_PAGE = 2**27  # characters of HTML, Markdown or XML, which are read whole
+LONGEST_OBJECT = 10_000_000  # lines of a JSON object, which may hold every document
 LARGEST_WORKBOOK = 2**31  # bytes, once unpacked
 DEEPEST_JSON = 200
 DEEPEST_TREE = 5000

@@ -211,3 +211,18 @@ def test_a_cover_sheet_and_a_note_at_the_side_change_nothing(tmp_path):
     rows = [["key", "remark"], ["k7", ONE], ["k8", TWO, None, "check"]]
     workbook(tmp_path / "a.xlsx", [["About"], ["We log the ferries."]], rows)
     assert read(tmp_path, "a.xlsx", None, id_column="key") == EXPECTED
+
+
+def test_too_long_a_json_object_is_told_its_own_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr("whodid.core.limits.LONGEST_RECORD", 5)
+    monkeypatch.setattr("whodid.core.limits.LONGEST_OBJECT", 20)
+    file = tmp_path / "reports.json"
+
+    def read(count):
+        rows = ",\n".join(['{"text": "The belt broke on Monday."}'] * count)
+        file.write_text('{"reports": [\n' + rows + "\n]}\n")
+        return list(whodid.read(file))
+
+    assert len(read(10)) == 10
+    with pytest.raises(whodid.WhodidError, match=r"object that starts here .* limit of 20 lines"):
+        read(30)

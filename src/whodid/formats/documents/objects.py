@@ -13,7 +13,6 @@ from whodid.formats.documents.rows import Placed
 from whodid.formats.jsonl.dialects import objects
 from whodid.formats.jsonl.line import Json, json_object, json_value
 
-_MOST_LINES = 10_000_000  # of one object, which may hold every document
 _LIST_OF_TEXTS = re.compile(r'\s*\[\s*"')
 
 
@@ -24,7 +23,7 @@ def read_json(file: Input) -> Iterator[Placed]:
         texts = json_value("".join(line for _, line in file.lines()), Place(file.name, 1))
         yield from (Placed(Place(file.name, 1), {"text": text}) for text in texts)
         return
-    found = (_placed(*each) for each in objects(file.raw(), file.name, _MOST_LINES))
+    found = (_placed(*each) for each in objects(file.raw(), file.name, are_documents=True))
     top = list(islice(found, 2))
     if len(top) == 1 and not top[0].fault and not opening.lstrip().startswith("["):
         top = [top[0]._replace(row=row) for row in _rows_in(top[0].row, file.columns[0])]

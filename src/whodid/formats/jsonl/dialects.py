@@ -77,7 +77,7 @@ def is_indented_allennlp(file: Input) -> bool:
     return False
 
 
-def objects(lines: Lines, file: str, most_lines: int | None = None) -> Iterator[tuple[str, Place]]:
+def objects(lines: Lines, file: str, *, are_documents: bool = False) -> Iterator[tuple[str, Place]]:
     """The outermost objects' text. Whatever else stands between them comes too, to be refused."""
     held: list[str] = []
     first = depth = 0
@@ -95,8 +95,14 @@ def objects(lines: Lines, file: str, most_lines: int | None = None) -> Iterator[
             held.append(line[start:])
         elif between := line[start:].strip("[], \t\r\n"):
             yield between, Place(file, number)
-        if len(held) > (most_lines or limits.LONGEST_RECORD):
+        if not are_documents and len(held) > limits.LONGEST_RECORD:
             raise too_many_lines(Place(file, first))
+        if len(held) > limits.LONGEST_OBJECT:
+            raise WhodidError(
+                f"the object that starts here passes the limit of {limits.LONGEST_OBJECT:,} lines",
+                "Save its documents as a list of objects, or as JSON Lines",
+                Place(file, first),
+            )
     if held:
         yield "".join(held), Place(file, first)
 
