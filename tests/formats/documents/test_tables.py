@@ -226,3 +226,8 @@ def test_too_long_a_json_object_is_told_its_own_limit(tmp_path, monkeypatch):
     assert len(read(10)) == 10
     with pytest.raises(whodid.WhodidError, match=r"object that starts here .* limit of 20 lines"):
         read(30)
+
+
+def test_a_json_object_may_open_its_list_on_its_first_line(tmp_path):
+    rows = ",\n".join(json.dumps({"id": key, "text": text}) for key, text in EXPECTED)
+    assert read(tmp_path, "typed.json", f'{{"reports": [\n{rows}\n]}}\n') == EXPECTED

@@ -10,9 +10,10 @@ from whodid.core.errors import Place, WhodidError
 from whodid.formats.base import Input
 from whodid.formats.documents.columns import ROWS_TO_JUDGE, is_prose, is_usual, prose_columns
 from whodid.formats.documents.rows import Placed
-from whodid.formats.jsonl.dialects import objects
+from whodid.formats.jsonl.dialects import is_indented_allennlp, objects
 from whodid.formats.jsonl.line import Json, json_object, json_value
 
+_OUR_KEY = re.compile(r'"(?:words|frames|doc_key)"\s*:')
 _LIST_OF_TEXTS = re.compile(r'\s*\[\s*"')
 
 
@@ -49,7 +50,10 @@ def _is_ours(row: Json) -> bool:
 
 def is_corpus(file: Input) -> bool:
     """Whether it opens as JSON Lines do, under the keys that they have."""
-    return _is_ours(next(_first_objects(file), {"words": []}))
+    if (first := next(_first_objects(file), None)) is not None:
+        return _is_ours(first)
+    opening = next((line for _, line in file.peek() if line.strip()), "")
+    return is_indented_allennlp(file) or bool(_OUR_KEY.search(opening))
 
 
 def has_own_keys(file: Input) -> bool:
