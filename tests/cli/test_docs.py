@@ -118,7 +118,7 @@ def test_the_stated_limits_are_the_codes():
         "table's cell": limits.LONGEST_CELL,
         "FLEx file": limits.LONGEST_PAGE,
         "unpacked workbook": limits.LARGEST_WORKBOOK,
-        "one object": limits.LONGEST_OBJECT,
+        "one object of a JSON file": limits.LONGEST_OBJECT,
         "JSON line": limits.DEEPEST_JSON,
         "constituent tree": limits.DEEPEST_TREE,
         "constituent models": limits.LONGEST_SENTENCE,
