@@ -27,8 +27,11 @@ def models(
         for entry in entries:
             size = f"{entry['megabytes']} MB, and {entry['download_megabytes']} MB to download"
             scores = ", ".join(f"{f1} on {corpus}" for corpus, f1 in entry["scores"].items())
+            languages = (
+                "about a hundred" if code == "mul" else code for code in entry["languages"]
+            )
             lines = {
-                "Languages": ", ".join(entry["languages"]).replace("mul", "about a hundred"),
+                "Languages": ", ".join(languages),
                 "Size": size if entry["download_megabytes"] else f"{entry['megabytes']} MB",
                 f"{entry['match'].title()} F1": f"{scores} (test, predicates given)",
                 "Licence": entry["licence"],

@@ -192,7 +192,8 @@ class Sentence:
                     "Correct the heads so that each word leads to a root",
                 )
 
-    def _located(self, piece: Piece, span: Span) -> Piece:
+    def _located(self, piece: Piece, what: str, span: Span) -> Piece:
+        self._check_span(what, span)
         text, start, end = self.text_of(span), None, None
         if self.offsets is not None and self.text is not None and self.start is not None:
             start, end = self.offsets[span[0]][0], self.offsets[span[1] - 1][1]
@@ -211,15 +212,13 @@ class Sentence:
         for argument in frame.arguments:
             what, span = f"the argument {argument.role}", argument.span
             if argument.head is not None:
-                self._check_span(what, at_head := (argument.head, argument.head + 1))
-            elif span is None:
+                self._check_span(what, (argument.head, argument.head + 1))
+                span = span or (argument.head, argument.head + 1)
+            if span is None:
                 raise self._error(f"{what} has no head and no span", "Give it one or both")
-            if span is not None:
-                self._check_span(what, span)
-            arguments.append(self._located(argument, span or at_head))
-        self._check_span("a predicate", own := (predicate.index, predicate.index + 1))
+            arguments.append(self._located(argument, what, span))
         return Frame(
-            self._located(predicate, own),
+            self._located(predicate, "a predicate", (predicate.index, predicate.index + 1)),
             tuple(arguments),
             partial=frame.partial,
             no_role=tuple(frame.no_role),

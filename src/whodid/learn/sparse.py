@@ -179,10 +179,8 @@ def score(weights: Quanta, bits: int, rows: Rows, width: int) -> Floats:
         _sum_rows(weights, bits, rows, starts, np.empty(_QUEUE + 1, np.int32), sums)
         _score_one_label(rows, sums, out.reshape(-1))
         return out
-    starts, lanes = (
-        np.empty(len(rows.hashes) + _RUNS_AHEAD, np.uint32),
-        -(-width // _LANES) * _LANES,
-    )
+    lanes = -(-width // _LANES) * _LANES
+    starts = np.empty(len(rows.hashes) + _RUNS_AHEAD, np.uint32)
     for k in range(len(rows.hashes)):
         starts[k] = _run_start(rows.hashes[k], bits)
     starts[len(rows.hashes) :] = 0

@@ -13,7 +13,8 @@ from whodid.formats.documents.rows import Placed
 from whodid.formats.jsonl.dialects import is_indented_allennlp, objects
 from whodid.formats.jsonl.line import Json, json_object, json_value
 
-_OUR_KEY = re.compile(r'"(?:words|frames|doc_key)"\s*:')
+_OUR_KEYS = ("words", "frames", "doc_key")
+_OUR_KEY = re.compile(rf'"(?:{"|".join(_OUR_KEYS)})"\s*:')
 _LIST_OF_TEXTS = re.compile(r'\s*\[\s*"')
 
 
@@ -45,7 +46,7 @@ def _first_objects(file: Input) -> Iterator[Json]:
 
 def _is_ours(row: Json) -> bool:
     has_text = any(isinstance(row.get(key), str) for key in ("text", "sentence"))
-    return has_text or not row.keys().isdisjoint(("words", "frames", "doc_key"))
+    return has_text or not row.keys().isdisjoint(_OUR_KEYS)
 
 
 def is_corpus(file: Input) -> bool:

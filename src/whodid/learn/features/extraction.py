@@ -291,9 +291,8 @@ def _list_values(
         return int(size)
     if atom[_LISTING] < _PATH:
         return _distinct_in_span(values[np.uint32(atom[_COLUMN])], ends, scratch.memos[index], out)
-    return _list_in_tree(
-        atom, values, words, _list_words(atom[_LISTING], tokens.steps, ends, words), out
-    )
+    length = _list_words(atom[_LISTING], tokens.steps, ends, words)
+    return _list_in_tree(atom, values, words, length, out)
 
 
 @inner_kernel
@@ -468,16 +467,11 @@ def _put_many(
 
     `at` is the scope, and the row's place in the block.
     """
-    block, lists, out, (scope, k), listed, size = (
-        scratch.block,
-        scratch.lists,
-        rows.hashes,
-        at,
-        -1,
-        0,
-    )
+    block, lists, out, (scope, k) = scratch.block, scratch.lists, rows.hashes, at
+    _, last, first_many = program.ranges[scope, 4:7]
+    listed, size = -1, 0
     of_p, of_a = scratch.of_words[block[_ROW_OF_P, k]], scratch.of_words[block[_ROW_OF_A, k]]
-    for t in range(np.uint32(program.ranges[scope, 6]), np.uint32(program.ranges[scope, 5])):
+    for t in range(np.uint32(first_many), np.uint32(last)):
         of_both = scratch.of_block[k, np.uint32(program.part_of[BOTH, t])]
         stem = feature_of(program.seeds[t], of_p[t], of_a[t], of_both)
         if stem == NOTHING:
