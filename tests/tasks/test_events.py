@@ -163,7 +163,9 @@ def test_the_command_gives_one_table_from_documents_or_their_labels(tmp_path):
     run("events", "a.csv", "--id-column", "key", "-o", "events.tsv", cwd=tmp_path)
     run("label", "a.csv", "--id-column", "key", "-o", "a.jsonl", cwd=tmp_path)
     rows = [json.loads(line) for line in run("events", "a.jsonl", cwd=tmp_path).stdout.splitlines()]
-    assert rows == list(whodid.events({"r9": VASE}))
+    origin = {"file": "a.csv", "line": 2}
+    rows = [row | origin for row in rows]
+    assert rows == [row | origin for row in whodid.events({"r9": VASE})]
     with (tmp_path / "events.tsv").open() as table:
         texts = [{k: "" if v is None else str(v) for k, v in row.items()} for row in rows]
         assert list(csv.DictReader(table, delimiter="\t")) == texts

@@ -22,7 +22,18 @@ _STYLES = {
     "purple": "magenta",
     "grey": "cyan",
 }
-_UNSHOWN = ("document", "sentence", "start", "end", "lemma", "sense", "gloss")
+_UNSHOWN = (
+    "document",
+    "sentence",
+    "start",
+    "end",
+    "lemma",
+    "sense",
+    "gloss",
+    "file",
+    "page",
+    "line",
+)
 _SHORTER = {"probability": "prob."}
 
 

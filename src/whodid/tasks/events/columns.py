@@ -14,12 +14,15 @@ _OF_FUNCTION = {"PAG": "agent", "PPT": "patient", "GOL": "goal", "DIR": "source"
 _OF_MODIFIER = {"ARGM-TMP": "time", "ARGM-LOC": "place", "ARGM-MNR": "manner", "ARGM-CAU": "cause"}
 _IN_GENERAL = {"ARG0": "agent", "ARG1": "patient"}  # for a sense that has no roleset
 ROLE_COLUMNS = (*_OF_FUNCTION.values(), *_OF_MODIFIER.values(), "other")
-# With their types, as Arrow names them.
+# Each column has its type, as Arrow names it.
+ORIGIN_COLUMNS = {"file": "string", "page": "int64", "line": "int64"}
 COLUMNS = {
-    **dict.fromkeys(("document", "sentence", "event"), "string"),
+    **dict.fromkeys(("document", "sentence", "status", "event"), "string"),
     **dict.fromkeys(("start", "end"), "int64"),
     **dict.fromkeys(("lemma", "sense", "gloss", *ROLE_COLUMNS), "string"),
+    **dict.fromkeys(("according_to", "condition"), "string"),
     **dict.fromkeys(("happened", "probability"), "float64"),
+    **ORIGIN_COLUMNS,
 }
 LINK_COLUMNS = {f"{name.lower()}{end}": "string" for name in RESOURCES for end in ("", "_roles")}
 
@@ -106,6 +109,7 @@ def row_of(event: Event, sentence: Sentence, rolesets: Rolesets, *, links: bool)
     row = {
         "document": sentence.document,
         "sentence": sentence.text or " ".join(sentence.words),
+        "status": _status(event),
         "event": word.text,
         "start": word.start,
         "end": word.end,
@@ -113,10 +117,26 @@ def row_of(event: Event, sentence: Sentence, rolesets: Rolesets, *, links: bool)
         "sense": word.sense,
         "gloss": rolesets.gloss(sense) or None,
         **{column: "; ".join(filled.get(column, ())) or None for column in ROLE_COLUMNS},
+        "according_to": None,
+        "condition": None,
         "happened": word.happened,
         "probability": probability_of(event),
+        **origin_of(sentence),
     }
     return row | _linked(cells, rolesets, sense) if links else row
+
+
+def _status(event: Event) -> str | None:
+    if event.having("ARGM-NEG"):
+        return "negated"
+    if event.predicate.happened is None:
+        return None
+    return "fact" if event.predicate.happened > 0.5 else "possible"
+
+
+def origin_of(sentence: Sentence) -> Row:
+    """Return the file, page and line where a sentence begins, as far as its input has them."""
+    return {column: getattr(sentence.place, column, None) for column in ORIGIN_COLUMNS}
 
 
 def evidence_of(event: Event) -> tuple[float, ...] | None:
