@@ -16,6 +16,7 @@ nav:
   - Guides:
       - labelling.md
       - events.md
+      - documents.md
       - new-language.md
       - annotate.md
       - research.md

@@ -18,7 +18,7 @@ from itertools import groupby
 from common import data_folder
 
 import whodid
-from whodid.formats.text.sentences import split_text
+from whodid.text.sentences import split_text
 
 
 def documents(path):
@@ -132,7 +132,7 @@ def main():
     row = "{:34} {:8.1f} {:12.1f} {:12,.0f}"
     print(f"{'':34} {'Word F1':>8} {'Sentence F1':>12} {'Words/CPU s':>12} {'Import s':>9}")
     for module, make in [
-        ("whodid.formats.text.sentences", ours),
+        ("whodid.text.sentences", ours),
         ("spacy", spacy_rules),
         ("syntok.segmenter", syntok_rules),
         ("nltk.tokenize", nltk_rules),

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
-from whodid.formats.text.sentences import split_text
+from whodid.text.sentences import split_text
 
 MARKUP = "<script>alert(1)</script><img src=x>&amp;[bold]:smile:[/]\"'"
 

@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 import whodid
-from whodid.formats.text.vocabulary import FILE
+from whodid.text.vocabulary import FILE
 
 CREDIT = (
     "# Counted in the English Web Treebank, MASC, OneStopEnglish, WikiText-2, Europarl, addresses "

@@ -117,7 +117,7 @@ def test_the_stated_limits_are_the_codes():
         "Lines in one record": limits.LONGEST_RECORD,
         "table's cell": limits.LONGEST_CELL,
         "FLEx file": limits.LONGEST_PAGE,
-        "unpacked workbook": limits.LARGEST_WORKBOOK,
+        "unpacked workbook": limits.LARGEST_UNPACKED,
         "one object of a JSON file": limits.LONGEST_OBJECT,
         "JSON line": limits.DEEPEST_JSON,
         "constituent tree": limits.DEEPEST_TREE,

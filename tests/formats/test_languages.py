@@ -5,8 +5,8 @@ from formats.test_text import assert_placed, texts
 from hypothesis import given
 from hypothesis import strategies as st
 
-from whodid.formats.text.sentences import split_text
 from whodid.models.inputs import sentences_of
+from whodid.text.sentences import split_text
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from whodid.core.errors import WhodidError
 from whodid.core.limits import LONGEST_SENTENCE
 from whodid.formats import open_corpus, read, write
-from whodid.formats.text.sentences import split_text
+from whodid.text.sentences import split_text
 
 BAKER = "🙂  The   baker\tsold rye bread.\r\n"
 

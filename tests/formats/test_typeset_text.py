@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import whodid
-from whodid.formats.text.sentences import split_text
-from whodid.formats.text.typesetting import offsets_of
+from whodid.text.sentences import split_text
+from whodid.text.typesetting import offsets_of
 
 
 def assert_found_again(text):

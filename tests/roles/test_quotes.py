@@ -2,8 +2,8 @@ import pytest
 
 import whodid
 from whodid import Argument, Frame, Predicate, Sentence
-from whodid.formats.text.sentences import split_text
 from whodid.roles.quotes import with_whole_quotes
+from whodid.text.sentences import split_text
 
 
 @pytest.mark.parametrize(

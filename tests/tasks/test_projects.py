@@ -13,12 +13,12 @@ from commands import run
 import whodid
 from whodid import Argument, Frame, Predicate, Sentence
 from whodid.formats.project.database import NotSavedError
-from whodid.formats.text.sentences import one_sentence
 from whodid.tasks.agreement import agreement_of, kappa
 from whodid.tasks.jobs.sources import Reading
 from whodid.tasks.workbench.bench import ConflictError, Workbench
 from whodid.tasks.workbench.importing import bring_in
 from whodid.tasks.workbench.rewording import join_words, split_word
+from whodid.text.sentences import one_sentence
 
 
 def labelled(*arguments, **options):

@@ -48,7 +48,7 @@ def check(
             level = "error" if is_error else "warning"
             census.counts[f"{level}s"] += 1
             if as_json:
-                file, line = what.place or (None, None)
+                file, line, _ = what.place or (None, None, None)
                 place = {"level": level, "file": file, "line": line}
                 listed.append(
                     place | {"cause": with_flags(what.cause), "remedy": with_flags(what.remedy)}

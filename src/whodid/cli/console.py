@@ -11,6 +11,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from whodid.core.errors import with_flags
 from whodid.runtime import progress
+from whodid.runtime.omissions import summing_omissions
 
 Words = Callable[[Any], int]
 
@@ -92,7 +93,8 @@ def reporting() -> Iterator[None]:
     logger.propagate = False
     token = progress.display.set(display if _console.is_terminal else _logged)
     try:
-        yield
+        with summing_omissions():
+            yield
     finally:
         if bars.live.is_started:
             bars.stop()

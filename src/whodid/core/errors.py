@@ -12,12 +12,15 @@ _OPTION = re.compile(r"(the output's )?(?<![^\s(])`([a-z][a-z0-9_]*)(?:='([^']*)
 
 
 class Place(NamedTuple):
-    """Where in a file something stands. Lines count from 1."""
+    """Where in a file something stands. Lines and pages count from 1."""
 
     file: str
     line: int | None = None
+    page: int | None = None
 
     def __str__(self) -> str:
+        if self.page is not None:
+            return f"{self.file}, page {self.page}" + (f", line {self.line}" if self.line else "")
         return self.file if self.line is None else f"{self.file}:{self.line}"
 
 

@@ -10,11 +10,18 @@ LONGEST_RECORD = 50_000  # lines
 LONGEST_CELL = 2**24  # characters; Excel's own limit is 32,767
 LONGEST_PAGE = 2**27  # characters of HTML, Markdown or XML, which are read whole
 LONGEST_OBJECT = 10_000_000  # lines of a JSON object, which may hold every document
-LARGEST_WORKBOOK = 2**31  # bytes, once unpacked
+LARGEST_DOCUMENT = 2**30  # bytes of a file that is read whole
+LARGEST_UNPACKED = 2**31  # bytes in a zip archive, such as a workbook, once unpacked
+MOST_ATTACHMENTS = 1000  # of one message
+DEEPEST_ATTACHMENT = 20  # a message that is forwarded as an attachment is one level
 DEEPEST_JSON = 200
 DEEPEST_TREE = 5000
 LONGEST_SENTENCE = 1000  # trees take cubic time, and pair features square memory
 MOST_LABELS = 512
+
+
+class LimitError(WhodidError):
+    """A file passes a limit. Nothing more of it is read, even if the cause is an attachment."""
 
 
 def check_lengths(sentences: Iterable[Sentence]) -> None:

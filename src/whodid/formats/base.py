@@ -1,80 +1,20 @@
 """What every reader and writer is handed, and what it hands back."""
 
 import logging
-import weakref
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
-from tempfile import SpooledTemporaryFile
 from typing import NamedTuple
 
 from whodid.core import limits
 from whodid.core.errors import Place, WhodidError
 from whodid.core.sentence import Sentence
-from whodid.runtime.files import check_text, checked_lines, raw_lines
-from whodid.runtime.paths import FilePath, display_name
+from whodid.formats.input import Input, Lines
+from whodid.runtime.files import check_text
 
 log = logging.getLogger(__name__)
 
-Lines = Iterator[tuple[int, str]]
-
-
-class Input:
-    """A file's numbered lines, with their endings, and any amount of looking ahead.
-
-    A pipe can be read only once, so what is seen of it ahead waits in a temporary file.
-    """
-
-    def __init__(self, path: FilePath, *, predicted_columns: bool = False) -> None:
-        self.path = path
-        self.name = display_name(path)
-        self.predicted_columns = predicted_columns
-        self.treebank: FilePath | None = None  # the CoNLL-U file with its words
-        self.columns: tuple[str | None, str | None] = None, None  # of a table's text and ids
-        self.is_one_of_many = False  # so that a row's number alone does not name it
-        self._pipe: Lines | None = None
-        self._spent = False
-        if path == "-" or not Path(path).is_file():
-            self._pipe = raw_lines(path)
-            self._seen = SpooledTemporaryFile(  # noqa: SIM115
-                1 << 20, "w+", encoding="utf-8", errors="surrogateescape", newline=""
-            )
-            weakref.finalize(self, self._seen.close)
-
-    @property
-    def is_pipe(self) -> bool:
-        return self._pipe is not None
-
-    def peek(self) -> Lines:
-        """The lines from the first on. Abandon one peek before starting the next."""
-        return self._lines(keep=True)
-
-    def raw(self) -> Lines:
-        """The lines from the first on, for records to check; of a pipe, for the last time."""
-        return self._lines(keep=False)
-
-    def lines(self) -> Lines:
-        """The same, stopping at one that is not text."""
-        return checked_lines(self.raw(), self.name)
-
-    def _lines(self, *, keep: bool) -> Lines:
-        if self._pipe is None:
-            return raw_lines(self.path)
-        if self._spent:
-            raise WhodidError(
-                "this can be read only once", "Save it to a file first", Place(self.name)
-            )
-        self._spent = not keep
-        return self._replay(self._pipe, keep=keep)
-
-    def _replay(self, pipe: Lines, *, keep: bool) -> Lines:
-        self._seen.seek(0)
-        yield from enumerate(iter(self._seen.readline, ""), 1)
-        for number, line in pipe:
-            if keep:
-                self._seen.write(line)
-            yield number, line
+__all__ = ["Input", "Lines", "Output", "Piece", "Reader", "Record", "too_many_lines"]
 
 
 class Record(NamedTuple):

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -17,12 +17,13 @@ from whodid.formats.columns.universal import with_sentence_ids
 from whodid.formats.columns.writer import write_columns
 from whodid.formats.detect import detect
 from whodid.formats.documents.binary import read_parquet, read_workbook
-from whodid.formats.documents.markdown import markdown_passages
+from whodid.formats.documents.markdown import read_markdown
 from whodid.formats.documents.objects import has_own_keys, is_corpus, read_json, read_json_lines
-from whodid.formats.documents.passages import page_opener
-from whodid.formats.documents.rows import table_opener
+from whodid.formats.documents.parts import DocumentReader, document_opener
+from whodid.formats.documents.plain import open_lines, open_text
+from whodid.formats.documents.rows import Placed, table_opener
 from whodid.formats.documents.separated import read_separated
-from whodid.formats.documents.webpage import page_passages
+from whodid.formats.documents.webpage import read_webpage
 from whodid.formats.field.elan import elan_utterances
 from whodid.formats.field.flex import flex_utterances
 from whodid.formats.field.interlinear import field_opener
@@ -36,7 +37,6 @@ from whodid.formats.project.database import ENDING as PROJECT_ENDING
 from whodid.formats.project.labels import open_project
 from whodid.formats.structured import structured_name
 from whodid.formats.tables.parquet import write_parquet
-from whodid.formats.text.sentences import line_sentences, open_text
 from whodid.formats.unchecked import checked_only, kept_marked
 from whodid.formats.worksheet.sheet import open_worksheet, write_worksheet
 from whodid.runtime.files import write_text
@@ -48,7 +48,8 @@ from whodid.runtime.untouched import sealed
 class Format:
     """A format without `open` is for output only, and one without `write` for input only.
 
-    Where `in_pieces`, runs of sentences can be written apart and joined.
+    Where `in_pieces`, runs of sentences can be written apart and joined. `accepts` recognizes a
+    file by its content, usually by `file.head`. It outranks the file's ending, so it must be sure.
     """
 
     endings: tuple[str, ...]
@@ -56,6 +57,22 @@ class Format:
     write: Callable[[Iterable[Sentence], Output], Iterator[str | bytes]] | None
     layouts: tuple[str, ...] = ()
     in_pieces: bool = False
+    accepts: Callable[[Input], bool] | None = None
+    kind: str = "corpus"  # or "document" if a file is one document, or "table" if each row is one
+
+
+def _document(
+    read: DocumentReader, *endings: str, accepts: Callable[[Input], bool] | None = None
+) -> Format:
+    return Format(endings, document_opener(read), None, accepts=accepts, kind="document")
+
+
+def _table(
+    read: Callable[[Input], Iterable[Placed]],
+    *endings: str,
+    accepts: Callable[[Input], bool] | None = None,
+) -> Format:
+    return Format(endings, table_opener(read), None, accepts=accepts, kind="table")
 
 
 def _columns(open: Callable[[Input], Reader], layouts: Sequence[Layout], *endings: str) -> Format:
@@ -80,21 +97,24 @@ FORMATS: Mapping[str, Format] = {
     ),
     "project": Format((PROJECT_ENDING,), open_project, None),
     "deepsrl": Format((), open_deep_srl, None),
-    "text": Format((), open_text, None),
+    "text": Format((), open_text, None, kind="document"),
     "bio": Format((".bio",), open_bio, write_bio, in_pieces=True),
-    "html": Format((".html", ".htm", ".xhtml"), page_opener(page_passages), write_html),
-    "parquet": Format((".parquet",), table_opener(read_parquet), write_parquet),
-    "csv": Format((".csv",), table_opener(read_separated), None),
-    "tsv": Format((".tsv", ".tab"), table_opener(read_separated), None),
-    "xlsx": Format((".xlsx", ".xlsm"), table_opener(read_workbook), None),
-    "json": Format((".json",), table_opener(read_json), None),
-    "markdown": Format((".md", ".markdown"), page_opener(markdown_passages), None),
-    "elan": Format((".eaf",), field_opener(elan_utterances), None),
-    "flex": Format((".flextext",), field_opener(flex_utterances), None),
+    # Tables
+    "parquet": replace(_table(read_parquet, ".parquet"), write=write_parquet),
+    "csv": _table(read_separated, ".csv"),
+    "tsv": _table(read_separated, ".tsv", ".tab"),
+    "xlsx": _table(read_workbook, ".xlsx", ".xlsm"),
+    "json": _table(read_json, ".json"),
+    # Documents
+    "html": replace(_document(read_webpage, ".html", ".htm", ".xhtml"), write=write_html),
+    "markdown": _document(read_markdown, ".md", ".markdown"),
+    # Field data
+    "elan": Format((".eaf",), field_opener(elan_utterances), None, kind="document"),
+    "flex": Format((".flextext",), field_opener(flex_utterances), None, kind="document"),
 }
 
-WHOLE_DOCUMENTS = ("text", "html", "markdown", "elan", "flex")  # a file is one, and not a table
-TABLES = ("csv", "tsv", "xlsx", "parquet", "json")
+WHOLE_DOCUMENTS = tuple(name for name in FORMATS if FORMATS[name].kind == "document")
+TABLES = tuple(name for name in FORMATS if FORMATS[name].kind == "table")
 _TOLD_BY_CONTENT = ("csv", "tsv", "json")  # corpora are saved under these endings too
 HEAD_FORMATS = ("conllu", "conll09", "conll08")
 SPAN_FORMATS = ("conll05", "conll12", "bio")
@@ -104,8 +124,9 @@ _WITH_PREDICTED_COLUMNS = ("conll09", "conll08")
 class Corpus:
     """An opened file. Iterate over it for its sentences; over standard input, only once."""
 
-    def __init__(self, format: str, reader: Reader) -> None:
+    def __init__(self, format: str, reader: Reader, file: Input) -> None:
         self.format = format
+        self._file = file
         self._reader = reader
 
     @cached_property
@@ -118,10 +139,11 @@ class Corpus:
 
     def with_unchecked(self) -> Iterator[Sentence]:
         """Its sentences, with the suggestions that nobody has checked."""
-        return self._reader.sentences()
+        return (sentence for record in self.records() for sentence in record.sentences())
 
     def records(self) -> Iterator[Record]:
-        return self._reader.records()
+        yield from self._reader.records()
+        self._file.omissions.report()
 
 
 def open_corpus(
@@ -133,6 +155,8 @@ def open_corpus(
     split: str | None = None,
     columns: tuple[str | None, str | None] = (None, None),
     is_one_of_many: bool = False,
+    encoding: str | None = None,
+    hidden: bool = False,
 ) -> Corpus:
     """Open a file as `read` does, to learn its format and whether it marks predicates.
 
@@ -141,6 +165,7 @@ def open_corpus(
     """
     file = Input(path, predicted_columns=bool(predicted_columns))
     file.columns, file.is_one_of_many = columns, is_one_of_many
+    file.encoding, file.hidden, file.records_of_attachment = encoding, hidden, _attachment_records
     format = format or format_of(file)
     opener = opener_of(file, format)
     if predicted_columns and format not in _WITH_PREDICTED_COLUMNS:
@@ -152,25 +177,28 @@ def open_corpus(
     if predicted_columns is None:
         file.predicted_columns = format in _WITH_PREDICTED_COLUMNS
     if format == "text" and split is not None:
-        opener = partial(_open_lines, at_spaces=split == "spaces")
+        opener = partial(open_lines, at_spaces=split == "spaces")
     if treebank is None:
-        return Corpus(format, opener(file))
+        return Corpus(format, opener(file), file)
     if treebank == path == "-":
         raise WhodidError("both files are standard input", "Give `treebank` a path")
     if format == "conllup" and format_of_ending(treebank) != "ptb" and not Path(treebank).is_dir():
         file.treebank = treebank
-        return Corpus(format, opener(file))
+        return Corpus(format, opener(file), file)
     if format_of_ending(treebank) not in ("ptb", None):
         raise WhodidError(
             f"the treebank of a {format} file must be Penn brackets",
             "Make them with 'whodid convert --to ptb', or leave out `treebank`",
             Place(os.fspath(treebank)),
         )
-    return Corpus(format, _with_treebank(opener(file), Input(treebank)))
+    return Corpus(format, _with_treebank(opener(file), Input(treebank)), file)
 
 
 def format_of(file: Input) -> str:
     """By its ending, or else its first lines. A structured file with no reader is refused."""
+    for name, format in FORMATS.items():
+        if format.accepts and format.accepts(file):
+            return name
     by_ending = format_of_ending(file.path)
     if by_ending and by_ending not in _TOLD_BY_CONTENT:
         return by_ending
@@ -189,6 +217,14 @@ def format_of(file: Input) -> str:
     return name.lower()
 
 
+def _attachment_records(file: Input) -> Iterator[Record]:
+    file.records_of_attachment = _attachment_records
+    format = format_of(file)
+    if FORMATS[format].kind == "corpus":
+        raise WhodidError(f"this is {format}, and no document", "Save it as a file")
+    return opener_of(file, format)(file).records()
+
+
 def opener_of(file: Input, format: str) -> Callable[[Input], Reader]:
     opener = FORMATS[format].open if format in FORMATS else None
     if opener is None:
@@ -200,14 +236,6 @@ def opener_of(file: Input, format: str) -> Callable[[Input], Reader]:
     if format == "jsonl" and (any(file.columns) or has_own_keys(file)):
         return table_opener(read_json_lines)
     return opener
-
-
-def _open_lines(file: Input, *, at_spaces: bool) -> Reader:
-    def records() -> Iterator[Record]:
-        lines = [line for _, line in file.lines()]
-        return map(Record.of, line_sentences(lines, file.name, at_spaces=at_spaces))
-
-    return Reader(records, lambda: False)
 
 
 def _with_treebank(reader: Reader, treebank: Input) -> Reader:
@@ -229,6 +257,8 @@ def read(
     treebank: FilePath | None = None,
     text_column: str | None = None,
     id_column: str | None = None,
+    encoding: str | None = None,
+    hidden: bool = False,
 ) -> Iterator[Sentence]:
     """Stream a file's sentences. `-` is standard input, and `.gz` is unpacked.
 
@@ -237,12 +267,19 @@ def read(
     constituent trees, as a file of Penn brackets or a folder of parsed folds; for a Universal
     Propositions 2.0 file, it is the CoNLL-U file with the words. Suggestions that nobody has
     checked are left out, with a warning. `text_column` and `id_column` name the columns of a table
-    of documents, where they are not plain.
+    of documents, where they are not plain. `encoding` names the text's encoding, such as
+    `cp1251`. With `hidden`, a spreadsheet's hidden columns are read too.
     """
     columns = text_column, id_column
     return iter(
         open_corpus(
-            path, format, predicted_columns=predicted_columns, treebank=treebank, columns=columns
+            path,
+            format,
+            predicted_columns=predicted_columns,
+            treebank=treebank,
+            columns=columns,
+            encoding=encoding,
+            hidden=hidden,
         )
     )
 

@@ -6,11 +6,11 @@ from typing import Any, Self
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
-from whodid.formats.text.sentences import one_sentence
 from whodid.integrations.exports import to_allennlp
 from whodid.models.english import english
 from whodid.models.model import Model, load
 from whodid.runtime.paths import FilePath
+from whodid.text.sentences import one_sentence
 
 Prediction = dict[str, Any]
 

@@ -140,7 +140,7 @@ def _sentences(doc: Doc) -> Iterator[list[Token]]:
     if doc.has_annotation("SENT_START"):
         starts = [sentence.start for sentence in doc.sents]
     else:
-        from whodid.formats.text.sentences import split_text
+        from whodid.text.sentences import split_text
 
         offsets = {sentence.start for sentence in split_text(doc.text)}
         starts = [token.i for token in doc if token.i == 0 or token.idx in offsets]

@@ -8,8 +8,8 @@ from typing import Any
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
-from whodid.formats.text.sentences import split_text
 from whodid.models.ids import with_ids
+from whodid.text.sentences import split_text
 
 Item = str | Sequence[str] | Sentence
 Input = str | Sentence | Iterable[Item | tuple[Any, str]] | Mapping[Any, Item]

@@ -6,7 +6,7 @@ from itertools import chain, groupby
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
-from whodid.formats.text.englishness import QUOTES, Verdict, verdict_on
+from whodid.text.englishness import QUOTES, Verdict, verdict_on
 
 MULTILINGUAL = "mul"  # the code of ISO 639 for several languages
 NEIGHBOURS = 8  # on each side of a sentence, the sentences of its document that count

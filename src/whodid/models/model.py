@@ -20,7 +20,6 @@ from whodid.core.stored import Stored
 from whodid.families import STAGE_MODULES
 from whodid.formats.columns.conll05 import has_targets
 from whodid.formats.penn.brackets import ESCAPES
-from whodid.formats.text.typesetting import plain
 from whodid.learn.features.lexicon import Lexicon
 from whodid.models.inputs import Input, only_sentence, sentences_of
 from whodid.models.language import judged
@@ -34,6 +33,7 @@ from whodid.roles.stages import KINDS, RoleMarginals, RoleStage, Stage
 from whodid.runtime.paths import FilePath, cannot_write, home
 from whodid.runtime.storage import FAULTS, damaged, load_folder, save_folder
 from whodid.runtime.threads import Workers, thread_count
+from whodid.text.typesetting import plain
 
 if TYPE_CHECKING:
     from whodid.models.explanation import Explanation

@@ -12,7 +12,6 @@ from typing import Any
 from whodid.core.limits import check_roles
 from whodid.core.sentence import Sentence
 from whodid.families import recipe_for
-from whodid.formats.text.englishness import is_mostly_english
 from whodid.models.language import MULTILINGUAL
 from whodid.models.model import Model, load
 from whodid.roles.descriptions import Descriptions
@@ -23,6 +22,7 @@ from whodid.roles.training_data import Sentences, TrainingData, labelled_sentenc
 from whodid.runtime.checkpoints import checkpoints_in
 from whodid.runtime.paths import FilePath, cannot_write
 from whodid.runtime.resuming import Progress, digest_of_files
+from whodid.text.englishness import is_mostly_english
 
 
 def train(

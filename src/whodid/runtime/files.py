@@ -37,27 +37,41 @@ def read_lines(path: FilePath) -> Iterator[tuple[int, str]]:
 
 def raw_lines(path: FilePath) -> Iterator[tuple[int, str]]:
     """The lines with their endings, which offsets need, and with what `check_text` refuses."""
+    with opened(path) as stream:
+        for number, line in decoded_lines(stream, display_name(path), "utf-8-sig"):
+            yield number, line
+            if not number % 1024:
+                note_read(path)  # a write may have begun since the first line
+
+
+@contextmanager
+def opened(path: FilePath) -> Iterator[Any]:
+    """Open a file's bytes, or those of standard input for `-`. A `.gz` file is unpacked."""
     name = display_name(path)
     note_read(path)
     opener: Any = gzip.open if name.endswith(".gz") else partial(open, closefd=path != "-")
+    with read_errors(name), opener(sys.stdin.fileno() if path == "-" else path, "rb") as stream:
+        yield stream
+    note_read(path)
+
+
+def decoded_lines(stream: Any, name: str, encoding: str) -> Iterator[tuple[int, str]]:
+    # A bad byte becomes a surrogate, so that it can be reported with its line.
+    with io.TextIOWrapper(stream, encoding, "surrogateescape", newline="") as text:
+        text._CHUNK_SIZE = 1 << 16  # type: ignore[attr-defined]  # faster on a vast line
+        for number, line in _numbered(text, name):
+            if number == 1:
+                refuse_binary(line, Place(name))
+            if number == 1 and "\0" in line and not _LEFT_OUT.search(line):
+                check_text(line, Place(name, number))  # UTF-16 or binary, so no line will do
+            yield number, line
+
+
+@contextmanager
+def read_errors(name: str) -> Iterator[None]:
+    """Report a failure to read a file as the user's to put right."""
     try:
-        with opener(
-            sys.stdin.fileno() if path == "-" else path,
-            mode="rt",
-            encoding="utf-8-sig",
-            errors="surrogateescape",  # so that a bad byte can be reported with its line
-            newline="",
-        ) as stream:
-            stream._CHUNK_SIZE = 1 << 16  # with 8 kB, a vast line takes half as long again
-            for number, line in _numbered(stream, name):
-                if number == 1:
-                    refuse_binary(line, Place(name))
-                if number == 1 and "\0" in line and not _LEFT_OUT.search(line):
-                    check_text(line, Place(name, number))  # UTF-16 or binary, so no line will do
-                yield number, line
-                if not number % 1024:
-                    note_read(path)  # a write may have begun since the first line
-        note_read(path)
+        yield
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise WhodidError(
             f"this is not a whole gzip file ({error})",

@@ -8,8 +8,8 @@ import pytest
 
 import whodid
 from whodid.families.encoder.word_order import reordered
-from whodid.formats.text.englishness import is_surely_english
 from whodid.runtime.storage import load_folder
+from whodid.text.englishness import is_surely_english
 
 
 def test_reordering_keeps_each_role_on_its_words_and_each_arc(corpus):

@@ -173,7 +173,7 @@ def test_a_workbook_that_is_vast_or_broken_is_refused(tmp_path, monkeypatch):
         archive.writestr("xl/a.xml", " " * 5000)
     with pytest.raises(whodid.WhodidError, match="cannot be read as an Excel workbook"):
         read(tmp_path, "a.xlsx", None)
-    monkeypatch.setattr(limits, "LARGEST_WORKBOOK", 4000)
+    monkeypatch.setattr(limits, "LARGEST_UNPACKED", 4000)
     with pytest.raises(whodid.WhodidError, match="unpacked, this passes the limit"):
         read(tmp_path, "a.xlsx", None)
 

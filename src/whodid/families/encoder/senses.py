@@ -18,9 +18,9 @@ from whodid.core.arrays import Ints
 from whodid.core.sentence import Frame, Predicate, Sentence
 from whodid.core.stored import Stored, checked_strings
 from whodid.families.encoder.inflection import ENGLISH_LEMMAS, Rhymes, misspelt
-from whodid.formats.text.englishness import is_surely_english
 from whodid.learn.encoders.pieces import STRAIGHT_QUOTES
 from whodid.roles.rolesets import Entry, Rolesets
+from whodid.text.englishness import is_surely_english
 
 Value = TypeVar("Value")
 

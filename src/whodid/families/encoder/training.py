@@ -22,13 +22,13 @@ from whodid.families.encoder.objective import has_bfloat16
 from whodid.families.encoder.senses import SenseIndex, with_lemmas
 from whodid.families.encoder.tuning import calibrated, with_thresholds
 from whodid.families.encoder.word_order import in_many_orders
-from whodid.formats.text.englishness import is_mostly_english
 from whodid.learn.encoders.hub import Base
 from whodid.learn.encoders.pieces import Splitter
 from whodid.learn.encoders.pretrained import load_encoder
 from whodid.roles.recipe import Run
 from whodid.roles.training_data import TrainingData
 from whodid.runtime.threads import thread_count
+from whodid.text.englishness import is_mostly_english
 
 if TYPE_CHECKING:
     from whodid.families.encoder.recipe import EncoderRecipe

@@ -45,8 +45,8 @@ def read_workbook(file: Input) -> Iterator[Placed]:
 
     with _reading(file, "an Excel workbook"), Path(file.path).open("rb") as stream:
         with zipfile.ZipFile(stream) as archive:  # which never unpacks more than it declares
-            if sum(part.file_size for part in archive.infolist()) > limits.LARGEST_WORKBOOK:
-                cause = f"unpacked, this passes the limit of {limits.LARGEST_WORKBOOK:,} bytes"
+            if sum(part.file_size for part in archive.infolist()) > limits.LARGEST_UNPACKED:
+                cause = f"unpacked, this passes the limit of {limits.LARGEST_UNPACKED:,} bytes"
                 raise WhodidError(cause, "Save it as CSV", Place(file.name))
         with warnings.catch_warnings(action="ignore"):  # of styles that it does not know
             book = load_workbook(stream, read_only=True, data_only=True, keep_links=False)

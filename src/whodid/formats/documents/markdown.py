@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from whodid.formats.documents.passages import Passage
+from whodid.formats.base import Input
+from whodid.formats.documents.passages import Passage, with_lines
 from whodid.formats.documents.webpage import page_passages
 
 _FRONT_MATTER = re.compile(
@@ -15,6 +16,11 @@ _TARGET = re.compile(r"\](?:\((?:\\.|[^()\\]|\([^()]*\))*+\)|\[[^\]]*\])?", re.S
 _FOOTNOTE = re.compile(r"\[\^[^\]\s]{1,99}\]:?")
 _BREAK = re.compile(r"<br\b", re.IGNORECASE)
 _TASK = re.compile(r"\[[ xX]\] ")
+
+
+def read_markdown(file: Input) -> Iterator[Passage]:
+    source = file.text()
+    return with_lines(markdown_passages(source), source)
 
 
 def markdown_passages(source: str) -> Iterator[Passage]:
@@ -31,14 +37,14 @@ def markdown_passages(source: str) -> Iterator[Passage]:
             continue
         start, end = (starts[line] for line in block.map)
         if block.type == "inline":
-            finder = _Finder(source, max(start, reached), end, Passage(block.map[0] + 1))
+            finder = _Finder(source, max(start, reached), end, Passage())
             finder.read(block.children or [])
             reached = finder.at  # the cells of a table's row share their line
             yield finder.passage
             continue
         for passage in page_passages(source[start:end]):
-            spans = [(first + start, last + start) for first, last in passage.spans]
-            yield Passage(block.map[0] + passage.line, passage.letters, spans)
+            passage.shift(start)
+            yield passage
 
 
 class _Finder:
@@ -53,16 +59,16 @@ class _Finder:
             if token.type in ("text", "code_inline", "html_inline"):
                 text = token.content
                 if token.type == "html_inline" and _BREAK.match(text):
-                    self.passage.add_sign("\n", self.at, self.at)
-                if not self.passage.letters and _TASK.match(text):
+                    self.passage.add("\n", self.at, self.at)
+                if not self.passage and _TASK.match(text):
                     text = text[4:]
                 for part in _FOOTNOTE.split(text):
                     self._words(part, is_seen and token.type != "html_inline")
             elif token.type == "text_special":
                 start = self._find(token.markup)
-                self.passage.add_sign(token.content.replace("\xa0", " ") * is_seen, start, self.at)
+                self.passage.add(token.content.replace("\xa0", " ") * is_seen, start, self.at)
             elif token.type in ("softbreak", "hardbreak"):
-                self.passage.add(" ", self.at)
+                self.passage.add_collapsed(" ", self.at)
             elif token.type == "image" or (token.type == "link_close" and token.info != "auto"):
                 self.read(token.children or [], is_seen=False)
                 if target := _TARGET.search(self._source, self.at, self._end):
@@ -72,7 +78,7 @@ class _Finder:
         for piece in re.findall(r"\s+|\||[^\s|]+", text):  # in a table, "|" was escaped
             start = self.at if piece.isspace() else self._find(piece)
             if is_seen and (piece.isspace() or self.at > start):
-                self.passage.add(" " if piece.isspace() else piece, start)
+                self.passage.add_collapsed(" " if piece.isspace() else piece, start)
 
     def _find(self, written: str) -> int:
         """Where it starts. Reading goes on after it."""

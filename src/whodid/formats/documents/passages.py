@@ -1,76 +1,218 @@
-"""What a reader sees of marked-up text, with each character's place in the file."""
+"""What a reader of documents yields: passages of plain text that know their places.
 
-import logging
+A reader is a function from an `Input` to a stream of parts, most of which are passages:
+
+    def read_notes(file: Input) -> Iterator[Part]:
+        for number, line in file.lines():
+            if line.startswith("%"):
+                file.leave_out("comments")
+            else:
+                yield Passage(line, line=number)
+
+docs/architecture.md says how to register one.
+"""
+
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from operator import itemgetter
+from typing import Any, NamedTuple
 
-from whodid.core import limits
 from whodid.core.errors import Place, WhodidError
-from whodid.core.sentence import Sentence
-from whodid.formats.base import Input, Reader, Record
-from whodid.formats.text.sentences import split_text
+from whodid.core.sentence import Sentence, Span
+from whodid.text.sentences import split_text
 
-_SPACE_OR_WORD = re.compile(r"([ \t\r\n\f]+)|[^ \t\r\n\f]+")
+_SPACE = re.compile(r"[ \t\r\n\f]{2,}|[\t\r\n\f]")
+_LINE_END = re.compile(r"\r\n?|\n")
 
 
-@dataclass
+class _Run(NamedTuple):
+    """A stretch of a passage, from `at` on, that stands at `start:end` in the source."""
+
+    at: int
+    start: int
+    end: int
+    is_verbatim: bool
+
+
+class _Mark(NamedTuple):
+    """The line and page on which a passage stands from `at` on."""
+
+    at: int
+    line: int | None
+    page: int | None
+
+
 class Passage:
-    """A paragraph, a heading or a cell. No sentence runs from one to the next."""
+    """A paragraph, heading, list item or cell. No sentence runs from one passage to the next.
 
-    line: int = 1
-    letters: list[str] = field(default_factory=list)
-    spans: list[tuple[int, int]] = field(default_factory=list)
+    `line` and `page` say where it begins, counted from 1. `depth` is 0 outside lists, 1 for an
+    item of a list, and 2 for an item of a list within that. A line break in the text is read as
+    in a text file, where it may end a sentence, so a reader joins wrapped lines with a space.
+    """
 
-    def add(self, text: str, start: int) -> None:
-        """Text as it is written from `start` on. A run of white space shows as one space."""
-        for found in _SPACE_OR_WORD.finditer(text):
-            first, last = start + found.start(), start + found.end()
-            if not found[1]:
-                self.letters += found[0]
-                self.spans += zip(range(first, last), range(first + 1, last + 1), strict=True)
-            elif self.letters and not self.letters[-1].isspace():
-                self.add_sign(" ", first, last)
+    def __init__(
+        self, text: str = "", *, line: int | None = None, page: int | None = None, depth: int = 0
+    ) -> None:
+        self.depth = depth
+        self._pieces: list[str] = []
+        self._length = 0
+        self._runs: list[_Run] = []
+        self._marks = [_Mark(0, line, page)]
+        self.add(text)
 
-    def add_sign(self, shown: str, start: int, end: int) -> None:
-        """What is written in another way, as "&" is by "&amp;"."""
-        self.letters += shown
-        self.spans += [(start, end)] * len(shown)
+    def __len__(self) -> int:
+        return self._length
 
-    def sentences(self, file: str) -> Iterator[Sentence]:
-        for own in split_text("".join(self.letters)):
-            seen, first = own.offsets or (), own.start or 0
-            offsets = tuple((self.spans[start][0], self.spans[end - 1][1]) for start, end in seen)
-            shown = tuple((start - first, end - first) for start, end in seen)
-            begin, place = offsets[0][0], Place(file, self.line)
-            is_verbatim = offsets == tuple((start + begin, end + begin) for start, end in shown)
+    def __repr__(self) -> str:
+        return f"Passage({self.text!r}, line={self.line}, page={self.page}, depth={self.depth})"
+
+    @property
+    def text(self) -> str:
+        self._pieces = ["".join(self._pieces)] if self._pieces else []
+        return self._pieces[0] if self._pieces else ""
+
+    @property
+    def line(self) -> int | None:
+        return self._mark_at(0).line
+
+    @property
+    def page(self) -> int | None:
+        return self._mark_at(0).page
+
+    def add(self, text: str, start: int | None = None, end: int | None = None) -> None:
+        """Append text. Give `start`, its offset in the source, for all of a file or for none.
+
+        Give `end` too if the source writes it in another way, as "&amp;" writes "&".
+        """
+        if not text:
+            return
+        if start is not None:
+            run = _Run(self._length, start, start + len(text) if end is None else end, end is None)
+            last = self._runs[-1] if self._runs else None
+            if last and last.is_verbatim and run.is_verbatim and last.end == start:
+                self._runs[-1] = last._replace(end=run.end)
+            else:
+                self._runs.append(run)
+        self._pieces.append(text)
+        self._length += len(text)
+
+    def add_collapsed(self, text: str, start: int | None = None) -> None:
+        """Append text as a browser shows it, with one space for each run of white space."""
+        reached = 0
+        for space in (*_SPACE.finditer(text), None):
+            piece = text[reached : space.start()] + " " if space else text[reached:]
+            if not self._pieces or self._pieces[-1][-1].isspace():
+                reached += piece.startswith(" ")
+                piece = piece.removeprefix(" ")
+            self.add(piece, None if start is None else start + reached)
+            reached = space.end() if space else reached
+
+    def add_lines(self, text: str) -> None:
+        """Append text whose line breaks are the file's own, so that each begins a new line."""
+        for line in re.split(r"(?<=\n)|(?<=\r)(?!\n)", text):
+            self.add(line)
+            if line.endswith(("\n", "\r")) and (number := self._marks[-1].line):
+                self.move_to(line=number + 1)
+
+    def move_to(self, *, line: int | None = None, page: int | None = None) -> None:
+        """Say that the text which is added next stands on another line or page."""
+        last = self._marks[-1]
+        self._marks.append(_Mark(self._length, line or last.line, page or last.page))
+
+    def truncate(self, length: int) -> None:
+        """Take back what was added after the first `length` characters."""
+        while self._length > length:
+            piece = self._pieces.pop()
+            self._length -= len(piece)
+            if self._length < length:
+                self.add(piece[: length - self._length])
+        while self._runs and self._runs[-1].at >= length:
+            self._runs.pop()
+        if self._runs and (last := self._runs[-1]).is_verbatim:
+            self._runs[-1] = last._replace(end=last.start + length - last.at)
+        while self._marks[-1].at > length:
+            self._marks.pop()
+
+    def shift(self, distance: int) -> None:
+        """Move its offsets on, for a passage that was read from a slice of the source."""
+        self._runs = [
+            run._replace(start=run.start + distance, end=run.end + distance) for run in self._runs
+        ]
+
+    def mark_lines(self, line_starts: list[int]) -> None:
+        """Work out its lines from its offsets and the offset at which each line starts."""
+        marks = []
+        for run in self._runs:
+            line = bisect_right(line_starts, run.start)
+            marks.append(_Mark(run.at, line, None))
+            while run.is_verbatim and line < len(line_starts) and line_starts[line] < run.end:
+                marks.append(_Mark(run.at + line_starts[line] - run.start, line + 1, None))
+                line += 1
+        self._marks = marks or self._marks
+
+    def sentences(self, file: str, start: int = 0) -> Iterator[Sentence]:
+        """Split it into sentences. If it has no offsets in the source, they count from `start`."""
+        for sentence in split_text(self.text):
+            seen, first = sentence.offsets or (), sentence.start or 0
+            if self._runs:
+                offsets = tuple(map(self._in_source, seen))
+            else:
+                offsets = tuple((start + left, start + right) for left, right in seen)
+            distance = offsets[0][0] - first
+            is_verbatim = offsets == tuple((a + distance, b + distance) for a, b in seen)
+            mark = self._mark_at(first)
             yield replace(
-                own,
-                start=begin,
+                sentence,
+                start=offsets[0][0],
                 offsets=offsets,
-                _shown=None if is_verbatim else shown,
-                place=place,
+                _shown=None if is_verbatim else tuple((a - first, b - first) for a, b in seen),
+                place=Place(file, mark.line, mark.page),
+                _keeps_place=True,
             )
 
+    def _mark_at(self, at: int) -> _Mark:
+        return self._marks[max(0, bisect_right(self._marks, at, key=itemgetter(0)) - 1)]
 
-def page_opener(passages: Callable[[str], Iterable[Passage]]) -> Callable[[Input], Reader]:
-    def records(file: Input) -> Iterator[Record]:
-        is_empty = True
-        for passage in passages(whole_text(file)):
-            for sentence in passage.sentences(file.name):
-                is_empty = False
-                yield Record.of(sentence)
-        if is_empty:
-            logging.getLogger(__name__).warning("%s: this shows no prose.", file.name)
-
-    return lambda file: Reader(lambda: records(file), lambda: False)
+    def _in_source(self, word: Span) -> Span:
+        first, last = (
+            self._runs[max(0, bisect_right(self._runs, at, key=itemgetter(0)) - 1)]
+            for at in (word[0], word[1] - 1)
+        )
+        return (
+            first.start + word[0] - first.at if first.is_verbatim else first.start,
+            last.start + word[1] - last.at if last.is_verbatim else last.end,
+        )
 
 
-def whole_text(file: Input) -> str:
-    lines, length = [], 0
-    for _, line in file.lines():
-        lines.append(line)
-        if (length := length + len(line)) > limits.LONGEST_PAGE:
-            cause = f"this passes the limit of {limits.LONGEST_PAGE:,} characters for such a file"
-            raise WhodidError(cause, "Split it into several", Place(file.name))
-    return "".join(lines)
+class Document(NamedTuple):
+    """The start of a document, such as a message in a mailbox. The parts after it belong to it.
+
+    Each of its sentences gets the `extra` fields, such as `date`, whose values must suit JSON.
+    Without an `id`, the document is named as its file is.
+    """
+
+    id: str | None = None
+    extra: Mapping[str, Any] | None = None
+
+
+class Attachment(NamedTuple):
+    """A file within a document. It is read as a document of its own, or counted as left out."""
+
+    name: str
+    data: bytes
+    encoding: str | None = None  # as the enclosing document declares it
+
+
+# A reader yields an error for a damaged part that it can read past, such as one message of many.
+# That follows `on_error`, like any bad record. An error that it raises ends the file.
+Part = Passage | Document | Attachment | WhodidError
+
+
+def with_lines(passages: Iterable[Passage], source: str) -> Iterator[Passage]:
+    """Give each passage the lines on which its offsets fall in the source."""
+    line_starts = [0, *(found.end() for found in _LINE_END.finditer(source))]
+    for passage in passages:
+        passage.mark_lines(line_starts)
+        yield passage

@@ -6,7 +6,8 @@ from html import unescape
 from html.parser import HTMLParser
 from typing import NamedTuple
 
-from whodid.formats.documents.passages import Passage
+from whodid.formats.base import Input
+from whodid.formats.documents.passages import Passage, with_lines
 
 # ruff: noqa: SIM905
 _INLINE = frozenset(
@@ -51,20 +52,18 @@ class _Page(HTMLParser):
         passage = self.passages[-1]
         for found in _REFERENCE.finditer(self._source, start, end):
             if (shown := unescape(found[0])) != found[0]:
-                passage.add(self._source[start : found.start()], start)
-                passage.add_sign(shown.replace("\xa0", " "), *found.span())
+                passage.add_collapsed(self._source[start : found.start()], start)
+                passage.add(shown.replace("\xa0", " "), *found.span())
                 start = found.end()
-        passage.add(self._source[start:end], start)
+        passage.add_collapsed(self._source[start:end], start)
 
     def _end_passage(self) -> None:
-        if self.passages[-1].letters:
+        if self.passages[-1]:
             self.passages.append(Passage())
 
     def handle_data(self, data: str) -> None:
         if self._text_from < 0 and not self._is_hidden:
             self._text_from = self._offset()
-            if not self.passages[-1].letters:
-                self.passages[-1].line = self.getpos()[0]
 
     @property
     def _is_hidden(self) -> bool:
@@ -80,14 +79,14 @@ class _Page(HTMLParser):
         settings, was_hidden = dict(attrs), self._is_hidden
         is_styled_away = "hidden" in settings or _HIDING.search(settings.get("style") or "")
         if tag == "br" and not was_hidden:
-            self.passages[-1].add_sign("\n", self._offset(), self._offset())
+            self.passages[-1].add("\n", self._offset(), self._offset())
         elif tag not in _INLINE and not is_styled_away and not was_hidden:
             self._end_passage()
         if tag == "a" and last == "sup":  # the mark of a footnote
             is_styled_away = True
         if tag not in _EMPTY:
             is_hidden = bool(was_hidden or is_styled_away or tag in _UNSEEN)
-            self._open.append(_Element(tag, is_hidden, len(self.passages[-1].letters)))
+            self._open.append(_Element(tag, is_hidden, len(self.passages[-1])))
 
     def handle_endtag(self, tag: str) -> None:
         """It also ends whatever was left open inside its element."""
@@ -97,8 +96,8 @@ class _Page(HTMLParser):
         while (element := self._open.pop()).tag != tag:
             pass
         passage = self.passages[-1]
-        if tag == "sup" and "".join(passage.letters[element.first :][:1]) == "[":
-            del passage.letters[element.first :], passage.spans[element.first :]
+        if tag == "sup" and passage.text.startswith("[", element.first):
+            passage.truncate(element.first)
         elif tag not in _INLINE and not self._is_hidden:
             self._end_passage()
 
@@ -117,6 +116,11 @@ class _Page(HTMLParser):
     def close(self) -> None:
         super().close()
         self._end_text(len(self._source))
+
+
+def read_webpage(file: Input) -> Iterator[Passage]:
+    source = file.text()
+    return with_lines(page_passages(source), source)
 
 
 def page_passages(source: str) -> Iterator[Passage]:

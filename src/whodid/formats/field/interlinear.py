@@ -9,9 +9,8 @@ from xml.etree import ElementTree  # fetches neither a DTD nor an external entit
 from whodid.core.errors import Place, WhodidError
 from whodid.core.sentence import Sentence
 from whodid.formats.base import Input, Reader, Record
-from whodid.formats.documents.passages import whole_text
-from whodid.formats.text.sentences import one_sentence
-from whodid.formats.text.typesetting import offsets_of
+from whodid.text.sentences import one_sentence
+from whodid.text.typesetting import offsets_of
 
 MORPHEMES, GLOSSES, TRANSLATION = "morphemes", "glosses", "translation"  # keys of `extra`
 _BOUNDARY = re.compile(r"[-=.:~<>\s|]+")
@@ -41,7 +40,7 @@ def field_opener(
 ) -> Callable[[Input], Reader]:
     def records(file: Input) -> Iterator[Record]:
         try:
-            root = ElementTree.fromstring(whole_text(file).lstrip())
+            root = ElementTree.fromstring(file.text().lstrip())
         except ElementTree.ParseError as error:
             place = Place(file.name, error.position[0])
             raise WhodidError(f"its XML is broken ({error})", "Export it again", place) from None

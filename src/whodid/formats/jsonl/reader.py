@@ -24,11 +24,11 @@ from whodid.formats.jsonl import dialects
 from whodid.formats.jsonl.line import Json, json_object
 from whodid.formats.penn.brackets import Parse, parses
 from whodid.formats.penn.treebank import with_tree
-from whodid.formats.text.sentences import split_document
-from whodid.formats.text.typesetting import offsets_of
 from whodid.formats.unchecked import UNCHECKED
+from whodid.text.sentences import split_document
+from whodid.text.typesetting import offsets_of
 
-FILE_OFFSETS = "file_offsets"
+FILE_OFFSETS, FOUND_IN = "file_offsets", "found_in"
 _CHARACTERS_A_WORD, _CHARACTERS_OF_TEXT = 30, 5  # in a sentence's line, and in a document's
 _has_words = re.compile(r'"words"\s*:').search
 _may_have_frames = re.compile(r'"(?:frames|verbs|srl)"').search
@@ -67,6 +67,7 @@ SENTENCE_KEYS = {
     "partial": _FLAG,
     "given_tree": _FLAG,
 }
+_OTHER_KEYS = ("phrases", "entities", FILE_OFFSETS, FOUND_IN, UNCHECKED)
 _PLACE_KEYS = {"text": _STRING, "start": _INDEX, "end": _INDEX}
 FRAME_KEYS = {"predicate": _OBJECT, "arguments": _OBJECTS, "partial": _FLAG, "no_role": _INDICES}
 PREDICATE_KEYS = {
@@ -156,7 +157,7 @@ def document_sentences(text: str, name: str, line: Json, place: Place) -> list[S
         del line["document"]
     extra = {}
     for key, value in line.items():
-        is_ours = key in SENTENCE_KEYS or key in ("phrases", "entities", FILE_OFFSETS, UNCHECKED)
+        is_ours = key in SENTENCE_KEYS or key in _OTHER_KEYS
         while is_ours and key in line and (key, type(value)) != ("document", int):
             key = f"document_{key}"  # it would be read back as the sentence's
         extra[key] = value
@@ -214,8 +215,20 @@ def sentence_of(line: Json, place: Place) -> Sentence:
         fields["entities"] = tuple(map(intern, extra.pop("entities")))
     is_tree = type(phrases) is str and phrases.lstrip().startswith("(")
     tree = _tree(extra.pop("phrases"), place) if is_tree else None
+    if origin := _origin(extra.get(FOUND_IN)):
+        del extra[FOUND_IN]
     sentence = Sentence(**fields, extra=extra or None, place=place, _source=leftovers)
-    return with_tree(sentence, tree) if tree else sentence
+    sentence = with_tree(sentence, tree) if tree else sentence
+    return replace(sentence, place=origin, _keeps_place=True) if origin else sentence
+
+
+def _origin(value: Any) -> Place | None:
+    """Read the place in a document that a line gives. A value of another shape is the user's."""
+    if type(value) is not dict or type(value.get("file")) is not str:
+        return None
+    numbers = {key: number for key, number in value.items() if key != "file"}
+    is_place = numbers.keys() <= {"page", "line"} and all(map(_INDEX.fits, numbers.values()))
+    return Place(**value) if is_place else None
 
 
 def _shown(fields: Json, offsets: Any) -> tuple[Span, ...] | None:

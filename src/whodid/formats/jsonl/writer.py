@@ -10,6 +10,7 @@ from whodid.formats.jsonl.line import Json
 from whodid.formats.jsonl.reader import (
     ARGUMENT_KEYS,
     FILE_OFFSETS,
+    FOUND_IN,
     FRAME_KEYS,
     PREDICATE_KEYS,
     SENTENCE_KEYS,
@@ -50,6 +51,8 @@ def line_of(sentence: Sentence) -> Json:
     line |= _values(sentence, SENTENCE_KEYS)
     if numbered is not None and str(numbered) == sentence.document:
         line["document"] = numbered
+    if sentence._keeps_place and sentence.place is not None:
+        line[FOUND_IN] = _values(sentence.place, ("file", "page", "line"))
     if sentence._shown is not None:
         line[FILE_OFFSETS] = sentence.offsets
     if sentence.entities is not None:

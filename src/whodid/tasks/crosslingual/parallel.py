@@ -9,9 +9,9 @@ from whodid.core.limits import check_lengths
 from whodid.core.sentence import Sentence
 from whodid.formats.base import Input
 from whodid.formats.corpus import FORMATS, TABLES, format_of, opener_of
-from whodid.formats.text.sentences import line_sentences
 from whodid.formats.unchecked import UNCHECKED, is_unchecked
 from whodid.runtime.paths import FilePath
+from whodid.text.sentences import line_sentences
 
 logger = logging.getLogger(__name__)
 

@@ -23,11 +23,16 @@ _START = b'{"file": '
 
 class Reject(NamedTuple):
     error: WhodidError
-    place: Place  # of the record; without a line, of all that was left of its file
+    place: Place  # of the record, or of the file if all that was left of it is rejected
     text: str
 
+    @property
+    def is_rest_of_file(self) -> bool:
+        return self.place.line is None and self.place.page is None and not self.text
+
     def line(self) -> str:
-        values = *self.place, with_flags(str(self.error)), self.text if self.place.line else None
+        text = None if self.is_rest_of_file else self.text
+        values = self.place.file, self.place.line, with_flags(str(self.error)), text
         fields = dict(zip(_KEYS, values, strict=True))
         # A bad byte is held as half a surrogate pair, which only an escape can carry.
         line = json.dumps(fields, ensure_ascii=False).encode(errors="backslashreplace")
@@ -74,7 +79,7 @@ def rejecting(path: str | None) -> Iterator[Callable[[Reject], None]]:
         nonlocal count, rest_of_files
         if path is None:
             raise bad.error
-        if bad.place.line is None:
+        if bad.is_rest_of_file:
             rest_of_files += 1
             logger.warning("%s The rest of that file is left out.", bad.error)
         else:

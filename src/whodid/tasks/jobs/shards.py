@@ -107,7 +107,7 @@ class Work:
             good = self._written(good, shard, done, self.out)
         if not in_pieces:
             done.sentences, done.text, done.piece = [item.sentence for item in good], "", None
-        done.rejects.sort(key=lambda reject: (reject.place.line is None, reject.place.line))
+        done.rejects.sort(key=lambda reject: (reject.is_rest_of_file, reject.place.line or 0))
         done.count = len(good)
         done.words = sum(len(item.sentence.words) for item in good)
         done.frames = sum(len(item.sentence.frames or ()) for item in good)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from whodid.formats.base import Lines
+Lines = Iterator[tuple[int, str]]  # each with its number and its ending
 
 # These are margins on any line. ">=", ">5" and ">:(" are not.
 _SURE = r"(?:>(?:[ ]?>)*+(?![=\d.]|[:;]\S)|//[/!]*+(?!\S)|/\*[*!]*+(?!\S))"

@@ -6,8 +6,8 @@ from unicodedata import normalize
 import regex
 
 from whodid.core.sentence import Span
-from whodid.formats.text.margins import ANY_MARGIN
-from whodid.formats.text.vocabulary import ranks
+from whodid.text.margins import ANY_MARGIN
+from whodid.text.vocabulary import ranks
 
 SOFT_HYPHEN, HYPHENS = "\xad", "-‐"
 # Zero-width spaces part the words of Thai or Khmer, and joiners spell Persian, Hindi and emoji.

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 import regex
 
-from whodid.formats.text.scripts import is_unsplit, segmented
-from whodid.formats.text.typesetting import INSIDE_A_WORD, origins, plain
+from whodid.text.scripts import is_unsplit, segmented
+from whodid.text.typesetting import INSIDE_A_WORD, origins, plain
 
 # These go before a name, so their full stop ends no sentence.
 TITLES = frozenset(

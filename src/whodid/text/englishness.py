@@ -8,7 +8,7 @@ from math import log
 
 import regex
 
-from whodid.formats.text.vocabulary import ranks, spelling_log_probability
+from whodid.text.vocabulary import ranks, spelling_log_probability
 
 # Evidence is a log likelihood ratio of English to some other language, bounded for each word.
 _MOST, _LEAST = 4.0, -3.0

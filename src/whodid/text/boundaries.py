@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import regex
 
-from whodid.formats.text.words import FACE, TITLES
+from whodid.text.words import FACE, TITLES
 
 # Words that are capitalized only at the start of a sentence.
 _OPENERS = frozenset(

@@ -9,13 +9,11 @@ from itertools import chain, groupby, islice, pairwise
 from whodid.core.errors import Place
 from whodid.core.limits import LONGEST_SENTENCE
 from whodid.core.sentence import Sentence
-from whodid.formats.base import Input, Lines, Reader, Record
-from whodid.formats.text.boundaries import Word, ends_before, is_abbreviation, opening_lines
-from whodid.formats.text.languages import is_english
-from whodid.formats.text.margins import Line, without_margins
-from whodid.formats.text.typesetting import HYPHENS, SOFT_HYPHEN, is_one_word, is_suspended
-from whodid.formats.text.words import is_prefix, split_words
-from whodid.runtime.files import is_text, length_in_file
+from whodid.text.boundaries import Word, ends_before, is_abbreviation, opening_lines
+from whodid.text.languages import is_english
+from whodid.text.margins import Line, Lines, without_margins
+from whodid.text.typesetting import HYPHENS, SOFT_HYPHEN, is_one_word, is_suspended
+from whodid.text.words import is_prefix, split_words
 
 log = logging.getLogger(__name__)
 
@@ -25,37 +23,13 @@ _WORDS_HELD = 32
 
 def split_text(text: str, *, document: str | None = None) -> Iterator[Sentence]:
     """Split text into sentences and words, with offsets in code points. Blank text has none."""
-    return _sentences(enumerate(io.StringIO(text, newline=""), 1), document, None)
+    return split_lines(enumerate(io.StringIO(text, newline=""), 1), document, None)
 
 
 def split_document(text: str, place: Place) -> Iterator[Sentence]:
     """The same for a text that stands whole on one line of a file."""
     lines = ((place.line or 1, line) for line in io.StringIO(text, newline=""))
-    return _sentences(lines, None, place.file)
-
-
-def open_text(file: Input) -> Reader:
-    def records() -> Iterator[Record]:
-        """A line that is not text is a record by itself, and still counts in later offsets."""
-        reached = 0
-
-        def counted(lines: Lines) -> Lines:
-            nonlocal reached
-            for number, line in lines:
-                reached += length_in_file(line)
-                yield number, line
-
-        for is_good, run in groupby(file.raw(), lambda line: is_text(line[1])):
-            if is_good:
-                yield from map(Record.of, _sentences(counted(run), None, file.name, reached))
-            else:
-                yield from (Record(x, Place(file.name, n), _nothing, 1) for n, x in counted(run))
-
-    return Reader(records, lambda: False)
-
-
-def _nothing(text: str, place: Place) -> list[Sentence]:
-    return []
+    return split_lines(lines, None, place.file)
 
 
 def line_sentences(
@@ -83,9 +57,10 @@ def one_sentence(text: str) -> Sentence:
     return next(line_sentences([text], None, at_spaces=False))
 
 
-def _sentences(
+def split_lines(
     lines: Lines, document: str | None, file: str | None, start: int = 0
 ) -> Iterator[Sentence]:
+    """Split numbered lines, the first of which begins at the offset `start`."""
     english = True
     for passage, paragraph in groupby(without_margins(lines), _passage):
         if passage is None:
@@ -203,4 +178,5 @@ def _sentence(words: list[Word], document: str | None, file: str | None) -> Sent
         offsets=tuple([(word.start, word.start + len(word.written)) for word in words]),
         document=document,
         place=Place(file, words[0].line) if file else None,
+        _keeps_place=bool(file),
     )
