@@ -15,11 +15,12 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -n 2 --dist loadfile
 
-lint: $(VENV)/.installed-dev
+lint: $(VENV)/.installed-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 docs: $(VENV)/.installed-dev
 	$(BIN)/python tools/references.py
@@ -37,3 +38,7 @@ $(VENV)/.installed: pyproject.toml
 $(VENV)/.installed-dev: $(VENV)/.installed
 	$(BIN)/python -m pip install --quiet torch==2.13.0 --editable ".[dask,dev,encoder,plots,server,spacy]"
 	touch $@
+
+# Node only checks the pages' JavaScript, which is served as it is written.
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund

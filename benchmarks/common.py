@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import signal
 import subprocess
 import sys
@@ -11,8 +12,10 @@ from contextlib import contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 WHODID = [sys.executable, "-m", "whodid"]
+TOKEN = secrets.token_urlsafe()  # of every server that `serving` starts
 
 
 def data_folder() -> Path:
@@ -56,16 +59,17 @@ def measure(command: list[object], turn: Callable[[], object] | None = None) -> 
 def serving(*arguments: object) -> Iterator[tuple[subprocess.Popen, int]]:
     """`whodid serve` or `whodid annotate`, and its port on this machine."""
     command = [*WHODID, *map(str, arguments), "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    environment = os.environ | {"WHODID_TOKEN": TOKEN}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as process:
         try:
             ready = next(line for line in process.stderr if line.startswith("Ready"))
-            yield process, int(ready.strip("/\n").rpartition(":")[2])
+            yield process, urlsplit(ready.split()[-1]).port
         finally:
             process.kill()
 
 
 def ask(link: HTTPConnection, method: str, path: str, body: object = None) -> tuple[int, Any]:
-    link.request(method, path, body and json.dumps(body))
+    link.request(method, path, body and json.dumps(body), {"Authorization": f"Bearer {TOKEN}"})
     reply = link.getresponse()
     return reply.status, json.loads(reply.read())
 

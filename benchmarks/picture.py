@@ -7,7 +7,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from common import serving
+from common import TOKEN, serving
 from playwright.sync_api import sync_playwright
 
 import whodid
@@ -49,12 +49,20 @@ def main(browser, folder):
     page.set_content("<!DOCTYPE html>" + whodid.show(whodid.label(TEXT))._repr_html_())
     page.screenshot(path=ROOT / "docs/frames.png", full_page=True)
     with serving("serve") as (_, port):
-        draw(browser, "serve.png", 820, f"http://127.0.0.1:{port}/", "pre")
+        draw(browser, "serve.png", 820, f"http://127.0.0.1:{port}/#token={TOKEN}", "pre")
     reports = ROOT / "examples/repairs.csv", "--id-column", "ticket", "-m", "english"
     with serving("annotate", folder / "repairs.whodid", *reports) as (_, port):
-        draw(browser, "annotate.png", 790, f"http://127.0.0.1:{port}/#label/8", "#words")
+        draw(
+            browser,
+            "annotate.png",
+            790,
+            f"http://127.0.0.1:{port}/#token={TOKEN}&label/8",
+            "#words",
+        )
     with serving("annotate", rounds(folder)) as (_, port):
-        draw(browser, "progress.png", 560, f"http://127.0.0.1:{port}/#progress", "svg")
+        draw(
+            browser, "progress.png", 560, f"http://127.0.0.1:{port}/#token={TOKEN}&progress", "svg"
+        )
 
 
 if __name__ == "__main__":

@@ -1,11 +1,13 @@
-"""`whodid serve` under 16 clients, beside `label`, each on one thread. Needs Linux.
+"""`whodid serve` on one thread: under 16 clients, and beside a long request. Needs Linux.
 
-WHODID_DATA=FOLDER python benchmarks/serving.py
+WHODID_DATA=FOLDER python benchmarks/serving.py [clients] [long]
 """
 
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,7 @@ from common import ask, raw_sentences, serving
 import whodid
 
 CLIENTS, TURNS, REQUESTS = 16, 10, 1000  # in each turn
+LONG = 100_000  # words
 
 
 def client(port, texts):
@@ -29,7 +32,7 @@ def megabytes(process):
     return int(Path(f"/proc/{process.pid}/statm").read_text().split()[1]) * 4096 / 2**20
 
 
-def main():
+def clients():
     texts = raw_sentences("train")
     list(whodid.label("It warms up."))
     ours = theirs = errors = different = 0
@@ -59,5 +62,33 @@ def main():
         print(f"{name}: median {np.median(each):.0f} ms, 99% {np.percentile(each, 99):.0f}")
 
 
+def long():
+    """Send one sentence after another for as long as a request of 100,000 words runs."""
+    texts, words = [], 0
+    for text in raw_sentences("train"):
+        texts.append(text)
+        if (words := words + len(text.split())) >= LONG:
+            break
+    short = raw_sentences("dev")
+    with serving("serve", "--threads", 1) as (_, port), ThreadPoolExecutor(1) as pool:
+        alone = [wait for *_, wait in client(port, short[:200])]
+        running, beside = pool.submit(client, port, ["\n\n".join(texts)]), []
+        for text in cycle(short):
+            if running.done():
+                break
+            ((status, _, wait),) = client(port, [text])
+            assert status == 200
+            beside.append(wait)
+        ((status, _, wait),) = running.result()
+        assert status == 200
+    print(f"{words:,} words took {wait / 1000:.0f} s, beside {len(beside):,} short requests")
+    for name, each in ("Alone", alone), ("Beside it", beside):
+        print(
+            f"{name}: median {np.median(each):.0f} ms, 99% {np.percentile(each, 99):.0f}, "
+            f"at most {max(each):.0f}"
+        )
+
+
 if __name__ == "__main__":
-    main()
+    for name in sys.argv[1:] or ("clients", "long"):
+        {"clients": clients, "long": long}[name]()

@@ -40,7 +40,7 @@ def arguments(sentence):
 def test_a_sentence_is_labelled_by_keyboard_with_no_model(project, tab, tmp_path):
     (text := tmp_path / "a.txt").write_text("tamo si kelinu <b>wara\n\nהעז טיפסה מהר")
     with Server("annotate", project, text) as server:
-        page = tab(server.url + "#roles")
+        page = tab(server.address("roles"))
         page.get_by_role("button", name="Add a roleset").click()
         for cell in "keli.01", "climb up", "keli", "climber":
             page.keyboard.type(cell)
@@ -76,7 +76,7 @@ def test_a_sentence_is_labelled_by_keyboard_with_no_model(project, tab, tmp_path
 def test_a_proposal_is_corrected_by_mouse_and_two_tabs_do_not_overwrite(project, tab, tmp_path):
     (text := tmp_path / "a.txt").write_text("The clerk sold the old lamp. Owls hunt mice.")
     with Server("annotate", project, text, "-m", "english") as server:
-        page, other = tab(server.url + "#label/1"), tab(server.url + "#label/1")
+        page, other = tab(server.address("label/1")), tab(server.address("label/1"))
         shows(page, "proposal, unchecked")
         shows(other, "proposal, unchecked")
         assert [sentence.frames for sentence in whodid.read(project)] == [None, None]
@@ -109,7 +109,7 @@ def test_retraining_adds_a_point_and_proposals_and_disagreements_are_settled(
     whodid.write([whodid.Sentence((*corpus[2].words, "!"))], tmp_path / "new.jsonl")
     bring_in(project, list(map(str, sorted(tmp_path.glob("*.jsonl")))), Reading(), "")
     with Server("annotate", project) as server:
-        page = tab(server.url + "#disagreements")
+        page = tab(server.address("disagreements"))
         shows(page, "1 to settle")
         page.get_by_role("button", name="This is right").first.click()
         shows(page, "Nothing is left to settle")

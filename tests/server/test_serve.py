@@ -3,15 +3,13 @@
 import json
 import os
 import shlex
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from commands import Server
+from commands import Server, reply_on, wait_until
 
 import whodid
-from whodid.server.gate import LARGEST_BODY
-from whodid.tasks.serving import MOST_WAITING, BusyError, Request, Service
+from whodid.server.bodies import LARGEST_BODY
 
 TEXT = "The vase wasn't broken by the guest who left early."
 
@@ -89,31 +87,23 @@ def test_a_token_is_needed_once_set_and_sigterm_ends_it_with_no_text_logged():
         assert "sesame" not in own.said
 
 
-def test_off_loopback_a_token_is_made(monkeypatch, caplog):
-    from whodid.server import application
-
-    class Listener:
-        def getsockname(self):
-            return "0.0.0.0", 8000
-
-    gates = []
-    caplog.set_level("INFO")
-    monkeypatch.setattr("signal.signal", lambda *_: None)
-    monkeypatch.setattr("uvicorn.Server.run", lambda self, _: gates.append(self.config.app))
-    application.run(application.application("a", "try.html", {}), Listener())
-    assert len(gates[0].token) > 30
-    assert caplog.messages[-1].endswith(gates[0].token)
+def test_the_documented_routes_need_no_token_and_any_other_does(server):
+    for path in "/health", "/openapi.json":
+        assert server.ask("GET", path, Authorization="")[0] == 200
+    for path in "/label", "/events":
+        assert server.ask("POST", path, {"text": "Go."}, Authorization="")[0] == 200
+    assert server.ask("GET", "/api/anything", Authorization="")[0] == 401
 
 
-def test_a_full_queue_refuses_and_then_recovers():
-    service, begun, go = Service(whodid.load("english"), 1), threading.Event(), threading.Event()
-    service.submit(Request("Go.", lambda _: (begun.set(), go.wait())))
-    begun.wait()
-    waiting = [service.submit(Request("Go.", len)) for _ in range(MOST_WAITING)]
-    with pytest.raises(BusyError):
-        service.submit(Request("Go.", len))
-    go.set()
-    assert {reply.result() for reply in waiting} == {1}
+def test_sigterm_during_a_long_request_gives_a_json_503_and_a_clean_exit():
+    with Server("serve", "--threads", 1) as own:
+        text = "The clerk handed the parcel to a courier. " * 20_000
+        links = [own.send("POST", "/label", {"text": text}) for _ in range(2)]
+        wait_until(lambda: own.ask("GET", "/health")[1]["waiting"])
+        own.process.terminate()
+        for status, reply in map(reply_on, links):
+            assert (status, "stopping" in reply["error"]) == (503, True)
+        assert (own.process.stderr.read(), own.process.wait()) == ("", 0)
 
 
 def test_the_page_shows_frames_events_and_a_command_that_keeps_text_as_text(server, tab):

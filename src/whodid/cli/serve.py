@@ -13,10 +13,18 @@ Host = Annotated[
     str,
     typer.Option(
         metavar="ADDRESS",
-        help="Where to listen. Any but loopback needs a token: $WHODID_TOKEN, or one that is made.",
+        help="Where to listen. On any address but loopback, every request needs the token.",
     ),
 ]
 Port = Annotated[int, typer.Option(metavar="N", help="0 takes any that is free.")]
+Browser = Annotated[
+    bool | None,
+    typer.Option(
+        "--browser/--no-browser",
+        help="Open the page in a browser. By default, it opens when started from a terminal.",
+        show_default=False,
+    ),
+]
 
 
 def serve(
@@ -25,16 +33,21 @@ def serve(
     frames: OwnFrames = None,
     host: Host = "127.0.0.1",
     port: Port = 8000,
+    browser: Browser = None,
     threads: Threads = None,
 ) -> None:
     """Label over HTTP, at /label and /events, with a page to try text on."""
     from whodid.runtime.threads import thread_count
-    from whodid.server.application import listen, run
-    from whodid.server.labelling import labelling_app
+    from whodid.server.labelling import OPEN_PATHS, labelling_app
+    from whodid.server.running import listen, run
     from whodid.tasks.serving import Service
 
     service = Service(chosen_model(model, frames), thread_count(threads))
-    run(labelling_app(service, Path(model or "english").name), listen(host, port))
+    app, listener = labelling_app(service, Path(model or "english").name), listen(host, port)
+    try:
+        run(app, listener, open_paths=OPEN_PATHS, browser=browser, on_stop=service.stop_within)
+    finally:
+        service.close()
 
 
 def annotate(
@@ -62,6 +75,7 @@ def annotate(
     ] = "annotator",
     host: Host = "127.0.0.1",
     port: Port = 8001,
+    browser: Browser = None,
     source_format: From = None,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
@@ -69,7 +83,7 @@ def annotate(
     """Label sentences in the browser, with a model that learns as you go."""
     from whodid.formats.project.database import ENDING
     from whodid.models.model import load
-    from whodid.server.application import listen, run
+    from whodid.server.running import listen, run
     from whodid.server.workbench import workbench_app
     from whodid.tasks.jobs.sources import Reading, files_of
     from whodid.tasks.workbench.bench import Workbench, start_from
@@ -94,6 +108,6 @@ def annotate(
     if bench.state()["has_model"]:
         bench.learner.start("rank")
     try:
-        run(workbench_app(bench), listener)
+        run(workbench_app(bench), listener, browser=browser)
     finally:
         bench.learner.stop()

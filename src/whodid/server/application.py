@@ -1,72 +1,45 @@
-"""What both servers share: their pages, their errors, and running until they are stopped."""
+"""What both servers' applications share: their pages, their errors, and waiting for a job."""
 
-import ipaddress
+import asyncio
 import logging
-import os
-import secrets
-import signal
-import socket
 from collections.abc import Awaitable, Callable, Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import uvicorn
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import Response
-from fastapi.routing import APIRoute
-from pydantic import BaseModel, ConfigDict
 from starlette.exceptions import HTTPException
 
-from whodid.core.errors import Place, WhodidError
-from whodid.formats.jsonl.line import json_value
-from whodid.server.gate import Gate, failure
+from whodid.core.errors import WhodidError
+from whodid.server.bodies import JsonRoute
+from whodid.server.gate import failure
+from whodid.tasks.serving import Job
 
 logger = logging.getLogger(__name__)
 
 _PAGES = Path(__file__).with_name("pages")
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
-_SECONDS_TO_FINISH = 20
-
-
-class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
-
-
-class _StrictRequest(Request):
-    async def json(self) -> Any:
-        try:
-            return json_value((await self.body()).decode("utf-8-sig"), Place("the body"))
-        except UnicodeDecodeError:
-            raise HTTPException(400, "the body is not UTF-8") from None
-        except WhodidError as error:
-            raise HTTPException(400, error.cause.replace("this line", "the body")) from None
-
-
-class _Route(APIRoute):
-    def get_route_handler(self) -> Any:
-        handler = super().get_route_handler()
-
-        async def strictly(request: Request) -> Response:
-            return await handler(_StrictRequest(request.scope, request.receive))
-
-        return strictly
 
 
 def application(title: str, page: str, statuses: Mapping[type[WhodidError], int]) -> FastAPI:
-    """FastAPI's own pages of documentation need a network, and are left out."""
+    """An application whose front page is `page`, a path in the folder of pages.
+
+    A `WhodidError` gets the status that `statuses` gives its type, or else 422. FastAPI's own
+    pages of documentation need a network, and are left out.
+    """
     app = FastAPI(title=title, version=version("whodid"), docs_url=None, redoc_url=None)
-    app.router.route_class = _Route
-    for file in _PAGES.iterdir():
-        path = "/" if file.name == page else f"/pages/{file.name}"
-        if file.suffix in _TYPES:
+    app.router.route_class = JsonRoute
+    app.get("/", include_in_schema=False)(_serving(_PAGES / page))
+    for file in _PAGES.rglob("*"):
+        if file.suffix in (".css", ".js"):
+            path = f"/pages/{file.relative_to(_PAGES).as_posix()}"
             app.get(path, include_in_schema=False)(_serving(file))
 
     @app.exception_handler(WhodidError)
     async def mistaken(_: Request, error: WhodidError) -> Response:
-        status = statuses.get(type(error), 422)
-        return failure(status, str(error), **({"Retry-After": "1"} if status == 503 else {}))
+        return failure(statuses.get(type(error), 422), str(error))
 
     @app.exception_handler(HTTPException)
     async def refused(_: Request, error: HTTPException) -> Response:
@@ -95,40 +68,17 @@ def _serving(file: Path) -> Callable[[], Awaitable[Response]]:
     return route
 
 
-def listen(host: str, port: int) -> socket.socket:
+async def result_of(job: Job, request: Request) -> Any:
+    """Wait for a job, and cancel it if the client goes away. The body must have been read."""
+
+    async def cancel_once_gone() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+        job.cancel()
+
+    watcher = asyncio.create_task(cancel_once_gone())
     try:
-        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-        listener = socket.create_server(address, family=family)
-    except (OSError, OverflowError, UnicodeError) as error:
-        cause = (
-            f"cannot listen on {host}, port {port} ({getattr(error, 'strerror', None) or error})"
-        )
-        raise WhodidError(cause, "Choose another port or host") from None
-    # Connections inherit this. Without it, each reply's body would wait 40 ms for an ACK.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
-
-
-def run(app: FastAPI, listener: socket.socket) -> None:
-    """Until Ctrl-C or SIGTERM, after which the requests under way are answered."""
-    host, port, *_ = listener.getsockname()
-    token = given = os.environ.get("WHODID_TOKEN") or None
-    if token is None and not ipaddress.ip_address(host).is_loopback:
-        token = secrets.token_urlsafe(24)
-    gate = Gate(app, frozenset({host, "localhost", "127.0.0.1", "::1"}), token)
-    config = uvicorn.Config(
-        gate,
-        log_level="critical",
-        access_log=False,
-        lifespan="off",
-        ws="none",
-        proxy_headers=False,
-        server_header=False,
-        timeout_graceful_shutdown=_SECONDS_TO_FINISH,
-    )
-    server = uvicorn.Server(config)
-    for number in signal.SIGINT, signal.SIGTERM:  # Uvicorn raises these again once it has stopped
-        signal.signal(number, server.handle_exit)
-    ending = "" if token is None else f"#token={'$WHODID_TOKEN' if given else token}"
-    logger.info("Ready at http://%s:%d/%s", f"[{host}]" if ":" in host else host, port, ending)
-    server.run([listener])
+        return await asyncio.wrap_future(job.result)
+    finally:
+        watcher.cancel()
+        job.cancel()

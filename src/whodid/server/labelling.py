@@ -1,18 +1,22 @@
 """The routes of `whodid serve`."""
 
-import asyncio
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Annotated, Any
 
-from fastapi import FastAPI, Response
+from fastapi import FastAPI, Request, Response
 from pydantic import BaseModel, Field
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
-from whodid.server.application import Body, application
+from whodid.server.application import application, result_of
+from whodid.server.bodies import Body
 from whodid.tasks.events.table import Tabulating
-from whodid.tasks.serving import BusyError, Request, Service
+from whodid.tasks.serving import BusyError, Job, Service
+
+# The routes that keep nothing, and so need no token on loopback. Any other route needs it.
+OPEN_PATHS = frozenset({"/label", "/events", "/health", "/openapi.json"})
 
 
 class Given(Body):
@@ -45,7 +49,7 @@ _CAUSES = {
     400: "Not JSON",
     413: "Too large",
     422: "Cannot be labelled",
-    503: "Too many are waiting",
+    503: "Too many are waiting, or the server is stopping",
 }
 _FAILURES: dict[int | str, dict[str, Any]] = {
     status: {"model": Failure, "description": cause} for status, cause in _CAUSES.items()
@@ -53,30 +57,41 @@ _FAILURES: dict[int | str, dict[str, Any]] = {
 
 
 def labelling_app(service: Service, name: str) -> FastAPI:
-    app = application("whodid", "try.html", {BusyError: 503})
+    app = application("whodid", "try/index.html", {BusyError: 503})
 
-    async def answer(given: Given, reply: Callable[[list[Sentence]], object]) -> Response:
-        words = None if given.words is None else [Sentence(tuple(own)) for own in given.words]
-        inputs = [own for own in (given.text, given.texts, words) if own is not None]
+    async def answer(
+        request: Request,
+        given: Given,
+        key: str,
+        items_of: Callable[[Iterator[Sentence]], Iterable[object]],
+    ) -> Response:
+        """Reply with an object whose `key` lists the items that the labelled sentences give."""
+        split = None if given.words is None else (Sentence(tuple(words)) for words in given.words)
+        inputs = [value for value in (given.text, given.texts, split) if value is not None]
         if len(inputs) != 1:
             raise WhodidError("the body needs one of text, texts and words", "Give just one")
 
-        def render(labelled: list[Sentence]) -> str:
-            return json.dumps(reply(labelled), ensure_ascii=False)
+        def work(job: Job) -> str:
+            labelled = job.label(
+                inputs[0], verbs_only=given.verbs_only, any_language=given.any_language
+            )
+            # An item at a time, since one long call of `dumps` would hold up every other thread.
+            items = (json.dumps(item, ensure_ascii=False) for item in items_of(labelled))
+            return f'{{"{key}": [{", ".join(items)}]}}'
 
-        pending = service.submit(Request(inputs[0], render, given.verbs_only, given.any_language))
-        return Response(await asyncio.wrap_future(pending), media_type="application/json")
+        reply = await result_of(service.submit(work), request)
+        return Response(reply, media_type="application/json")
 
     @app.post("/label", response_model=Sentences, responses=_FAILURES)
-    async def label(given: Given) -> Response:
+    async def label(given: Given, request: Request) -> Response:
         """Find each sentence's frames."""
-        return await answer(given, lambda found: {"sentences": [s.to_dict() for s in found]})
+        return await answer(request, given, "sentences", partial(map, Sentence.to_dict))
 
     @app.post("/events", response_model=Events, responses=_FAILURES)
-    async def events(given: GivenForEvents) -> Response:
+    async def events(given: GivenForEvents, request: Request) -> Response:
         """Give a row for each event."""
         table = Tabulating(service.model, given.min_probability)
-        return await answer(given, lambda found: {"events": list(table.rows(found))})
+        return await answer(request, given, "events", table.rows)
 
     @app.get("/health")
     async def health() -> dict[str, str | int]:

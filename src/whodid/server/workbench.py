@@ -8,7 +8,8 @@ from fastapi.responses import StreamingResponse
 from whodid.core.errors import Place
 from whodid.formats.jsonl.reader import sentence_of
 from whodid.formats.project.database import NotSavedError
-from whodid.server.application import Body, application
+from whodid.server.application import application
+from whodid.server.bodies import Body
 from whodid.tasks.workbench.bench import ConflictError, MissingError, Workbench
 from whodid.tasks.workbench.rewording import join_words, split_word
 

@@ -1,101 +1,193 @@
-"""Labelling for many callers at once: a bounded queue, whose waiting requests share a batch."""
+"""Labelling for many callers at once.
 
-import queue
+Each request is a `Job` on a thread of its own, which hands the model its sentences a part at a
+time. Between two parts of a long job the short jobs take their turn, and a cancelled job stops.
+"""
+
+import math
 import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future
-from contextlib import suppress
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
-from whodid.models.inputs import sentences_of
+from whodid.models.inputs import Input, sentences_of
 from whodid.models.model import Model
+from whodid.runtime.parallel import in_batches
 
 MOST_WAITING = 64  # requests
-_WORDS_A_BATCH = 2000
+_WORDS_A_PART = 200  # a short request waits for at most one part of a long one
+_WORDS_A_BATCH = 1000  # of short requests that are labelled together
 
 
 class BusyError(WhodidError):
-    pass
+    """The service cannot do this work now. The same request may succeed later."""
 
 
-class Request(NamedTuple):
-    given: str | Sequence[str] | Sequence[Sentence]
-    render: Callable[[list[Sentence]], Any]  # makes the reply, on the worker's thread
-    verbs_only: bool = False
-    any_language: bool = False
+class CancelledJobError(WhodidError):
+    """The job was cancelled before it was done."""
 
 
-class _Waiting(NamedTuple):
-    request: Request
-    reply: Future[Any]
+class _Part(NamedTuple):
     sentences: list[Sentence]
+    verbs_only: bool
+    labelled: Future[list[Sentence]]
+
+
+class Job:
+    """One request's work. `result` gets what the function given to `Service.submit` returns.
+
+    `words_labelled` of `words_found` is its progress.
+    """
+
+    result: Future[Any]
+
+    def __init__(self, service: "Service") -> None:
+        self._service = service
+        self._is_cancelled = False
+        self.words_found = self.words_labelled = 0
+
+    def cancel(self) -> None:
+        """Stop the job after the part that the model is working on."""
+        self._is_cancelled = True
+
+    def stop_if_cancelled(self) -> None:
+        """Raise if the job was cancelled. Long work other than `label` calls this as it goes."""
+        if self._is_cancelled:
+            raise CancelledJobError("this work was cancelled", "Send it again if you need it")
+
+    def label(
+        self, given: Input, *, verbs_only: bool = False, any_language: bool = False
+    ) -> Iterator[Sentence]:
+        """Stream what `Model.label` gives. Any refusal comes before the first sentence."""
+        service, sentences = self._service, []
+        for sentence in service.model.admitted(sentences_of(given), any_language=any_language):
+            self.stop_if_cancelled()
+            sentences.append(sentence)
+            self.words_found += len(sentence.words)
+        parts = deque(in_batches(sentences, lambda s: len(s.words) + 1, _WORDS_A_PART))
+        is_short = len(parts) == 1 and self.words_labelled < _WORDS_A_PART
+        under_way: deque[Future[list[Sentence]]] = deque()
+        began, count = time.monotonic(), len(parts)
+        while parts or under_way:
+            self.stop_if_cancelled()
+            if done := count - len(parts) - len(under_way):
+                service.refuse_if_late((time.monotonic() - began) / done * len(parts))
+            while parts and len(under_way) < service.threads:
+                under_way.append(service.enqueue(parts.popleft(), verbs_only, is_short=is_short))
+            labelled = under_way.popleft().result()
+            self.words_labelled += sum(len(sentence.words) for sentence in labelled)
+            yield from labelled
 
 
 class Service:
+    """A model, and the jobs that share it."""
+
     def __init__(self, model: Model, threads: int) -> None:
         if model.requires:
             cause = (
                 f"this model reads {', '.join(sorted(model.requires))}, which requests do not hold"
             )
             raise WhodidError(cause, "Serve one that was trained with `use='none'`")
-        self.model = model
-        self._queue: queue.Queue[tuple[Request, Future[Any]]] = queue.Queue(MOST_WAITING)
+        self.model, self.threads = model, threads
+        # Python waits for these threads at exit. One cut off inside ONNX Runtime would abort it.
+        self._job_threads = ThreadPoolExecutor(MOST_WAITING + threads)
+        self._model_threads = ThreadPoolExecutor(threads)
+        self._lock = threading.Lock()
+        self._jobs: set[Job] = set()
+        self._short_parts: deque[_Part] = deque()
+        self._long_parts: deque[_Part] = deque()
+        self._last_batch_was_short = False
+        self._deadline = math.inf
         self._label([Sentence(("Warm", "up"))], verbs_only=False)
-        for _ in range(threads):
-            threading.Thread(target=self._work, daemon=True).start()
 
     @property
     def waiting(self) -> int:
-        return self._queue.qsize()
+        """How many more jobs there are than threads to label for them."""
+        return max(len(self._jobs) - self.threads, 0)
 
-    def submit(self, request: Request) -> Future[Any]:
-        reply: Future[Any] = Future()
+    def submit(self, work: Callable[[Job], Any]) -> Job:
+        """Start `work` on a thread of its own. It labels through the job that it is given."""
+        job = Job(self)
+
+        def run() -> Any:
+            try:
+                return work(job)
+            finally:
+                self._jobs.discard(job)
+
+        with self._lock:
+            if self.waiting >= MOST_WAITING:
+                raise BusyError(f"{MOST_WAITING} requests are waiting", "Try again shortly")
+            self._jobs.add(job)
+        job.result = self._job_threads.submit(run)
+        return job
+
+    def stop_within(self, seconds: float) -> None:
+        """From now on, refuse any job that is too slow to end within so many seconds."""
+        self._deadline = min(self._deadline, time.monotonic() + seconds)
+
+    def close(self) -> None:
+        """Cancel every job, and wait until all have stopped."""
+        for job in self._jobs.copy():
+            job.cancel()
+        self._job_threads.shutdown()
+        self._model_threads.shutdown()
+
+    def refuse_if_late(self, seconds_needed: float) -> None:
+        if time.monotonic() + seconds_needed > self._deadline:
+            raise server_stopping()
+
+    def enqueue(
+        self, sentences: list[Sentence], verbs_only: bool, *, is_short: bool
+    ) -> Future[list[Sentence]]:
+        part = _Part(sentences, verbs_only, Future())
+        (self._short_parts if is_short else self._long_parts).append(part)
+        self._model_threads.submit(self._label_next_batch)
+        return part.labelled
+
+    def _label_next_batch(self) -> None:
+        with self._lock:
+            batch = self._next_batch()
+        for verbs_only in {part.verbs_only for part in batch}:
+            self._label_together([part for part in batch if part.verbs_only == verbs_only])
+
+    def _next_batch(self) -> list[_Part]:
+        """The waiting short jobs and one part of a long job take turns, so that neither starves."""
+        if self._long_parts and (self._last_batch_was_short or not self._short_parts):
+            self._last_batch_was_short = False
+            return [self._long_parts.popleft()]
+        self._last_batch_was_short = True
+        batch, words = [], 0
+        while self._short_parts and words < _WORDS_A_BATCH:
+            batch.append(part := self._short_parts.popleft())
+            words += sum(len(sentence.words) for sentence in part.sentences)
+        return batch
+
+    def _label_together(self, batch: list[_Part]) -> None:
+        """If the batch fails, each part is tried alone, so that one's fault is not another's."""
+        sentences = list(chain.from_iterable(part.sentences for part in batch))
         try:
-            self._queue.put_nowait((request, reply))
-        except queue.Full:
-            raise BusyError(f"{MOST_WAITING} requests are waiting", "Try again shortly") from None
-        return reply
-
-    def _work(self) -> None:
-        while True:
-            batch = self._admitted(*self._queue.get())
-            with suppress(queue.Empty):
-                while sum(len(s.words) for own in batch for s in own.sentences) < _WORDS_A_BATCH:
-                    batch += self._admitted(*self._queue.get_nowait())
-            for verbs_only in {own.request.verbs_only for own in batch}:
-                self._answer([own for own in batch if own.request.verbs_only == verbs_only])
-
-    def _admitted(self, request: Request, reply: Future[Any]) -> list[_Waiting]:
-        if not reply.set_running_or_notify_cancel():
-            return []
-        try:
-            given = self.model.admitted(
-                sentences_of(request.given), any_language=request.any_language
-            )
-            return [_Waiting(request, reply, list(given))]
-        except Exception as error:  # it is the caller's to report, and this thread must go on
-            reply.set_exception(error)
-            return []
-
-    def _answer(self, batch: list[_Waiting]) -> None:
-        """If the batch fails, each is tried alone, so that one's fault is not another's."""
-        try:
-            given = list(chain.from_iterable(own.sentences for own in batch))
-            labelled = iter(self._label(given, verbs_only=batch[0].request.verbs_only))
-            replies = [
-                own.request.render(list(islice(labelled, len(own.sentences)))) for own in batch
-            ]
+            labelled = iter(self._label(sentences, verbs_only=batch[0].verbs_only))
         except Exception as error:
-            for own in batch:
-                self._answer([own]) if len(batch) > 1 else own.reply.set_exception(error)
+            if len(batch) == 1:
+                batch[0].labelled.set_exception(error)
+                return
+            for part in batch:
+                self._label_together([part])
         else:
-            for own, reply in zip(batch, replies, strict=True):
-                own.reply.set_result(reply)
+            for part in batch:
+                part.labelled.set_result(list(islice(labelled, len(part.sentences))))
 
     def _label(self, sentences: list[Sentence], *, verbs_only: bool) -> list[Sentence]:
         return list(
             self.model.label(sentences, verbs_only=verbs_only, any_language=True, threads=1)
         )
+
+
+def server_stopping() -> BusyError:
+    return BusyError("the server is stopping", "Send this again once it has restarted")

@@ -3,7 +3,7 @@
 const given = new URLSearchParams(location.hash.slice(1)).get("token");
 if (given) {
   sessionStorage.setItem("token", given);
-  history.replaceState(null, "", location.pathname);
+  history.replaceState(null, "", `#${location.hash.split("&")[1] ?? ""}`);
 }
 export const token = sessionStorage.getItem("token");
 
