@@ -14,6 +14,7 @@ import numpy as np
 from common import WHODID, data_folder, measure, raw_sentences
 
 import whodid
+from whodid.roles.status import readings_of
 from whodid.tasks.events.columns import ROLE_COLUMNS, evidence_of, probability_of, row_of
 from whodid.tasks.events.merging import events_of
 
@@ -26,7 +27,13 @@ def outcomes(split):
     )
 
     def cells(event, sentence):
-        row = row_of(event, sentence, model.rolesets, links=False)
+        row = row_of(
+            event,
+            readings_of(sentence)[event.predicate.index],
+            sentence,
+            model.rolesets,
+            links=False,
+        )
         return event.predicate.index, *(row[column] for column in ROLE_COLUMNS)
 
     found, total = [], 0

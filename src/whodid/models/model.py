@@ -30,6 +30,7 @@ from whodid.roles.joint_labels import JointLabels
 from whodid.roles.layers import batches, require_layers, require_words
 from whodid.roles.rolesets import Rolesets
 from whodid.roles.stages import KINDS, RoleMarginals, RoleStage, Stage
+from whodid.roles.status import with_happened
 from whodid.runtime.paths import FilePath, cannot_write, home
 from whodid.runtime.storage import FAULTS, damaged, load_folder, save_folder
 from whodid.runtime.threads import Workers, thread_count
@@ -268,6 +269,7 @@ class Model:
         frames = with_tree_spans(found, given, spans)
         if given.frames and predicates != "find":
             frames = with_given_lemmas(frames, given, always=has_targets(given))
+        frames = with_happened(given.words, frames)
         is_partial = given.partial and predicates != "find"
         is_given = given.heads is not None and "heads" not in predicted
         return replace(given, frames=frames, partial=is_partial, given_tree=is_given, **predicted)

@@ -12,7 +12,6 @@ from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
 from whodid.core.stored import Stored, checked_numbers
 from whodid.families.encoder.calibration import Calibration
-from whodid.families.encoder.denials import with_denials
 from whodid.families.encoder.graph import unusable
 from whodid.families.encoder.runtime import Encoded, ExportedNetwork, Scored
 from whodid.families.encoder.weights import Weights
@@ -175,8 +174,6 @@ class EncoderLabeller(RoleStage):
             if own.scored.arc is not None:
                 heads += _core_heads(own.scored.arc, own.window, heads)
         ordered = tuple(frames[f.predicate.index] for f in sentence.frames or frames.values())
-        if self.knows_happened:
-            ordered = with_denials(ordered, sentence.words)
         if self.has_tree:
             return replace(sentence, frames=ordered, heads=tuple(heads), relations=None)
         return replace(sentence, frames=ordered)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from whodid.core.sentence import Sentence, Span
 from whodid.formats.propbank import RESOURCES
 from whodid.roles.rolesets import Rolesets
+from whodid.roles.status import Reading
 from whodid.tasks.events.merging import Event, Participant
 
 Row = dict[str, Any]
@@ -94,7 +95,9 @@ def _preposition_length(sentence: Sentence, span: Span) -> int:
     return length
 
 
-def row_of(event: Event, sentence: Sentence, rolesets: Rolesets, *, links: bool) -> Row:
+def row_of(
+    event: Event, reading: Reading, sentence: Sentence, rolesets: Rolesets, *, links: bool
+) -> Row:
     word, cells = event.predicate, cells_of(event, sentence, rolesets)
     sense = None if word.guessed else word.sense
     filled: dict[str, list[str]] = {}
@@ -109,7 +112,7 @@ def row_of(event: Event, sentence: Sentence, rolesets: Rolesets, *, links: bool)
     row = {
         "document": sentence.document,
         "sentence": sentence.text or " ".join(sentence.words),
-        "status": _status(event),
+        "status": reading.status,
         "event": word.text,
         "start": word.start,
         "end": word.end,
@@ -117,21 +120,13 @@ def row_of(event: Event, sentence: Sentence, rolesets: Rolesets, *, links: bool)
         "sense": word.sense,
         "gloss": rolesets.gloss(sense) or None,
         **{column: "; ".join(filled.get(column, ())) or None for column in ROLE_COLUMNS},
-        "according_to": None,
-        "condition": None,
-        "happened": word.happened,
+        "according_to": reading.according_to and sentence.text_of(reading.according_to),
+        "condition": reading.condition and sentence.text_of(reading.condition),
+        "happened": reading.happened,
         "probability": probability_of(event),
         **origin_of(sentence),
     }
     return row | _linked(cells, rolesets, sense) if links else row
-
-
-def _status(event: Event) -> str | None:
-    if event.having("ARGM-NEG"):
-        return "negated"
-    if event.predicate.happened is None:
-        return None
-    return "fact" if event.predicate.happened > 0.5 else "possible"
 
 
 def origin_of(sentence: Sentence) -> Row:

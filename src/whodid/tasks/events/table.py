@@ -12,6 +12,7 @@ from whodid.models.english import english
 from whodid.models.inputs import Input, sentences_of
 from whodid.models.model import Model
 from whodid.roles.rolesets import Rolesets
+from whodid.roles.status import readings_of
 from whodid.tasks.events.columns import COLUMNS, LINK_COLUMNS, Row, probability_of, row_of
 from whodid.tasks.events.merging import events_of
 from whodid.tasks.events.triples import TRIPLE_COLUMNS, triples_of
@@ -44,13 +45,20 @@ class Tabulating:
 
     def rows(self, labelled: Iterable[Sentence]) -> Iterator[Row]:
         for sentence in labelled:
+            readings = readings_of(sentence)
             for event in events_of(sentence):
                 if (sure := probability_of(event)) is not None and sure < self.min_probability:
                     continue
                 if self.as_triples:
                     yield from triples_of(event, sentence, self._rolesets)
                 else:
-                    yield row_of(event, sentence, self._rolesets, links=self.links)
+                    yield row_of(
+                        event,
+                        readings[event.predicate.index],
+                        sentence,
+                        self._rolesets,
+                        links=self.links,
+                    )
 
     def of(self, given: Input, *, any_language: bool, threads: int | None) -> Iterator[Row]:
         for is_labelled, run in groupby(sentences_of(given), lambda s: s.frames is not None):

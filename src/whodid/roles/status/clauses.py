@@ -1,0 +1,220 @@
+"""A sentence's frames as clauses: each with its verb group, form and enclosing argument."""
+
+# ruff: noqa: SIM905
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from whodid.core.sentence import Frame, Span
+from whodid.core.spelling import CONTINUATION, REFERENCE, standard_role
+from whodid.roles.status.signatures import Entry, base_forms, entry_of
+from whodid.roles.status.verbs import BE, DO, HAVE, VerbGroup, verb_group
+
+DETERMINERS = frozenset("the a an no any every its their his our your my whose another".split())
+PREPOSITIONS = frozenset(
+    "of in on at by for from with without into about against to over after before during upon "
+    "through under despite".split()
+)
+_AUXILIARIES = BE | HAVE | DO | {"get", "got", "gets", "getting"}
+_DERIVED = tuple("ion ment ance ence al ure ity ness ery age ive ble ful ous ant ent th".split())
+
+
+class Part(NamedTuple):
+    """An argument. `role` is spelt as in today's PropBank, and without "C-"."""
+
+    start: int
+    end: int
+    head: int | None
+    role: str
+    clause: "Clause"
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
+    @property
+    def is_core(self) -> bool:
+        return not self.role.startswith(("ARGM", REFERENCE))
+
+
+@dataclass(slots=True, eq=False)
+class Clause:
+    """A predicate with its arguments, or a word that embeds an event and has no frame.
+
+    `form` is "that" for a tensed verb, "to", "ing", "bare" for any other verb, or "noun", which
+    takes in adjectives. `link` says how the clause hangs from its `governor`: see nesting.py.
+    """
+
+    index: int
+    word: str
+    lemma: str | None
+    happened: float | None
+    group: VerbGroup
+    entry: Entry
+    parts: list[Part] = field(default_factory=list)
+    aliases: list[int] = field(default_factory=list)  # other predicates that share its reading
+    subject: Part | None = None
+    form: str = "bare"
+    within: Part | None = None  # the smallest argument of another clause that holds it
+    start: int = 0  # of the clause, after any word that introduces it
+    governor: "Clause | None" = None
+    link: str = "root"
+    follows: "Clause | None" = None  # the verb with which it is coordinated
+
+    @property
+    def is_base_form(self) -> bool:
+        if self.lemma:
+            return self.word == self.lemma
+        return not self.word.endswith(("ed", "ing", "s")) or self.word.endswith(("ss", "eed"))
+
+    @property
+    def is_past_form(self) -> bool:
+        if self.word in BE or self.word in HAVE:
+            return self.word in ("was", "were", "been", "had")
+        return not self.is_base_form and not self.word.endswith(("s", "ing"))
+
+
+def clauses_of(words: Sequence[str], frames: Sequence[Frame]) -> list[Clause]:
+    """The clauses in the order of their words. An auxiliary or a light verb has none of its own."""
+    clauses = {frame.predicate.index: _clause(words, frame) for frame in frames}
+    _merge_light_verbs(clauses)
+    main_verbs = {
+        index
+        for index, clause in clauses.items()
+        if clause.word in _AUXILIARIES and any(part.is_core for part in clause.parts)
+    }
+    for clause in list(clauses.values()):
+        read_verb_group(words, clause, main_verbs)
+        for index in clause.group.auxiliaries:
+            if index in clauses and not clauses[index].parts:
+                clause.aliases += [index, *clauses.pop(index).aliases]
+    ordered = [clauses[index] for index in sorted(clauses)]
+    for clause, part in zip(ordered, innermost([c.index for c in ordered], ordered), strict=True):
+        clause.within = part
+        clause.form = form_of(words, clause)
+    return ordered
+
+
+def frameless(words: Sequence[str], index: int) -> Clause:
+    """A clause for a word such as "unable", to which the model gave no frame."""
+    entry = entry_of(words[index], None, words[index + 1])
+    return Clause(index, words[index], None, None, VerbGroup(index), entry, form="noun")
+
+
+def _clause(words: Sequence[str], frame: Frame) -> Clause:
+    predicate = frame.predicate
+    index, word = predicate.index, words[predicate.index]
+    lemma = predicate.lemma or (predicate.sense or "").rpartition(".")[0]
+    lemma = lemma.lower().partition("_")[0]
+    after = predicate.particles[0] if predicate.particles else index + 1
+    # The lemma of "permission" is "permit", but only a verb's inflections share its signatures.
+    inflects = None if word.removesuffix("s").endswith(_DERIVED[:6]) else lemma
+    entry = entry_of(word, inflects, words[after] if after < len(words) else "")
+    clause = Clause(index, word, lemma or None, predicate.happened, VerbGroup(index), entry)
+    for argument in frame.arguments:
+        head = argument.head
+        start, end = argument.span or (head or 0, (head or 0) + 1)
+        role = standard_role(argument.role).removeprefix(CONTINUATION)
+        if not start <= index < end:
+            clause.parts.append(Part(start, end, head, role, clause))
+    return clause
+
+
+def _merge_light_verbs(clauses: dict[int, Clause]) -> None:
+    """In "made no payment", the verb takes over the noun's arguments and signatures."""
+    for noun in list(clauses.values()):
+        light = next((part for part in noun.parts if part.role == "ARGM-LVB"), None)
+        verb = clauses.get(light.start) if light else None
+        if verb and noun.index in clauses and not any(part.is_core for part in verb.parts):
+            verb.parts += [part._replace(clause=verb) for part in noun.parts if part is not light]
+            verb.aliases += [noun.index, *noun.aliases]
+            verb.entry = noun.entry
+            del clauses[noun.index]
+
+
+def read_verb_group(words: Sequence[str], clause: Clause, main_verbs: set[int]) -> None:
+    """Find the clause's subject and its verb group."""
+    adjuncts, subjects = {}, {}
+    for part in clause.parts:
+        if part.end > clause.index:
+            continue
+        if part.is_core:
+            subjects[part.end] = part.start
+            if clause.subject is None or part.end > clause.subject.end:
+                clause.subject = part
+        elif part.role.startswith("ARGM"):
+            adjuncts[part.end] = part.start
+    before = words[clause.index - 1] if clause.index else ""
+    is_possessed = before == "'s" and not clause.word.endswith(("ing", "ed", "en"))
+    if before not in DETERMINERS and not is_possessed:
+        clause.group = verb_group(words, clause.index, main_verbs, adjuncts, subjects)
+
+
+def innermost(places: Sequence[int], clauses: Sequence[Clause]) -> list[Part | None]:
+    """For each of some ascending places, the smallest argument that holds it.
+
+    Of two frames that share an argument, one with signatures wins, and then the nearer one.
+    """
+
+    def order(part: Part) -> tuple[int, int, bool, int]:
+        clause = part.clause
+        embeds = bool(clause.entry) and clause.word not in BE
+        return -part.start, part.end, not embeds, abs(clause.index - part.start)
+
+    waiting = sorted((part for clause in clauses for part in clause.parts), key=order)
+    opened: list[Part] = []
+    found = []
+    for place in places:
+        while waiting and waiting[-1].start <= place:
+            opened.append(waiting.pop())
+        while opened and opened[-1].end <= place:
+            opened.pop()
+        found.append(opened[-1] if opened else None)
+    return found
+
+
+def form_of(words: Sequence[str], clause: Clause) -> str:
+    group = clause.group
+    if group.is_tensed:
+        return "that"
+    first = words[group.auxiliaries[-1]] if group.auxiliaries else clause.word
+    if group.has_to and (group.auxiliaries or clause.is_base_form) and not first.endswith("ing"):
+        return "to"
+    if not group.auxiliaries and _is_nominal(words, clause):
+        return "noun"
+    if first.endswith("ing") and not (first == clause.word and clause.lemma == first):
+        return "ing"
+    return "that" if clause.subject else "bare"
+
+
+def _is_nominal(words: Sequence[str], clause: Clause) -> bool:
+    """Whether a predicate with no auxiliary is a noun or an adjective. Frames do not tell."""
+    word, within = clause.word, clause.within
+    if word in BE or word in HAVE:
+        return False
+    before = words[clause.index - 1] if clause.index else ""
+    if before in DETERMINERS or any(part.role == "ARGM-ADJ" for part in clause.parts):
+        return True
+    if word.endswith("ing"):
+        return before == "'s" or not (clause.parts or before in PREPOSITIONS)
+    if before in PREPOSITIONS and not (clause.subject and clause.subject.end == clause.index):
+        return not word.endswith("ed")
+    is_inflection = clause.lemma is None or clause.lemma in base_forms(word)
+    is_long = len(word) > len("spent")
+    if before == "'s" or (not is_inflection and is_long and word.rstrip("s").endswith(_DERIVED)):
+        return True
+    if within is None or (word.endswith("ed") and within.clause.word not in BE):
+        return not clause.parts and clause.index > 0 and before not in ("and", "or", ",", ")")
+    if within.clause.word in BE and within.start > within.clause.index:
+        is_predicative = clause.subject is None or clause.subject.start < within.start
+        if is_predicative and within.head in (None, clause.index):
+            return True
+    if not clause.parts:
+        return True
+    if clause.subject is None:
+        return before not in ("and", "or", ",") and ("that", "") not in within.clause.entry
+    # What is left is "a bank transfer" or "said banks transfer it".
+    is_head = within.head == clause.index and clause.subject.start >= within.start
+    takes_clause = ("that", "") in within.clause.entry or not within.is_core
+    return is_head and not takes_clause and words[within.start] in DETERMINERS | PREPOSITIONS

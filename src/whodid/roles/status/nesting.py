@@ -1,0 +1,252 @@
+"""How each clause hangs from another: as a complement, an adjunct, a modifier or a conjunct.
+
+A clause's `link` is one of these:
+
+- "to", "that", "ing", "whether", "noun" or "claim": a complement of that kind;
+- "adjunct": "after it paid", "to save money";
+- "modifier": a relative clause, or a noun that is no complement;
+- "root": it has no governor.
+"""
+
+# ruff: noqa: SIM905
+
+from collections.abc import Sequence
+
+from whodid.core.spelling import REFERENCE
+from whodid.roles.status.clauses import (
+    DETERMINERS,
+    PREPOSITIONS,
+    Clause,
+    Part,
+    form_of,
+    frameless,
+    innermost,
+    read_verb_group,
+)
+from whodid.roles.status.signatures import entry_of
+from whodid.roles.status.verbs import BE, before_item_mark, is_adverb
+
+COORDINATORS = frozenset({"and", "or", "nor", "but", ",", ";", "/", "&", "and/or"})
+_RELATIVES = frozenset("who whom whose which".split())
+_WH_WORDS = frozenset("when where whenever why how what".split())
+_INTRODUCERS = {"that": ("that",), "whether": ("whether", "if"), "ing": PREPOSITIONS}
+_LONGEST_NOUN_PHRASE = 5  # words before a noun, back to its determiner or preposition
+
+
+def linked(words: Sequence[str], clauses: list[Clause]) -> list[Clause]:
+    """Link the clauses, and return them with those of any frameless words that govern them."""
+    by_index = {index: clause for clause in clauses for index in (*clause.aliases, clause.index)}
+    main_verbs = {clause.index for clause in clauses if clause.parts}
+    added: list[Clause] = []
+    conjuncts = _Conjuncts(words)
+    for clause in clauses:
+        clause.start = _start(words, clause)
+        if conjuncts.joins(clause):
+            continue
+        _link_by_frames(words, clause)
+        if (found := _word_before(words, clause)) is not None:
+            index, kind = found
+            if index not in by_index:
+                by_index[index] = frameless(words, index)
+                added.append(by_index[index])
+            governor = by_index[index]
+            if governor is not clause and any(key[0] == kind for key in governor.entry):
+                clause.governor, clause.link = governor, kind
+                _lend_arguments(words, clause, governor, main_verbs)
+    added.sort(key=lambda clause: clause.index)
+    places = [clause.index for clause in added]
+    for clause, part in zip(added, innermost(places, clauses) if added else (), strict=True):
+        clause.within, clause.start = part, _start(words, clause)
+        _link_by_frames(words, clause)
+    _mark_claims(clauses)
+    return [*clauses, *added]
+
+
+def _start(words: Sequence[str], clause: Clause) -> int:
+    """Where a clause begins: at its verb group, or at the arguments that run up to that."""
+    start = clause.group.start
+    if clause.form == "noun":
+        earliest = clause.index - _LONGEST_NOUN_PHRASE
+        earliest = max(earliest, clause.within.start if clause.within else 0)
+        for at in range(clause.index, earliest, -1):
+            if words[at - 1] in DETERMINERS:
+                return at - 1
+            if words[at - 1] in PREPOSITIONS or words[at - 1] in COORDINATORS:
+                return at
+        return earliest
+    if clause.form != "that":
+        return start
+    earliest = clause.within.start if clause.within else 0
+    starts = {part.end: part.start for part in clause.parts if part.start >= earliest}
+    while True:
+        end = start - 1 if start not in starts and start - 1 in starts else start
+        is_parted = end < start and words[end] != ","
+        if end not in starts or is_parted or words[starts[end]] in _WH_WORDS:
+            return start
+        start = starts[end]
+
+
+def _link_by_frames(words: Sequence[str], clause: Clause) -> None:
+    within = clause.within
+    if within is None:
+        clause.link = "modifier" if _is_relative(words, clause) else "root"
+        return
+    clause.governor = governor = within.clause
+    if clause.form == "noun":
+        is_complement = within.is_core and _heads(words, clause, within) and _is_object(within)
+        clause.link = "noun" if is_complement else "modifier"
+    elif _is_relative(words, clause):
+        clause.link = "modifier"
+    elif not within.is_core and within.role != "ARGM-PRR":
+        is_on_noun = governor.form == "noun" and within.role in ("ARGM-ADJ", "ARGM-PRD")
+        clause.link = "modifier" if is_on_noun else "adjunct"
+    elif words[within.start] in ("whether", "if") or words[clause.start - 1] == "whether":
+        clause.link = "whether"
+    elif (words[within.start] in _WH_WORDS and clause.form == "that") or (
+        clause.form == "ing" and not _is_object(within)
+    ):
+        clause.link = "modifier"
+    else:
+        clause.link = "that" if clause.form == "bare" else clause.form
+    if clause.link == "ing" and governor.word.startswith(("keep", "kept", "sav", "protect")):
+        governor.entry = entry_of(governor.word, governor.lemma, words[clause.start - 1])
+
+
+def _heads(words: Sequence[str], noun: Clause, within: Part) -> bool:
+    """Whether a noun is the head of an argument, or is coordinated with its head."""
+    if within.head == noun.index:
+        return True
+    if within.head is None:
+        return noun.start <= within.start + 1
+    return noun.start > within.head and words[noun.start - 1] in ("and", "or", "nor", ",")
+
+
+def _is_object(part: Part) -> bool:
+    """Whether an argument is an object, or the subject of a passive or intransitive verb."""
+    clause = part.clause
+    if part.role == "ARG0":
+        return False
+    if part.start > clause.index:
+        return True
+    has_object = any(other.is_core and other.start > clause.index for other in clause.parts)
+    is_passive = clause.is_past_form and bool(clause.group.auxiliaries) and part.role == "ARG1"
+    return clause.word not in BE and (is_passive or not has_object)
+
+
+def _is_relative(words: Sequence[str], clause: Clause) -> bool:
+    """Whether a verb modifies a noun, as in "the firm that paid" and "the sum paid"."""
+    within = clause.within
+    if clause.form == "to":
+        return False
+    for part in clause.parts:
+        is_inside = within is None or part.start >= within.start
+        if part.end > clause.index or not is_inside:
+            continue
+        if part.role.startswith(REFERENCE) or words[part.start] in _RELATIVES:
+            return part.start > 0 and words[part.start - 1] not in ('"', "“")
+        holds_head = within and within.head is not None and part.start <= within.head < part.end
+        if holds_head and within and not _takes_small_clause(within.clause, clause):
+            return True
+    return False
+
+
+def _takes_small_clause(governor: Clause, clause: Clause) -> bool:
+    """Whether the two can be as in "saw the van skid" or "stopped the van skidding"."""
+    if clause.form == "ing":
+        return ("ing", "") in governor.entry
+    return clause.is_base_form and not clause.group.is_tensed and ("that", "") in governor.entry
+
+
+def _word_before(words: Sequence[str], clause: Clause) -> tuple[int, str] | None:
+    """A listed word that stands just before a clause, and the kind of complement that it has."""
+    at, kind = clause.start, clause.form
+    if kind == "bare" or (clause.link == "modifier" and kind == "that"):
+        return None
+    if kind == "noun":
+        if not at or words[at - 1] not in ("of", "for", "on", "with"):
+            return None
+        at -= 1
+    elif kind == "that":
+        kind = "whether" if at and words[at - 1] in _INTRODUCERS["whether"] else kind
+        if not at or words[at - 1] not in _INTRODUCERS[kind]:
+            return None
+        at -= 1
+    elif kind == "ing":
+        at -= at > 0 and words[at - 1] in PREPOSITIONS
+    elif (subject := clause.subject) and subject.end == at and words[subject.start - 1] == "for":
+        at = subject.start - 1  # "impossible for Acme to pay"
+    if kind == "to" and words[at : at + 2] == ["yet", "to"]:
+        at += 1
+    if at < 1:
+        return None
+    is_purpose = words[at - 1] == "order" and words[at - 2] == "in"
+    entry = entry_of(words[at - 1], None, words[at])
+    return (at - 1, kind) if not is_purpose and any(key[0] == kind for key in entry) else None
+
+
+def _lend_arguments(
+    words: Sequence[str], clause: Clause, governor: Clause, main_verbs: set[int]
+) -> None:
+    """In "Nobody has to pay", the frames give the subject to "pay", but it belongs with "has"."""
+    if governor.parts or clause.form != "to":
+        return
+    if governor.word == "going":  # it only marks the future, and is no event of its own
+        clause.aliases += [governor.index, *governor.aliases]
+        governor.happened = None
+    governor.parts = [part for part in clause.parts if part.end <= governor.index]
+    read_verb_group(words, governor, main_verbs)
+    if governor.lemma or governor.group.is_tensed:
+        governor.form = form_of(words, governor)
+        governor.start = _start(words, governor)
+        _link_by_frames(words, governor)
+
+
+def _mark_claims(clauses: Sequence[Clause]) -> None:
+    """In "rejected claims that it paid", the noun stands for what is claimed."""
+    for clause in clauses:
+        noun = clause.governor
+        is_claim = clause.link == "that" and noun and noun.link == "noun"
+        if is_claim and noun and noun.governor and ("claim", "") in noun.governor.entry:
+            noun.link = "claim"
+
+
+class _Conjuncts:
+    """Finds the earlier verb with which a verb is coordinated, as the clauses go by in order."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self._words = words
+        self._last: dict[object, Clause] = {}  # by argument, by subject, and of a list's items
+
+    def joins(self, clause: Clause) -> bool:
+        """Link a clause as its conjunct is linked, and tell whether it has one."""
+        words, start = self._words, clause.group.start
+        mark = before_item_mark(words, start)
+        is_item = mark < start or before_item_mark(words, clause.index) < clause.index
+        if clause.form == "noun" and not (is_item and clause.is_base_form and clause.parts):
+            return False
+        keys: list[object] = ["item"] * is_item
+        keys.append(clause.within.span if clause.within else None)
+        keys += [("subject", clause.subject.span)] if clause.subject else []
+        while mark and is_adverb(words[mark - 1]):
+            mark -= 1
+        is_joined = mark and words[mark - 1] in COORDINATORS and not clause.group.is_inverted
+        first = next((self._last[key] for key in keys if key in self._last), None)
+        if not is_joined or first is None or not _can_follow(clause, first):
+            first = None
+        if first or not _is_relative(words, clause) or keys[-1] not in self._last:
+            self._last |= dict.fromkeys(keys, clause)
+        if first is None:
+            return False
+        clause.follows, clause.governor, clause.link = first, first.governor, first.link
+        clause.subject = clause.subject or first.subject
+        if not clause.group.is_tensed:
+            clause.form = first.form
+        return True
+
+
+def _can_follow(clause: Clause, first: Clause) -> bool:
+    if clause.subject and clause.subject.start > first.index:
+        return False
+    if clause.group.is_tensed or clause.form == "to":
+        return clause.form == first.form
+    return clause.form != "ing" or first.word.endswith("ing") or first.form == "ing"

@@ -1,0 +1,180 @@
+"""Stretches of a sentence that bear on all the events in them or beside them.
+
+They are conditions ("if it rains"), sources ("according to Bo"), questions and quotations.
+"""
+
+# ruff: noqa: SIM905
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+
+from whodid.core.sentence import Span
+from whodid.roles.status.clauses import Clause, Part, innermost
+from whodid.roles.status.signatures import entry_of
+
+_CONDITIONS = [
+    tuple(phrase.split())
+    for phrase in (
+        "if, unless, provided that, providing that, provided, assuming, supposing, as long as, "
+        "so long as, in case, in the event, on condition, on the condition"
+    ).split(", ")
+]
+_FIRST_WORDS = frozenset(phrase[0] for phrase in _CONDITIONS)
+_SURE = (("if",), ("unless",), ("provided", "that"), ("in", "the", "event"), ("on", "condition"))
+_ASKS_IF = frozenset(
+    "know knows knew see check checked determine decide tell sure unclear matter doubt".split()
+)
+# What something is done according to, which is no one's word.
+_STANDARDS = frozenset(
+    "plan plans schedule instructions procedure procedures terms rules law specification "
+    "specifications need needs size type taste directions requirements standards".split()
+)
+_OPENING_QUOTES, _CLOSING_QUOTES = ("“", '"', "``", "‘"), ("”", '"', "''", "’", "'")
+_STOPS = frozenset({",", ";", ".", "?", "!", ":", ")", "then"})
+
+
+class Stretches:
+    """`condition_of` and `source_of` hold the stretch that each clause depends on, if any."""
+
+    def __init__(self, words: Sequence[str], clauses: Sequence[Clause]) -> None:
+        self._words, self._clauses = words, clauses
+        self.condition_of: dict[Clause, Span] = {}
+        self.source_of: dict[Clause, Span] = {}
+        self.is_supposed = bytearray(len(words))  # for each word, whether it lies in a condition
+        self.is_asked = bytearray(len(words))
+        self.is_quoted = bytearray(len(words))
+        present = set(words)
+        inverted = [clause for clause in clauses if _is_inverted_condition(words, clause)]
+        if inverted or "according" in present or not _FIRST_WORDS.isdisjoint(present):
+            self._find_adjuncts(inverted)
+        if "?" in present or any(word.startswith(("??", "?!", "!?")) for word in words[-2:]):
+            self._find_questions()
+        if words[0] in _OPENING_QUOTES or words[-1] in _CLOSING_QUOTES[:3]:
+            self._find_quotation()
+
+    def _find_adjuncts(self, inverted: Sequence[Clause]) -> None:
+        words = self._words
+        self._parts: dict[int, list[Part]] = {}
+        for part in (part for clause in self._clauses for part in clause.parts):
+            self._parts.setdefault(part.start, []).append(part)
+        self._verbs = sorted(clause.index for clause in self._clauses if clause.form != "noun")
+        self._stops = [*(at for at, word in enumerate(words) if word in _STOPS), len(words)]
+        starts = sorted({*self._condition_starts(), *(clause.group.start for clause in inverted)})
+        conditions = [self._stretch(start, has_verb=True) for start in starts]
+        reached = 0
+        for start, end in conditions:
+            start = max(start, reached)
+            reached = max(end, reached)
+            self.is_supposed[start:reached] = b"\1" * (reached - start)
+        self.condition_of = self._attached(conditions)
+        sources = [
+            self._stretch(at, has_verb=False)
+            for at in range(len(words) - 2)
+            if words[at] == "according" and words[at + 1] == "to"
+        ]
+        sources = [(a, b) for a, b in sources if b > a + 2 and words[b - 1] not in _STANDARDS]
+        self.source_of = {c: (a + 2, b) for c, (a, b) in self._attached(sources).items()}
+
+    def _condition_starts(self) -> Iterator[int]:
+        words = self._words
+        for at, word in enumerate(words):
+            if word not in _FIRST_WORDS:
+                continue
+            phrase = next((p for p in _CONDITIONS if tuple(words[at : at + len(p)]) == p), None)
+            if phrase is None or (word == "if" and not self._is_conditional_if(at)):
+                continue
+            start = at - 1 if at and words[at - 1] in ("only", "even") else at
+            if start < at and not self._adjuncts_at(start, longer_than=1):
+                start = at
+            if phrase in _SURE or self._opens_clause(start, len(phrase)):
+                yield start
+
+    def _is_conditional_if(self, at: int) -> bool:
+        """Not so in "as if" and in "asked if"."""
+        before = self._words[at - 1] if at else ""
+        if before == "as" or before in _ASKS_IF or ("whether", "") in entry_of(before):
+            return False
+        parts = self._parts.get(at, ())
+        return not any(part.is_core and ("whether", "") in part.clause.entry for part in parts)
+
+    def _opens_clause(self, start: int, length: int) -> bool:
+        """Whether words such as "provided" open an adjunct that has a clause in it."""
+        following = self._words[start + length : start + length + 1]
+        if following in (["by"], ["in"], ["for"], ["to"], ["under"], ["with"]):
+            return False
+        verb = bisect_left(self._verbs, start + length)
+        ends = [part.end for part in self._adjuncts_at(start, longer_than=length)]
+        return verb < len(self._verbs) and self._verbs[verb] < max(ends, default=0)
+
+    def _adjuncts_at(self, start: int, longer_than: int) -> list[Part]:
+        parts = self._parts.get(start, ())
+        return [part for part in parts if not part.is_core and part.end - start > longer_than]
+
+    def _stretch(self, start: int, *, has_verb: bool) -> Span:
+        """An adjunct ends where a frame says, or else at the next punctuation."""
+        is_event = self._words[start : start + 3] == ["in", "the", "event"]
+        if parts := self._adjuncts_at(start, longer_than=3 if is_event else 1):
+            return start, min(part.end for part in parts)
+        end = self._stops[bisect_left(self._stops, min(start + 1, len(self._words)))]
+        if has_verb and self._words[end : end + 1] == [":"]:  # its clauses are a list's items
+            end = len(self._words) - (self._words[-1] in _STOPS)
+        return start, max(end, start + 1)
+
+    def _attached(self, stretches: Sequence[Span]) -> dict[Clause, Span]:
+        """The clauses that have each stretch as an argument, or else the nearest that could."""
+        attached: dict[Clause, Span] = {}
+        loose = []
+        for stretch in stretches:
+            owners = [part.clause for part in self._adjuncts_at(stretch[0], longer_than=1)]
+            owners = [clause for clause in owners if not stretch[0] <= clause.index < stretch[1]]
+            for owner in owners:
+                attached.setdefault(owner, stretch)
+            if not owners:
+                loose.append(stretch)
+        if not loose:
+            return attached
+        siblings: dict[Span | None, list[Clause]] = {}
+        for clause in sorted(self._clauses, key=lambda clause: clause.index):
+            if clause.form != "noun" and not self.is_supposed[clause.index]:
+                siblings.setdefault(clause.within and clause.within.span, []).append(clause)
+        holders = innermost([start for start, _ in loose], self._clauses)
+        for stretch, holder in zip(loose, holders, strict=True):
+            candidates = siblings.get(holder and holder.span) or ([holder.clause] if holder else [])
+            if candidates:
+                before = bisect_left(candidates, stretch[0], key=lambda clause: clause.index)
+                attached.setdefault(candidates[max(before - 1, 0)], stretch)
+        return attached
+
+    def _find_questions(self) -> None:
+        """A question runs back from its mark to its opening quotation mark or the last stop."""
+        words, start, quote = self._words, 0, None
+        for at, word in enumerate(words):
+            if "?" in word and not word.strip("?!"):
+                is_in_quote = words[at + 1 : at + 2] and words[at + 1] in _CLOSING_QUOTES
+                first = max(quote, start) if quote is not None and is_in_quote else start
+                self.is_asked[first:at] = b"\1" * (at - first)
+                start = at + 1
+            elif word in (";", ".", "!"):
+                start = at + 1
+            elif word in _OPENING_QUOTES:
+                quote = at
+
+    def _find_quotation(self) -> None:
+        """A quotation that opens or closes the sentence. Its speaker may be in another one."""
+        words = self._words
+        marks = [at for at, word in enumerate(words) if word in ("“", "”", '"', "``", "''")]
+        if marks and marks[0] == 0:
+            end = marks[1] if len(marks) > 1 else len(words)
+            self.is_quoted[:end] = b"\1" * end
+        elif len(marks) == 1:
+            self.is_quoted[: marks[0]] = b"\1" * marks[0]
+
+
+def _is_inverted_condition(words: Sequence[str], clause: Clause) -> bool:
+    """Whether a clause is like "had Acme paid", "should Acme pay" or "were Acme to pay"."""
+    start = clause.group.start
+    if words[start] not in ("had", "should", "were") or "?" in words[-2:]:
+        return False
+    if clause.group.is_inverted:
+        return not start or words[start - 1] not in ("nor", "neither", "never", "only", "sooner")
+    return start == clause.index == 0 and words[start] == "were"
