@@ -41,7 +41,8 @@ def events(
     to: Annotated[
         str | None,
         typer.Option(
-            metavar="FORMAT", help="csv, tsv, jsonl or parquet, if the output's name does not tell."
+            metavar="FORMAT",
+            help="csv, tsv, jsonl, parquet or sqlite, if the output's name does not tell.",
         ),
     ] = None,
     min_probability: Annotated[
@@ -53,6 +54,13 @@ def events(
     links: Annotated[
         bool, typer.Option("--links", help="Add VerbNet's and FrameNet's names.")
     ] = False,
+    date_column: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="A table's column with each document's date, which gives 'yesterday' a date.",
+        ),
+    ] = None,
     predicates: Annotated[
         str | None,
         typer.Option(
@@ -87,6 +95,7 @@ def events(
     from whodid.tasks.jobs.labelling import Labelling
     from whodid.tasks.jobs.rejects import rejects_path
     from whodid.tasks.jobs.sources import Reading
+    from whodid.tasks.store.updating import Update
 
     format = table_format(output, to)
     run = LabellingRun(
@@ -103,7 +112,7 @@ def events(
         workers=workers,
     )
     labeller = chosen_model(model, frames)
-    table = Tabulating(labeller, min_probability, links, triples)
+    table = Tabulating(labeller, min_probability, links, triples, date_column=date_column)
 
     def write(sentences: Iterator[Sentence]) -> None:
         if run.is_on_terminal and to is None:
@@ -115,4 +124,8 @@ def events(
     step = Labelling(
         labeller, predicates, verbs_only, "auto", any_language, keeps_frames=not predicates
     )
-    run.into(step, write)
+    if format == "sqlite":
+        update = Update(output, table, model, frames)
+        run.into(step, update.write_text, update=update)
+    else:
+        run.into(step, write)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from whodid.models.model import Model
     from whodid.tasks.jobs.labelling import Labelling
     from whodid.tasks.jobs.sources import Reading
+    from whodid.tasks.store.updating import Update
 
 logger = logging.getLogger(__name__)
 
@@ -87,8 +88,13 @@ class LabellingRun:
         step: "Labelling",
         consume: Callable[[Iterator[Sentence]], None],
         out: "Output | None" = None,
+        update: "Update | None" = None,
     ) -> None:
-        """With `out`, the workers render what they label in files, in place of `consume`."""
+        """Label the text or the files, and pass the sentences to `consume`.
+
+        For files, `out` takes its place, and the workers render what they label. So does an
+        `update` of a store, for which only new and changed files are labelled.
+        """
         from whodid.models import ready
         from whodid.runtime.dask_cluster import joined
         from whodid.runtime.threads import core_count
@@ -108,11 +114,19 @@ class LabellingRun:
         files = files_of(self.files or ["-"], self.output, self.rejects)
         folder = ready.bundled("english") if self.model is None else ready.folder_of(self.model)
         identity = partial(labelling.identity_of, step, folder, self.frames, files, reading)
+        if update:
+            files = list(dict.fromkeys(files))  # a store holds each file once
+            options = labelling.identity_of(step, folder, self.frames, (), reading)
+            reading = replace(reading, skipped=update.unchanged(files, options))
         with (
             labelling.labelling_job(step, files, reading, cores, self.rejects) as job,
             joined(self.scheduler, self.workers),
             closing(job.sentences()) as labelled,
+            closing(job.sentences_with_files()) as labelled_with_files,
         ):
             job.shows_progress = not self.is_on_terminal
             write = partial(job.write, self.output, out) if out else partial(consume, labelled)
+            if update:
+                write = partial(update.write, labelled_with_files)
+                job.has_earlier_results = bool(reading.skipped)
             labelling.write_resumably(job, self.output, write, identity, restart=self.restart)

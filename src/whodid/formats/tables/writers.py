@@ -15,7 +15,7 @@ from whodid.runtime.paths import FilePath
 
 Rows = Iterator[dict[str, Any]]
 
-_FORMATS = ("csv", "tsv", "jsonl", "parquet")
+_FORMATS = ("csv", "tsv", "jsonl", "parquet", "sqlite")
 # A spreadsheet that splits at another separator than ours would start a cell after that one too.
 _FORMULA = re.compile(
     r"^(?=\s*[=+\-@＝＋－＠])(?![+-]?\d+(?:\.\d+)?$)|(?<=[;,\t\r\n])(?=\"?(?:[=@]|[+-][^\s(|]{0,99}[(|]))"
@@ -29,7 +29,9 @@ def table_format(path: FilePath, format: str | None) -> str:
             raise WhodidError(cause, f"Choose from {', '.join(_FORMATS)}")
         return format
     ending = os.fspath(path).lower().removesuffix(".gz").rpartition(".")[2]
-    if (format := {"ndjson": "jsonl"}.get(ending, ending)) not in _FORMATS:
+    if (
+        format := {"ndjson": "jsonl", "sqlite3": "sqlite", "db": "sqlite"}.get(ending, ending)
+    ) not in _FORMATS:
         raise WhodidError(
             "this name's ending does not tell a table's format",
             f"End it in one of {', '.join('.' + name for name in _FORMATS)}",

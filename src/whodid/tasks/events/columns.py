@@ -21,7 +21,7 @@ COLUMNS = {
     **dict.fromkeys(("document", "sentence", "status", "event"), "string"),
     **dict.fromkeys(("start", "end"), "int64"),
     **dict.fromkeys(("lemma", "sense", "gloss", *ROLE_COLUMNS), "string"),
-    **dict.fromkeys(("according_to", "condition"), "string"),
+    **dict.fromkeys(("date", "according_to", "condition"), "string"),
     **dict.fromkeys(("happened", "probability"), "float64"),
     **ORIGIN_COLUMNS,
 }
@@ -120,6 +120,7 @@ def row_of(
         "sense": word.sense,
         "gloss": rolesets.gloss(sense) or None,
         **{column: "; ".join(filled.get(column, ())) or None for column in ROLE_COLUMNS},
+        "date": None,
         "according_to": reading.according_to and sentence.text_of(reading.according_to),
         "condition": reading.condition and sentence.text_of(reading.condition),
         "happened": reading.happened,

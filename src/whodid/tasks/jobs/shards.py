@@ -29,6 +29,7 @@ class Shard(NamedTuple):
     before: "Shard | None" = None  # the record that comes just before
     changes: str | None = None  # what an earlier run's step made of it
     neighbours: tuple[Sequence[Record], Sequence[Record]] = (), ()  # before it, and after it
+    file: str | None = None  # the input that the records were read from
 
 
 @dataclass
@@ -44,6 +45,7 @@ class Done:
     count: int = 0
     words: int = 0
     frames: int = 0
+    file: str | None = None
 
 
 class Parsed(NamedTuple):
@@ -94,7 +96,7 @@ class Work:
     is_journalled: bool = False
 
     def __call__(self, shard: Shard) -> Done:
-        done = Done()
+        done = Done(file=shard.file)
         given = parsed(shard, done)
         if done.rejects and not self.skips:
             return done

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from stat import S_ISDIR
 
@@ -22,6 +22,7 @@ from whodid.runtime.paths import FilePath, display_name
 from whodid.runtime.resuming import ENDING, is_progress
 from whodid.tasks.jobs.rejects import ENDING as REJECTS_ENDING
 from whodid.tasks.jobs.rejects import holds_rejects
+from whodid.tasks.store.database import is_store_or_its_log
 
 logger = logging.getLogger(__name__)
 
@@ -37,6 +38,7 @@ class Reading:
     treebank: FilePath | None = None
     text_column: str | None = None
     id_column: str | None = None
+    skipped: frozenset[str] = field(default=frozenset(), repr=False)  # files that are not opened
 
     def open(self, path: FilePath, *, is_one_of_many: bool = False) -> Corpus:
         return open_corpus(
@@ -75,6 +77,8 @@ def _is_left_out(file: Path, outputs: Sequence[Path]) -> bool:
     real = real_path(file)
     if file.name.lower() == "readme.md" and real not in outputs:
         logger.info("Left out %s, which describes its folder.", file)
+        return True
+    if is_store_or_its_log(file):
         return True
     if real in outputs or is_standard_output(file):
         return is_own_output(file) or holds_rejects(file)

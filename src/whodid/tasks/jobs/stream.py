@@ -31,6 +31,8 @@ def file_shards(
     if reading.treebank is not None and len(files) > 1:
         raise WhodidError("--treebank holds the trees of one file", "Give one file at a time")
     for path in files:
+        if path in reading.skipped:
+            continue
         try:
             corpus = reading.open(path, is_one_of_many=len(files) > 1)
             choice, records = choose(corpus, path), records_of(corpus, path)
@@ -41,7 +43,7 @@ def file_shards(
         document = (
             display_name(path) if corpus.format in WHOLE_DOCUMENTS and len(files) > 1 else None
         )
-        yield from (Shard(part, choice, document) for part in shards_of(records))
+        yield from (Shard(part, choice, document, file=path) for part in shards_of(records))
 
 
 def good_sentences(
@@ -81,6 +83,7 @@ class Job:
     rejects: str | None = None  # the file for bad records, if they are skipped
     journal: Journal | None = None
     shows_progress: bool = True
+    has_earlier_results: bool = False  # so it is no failure if every new record is rejected
     count: int = 0
     words: int = 0
     frames: int = 0
@@ -91,8 +94,13 @@ class Job:
             write_rendered(_joined(finished, out), path, out)
 
     def sentences(self) -> Generator[Sentence, None, None]:
+        with closing(self.sentences_with_files()) as pairs:
+            yield from (sentence for _, sentence in pairs)
+
+    def sentences_with_files(self) -> Generator[tuple[str | None, Sentence], None, None]:
+        """Yield each sentence after the input that it was read from."""
         with closing(self._done(None)) as finished:
-            yield from (sentence for done in finished for sentence in done.sentences)
+            yield from ((done.file, sentence) for done in finished for sentence in done.sentences)
 
     def _done(self, out: Output | None) -> Generator[Done, None, None]:
         start, unchecked, first_unchecked = time.monotonic(), 0, None
@@ -116,7 +124,7 @@ class Job:
                 self.words += done.words
                 self.frames += done.frames
                 yield done
-        if first_bad and not self.count:
+        if first_bad and not (self.count or self.has_earlier_results):
             cause = f"every record was rejected, the first because {first_bad.error.cause}"
             raise WhodidError(cause, first_bad.error.remedy, first_bad.error.place)
         warn_of_unchecked(unchecked, first_unchecked)
