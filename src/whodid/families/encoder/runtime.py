@@ -186,4 +186,4 @@ class ExportedNetwork:
 
 
 def _tokenizer_of(weights: Weights | None) -> Path | None:
-    return weights.base.tokenizer_file if weights and weights.base else None
+    return weights.base.tokenizer_on_disk() if weights and weights.base else None

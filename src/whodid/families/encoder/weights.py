@@ -6,6 +6,8 @@ A matrix that has a `NAME.balance` is multiplied by that before it is quantized.
 """
 
 import hashlib
+import logging
+import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,12 +19,13 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load, load_file, save_file
 
 from whodid.core.arrays import Floats
-from whodid.core.errors import Place, WhodidError
 from whodid.core.stored import Stored, checked_strings
 from whodid.learn.encoders.hub import Base
 from whodid.runtime.files import replacing
 from whodid.runtime.paths import home
 from whodid.runtime.progress import track
+
+logger = logging.getLogger(__name__)
 
 Arrays = dict[str, NDArray[Any]]
 # What a graph takes: each weight's name, and the greatest of its int8 values, or 0 for floats.
@@ -31,6 +34,10 @@ Wanted = list[tuple[str, int]]
 TABLE_LEVELS = 127
 MATRIX_LEVELS = 63  # eight bits overflow on x86 processors without VNNI instructions
 _ROWS_AT_A_TIME = 4096
+_NOT_INTACT = (
+    "%s is damaged or has no checksum, so the weights are merged again, which is slow. "
+    "Repair it with 'whodid download' and the model's name or folder."
+)
 
 
 def quantized(name: str, matrix: Floats, levels: int, others: Arrays) -> Arrays:
@@ -68,11 +75,18 @@ class Weights:
 
     def for_graphs(self) -> tuple[Arrays, Arrays]:
         """The encoder's and the scorer's. A delta that was not merged ahead is merged now."""
-        own = self._own()
-        if (base := self.base) is not None:
+        arrays, unmerged = self._own(), []
+        if self.base is not None:
             for file, wanted in self._merged_parts().items():
-                own |= _read_merged(file) if file.is_file() else self._merged(own, base, wanted)
-        return _as_wanted(own, self.of_encoder), _as_wanted(own, self.of_scorer)
+                if (merged := _read_merged(file)) is not None:
+                    arrays |= merged
+                    continue
+                unmerged += wanted
+                if file.exists():
+                    logger.warning(_NOT_INTACT, file)
+            if unmerged:
+                arrays |= self._merged(arrays, self.base.on_disk(), unmerged)
+        return _as_wanted(arrays, self.of_encoder), _as_wanted(arrays, self.of_scorer)
 
     def for_training(self) -> Iterator[tuple[str, Floats]]:
         """Its own weights in full precision, with a delta's factors apart from their matrices."""
@@ -94,16 +108,16 @@ class Weights:
         return has_weights and (not (file := self.base.tokenizer_file) or file.is_file())
 
     def download(self) -> None:
-        """Fetch a delta's base, and keep them merged and quantized, so that loading is quick."""
+        """Fetch a delta's base, and keep them merged and quantized, so that loading is quick.
+
+        Whatever is here already is verified, and replaced if it is damaged.
+        """
         if self.base is None:
             return
         self.base.fetch()
         for file, wanted in self._merged_parts().items():
-            if not file.is_file():
-                merged = self._merged(self._own(), self.base, wanted)
-                file.parent.mkdir(parents=True, exist_ok=True)
-                with replacing(file) as scratch:
-                    save_file(merged, scratch)
+            if _read_merged(file) is None:
+                _write_merged(file, self._merged(self._own(), self.base.file, wanted))
 
     def _merged_parts(self) -> dict[Path, Wanted]:
         """The tables, which no delta changes and so all of one base share; and the rest."""
@@ -128,25 +142,21 @@ class Weights:
         except SafetensorError as error:
             raise ValueError(f"its weights cannot be read: {error}") from None
 
-    def _merged(self, own: Arrays, base: Base, wanted: Wanted) -> Arrays:
+    def _merged(self, delta: Arrays, base: Path, wanted: Wanted) -> Arrays:
+        """Add a delta to the weights in the verified file `base`, and quantize the sums."""
         merged: Arrays = {}
         for name, levels in track(wanted, "Merging", len(wanted)):
-            if not _holds(own, name):
-                weight, module = self._of_base(base, name), name.removesuffix(".weight")
-                if levels != TABLE_LEVELS and _holds(own, f"{module}.up"):
-                    weight += floats(own, f"{module}.up") @ floats(own, f"{module}.down")
-                others = {} if levels == TABLE_LEVELS else own
-                merged |= quantized(name, weight, levels, others) if levels else {name: weight}
+            if _holds(delta, name):
+                continue
+            key, module = (self.base_names or {})[name], name.removesuffix(".weight")
+            if levels == TABLE_LEVELS:
+                merged |= _quantized_table(name, base, key)
+                continue
+            weight = _read_weight(base, key)
+            if _holds(delta, f"{module}.up"):
+                weight += floats(delta, f"{module}.up") @ floats(delta, f"{module}.down")
+            merged |= quantized(name, weight, levels, delta) if levels else {name: weight}
         return merged
-
-    def _of_base(self, base: Base, name: str) -> Floats:
-        """The file is opened anew for each, since its pages take memory until it is closed."""
-        try:
-            with safe_open(base.on_disk(), "np") as file:
-                return np.asarray(file.get_tensor((self.base_names or {})[name]), np.float32)
-        except SafetensorError as error:
-            cause = f"this encoder cannot be read ({error})"
-            raise WhodidError(cause, "Delete it", Place(str(base.file))) from None
 
     def store(self) -> Stored:
         return {
@@ -169,12 +179,54 @@ class Weights:
         return cls(stored["packed"], stored["config"], encoder, scorer, base, names)
 
 
-def _read_merged(file: Path) -> Arrays:
+def _read_weight(base: Path, key: str, rows: slice | None = None) -> Floats:
+    """Read one weight. The file is opened for each, since its pages take memory until it closes."""
+    import ml_dtypes  # noqa: F401 (importing it gives NumPy the type bfloat16)
+
+    with safe_open(base, "np") as file:
+        weight = file.get_tensor(key) if rows is None else file.get_slice(key)[rows]
+        return np.asarray(weight, np.float32)
+
+
+def _quantized_table(name: str, base: Path, key: str) -> Arrays:
+    """Quantize an embedding table in blocks of rows, since it may be most of its encoder."""
+    with safe_open(base, "np") as file:
+        height, width = file.get_slice(key).get_shape()
+    table: Arrays = {
+        f"{name}.values": np.empty((height, width), np.int8),
+        f"{name}.scales": np.empty((height, 1), np.float32),
+    }
+    for first in range(0, height, _ROWS_AT_A_TIME):
+        rows = slice(first, min(first + _ROWS_AT_A_TIME, height))
+        for part, block in quantized(name, _read_weight(base, key, rows), TABLE_LEVELS, {}).items():
+            table[part][rows] = block
+    return table
+
+
+def _write_merged(file: Path, arrays: Arrays) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(file) as scratch:
+        save_file(arrays, scratch, metadata={"crc32": _checksum(arrays)})
+
+
+def _read_merged(file: Path) -> Arrays | None:
+    """Return the merged weights, or None if the file is missing or fails its checksum."""
     try:
-        return load_file(file)
-    except (SafetensorError, OSError) as error:
-        cause = f"these merged weights cannot be read ({error})"
-        raise WhodidError(cause, "Delete them", Place(str(file))) from None
+        with safe_open(file, "np") as opened:
+            expected = (opened.metadata() or {}).get("crc32")
+        arrays = load_file(file)
+    except (SafetensorError, OSError):
+        return None
+    return arrays if _checksum(arrays) == expected else None
+
+
+def _checksum(arrays: Arrays) -> str:
+    """Return a CRC-32 of the arrays. It guards against accidents only, but every load pays it."""
+    checksum = 0
+    for name, array in sorted(arrays.items()):
+        checksum = zlib.crc32(f"{name} {array.dtype} {array.shape}".encode(), checksum)
+        checksum = zlib.crc32(array.data, checksum)
+    return f"{checksum:08x}"
 
 
 def _as_wanted(arrays: Arrays, wanted: Wanted) -> Arrays:

@@ -1,9 +1,11 @@
 """Finding an encoder's files: in a folder, or on the Hugging Face Hub at a known revision."""
 
+import errno
 import hashlib
 import logging
 import re
 import shutil
+from http import HTTPStatus
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -17,11 +19,13 @@ logger = logging.getLogger(__name__)
 # The encoders that whodid or its manual names, which must not change under their users.
 PINNED = {
     "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    "FacebookAI/roberta-large": "722cf37b1afa9454edce342e7895e588b6ff1d59",
     "FacebookAI/xlm-roberta-base": "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
     "intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52",
 }
 _DATA_FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]  # neither code nor pickles
 _WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.json"
+_DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES)
 _BASE = re.compile(r"(?:\w[\w.-]*/)?\w[\w.-]*@[0-9a-f]{40}(?: [0-9a-f]{64}){2}", re.ASCII)
 
 
@@ -71,56 +75,78 @@ class Base(NamedTuple):
             return None
         tokenizer = _sha256(found.folder / TOKENIZER) if with_tokenizer else None
         base = cls(found.name, _sha256(found.folder / _WEIGHTS), tokenizer)
-        for name, kept in base._lacking().items():
-            _keep((found.folder / name).resolve(), kept)
+        for name, kept in base._files_to_get().items():
+            _keep(found.folder / name, kept)
         return base
 
     @property
     def file(self) -> Path:
-        """Only a whole file with the right checksum ever gets this name."""
+        """Where the weights are kept. Each kept file is named after its checksum."""
         return home() / "encoders" / f"{self.sha256}.safetensors"
 
     @property
     def tokenizer_file(self) -> Path | None:
         return self.file.with_name(f"{self.tokenizer}.json") if self.tokenizer else None
 
-    def _lacking(self) -> dict[str, Path]:
-        """Where each file goes, by its name on the Hub."""
+    def _files_to_get(self) -> dict[str, Path]:
+        """Return where each missing or damaged file belongs, by its name on the Hub."""
         files = {TOKENIZER: self.tokenizer_file, _WEIGHTS: self.file}
-        return {name: file for name, file in files.items() if file and not file.is_file()}
+        return {name: file for name, file in files.items() if file and not _is_copy(file, file)}
 
     def on_disk(self) -> Path:
-        if not self.file.is_file():
-            cause = f"this model needs the encoder {self.name.partition('@')[0]}, which is not here"
-            raise WhodidError(
-                cause, "Fetch it with 'whodid download' and the model's name or folder"
-            )
-        return self.file
+        """Return the file of weights, after reading all of it to verify its checksum."""
+        return self._verified(self.file)
+
+    def tokenizer_on_disk(self) -> Path | None:
+        """Return the verified file of the tokenizer, or None if the delta has its own."""
+        return self.tokenizer_file and self._verified(self.tokenizer_file)
+
+    def _verified(self, file: Path) -> Path:
+        name = self.name.partition("@")[0]
+        command = "'whodid download' and the model's name or folder"
+        if not file.is_file():
+            cause = f"this model needs the encoder {name}, which is not here"
+            raise WhodidError(cause, f"Fetch it with {command}")
+        if not _is_copy(file, file):
+            cause = f"this file of the encoder {name} is damaged"
+            raise WhodidError(cause, f"Repair it with {command}", Place(str(file)))
+        return file
 
     def fetch(self) -> None:
-        """What is not here yet. The caller holds the lock on `home`."""
-        for file, kept in self._lacking().items():
-            self._fetch(file, kept)
+        """Get each file that is missing or damaged. The caller holds the lock on `home`."""
+        # huggingface_hub never resumes a download, so what a killed run left there is of no use.
+        unfinished = home() / "unfinished"
+        shutil.rmtree(unfinished, ignore_errors=True)
+        for file, kept in self._files_to_get().items():
+            if kept.exists():
+                logger.warning("%s is damaged, and will be replaced.", kept)
+            try:
+                _keep(self._cached(file, kept) or self._downloaded(file, kept, unfinished), kept)
+            finally:
+                shutil.rmtree(unfinished, ignore_errors=True)
 
-    def _fetch(self, file: str, kept: Path) -> None:
+    def _cached(self, file: str, kept: Path) -> Path | None:
+        """Return the copy in the user's Hugging Face cache, if it has the right checksum."""
+        from huggingface_hub import try_to_load_from_cache
+
+        name, revision = self.name.split("@")
+        found = try_to_load_from_cache(name, file, revision=revision)
+        return Path(found) if isinstance(found, str) and _is_copy(Path(found), kept) else None
+
+    def _downloaded(self, file: str, kept: Path, folder: Path) -> Path:
         from huggingface_hub import hf_hub_download
 
-        (name, revision), unfinished = self.name.split("@"), home() / "unfinished"
+        name, revision = self.name.split("@")
         try:
-            fetched = Path(hf_hub_download(name, file, revision=revision, cache_dir=unfinished))
+            fetched = Path(hf_hub_download(name, file, revision=revision, cache_dir=folder))
         except Exception as error:  # the Hub's errors and its HTTP library's share no class
-            reason = " ".join(str(error).split()).split(". ")[0].rstrip(".")
-            raise WhodidError(
-                f"{name} cannot be fetched from the Hugging Face Hub ({reason})",
-                f"Check the network and the room in {home()}, and run the same command again",
-            ) from None
-        try:
-            if _sha256(fetched) != kept.stem:
-                cause = f"what was fetched is not {self.name}, since its checksum differs"
-                raise WhodidError(cause, "Run the same command again", Place(str(home())))
-            _keep(fetched.resolve(), kept)
-        finally:
-            shutil.rmtree(unfinished, ignore_errors=True)
+            reason, remedy = _explain(error)
+            cause = f"{name} cannot be fetched from the Hugging Face Hub ({reason})"
+            raise WhodidError(cause, remedy) from None
+        if not _is_copy(fetched, kept):
+            cause = f"what was fetched is not {self.name}, since its checksum differs"
+            raise WhodidError(cause, "Run the same command again", Place(str(home())))
+        return fetched
 
     def store(self) -> Stored:
         return self._asdict()
@@ -132,6 +158,40 @@ class Base(NamedTuple):
         if not _BASE.fullmatch(f"{name} {sha256} {tokenizer or sha256}"):
             raise ValueError("it does not name its base by revision and checksum")
         return cls(name, sha256, tokenizer)
+
+
+def _explain(error: BaseException) -> tuple[str, str]:
+    """Return why a download failed, and what the user can do about it."""
+    from huggingface_hub.errors import (
+        HfHubHTTPError,
+        LocalEntryNotFoundError,
+        OfflineModeIsEnabled,
+    )
+
+    # The library wraps most failures in an error that blames the connection.
+    if isinstance(error, LocalEntryNotFoundError) and error.__cause__:
+        error = error.__cause__
+    by_hand = f"or copy {home()} from a machine that has the model"
+    if isinstance(error, OfflineModeIsEnabled):
+        return "offline mode is on", f"Unset HF_HUB_OFFLINE and TRANSFORMERS_OFFLINE, {by_hand}"
+    if isinstance(error, HfHubHTTPError):
+        status = error.response.status_code
+        if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+            remedy = f"Check that HF_TOKEN is valid and that your proxy allows the Hub, {by_hand}"
+            return f"access was refused, with status {status}", remedy
+        if status == HTTPStatus.NOT_FOUND:
+            remedy = f"If HF_ENDPOINT names a mirror, check that it has this model, {by_hand}"
+            return f"it has no such model, revision or file: status {status}", remedy
+        return f"it answered with status {status}", "Run the same command again later"
+    if isinstance(error, OSError) and error.errno in _DISK_ERRORS:
+        return str(error.strerror), f"Make room in {home()}, or set WHODID_HOME to another folder"
+    reason = " ".join(str(error).split()).split(". ")[0].rstrip(".") or type(error).__name__
+    return reason, "Check the network and any proxy, and run the same command again"
+
+
+def _is_copy(file: Path, kept: Path) -> bool:
+    """Return whether `file` exists and has the checksum that `kept` is named after."""
+    return file.is_file() and _sha256(file) == kept.stem
 
 
 def _keep(source: Path, kept: Path) -> None:
