@@ -14,7 +14,7 @@ DOCS = Path(__file__).parents[1] / "docs"
 NOTICE = "<!-- Written by tools/references.py. Change the help texts and docstrings, not this. -->"
 TOPICS = {
     "[Labelling](labelling.md)": "label Model load download",
-    "[Events](events.md)": "events events_frame triples",
+    "[Events](events.md)": "events events_frame ask triples",
     "[Sentences](formats.md)": "Sentence Frame Predicate Argument read write",
     "[Training](training.md)": "train cluster write_paths suggest",
     "[Scoring](scoring.md) and [explaining](explain.md)": "score Scores Explanation",

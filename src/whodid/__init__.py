@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from whodid.tasks.crosslingual.alignment import Alignment, align
     from whodid.tasks.crosslingual.projecting import project
     from whodid.tasks.events.table import events, events_frame, triples
+    from whodid.tasks.questions.asking import ask
     from whodid.tasks.suggest import suggest
 
 # Otherwise importing ONNX Runtime stores a device id and reports on its use. It is set here, so
@@ -45,6 +46,7 @@ __all__ = [
     "Sentence",
     "WhodidError",
     "align",
+    "ask",
     "cluster",
     "download",
     "events",
@@ -80,6 +82,7 @@ _HOMES = {
     "models.marginals": ("Marginals",),
     "models.model": ("Model", "download", "load"),
     "tasks.crosslingual.projecting": ("project",),
+    "tasks.questions.asking": ("ask",),
     "tasks.suggest": ("suggest",),
     "models.training": ("train",),
 }

@@ -9,6 +9,7 @@ import typer
 from whodid.cli import corpus
 from whodid.cli.agree import agree
 from whodid.cli.align import align
+from whodid.cli.ask import ask
 from whodid.cli.check import check
 from whodid.cli.cluster import cluster
 from whodid.cli.commands import Commands
@@ -30,8 +31,8 @@ from whodid.cli.train import train
 app = typer.Typer(
     cls=Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
-_COMMANDS = label, events, train, score, convert, check, cluster, folds, explain, project, align
-for command in (*_COMMANDS, suggest, serve, annotate, agree, models, download, reproduce):
+_COMMANDS = label, events, ask, train, score, convert, check, cluster, folds, explain, project
+for command in (*_COMMANDS, align, suggest, serve, annotate, agree, models, download, reproduce):
     app.command()(command)
 app.add_typer(corpus.app, name="corpus")
 

@@ -97,11 +97,16 @@ class Tabulating:
             yield row | {"date": self._dating.date_of(row, sentence, verb)}, event
 
     def of(self, given: Input, *, any_language: bool, threads: int | None) -> Iterator[Row]:
+        return self.rows(self.labelled(given, any_language=any_language, threads=threads))
+
+    def labelled(
+        self, given: Input, *, any_language: bool, threads: int | None
+    ) -> Iterator[Sentence]:
         for is_labelled, run in groupby(sentences_of(given), lambda s: s.frames is not None):
             if not is_labelled:
                 model = self.model or english()
                 run = model.label(run, any_language=any_language, threads=threads)
-            yield from self.rows(run)
+            yield from run
 
 
 def events(

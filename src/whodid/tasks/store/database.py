@@ -20,7 +20,11 @@ SEARCHED_COLUMNS = (
     *("lemma", "sense", "status", "agent", "patient", "goal", "source"),
     *("agent_name", "patient_name", "sentence"),
 )
-TOKENIZER = "porter unicode61 remove_diacritics 2"
+ID_COLUMNS = ("event_id", "sentence_id")  # of `events`, whose other columns are the table's
+# The SQL type for each of a table's types, as Arrow names them.
+SQL_TYPES = {"string": "TEXT", "int64": "INTEGER", "float64": "REAL"}
+
+_TOKENIZER = "porter unicode61 remove_diacritics 2"
 
 _APPLICATION, _APPLICATION_AT = b"whoe", 68  # the id in an SQLite file's header, and its offset
 _LOG_ENDING = re.compile(r"-(wal|shm|journal)$")
@@ -55,7 +59,7 @@ _SCHEMA = (
     ) WITHOUT ROWID""",
     f"""CREATE VIRTUAL TABLE search USING fts5 (
         {", ".join(SEARCHED_COLUMNS)},
-        content="events", content_rowid="event_id", tokenize="{TOKENIZER}"
+        content="events", content_rowid="event_id", tokenize="{_TOKENIZER}"
     )""",
     "CREATE INDEX sentences_by_file ON sentences (file_id)",
     *(f"CREATE INDEX events_by_{column} ON events ({column})" for column in _INDEXED_COLUMNS),
@@ -137,6 +141,16 @@ def changing(path: FilePath) -> Iterator[sqlite3.Connection]:
     finally:
         for ending in ("", "-wal", "-shm") if is_new else ():
             Path(os.fspath(path) + ending).unlink(missing_ok=True)
+
+
+def event_columns(store: sqlite3.Connection) -> dict[str, str]:
+    """Return the columns of `events` other than its ids, with their types as Arrow names them."""
+    kinds = {sql_type: kind for kind, sql_type in SQL_TYPES.items()}
+    return {
+        column["name"]: kinds.get(column["type"], "string")
+        for column in store.execute("PRAGMA table_info(events)")
+        if column["name"] not in ID_COLUMNS
+    }
 
 
 def setting(store: sqlite3.Connection, name: str) -> str | None:

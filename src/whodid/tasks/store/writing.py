@@ -7,11 +7,16 @@ from typing import Any, NamedTuple
 
 from whodid.core.sentence import Sentence, Span
 from whodid.tasks.events.table import Tabulated
-from whodid.tasks.store.database import SEARCHED_COLUMNS, quoted
+from whodid.tasks.store.database import (
+    ID_COLUMNS,
+    SEARCHED_COLUMNS,
+    SQL_TYPES,
+    event_columns,
+    quoted,
+)
 
 EVENT_CELL, EVENT_ROLE = "event", "V"  # in `spans`, for the word that names the event
 
-_SQL_TYPES = {"string": "TEXT", "int64": "INTEGER", "float64": "REAL"}
 _NAME_COLUMNS = {"agent_name": "agent", "patient_name": "patient"}
 _SEARCHED = ", ".join(SEARCHED_COLUMNS)
 _SENTENCES_OF_FILE = "SELECT sentence_id FROM sentences WHERE file_id = ?"
@@ -43,12 +48,12 @@ class Writer:
 
     def _added_column(self, name: str, kind: str) -> str:
         """Add a column of the user's to `events` if that lacks it, and return its name there."""
-        present = [column["name"] for column in self._store.execute("PRAGMA table_info(events)")]
-        taken = {other.lower() for other in present if other != name} | {"event_id", "sentence_id"}
+        present = event_columns(self._store)
+        taken = {other.lower() for other in present if other != name} | set(ID_COLUMNS)
         if name.lower() in taken:  # SQLite does not tell "Date" from "date"
             return self._added_column(f"kept_{name}", kind)
         if name not in present:
-            sql_type = _SQL_TYPES.get(kind, "")
+            sql_type = SQL_TYPES.get(kind, "")
             self._store.execute(f"ALTER TABLE events ADD COLUMN {quoted(name)} {sql_type}")
         return name
 

@@ -1,0 +1,1 @@
+"""Questions in plain English, answered by matching their frames against stored events."""

@@ -1,0 +1,116 @@
+"""An event as questions see it, whether it was stored or was read from a question."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from whodid.tasks.questions.words import BE, PRONOUNS, Phrase, phrase_of
+from whodid.tasks.store.writing import StoredSpan
+
+# A participant's slot is told by several marks, since the model may get any one of them wrong:
+# its role ("ARG1"), its column ("patient"), its preposition ("to"), and one of these three places.
+SUBJECT, SOLE_SUBJECT, OBJECT = "subject", "sole subject", "object"
+
+_PASSIVE_AUXILIARIES = BE | {"get", "gets", "got", "getting"}
+_AUXILIARY_REACH = 3  # words before the verb
+_WORD = re.compile(r"\w+")
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A participant. `name` is its fullest name in its document, or else the same as `text`."""
+
+    role: str
+    cell: str
+    preposition: str | None
+    marks: frozenset[str]
+    whole: str  # with its preposition
+    text: str
+    name: str
+    start: int
+    end: int
+
+    @property
+    def is_core(self) -> bool:
+        return not self.role.startswith("ARGM")
+
+    @property
+    def is_unresolved_pronoun(self) -> bool:
+        return self.name.lower() in PRONOUNS
+
+    @property
+    def phrases(self) -> list[Phrase]:
+        return [phrase_of(text) for text in dict.fromkeys((self.text, self.name))]
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """An event's row, with the place of its word in its sentence and its participants."""
+
+    row: Mapping[str, Any]
+    start: int
+    end: int
+    mentions: tuple[Mention, ...]
+    is_passive: bool
+
+    @property
+    def verbs(self) -> list[str]:
+        """What names it: "sell" and "sale" for a sale, and only "sell_off" for selling off."""
+        row = self.row
+        verb = (row["sense"] or "").rpartition(".")[0] or row["lemma"] or row["event"].lower()
+        return [verb] if "_" in verb else list(dict.fromkeys([verb, row["lemma"] or verb]))
+
+    def mention_at(self, offset: int) -> Mention | None:
+        return next((m for m in self.mentions if m.start <= offset < m.end), None)
+
+
+def frame_of(row: Mapping[str, Any], spans: Iterable[StoredSpan]) -> Frame:
+    """Join an event's row with its rows of `spans`, which must be in order."""
+    text = row["sentence"]
+    (verb, *_), *participants = (list(parts) for _, parts in groupby(spans, lambda s: s.number))
+    before = _WORD.findall(text[max(verb.start - 60, 0) : verb.start].lower())[-_AUXILIARY_REACH:]
+    word = row["event"].lower()
+    is_passive = bool(_PASSIVE_AUXILIARIES.intersection(before)) and not word.endswith(("ing", "s"))
+    places = _places([parts[0] for parts in participants], verb, is_passive)
+    mentions = tuple(_mention(row, parts, places.get(parts[0].number)) for parts in participants)
+    return Frame(row, verb.start, verb.end, mentions, is_passive)
+
+
+def _places(spans: list[StoredSpan], verb: StoredSpan, is_passive: bool) -> dict[int, str]:
+    """Tell the subject and the objects of the active clause by the order of the words."""
+    bare = [span for span in spans if not span.preposition and not span.role.startswith("ARGM")]
+    before = sorted((span for span in bare if span.start < verb.start), key=lambda s: s.start)
+    subject = before.pop() if before else None
+    objects = [*before, *(span for span in bare if span.start > verb.start)]
+    places = {span.number: OBJECT for span in objects}
+    if is_passive:
+        places |= {span.number: SUBJECT for span in spans if span.preposition == "by"}
+    if subject:
+        places[subject.number] = OBJECT if is_passive else SUBJECT if objects else SOLE_SUBJECT
+    return places
+
+
+def _mention(row: Mapping[str, Any], parts: list[StoredSpan], place: str | None) -> Mention:
+    first = parts[0]
+    whole = text = " ".join(row["sentence"][part.start : part.end] for part in parts)
+    if first.preposition:
+        preposition = re.escape(first.preposition)
+        text = re.sub(rf"(?i)^{preposition}\s+|\s+{preposition}$", "", whole, count=1)
+    is_in_column = first.cell in ("agent", "patient") and "; " not in (row[first.cell] or "; ")
+    if is_in_column:  # the column has mended what the bare words lack, as in "the board's"
+        text = row[first.cell]
+    name = is_in_column and row.get(f"{first.cell}_name")
+    marks = {first.role, first.cell, first.preposition, place} - {"other", None}
+    return Mention(
+        role=first.role,
+        cell=first.cell,
+        preposition=first.preposition,
+        marks=frozenset(map(str, marks)),
+        whole=whole,
+        text=text,
+        name=name or text,
+        start=first.start,
+        end=first.end,
+    )

@@ -1,0 +1,178 @@
+"""How well a stored event fits a reading of a question, from 0 to 1.
+
+The score is a product, with a factor for the verb and one for each participant that the question
+gives. So a participant that is missing, or is on the wrong side of the verb, rules the event out.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import prod
+from typing import NamedTuple
+
+from whodid.tasks.questions.frames import OBJECT, SOLE_SUBJECT, SUBJECT, Frame, Mention
+from whodid.tasks.questions.question import Reading
+from whodid.tasks.questions.search import Search
+from whodid.tasks.questions.verbs import Relation
+from whodid.tasks.questions.words import PREPOSITIONS, Phrase, Term, phrase_of
+
+SENTENCES_TO_ANTECEDENT = 3
+
+_SIDES = frozenset({"agent", "patient"})
+_PLACES = frozenset({SUBJECT, SOLE_SUBJECT, OBJECT})
+_PREPOSITION_OF_CELL = {"goal": "to", "source": "from"}
+_WRONG_SLOT = 0.3  # low enough for no answer, and high enough for a near miss
+_MISSING = 0.35
+
+
+class Match(NamedTuple):
+    score: float
+    free: list[Mention]  # the event's participants that the question does not give
+
+
+@dataclass(frozen=True)
+class Matching:
+    """Compares one reading with one event, whose verb has the `relation` to the question's."""
+
+    reading: Reading
+    frame: Frame
+    relation: Relation
+    search: Search
+
+    def match(self) -> Match:
+        score, free = self.reading.weight * self.relation.weight, list(self.frame.mentions)
+        if self.frame.row["sense"] != self.reading.frame.row["sense"]:
+            score *= 0.95
+        for given in sorted(self.reading.given, key=lambda given: not phrase_of(given.text).terms):
+            fit, mention = self._fit_of(given, free)
+            score *= fit
+            if mention is not None:
+                free.remove(mention)
+            if score < _WRONG_SLOT / 2:
+                return Match(0.0, free)
+        return Match(score * prod(map(self._fit_of_loose, self.reading.loose_terms)), free)
+
+    def slot_fit(self, wanted: Mention, mention: Mention) -> float:
+        """Tell how likely it is that a participant of the event has a slot of the question."""
+        marks = wanted.marks
+        if self.relation.swaps:
+            if swapped := {new for old, new in self.relation.swaps if old in marks}:
+                swapped |= {_PREPOSITION_OF_CELL.get(mark, mark) for mark in swapped}
+                return float(bool(swapped & mention.marks))
+            if any(new in mention.marks for _, new in self.relation.swaps):
+                return 0.0
+        shared = marks & mention.marks
+        is_same_sense = self.frame.row["sense"] == self.reading.frame.row["sense"]
+        has_other_side = {wanted.cell, mention.cell} == _SIDES
+        fits = [0.0]
+        if wanted.role in shared:
+            is_reliable = is_same_sense or not wanted.is_core
+            fits.append(0.96 if is_reliable else 0.0 if has_other_side else 0.7)
+        if wanted.cell in shared:
+            fits.append(0.95)
+        if shared & PREPOSITIONS and not has_other_side:
+            fits.append(0.9)
+        if shared & _PLACES:
+            fits.append(0.6 if has_other_side and SOLE_SUBJECT not in shared else 0.85)
+        if {wanted.cell, mention.cell} <= {"goal", "source", "place"} and not mention.preposition:
+            fits.append(0.6)
+        return min(max(fits) + 0.02 * (len(fits) - 2), 1.0) if any(fits) else 0.0
+
+    def _fit_of(self, given: Mention, free: list[Mention]) -> tuple[float, Mention | None]:
+        """Find the participant that a given one stands for, and how well it fits."""
+        phrase = phrase_of(given.text)
+        if not phrase.terms:  # "something" takes up its slot, if the event has it
+            slots = [(self.slot_fit(given, mention), mention) for mention in free]
+            fit, mention = max(slots, key=lambda pair: pair[0], default=(0.0, None))
+            is_asked_for = (
+                mention and self.reading.asked and self.slot_fit(self.reading.asked, mention) > fit
+            )
+            return (1.0, mention) if fit and not is_asked_for else (0.95, None)
+        fits: list[tuple[float, Mention | None]] = []
+        is_circumstance = given.cell not in _SIDES and bool(given.preposition or not given.is_core)
+        for mention in free:
+            slot = self.slot_fit(given, mention)
+            if words := self._words_fit(phrase, mention, may_be_pronoun=slot > 0.9):
+                is_either_circumstance = is_circumstance and not (given.is_core and mention.is_core)
+                fits.append(
+                    (words * (slot or (0.85 if is_either_circumstance else _WRONG_SLOT)), mention)
+                )
+        if is_circumstance:
+            fits.append((self._fit_of_circumstance(given, phrase), None))
+        return max(fits, key=lambda pair: pair[0], default=(0.0, None))
+
+    def _words_fit(self, phrase: Phrase, mention: Mention, *, may_be_pronoun: bool) -> float:
+        fit = max(self._phrase_fit(phrase, other) for other in mention.phrases)
+        if not fit and may_be_pronoun and mention.is_unresolved_pronoun:
+            antecedents = (p for m in self._antecedents(mention) for p in m.phrases)
+            return 0.75 * max((self._phrase_fit(phrase, p) for p in antecedents), default=0.0)
+        return fit
+
+    def _antecedents(self, pronoun: Mention) -> list[Mention]:
+        """Guess that a pronoun stands for the last subject, or "it" for the last patient."""
+        is_object = pronoun.name.lower() in ("him", "her", "them") or OBJECT in pronoun.marks
+        for before in range(SENTENCES_TO_ANTECEDENT + 1):
+            frames = self.search.in_sentence(self.frame, before)
+            earlier = [
+                mention
+                for frame in frames
+                for mention in frame.mentions
+                if mention.cell in _SIDES and (before or mention.end <= pronoun.start)
+                if not any(mention.start == other.start for other in self.frame.mentions) or before
+            ]
+            if pronoun.name.lower() in ("it", "them") and is_object:
+                earlier = [mention for mention in earlier if mention.cell == "patient"] or earlier
+            if earlier:
+                first = min(earlier, key=lambda mention: (mention.start, mention.end))
+                if not first.is_unresolved_pronoun:
+                    return [first]
+        return []
+
+    def _phrase_fit(self, phrase: Phrase, other: Phrase) -> float:
+        """Tell how well the event's phrase says what the question's does."""
+        head = phrase.head
+        assert head is not None
+        heads = [term for term in other.terms if term.stem == head.stem]
+        if not heads:  # "Acme" still stands for "Acme Corp"
+            names = {term.stem for term in phrase.group(head) if term.is_name}
+            group = other.group(other.head) if other.head else []
+            is_short_name = head.is_name and group and all(term.stem in names for term in group)
+            return 0.75 if is_short_name and self.search.is_nearby(head.word, self.frame) else 0.0
+        found = max(heads, key=lambda term: term.central)
+        group = other.group(found)
+        fit = 1.0 if found.central else 0.48
+        if not group[-1].is_name and group[-1].stem not in phrase.stems:
+            fit *= 0.75  # "the pump seal" is not quite "the pump"
+        rivals = [term for term in group[: group.index(found)] if term.stem not in phrase.stems]
+        for term in phrase.terms:
+            if term.stem not in other.stems:
+                is_contradicted = term.group == head.group and any(
+                    rival.is_name == term.is_name for rival in rivals
+                )
+                fit *= 0.45 if is_contradicted else self._fit_of_loose(term)
+        return fit * 0.995 ** min(len(other.stems - phrase.stems), 10)
+
+    def _fit_of_circumstance(self, given: Mention, phrase: Phrase) -> float:
+        """Look in the whole sentence for what the question says of a time, a place or the like."""
+        date = (self.frame.row["date"] or "")[:4]
+        terms = [term for term in phrase.terms if term.word != date]
+        if not terms:
+            return 1.0
+        if given.cell == "time" and self.frame.row["time"]:
+            return _MISSING  # the event has another time
+        sides = [m for m in self.frame.mentions if m.cell in _SIDES]
+        if given.is_core and _is_head_of_any(phrase, sides):
+            return _WRONG_SLOT
+        return 0.85 * prod(map(self._fit_of_loose, terms))
+
+    def _fit_of_loose(self, term: Term) -> float:
+        """Look for a word in the event's sentence, and then in the sentences around it."""
+        if term.stem in phrase_of(self.frame.row["sentence"]).stems:
+            return 0.92
+        if self.search.is_nearby(term.word, self.frame):
+            return 0.8
+        return _MISSING if term.is_name else 0.6
+
+
+def _is_head_of_any(phrase: Phrase, mentions: Iterable[Mention]) -> bool:
+    heads = (other.head for mention in mentions for other in mention.phrases)
+    return any(head and phrase.head and head.stem == phrase.head.stem for head in heads)

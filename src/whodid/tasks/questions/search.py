@@ -1,0 +1,108 @@
+"""Finding candidates for an answer in a store. A question's words reach SQL only as values."""
+
+import json
+import sqlite3
+from collections.abc import Collection, Iterable
+from itertools import groupby
+from typing import Any
+
+from whodid.tasks.questions.frames import Frame, frame_of
+from whodid.tasks.questions.statuses import STATUSES
+from whodid.tasks.store.database import quoted
+from whodid.tasks.store.writing import StoredSpan
+
+# A document's neighbouring events, by their ids, in which a question's other words may stand.
+_CONTEXT_BEFORE, _CONTEXT_AFTER = 300, 30
+_SAME_DOCUMENT = "document IS :document AND file IS :file"
+_COLUMNS_OF_WORDS = "{sentence agent_name patient_name}"
+
+
+def with_verbs(verbs: Iterable[str]) -> str:
+    """Return a full-text query for the events of any of these verbs."""
+    return f"{{lemma sense}}: ({' OR '.join(map(quoted, verbs))})"
+
+
+def with_word(word: str, cell: str | None = None) -> str:
+    """Return a full-text query for the events that have a word in a cell, or else anywhere."""
+    columns = f"{{{cell} {cell}_name}}" if cell in ("agent", "patient") else _COLUMNS_OF_WORDS
+    return f"{columns}: {quoted(word)}"
+
+
+class Search:
+    """Queries on an open store. Each event is read once."""
+
+    def __init__(self, store: sqlite3.Connection) -> None:
+        self._store = store
+        self._frames: dict[int, Frame] = {}
+        self._sentences: dict[int, list[Frame]] = {}
+
+    def ids(self, queries: Iterable[str], statuses: Collection[str], limit: int) -> list[int]:
+        """Return the first events that meet all the full-text queries and have a wanted status."""
+        query = " AND ".join(queries)
+        if unwanted := [status for status in STATUSES if status not in statuses]:
+            query = f"({query}) NOT status: ({' OR '.join(unwanted)})"
+        found = self._store.execute("SELECT rowid FROM search(?) LIMIT ?", (query, limit))
+        return [event_id for (event_id,) in found]
+
+    def ids_after(self, word: str, verbs: Collection[str], reach: int, limit: int) -> list[int]:
+        """Return the events of these verbs that come soon after a sentence that has a word."""
+        found = self._store.execute(
+            """SELECT DISTINCT later.event_id
+            FROM (SELECT rowid AS id FROM search(:query) LIMIT :limit)
+            JOIN events AS later ON later.event_id BETWEEN id AND id + :reach
+            WHERE +later.lemma IN (SELECT value FROM json_each(:verbs)) LIMIT :limit""",
+            {
+                "query": with_word(word),
+                "verbs": json.dumps([*verbs]),
+                "reach": reach,
+                "limit": limit,
+            },
+        )
+        return [event_id for (event_id,) in found]
+
+    def frames(self, ids: Iterable[int]) -> list[Frame]:
+        ids = list(ids)
+        unread = json.dumps([event_id for event_id in ids if event_id not in self._frames])
+        among = "WHERE event_id IN (SELECT value FROM json_each(?))"
+        rows: dict[int, dict[str, Any]] = {
+            row["event_id"]: dict(zip(row.keys(), row, strict=True))
+            for row in self._store.execute(f"SELECT * FROM events {among}", (unread,))
+        }
+        spans = self._store.execute(
+            f"SELECT * FROM spans {among} ORDER BY event_id, number, part", (unread,)
+        )
+        for event_id, parts in groupby(spans, lambda span: span[0]):
+            if event_id in rows:
+                stored = [StoredSpan(*part[1:]) for part in parts]
+                self._frames[event_id] = frame_of(rows[event_id], stored)
+        return [self._frames[event_id] for event_id in ids if event_id in self._frames]
+
+    def in_sentence(self, frame: Frame, before: int = 0) -> list[Frame]:
+        """Return the events of an event's sentence, or of the one so many `before` it."""
+        sentence_id = frame.row["sentence_id"] - before
+        if sentence_id not in self._sentences:
+            found = self._store.execute(
+                "SELECT event_id FROM events WHERE sentence_id = ?", (sentence_id,)
+            )
+            self._sentences[sentence_id] = self.frames(event_id for (event_id,) in found)
+        return [
+            other
+            for other in self._sentences[sentence_id]
+            if all(other.row[column] == frame.row[column] for column in ("document", "file"))
+        ]
+
+    def is_nearby(self, word: str, frame: Frame) -> bool:
+        """Tell whether a word stands near an event, in the same document."""
+        event_id = frame.row["event_id"]
+        found = self._store.execute(
+            f"""SELECT 1 FROM search(:query) JOIN events ON event_id = search.rowid
+            WHERE search.rowid BETWEEN :first AND :last AND {_SAME_DOCUMENT} LIMIT 1""",
+            {
+                "query": with_word(word),
+                "first": event_id - _CONTEXT_BEFORE,
+                "last": event_id + _CONTEXT_AFTER,
+                "document": frame.row["document"],
+                "file": frame.row["file"],
+            },
+        )
+        return found.fetchone() is not None
