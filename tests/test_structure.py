@@ -4,6 +4,7 @@ import ast
 import inspect
 import re
 from collections import Counter
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import typer.main
@@ -11,6 +12,7 @@ import typer.main
 import whodid
 from whodid.cli import app
 from whodid.core.errors import with_flags
+from whodid.families import STAGE_MODULES
 
 PACKAGE = Path(whodid.__file__).parent
 MODULES = {
@@ -58,16 +60,52 @@ def test_no_train_function_has_a_body_of_over_60_lines():
     assert {name: lines for name, lines in lengths.items() if lines > 60} == {}
 
 
+def module_name(path):
+    return f"whodid/{path}".removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+
+
+NAMES = set(map(module_name, MODULES))
+# The modules that import others by a name worked out at run time, and all that each may import.
+IMPORTED_BY_NAME = {
+    "whodid": {f"whodid.{home}" for home in whodid._HOMES},
+    "whodid.families": {n for n in NAMES if re.fullmatch(r"whodid\.families\.\w+\.recipe", n)},
+    "whodid.models.model": {f"whodid.{module}" for module in STAGE_MODULES.values()},
+}
+
+
+def imported_by(name, tree):
+    """Wherever the import stands: in a function, under TYPE_CHECKING, or behind import_module."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.Import(aliases):
+                yield from (alias.name for alias in aliases)
+            case ast.ImportFrom(module, aliases, level):
+                assert level == 0, f"{name} has a relative import"
+                members = (f"{module}.{alias.name}" for alias in aliases)
+                yield from (member if member in NAMES else module for member in members)
+            case ast.Call(ast.Name("import_module") | ast.Attribute(attr="import_module"), [what]):
+                yield from [what.value] if type(what) is ast.Constant else IMPORTED_BY_NAME[name]
+
+
+def test_the_package_has_no_import_cycle_even_behind_import_module():
+    graph = {
+        module_name(path): NAMES.intersection(imported_by(module_name(path), tree))
+        for path, tree in MODULES.items()
+    }
+    assert "whodid.families.encoder.labeller" in graph["whodid.models.model"]
+    TopologicalSorter(graph).prepare()  # raises CycleError, which lists the cycle
+
+
 def test_no_folder_has_over_25_modules():
     counts = Counter(Path(module).parent for module in MODULES)
     assert max(counts.values()) <= 25, counts.most_common(3)
 
 
-def test_no_message_that_python_callers_get_names_a_flag_outside_a_whole_command():
+def test_no_message_below_the_command_line_names_a_flag_outside_a_whole_command():
     found = [
         (module, text)
         for module, tree in MODULES.items()
-        if not module.startswith(COMMAND_LINE_ONLY)
+        if not module.startswith("cli/")
         for text in strings(tree)
         if re.search(r"(?<![^\s(`'\"])--[a-z{]", re.sub(r"'whodid [^']*'", "", text))
     ]

@@ -3,12 +3,14 @@
 The names in `__all__` are the public API. So are those of `whodid.inference`; all else may change.
 """
 
+import json
 import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from whodid.core.errors import WhodidError
-from whodid.core.sentence import Argument, Frame, Predicate, Sentence
+from whodid.core.sentence import Argument, Frame, Predicate, Sentence, renderers
+from whodid.runtime.guard import objections
 
 if TYPE_CHECKING:
     from whodid.formats import read, write
@@ -97,3 +99,26 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+# Three things that the lowest layers need from higher ones are handed down here, at the top.
+def _as_dict(sentence: Sentence) -> Any:
+    from whodid.formats.jsonl.writer import as_json, line_of
+
+    return json.loads(as_json(line_of(sentence), sentence))
+
+
+def _as_html(sentence: Sentence) -> str:
+    from whodid.integrations import show
+
+    return show(sentence)._repr_html_()
+
+
+def _objection_to_replacing(path: str | os.PathLike[str]) -> WhodidError | None:
+    from whodid.formats.protected import objection_to_replacing
+
+    return objection_to_replacing(path)
+
+
+renderers.update(dict=_as_dict, html=_as_html)
+objections.append(_objection_to_replacing)

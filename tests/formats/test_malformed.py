@@ -6,6 +6,7 @@ from formats.samples import SAMPLES, tabbed
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+import whodid
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
 
@@ -20,7 +21,6 @@ from whodid.core.sentence import Sentence
         ("english.conllu", "5\toff", "#N/A\toff", 9, "spreadsheet's error"),
         ("english.conllu", "5\toff", '"5"\toff', 9, "in quotation marks"),
         ("english.conllu", "C-V\n\n", "C-V\n", 10, "without a blank line"),
-        ("english.conllu", "0\troot\t0:root\t_\tturn", "1\troot\t0:root\t_\tturn", 1, "cycle"),
         ("english.conllu", "3\taux", "9\taux", 5, "head is '9'"),
         ("english.conllu", "3\taux", "_\taux", 5, "head is '_'"),
         ("english.conllu", "\twill\t", "\t\t", 5, "column 3 is empty"),
@@ -115,3 +115,16 @@ def test_a_record_of_too_many_lines_is_refused(load, monkeypatch, name, text):
     monkeypatch.setattr("whodid.core.limits.LONGEST_RECORD", 5)
     with pytest.raises(WhodidError, match="limit of 5 lines"):
         load(name, text)
+
+
+@pytest.mark.parametrize("name", ["a.conllu", "a.jsonl"])
+def test_a_tree_with_a_cycle_is_dropped_and_the_roles_are_kept(tmp_path, caplog, name):
+    rows = "1 Owls _ _ _ _ 2 nsubj _ _ _ ARG0\n2 hunt _ _ _ _ 1 root _ _ hunt.01 V\n"
+    frame = '{"predicate": {"index": 1}, "arguments": [{"role": "ARG0", "head": 0}]}'
+    line = f'{{"words": ["Owls", "hunt"], "heads": [1, 0], "frames": [{frame}]}}'
+    (tmp_path / name).write_text(line if name == "a.jsonl" else rows.replace(" ", "\t"))
+    (sentence,) = whodid.read(tmp_path / name)
+    assert (sentence.heads, sentence.relations) == (None, None)
+    assert [(a.role, a.text) for a in sentence.frames[0].arguments] == [("ARG0", "Owls")]
+    assert f"{name}:1: the heads form a cycle" in caplog.text
+    assert whodid.score([sentence], [sentence]).arguments.f1 == 100

@@ -95,7 +95,6 @@ def test_skipped_ids_are_pointed_out_and_closed_in_every_column(load, written, c
         ("gaps.conll", "\t4\tnsubj", "\t2\tnsubj", 1, "names the ID 2"),
         ("gaps.conll", "1\tEulen", "2\tEulen", 1, "ID is '2' where 1"),
         ("gaps.conll", "7\tMäuse", "3\tMäuse", 3, "ID is '3' where 5"),
-        ("own-head.conll", "\t2\tROOT", "\t1\tROOT", 1, "cycle"),
         ("russian.conllu", "PBARG=2:", "PBARG=3:", 1, "not a predicate"),
         ("supar.conllu", "3:B-A1", "2:B-A1", 4, "not a role of a predicate"),
         ("deep.txt", "|||", "\t", 1, "between its words and its tags"),

@@ -34,15 +34,16 @@ def test_ids_name_documents(shape):
 
 
 def test_two_words_are_still_two_words():
-    assert read([("Goats", "eat"), ("We", "nap.")]) == [(None, "Goats|eat"), (None, "We|nap.")]
+    assert read([["Goats", "eat"], ["We", "nap."]]) == [(None, "Goats|eat"), (None, "We|nap.")]
     assert read([["Visit", "New York"]]) == [(None, "Visit|New York")]
     assert read([("Visit", "New York"), WORDS])[0] == (None, "Visit|New York")
     assert read({"a": list(WORDS)}) == [("a", "Goats|eat|hay")]
 
 
-def test_what_may_be_either_is_refused():
+@pytest.mark.parametrize("text", ["Goats eat", "Help"])
+def test_what_may_be_either_is_refused(text):
     with pytest.raises(whodid.WhodidError, match="an id and a text, or two words"):
-        read([("a", "Goats eat")])
+        read([("a1", text)])
 
 
 def test_the_command_chooses_given_or_find_for_each_sentence():
@@ -85,7 +86,7 @@ def test_a_guess_stays_marked_through_labelling_and_the_journal(spans):
 
 def test_a_sentence_past_the_limit_is_refused_before_its_shard_is_worked_on():
     class Step(Labelling):
-        def __call__(self, sentences, choice):
+        def __call__(self, sentences):
             worked.extend(sentences)
             return sentences
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from whodid.cli.linking import Alignments, Encoder, MinLink, SaveAlignments, Split
-from whodid.cli.options import From, Output, Threads, model_option
+from whodid.cli.options import Encoding, From, Output, Threads, model_option
 from whodid.core.errors import WhodidError, one_of
 from whodid.runtime.files import write_text
 
@@ -43,6 +43,7 @@ def align(
         bool, typer.Option("--english", help="Label such a side with the bundled English model.")
     ] = False,
     source_format: From = None,
+    encoding: Encoding = None,
     split: Split = None,
     alignments: Alignments = None,
     encoder: Encoder = None,
@@ -76,6 +77,7 @@ def align(
             save_alignments=save_alignments,
             min_link=min_link,
             format=source_format,
+            encoding=encoding,
             split=split,
             threads=threads,
         )

@@ -7,8 +7,11 @@ import typer
 
 from whodid.cli.console import printable
 from whodid.cli.options import (
+    Abbreviations,
     Cores,
+    Encoding,
     From,
+    Hidden,
     IdColumn,
     PredictedColumns,
     TextColumn,
@@ -31,6 +34,9 @@ def check(
     source_format: From = None,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
+    encoding: Encoding = None,
+    hidden: Hidden = False,
+    abbreviations: Abbreviations = None,
     predicted_columns: PredictedColumns = False,
     treebank: Treebank = None,
     threads: Cores = None,
@@ -41,7 +47,16 @@ def check(
     from whodid.tasks.jobs.sources import Reading, files_of
 
     census, listed = checking.Census(), []
-    reading = Reading(source_format, predicted_columns, treebank, text_column, id_column)
+    reading = Reading(
+        source_format,
+        predicted_columns,
+        treebank,
+        text_column,
+        id_column,
+        encoding=encoding,
+        hidden=hidden,
+        abbreviations=abbreviations,
+    )
     problems = checking.check(files_of(files or ["-"]), reading, core_count(threads), census)
     with write_text("-") as out:
         for is_error, what in problems:

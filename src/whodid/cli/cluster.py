@@ -5,7 +5,16 @@ from typing import Annotated
 
 import typer
 
-from whodid.cli.options import From, LocalWorkers, Scheduler, Threads, files_argument, output_option
+from whodid.cli.options import (
+    Encoding,
+    From,
+    Hidden,
+    LocalWorkers,
+    Scheduler,
+    Threads,
+    files_argument,
+    output_option,
+)
 
 
 def cluster(
@@ -17,6 +26,8 @@ def cluster(
         str, output_option("OUT", "The paths file to write.", "standard output")
     ] = "-",
     source_format: From = None,
+    encoding: Encoding = None,
+    hidden: Hidden = False,
     clusters: Annotated[int, typer.Option(metavar="N", help="How many clusters to make.")] = 1000,
     min_count: Annotated[
         int, typer.Option(metavar="N", help="Leave out words seen fewer times than this.")
@@ -40,6 +51,8 @@ def cluster(
         yield from brown.cluster(
             *files_of(files or ["-"], output),
             format=source_format,
+            encoding=encoding,
+            hidden=hidden,
             clusters=clusters,
             min_count=min_count,
             exchange_passes=exchange_passes,

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,9 +13,7 @@ from whodid.core.errors import with_flags
 from whodid.runtime import progress
 from whodid.runtime.omissions import summing_omissions
 
-Words = Callable[[Any], int]
-
-_SECONDS_BETWEEN_LINES = 60  # of progress in a log, where there is no bar
+_SECONDS_BETWEEN_LINES = 30  # of progress in a log, where there is no bar
 _console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
@@ -36,24 +34,12 @@ class _Notices(logging.Handler):
             say(record.getMessage())
 
 
-def _counted(
-    items: Iterable[Any], total: int | None, words: Words | None
-) -> Iterator[tuple[Any, str]]:
-    start, done = time.monotonic(), 0
-    for item in items:
-        done += 1 if words is None else words(item)
-        if words is None:
-            yield item, f"{done:,}" if total is None else f"{done:,}/{total:,}"
-        else:
-            rate = done / max(time.monotonic() - start, 1e-3)
-            yield item, f"{done:,} words, {rate:,.0f} a second"
-
-
 def _logged(
-    items: Iterable[Any], description: str, total: int | None, words: Words | None
+    items: Iterable[Any], description: str, total: int | None, status: progress.Status
 ) -> Iterator[Any]:
     last = time.monotonic()
-    for item, count in _counted(items, total, words):
+    for item in items:
+        count = status(item)
         yield item
         if time.monotonic() - last > _SECONDS_BETWEEN_LINES:
             say(f"{description}: {count}.")
@@ -74,12 +60,13 @@ def reporting() -> Iterator[None]:
     )
 
     def display(
-        items: Iterable[Any], description: str, total: int | None, words: Words | None
+        items: Iterable[Any], description: str, total: int | None, status: progress.Status
     ) -> Iterator[Any]:
         bars.start()
         task = bars.add_task(description, total=total, count="")
         try:
-            for item, count in _counted(items, total, words):
+            for item in items:
+                count = printable(status(item))
                 yield item
                 bars.update(task, advance=1, count=count)
         finally:

@@ -6,8 +6,11 @@ from typing import Annotated
 import typer
 
 from whodid.cli.options import (
+    Abbreviations,
     Cores,
+    Encoding,
     From,
+    Hidden,
     IdColumn,
     OnError,
     Output,
@@ -40,6 +43,9 @@ def convert(
     source_format: From = None,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
+    encoding: Encoding = None,
+    hidden: Hidden = False,
+    abbreviations: Abbreviations = None,
     predicted_columns: PredictedColumns = False,
     treebank: Treebank = None,
     threads: Cores = None,
@@ -58,7 +64,16 @@ def convert(
 
     out, rejects = output_to(output, to, layout), rejects_path(on_error, rejects, output)
     files = files_of(files or ["-"], output, rejects)
-    reading = Reading(source_format, predicted_columns, treebank, text_column, id_column)
+    reading = Reading(
+        source_format,
+        predicted_columns,
+        treebank,
+        text_column,
+        id_column,
+        encoding=encoding,
+        hidden=hidden,
+        abbreviations=abbreviations,
+    )
     job = converting_job(files, reading, out.format, head_rules, core_count(threads), rejects)
     job.shows_progress = not (output == "-" and sys.stdout.isatty())
     job.write(output, out)

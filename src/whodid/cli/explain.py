@@ -11,7 +11,10 @@ from typing import Annotated
 import typer
 
 from whodid.cli.options import (
+    Abbreviations,
+    Encoding,
     From,
+    Hidden,
     Predicates,
     Treebank,
     WhichColumns,
@@ -58,6 +61,9 @@ def explain(
     ] = False,
     predicates: Predicates = None,
     source_format: From = None,
+    encoding: Encoding = None,
+    hidden: Hidden = False,
+    abbreviations: Abbreviations = None,
     predicted_columns: WhichColumns = None,
     treebank: Treebank = None,
 ) -> None:
@@ -77,7 +83,7 @@ def explain(
 
     labeller = load(model)
     if text is not None:
-        chosen = _nth(sentences_of(text), sentence, Place("--text"))
+        chosen = _nth(sentences_of(text, abbreviations), sentence, Place("--text"))
     else:
         as_trained = predicted_columns is None and labeller.predicted_columns
         corpus = formats.open_corpus(
@@ -85,6 +91,9 @@ def explain(
             source_format,
             predicted_columns=None if as_trained else bool(predicted_columns),
             treebank=treebank,
+            encoding=encoding,
+            hidden=hidden,
+            abbreviations=abbreviations,
         )
         chosen = _nth(corpus, sentence, Place(display_name(file or "-")))
     found = labeller.explain(

@@ -102,7 +102,7 @@ class LabellingRun:
         from whodid.tasks.jobs.sources import files_of
 
         if self.text is not None:
-            sentences = step.stream(self.text, self.threads)
+            sentences = step.stream(self.text, self.threads, self.reading.abbreviations)
             step.announce(step.predicates or "find", None)
             consume(sentences)
             if step.predicates == "given":

@@ -59,6 +59,22 @@ IdColumn = Annotated[
         show_default="one named id or document, else the row's number",
     ),
 ]
+Encoding = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="The encoding of text files, such as cp1251 or shift_jis.",
+        show_default="as declared, else UTF-8, UTF-16 or Windows-1252",
+    ),
+]
+Hidden = Annotated[bool, typer.Option("--hidden", help="Read a spreadsheet's hidden columns too.")]
+Abbreviations = Annotated[
+    str | None,
+    typer.Option(
+        metavar="WORDS",
+        help="Abbreviations of your own, whose full stop ends no sentence, as in 'Insp.,Hosp.'.",
+    ),
+]
 Treebank = Annotated[
     str | None,
     typer.Option(
@@ -129,7 +145,6 @@ LocalWorkers = Annotated[
     _long_run(
         "--workers",
         metavar="N",
-        help="Run on a Dask cluster of N processes, started on this machine and closed to its "
-        "other users.",
+        help="Run in N worker processes on this machine.",
     ),
 ]

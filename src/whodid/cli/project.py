@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from whodid.cli.linking import Alignments, Encoder, MinLink, SaveAlignments, Split
-from whodid.cli.options import From, Output, Threads, model_option
+from whodid.cli.options import Encoding, From, Output, Threads, model_option
 from whodid.core.errors import Place, WhodidError
 from whodid.runtime.files import write_text
 
@@ -35,6 +35,7 @@ def project(
         bool, typer.Option("--verbs-only", help="Find verbal predicates only in the source.")
     ] = False,
     source_format: From = None,
+    encoding: Encoding = None,
     split: Split = None,
     words_only: Annotated[
         bool,
@@ -75,6 +76,7 @@ def project(
             min_probability=min_probability,
             verbs_only=verbs_only,
             format=source_format,
+            encoding=encoding,
             split=split,
             words_only=words_only,
             threads=threads,

@@ -6,7 +6,16 @@ from typing import Annotated
 import typer
 
 from whodid.cli.labelling import ModelName, OwnFrames, chosen_model
-from whodid.cli.options import From, IdColumn, TextColumn, Threads, model_option
+from whodid.cli.options import (
+    Abbreviations,
+    Encoding,
+    From,
+    Hidden,
+    IdColumn,
+    TextColumn,
+    Threads,
+    model_option,
+)
 from whodid.core.errors import Place, WhodidError
 
 Host = Annotated[
@@ -79,6 +88,9 @@ def annotate(
     source_format: From = None,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
+    encoding: Encoding = None,
+    hidden: Hidden = False,
+    abbreviations: Abbreviations = None,
 ) -> None:
     """Label sentences in the browser, with a model that learns as you go."""
     from whodid.formats.project.database import ENDING
@@ -100,7 +112,14 @@ def annotate(
     others = [
         file for file in files_of(files or []) if Path(file).resolve() != Path(project).resolve()
     ]
-    reading = Reading(source_format, text_column=text_column, id_column=id_column)
+    reading = Reading(
+        source_format,
+        text_column=text_column,
+        id_column=id_column,
+        encoding=encoding,
+        hidden=hidden,
+        abbreviations=abbreviations,
+    )
     bring_in(project, others, reading, annotator)
     if model is not None:
         start_from(project, model)

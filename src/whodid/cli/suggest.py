@@ -7,7 +7,17 @@ from typing import Annotated
 
 import typer
 
-from whodid.cli.options import BUNDLED, From, Output, Threads, files_argument, model_option
+from whodid.cli.options import (
+    BUNDLED,
+    Abbreviations,
+    Encoding,
+    From,
+    Hidden,
+    Output,
+    Threads,
+    files_argument,
+    model_option,
+)
 from whodid.core.errors import Place, WhodidError, one_of
 from whodid.runtime.paths import is_replaceable
 
@@ -57,6 +67,9 @@ def suggest(
     ] = 10_000,
     seed: Annotated[int, typer.Option(metavar="N", help="Seeds that draw.")] = 0,
     source_format: From = None,
+    encoding: Encoding = None,
+    hidden: Hidden = False,
+    abbreviations: Abbreviations = None,
     threads: Threads = None,
 ) -> None:
     """Pick the sentences most worth labelling next, with the model's guesses to correct.
@@ -83,7 +96,15 @@ def suggest(
         logging.getLogger(__name__).info("Model: the bundled English one.")
     columns = None if loaded and loaded.predicted_columns else False
     corpora = (
-        formats.open_corpus(path, source_format, predicted_columns=columns, split=split)
+        formats.open_corpus(
+            path,
+            source_format,
+            predicted_columns=columns,
+            split=split,
+            encoding=encoding,
+            hidden=hidden,
+            abbreviations=abbreviations,
+        )
         for path in files or ["-"]
     )
     found = suggest(

@@ -10,6 +10,7 @@ import typer
 
 from whodid.cli.options import (
     LONG_RUNS,
+    Encoding,
     From,
     LocalWorkers,
     OnError,
@@ -207,6 +208,7 @@ def train(
     ] = None,
     seed: Annotated[int, _option(_TUNING, "N", "Seeds every random choice. Default: 0.")] = 0,
     source_format: From = None,
+    encoding: Encoding = None,
     predicted_columns: PredictedColumns = False,
     treebank: Treebank = None,
     dev_treebank: Annotated[
@@ -236,7 +238,7 @@ def train(
     rejects = rejects_path(on_error, rejects, output)
     files = files_of(files or ["-"], output, rejects)
     dev_files = [] if dev is None else files_of([dev], output, rejects)
-    reading = partial(Reading, source_format, predicted_columns)
+    reading = partial(Reading, source_format, predicted_columns, encoding=encoding)
     with kept_beside(output, restart=restart) as progress, rejecting(rejects) as reject:
         model = training.train(
             _read(files, reading(treebank), reject),

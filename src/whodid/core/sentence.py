@@ -1,9 +1,7 @@
 """Sentences and their frames. Words count from 0 and spans are half-open."""
 
-import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
-from importlib import import_module
 from typing import Any, TypeVar
 
 from whodid.core.errors import Place, WhodidError
@@ -22,6 +20,14 @@ WORD_LAYERS = {
 }
 # With those that no stage of ours predicts.
 ALL_LAYERS = WORD_LAYERS | {"phrases": "phrases", "entities": "entities"}
+
+# How a sentence is shown as a "dict" and as "html". Higher layers know that, and
+# `whodid/__init__.py` fills this in, so that `core` depends on none of them.
+renderers: dict[str, Callable[["Sentence"], Any]] = {}
+
+
+class CycleError(WhodidError):
+    """A sentence's heads are no tree."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,9 +160,8 @@ class Sentence:
         return self.text[places[span[0]][0] - origin : places[span[1] - 1][1] - origin]
 
     def to_dict(self) -> dict[str, Any]:
-        """As on a line of JSON Lines."""
-        writer = import_module("whodid.formats.jsonl.writer")  # a higher layer, so looked up late
-        return dict(json.loads(writer.as_json(writer.line_of(self), self)))
+        """Return the sentence as a line of JSON Lines has it."""
+        return dict(renderers["dict"](self))
 
     @property
     def layers(self) -> frozenset[str]:
@@ -164,8 +169,7 @@ class Sentence:
         return frozenset(k for k, name in ALL_LAYERS.items() if getattr(self, name) is not None)
 
     def _repr_html_(self) -> str:
-        """For notebooks. Looked up late, since the page belongs to a higher layer."""
-        return str(import_module("whodid").show(self)._repr_html_())
+        return str(renderers["html"](self))
 
     def _error(self, cause: str, remedy: str) -> WhodidError:
         return WhodidError(cause, remedy, self.place)
@@ -190,9 +194,10 @@ class Sentence:
                     self._check_span(f"the head of {self.words[word]!r}", (head, head + 1))
                 word = head
             if word is not None and walked_from[word] == first:
-                raise self._error(
+                raise CycleError(
                     f"the heads form a cycle through {self.words[word]!r}",
                     "Correct the heads so that each word leads to a root",
+                    self.place,
                 )
 
     def _located(self, piece: Piece, what: str, span: Span) -> Piece:

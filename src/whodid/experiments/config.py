@@ -118,7 +118,7 @@ def _study(name: str, keys: dict[str, Any], root: Path, place: Place) -> Study:
             if not values[key].is_file():
                 raise WhodidError(
                     f"{name}'s {key} file, {values[key]}, does not exist",
-                    "Correct the path, give --data, or choose other corpora with --only",
+                    "Correct the path, give `data`, or choose other corpora with `only`",
                     place,
                 )
         elif key in ("train", "test"):

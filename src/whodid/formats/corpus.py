@@ -35,13 +35,14 @@ from whodid.formats.penn.folds import parsed_folds
 from whodid.formats.penn.treebank import with_trees
 from whodid.formats.project.database import ENDING as PROJECT_ENDING
 from whodid.formats.project.labels import open_project
+from whodid.formats.protected import sealed
 from whodid.formats.structured import structured_name
 from whodid.formats.tables.parquet import write_parquet
 from whodid.formats.unchecked import checked_only, kept_marked
 from whodid.formats.worksheet.sheet import open_worksheet, write_worksheet
 from whodid.runtime.files import write_text
 from whodid.runtime.paths import FilePath
-from whodid.runtime.untouched import sealed
+from whodid.text.words import given_abbreviations
 
 
 @dataclass(frozen=True)
@@ -142,8 +143,18 @@ class Corpus:
         return (sentence for record in self.records() for sentence in record.sentences())
 
     def records(self) -> Iterator[Record]:
-        yield from self._reader.records()
+        records = self._reader.records()
+        if self._file.is_one_of_many and FORMATS[self.format].kind == "document":
+            # Offsets count within a file, so among many files a document needs its name.
+            records = (r._replace(parse=partial(_named, self._file.name, r.parse)) for r in records)
+        yield from records
         self._file.omissions.report()
+
+
+def _named(
+    name: str, parse: Callable[[str, Place], list[Sentence]], text: str, place: Place
+) -> list[Sentence]:
+    return [replace(s, document=name) if s.document is None else s for s in parse(text, place)]
 
 
 def open_corpus(
@@ -157,15 +168,16 @@ def open_corpus(
     is_one_of_many: bool = False,
     encoding: str | None = None,
     hidden: bool = False,
+    abbreviations: Iterable[str] | None = None,
 ) -> Corpus:
     """Open a file as `read` does, to learn its format and whether it marks predicates.
 
     `predicted_columns=None` takes them if the format has any. With `split`, text has a sentence a
     line, whose words are split by `rules` or at `spaces`.
     """
-    file = Input(path, predicted_columns=bool(predicted_columns))
+    file = Input(path, predicted_columns=bool(predicted_columns), encoding=encoding, hidden=hidden)
     file.columns, file.is_one_of_many = columns, is_one_of_many
-    file.encoding, file.hidden, file.records_of_attachment = encoding, hidden, _attachment_records
+    file.abbreviations = given_abbreviations(abbreviations)
     format = format or format_of(file)
     opener = opener_of(file, format)
     if predicted_columns and format not in _WITH_PREDICTED_COLUMNS:
@@ -218,7 +230,6 @@ def format_of(file: Input) -> str:
 
 
 def _attachment_records(file: Input) -> Iterator[Record]:
-    file.records_of_attachment = _attachment_records
     format = format_of(file)
     if FORMATS[format].kind == "corpus":
         raise WhodidError(f"this is {format}, and no document", "Save it as a file")
@@ -226,6 +237,7 @@ def _attachment_records(file: Input) -> Iterator[Record]:
 
 
 def opener_of(file: Input, format: str) -> Callable[[Input], Reader]:
+    file.records_of_attachment = _attachment_records
     opener = FORMATS[format].open if format in FORMATS else None
     if opener is None:
         raise WhodidError(
@@ -259,6 +271,7 @@ def read(
     id_column: str | None = None,
     encoding: str | None = None,
     hidden: bool = False,
+    abbreviations: Iterable[str] | None = None,
 ) -> Iterator[Sentence]:
     """Stream a file's sentences. `-` is standard input, and `.gz` is unpacked.
 
@@ -268,7 +281,8 @@ def read(
     Propositions 2.0 file, it is the CoNLL-U file with the words. Suggestions that nobody has
     checked are left out, with a warning. `text_column` and `id_column` name the columns of a table
     of documents, where they are not plain. `encoding` names the text's encoding, such as
-    `cp1251`. With `hidden`, a spreadsheet's hidden columns are read too.
+    `cp1251`. With `hidden`, a spreadsheet's hidden columns are read too. `abbreviations` are your
+    own, such as `["Insp."]`, whose full stop ends no sentence.
     """
     columns = text_column, id_column
     return iter(
@@ -280,6 +294,7 @@ def read(
             columns=columns,
             encoding=encoding,
             hidden=hidden,
+            abbreviations=abbreviations,
         )
     )
 

@@ -1,10 +1,11 @@
 """What a reader is handed: a file's bytes or text, whether on disk, in a pipe or in memory."""
 
+import codecs
 import io
 import shutil
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
@@ -12,14 +13,23 @@ from typing import IO, Any
 
 from whodid.core import limits
 from whodid.core.errors import Place, WhodidError
+from whodid.runtime.encodings import (
+    BLOCK,
+    codec_named,
+    detected_encoding,
+    telling_block,
+    without_cut_character,
+)
 from whodid.runtime.files import checked_lines, decoded_lines, opened, read_errors
 from whodid.runtime.guard import note_read
 from whodid.runtime.omissions import Omissions
 from whodid.runtime.paths import FilePath, display_name
+from whodid.runtime.signatures import refuse_binary
 
 Lines = Iterator[tuple[int, str]]
 
 _HEAD_BYTES = 8192
+_BYTE_ORDER_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 
 
 class Input:
@@ -30,7 +40,13 @@ class Input:
     """
 
     def __init__(
-        self, path: FilePath, *, data: bytes | None = None, predicted_columns: bool = False
+        self,
+        path: FilePath,
+        *,
+        data: bytes | None = None,
+        predicted_columns: bool = False,
+        encoding: str | None = None,
+        hidden: bool = False,
     ) -> None:
         self.path = path
         self.name = display_name(path)
@@ -38,9 +54,10 @@ class Input:
         self.treebank: FilePath | None = None  # the CoNLL-U file with its words
         self.columns: tuple[str | None, str | None] = None, None  # of a table's text and ids
         self.is_one_of_many = False  # so that a row's number alone does not name it
-        self.hidden = False  # whether the user wants what the file hides, such as columns
-        self.encoding: str | None = None  # the one that the user gave
+        self.hidden = hidden  # whether the user wants what the file hides, such as columns
+        self.encoding = encoding  # the one that the user gave
         self.declared_encoding: str | None = None  # a reader sets it before it asks for text
+        self.abbreviations: frozenset[str] = frozenset()  # the user's own, for splitting
         self.nesting = 0  # how many files this one is attached within
         self.omissions = Omissions()
         self.records_of_attachment: Callable[[Input], Iterator[Any]] | None = None
@@ -62,13 +79,18 @@ class Input:
     @cached_property
     def head(self) -> bytes:
         """The first 8 kB, to recognize a format by. A slow pipe may give only its first line."""
+        return self._first_block[:_HEAD_BYTES]
+
+    @cached_property
+    def _first_block(self) -> bytes:
+        """Read a little of a file, or what a pipe has ready once its first line is whole."""
         with self._from_start(keep=True) as stream:
-            head = b""
-            while len(head) < _HEAD_BYTES and not (self.is_pipe and b"\n" in head):
-                if not (more := stream.read1(_HEAD_BYTES - len(head))):
+            block = b""
+            while len(block) < _HEAD_BYTES and not (self.is_pipe and b"\n" in block):
+                if not (more := stream.read1(BLOCK if self.is_pipe else _HEAD_BYTES)):
                     break
-                head += more
-            return head
+                block += more
+            return block
 
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
@@ -111,12 +133,31 @@ class Input:
         return checked_lines(self.raw(), self.name)
 
     def _lines(self, *, keep: bool) -> Lines:
-        encoding = self.encoding or self.declared_encoding or "utf-8-sig"
+        refuse_binary(self.head, Place(self.name))
+        encoding = self._chosen_encoding()
         with self._from_start(keep=keep) as stream:
             for number, line in decoded_lines(stream, self.name, encoding):
                 yield number, line
                 if not number % 1024 and self._data is None:
                     note_read(self.path)  # a write may have begun since the first line
+
+    def _chosen_encoding(self) -> str:
+        """The user's word wins, then a byte-order mark, then the file's own declaration."""
+        if self.encoding:
+            return codec_named(self.encoding)
+        if self.declared_encoding and not self.head.startswith(_BYTE_ORDER_MARKS):
+            with suppress(WhodidError):  # an unknown name declares nothing
+                return codec_named(self.declared_encoding)
+        return self._detected_encoding
+
+    @cached_property
+    def _detected_encoding(self) -> str:
+        block = without_cut_character(self._first_block)
+        if not self.is_pipe:
+            # A file that breaks off is reported when the reading reaches that point.
+            with suppress(WhodidError), self._from_start(keep=True) as stream:
+                block = telling_block(stream)
+        return detected_encoding(block, self.name)
 
     @contextmanager
     def _from_start(self, *, keep: bool) -> Iterator[Any]:

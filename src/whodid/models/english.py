@@ -1,6 +1,6 @@
 """The English model that comes with whodid."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from whodid.core.sentence import Sentence
@@ -21,6 +21,7 @@ def label(
     verbs_only: bool = False,
     spans: str = "auto",
     any_language: bool = False,
+    abbreviations: Iterable[str] | None = None,
     threads: int | None = None,
 ) -> Iterator[Sentence]:
     """Label English with the bundled model. The arguments are those of `Model.label`."""
@@ -30,5 +31,6 @@ def label(
         verbs_only=verbs_only,
         spans=spans,
         any_language=any_language,
+        abbreviations=abbreviations,
         threads=threads,
     )

@@ -13,7 +13,11 @@ _LONGEST_NAME = 3  # "New York City" may be given as one word
 
 
 def with_ids(items: Iterable[Any]) -> Iterator[tuple[str | None, Any]]:
-    """Each item, after its id if it has one. One that does not tell is as others of its type."""
+    """Pair each item with its id, or with None.
+
+    An item such as ("a1", "Help") is taken as the other items of its type are. If they do not tell
+    either, a list is two words, and a tuple is refused.
+    """
     if isinstance(items, Mapping):
         yield from ((str(name), item) for name, item in items.items())
         return
@@ -28,7 +32,7 @@ def with_ids(items: Iterable[Any]) -> Iterator[tuple[str | None, Any]]:
             told = (_is_pair(other) for other in islice(ahead, _LOOK_AHEAD) if type(other) is kind)
             are_pairs[kind] = next((answer for answer in told if answer is not None), None)
             del ahead, told  # or they would hold all that follows
-        if are_pairs[kind] is None and isinstance(item, tuple) and len(item[1].split()) > 1:
+        if are_pairs[kind] is None and isinstance(item, tuple):
             raise WhodidError(
                 f"item {index}, {item!r}, may be an id and a text, or two words",
                 "Give texts as a dictionary {id: text}, or words as a list",

@@ -10,12 +10,13 @@ from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
 from whodid.models.ids import with_ids
 from whodid.text.sentences import split_text
+from whodid.text.words import given_abbreviations
 
 Item = str | Sequence[str] | Sentence
 Input = str | Sentence | Iterable[Item | tuple[Any, str]] | Mapping[Any, Item]
 
 
-def sentences_of(items: Input) -> Iterator[Sentence]:
+def sentences_of(items: Input, abbreviations: Iterable[str] | None = None) -> Iterator[Sentence]:
     """Each text of several is a document, named by its id or else its place.
 
     A blank one is an empty sentence.
@@ -24,6 +25,7 @@ def sentences_of(items: Input) -> Iterator[Sentence]:
         raise WhodidError("label takes text or sentences, not a path", "Pass whodid.read(path)")
     if hasattr(items, "columns"):  # which is all that iterating over a data frame gives
         raise WhodidError("this is a whole table", "Pass dict(zip(table['id'], table['text']))")
+    known = given_abbreviations(abbreviations)
     alone = isinstance(items, str | Sentence)
     named = with_ids([items] if isinstance(items, str | Sentence) else items)
     for index, (name, item) in enumerate(named):
@@ -32,7 +34,7 @@ def sentences_of(items: Input) -> Iterator[Sentence]:
         elif isinstance(item, str):
             document = str(index) if name is None and not alone else name
             blank = Sentence((), text=item, start=0, offsets=(), document=document)
-            sentences = split_text(item, document=document)
+            sentences = split_text(item, document=document, abbreviations=known)
             yield next(sentences, blank)
             yield from sentences
         elif isinstance(item, Sequence) and all(isinstance(word, str) for word in item):
@@ -45,7 +47,8 @@ def sentences_of(items: Input) -> Iterator[Sentence]:
 
 
 def only_sentence(given: str | Sequence[str] | Sentence) -> Sentence:
-    found = list(islice(sentences_of([given]), 2))
+    item = given if isinstance(given, str | Sentence) else Sentence(tuple(given))
+    found = list(islice(sentences_of([item]), 2))
     if len(found) > 1:
         raise WhodidError("the text has several sentences", "Give one at a time")
     if not found[0].words:

@@ -116,20 +116,40 @@ class Model:
         verbs_only: bool = False,
         spans: str = "auto",
         any_language: bool = False,
+        abbreviations: Iterable[str] | None = None,
         threads: int | None = None,
     ) -> Iterator[Sentence]:
         """Stream new sentences with frames, in order. The input's senses and roles are not read.
 
         Args:
             sentences: a text, or an iterable of texts, of lists of words or of `Sentence`s. A
-                mapping from ids to texts, or (id, text) pairs, also give each its `document`.
+                mapping from ids to texts, such as `{"a1": "Help"}`, also gives each its
+                `document`. So do (id, text) pairs, if they cannot be taken for two words.
             predicates: `given` keeps the input's, `find` ignores them. By default they are found
                 only in a sentence whose `frames` is None.
             verbs_only: find verbal predicates only.
             spans: `auto` gives each argument one span if the model can; `tree` takes them from the
                 model's tree, with continuations; `input-tree` from the input's; `none` gives none.
             any_language: label even what a model of English would refuse as not English.
+            abbreviations: your own, such as `["Insp."]`, whose full stop ends no sentence.
         """
+        work = self.batch_labeller(predicates, verbs_only, spans)
+        count = thread_count(threads)
+
+        def stream() -> Iterator[Sentence]:  # apart, so that a bad argument fails at the call
+            given = sentences_of(sentences, abbreviations)
+            waiting = batches(self.admitted(given, any_language=any_language))
+            with Workers(count) as workers:
+                while group := list(islice(waiting, 2 * count)):
+                    for batch in workers.map(work, group):
+                        yield from batch
+
+        return stream()
+
+    def batch_labeller(
+        self, predicates: str | None, verbs_only: bool, spans: str
+    ) -> Callable[[list[Sentence]], list[Sentence]]:
+        # Checks the options, and gives the function that labels a batch of admitted sentences.
         one_of("predicates", predicates or "given", ("given", "find"))
         if one_of("spans", spans, SPANS) == "tree" and "tree" not in self._reads | self.provides:
             raise WhodidError(
@@ -137,17 +157,7 @@ class Model:
                 "Use `spans='input-tree'` on a file with trees, or train with another `syntax`",
             )
         stages = [stage.only_verbs() if verbs_only else stage for stage in self.stages]
-        work = partial(self._label_batch, stages, predicates, spans)
-        count = thread_count(threads)
-
-        def stream() -> Iterator[Sentence]:  # apart, so that a bad argument fails at the call
-            waiting = batches(self.admitted(sentences_of(sentences), any_language=any_language))
-            with Workers(count) as workers:
-                while group := list(islice(waiting, 2 * count)):
-                    for batch in workers.map(work, group):
-                        yield from batch
-
-        return stream()
+        return partial(self._label_batch, stages, predicates, spans)
 
     def refusals(
         self, sentences: Iterable[Sentence], *, any_language: bool = False

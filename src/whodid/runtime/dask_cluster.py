@@ -1,20 +1,19 @@
-"""Joining or starting a Dask cluster, through which `parallel_map` then sends its jobs."""
+"""Joining a Dask cluster, through which `parallel_map` then sends its jobs."""
 
 import logging
 import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import cache, partial
 from importlib import import_module
 from importlib.metadata import version
 from platform import python_version
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from whodid.core.errors import WhodidError, missing_extra
-from whodid.runtime.parallel import Work, cluster_pool
+from whodid.runtime.parallel import Work, cluster_pool, in_processes
 from whodid.runtime.parcel import Outcome, Parcel, run_parcel
 
 logger = logging.getLogger(__name__)
@@ -31,14 +30,13 @@ Versions = Mapping[str, str | None]
 
 @contextmanager
 def joined(scheduler: str | None, workers: int | None) -> Iterator[None]:
-    """Within the block, work is spread over this scheduler's workers, or that many local ones."""
-    if scheduler is None and workers is None:
-        yield
-        return
+    """Within the block, work is spread over this scheduler's workers, or that many processes."""
     if scheduler is not None and workers is not None:
         raise WhodidError("`scheduler` does not go with `workers`", "Leave one of them out")
-    if workers is not None and workers < 1:
-        raise WhodidError(f"cannot run on {workers} workers", "Ask for 1 or more")
+    if scheduler is None:
+        with nullcontext() if workers is None else in_processes(workers):
+            yield
+        return
     try:
         import dask
 
@@ -48,11 +46,12 @@ def joined(scheduler: str | None, workers: int | None) -> Iterator[None]:
     with ExitStack() as stack:
         stack.enter_context(dask.config.set(_SETTINGS))
         stack.enter_context(_quiet())
-        address = scheduler or stack.enter_context(_local_cluster(distributed, workers))
         try:
-            if scheduler is not None:  # a Client with an address of no known form hangs on exit
-                distributed.comm.get_address_host_port(scheduler)
-            client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+            # A Client with an address of no known form hangs on exit.
+            distributed.comm.get_address_host_port(scheduler)
+            client = distributed.Client(
+                scheduler, timeout=_SECONDS_TO_CONNECT, set_as_default=False
+            )
         except (OSError, ValueError, NotImplementedError) as error:
             raise WhodidError(
                 f"no Dask scheduler answers at {scheduler} ({error})",
@@ -62,34 +61,6 @@ def joined(scheduler: str | None, workers: int | None) -> Iterator[None]:
         _check_cluster(client)
         stack.callback(cluster_pool.reset, cluster_pool.set(partial(_DaskPool, client)))
         yield
-
-
-@contextmanager
-def _local_cluster(distributed: Any, workers: int | None) -> Iterator[Any]:
-    """Other users can reach loopback, so it takes only keys that are made for this run."""
-    import dask
-
-    try:
-        security = distributed.Security.temporary()
-    except ImportError:
-        raise missing_extra("dask", "a Dask cluster") from None
-    no_pages = {f"distributed.{node}.http.routes": () for node in ("scheduler", "worker")}
-    with (
-        TemporaryDirectory(prefix="whodid-", ignore_cleanup_errors=True) as scratch,
-        dask.config.set({"temporary-directory": scratch, **no_pages}),
-        distributed.LocalCluster(
-            n_workers=workers,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            protocol="tls://",
-            security=security,
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-            memory_limit=0,
-            silence_logs=logging.CRITICAL,
-        ) as cluster,
-    ):
-        yield cluster
 
 
 @contextmanager

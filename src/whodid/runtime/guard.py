@@ -8,7 +8,7 @@ import errno
 import os
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -17,9 +17,13 @@ from typing import NoReturn
 
 from whodid.core.errors import Place, WhodidError
 from whodid.runtime.paths import FilePath, cannot_write, display_name, is_replaceable, output_name
-from whodid.runtime.untouched import has_receipt, is_filled_worksheet, write_receipt
+from whodid.runtime.receipts import has_receipt, write_receipt
 
 Identity = tuple[int, int] | Path
+
+# Each is asked about a file that an output would replace, and may return a reason to refuse.
+# Only `formats` knows which files hold people's work, so `whodid/__init__.py` adds its check here.
+objections: list[Callable[[FilePath], WhodidError | None]] = []
 
 
 def _status(path: FilePath, stream: str) -> os.stat_result | None:
@@ -46,14 +50,14 @@ def real_path(path: FilePath) -> Path:
 class _Run:
     command: str
     read: dict[Identity, str] = field(default_factory=dict)
-    doomed: dict[Identity, str] = field(default_factory=dict)  # what its outputs will replace
+    to_replace: dict[Identity, str] = field(default_factory=dict)  # by its outputs
     taken: dict[Identity, str] = field(default_factory=dict)  # by outputs, begun or finished
     folders: dict[Path, str] = field(default_factory=dict)  # outputs that are replaced whole
     among_inputs: set[Path] = field(default_factory=set)
     refusal: WhodidError | None = None
 
     def refuse(self, output: str, cause: str, remedy: str) -> NoReturn:
-        """Kept, since `--on-error skip` would take it for one bad file and carry on."""
+        """The refusal is kept, since a job that skips bad records would take it for one."""
         self.refusal = self.refusal or WhodidError(cause, remedy, Place(output))
         raise self.refusal
 
@@ -81,9 +85,9 @@ class _Run:
         for file in map(Path, files):
             if file.exists() and not (file.stat().st_mode & 0o222 and os.access(file, os.W_OK)):
                 self.refuse(str(file), "this is read-only", "Choose another name, or allow writing")
-        if is_file and is_filled_worksheet(path):
-            cause = "this worksheet may hold somebody's corrections"
-            self.refuse(name, cause, "Give the output another name, or delete the worksheet first")
+        if is_file and (old := _status(path, "stdout")) and old.st_size:
+            for reason in filter(None, (objection(path) for objection in objections)):
+                self.refuse(name, reason.cause, reason.remedy)
         return held
 
     def check_free(self, name: str, identities: list[Identity]) -> None:
@@ -111,8 +115,8 @@ def one_run(command: str = "") -> Iterator[_Run]:
 def note_read(path: FilePath) -> None:
     if (run := _current.get()) and (identity := _identity(path, "stdin")):
         run.read.setdefault(identity, display_name(path))
-        if identity in run.doomed:
-            run.refuse_input(run.doomed[identity], display_name(path))
+        if identity in run.to_replace:
+            run.refuse_input(run.to_replace[identity], display_name(path))
 
 
 def reserve(path: FilePath, *, is_folder: bool = False) -> None:
@@ -128,7 +132,7 @@ def reserve(path: FilePath, *, is_folder: bool = False) -> None:
         except OSError as error:
             raise cannot_write(path, error) from None
         run.check_free(name, [*held, *_places(path)])
-        run.doomed.update(dict.fromkeys(held, name))
+        run.to_replace.update(dict.fromkeys(held, name))
         if is_folder:
             run.folders[real] = name
 
@@ -165,8 +169,8 @@ def writing(path: FilePath, *, is_folder: bool = False, again: bool = False) -> 
             for identity in held:
                 run.taken.pop(identity, None)
         if is_folder or is_replaceable(path):
-            for identity in [key for key in run.doomed if run.doomed[key] == name]:
-                del run.doomed[identity]  # its inode is free for any new file
+            for identity in [key for key in run.to_replace if run.to_replace[key] == name]:
+                del run.to_replace[identity]  # its inode is free for any new file
             if not again:
                 new = filter(None, [_identity(path, "stdout")])
                 run.taken.update(dict.fromkeys([*places, *new], name))

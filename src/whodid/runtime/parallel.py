@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import closing
+from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from functools import partial
 from typing import Any, Protocol, TypeVar
@@ -45,6 +45,18 @@ class Pool(Protocol):
 
 # Set while a cluster is joined, so that no trainer in between has to hand it down.
 cluster_pool: ContextVar[Callable[[Work], Pool] | None] = ContextVar("cluster_pool", default=None)
+
+
+@contextmanager
+def in_processes(workers: int) -> Iterator[None]:
+    """Within the block, `parallel_map` sends its jobs to that many processes on this machine."""
+    if workers < 1:
+        raise WhodidError(f"cannot run on {workers} workers", "Ask for 1 or more")
+    token = cluster_pool.set(partial(_Cores, cores=workers, delay=0))
+    try:
+        yield
+    finally:
+        cluster_pool.reset(token)
 
 
 def parallel_map(

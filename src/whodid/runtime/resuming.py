@@ -18,6 +18,7 @@ from whodid.runtime.paths import FilePath, cannot_write
 logger = logging.getLogger(__name__)
 
 ENDING = ".resume"
+_OWNER_ONLY = 0o700  # The folder holds what the output will, so it must be as private as any.
 _RUN, _LOCK = "whodid-run.json", "lock"
 _KEPT_ENDINGS = (".journal", ".checkpoint.npz", "checkpoint.safetensors", ".partial")
 
@@ -98,7 +99,7 @@ class Progress:
         self._write_identity()
 
     def _write_identity(self) -> None:
-        with write_text(self.folder / _RUN, again=True) as stream:
+        with write_text(self.folder / _RUN, again=True, private_as=self.folder) as stream:
             json.dump(self._identity, stream, indent=2)
 
     def clear(self) -> None:
@@ -110,9 +111,9 @@ class Progress:
 def kept_beside(output: FilePath, *, restart: bool) -> Iterator[Progress]:
     """The output's own folder of progress, which is gone once the block succeeds."""
     progress = Progress(folder := folder_beside(output))
-    lock, finished = FileLock(folder / _LOCK), False
+    lock, finished = FileLock(folder / _LOCK, mode=0o600), False
     try:
-        folder.mkdir(exist_ok=True)
+        folder.mkdir(_OWNER_ONLY, exist_ok=True)
         for file in folder.iterdir():
             if file.name not in (_RUN, _LOCK) and not file.name.endswith(_KEPT_ENDINGS):
                 raise WhodidError(
@@ -121,6 +122,7 @@ def kept_beside(output: FilePath, *, restart: bool) -> Iterator[Progress]:
                     Place(str(folder)),
                 )
             reserve(file)  # a journal is appended to, so it must be no link to an input
+        folder.chmod(_OWNER_ONLY)  # An earlier release may have made it.
         lock.acquire(blocking=False)
     except Timeout:
         raise WhodidError(

@@ -4,6 +4,7 @@ import os
 import re
 import secrets
 import shutil
+import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,10 +15,13 @@ _NAME = re.compile(r"\.(.*)\.[0-9a-f]{8}\.partial", re.DOTALL)
 
 
 @contextmanager
-def scratch_beside(target: Path, *, is_folder: bool = False) -> Iterator[Path]:
+def scratch_beside(
+    target: Path, *, is_folder: bool = False, private_as: Path | None = None
+) -> Iterator[Path]:
     """In the target's folder, since a rename is atomic only on one file system.
 
     It is locked while its run lives, so what killed runs left can be told, and is deleted.
+    It has the permissions of the target, and no more than those of the file `private_as`.
     """
     for left in _left_in(target.parent).pop(target.name, ()):
         with suppress(OSError), _locked(left) as is_ours:
@@ -25,13 +29,18 @@ def scratch_beside(target: Path, *, is_folder: bool = False) -> Iterator[Path]:
                 _delete(left)
     scratch = target.with_name(f".{target.name}.{secrets.token_hex(4)}.partial")
     try:
-        scratch.mkdir() if is_folder else scratch.touch(exist_ok=False)
-        with suppress(FileNotFoundError):  # from the start, so that a private file stays private
-            shutil.copymode(target, scratch)
+        mode = _mode_of(target, 0o777 if is_folder else 0o666) & _mode_of(private_as, 0o7777)
+        scratch.mkdir(mode) if is_folder else scratch.touch(mode, exist_ok=False)
+        if target.exists():
+            scratch.chmod(mode)  # which the umask does not narrow
         with _locked(scratch):
             yield scratch
     finally:
         _delete(scratch)
+
+
+def _mode_of(path: Path | None, default: int) -> int:
+    return stat.S_IMODE(path.stat().st_mode) if path and path.exists() else default
 
 
 @lru_cache(256)

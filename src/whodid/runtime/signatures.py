@@ -19,9 +19,8 @@ _SIGNATURES = {
 }
 
 
-def refuse_binary(first_line: str, place: Place) -> None:
-    """The line keeps bytes that are not UTF-8 as surrogate escapes."""
-    start = first_line[:300].encode(errors="surrogateescape")
+def refuse_binary(start: bytes, place: Place) -> None:
+    start = start[:300]
     for name, signature in _SIGNATURES.items():
         if re.match(signature, start, re.DOTALL):
             if ending := {"Excel": ".xlsx", "Parquet": ".parquet"}.get(name):

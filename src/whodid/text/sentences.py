@@ -21,15 +21,21 @@ _LINES_AT_ONCE = 100  # of a paragraph: enough to judge its layout by
 _WORDS_HELD = 32
 
 
-def split_text(text: str, *, document: str | None = None) -> Iterator[Sentence]:
+def split_text(
+    text: str, *, document: str | None = None, abbreviations: frozenset[str] = frozenset()
+) -> Iterator[Sentence]:
     """Split text into sentences and words, with offsets in code points. Blank text has none."""
-    return split_lines(enumerate(io.StringIO(text, newline=""), 1), document, None)
+    return split_lines(
+        enumerate(io.StringIO(text, newline=""), 1), document, None, abbreviations=abbreviations
+    )
 
 
-def split_document(text: str, place: Place) -> Iterator[Sentence]:
+def split_document(
+    text: str, place: Place, abbreviations: frozenset[str] = frozenset()
+) -> Iterator[Sentence]:
     """The same for a text that stands whole on one line of a file."""
     lines = ((place.line or 1, line) for line in io.StringIO(text, newline=""))
-    return split_lines(lines, None, place.file)
+    return split_lines(lines, None, place.file, abbreviations=abbreviations)
 
 
 def line_sentences(
@@ -58,7 +64,12 @@ def one_sentence(text: str) -> Sentence:
 
 
 def split_lines(
-    lines: Lines, document: str | None, file: str | None, start: int = 0
+    lines: Lines,
+    document: str | None,
+    file: str | None,
+    start: int = 0,
+    *,
+    abbreviations: frozenset[str] = frozenset(),
 ) -> Iterator[Sentence]:
     """Split numbered lines, the first of which begins at the offset `start`."""
     english = True
@@ -66,7 +77,7 @@ def split_lines(
         if passage is None:
             start += sum(len(line.whole) for line in paragraph)
             continue
-        placed = _Placed(paragraph, start, english)
+        placed = _Placed(paragraph, start, english, abbreviations)
         for words in _group(placed, file):
             yield _sentence(words, document, file)
         start, english = placed.end, placed.english
@@ -79,8 +90,10 @@ def _passage(line: Line) -> int | None:
 class _Placed:
     """A paragraph's words. `end` is the offset that reading has reached, `english` its language."""
 
-    def __init__(self, lines: Iterator[Line], start: int, english: bool) -> None:
-        self._lines = lines
+    def __init__(
+        self, lines: Iterator[Line], start: int, english: bool, abbreviations: frozenset[str]
+    ) -> None:
+        self._lines, self._abbreviations = lines, abbreviations
         self.end = start
         self.english = english
 
@@ -96,7 +109,9 @@ class _Placed:
             for line, opens in zip(block, openings, strict=True):
                 text, origin, reached = line.text, self.end + line.start, 0
                 gap += line.whole[: line.start]
-                for start, end, plain in split_words(text, english=self.english):
+                for start, end, plain in split_words(
+                    text, self._abbreviations, english=self.english
+                ):
                     gap += text[reached:start]
                     word = Word(plain, text[start:end], origin + start, line.number, gap, opens)
                     held.append(word)

@@ -2,7 +2,7 @@
 
 # ruff: noqa: SIM905
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 import regex
@@ -119,7 +119,15 @@ _NEXT = regex.compile(r"\s{1,9}(\S)")
 _LONGEST_CACHED = 40
 
 
-def split_words(line: str, *, english: bool) -> Iterator[tuple[int, int, str]]:
+def given_abbreviations(given: Iterable[str] | None) -> frozenset[str]:
+    """Normalize a user's abbreviations: letter case and the last full stop make no difference."""
+    words = given.replace(",", " ").split() if isinstance(given, str) else given or ()
+    return frozenset(word.strip().lower().removesuffix(".") for word in words)
+
+
+def split_words(
+    line: str, abbreviations: frozenset[str] = frozenset(), *, english: bool
+) -> Iterator[tuple[int, int, str]]:
     """Where each word starts and ends, and its plain form. An abbreviation keeps its full stop."""
     is_simple = line.isascii() and "\x1b" not in line
     has_runs = is_unsplit(line)
@@ -128,6 +136,8 @@ def split_words(line: str, *, english: bool) -> Iterator[tuple[int, int, str]]:
         chunk = written if is_simple else plain(written)
         split = _cached_split if len(chunk) <= _LONGEST_CACHED else _split_chunk
         words = segmented(split(chunk, english)) if has_runs else split(chunk, english)
+        if abbreviations and "." in words:
+            words = _with_stops_kept(words, abbreviations)
         if len(words) > 1 and words[-1] == "." and _keeps_stop(words[-2], match, english):
             words = (*words[:-2], words[-2] + ".")
         if chunk == written:
@@ -137,6 +147,16 @@ def split_words(line: str, *, english: bool) -> Iterator[tuple[int, int, str]]:
         places, at = origins(written), 0
         for word in words:
             yield start + places[at], start + places[(at := at + len(word)) - 1] + 1, word
+
+
+def _with_stops_kept(words: tuple[str, ...], abbreviations: frozenset[str]) -> tuple[str, ...]:
+    joined: list[str] = []
+    for word in words:
+        if word == "." and joined and joined[-1].lower() in abbreviations:
+            joined[-1] += word
+        else:
+            joined.append(word)
+    return tuple(joined)
 
 
 def is_prefix(word: str) -> bool:

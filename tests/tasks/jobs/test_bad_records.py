@@ -16,12 +16,12 @@ SHEET = "status: done\nsentence: {}\n"
 # A good record, a bad one, and what the reason must say.
 CASES = {
     "a.jsonl": ('{"words": ["ok"]}\n', '{"words": [\n', "not JSON"),
-    "b.jsonl": ('{"words": ["ok"]}\n', '{"words": ["caf\udce9"]}\n', "not UTF-8"),
+    "b.jsonl": ('{"words": ["ok"]}\n', '{"words": ["caf\udc81"]}\n', "not text"),
     "a.conllu": (ROW.format(1, "ok") + "\n", ROW.format(3, "no") + "\n", "ID is '3'"),
-    "b.conllu": (ROW.format(1, "ok") + "\n", ROW.format(1, "caf\udce9") + "\n", "not UTF-8"),
+    "b.conllu": (ROW.format(1, "ok") + "\n", ROW.format(1, "caf\udc81") + "\n", "not text"),
     "a.ptb": ("(TOP (UH ok))\n", "(TOP (NP (NN no)\n", "not closed"),
     "a.sheet": (SHEET.format("ok"), SHEET.format("no") + "oops\n", "starts with 'oops'"),
-    "a.txt": ("ok\n\n", "caf\udce9\n", "not UTF-8"),
+    "a.txt": ("ok\n\n", "caf\udc81\n", "not text"),
 }
 
 
@@ -51,17 +51,18 @@ def test_each_bad_record_is_kept_with_its_place_and_reason(here, caplog, name, b
 
 
 def test_offsets_count_a_skipped_line(here):
-    Path("a.txt").write_bytes(b"One.\ncaf\xe9\nTwo.\n")
+    Path("a.txt").write_bytes(b"One.\ncaf\x81\nTwo.\n")
     convert(["a.txt"], output="out.jsonl", on_error="skip")
     assert [s.start for s in whodid.read("out.jsonl")] == [0, 10]
 
 
-def test_a_line_past_the_limit_costs_only_itself(here, monkeypatch):
+def test_a_line_past_the_limit_ends_its_file(here, monkeypatch):
     monkeypatch.setattr("whodid.core.limits.LONGEST_LINE", 300)
     Path("a.txt").write_bytes(b"One.\n" + b"on " * 333 + b"\nTwo.\n")
-    convert(["a.txt"], output="out.jsonl", on_error="skip")
-    assert [s.start for s in whodid.read("out.jsonl")] == [0, 1005]
-    assert [(r["line"], "limit of 300" in r["reason"]) for r in rejects()] == [(2, True)]
+    Path("b.txt").write_bytes(b"Three.\n")
+    convert(["a.txt", "b.txt"], output="out.jsonl", on_error="skip")
+    assert [s.text for s in whodid.read("out.jsonl")] == ["Three."]
+    assert [(r["line"], "limit of 300" in r["reason"]) for r in rejects()] == [(None, True)]
 
 
 def test_what_the_model_or_the_output_refuses_is_rejected_too(here, model):
@@ -97,7 +98,7 @@ def test_an_output_is_not_replaced_by_nothing(here):
 
 
 def test_skipping_needs_somewhere_to_put_them(here):
-    with pytest.raises(whodid.WhodidError, match="--rejects FILE"):
+    with pytest.raises(whodid.WhodidError, match="`rejects` FILE"):
         convert(["in.conllu"], on_error="skip")
 
 

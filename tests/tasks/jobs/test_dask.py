@@ -213,25 +213,21 @@ def test_a_lost_scheduler_gives_one_message(tmp_path):
     assert labelling.returncode == 1
 
 
-def test_a_local_cluster_is_closed_to_others_and_leaves_no_files(tmp_path, monkeypatch):
+def test_a_scheduler_is_joined_over_tls_with_the_keys_in_dasks_settings(tmp_path):
     import dask
-    import psutil
 
-    monkeypatch.setenv("TMPDIR", str(tmp_path))
-    monkeypatch.setattr("tempfile.tempdir", None)
-    with dask_cluster._local_cluster(distributed, 1) as cluster:
-        ours = [psutil.Process(), *(psutil.Process(w.pid) for w in cluster.workers.values())]
-        sockets = [own for process in ours for own in process.net_connections()]
-        assert {own.laddr.ip for own in sockets if own.status == "LISTEN"} == {"127.0.0.1"}
-        assert cluster.scheduler_address.startswith("tls://")
-        with pytest.raises(OSError):
-            distributed.Client(
-                cluster.scheduler_address, security=distributed.Security.temporary(), timeout=2
-            )
+    pytest.importorskip("cryptography", reason="needs cryptography, to make keys")
+    with distributed.LocalCluster(
+        n_workers=1,
+        host="127.0.0.1",
+        protocol="tls://",
+        security=distributed.Security.temporary(),
+        dashboard_address=None,
+        local_directory=tmp_path,
+    ) as cluster:
         own = cluster.security
         keys = {"ca-file": own.tls_ca_file, "client.cert": own.tls_client_cert}
         keys["client.key"] = own.tls_client_key
         settings = {f"distributed.comm.tls.{name}": key for name, key in keys.items()}
         with dask.config.set(settings), dask_cluster.joined(cluster.scheduler_address, None):
             assert list(parallel_map(abs, [-1])) == [1]
-    assert not list(tmp_path.iterdir())

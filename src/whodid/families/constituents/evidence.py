@@ -1,21 +1,22 @@
 """What lies behind a frame of the constituent labeller."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 
 from whodid.core.arrays import Floats, Ints
 from whodid.core.sentence import Sentence
+from whodid.families.constituents.candidates import Candidates
 from whodid.families.constituents.classifier import Classifier, feature_weights
 from whodid.families.constituents.crf import Crf
+from whodid.families.constituents.features import Column
+from whodid.families.constituents.templates import BIAS
 from whodid.families.constituents.two_stages import TwoStages
+from whodid.inference.constraints import Constraints
 from whodid.inference.roles import NO_ROLE
 from whodid.learn.features.murmur import NOTHING
 from whodid.roles.evidence import NO_ROLE_NAME, Details, Evidence, Factor, Overruling, cited
-
-if TYPE_CHECKING:
-    from whodid.families.constituents.labeller import PhraseLabeller
 
 _KERNEL = "A kernel compares the phrase with training examples, so its features have no weights."
 _CHAIN = "The CRF's probabilities also count the labels of the neighbouring candidates."
@@ -25,14 +26,37 @@ _FILTERED = "Identification ruled the phrase out, so its roles were never compar
 _Contest = tuple[str, Classifier, Sequence[str], int, int]
 
 
-def phrase_evidence(labeller: "PhraseLabeller", sentence: Sentence, frame: int) -> Evidence:
+class Decisions(NamedTuple):
+    """One frame's decisions. Label 0 is "no role", and label k is `roles[k - 1]`."""
+
+    roles: Sequence[str]
+    templates: Sequence[Sequence[str]]
+    classifier: Classifier
+    rules: Constraints
+    is_reranked: bool
+    candidates: Candidates
+    log_probability: Floats  # [candidate, label], before any constraint
+    labels: Ints
+    columns: dict[str, Column]
+
+    def features(self, row: int) -> list[str]:
+        """A candidate's features in words."""
+        hashes, templates = self.candidates.hashes[row], self.templates
+        values = {name: column.values[column.rows[row]] for name, column in self.columns.items()}
+        return [
+            " + ".join(name if name == BIAS else f"{name}={values[name]}" for name in templates[k])
+            for k in np.flatnonzero(hashes != NOTHING)
+        ]
+
+
+def phrase_evidence(found: Decisions, sentence: Sentence) -> Evidence:
     """`sentence` is as the labeller gets it, with all its predicates."""
-    found, names = labeller.decisions(sentence, frame), (NO_ROLE_NAME, *labeller.roles)
+    names = (NO_ROLE_NAME, *found.roles)
     candidates, labels = found.candidates, found.labels
 
     def details(row: int, rival: int) -> Details:
         log_p = found.log_probability[row]
-        contests, notes = _contests(labeller.classifier, names, log_p, int(labels[row]), rival)
+        contests, notes = _contests(found.classifier, names, log_p, int(labels[row]), rival)
         texts, hashes, factors = found.features(row), candidates.hashes[row], []
         for name, classifier, sides, label, other in contests:
             if (weights := feature_weights(classifier, hashes[hashes != NOTHING])) is None:
@@ -44,7 +68,7 @@ def phrase_evidence(labeller: "PhraseLabeller", sentence: Sentence, frame: int) 
         if log_p[labels[row]] == log_p.max():
             return Details(factors, (), notes)
         wish = row, int(log_p.argmax())
-        overrulings = _overrulings(labeller, sentence, candidates.spans, labels, wish)
+        overrulings = _overrulings(found, sentence, candidates.spans, labels, wish)
         return Details(factors, overrulings, notes)
 
     spans = [(start, end) for start, end in candidates.spans.tolist()]
@@ -70,13 +94,13 @@ def _contests(
 
 
 def _overrulings(
-    labeller: "PhraseLabeller", sentence: Sentence, spans: Ints, labels: Ints, wish: tuple[int, int]
+    decisions: Decisions, sentence: Sentence, spans: Ints, labels: Ints, wish: tuple[int, int]
 ) -> list[Overruling]:
     """What would break if one candidate got the label that it wishes for, and the rest stayed."""
-    (row, likeliest), names, tried = wish, (NO_ROLE_NAME, *labeller.roles), labels.copy()
+    (row, likeliest), names, tried = wish, (NO_ROLE_NAME, *decisions.roles), labels.copy()
     tried[row] = likeliest
     found = []
-    for constraint, involved in labeller.rules.broken(tried, spans):
+    for constraint, involved in decisions.rules.broken(tried, spans):
         other = next((k for k in involved if k != row), row)
         (start, end), role = spans[other].tolist(), names[tried[other]]
         phrase = cited(" ".join(sentence.words[start:end]), (start, end))
@@ -93,7 +117,7 @@ def _overrulings(
         return found
     name, reason = (
         ("reranker", "the reranker preferred another set of labels for the whole frame")
-        if labeller.reranker is not None
+        if decisions.is_reranked
         else ("search", "the search did not keep a set of labels that has it")
     )
     return [Overruling(name, f"{names[likeliest]} is likeliest and legal, but {reason}")]

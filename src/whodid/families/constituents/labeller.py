@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
@@ -12,17 +12,17 @@ from whodid.core.sentence import Argument, Frame, Sentence
 from whodid.core.spelling import PARTICLE
 from whodid.core.stored import Stored
 from whodid.families.constituents.candidates import Candidates
-from whodid.families.constituents.classifier import Classifier, restore_classifier, store_classifier
-from whodid.families.constituents.evidence import phrase_evidence
+from whodid.families.constituents.classifier import Classifier
+from whodid.families.constituents.evidence import Decisions, phrase_evidence
 from whodid.families.constituents.features import Column, PhraseFeatures, history
 from whodid.families.constituents.method import INFERENCES
 from whodid.families.constituents.reranker import Reranker
-from whodid.families.constituents.templates import BIAS, HISTORY
+from whodid.families.constituents.storing import restore_classifier, store_classifier
+from whodid.families.constituents.templates import HISTORY
 from whodid.inference.beam import beam_search
 from whodid.inference.constraints import CONSTRAINTS, Constraints, Scored
 from whodid.inference.ilp import solve
 from whodid.learn.features.lexicon import Lexicon
-from whodid.learn.features.murmur import NOTHING
 from whodid.roles.evidence import Evidence
 from whodid.roles.stages import RoleMarginals, RoleStage
 
@@ -109,16 +109,26 @@ class PhraseLabeller(RoleStage):
         return [[next(frames) for _ in sentence.frames or ()] for sentence in sentences]
 
     def evidence(self, sentence: Sentence, frame: int) -> Evidence:
-        return phrase_evidence(self, sentence, frame)
+        return phrase_evidence(self.decisions(sentence, frame), sentence)
 
-    def decisions(self, sentence: Sentence, frame: int) -> "Decisions":
+    def decisions(self, sentence: Sentence, frame: int) -> Decisions:
         """Why one of the sentence's frames gets its labels."""
         _, columns = self.features.described([sentence])
         candidates, found, earlier = self.scored(self.features.candidates([sentence]))
         labels, rows = self.labels(candidates, found), candidates.rows_of(np.array([frame]))
         of_frame = {name: Column(c.values, c.rows[rows]) for name, c in (columns | earlier).items()}
         chosen = candidates.take_frames(np.array([frame]))
-        return Decisions(self, chosen, found[rows], labels[rows], of_frame)
+        return Decisions(
+            roles=self.roles,
+            templates=self.features.templates,
+            classifier=self.classifier,
+            rules=self.rules,
+            is_reranked=self.reranker is not None,
+            candidates=chosen,
+            log_probability=found[rows],
+            labels=labels[rows],
+            columns=of_frame,
+        )
 
     def store(self) -> Stored:
         return {
@@ -153,25 +163,6 @@ class PhraseLabeller(RoleStage):
         if labeller.inference not in INFERENCES:
             raise ValueError(f"it has the unknown inference {labeller.inference!r}")
         return labeller
-
-
-class Decisions(NamedTuple):
-    """One frame's decisions. Label 0 is "no role", and label k is `labeller.roles[k - 1]`."""
-
-    labeller: PhraseLabeller
-    candidates: Candidates
-    log_probability: Floats  # [candidate, label], before any constraint
-    labels: Ints
-    columns: dict[str, Column]
-
-    def features(self, row: int) -> list[str]:
-        """A candidate's features in words."""
-        hashes, templates = self.candidates.hashes[row], self.labeller.features.templates
-        values = {name: column.values[column.rows[row]] for name, column in self.columns.items()}
-        return [
-            " + ".join(name if name == BIAS else f"{name}={values[name]}" for name in templates[k])
-            for k in np.flatnonzero(hashes != NOTHING)
-        ]
 
 
 def _framed(frame: Frame, pieces: list[Argument]) -> Frame:

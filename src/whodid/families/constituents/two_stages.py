@@ -1,21 +1,13 @@
 """Identification, then labelling of what was identified."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from scipy.special import log_softmax
 
 from whodid.core.arrays import Floats
-from whodid.core.stored import Stored
 from whodid.families.constituents.candidates import Candidates
-from whodid.families.constituents.classifier import (
-    Classifier,
-    Trainer,
-    TrainingSet,
-    restore_classifier,
-    store_classifier,
-)
+from whodid.families.constituents.classifier import Classifier, Trainer, TrainingSet
 
 _LEAST_PROBABILITY = 0.05  # of being an argument, for a candidate to reach the labeller
 _RULED_OUT = -30.0
@@ -40,16 +32,6 @@ class TwoStages:
         found[:, 0] = identified[:, 0]
         found[rows, 1:] = identified[rows, 1:] + log_softmax(roles, axis=1)
         return found
-
-    def store(self) -> Stored:
-        return {name: store_classifier(stage) for name, stage in vars(self).items()}
-
-    @classmethod
-    def restore(cls, stored: Stored) -> Self:
-        identifier = restore_classifier(stored["identifier"])
-        if identifier.width != 2:
-            raise ValueError("its identifier does not answer yes or no")
-        return cls(identifier, restore_classifier(stored["labeller"]))
 
 
 def train_two_stages(

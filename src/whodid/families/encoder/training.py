@@ -3,7 +3,7 @@
 import gc
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import torch
 
@@ -30,8 +30,20 @@ from whodid.roles.training_data import TrainingData
 from whodid.runtime.threads import thread_count
 from whodid.text.englishness import is_mostly_english
 
-if TYPE_CHECKING:
-    from whodid.families.encoder.recipe import EncoderRecipe
+
+class Options(Protocol):
+    """What training reads of the recipe."""
+
+    @property
+    def syntax(self) -> str: ...
+    @property
+    def encoder_layers(self) -> int | None: ...
+    @property
+    def low_rank(self) -> int | None: ...
+    @property
+    def unique_roles(self) -> bool | None: ...
+    @property
+    def epochs(self) -> int | None: ...
 
 
 class _Start(NamedTuple):
@@ -45,7 +57,7 @@ class _Start(NamedTuple):
 
 def train(
     start: str | EncoderLabeller,
-    recipe: "EncoderRecipe",
+    recipe: Options,
     data: TrainingData,
     run: Run,
     checkpoint: str = "checkpoint",
@@ -94,7 +106,7 @@ def train(
     return calibrated(labeller, data.dev) if data.dev else labeller
 
 
-def _encoder(start: str | EncoderLabeller, recipe: "EncoderRecipe") -> _Start:
+def _encoder(start: str | EncoderLabeller, recipe: Options) -> _Start:
     if isinstance(start, str):
         transformer, splitter, source, has_own = load_encoder(start, recipe.encoder_layers)
         base = None if recipe.low_rank is None else Base.of(source, with_tokenizer=not has_own)

@@ -1,37 +1,40 @@
 """What lies behind a frame of the role model."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from whodid.core.arrays import Floats, Ints, Scores, bounds
 from whodid.core.sentence import Sentence
-from whodid.families.templates.scorer import LINK_WITHOUT_ROLE, Examples
+from whodid.families.templates.scorer import LINK_WITHOUT_ROLE, Examples, TemplateScorer
 from whodid.inference.roles import NO_ROLE
 from whodid.learn.features.featurizer import Features
 from whodid.learn.features.readable import Readable
+from whodid.learn.weights import Weights
 from whodid.roles.decoder import RoleDecoder
 from whodid.roles.evidence import NO_ROLE_NAME, Details, Evidence, Factor, Overruling, cited
 
-if TYPE_CHECKING:
-    from whodid.families.templates.model import RoleModel
 
-
-def role_evidence(model: "RoleModel", sentence: Sentence, frame: int) -> Evidence:
+def role_evidence(
+    scorer: TemplateScorer,
+    model_weights: Weights,
+    decoder: RoleDecoder,
+    sentence: Sentence,
+    frame: int,
+) -> Evidence:
     """`sentence` is as the model gets it, with all its predicates."""
-    scorer, n = model.scorer, len(sentence.words)
+    n = len(sentence.words)
     examples, rows = Examples.of(scorer.featurizer, [sentence]), slice(frame * n, (frame + 1) * n)
-    role, tree = scorer.marginals(model.weights, examples, np.zeros(1, np.int64))
+    role, tree = scorer.marginals(model_weights, examples, np.zeros(1, np.int64))
     probabilities, predicate = role[rows], int(examples.layout.predicate[frame])
-    labels = model.decoder.labels(probabilities, bounds([n]))
-    names, readable = (NO_ROLE_NAME, *model.decoder.roles), Readable(scorer.featurizer, sentence)
+    labels = decoder.labels(probabilities, bounds([n]))
+    names, readable = (NO_ROLE_NAME, *decoder.roles), Readable(scorer.featurizer, sentence)
 
     def weighed(factor: str, word: int, width: int) -> tuple[list[str], Floats]:
         found = list(readable.features(factor, predicate, word))
         hashes = np.array([code for _, code in found], np.uint32)
         each_alone = Features.of_rows(hashes, np.arange(len(hashes) + 1))
-        return [text for text, _ in found], model.weights.score(each_alone, width)
+        return [text for text, _ in found], model_weights.score(each_alone, width)
 
     def contrast(factor: str, word: int, rival: int, fixed: tuple[str, Floats]) -> Factor:
         texts, weights = weighed(factor, word, len(names))
@@ -44,7 +47,7 @@ def role_evidence(model: "RoleModel", sentence: Sentence, frame: int) -> Evidenc
             reason = "its place in the tree makes it no candidate, so it was never scored"
             return Details(overrulings=[Overruling("pruning", reason)])
         factors = [contrast("role", word, rival, ("(how common each label is)", scorer.prior))]
-        overrulings = _overrulings(model.decoder, probabilities, labels, word, sentence.words)
+        overrulings = _overrulings(decoder, probabilities, labels, word, sentence.words)
         if tree is None or word == predicate:  # no tree links a word to itself
             return Details(factors, overrulings)
         penalty = np.where(np.arange(len(names)) == NO_ROLE, LINK_WITHOUT_ROLE, 0)

@@ -75,7 +75,7 @@ class RoleModel(RoleStage):
         return None if tree is None else tree.arc.reshape(-1, len(sentence.words))
 
     def evidence(self, sentence: Sentence, frame: int) -> Evidence:
-        return role_evidence(self, sentence, frame)
+        return role_evidence(self.scorer, self.weights, self.decoder, sentence, frame)
 
     def store(self) -> Stored:
         return {

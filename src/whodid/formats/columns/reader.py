@@ -1,5 +1,6 @@
 """Reading any column format, given its layout."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,12 +9,14 @@ from sys import intern
 from typing import Any, NamedTuple
 
 from whodid.core.errors import Place, WhodidError
-from whodid.core.sentence import Sentence
+from whodid.core.sentence import CycleError, Sentence
 from whodid.formats.base import Input, Reader, Record
 from whodid.formats.columns.id_gaps import warn_of_gaps
 from whodid.formats.columns.layout import Frames, Layout
 from whodid.formats.columns.phrase_column import read_entities, read_phrases
 from whodid.formats.columns.table import Block, Table, blocks
+
+logger = logging.getLogger(__name__)
 
 ARGUMENTS = "ARGUMENTS"  # for `Layout.answers`: any column after the fixed ones
 _MOST_FAULTS_AHEAD = 1000
@@ -106,7 +109,19 @@ def _sentences(plan: Plan, document: str | None, text: str, place: Place) -> lis
     fields = plan.fields(table := plan.layout.parse(block))
     if table.had_gaps:
         warn_of_gaps(place.file)
-    return [Sentence(**fields, document=document, place=place, _source=Source(plan, block))]
+    source = Source(plan, block)
+    return [sentence_from(fields | {"document": document, "place": place, "_source": source})]
+
+
+def sentence_from(fields: Mapping[str, Any]) -> Sentence:
+    """Make a sentence. A tree that has a cycle is dropped, since the roles do not depend on it."""
+    try:
+        return Sentence(**fields)
+    except CycleError as error:
+        logger.warning(
+            "%s: %s, so the tree is dropped and the roles are kept.", error.place, error.cause
+        )
+        return Sentence(**{**fields, "heads": None, "relations": None, "given_tree": False})
 
 
 def _survey(file: Input, layout: Layout) -> Plan:

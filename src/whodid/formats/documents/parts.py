@@ -35,7 +35,7 @@ def _records_of_parts(parts: Iterable[Part], file: Input) -> Iterator[Record]:
     document, start, attachments = Document(), 0, 0
     for part in parts:
         if isinstance(part, Passage):
-            for sentence in part.sentences(file.name, start):
+            for sentence in part.sentences(file.name, start, file.abbreviations):
                 yield Record.of(_within(document, sentence))
             start += len(part) + _GAP
         elif isinstance(part, Document):
@@ -71,6 +71,7 @@ def _attached_records(attachment: Attachment, parent: Document, file: Input) -> 
     """Read an attachment. Its sender chose it, so one that cannot be read stops no run."""
     inner = Input(f"{file.name}/{attachment.name}", data=attachment.data)
     inner.hidden, inner.declared_encoding = file.hidden, attachment.encoding
+    inner.abbreviations = file.abbreviations
     inner.nesting, inner.omissions = file.nesting + 1, file.omissions
     document = Document(f"{parent.id or file.name}/{attachment.name}", parent.extra)
     assert file.records_of_attachment is not None

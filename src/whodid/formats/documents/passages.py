@@ -152,9 +152,11 @@ class Passage:
                 line += 1
         self._marks = marks or self._marks
 
-    def sentences(self, file: str, start: int = 0) -> Iterator[Sentence]:
+    def sentences(
+        self, file: str, start: int = 0, abbreviations: frozenset[str] = frozenset()
+    ) -> Iterator[Sentence]:
         """Split it into sentences. If it has no offsets in the source, they count from `start`."""
-        for sentence in split_text(self.text):
+        for sentence in split_text(self.text, abbreviations=abbreviations):
             seen, first = sentence.offsets or (), sentence.start or 0
             if self._runs:
                 offsets = tuple(map(self._in_source, seen))

@@ -6,7 +6,7 @@ from itertools import groupby
 from whodid.core.errors import Place
 from whodid.core.sentence import Sentence
 from whodid.formats.base import Input, Lines, Reader, Record
-from whodid.runtime.files import is_text, length_in_file
+from whodid.runtime.files import is_text
 from whodid.text.sentences import line_sentences, split_lines
 
 
@@ -18,12 +18,15 @@ def open_text(file: Input) -> Reader:
         def counted(lines: Lines) -> Lines:
             nonlocal reached
             for number, line in lines:
-                reached += length_in_file(line)
+                reached += len(line)
                 yield number, line
 
         for is_good, run in groupby(file.raw(), lambda line: is_text(line[1])):
             if is_good:
-                yield from map(Record.of, split_lines(counted(run), None, file.name, reached))
+                sentences = split_lines(
+                    counted(run), None, file.name, reached, abbreviations=file.abbreviations
+                )
+                yield from map(Record.of, sentences)
             else:
                 yield from (Record(x, Place(file.name, n), _nothing, 1) for n, x in counted(run))
 

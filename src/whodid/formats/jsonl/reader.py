@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from sys import intern
 from typing import Any, NamedTuple
 
@@ -19,7 +20,7 @@ from whodid.core.sentence import (
     is_entity_tag,
 )
 from whodid.formats.base import Input, Reader, Record
-from whodid.formats.columns.reader import rooted
+from whodid.formats.columns.reader import rooted, sentence_from
 from whodid.formats.jsonl import dialects
 from whodid.formats.jsonl.line import Json, json_object
 from whodid.formats.penn.brackets import Parse, parses
@@ -99,13 +100,15 @@ def open_jsonl(file: Input) -> Reader:
     if dialects.is_indented_allennlp(file):
         return Reader(lambda: _indented_records(file), lambda: True)
 
+    read = partial(_read, abbreviations=file.abbreviations)
+
     def records() -> Iterator[Record]:
         for number, line in file.raw():
             if not line.isspace():
                 has_words = bool(_has_words(line))
                 size = len(line) // (_CHARACTERS_A_WORD if has_words else _CHARACTERS_OF_TEXT) + 1
                 is_plain = has_words and UNCHECKED not in line
-                yield Record(line.rstrip("\r\n"), Place(file.name, number), _read, size, is_plain)
+                yield Record(line.rstrip("\r\n"), Place(file.name, number), read, size, is_plain)
 
     def has_frames() -> bool:
         for number, line in file.peek():
@@ -130,7 +133,7 @@ def _marks_predicates(line: Json) -> bool:
     return line.get(key) is not None or dialects.is_allennlp(line)
 
 
-def _read(text: str, place: Place) -> list[Sentence]:
+def _read(text: str, place: Place, abbreviations: frozenset[str] = frozenset()) -> list[Sentence]:
     line = json_object(text, place)
     if dialects.is_allennlp(line):
         line = dialects.from_allennlp(line, place)
@@ -140,18 +143,21 @@ def _read(text: str, place: Place) -> list[Sentence]:
         if dialects.is_lsgn(line):
             return [sentence_of(part, place) for part in dialects.from_lsgn(line, place)]
         if "text" in line:
-            return _document(line, place)
+            return _document(line, place, abbreviations)
     return [sentence_of(line, place)]
 
 
-def _document(line: Json, place: Place) -> list[Sentence]:
+def _document(line: Json, place: Place, abbreviations: frozenset[str]) -> list[Sentence]:
     if type(text := line.pop("text")) is not str:
         raise WhodidError("the document's 'text' is not a string", "Make it one", place)
     names = [line[key] for key in ("document", "id") if type(line.get(key)) in (str, int)]
-    return document_sentences(text, str(names[0]) if names else str(place), line, place)
+    name = str(names[0]) if names else str(place)
+    return document_sentences(text, name, line, place, abbreviations)
 
 
-def document_sentences(text: str, name: str, line: Json, place: Place) -> list[Sentence]:
+def document_sentences(
+    text: str, name: str, line: Json, place: Place, abbreviations: frozenset[str] = frozenset()
+) -> list[Sentence]:
     """Each with the line's other keys. A blank text is an empty sentence."""
     if line.get("document") == name:
         del line["document"]
@@ -161,7 +167,7 @@ def document_sentences(text: str, name: str, line: Json, place: Place) -> list[S
         while is_ours and key in line and (key, type(value)) != ("document", int):
             key = f"document_{key}"  # it would be read back as the sentence's
         extra[key] = value
-    sentences = list(split_document(text, place))
+    sentences = list(split_document(text, place, abbreviations))
     sentences = sentences or [Sentence((), text=text, start=0, offsets=(), place=place)]
     return [replace(sentence, document=name, extra=extra or None) for sentence in sentences]
 
@@ -217,7 +223,9 @@ def sentence_of(line: Json, place: Place) -> Sentence:
     tree = _tree(extra.pop("phrases"), place) if is_tree else None
     if origin := _origin(extra.get(FOUND_IN)):
         del extra[FOUND_IN]
-    sentence = Sentence(**fields, extra=extra or None, place=place, _source=leftovers)
+    sentence = sentence_from(
+        fields | {"extra": extra or None, "place": place, "_source": leftovers}
+    )
     sentence = with_tree(sentence, tree) if tree else sentence
     return replace(sentence, place=origin, _keeps_place=True) if origin else sentence
 

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from whodid.core.errors import Place, WhodidError
@@ -61,6 +61,16 @@ def transaction(
         raise WhodidError(
             f"cannot be read ({error})", "Check the path, or use a copy", place
         ) from None
+
+
+def is_project(path: FilePath) -> bool:
+    """Recognize a project by SQLite's header, or by its name, since it may be damaged."""
+    if any(os.fspath(name).lower().endswith(ENDING) for name in (path, os.path.realpath(path))):
+        return True
+    with suppress(OSError), Path(path).open("rb") as file:
+        header = file.read(72)
+        return header.startswith(b"SQLite format 3") and int.from_bytes(header[68:]) == _APPLICATION
+    return False
 
 
 def _check_version(db: sqlite3.Connection, place: Place) -> None:

@@ -2,7 +2,8 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -21,6 +22,8 @@ MOST_CLUSTERS = 10_000  # the tables take 32 bytes for each pair of clusters
 def cluster(
     *sources: FilePath | Iterable[Sequence[str]],
     format: str | None = None,
+    encoding: str | None = None,
+    hidden: bool = False,
     clusters: int = 1000,
     min_count: int = 2,
     exchange_passes: int = 1,
@@ -31,9 +34,9 @@ def cluster(
     """Cluster the words seen `min_count` times or more, ordered by path and then by frequency.
 
     A source is a text file with a sentence a line (`-` is standard input), a corpus, or an
-    iterable of word lists. `format` is that of the files, as for `read`. With no `exchange_passes`
-    this is Brown's greedy algorithm and nothing else. Words are counted on a Dask `scheduler`, or
-    on that many `workers`.
+    iterable of word lists. `format`, `encoding` and `hidden` are as for `read`. With no
+    `exchange_passes` this is Brown's greedy algorithm and nothing else. Words are counted on a Dask
+    `scheduler`, or in as many processes as `workers`.
     """
     if not 1 <= clusters <= MOST_CLUSTERS:
         raise WhodidError(f"cannot make {clusters} clusters", f"Ask for 1 to {MOST_CLUSTERS}")
@@ -48,7 +51,8 @@ def cluster(
 
     with Workers(threads) as thread_pool:
         with joined(scheduler, workers):
-            words, bigrams = count_bigrams(_sentences(sources, format), min_count)
+            opened = partial(Input, encoding=encoding, hidden=hidden)
+            words, bigrams = count_bigrams(_sentences(sources, opened, format), min_count)
         if not words and min_count == 1:
             raise WhodidError("the text has no words", "Give text with a sentence on each line")
         if not words:
@@ -80,11 +84,14 @@ def _read(file: Input, format: str | None) -> Iterator[Sequence[str]]:
 
 
 def _sentences(
-    sources: Iterable[FilePath | Iterable[Sequence[str]]], format: str | None
+    sources: Iterable[FilePath | Iterable[Sequence[str]]],
+    opened: Callable[[FilePath], Input],
+    format: str | None,
 ) -> Iterator[Sequence[str]]:
     for source in sources:
         if isinstance(source, str | os.PathLike):
-            yield from _read(Input(source), format)
+            yield from _read(file := opened(source), format)
+            file.omissions.report()
         else:
             for sentence in source:
                 if isinstance(sentence, str):

@@ -68,6 +68,7 @@ def align(
     save_alignments: FilePath | None = None,
     min_link: float | None = None,
     format: str | None = None,
+    encoding: str | None = None,
     split: str | None = None,
     threads: int | None = None,
 ) -> Alignment:
@@ -82,10 +83,11 @@ def align(
         save_alignments: a Pharaoh file to write.
         min_link: the least confidence of a computed link. By default, all are kept.
         format: of both files, if their names do not tell.
+        encoding: of both files, as for `read`.
         split: how text becomes words: by whodid's `rules`, or at `spaces`.
     """
     linking = Linking(alignments, encoder, min_link, save_alignments, threads, cautious=False)
-    pairs = linking.pairs(source, target, format, split)
+    pairs = linking.pairs(source, target, format, split, encoding)
     sources = _labelled("source", [first for first, _ in pairs], model, threads)
     targets = _labelled("target", [second for _, second in pairs], model, threads)
     linked = zip(sources, targets, linking.links(pairs), strict=True)

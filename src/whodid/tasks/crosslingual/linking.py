@@ -47,7 +47,12 @@ class Linking:
         check_share("min_link", self.least or 0)
 
     def pairs(
-        self, source: Side, target: Side, format: str | None, split: str | None
+        self,
+        source: Side,
+        target: Side,
+        format: str | None,
+        split: str | None,
+        encoding: str | None,
     ) -> list[Pair]:
         if sum(isinstance(f, str) and f == "-" for f in (source, target, self.alignments)) > 1:
             raise WhodidError("standard input can be read only once", "Give - for one file at most")
@@ -56,7 +61,9 @@ class Linking:
         if self.save is not None:
             reserve(self.save)
         aligned = self.alignments is not None
-        return read_pairs(source, target, format=format, split=split, aligned=aligned)
+        return read_pairs(
+            source, target, format=format, split=split, aligned=aligned, encoding=encoding
+        )
 
     def links(self, pairs: Sequence[Pair]) -> list[Links]:
         with ExitStack() as stack:

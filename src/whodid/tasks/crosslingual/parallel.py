@@ -8,7 +8,7 @@ from whodid.core.errors import Place, WhodidError, one_of
 from whodid.core.limits import check_lengths
 from whodid.core.sentence import Sentence
 from whodid.formats.base import Input
-from whodid.formats.corpus import FORMATS, TABLES, format_of, opener_of
+from whodid.formats.corpus import FORMATS, format_of, opener_of
 from whodid.formats.unchecked import UNCHECKED, is_unchecked
 from whodid.runtime.paths import FilePath
 from whodid.text.sentences import line_sentences
@@ -20,7 +20,13 @@ Pair = tuple[Sentence, Sentence]
 
 
 def read_pairs(
-    source: Side, target: Side, *, format: str | None, split: str | None, aligned: bool
+    source: Side,
+    target: Side,
+    *,
+    format: str | None,
+    split: str | None,
+    aligned: bool,
+    encoding: str | None = None,
 ) -> list[Pair]:
     """Both sides whole, so that a mismatch is refused before any slow work.
 
@@ -29,7 +35,7 @@ def read_pairs(
     one_of("split", split or "rules", ("rules", "spaces"))
     one_of("format", format or "text", [name for name in FORMATS if FORMATS[name].open])
     sources, targets = (
-        _read(side, format, split, aligned)
+        _read(Input(side, encoding=encoding), format, split, aligned)
         if isinstance(side, str | os.PathLike)
         else _given(list(side), split, aligned)
         for side in (source, target)
@@ -66,10 +72,9 @@ def describe(pairs: Sequence[Pair], number: int) -> str:
     return f"pair {number}" + (places and f" ({places})")
 
 
-def _read(path: FilePath, format: str | None, split: str | None, aligned: bool) -> list[Sentence]:
-    file = Input(path)
+def _read(file: Input, format: str | None, split: str | None, aligned: bool) -> list[Sentence]:
     format = format or format_of(file)
-    if format in (*TABLES, "html", "markdown"):
+    if format not in ("text", "elan", "flex") and FORMATS[format].kind != "corpus":
         raise WhodidError(
             f"this is {format.upper()}, whose documents need not be one sentence each",
             "Save each side as text, with a sentence a line",

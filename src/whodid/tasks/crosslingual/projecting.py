@@ -31,6 +31,7 @@ def project(
     min_probability: float = 0.7,
     verbs_only: bool = False,
     format: str | None = None,
+    encoding: str | None = None,
     split: str | None = None,
     words_only: bool = False,
     threads: int | None = None,
@@ -49,12 +50,13 @@ def project(
         min_probability: the least probability of a source argument.
         verbs_only: find verbal predicates only in the source.
         format: of both files, if their names do not tell.
+        encoding: of both files, as for `read`.
         split: how text becomes words: by whodid's `rules`, or at `spaces`.
         words_only: neither read nor keep the target's lemmas, tags and trees.
     """
     check_share("min_probability", min_probability)
     linking = Linking(alignments, encoder, min_link, save_alignments, threads, cautious=True)
-    pairs = linking.pairs(source, target, format, split)
+    pairs = linking.pairs(source, target, format, split, encoding)
     labelled = _labelled([source for source, _ in pairs], model, verbs_only, threads)
     found, offered = [], 0
     for sentence, (_, bare), links in zip(labelled, pairs, linking.links(pairs), strict=True):

@@ -11,7 +11,6 @@ from whodid.core.limits import LONGEST_SENTENCE, MOST_LABELS
 from whodid.core.sentence import ALL_LAYERS, Frame, Sentence
 from whodid.core.spelling import CONTINUATION
 from whodid.formats import Corpus
-from whodid.runtime.files import skipping_long_lines
 from whodid.runtime.parallel import parallel_map
 from whodid.runtime.progress import track
 from whodid.tasks.jobs.shards import Done, Shard, parsed
@@ -54,17 +53,15 @@ class Census:
 def check(files: Sequence[str], reading: Reading, cores: int, census: Census) -> Iterator[Problem]:
     """Stream the problems in order, and fill in `census` on the way."""
 
-    def note_format(corpus: Corpus, path: str) -> str:
+    def note_format(corpus: Corpus, path: str) -> None:
         census.formats[corpus.format] = None
-        return ""
 
     shards = parallel_map(_checked, file_shards(files, reading, note_format), cores)
-    with skipping_long_lines():
-        for part, problems in track(shards, "Checking", words=lambda done: done[0].counts["words"]):
-            census.counts.update(part.counts)
-            census.roles.update(part.roles)
-            census.layers.update(part.layers)
-            yield from problems
+    for part, problems in track(shards, "Checking", words=lambda done: done[0].counts["words"]):
+        census.counts.update(part.counts)
+        census.roles.update(part.roles)
+        census.layers.update(part.layers)
+        yield from problems
     if len(census.roles) >= MOST_LABELS:
         cause = f"there are {len(census.roles):,} roles, and a model's limit is {MOST_LABELS - 1}"
         yield Problem(False, WhodidError(cause, "Check that the role columns hold roles"))

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import tee
 
 from whodid.core.sentence import Sentence
 from whodid.formats.corpus import HEAD_FORMATS, SPAN_FORMATS
@@ -20,17 +21,19 @@ _head_rules = cache(head_rules)
 
 @dataclass(frozen=True)
 class Converting:
-    """The step. Its choice names the head rules that fit the trees.
+    """Give a shard's sentences the heads or spans that the output's format needs.
 
-    Rules that the user gives apply to every sentence, and others where heads are lacking.
+    The user's `rules` apply to every sentence. Those of the trees' `language` apply only to
+    sentences that lack heads.
     """
 
     format: str
     rules: HeadRules | None
+    language: str | None = None
 
-    def __call__(self, sentences: list[Sentence], choice: str) -> list[Sentence]:
-        if self.rules or choice:
-            rules = self.rules or _head_rules(choice)
+    def __call__(self, sentences: list[Sentence]) -> list[Sentence]:
+        if self.rules or self.language:
+            rules = self.rules or _head_rules(self.language)
             sentences = [
                 with_dependencies(s, rules) if self.rules or _lacks_heads(s) else s
                 for s in sentences
@@ -54,18 +57,20 @@ def converting_job(
     rejects: str | None,
 ) -> Job:
     shards = file_shards(files, reading)
+    language = None
     if rules is None and format in HEAD_FORMATS:
-        shards = _with_language(shards)
-    step = Converting(format, None if rules is None else head_rules(rules))
+        shards, ahead = tee(shards)
+        language = _language_of_trees(ahead)
+    step = Converting(format, None if rules is None else head_rules(rules), language)
     return Job(shards, step, ("Converting", "Converted"), cores, rejects)
 
 
-def _with_language(shards: Iterator[Shard]) -> Iterator[Shard]:
-    """The first shard tells the language of the trees."""
-    language = None
+def _language_of_trees(shards: Iterator[Shard]) -> str | None:
+    """Judge by the first shard that has sentences."""
     for shard in shards:
-        if language is None and (first := [item.sentence for item in parsed(shard, Done())]):
-            language = language_of(first)
-            if any(map(_lacks_heads, first)):
+        if sentences := [item.sentence for item in parsed(shard, Done())]:
+            language = language_of(sentences)
+            if any(map(_lacks_heads, sentences)):
                 logger.info("Head rules: %s.", language)
-        yield shard._replace(choice=language or "")
+            return language
+    return None

@@ -37,6 +37,7 @@ class Journal:
         if done.changes is not None:
             entry = f"{digest} {done.changes}\n".encode()
             try:
+                self._file.touch(0o600)
                 with self._file.open("ab") as file:
                     file.write(b"%08x " % zlib.crc32(entry) + entry)
             except OSError as error:
@@ -58,5 +59,5 @@ class Journal:
 
 
 def _digest(shard: Shard) -> str:
-    text = "\n".join([shard.choice, *(record.text for record in shard.records)])
+    text = "\n".join(record.text for record in shard.records)
     return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=8).hexdigest()

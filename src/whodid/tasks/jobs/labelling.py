@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from importlib.metadata import version
-from itertools import filterfalse
+from itertools import chain, filterfalse
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
 from whodid.formats import Corpus
 from whodid.models.inputs import Input
 from whodid.models.model import Model, with_given_lemmas
+from whodid.roles.layers import batches
 from whodid.runtime.paths import FilePath, display_name, is_replaceable
 from whodid.runtime.resuming import digest_of_files, kept_beside
 from whodid.runtime.storage import MANIFEST, model_folder
@@ -32,7 +33,7 @@ _LABELS_DEPEND_ON = ("whodid", "onnxruntime", "tokenizers", "numba", "numpy", "s
 
 @dataclass(frozen=True)
 class Labelling:
-    """The step."""
+    """Label one shard's sentences with a model."""
 
     model: Model
     predicates: str | None
@@ -45,9 +46,11 @@ class Labelling:
     def _is_kept(self, sentence: Sentence) -> bool:
         return self.keeps_frames and sentence.frames is not None
 
-    def __call__(self, sentences: list[Sentence], choice: str) -> list[Sentence]:
-        waiting = filterfalse(self._is_kept, sentences)
-        found = replace(self, any_language=True).stream(waiting, 1)  # see `refusals`
+    def __call__(self, sentences: list[Sentence]) -> list[Sentence]:
+        """The sentences have passed `refusals`, so the model does not check them again."""
+        label_batch = self.model.batch_labeller(self.predicates, self.verbs_only, self.spans)
+        waiting = batches(filterfalse(self._is_kept, sentences))
+        found = chain.from_iterable(map(label_batch, waiting))
         labelled = [given if self._is_kept(given) else next(found) for given in sentences]
         if not self.keeps_lemmas or self.predicates == "find":
             return labelled
@@ -63,13 +66,16 @@ class Labelling:
         refusals = [None if self._is_kept(sentence) else refusal for sentence, refusal in judged]
         return refusals[len(before) : len(before) + len(given)]
 
-    def stream(self, source: Input, threads: int | None) -> Iterator[Sentence]:
+    def stream(
+        self, source: Input, threads: int | None, abbreviations: str | None = None
+    ) -> Iterator[Sentence]:
         return self.model.label(
             source,
             predicates=self.predicates,
             verbs_only=self.verbs_only,
             spans=self.spans,
             any_language=self.any_language,
+            abbreviations=abbreviations,
             threads=threads,
         )
 
@@ -82,7 +88,7 @@ class Labelling:
             "%sPredicates: %s.%s", f"{display_name(path)}: " if path else "", choice, others
         )
         if choice == "given" and self.verbs_only:
-            logger.warning("--verbs-only has no effect on given predicates.")
+            logger.warning("`verbs_only` has no effect on given predicates.")
 
 
 @contextmanager
@@ -91,12 +97,11 @@ def labelling_job(
 ) -> Iterator[Job]:
     choices: list[str] = []
 
-    def announce(corpus: Corpus, path: str) -> str:
+    def announce(corpus: Corpus, path: str) -> None:
         choice = step.predicates or ("given" if corpus.has_frames else "find")
         if len(choices) < _FILES_NAMED or choice != choices[-1]:
             step.announce(choice, path)
         choices.append(choice)
-        return ""  # the model chooses, for each sentence
 
     step.stream((), cores)  # refuses bad settings before any record
     shards = file_shards(files, reading, announce)
@@ -109,7 +114,7 @@ def labelling_job(
 
 
 def warn_of_no_predicates() -> None:
-    logger.warning("The input marks no predicate. To find them: --predicates find.")
+    logger.warning("The input marks no predicate. To find them: `predicates='find'`.")
 
 
 def write_resumably(

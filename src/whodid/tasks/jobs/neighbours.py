@@ -21,26 +21,23 @@ def with_neighbours(shards: Iterable[Shard]) -> Iterator[Shard]:
             if last and len(after) < NEIGHBOURS:
                 break
             shard = waiting.popleft()
-            yield shard._replace(neighbours=(before, after))
+            yield shard._replace(before=before, after=after)
             before = [*before, *shard.records][-NEIGHBOURS:]
 
 
 def around(given: list[Parsed], shard: Shard) -> tuple[list[Sentence], list[Sentence]]:
     """What precedes and follows the shard's sentences in the documents at its two ends."""
-    before, after = shard.neighbours
-    backwards = _beyond(given[:2], before[::-1], shard, -1)
-    return backwards[::-1], _beyond(given[:-3:-1], after, shard, 1)
+    backwards = _beyond(given[:2], shard.before[::-1], -1)
+    return backwards[::-1], _beyond(given[:-3:-1], shard.after, 1)
 
 
-def _beyond(
-    edge: list[Parsed], records: Iterable[Record], shard: Shard, way: int
-) -> list[Sentence]:
+def _beyond(edge: list[Parsed], records: Iterable[Record], way: int) -> list[Sentence]:
     """Outwards from the edge, parsing no more than is needed."""
     if not edge or (len(edge) == 2 and edge[0].record is edge[1].record):
         return []  # a record of several sentences is a whole document
     found = [edge[0].sentence]
     for record in records:
-        for item in parsed(Shard([record], document=shard.document), Done())[::way]:
+        for item in parsed(Shard([record]), Done())[::way]:
             if not goes_on(*[found[-1], item.sentence][::way]):
                 return found[1:]
             found.append(item.sentence)

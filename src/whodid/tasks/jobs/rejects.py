@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from whodid.core.errors import Place, WhodidError, one_of, with_flags
-from whodid.runtime.files import skipping_long_lines, write_text
+from whodid.runtime.files import write_text
 from whodid.runtime.guard import reserve
 from whodid.runtime.paths import FilePath, cannot_write, is_replaceable
-from whodid.runtime.untouched import UNREADABLE, old_lines
+from whodid.runtime.receipts import UNREADABLE, old_lines
 
 logger = logging.getLogger(__name__)
 
@@ -43,18 +43,19 @@ def rejects_path(on_error: str, rejects: str | None, output: FilePath) -> str | 
     """Where bad records go, or None if the first one stops the run."""
     if one_of("on_error", on_error, ("stop", "skip")) == "stop":
         if rejects is not None:
-            raise WhodidError("--rejects needs --on-error skip", "Add that, or leave it out")
+            raise WhodidError("`rejects` needs `on_error='skip'`", "Add that, or leave it out")
         return None
     if rejects is None and not (is_replaceable(output) or Path(output).is_dir()):
         raise WhodidError(
-            "--on-error skip needs a file for the bad records", "Give --rejects FILE, or -o OUT"
+            "`on_error='skip'` needs a file for the bad records",
+            "Give `rejects` FILE, or `output` OUT",
         )
     path = rejects or f"{os.fspath(output).rstrip('/')}{ENDING}"
     reserve(path)
     if is_replaceable(path) and Path(path).exists() and not holds_rejects(path):
         raise WhodidError(
             "this exists, and is not an earlier run's file of rejects",
-            "Give --rejects another name",
+            "Give `rejects` another name",
             Place(path),
         )
     return path
@@ -91,8 +92,10 @@ def rejecting(path: str | None) -> Iterator[Callable[[Reject], None]]:
 
     with ExitStack() as stack:
         if path is not None:
-            stack.enter_context(skipping_long_lines())
-            stream = stack.enter_context(write_text(path))
+            output = Path(path.removesuffix(ENDING))  # whose text the rejects hold
+            stream = stack.enter_context(
+                write_text(path, private_as=output if output.is_file() else None)
+            )
         yield reject
     if count or rest_of_files:
         files = f" and the rest of {rest_of_files:,} file(s)" if rest_of_files else ""

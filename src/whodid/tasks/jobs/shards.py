@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple, Protocol, runtime_checkable
@@ -17,19 +17,18 @@ from whodid.formats.unchecked import is_unchecked
 from whodid.tasks.jobs.changes import as_changes, with_changes
 from whodid.tasks.jobs.rejects import Reject
 
-# Gives a new sentence for each, by the choice that was settled for their file.
-Step = Callable[[list[Sentence], str], list[Sentence]]
+Step = Callable[[list[Sentence]], list[Sentence]]  # gives a new sentence for each
 
 
 class Shard(NamedTuple):
+    """Some records of a job, with as much of their surroundings as the job needs."""
+
     records: list[Record]
-    choice: str = ""
-    document: str | None = None  # for sentences that name none
-    first: Sentence | None = None  # of the whole job
-    before: "Shard | None" = None  # the record that comes just before
-    changes: str | None = None  # what an earlier run's step made of it
-    neighbours: tuple[Sequence[Record], Sequence[Record]] = (), ()  # before it, and after it
-    file: str | None = None  # the input that the records were read from
+    file: str | None = None  # the input that they were read from
+    before: Sequence[Record] = ()
+    after: Sequence[Record] = ()
+    first: Sentence | None = None  # of the whole job, since it settles the output's layout
+    changes: str | None = None  # what an earlier run's step made of these records
 
 
 @dataclass
@@ -42,6 +41,7 @@ class Done:
     rejects: list[Reject] = field(default_factory=list)
     unchecked: list[Place | None] = field(default_factory=list)
     changes: str | None = None
+    place: Place | None = None  # of its last record
     count: int = 0
     words: int = 0
     frames: int = 0
@@ -76,8 +76,6 @@ def parsed(shard: Shard, done: Done) -> list[Parsed]:
         for sentence in sentences:
             if is_unchecked(sentence):
                 done.unchecked.append(sentence.place)
-            elif shard.document and sentence.document is None:
-                found.append(Parsed(replace(sentence, document=shard.document), record))
             else:
                 found.append(Parsed(sentence, record))
     return found
@@ -96,7 +94,7 @@ class Work:
     is_journalled: bool = False
 
     def __call__(self, shard: Shard) -> Done:
-        done = Done(file=shard.file)
+        done = Done(file=shard.file, place=shard.records[-1].place)
         given = parsed(shard, done)
         if done.rejects and not self.skips:
             return done
@@ -124,13 +122,13 @@ class Work:
             known = with_changes(sentences, shard.changes)
         elif self.skips or not done.rejects:
             with suppress(WhodidError):
-                results = self.step([sentences[at] for at in wanted], shard.choice)
+                results = self.step([sentences[at] for at in wanted])
                 found = dict(zip(wanted, results, strict=True))
                 return [found.get(at) for at in range(len(given))]
         for at in wanted:
             if known[at] is None and (self.skips or not done.rejects):
                 try:
-                    (known[at],) = self.step([sentences[at]], shard.choice)
+                    (known[at],) = self.step([sentences[at]])
                 except WhodidError as error:
                     done.rejects.append(given[at].rejected(error.with_traceback(None)))
         found = {at: new for at in wanted if (new := known[at])}
@@ -151,7 +149,7 @@ class Work:
 
     def _written(self, good: list[Parsed], shard: Shard, done: Done, out: Output) -> list[Parsed]:
         """Render those that the format can hold."""
-        before = parsed(shard.before, Done()) if shard.before else []
+        before = parsed(Shard(list(shard.before[-1:])), Done())
         document = before[-1].sentence.document if before else None
         piece = partial(
             Piece, out.name, out.format, out.layout, first=shard.first, document_before=document

@@ -3,13 +3,14 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from stat import S_ISDIR
 
 from whodid.core.errors import Place, WhodidError
 from whodid.formats import Corpus, open_corpus
 from whodid.formats.base import Record
+from whodid.runtime.encodings import codec_named
 from whodid.runtime.guard import (
     is_own_output,
     is_standard_output,
@@ -39,6 +40,14 @@ class Reading:
     text_column: str | None = None
     id_column: str | None = None
     skipped: frozenset[str] = field(default=frozenset(), repr=False)  # files that are not opened
+    _: KW_ONLY
+    encoding: str | None = None
+    hidden: bool = False
+    abbreviations: str | None = None  # separated by commas or spaces
+
+    def __post_init__(self) -> None:
+        if self.encoding is not None:
+            codec_named(self.encoding)  # A wrong name is the user's mistake, and no bad file.
 
     def open(self, path: FilePath, *, is_one_of_many: bool = False) -> Corpus:
         return open_corpus(
@@ -48,6 +57,9 @@ class Reading:
             treebank=self.treebank,
             columns=(self.text_column, self.id_column),
             is_one_of_many=is_one_of_many,
+            encoding=self.encoding,
+            hidden=self.hidden,
+            abbreviations=self.abbreviations,
         )
 
 

@@ -10,11 +10,11 @@ from itertools import chain
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
 from whodid.formats import FORMATS, Corpus
-from whodid.formats.base import Output
-from whodid.formats.corpus import WHOLE_DOCUMENTS, rendered, write_rendered
+from whodid.formats.base import Output, Record
+from whodid.formats.corpus import rendered, write_rendered
 from whodid.formats.unchecked import warn_of_unchecked
 from whodid.runtime.parallel import parallel_map
-from whodid.runtime.paths import FilePath, display_name
+from whodid.runtime.paths import FilePath
 from whodid.runtime.progress import track
 from whodid.tasks.jobs.journal import Journal
 from whodid.tasks.jobs.rejects import Reject, rejecting
@@ -25,25 +25,22 @@ logger = logging.getLogger(__name__)
 
 
 def file_shards(
-    files: Sequence[str], reading: Reading, choose: Callable[[Corpus, str], str] = lambda *_: ""
+    files: Sequence[str], reading: Reading, on_open: Callable[[Corpus, str], None] | None = None
 ) -> Iterator[Shard]:
-    """`choose` settles what the step needs to know of a whole file."""
+    """Cut files into shards. `on_open` is told of each file and its path before its first shard."""
     if reading.treebank is not None and len(files) > 1:
-        raise WhodidError("--treebank holds the trees of one file", "Give one file at a time")
+        raise WhodidError("`treebank` holds the trees of one file", "Give one file at a time")
     for path in files:
         if path in reading.skipped:
             continue
         try:
             corpus = reading.open(path, is_one_of_many=len(files) > 1)
-            choice, records = choose(corpus, path), records_of(corpus, path)
+            if on_open:
+                on_open(corpus, path)
         except WhodidError as error:
             yield Shard([unreadable(path, error)])
-            continue
-        # Offsets count within a file, so among many a text needs its name.
-        document = (
-            display_name(path) if corpus.format in WHOLE_DOCUMENTS and len(files) > 1 else None
-        )
-        yield from (Shard(part, choice, document, file=path) for part in shards_of(records))
+        else:
+            yield from (Shard(part, path) for part in shards_of(records_of(corpus, path)))
 
 
 def good_sentences(
@@ -61,15 +58,15 @@ def good_sentences(
 
 def _in_context(shards: Iterable[Shard]) -> Iterator[Shard]:
     first: Sentence | None = None
-    before: Shard | None = None
+    before: Sequence[Record] = ()
     for shard in shards:
         for record in shard.records:
             if first is not None:
                 break
             found = parsed(Shard([record]), Done())
             first = next((item.sentence for item in found if item.sentence.words), None)
-        yield shard._replace(first=first, before=before)
-        before = Shard(shard.records[-1:], document=shard.document)
+        yield shard._replace(first=first, before=shard.before or before)
+        before = shard.records[-1:]
 
 
 @dataclass
@@ -109,7 +106,9 @@ class Job:
         finished = parallel_map(
             work, self.journal.recalled(shards) if self.journal else shards, self.cores
         )
-        shown = track(finished, self.verbs[0], words=lambda done: done.words)
+        shown = track(
+            finished, self.verbs[0], words=lambda done: done.words, place=lambda done: done.place
+        )
         first_bad: Reject | None = None
         with closing(finished), rejecting(self.rejects) as reject:
             for done in shown if self.shows_progress else finished:
