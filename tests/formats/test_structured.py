@@ -101,7 +101,7 @@ def test_content_names_the_format(name, text, tmp_path):
 
 @pytest.mark.parametrize(
     ("file", "name"),
-    [("a.RTF", "RTF"), ("a.srt.gz", "SRT"), ("a.TextGrid", "TextGrid")],
+    [("a.srt.gz", "SRT"), ("a.TextGrid", "TextGrid")],
 )
 def test_the_ending_names_the_format(file, name, tmp_path):
     (tmp_path / file).write_bytes((gzip.compress if "gz" in file else bytes)(LINE.encode()))
@@ -119,7 +119,7 @@ def test_a_corpus_is_read_whatever_its_ending(tmp_path):
     [
         ("[Content_Types].xml", "<Types/>", "zip archive, such as a Word"),
         ("mimetype", "application/epub+zip", "is EPUB"),
-        ("mimetype", "application/vnd.oasis.opendocument.text", "is OpenDocument"),
+        ("mimetype", "application/vnd.oasis.opendocument.presentation", "is OpenDocument"),
     ],
 )
 def test_archives_are_named(member, content, name, tmp_path):

@@ -17,13 +17,16 @@ from whodid.formats.columns.universal import with_sentence_ids
 from whodid.formats.columns.writer import write_columns
 from whodid.formats.detect import detect
 from whodid.formats.documents.binary import read_parquet, read_workbook
-from whodid.formats.documents.markdown import read_markdown
 from whodid.formats.documents.objects import has_own_keys, is_corpus, read_json, read_json_lines
+from whodid.formats.documents.office.opendocument import is_opendocument, read_opendocument
+from whodid.formats.documents.office.rtf import is_rtf, read_rtf
+from whodid.formats.documents.office.word import is_word, read_word
 from whodid.formats.documents.parts import DocumentReader, document_opener
 from whodid.formats.documents.plain import open_lines, open_text
 from whodid.formats.documents.rows import Placed, table_opener
 from whodid.formats.documents.separated import read_separated
-from whodid.formats.documents.webpage import read_webpage
+from whodid.formats.documents.web.markdown import read_markdown
+from whodid.formats.documents.web.page import read_webpage
 from whodid.formats.field.elan import elan_utterances
 from whodid.formats.field.flex import flex_utterances
 from whodid.formats.field.interlinear import field_opener
@@ -109,6 +112,9 @@ FORMATS: Mapping[str, Format] = {
     # Documents
     "html": replace(_document(read_webpage, ".html", ".htm", ".xhtml"), write=write_html),
     "markdown": _document(read_markdown, ".md", ".markdown"),
+    "docx": _document(read_word, ".docx", ".docm", ".dotx", accepts=is_word),
+    "odt": _document(read_opendocument, ".odt", ".ott", accepts=is_opendocument),
+    "rtf": _document(read_rtf, ".rtf", accepts=is_rtf),
     # Field data
     "elan": Format((".eaf",), field_opener(elan_utterances), None, kind="document"),
     "flex": Format((".flextext",), field_opener(flex_utterances), None, kind="document"),

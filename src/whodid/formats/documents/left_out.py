@@ -1,0 +1,10 @@
+"""The names under which several readers count what they leave out."""
+
+CODE = "blocks of code"
+COMMENTS = "reviewers' comments"
+EMBEDDED = "charts and embedded objects"
+FORMULAS = "formulas"
+HEADERS = "headers and footers"
+HIDDEN = "hidden passages"
+INDEXES = "tables of contents and indexes"
+STRUCK = "deleted or struck-out passages"

@@ -1,0 +1,39 @@
+"""Read the main content of an HTML page."""
+
+import re
+from collections.abc import Iterator
+
+from whodid.formats.base import Input
+from whodid.formats.documents.passages import Passage, with_lines
+from whodid.formats.documents.web import tags
+from whodid.formats.documents.web.anchors import with_anchors
+from whodid.formats.documents.web.blocks import shown_blocks
+from whodid.formats.documents.web.content import main_content, region_kind
+from whodid.formats.documents.web.prose import passages_of
+
+_DECLARATION = re.compile(
+    rb"""<!--.*?-->|<(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*=\s*["']?\s*([\w:.-]+)""",
+    re.IGNORECASE | re.DOTALL,
+)
+_XHTML = re.compile(r"<\?xml\s|<html\s[^<>]*xmlns=")
+_EMPTY_ELEMENT = re.compile(r"<([A-Za-z][^\s/<>]*+)[^<>]*+(?<=/)>")
+
+
+def read_webpage(file: Input) -> Iterator[Passage]:
+    file.declared_encoding = file.declared_encoding or _declared_encoding(file.head)
+    source = file.text()
+    html = with_anchors(source)
+    if _XHTML.search(source, 0, 1024):
+        html = _EMPTY_ELEMENT.sub(_with_end_tag, html)
+    blocks = main_content(shown_blocks(html, file.omissions, region_kind), file.omissions)
+    return with_lines(passages_of(blocks, source, file.omissions), source)
+
+
+def _with_end_tag(element: re.Match[str]) -> str:
+    """Close an element such as <title/>, which in HTML would hold the rest of the page."""
+    return element[0] if element[1].lower() in tags.VOID else f"{element[0][:-2]}></{element[1]}>"
+
+
+def _declared_encoding(head: bytes) -> str | None:
+    label = next(filter(None, _DECLARATION.findall(head)), None)
+    return label and label.decode()
