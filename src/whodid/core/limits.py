@@ -12,6 +12,7 @@ LONGEST_PAGE = 2**27  # characters of HTML, Markdown or XML, which are read whol
 LONGEST_OBJECT = 10_000_000  # lines of a JSON object, which may hold every document
 LARGEST_DOCUMENT = 2**30  # bytes of a file that is read whole
 LARGEST_UNPACKED = 2**31  # bytes in a zip archive, such as a workbook, once unpacked
+LARGEST_MESSAGE = 2**28  # bytes of one mail message; the largest that servers take is 150 MB
 MOST_ATTACHMENTS = 1000  # of one message
 DEEPEST_ATTACHMENT = 20  # a message that is forwarded as an attachment is one level
 DEEPEST_HTML = 5000  # elements; old pages leave thousands of them open

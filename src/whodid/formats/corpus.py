@@ -17,6 +17,7 @@ from whodid.formats.columns.universal import with_sentence_ids
 from whodid.formats.columns.writer import write_columns
 from whodid.formats.detect import detect
 from whodid.formats.documents.binary import read_parquet, read_workbook
+from whodid.formats.documents.mail.messages import is_mail, read_mail
 from whodid.formats.documents.objects import has_own_keys, is_corpus, read_json, read_json_lines
 from whodid.formats.documents.office.opendocument import is_opendocument, read_opendocument
 from whodid.formats.documents.office.rtf import is_rtf, read_rtf
@@ -115,6 +116,7 @@ FORMATS: Mapping[str, Format] = {
     "docx": _document(read_word, ".docx", ".docm", ".dotx", accepts=is_word),
     "odt": _document(read_opendocument, ".odt", ".ott", accepts=is_opendocument),
     "rtf": _document(read_rtf, ".rtf", accepts=is_rtf),
+    "mail": _document(read_mail, ".eml", ".mbox", accepts=is_mail),
     # Field data
     "elan": Format((".eaf",), field_opener(elan_utterances), None, kind="document"),
     "flex": Format((".flextext",), field_opener(flex_utterances), None, kind="document"),

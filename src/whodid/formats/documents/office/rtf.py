@@ -12,7 +12,7 @@ from whodid.core import limits
 from whodid.core.errors import Place, WhodidError
 from whodid.formats.base import Input
 from whodid.formats.documents.archives import reading_as
-from whodid.formats.documents.left_out import HIDDEN, STRUCK
+from whodid.formats.documents.left_out import HEADERS, HIDDEN, STRUCK
 from whodid.formats.documents.office import rtf_words as words
 from whodid.formats.documents.office.fields import field_effect
 from whodid.formats.documents.office.flow import DEEPEST_LEVEL, RAISED, Flow, stronger
@@ -43,7 +43,7 @@ class _Group:
     """The state within a pair of braces. An inner group starts with a copy of it."""
 
     flow: Flow
-    is_note: bool = False  # whether the flow is a footnote
+    flow_word: str = ""  # the word that began the flow, such as "footnote"
     destination: str = ""  # "fonttbl", "fldinst", "upr", or nothing for text that is shown
     switches: frozenset[str] = frozenset()  # the words of _EFFECTS that are on
     field_effect: str | None = None
@@ -102,7 +102,7 @@ class _Parser:
         self._to_skip = 0  # characters that stand in for the last \u
         self._high_surrogate = ""
         self._instruction = ""  # of the last field
-        self._is_optional = False  # whether \* came just before
+        self._is_optional = False  # whether the group has just opened with \*
 
     @property
     def is_whole(self) -> bool:
@@ -156,11 +156,20 @@ class _Parser:
             return
         inner, self._group, self._to_skip = self._group, self._outer.pop(), 0
         if inner.flow is not self._group.flow:
-            (self._group.flow.add_note if inner.is_note else self._group.flow.add_box)(inner.flow)
+            self._end_flow(inner)
         elif not self._outer:
             inner.flow.end_paragraph(inner.list_id, inner.level)
             if self._source.find("\\par", self._at) < 0:
                 self._at = len(self._source)  # What follows the last brace is padding.
+
+    def _end_flow(self, inner: _Group) -> None:
+        outer = self._group.flow
+        if inner.flow_word == "footnote":
+            outer.add_note(inner.flow)
+        elif inner.flow_word in words.BOXES:
+            outer.add_box(inner.flow)
+        else:
+            outer.left_out.add(HEADERS, bool(inner.flow.close()))
 
     def _skip_group(self) -> None:
         depth = 1
@@ -173,7 +182,10 @@ class _Parser:
             self._close_group()
 
     def _control(self, word: str, number: int | None) -> None:
-        is_optional, self._is_optional = self._is_optional, word == "*"
+        is_optional = self._is_optional
+        self._is_optional = word == "*" and self._source[
+            self._at - 5 : self._at - 2
+        ].rstrip().endswith("{")
         group = self._group
         if word == "bin":
             self._at += max(0, number or 0)
@@ -194,8 +206,8 @@ class _Parser:
             self._add_unicode(number % 0x10000)
         elif word in _EFFECTS:
             group.switches = group.switches - {word} if number == 0 else group.switches | {word}
-        elif word == "footnote" or word in words.BOXES:
-            group.flow, group.is_note = Flow(group.flow.left_out), word == "footnote"
+        elif word == "footnote" or word in words.BOXES or word in words.MARGINS:
+            group.flow, group.flow_word = Flow(group.flow.left_out), word
             group.switches, group.list_id = group.switches - {"super"}, None
         else:
             self._set(word, number or 0)

@@ -1,6 +1,6 @@
 """The control words of RTF that bear on its text."""
 
-from whodid.formats.documents.left_out import COMMENTS, EMBEDDED, FORMULAS, HEADERS
+from whodid.formats.documents.left_out import COMMENTS, EMBEDDED, FORMULAS
 
 # ruff: noqa: SIM905
 
@@ -34,17 +34,11 @@ SKIPPED = frozenset(
     "colortbl filetbl info listoverridetable listtable listtext nonesttables nonshppict "
     "pict pntext pntxta pntxtb revtbl shprslt sp stylesheet tc xe".split()
 )
-COUNTED = {
-    **dict.fromkeys(
-        "header headerf headerl headerr footer footerf footerl footerr".split(), HEADERS
-    ),
-    "annotation": COMMENTS,
-    "object": EMBEDDED,
-    "mmath": FORMULAS,
-}
+COUNTED = {"annotation": COMMENTS, "object": EMBEDDED, "mmath": FORMULAS}
 # A group that opens with \* is skipped, unless it is one of these.
 UNDERSTOOD = frozenset("do fldinst footnote pn shpinst ud".split()) | COUNTED.keys()
 BOXES = frozenset({"shptxt", "dptxbxtext"})
+MARGINS = frozenset("header headerf headerl headerr footer footerf footerl footerr".split())
 
 DOCUMENT_ENCODINGS = {"mac": "mac_roman", "pc": "cp437", "pca": "cp850"}
 FONT_ENCODINGS = {

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from whodid.formats.base import Input
+from whodid.formats.documents.charsets import declared_codec
 from whodid.formats.documents.passages import Passage, with_lines
 from whodid.formats.documents.web import tags
 from whodid.formats.documents.web.anchors import with_anchors
@@ -20,7 +21,7 @@ _EMPTY_ELEMENT = re.compile(r"<([A-Za-z][^\s/<>]*+)[^<>]*+(?<=/)>")
 
 
 def read_webpage(file: Input) -> Iterator[Passage]:
-    file.declared_encoding = file.declared_encoding or _declared_encoding(file.head)
+    file.declared_encoding = file.declared_encoding or _declared_encoding(file)
     source = file.text()
     html = with_anchors(source)
     if _XHTML.search(source, 0, 1024):
@@ -34,6 +35,9 @@ def _with_end_tag(element: re.Match[str]) -> str:
     return element[0] if element[1].lower() in tags.VOID else f"{element[0][:-2]}></{element[1]}>"
 
 
-def _declared_encoding(head: bytes) -> str | None:
-    label = next(filter(None, _DECLARATION.findall(head)), None)
-    return label and label.decode()
+def _declared_encoding(file: Input) -> str | None:
+    label = next(filter(None, _DECLARATION.findall(file.head)), b"").decode()
+    if not label or label.lower().startswith(("utf-16", "unicode")):  # which ASCII cannot declare
+        return None
+    with file.binary() as stream:
+        return declared_codec(label, stream.read(1 << 20))
