@@ -52,7 +52,7 @@ class Context(NamedTuple):
     is_preformatted: bool = False
 
 
-@dataclass
+@dataclass(eq=False)
 class Block:
     """A paragraph, a heading, a list's item or a cell."""
 
@@ -142,10 +142,11 @@ class _Page:
         if tag == "br":
             self._add(LINE_BREAK, context)
             return None
-        if tag == "a" and attributes.get("href") is not None:
-            if self._is_linked_mark(node, attributes):
+        if tag == "a" and (target := attributes.get("href")) is not None:
+            if "#" in target and self._is_linked_mark(node):
                 return None
-            context = context._replace(is_link=True)
+            is_own_anchor = target.startswith("#") and context.tag in tags.HEADINGS
+            context = context._replace(is_link=not is_own_anchor)
         elif tag in ("button", "label"):
             context = context._replace(is_link=True)
         is_raised = tag == "sup" or (style and _RAISING_STYLE.search(style))
@@ -176,10 +177,8 @@ class _Page:
     def _before(self) -> str:
         return "".join([run.text[-8:] for run in self._block.runs[-3:]]) if self._block else ""
 
-    def _is_linked_mark(self, link: "LexborNode", attributes: Attributes) -> bool:
+    def _is_linked_mark(self, link: "LexborNode") -> bool:
         """Tell whether a link is a footnote's mark, the way back from one, or a heading's "¶"."""
-        if "#" not in (attributes.get("href") or ""):
-            return False
         text = _short_text(link).strip()
         is_stuck_to_word = self._before[-1:].isalpha() or self._before.endswith((".", ","))
         return bool(_LINKED_MARK.fullmatch(text)) or (text.isdigit() and is_stuck_to_word)
@@ -210,7 +209,7 @@ def _short_text(node: "LexborNode") -> str:
 
 
 def _is_block(tag: str, style: str) -> bool:
-    if tag in tags.BLOCKS:
+    if tag in tags.BLOCKS or tag == "noscript":
         return not (style and _INLINE_STYLE.search(style))
     return bool(style and _BLOCK_STYLE.search(style))
 

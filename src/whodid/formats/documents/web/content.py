@@ -1,9 +1,9 @@
 """Tell a page's main content from its menus, banners and other furniture."""
 
 import re
-from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise, takewhile
 
 from whodid.formats.documents.web import tags
 from whodid.formats.documents.web.blocks import Attributes, Block, Region
@@ -36,7 +36,9 @@ _SENTENCE_END = re.compile(r"[^.][.!?。！？][\"'”’)]?\s*\Z")
 
 _SUBSTANTIAL = 500  # characters of prose, which is more than a banner holds
 _MOSTLY = 0.75  # of a block's text
-_FEWEST_WORDS = 4  # of a sentence, or of the lead-in to a list
+_LONGEST_LABEL = 20  # characters beside a link, as in "Read more:"
+_FEWEST_TEASERS = 3
+_FEWEST_WORDS = 3  # of a sentence, or of the lead-in to a list
 
 
 def region_kind(tag: str, attributes: Attributes, outer: Region | None) -> str | None:
@@ -44,7 +46,7 @@ def region_kind(tag: str, attributes: Attributes, outer: Region | None) -> str |
     role, classes = attributes.get("role"), attributes.get("class") or ""
     if tag == "main" or role == "main":
         return _MAIN
-    if tag == "nav" or role in _ROLES:
+    if tag in ("nav", "noscript") or role in _ROLES:
         return _DECLARED
     if tag == "article" or attributes.get("itemprop") == "articleBody":
         return _ARTICLE
@@ -79,50 +81,55 @@ def _kind_by_names(names: str) -> str | None:
 def main_content(blocks: list[Block], left_out: Omissions) -> list[Block]:
     """Return the blocks of the main content, and count the stretches of the others."""
     furniture = _furniture(blocks)
-    content = _within_main([block for block in blocks if block.context.region not in furniture])
-    kept = set(map(id, _without_bare_links(content)))
-    stretches = groupby(blocks, lambda block: id(block) in kept)
-    left_out.add("menus and other parts around a page's content", sum(not k for k, _ in stretches))
-    return [block for block in blocks if id(block) in kept]
+    content = [block for block in blocks if block.context.region not in furniture]
+    content = _within(content, [region for region in _regions(content) if region.kind == _MAIN])
+    if len(titled := _titled_articles(content)) == 1:
+        content = _within(content, titled)
+    kept = set(_without_bare_links(_without_teasers(content)))
+    stretches = sum(not is_kept for is_kept, _ in groupby(blocks, kept.__contains__))
+    left_out.add("menus and other parts around a page's content", stretches)
+    return [block for block in blocks if block in kept]
 
 
-def _prose(block: Block) -> int:
-    return block.length - block.linked
+def _prose(blocks: Iterable[Block]) -> int:
+    """Count the characters that lie outside links."""
+    return sum(block.length - block.linked for block in blocks)
 
 
 def _regions(blocks: list[Block]) -> list[Region]:
     """List the regions that hold the blocks, each after the one that holds it."""
     found: dict[Region, None] = {}
     for block in blocks:
-        region, chain = block.context.region, []
-        while region is not None and region not in found:
-            chain.append(region)
-            region = region.parent
-        found.update(dict.fromkeys(reversed(chain)))
+        unseen = takewhile(lambda region: region not in found, _outward(block.context.region))
+        found.update(dict.fromkeys(reversed(list(unseen))))
     return list(found)
+
+
+def _outward(region: Region | None) -> Iterator[Region]:
+    while region is not None:
+        yield region
+        region = region.parent
+
+
+def _grouped(blocks: list[Block], kinds: tuple[str, ...]) -> dict[Region | None, list[Block]]:
+    """Group blocks by the nearest region of these kinds that holds them."""
+    nearest: dict[Region | None, Region | None] = {None: None}
+    for region in _regions(blocks):
+        nearest[region] = region if region.kind in kinds else nearest[region.parent]
+    groups: dict[Region | None, list[Block]] = {}
+    for block in blocks:
+        groups.setdefault(nearest[block.context.region], []).append(block)
+    return groups
 
 
 def _furniture(blocks: list[Block]) -> set[Region]:
     """Find the regions to leave out. One that seems furniture stays if it holds the content."""
     regions = _regions(blocks)
-    nearest: dict[Region | None, Region | None] = {None: None}  # the suspect around each region
-    for region in regions:
-        nearest[region] = region if region.kind in _FURNITURE else nearest[region.parent]
-    prose: Counter[Region | None] = Counter()
-    for block in blocks:
-        prose[nearest[block.context.region]] += _prose(block)
-    elsewhere = prose.pop(None, 0)
-    holders = [region for region in regions if region.kind == _MAIN]
-    for suspect, _ in prose.most_common():
-        if suspect is not None and _holds_content(suspect, prose[suspect], elsewhere):
-            holders.append(suspect)
-            elsewhere += prose[suspect]
+    holders = [region for region in regions if region.kind == _MAIN] + _titled_articles(blocks)
+    holders += _misleading_regions(_grouped(blocks, _FURNITURE))
     spared: set[Region] = set()
     for holder in holders:
-        outer: Region | None = holder
-        while outer is not None and outer not in spared:
-            spared.add(outer)
-            outer = outer.parent
+        spared.update(list(takewhile(lambda outer: outer not in spared, _outward(holder))))
     furniture: set[Region] = set()
     for region in regions:
         if region.parent in furniture or (region.kind in _FURNITURE and region not in spared):
@@ -130,41 +137,92 @@ def _furniture(blocks: list[Block]) -> set[Region]:
     return furniture
 
 
-def _holds_content(suspect: Region, prose: int, elsewhere: int) -> bool:
-    """Judge a region that seems furniture by its prose, and by the prose that is kept elsewhere."""
-    if suspect.kind != _DECLARED and prose and not elsewhere:
-        return True
-    if suspect.kind == _COMMENTS and elsewhere >= _SUBSTANTIAL:
-        return False
-    return prose >= _SUBSTANTIAL and prose > elsewhere
+def _misleading_regions(suspects: dict[Region | None, list[Block]]) -> Iterator[Region]:
+    """Find the regions that only seem furniture, by how little prose the rest of the page has."""
+    rest = suspects.get(None, [])
+    elsewhere, sentences = _prose(rest), list(filter(_is_sentence, rest))
+    main_has_sentence = any(_is_in_main(block.context.region) for block in sentences)
+    for suspect, group in sorted(suspects.items(), key=lambda item: -_prose(item[1])):
+        if suspect is None or (main_has_sentence and not _is_in_main(suspect)):
+            continue
+        prose = _prose(group)
+        if suspect.kind == _DECLARED:
+            is_content = not sentences and prose >= _SUBSTANTIAL > elsewhere
+        elif elsewhere < _SUBSTANTIAL:
+            is_content = prose >= _SUBSTANTIAL or (prose > 0 and not elsewhere)
+        else:
+            is_content = suspect.kind == _NAMED and prose > 2 * elsewhere
+        if is_content:
+            elsewhere += prose
+            yield suspect
 
 
-def _within_main(blocks: list[Block]) -> list[Block]:
-    """Keep to <main> and the title, unless the page has most of its prose outside <main>."""
-    main: set[Region] = set()
+def _is_in_main(region: Region | None) -> bool:
+    return any(outer.kind == _MAIN for outer in _outward(region))
+
+
+def _is_sentence(block: Block) -> bool:
+    return _has_enough_words(block) and _SENTENCE_END.search(block.text[-20:]) is not None
+
+
+def _has_enough_words(block: Block) -> bool:
+    return len(block.text.split(None, _FEWEST_WORDS)) >= _FEWEST_WORDS
+
+
+def _titled_articles(blocks: list[Block]) -> list[Region]:
+    """Find the articles that have both the page's main heading and substantial prose."""
+    return [
+        article
+        for article, group in _grouped(blocks, (_ARTICLE,)).items()
+        if article is not None
+        and _prose(group) >= _SUBSTANTIAL
+        and any(block.context.tag == "h1" for block in group)
+    ]
+
+
+def _within(blocks: list[Block], containers: list[Region]) -> list[Block]:
+    """Keep to these regions and the title, unless the page has most of its prose outside them."""
+    inner = set(containers)
     for region in _regions(blocks):
-        if region.kind == _MAIN or region.parent in main:
-            main.add(region)
-    inside = sum(_prose(block) for block in blocks if block.context.region in main)
-    outside = sum(map(_prose, blocks)) - inside
-    if not inside or outside > max(inside, _SUBSTANTIAL):
+        if region.parent in inner:
+            inner.add(region)
+    inside = _prose(block for block in blocks if block.context.region in inner)
+    if not inside or _prose(blocks) - inside > max(inside, _SUBSTANTIAL):
         return blocks
-    return [block for block in blocks if block.context.region in main or block.context.tag == "h1"]
+    return [block for block in blocks if block.context.region in inner or block.context.tag == "h1"]
+
+
+def _is_link(block: Block) -> bool:
+    return block.linked > _MOSTLY * block.length and _prose([block]) <= _LONGEST_LABEL
+
+
+def _without_teasers(blocks: list[Block]) -> list[Block]:
+    """Drop rows of headings that link to other pages, each with a line or two about its page."""
+    starts = [at for at, b in enumerate(blocks) if b.context.tag in tags.HEADINGS and _is_link(b)]
+    entries = (blocks[start:end] for start, end in pairwise(starts))
+    teasers: set[Block] = set()
+    for is_short, run in groupby(entries, lambda entry: _prose(entry) < _SUBSTANTIAL):
+        if is_short and len(row := list(run)) >= _FEWEST_TEASERS:
+            teasers.update(*row)
+    for article, group in _grouped(blocks, (_ARTICLE,)).items():
+        if article is not None and _prose(group) >= _SUBSTANTIAL:  # which may review ten books
+            teasers.difference_update(group)
+    if 2 * _prose(teasers) > _prose(blocks):  # The page is a list of such entries.
+        return blocks
+    return [block for block in blocks if block not in teasers]
 
 
 def _without_bare_links(blocks: list[Block]) -> list[Block]:
     """Drop the blocks that are only links, unless they are sentences or complete one."""
     kept, lead_in_depth = [], None
     for block in blocks:
-        depth, text = block.context.list_depth, block.text
+        depth = block.context.list_depth
         if lead_in_depth is not None and depth <= lead_in_depth:
             lead_in_depth = None
-        has_enough_words = len(text.split(None, _FEWEST_WORDS)) >= _FEWEST_WORDS - 1
-        is_link = block.linked > _MOSTLY * block.length
-        is_sentence = has_enough_words and _SENTENCE_END.search(text[-20:])
-        if is_link and not is_sentence and lead_in_depth is None and block.context.tag != "h1":
+        is_needed = lead_in_depth is not None or block.context.tag == "h1"
+        if _is_link(block) and not is_needed and not _is_sentence(block):
             continue
         kept.append(block)
-        if lead_in_depth is None and has_enough_words and text.rstrip().endswith(":"):
+        if lead_in_depth is None and block.text.rstrip().endswith(":") and _has_enough_words(block):
             lead_in_depth = depth
     return kept
