@@ -30,6 +30,7 @@ def commands(options):
         ["headroom"],
         ["scaling"],
         ["limits"],
+        ["markup"],
         ["accuracy", *keep],
     )
     yield from (["parser"], ["spans"], ["grammars"], ["grammars", "--corpus", "fi"])

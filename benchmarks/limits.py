@@ -77,6 +77,16 @@ def workbook(limit):
     return ["convert", "a.xlsx"]
 
 
+def nested(name, opening):
+    return lambda limit: ["convert", written(name, (opening, limit + 1))]
+
+
+def nested_word_file(limit):
+    with ZipFile("a.docx", "w") as archive:
+        archive.writestr("word/document.xml", "<w:sdt>" * (limit + 1))
+    return ["convert", "a.docx"]
+
+
 def json_object(limit):
     return ["convert", written("a.json", ('{"a": [\n', 1), ("1,\n", limit), ("1]}\n", 1))]
 
@@ -136,6 +146,14 @@ CASES = {
     },
     "Bytes in an unpacked workbook": {"": workbook},
     "Lines in one object": {"": json_object},
+    "Bytes in a mail message": {
+        "eml": page("a.eml", f"{'Owls hunt mice. ' * 5}\n"),
+        "mbox": line("a.mbox", f"{'Owls hunt mice. ' * 5}\n", before="From a\n"),
+    },
+    "Nesting of HTML": {"": nested("a.html", "<div>")},
+    "Nesting of Markdown": {"": nested("a.md", "1. ")},
+    "Nesting of XML": {"": nested_word_file},
+    "Nesting of RTF": {"": nested("a.rtf", "{\\rtf")},
     "Nesting of JSON": {"": nested_json},
     "Depth of a constituent tree": {"": nested_tree},
     "Words in a sentence": {

@@ -24,9 +24,14 @@ def document_opener(read: DocumentReader) -> Callable[[Input], Reader]:
 
 def _records(parts: Iterable[Part], file: Input) -> Iterator[Record]:
     is_empty = True
-    for record in _records_of_parts(parts, file):
-        is_empty = False
-        yield record
+    try:
+        for record in _records_of_parts(parts, file):
+            is_empty = False
+            yield record
+    except limits.LimitError as error:  # The parser that meets a limit may not know the file.
+        raise limits.LimitError(
+            error.cause, error.remedy, error.place or Place(file.name)
+        ) from None
     if is_empty:
         logger.warning("%s: this shows no prose.", file.name)
 

@@ -199,8 +199,9 @@ class _Parser:
         elif word in words.SIGNS:
             self._add(words.SIGNS[word])
         elif word in words.PARAGRAPH_ENDS:
-            is_deleted = word == "par" and "deleted" in group.switches
-            if not group.destination and not is_deleted:
+            if word == "par" and "deleted" in group.switches:
+                group.flow.add(" ")  # The paragraph runs on into the next.
+            elif not group.destination:
                 group.flow.end_paragraph(group.list_id, group.level)
         elif word == "u" and number is not None:
             self._add_unicode(number % 0x10000)

@@ -126,7 +126,11 @@ class WordText:
         self._fields = [field for field in self._fields if field.is_showing]
         mark = None if properties is None else properties.find("rPr")
         if mark is not None and any(change.tag in _REMOVED for change in mark):
-            return  # Its end was deleted, so it runs on into the next.
+            self._flow.add(" ")  # Its end was deleted, so it runs on into the next.
+            return
+        frame = None if properties is None else properties.find("framePr")
+        if attribute(frame, "dropCap") in ("drop", "margin"):
+            return  # It is the large first letter of the next.
         settings = {**style, **_list_settings(properties)}
         list_id = settings.get("list", "0")
         level = whole_number(settings.get("level"), DEEPEST_LEVEL)

@@ -42,7 +42,7 @@ def read_markdown(file: Input) -> Iterator[Passage]:
         file.leave_out("blocks of front matter")
         source = _blank(front_matter) + source[front_matter.end() :]
     blocks = shown_blocks(_anchored_html(source), file.omissions)
-    return with_lines(passages_of(blocks, source, file.omissions), source)
+    yield from with_lines(passages_of(blocks, source, file.omissions), source)
 
 
 def _blank(found: re.Match[str]) -> str:

@@ -11,6 +11,7 @@ from whodid.formats.documents.web.anchors import with_anchors
 from whodid.formats.documents.web.blocks import shown_blocks
 from whodid.formats.documents.web.content import main_content, region_kind
 from whodid.formats.documents.web.prose import passages_of
+from whodid.runtime.encodings import telling_block
 
 _DECLARATION = re.compile(
     rb"""<!--.*?-->|<(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*=\s*["']?\s*([\w:.-]+)""",
@@ -27,7 +28,7 @@ def read_webpage(file: Input) -> Iterator[Passage]:
     if _XHTML.search(source, 0, 1024):
         html = _EMPTY_ELEMENT.sub(_with_end_tag, html)
     blocks = main_content(shown_blocks(html, file.omissions, region_kind), file.omissions)
-    return with_lines(passages_of(blocks, source, file.omissions), source)
+    yield from with_lines(passages_of(blocks, source, file.omissions), source)
 
 
 def _with_end_tag(element: re.Match[str]) -> str:
@@ -40,4 +41,4 @@ def _declared_encoding(file: Input) -> str | None:
     if not label or label.lower().startswith(("utf-16", "unicode")):  # which ASCII cannot declare
         return None
     with file.binary() as stream:
-        return declared_codec(label, stream.read(1 << 20))
+        return declared_codec(label, telling_block(stream))
