@@ -5,12 +5,14 @@ import tracemalloc
 from itertools import pairwise
 
 import pytest
+from commands import call
 from hypothesis import given
 from hypothesis import strategies as st
 
 from whodid.core.errors import WhodidError
 from whodid.core.limits import LONGEST_SENTENCE
 from whodid.formats import open_corpus, read, write
+from whodid.models.inputs import sentences_of
 from whodid.text.sentences import split_text
 
 BAKER = "🙂  The   baker\tsold rye bread.\r\n"
@@ -60,6 +62,16 @@ def test_words(marked):
         "Mr. Lee met J. K. Smith at 5 p.m. on Monday. |He left.",
         "She lives in the U.S. |The U.S. Senate met.",
         "I said no. |5 people left.",
+        "The dam held (see Sched. 4 of the report) and saved the town. |We cheered.",
+        "The bank wrote (I had called twice. Nobody answered!) and froze the loan.",
+        "We left [it rained (hard. Very hard). It froze] and slept. |We woke.",
+        "We left (it was late. It rained.) |We slept.",
+        "We left. |(It was late. |It rained.) |We slept.",
+        "We left (it was late. |It rained. |We slept.",
+        "Under cl. 7.2 and Amdt. 3 the tenant pays Inv. 4471 as Subsec. 2(a) says.",
+        "The tenant pays the whole of the rent that is set out in Sched.\n2 of the lease.",
+        "She joined Acme. |20 people followed. |They met Tom. |3 weeks passed.",
+        "It was sold to IBM. |12 of them left.",
         "He said “Go.” |We went. |(It rained.) |We got wet.",
         '"Why?" she asked. |"Why not?" Tom said. |" Fine . " |They left .',
         "Well... maybe not. |It was fun! 🙂 |We stayed.",
@@ -80,6 +92,26 @@ def test_words(marked):
 )
 def test_sentences(marked):
     assert texts(marked.replace("|", "")) == [part.strip() for part in marked.split("|")]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "{}"),
+        ("a.md", "*{}*"),
+        ("a.csv", "id,text\n1,{}\n"),
+        ("a.jsonl", '{{"text": "{}"}}'),
+    ],
+)
+def test_users_add_abbreviations_of_their_own(tmp_path, name, content):
+    text = "They told Insp. Vane of it."
+    (tmp_path / name).write_text(content.format(text))
+    assert len(list(read(tmp_path / name))) == 2
+    (sentence,) = read(tmp_path / name, abbreviations=["insp"])
+    assert sentence.words[2] == "Insp."
+    call("convert", tmp_path / name, "--abbreviations", "Hosp., Insp.", "-o", tmp_path / "b.jsonl")
+    assert [s.text for s in read(tmp_path / "b.jsonl")] == [text]
+    assert [s.text for s in sentences_of(text, ["Insp."])] == [text]
 
 
 @pytest.mark.parametrize("text", ["", "   ", "\r\n\t\n", "\ufeff\u200b"])

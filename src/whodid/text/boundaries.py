@@ -2,7 +2,7 @@
 
 # ruff: noqa: SIM905
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -33,6 +33,8 @@ _NARROWEST_PAGE = 30  # below this, a line's length says nothing about wrapping
 _WIDEST_PAGE = 200  # above this, a line is a paragraph
 _FEWEST_WRAPPED = 3  # words in a line that a hanging indent carries on
 _LONGEST_TRAIL = 8  # closing marks and emoji after a full stop
+_BRACKETS = {"(": ")", "[": "]"}
+_LONGEST_ASIDE = 120  # words; a bracket that stays open longer is taken for a slip
 _FULL = 0.75  # the share of the page that a wrapped line and its next word fill
 
 
@@ -109,6 +111,32 @@ def _hanging_indent(above: str, line: str, hanging: int, *, filled: bool) -> int
         if is_wrapped and len(above) >= _NARROWEST_PAGE and line.lstrip()[:1].islower()
         else 0
     )
+
+
+def in_brackets(words: Iterable[Word]) -> Iterator[tuple[Word, int | None]]:
+    """Pair each word with the offset of the innermost bracket that is open before it, or None.
+
+    A bracket counts only if it is closed soon, so words are held back while one is open.
+    """
+    held: list[Word] = []
+    brackets: list[int | None] = []  # for each held word
+    unclosed: list[int] = []  # places in `held`
+    for word in words:
+        if held and (not unclosed or word.opens or len(held) > _LONGEST_ASIDE):
+            yield from zip(held, brackets, strict=True)
+            held, brackets, unclosed = [], [], []
+        if not held and word.text not in _BRACKETS:
+            yield word, None
+            continue
+        held.append(word)
+        brackets.append(None)
+        if word.text in _BRACKETS:
+            unclosed.append(len(held) - 1)
+        elif word.text == _BRACKETS[held[unclosed[-1]].text]:
+            opening = unclosed.pop()
+            inside = brackets[opening + 1 :]
+            brackets[opening + 1 :] = [held[opening].start if b is None else b for b in inside]
+    yield from zip(held, brackets, strict=True)
 
 
 def ends_before(words: Sequence[Word], word: Word, after: Word | None) -> bool:

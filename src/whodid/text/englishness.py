@@ -1,4 +1,4 @@
-"""Whether one sentence is plainly English, or plainly not, by what is known of English alone."""
+"""Telling English from other languages, by what is known of English alone."""
 
 from collections.abc import Iterable, Sequence
 from enum import Enum
@@ -8,6 +8,7 @@ from math import log
 
 import regex
 
+from whodid.text.typesetting import plain
 from whodid.text.vocabulary import ranks, spelling_log_probability
 
 # Evidence is a log likelihood ratio of English to some other language, bounded for each word.
@@ -17,6 +18,9 @@ _PLAINLY_FOREIGN, _PLAINLY_ENGLISH = -6.0, 2.0
 _ENGLISH_STRETCH = 12.0  # some five words in a row
 _FEWEST_FOREIGN = 3  # different words
 _MOST_WORDS = 1000  # judged at each end of a longer sentence
+_FOREIGN_FOR_SPLITTING = -4.0  # less than a refusal needs, since a mistake costs little
+_OPENING = 200  # characters that splitting judges by
+_KNOWN_LETTERS = 10  # in English words in a row, not counting the first letter of each
 _LONGEST_WORD = 40
 _LETTER_ELSEWHERE = -2.7  # the log probability of a letter in another language
 _UNKNOWN = -2.0  # for a word that the list lacks, before its spelling is weighed
@@ -24,6 +28,7 @@ _UNKNOWN = -2.0  # for a word that the list lacks, before its spelling is weighe
 _WORD = regex.compile(r"[\p{L}\p{M}]++(?:[-‐‑'’:·\u200c\u200d][\p{L}\p{M}]++)*+['’]?")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}\p{Tibetan}]{1,3}")
 _CODE = regex.compile(r"[={}<>|\\_`$*\[\]]|^--?[a-z]|^&&?$|[a-z]{2}\.[a-z]{2}")
+_ROUGH_WORD = regex.compile(_UNSPACED.pattern + r"|[^\s\p{P}]++(?:[-_'’.:/][^\s\p{P}]++)*+|[.,!?]")
 _IN_NAMES = frozenset(["van der", "van den", "van de", "de la", "de los", "de las"])
 _CLITICS = frozenset(["n't", "'s", "'m", "'d", "'ll", "'re", "'ve"])
 # English words that are among the commonest of some other language.
@@ -43,8 +48,7 @@ def verdict_on(words: Sequence[str]) -> Verdict:
     total = sum(evidence)
     if total >= _PLAINLY_ENGLISH:
         return Verdict.ENGLISH
-    # Commands, headings and chat have no full stop and no accents, and many odd words.
-    is_bare = all(map(str.isascii, words)) and not _has_stop(words)
+    is_bare = _is_bare(words)
     if total > _PLAINLY_FOREIGN * (1 + is_bare) or foreign < _FEWEST_FOREIGN * (1 + is_bare):
         return Verdict.UNTOLD
     if not _has_strangers(words):
@@ -53,6 +57,33 @@ def verdict_on(words: Sequence[str]) -> Verdict:
     if best_stretch >= _ENGLISH_STRETCH or _unquoted(words, evidence) >= _PLAINLY_ENGLISH:
         return Verdict.ENGLISH
     return Verdict.FOREIGN
+
+
+def is_english(lines: Sequence[str], *, otherwise: bool = True) -> bool:
+    """Decide whether text is split by the rules for English. `otherwise` settles a doubt."""
+    opening = " ".join(lines)[:_OPENING]
+    if otherwise and _opens_with_known_words(opening):
+        return True  # as most English does, which saves weighing it
+    words = _ROUGH_WORD.findall(plain(opening))
+    total = sum(_weighed(words)[0])
+    if total >= _PLAINLY_ENGLISH:
+        return True
+    if not _has_strangers(words):
+        return total > 0 or otherwise
+    return otherwise and total > _FOREIGN_FOR_SPLITTING * (1 + _is_bare(words))
+
+
+def _opens_with_known_words(text: str) -> bool:
+    """Whether English has its first plain words in lower case, which are too many for chance."""
+    known, letters = ranks(), 0
+    for word in text.split():
+        if word in known:
+            letters += len(word) - 1
+        elif word.islower() and word.isalpha():
+            return False
+        if letters >= _KNOWN_LETTERS:
+            return True
+    return False
 
 
 def is_surely_english(words: Sequence[str]) -> bool:
@@ -87,8 +118,13 @@ def _weighed(words: Sequence[str]) -> tuple[list[float], int]:
 
 def _has_strangers(words: Sequence[str]) -> bool:
     """Short words count against English, but no sentence of English words and names is foreign."""
-    plain = (word.lower() for word in words if _WORD.fullmatch(word) and not word.istitle())
-    return any(word not in ranks() and word.removesuffix("s") not in ranks() for word in plain)
+    lower = (word.lower() for word in words if _WORD.fullmatch(word) and not word.istitle())
+    return any(word not in ranks() and word.removesuffix("s") not in ranks() for word in lower)
+
+
+def _is_bare(words: Sequence[str]) -> bool:
+    """Commands, headings and chat have no full stop and no accents, and many odd words."""
+    return all(map(str.isascii, words)) and not _has_stop(words)
 
 
 def _has_stop(words: Sequence[str]) -> bool:

@@ -9,8 +9,9 @@ from itertools import chain, groupby, islice, pairwise
 from whodid.core.errors import Place
 from whodid.core.limits import LONGEST_SENTENCE
 from whodid.core.sentence import Sentence
-from whodid.text.boundaries import Word, ends_before, is_abbreviation, opening_lines
-from whodid.text.languages import is_english
+from whodid.text.abbreviations import is_abbreviated_before
+from whodid.text.boundaries import Word, ends_before, in_brackets, is_abbreviation, opening_lines
+from whodid.text.englishness import is_english
 from whodid.text.margins import Line, Lines, without_margins
 from whodid.text.typesetting import HYPHENS, SOFT_HYPHEN, is_one_word, is_suspended
 from whodid.text.words import is_prefix, split_words
@@ -129,8 +130,15 @@ class _Placed:
 
 
 def _rejoined(words: list[Word], english: bool) -> list[Word]:
-    """The last word opens a line. Join it to the one that a hyphen broke off, if any."""
+    """The last word opens a line. Mend what the line break did to the words before it.
+
+    A word that a hyphen broke is joined, and an abbreviation before a number gets its full stop.
+    """
     last = words[-1]
+    has_stop = len(words) > 2 and words[-2].text == "." and not words[-2].gap
+    if english and has_stop and is_abbreviated_before(words[-3].text, last.text):
+        whole = words[-3]._replace(text=words[-3].text + ".", written=_as_written(words[-3:-1]))
+        return [*words[:-3], whole, last]
     if len(words) > 1 and last.gap.startswith(SOFT_HYPHEN) and last.text[0].isalpha():
         count, text = 2, words[-2].text + last.text
     elif len(words) > 1 and words[-2].text[-1] in HYPHENS:
@@ -157,9 +165,12 @@ def _as_written(words: list[Word]) -> str:
 
 def _group(paragraph: Iterable[Word], file: str | None) -> Iterator[list[Word]]:
     words: list[Word] = []
-    for word, after in pairwise(chain(paragraph, [None])):
-        assert word is not None
-        if words and (word.opens or ends_before(words, word, after)):
+    for this, following in pairwise(chain(in_brackets(paragraph), [None])):
+        assert this is not None
+        (word, bracket), after = this, following and following[0]
+        # Brackets that open a sentence hold whole sentences. Any others hold an aside.
+        is_in_aside = bracket is not None and bracket > words[0].start
+        if words and (word.opens or (not is_in_aside and ends_before(words, word, after))):
             yield _with_full_stop(words)
             words = []
         elif len(words) == LONGEST_SENTENCE:

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import regex
 
+from whodid.text.abbreviations import is_abbreviated_before
 from whodid.text.scripts import is_unsplit, segmented
 from whodid.text.typesetting import INSIDE_A_WORD, origins, plain
 
@@ -20,8 +21,6 @@ _ABBREVIATIONS = TITLES | frozenset(
     "tel misc oz lb lbs yrs hrs vol vols pp ch jan feb apr jun jul aug sep sept oct nov dec mon "
     "tue tues thu thur thurs fri calif fla st ft rep reps".split()
 )
-# Ordinary words too, unless a number follows.
-_BEFORE_NUMBERS = frozenset("No Nos Fig Figs fig Eq Art Sec Para p ca Mar Wed Sat Sun".split())
 _INITIALS = regex.compile(r"(?:\p{L}\.)+\p{L}|[^\P{Lu}I]")
 
 # Of other languages: those that a capital often follows.
@@ -114,9 +113,9 @@ _CHUNK = regex.compile(
     rf"|{_VISIBLE}(?:{INSIDE_A_WORD}{_VISIBLE})*+"
 )
 _ASCII_CHUNK = regex.compile("[!-~]+")  # the same, and quicker
-_NUMBER_NEXT = regex.compile(r"\s?\d")
 _NEXT = regex.compile(r"\s{1,9}(\S)")
 _LONGEST_CACHED = 40
+_LOOK_AHEAD = 20  # characters
 
 
 def given_abbreviations(given: Iterable[str] | None) -> frozenset[str]:
@@ -168,7 +167,7 @@ def _keeps_stop(word: str, chunk: regex.Match[str], english: bool) -> bool:
     """Whether the words around a chunk show that its last is an abbreviation or an ordinal."""
     line = chunk.string
     if english:
-        return word in _BEFORE_NUMBERS and bool(_NUMBER_NEXT.match(line, chunk.end()))
+        return is_abbreviated_before(word, line[chunk.end() : chunk.end() + _LOOK_AHEAD])
     if word.lower() in _OTHER_ABBREVIATIONS or _INITIALS.fullmatch(word):
         return True
     if not (word[-1].isalnum() and (after := _NEXT.match(line, chunk.end()))):
