@@ -1,8 +1,6 @@
 """`whodid events`: how often its rows are right, and its speed and memory beside `label`.
 
-    WHODID_DATA=FOLDER python benchmarks/events.py [accuracy] [speed] [fit]
-
-`fit` prints the weights of a row's probability, from EWT dev.
+WHODID_DATA=FOLDER python benchmarks/events.py [accuracy] [speed]
 """
 
 import csv
@@ -14,54 +12,21 @@ import numpy as np
 from common import WHODID, data_folder, measure, raw_sentences
 
 import whodid
-from whodid.roles.status import readings_of
-from whodid.tasks.events.columns import ROLE_COLUMNS, evidence_of, probability_of, row_of
-from whodid.tasks.events.merging import events_of
+from whodid.tasks.events.calibration import judged_events
+from whodid.tasks.events.probability import DEFAULT_WEIGHTS, probability_of
 
 
-def outcomes(split):
-    """Each event that is found in the gold words, and whether the gold frames give its row."""
-    model, gold = (
-        whodid.load("english"),
-        list(whodid.read(data_folder() / f"en/{split}.gold_conll")),
-    )
-
-    def cells(event, sentence):
-        row = row_of(
-            event,
-            readings_of(sentence)[event.predicate.index],
-            sentence,
-            model.rolesets,
-            links=False,
-        )
-        return event.predicate.index, *(row[column] for column in ROLE_COLUMNS)
-
-    found, total = [], 0
-    for true, own in zip(gold, model.label(gold, predicates="find"), strict=True):
-        right = {cells(event, true) for event in events_of(true)}
-        found += [(event, cells(event, own) in right) for event in events_of(own)]
-        total += len(right)
-    return found, total
-
-
-def accuracy():
-    found, total = outcomes("test")
-    sure, right = np.array([(probability_of(event), is_right) for event, is_right in found]).T
-    print(f"EWT test, from gold words: {total:,} rows from its gold frames")
+def accuracy(name="english"):
+    model = whodid.load(name)
+    weights = model.row_calibration or DEFAULT_WEIGHTS
+    found = judged_events(model, whodid.read(data_folder() / "en/test.gold_conll"))
+    sure, right = np.array([(probability_of(e, weights), is_right) for e, is_right in found]).T
+    print(f"EWT test, from gold words, with {name}")
     for least in 0, 0.5, 0.8, 0.9:
         kept = sure > least
         print(f"Probability over {least}: {kept.sum():,} rows, {right[kept].mean():.1%} match")
     bins = np.minimum(sure * 10, 9).astype(int)
     print(f"Calibration error: {100 * abs(np.bincount(bins, right - sure)).sum() / len(sure):.1f}")
-
-
-def fit():
-    from sklearn.linear_model import LogisticRegression
-
-    evidence, right = zip(
-        *((evidence_of(e), is_right) for e, is_right in outcomes("dev")[0]), strict=True
-    )
-    print(LogisticRegression(C=100, fit_intercept=False).fit(evidence, right).coef_[0].round(2))
 
 
 def speed():
@@ -85,6 +50,6 @@ def speed():
 
 if __name__ == "__main__":
     # Memory comes first, since a child's peak counts what its parent held when it started.
-    for name, part in {"speed": speed, "accuracy": accuracy, "fit": fit}.items():
+    for name, part in {"speed": speed, "accuracy": accuracy}.items():
         if name in (sys.argv[1:] or ("speed", "accuracy")):
             part()

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from whodid.models.training import train
     from whodid.tasks.crosslingual.alignment import Alignment, align
     from whodid.tasks.crosslingual.projecting import project
-    from whodid.tasks.events.table import events, events_frame, triples
+    from whodid.tasks.events.api import events, events_frame, triples
     from whodid.tasks.questions.asking import ask
     from whodid.tasks.suggest import suggest
 
@@ -76,7 +76,7 @@ _HOMES = {
     "formats": ("read", "write"),
     "integrations": ("show", "to_allennlp", "to_records"),
     "integrations.allennlp": ("Predictor",),
-    "tasks.events.table": ("events", "events_frame", "triples"),
+    "tasks.events.api": ("events", "events_frame", "triples"),
     "integrations.bags": ("label_bag",),
     "metrics": ("Scores", "score"),
     "models.english": ("label",),

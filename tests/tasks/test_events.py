@@ -11,7 +11,8 @@ from commands import run
 import whodid
 from whodid import Argument, Frame, Predicate, Sentence
 from whodid.formats.tables.writers import rendered_rows
-from whodid.tasks.events.columns import COLUMNS, ROLE_COLUMNS
+from whodid.tasks.events.columns import COLUMNS
+from whodid.tasks.events.sorting import ROLE_COLUMNS
 
 VASE = "The vase wasn't broken by the guest who left early"
 

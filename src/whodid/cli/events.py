@@ -64,6 +64,14 @@ def events(
             help="A table's column with each document's date, which gives 'yesterday' a date.",
         ),
     ] = None,
+    split_lists: Annotated[
+        bool,
+        typer.Option("--split-lists", help="Give each item of 'a drill and two radios' a row."),
+    ] = False,
+    keep_column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Copy this column of the input to each row. Repeatable."),
+    ] = None,
     predicates: Annotated[
         str | None,
         typer.Option(
@@ -127,7 +135,15 @@ def events(
         workers=workers,
     )
     labeller = chosen_model(model, frames)
-    table = Tabulating(labeller, min_probability, links, triples, date_column=date_column)
+    table = Tabulating(
+        labeller,
+        min_probability,
+        links=links,
+        as_triples=triples,
+        split_lists=split_lists,
+        keep_columns=tuple(keep_column or ()),
+        date_column=date_column,
+    )
 
     def write(sentences: Iterator[Sentence]) -> None:
         if run.is_on_terminal and to is None:

@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
 from whodid.models.ids import with_ids
+from whodid.models.pandas_input import is_pandas, numbered_sentences, row_ids
 from whodid.text.sentences import split_text
 from whodid.text.words import given_abbreviations
 
@@ -23,12 +24,18 @@ def sentences_of(items: Input, abbreviations: Iterable[str] | None = None) -> It
     """
     if isinstance(items, os.PathLike):
         raise WhodidError("label takes text or sentences, not a path", "Pass whodid.read(path)")
-    if hasattr(items, "columns"):  # which is all that iterating over a data frame gives
+    if is_pandas(items):
+        names = row_ids(items, None)
+        for sentence in numbered_sentences(items, None, abbreviations):
+            yield replace(sentence, document=str(names[int(sentence.document or 0)]))
+        return
+    if hasattr(items, "columns"):  # another library's table, which iterates over its columns
         raise WhodidError("this is a whole table", "Pass dict(zip(table['id'], table['text']))")
     known = given_abbreviations(abbreviations)
-    alone = isinstance(items, str | Sentence)
-    named = with_ids([items] if isinstance(items, str | Sentence) else items)
-    for index, (name, item) in enumerate(named):
+    alone = isinstance(items, str | Sentence) or _is_spacy_text(items)
+    several = cast(Iterable[Any], [items] if alone else items)
+    for index, (name, given) in enumerate(with_ids(several)):
+        item = given.text if _is_spacy_text(given) else given
         if isinstance(item, Sentence):
             yield item if name is None else replace(item, document=name)
         elif isinstance(item, str):
@@ -44,6 +51,11 @@ def sentences_of(items: Input, abbreviations: Iterable[str] | None = None) -> It
                 f"item {name or index} is of type {type(item).__name__}, which cannot be labelled",
                 "Give texts, (id, text) pairs, lists of words or Sentences",
             )
+
+
+def _is_spacy_text(item: object) -> bool:
+    """Tell whether an item is a `Doc` or a `Span` of spaCy, without importing that."""
+    return type(item).__module__ in ("spacy.tokens.doc", "spacy.tokens.span")
 
 
 def only_sentence(given: str | Sequence[str] | Sentence) -> Sentence:

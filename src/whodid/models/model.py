@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from itertools import islice, takewhile
-from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from filelock import FileLock
@@ -16,14 +15,14 @@ from filelock import FileLock
 from whodid.core.errors import WhodidError, one_of
 from whodid.core.limits import check_lengths
 from whodid.core.sentence import ALL_LAYERS, WORD_LAYERS, Frame, Predicate, Sentence, Span
-from whodid.core.stored import Stored
+from whodid.core.stored import Stored, checked_numbers
 from whodid.families import STAGE_MODULES
 from whodid.formats.columns.conll05 import has_targets
 from whodid.formats.penn.brackets import ESCAPES
 from whodid.learn.features.lexicon import Lexicon
 from whodid.models.inputs import Input, only_sentence, sentences_of
 from whodid.models.language import judged
-from whodid.models.ready import NAMES, folder_of
+from whodid.models.ready import check_name, folder_of
 from whodid.models.spans import SPANS, with_tree_spans
 from whodid.roles.descriptions import Descriptions
 from whodid.roles.joint_labels import JointLabels
@@ -87,6 +86,23 @@ class Model:
         """The code of the language that it is for, such as `en`, or None if it does not say."""
         language = self._about.get("language")
         return language if isinstance(language, str) else None
+
+    @property
+    def row_calibration(self) -> tuple[float, ...] | None:
+        # The weights that give a row of events its probability, if any were fitted to this model.
+        weights = self._about.get("row_calibration")
+        return None if weights is None else tuple(weights)
+
+    def with_row_calibration(self, weights: Sequence[float] | None) -> "Model":
+        about = self._about | {"row_calibration": weights and list(weights)}
+        return Model(self.stages, self._lexicon, about)
+
+    def __repr__(self) -> str:
+        language = f" for {self.language}" if self.language else ""
+        stages = ", ".join(stage.kind for stage in self.stages)
+        gives = ", ".join(sorted(self.provides))
+        needs = ", ".join(sorted(self.requires)) or "words only"
+        return f"<whodid.Model{language} ({stages}): reads {needs}; gives {gives}>"
 
     @property
     def is_trainable(self) -> bool:
@@ -314,7 +330,10 @@ def with_given_lemmas(
 def restored(stored: Stored) -> Model:
     lexicon = Lexicon.restore(stored["lexicon"]) if stored.get("lexicon") else None
     stages = [_kind(s["kind"]).restore(s, cast(Lexicon, lexicon)) for s in stored["stages"]]
-    return Model(stages, lexicon, stored.get("about"))
+    model = Model(stages, lexicon, stored.get("about"))
+    if model.row_calibration is not None and len(checked_numbers(model.row_calibration)) != 4:
+        raise ValueError("the calibration of rows needs four weights")
+    return model
 
 
 def _kind(name: str) -> type[Stage]:
@@ -328,6 +347,7 @@ def _kind(name: str) -> type[Stage]:
 
 @contextmanager
 def _opened(path: FilePath) -> Iterator[Stored]:
+    check_name(path)
     stored = load_folder(folder_of(path))
     try:
         yield stored
@@ -361,10 +381,6 @@ def download(name: FilePath) -> None:
     `name` is a ready model's, or the folder of a low-rank model. It is safe to interrupt this, and
     to run it twice at once.
     """
-    if not Path(folder_of(name)).exists():
-        raise WhodidError(
-            f"there is no model {os.fspath(name)!r}", f"Choose from {', '.join(NAMES)}"
-        )
     with _opened(name) as stored:
         try:
             home().mkdir(parents=True, exist_ok=True)

@@ -1,18 +1,25 @@
-"""From a sentence's frames to its events: what PropBank tells apart and a reader does not."""
+"""From a sentence's frames to its events. PropBank tells apart some things that a reader does not.
 
-from collections.abc import Iterator, Sequence
+"She took a walk" has two frames and one event, and so has "The soup is cold".
+"""
+
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from whodid.core.sentence import Argument, Frame, Predicate, Sentence, Span
+from whodid.core.sentence import Argument, Frame, Predicate, Span
 from whodid.core.spelling import CONTINUATION, REFERENCE, standard_role
-from whodid.core.tags import is_punctuation
-from whodid.roles.rolesets import AUXILIARY_SENSES
+from whodid.roles.rolesets import AUXILIARY_SENSES, Rolesets
+from whodid.tasks.events.wording import Wording
 
 _SEMI_MODALS = frozenset({"have.02", "go.13", "use.02", "get.24"})  # "has to", "is going to"
 _COPULA = "be.01"
 _LIGHT_VERB, _ITS_NOUN = "ARGM-LVB", "ARGM-PRR"
-_RELATIVES = frozenset({"who", "whom", "which", "that"})
+_USUAL_LIGHT_VERBS = frozenset({"do", "get", "give", "have", "make", "take"})
+_RELATIVE_PRONOUNS = frozenset({"who", "whom", "whose", "which", "that"})
+_RELATIVE_ADVERBS = frozenset({"when", "whenever", "where", "wherever", "whereby", "why", "how"})
+_LONGEST_COMPLEMENT = 12  # words from the start of a copula's complement to its adjective or noun
 
 
 class Participant(NamedTuple):
@@ -22,6 +29,11 @@ class Participant(NamedTuple):
     spans: tuple[Span, ...]
     probabilities: tuple[float | None, ...]
     description: str | None
+    relative: Span | None = None  # the phrase that refers back to it: "to whom", "whose car"
+
+    @property
+    def is_numbered(self) -> bool:
+        return _is_numbered(self.role)
 
     def covers(self, word: int) -> bool:
         return any(start <= word < end for start, end in self.spans)
@@ -34,117 +46,195 @@ class Participant(NamedTuple):
 class Event:
     predicate: Predicate
     participants: tuple[Participant, ...]
-    is_state: bool = False  # it is what a copula says of its subject
+    support: Predicate | None = None  # the light verb or copula that bears its tense
+
+    @property
+    def is_state(self) -> bool:
+        """Whether it is what a copula says of its subject."""
+        return self.support is not None and self.support.sense == _COPULA
+
+    @property
+    def sense(self) -> str | None:
+        """Its roleset's id, unless that is a guess."""
+        return None if self.predicate.guessed else self.predicate.sense
+
+    @property
+    def lemma(self) -> str:
+        """Its lemma in lower case. Where the input has none, that of its roleset's id serves."""
+        predicate = self.predicate
+        of_sense = re.split("[._]", predicate.sense or "")[0]
+        return (predicate.lemma or of_sense or predicate.text).lower()
 
     def having(self, role: str) -> Participant | None:
-        return next((own for own in self.participants if own.role == role), None)
+        return next((found for found in self.participants if found.role == role), None)
+
+    def without(self, role: str) -> "Event":
+        if self.having(role) is None:
+            return self
+        return replace(self, participants=tuple(p for p in self.participants if p.role != role))
 
 
-def events_of(sentence: Sentence) -> list[Event]:
-    """In the order of their predicates. One with no participant counts only if it stands alone."""
-    frames = sorted(sentence.frames or (), key=lambda frame: frame.predicate.index)
+def events_of(wording: Wording, rolesets: Rolesets) -> list[Event]:
+    """Return a sentence's events in order. One with no participant counts only if it is alone."""
     events = {
-        frame.predicate.index: Event(frame.predicate, _participants(frame, sentence))
-        for frame in frames
+        index: Event(frame.predicate, _participants(frame, wording))
+        for index, frame in sorted(wording.frames.items())
         if not _is_auxiliary(frame)
     }
+    noun_of_light_verb = {
+        light_verb.spans[0][0]: index
+        for index, event in events.items()
+        if (light_verb := event.having(_LIGHT_VERB))
+    }
     for index in list(events):
-        if (main := _supported_by(events[index], events)) is not None:
+        verb = events[index]
+        main = events.get(noun_of_light_verb.get(index, -1)) or _supported_by(verb, events)
+        if main is None or main is verb:
+            continue
+        if _is_full_verb(verb.predicate, main, rolesets):
+            events[index], events[main.predicate.index] = _separated(verb, main, rolesets)
+        else:
             events[main.predicate.index] = _merged(main, events.pop(index))
-    found = [
-        replace(own, participants=tuple(p for p in own.participants if p.role != _LIGHT_VERB))
-        for own in events.values()
-    ]
-    found = [own for own in found if not _is_thing(own)]
-    return [own for own in found if own.participants] or found[-1:]
+    found = [event.without(_LIGHT_VERB) for event in events.values()]
+    found = [event for event in found if not _is_thing(event)]
+    return [event for event in found if event.participants] or found[-1:]
+
+
+def _is_numbered(role: str) -> bool:
+    return role.startswith("ARG") and (role[3:].isdecimal() or role == "ARGA")
 
 
 def _is_thing(event: Event) -> bool:
-    """A noun that has only adjectives, as in "steep prices"."""
-    return {own.role for own in event.participants} == {"ARGM-ADJ"}
+    """Tell whether it is a noun that has only adjectives, as in "steep prices"."""
+    return {participant.role for participant in event.participants} == {"ARGM-ADJ"}
 
 
 def _is_auxiliary(frame: Frame) -> bool:
-    has_core = any(standard_role(a.role)[3:].isdecimal() for a in frame.arguments)
-    sense = frame.predicate.sense
-    return sense in AUXILIARY_SENSES or (sense in _SEMI_MODALS and not has_core)
+    if frame.predicate.sense in _SEMI_MODALS:
+        return not any(_is_numbered(standard_role(a.role)) for a in frame.arguments)
+    return frame.predicate.sense in AUXILIARY_SENSES
 
 
 def _span(argument: Argument) -> Span:
     return argument.span or (argument.head or 0, (argument.head or 0) + 1)
 
 
-def _participants(frame: Frame, sentence: Sentence) -> tuple[Participant, ...]:
+def _participants(frame: Frame, wording: Wording) -> tuple[Participant, ...]:
+    """Join each argument to its continuations, and let a relative pronoun's antecedent stand."""
     arguments = sorted(frame.arguments, key=_span)
-    roles = [standard_role(argument.role) for argument in arguments]
+    labels = [standard_role(argument.role) for argument in arguments]
+    plain_roles = set(labels)
     found: list[Participant] = []
-    for role, argument in zip(roles, arguments, strict=True):
-        bare, span = role.removeprefix(REFERENCE).removeprefix(CONTINUATION), _span(argument)
-        if role.startswith(REFERENCE) and bare in roles:
-            continue  # its antecedent is an argument too
-        earlier = next((k for k in reversed(range(len(found))) if found[k].role == bare), None)
-        if role.startswith(CONTINUATION) and earlier is not None:
-            own = found[earlier]
-            found[earlier] = own._replace(
-                spans=(*own.spans, span), probabilities=(*own.probabilities, argument.probability)
+    latest: dict[str, int] = {}  # each role's last place in `found`
+    for label, argument in zip(labels, arguments, strict=True):
+        role, span = label.removeprefix(REFERENCE).removeprefix(CONTINUATION), _span(argument)
+        if label.startswith(REFERENCE) and role in plain_roles:
+            if role in latest:
+                found[latest[role]] = found[latest[role]]._replace(relative=span)
+        elif label.startswith(CONTINUATION) and role in latest:
+            begun = found[latest[role]]
+            found[latest[role]] = begun._replace(
+                spans=(*begun.spans, span),
+                probabilities=(*begun.probabilities, argument.probability),
             )
-            continue
-        if span[1] <= frame.predicate.index and span[1] - span[0] == 1:
-            is_relative = role.startswith(REFERENCE) or sentence.words[span[0]] in _RELATIVES
-            span = next(_antecedents(span[0], sentence), span) if is_relative else span
-        description = argument.description and argument.description.split(" (reference)")[0]
-        found.append(Participant(bare, (span,), (argument.probability,), description))
+        else:
+            description = argument.description and argument.description.split(" (reference)")[0]
+            participant = Participant(role, (span,), (argument.probability,), description)
+            if span[1] > frame.predicate.index:
+                resolved: Participant | None = participant
+            else:
+                resolved = _resolved(participant, wording, label.startswith(REFERENCE))
+            if resolved is not None:
+                latest[role] = len(found)
+                found.append(resolved)
     return tuple(found)
 
 
-def _antecedents(pronoun: int, sentence: Sentence) -> Iterator[Span]:
-    """What precedes a pronoun in the arguments that hold it, from the shortest on."""
-    end = pronoun
-    while end and is_punctuation(sentence.words[end - 1]):
-        end -= 1
-    if not end or (sentence.words[pronoun] == "that" and end < pronoun):
-        return
-    frames = sentence.frames or ()
-    spans = (a.span for frame in frames for a in frame.arguments if a.span and a.span[1] > pronoun)
-    verbs = [f.predicate.index for f in frames if f.arguments and f.predicate.index == end - 1]
-    for start in sorted({start for start, _ in spans if start < end}, reverse=True):
-        if not verbs or sentence.words[pronoun] != "that":  # as in "said that was all"
-            yield start, end
-    if end < pronoun:  # as in "It cracked, which annoyed me"
-        yield 0, end
+def _resolved(participant: Participant, wording: Wording, is_marked: bool) -> Participant | None:
+    """Replace a relative pronoun by its antecedent. A bare "when" or "where" is left out.
 
-
-def _supported_by(event: Event, events: dict[int, Event]) -> Event | None:
-    """The noun of a light verb, or the adjective or noun of a copula."""
-    index = event.predicate.index
-    others: Sequence[Event] = [own for at, own in events.items() if at != index]
-    for other in others:
-        if (verb := other.having(_LIGHT_VERB)) and verb.covers(index):
-            return other
-    if noun := event.having(_ITS_NOUN):
-        return next((own for own in reversed(others) if noun.covers(own.predicate.index)), None)
-    subject, complement = event.having("ARG1"), event.having("ARG2")
-    if event.predicate.sense != _COPULA or complement is None:
+    `is_marked` says that the frame labels the participant as a reference.
+    """
+    start, end = span = participant.spans[0]
+    first, last = wording.words[start], wording.words[end - 1]
+    if end - start == 1 and first in _RELATIVE_ADVERBS and not participant.is_numbered:
         return None
-    for other in others:
-        at = other.predicate.index
-        shares = subject and any(own.overlaps(subject) for own in other.participants)
-        if complement.covers(at) and (shares or complement.spans == ((at, at + 1),)):
+    is_alone = end - start == 1 and (
+        is_marked or wording.sentence.words[start] in _RELATIVE_PRONOUNS
+    )
+    follows_preposition = end - start == 2 and is_marked and last in _RELATIVE_PRONOUNS
+    is_relative = is_alone or follows_preposition or first == "whose"
+    if is_relative and (antecedent := wording.antecedent(start)):
+        return participant._replace(spans=(antecedent,), relative=span)
+    return participant
+
+
+def _events_within(participant: Participant, events: dict[int, Event]) -> Iterator[Event]:
+    for start, end in participant.spans:
+        nearby = range(start, min(end, start + _LONGEST_COMPLEMENT))
+        yield from (events[index] for index in nearby if index in events)
+
+
+def _supported_by(verb: Event, events: dict[int, Event]) -> Event | None:
+    """Return the noun that a light verb points to, or the adjective or noun of a copula."""
+    if noun := verb.having(_ITS_NOUN):
+        return next(reversed(list(_events_within(noun, events))), None)
+    subject, complement = verb.having("ARG1"), verb.having("ARG2")
+    if verb.predicate.sense != _COPULA or complement is None:
+        return None
+    for other in _events_within(complement, events):
+        index = other.predicate.index
+        shares_subject = subject and any(map(subject.overlaps, other.participants))
+        if shares_subject or complement.spans == ((index, index + 1),):
             return other
     return None
 
 
+def _is_full_verb(verb: Predicate, noun: Event, rolesets: Rolesets) -> bool:
+    """Tell whether a supposed light verb is none, as "pay" is not in "pay the claim".
+
+    A verb other than the usual six is light only with the nouns that the frame files list for it.
+    """
+    if verb.sense == _COPULA or verb.lemma in _USUAL_LIGHT_VERBS or noun.sense not in rolesets:
+        return False
+    is_listed = any(
+        alias.text.startswith(f"{verb.lemma}_") for alias in rolesets[noun.sense or ""].aliases
+    )
+    return not is_listed and bool(rolesets.senses(verb.lemma or ""))
+
+
+def _separated(verb: Event, noun: Event, rolesets: Rolesets) -> tuple[Event, Event]:
+    """Give a full verb what stands before it, and the noun's phrase as its object."""
+    verb, noun = verb.without(_ITS_NOUN), noun.without(_LIGHT_VERB)
+    verb_at, noun_at = verb.predicate.index, noun.predicate.index
+    outside = [p for p in noun.participants if p.spans[0][1] <= verb_at < noun_at]
+    participants = [*verb.participants, *(p for p in outside if verb.having(p.role) is None)]
+    if not any(participant.covers(noun_at) for participant in participants):
+        span = (verb_at + 1 if verb_at < noun_at else noun_at, noun_at + 1)
+        participants.append(Participant("ARG1", (span,), (), None))
+    predicate = verb.predicate
+    if predicate.sense not in rolesets or (predicate.sense or "").endswith(".LV"):
+        predicate = replace(
+            predicate, sense=rolesets.senses(predicate.lemma or "")[0], guessed=False
+        )
+    return (
+        Event(predicate, tuple(sorted(participants, key=lambda participant: participant.spans))),
+        replace(noun, participants=tuple(p for p in noun.participants if p not in outside)),
+    )
+
+
 def _merged(main: Event, support: Event) -> Event:
-    """The verb bears the tense and the negation, so it tells whether the event happened."""
-    is_copula = support.predicate.sense == _COPULA
+    """Join a noun or an adjective with its verb, which tells whether the event happened."""
     added = [
-        own
-        for own in support.participants
-        if not own.covers(main.predicate.index) and not any(map(own.overlaps, main.participants))
-        if own.role.startswith("ARGM") or main.having(own.role) is None
+        participant
+        for participant in support.participants
+        if not participant.covers(main.predicate.index)
+        if not any(map(participant.overlaps, main.participants))
+        if participant.role.startswith("ARGM") or main.having(participant.role) is None
     ]
     happened = support.predicate.happened
     if main.having("ARGM-NEG") and main.predicate.happened is not None:
         happened = main.predicate.happened
-    participants = sorted([*main.participants, *added], key=lambda own: own.spans)
-    return Event(replace(main.predicate, happened=happened), tuple(participants), is_copula)
+    participants = sorted([*main.participants, *added], key=lambda participant: participant.spans)
+    predicate = replace(main.predicate, happened=happened)
+    return Event(predicate, tuple(participants), support.predicate)

@@ -1,48 +1,56 @@
-"""`events` and `triples`: rows from text, or from sentences that have frames."""
+"""The rows of a table of events or triples, from sentences that have frames."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import groupby
-from typing import Any, NamedTuple
+from functools import cached_property, partial
+from itertools import chain, groupby
+from typing import NamedTuple
 
-from whodid.core.errors import WhodidError, missing_extra
+from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
 from whodid.models.english import english
-from whodid.models.inputs import Input, sentences_of
 from whodid.models.model import Model
 from whodid.roles.rolesets import Rolesets
 from whodid.roles.status import readings_of
+from whodid.tasks.events.cells import Cell
 from whodid.tasks.events.columns import (
     COLUMNS,
     LINK_COLUMNS,
-    Cell,
     Row,
-    cells_of,
-    probability_of,
-    row_of,
+    link_columns,
+    predicate_columns,
+    role_columns,
+    status_columns,
 )
 from whodid.tasks.events.dates import Dating
+from whodid.tasks.events.kept import KeptColumns
+from whodid.tasks.events.lists import split_lists
 from whodid.tasks.events.merging import Event, events_of
-from whodid.tasks.events.triples import TRIPLE_COLUMNS, triples_of
-
-_PANDAS_TYPES = {"string": "string", "int64": "Int64", "float64": "float64"}
+from whodid.tasks.events.probability import DEFAULT_WEIGHTS, probability_of
+from whodid.tasks.events.sorting import SortedEvent, sorted_event
+from whodid.tasks.events.sources import Source, refuse_file_name, sentences_in
+from whodid.tasks.events.triples import TRIPLE_COLUMNS, is_asserted, triples_of
+from whodid.tasks.events.wording import Wording
 
 
 class Tabulated(NamedTuple):
-    """A row of the table, with the event and the cells that it was made from."""
+    """A row of events, with the event and the cells that it was made from."""
 
     row: Row
     event: Event
-    cells: list[Cell]
+    cells: tuple[Cell, ...]
 
 
 @dataclass(frozen=True)
 class Tabulating:
+    """The settings of one table. They are the arguments of `whodid.events`."""
+
     model: Model | None = None
     min_probability: float = 0.0
     links: bool = False
     as_triples: bool = False
+    split_lists: bool = False
+    keep_columns: Sequence[str] = ()
     date_column: str | None = None
 
     def __post_init__(self) -> None:
@@ -52,9 +60,23 @@ class Tabulating:
         if self.links and self.as_triples:
             raise WhodidError("triples have no `links`", "Leave that out")
 
-    @property
+    @cached_property
     def columns(self) -> dict[str, str]:
-        return TRIPLE_COLUMNS if self.as_triples else COLUMNS | (LINK_COLUMNS if self.links else {})
+        """Each column's name and type, in order."""
+        return TRIPLE_COLUMNS | self._kept_types if self.as_triples else self._event_columns
+
+    @cached_property
+    def _event_columns(self) -> dict[str, str]:
+        return COLUMNS | (LINK_COLUMNS if self.links else {}) | self._kept_types
+
+    @cached_property
+    def _kept(self) -> KeptColumns:
+        taken = TRIPLE_COLUMNS if self.as_triples else LINK_COLUMNS if self.links else {}
+        return KeptColumns(self.keep_columns, {*COLUMNS, *taken})
+
+    @property
+    def _kept_types(self) -> dict[str, str]:
+        return dict.fromkeys(self._kept.headers, "string")
 
     @cached_property
     def _rolesets(self) -> Rolesets:
@@ -62,95 +84,63 @@ class Tabulating:
         return (self.model and self.model.rolesets) or english().rolesets
 
     @cached_property
+    def _weights(self) -> Sequence[float]:
+        return (self.model or english()).row_calibration or DEFAULT_WEIGHTS
+
+    @cached_property
     def _dating(self) -> Dating:
         return Dating(self.date_column)
 
+    def labelled(
+        self,
+        source: Source,
+        *,
+        any_language: bool,
+        threads: int | None,
+        abbreviations: Iterable[str] | None = None,
+    ) -> Iterator[Sentence]:
+        """Stream the sentences of a source, and label those that have no frames."""
+        refuse_file_name(source)
+        label = partial((self.model or english()).label, any_language=any_language, threads=threads)
+        runs = groupby(sentences_in(source, abbreviations), lambda s: s.frames is not None)
+        return chain.from_iterable(run if has_frames else label(run) for has_frames, run in runs)
+
     def rows(self, labelled: Iterable[Sentence]) -> Iterator[Row]:
-        for sentence in labelled:
-            if self.as_triples:
-                for event in self._events(sentence):
-                    yield from triples_of(event, sentence, self._rolesets)
-            else:
-                yield from (row for row, _ in self._rows_with_events(sentence))
+        """Yield the rows of events, or of triples."""
+        for sentence in self._kept.checked(labelled):
+            wording = Wording(sentence)
+            for row, found in self._rows_with_events(wording):
+                if not self.as_triples:
+                    yield row
+                elif is_asserted(row):
+                    for triple in triples_of(found, wording, self._rolesets):
+                        values = row | triple._asdict()
+                        yield {column: values[column] for column in self.columns}
 
     def by_sentence(
         self, labelled: Iterable[Sentence]
     ) -> Iterator[tuple[Sentence, list[Tabulated]]]:
-        """Yield each sentence with its rows, for a store, which also keeps the cells' places."""
-        for sentence in labelled:
-            found = [
-                Tabulated(row, event, cells_of(event, sentence, self._rolesets))
-                for row, event in self._rows_with_events(sentence)
-            ]
-            yield sentence, found
+        """Yield each sentence with its rows of events, for code that needs their cells' spans."""
+        for sentence in self._kept.checked(labelled):
+            rows = self._rows_with_events(Wording(sentence))
+            yield sentence, [Tabulated(row, found.event, found.cells) for row, found in rows]
 
-    def _events(self, sentence: Sentence) -> Iterator[Event]:
-        for event in events_of(sentence):
-            if (sure := probability_of(event)) is None or sure >= self.min_probability:
-                yield event
-
-    def _rows_with_events(self, sentence: Sentence) -> Iterator[tuple[Row, Event]]:
+    def _rows_with_events(self, wording: Wording) -> Iterator[tuple[Row, SortedEvent]]:
+        rolesets, sentence = self._rolesets, wording.sentence
         readings = readings_of(sentence)
-        for event in self._events(sentence):
-            verb = event.predicate.index
-            row = row_of(event, readings[verb], sentence, self._rolesets, links=self.links)
-            yield row | {"date": self._dating.date_of(row, sentence, verb)}, event
-
-    def of(self, given: Input, *, any_language: bool, threads: int | None) -> Iterator[Row]:
-        return self.rows(self.labelled(given, any_language=any_language, threads=threads))
-
-    def labelled(
-        self, given: Input, *, any_language: bool, threads: int | None
-    ) -> Iterator[Sentence]:
-        for is_labelled, run in groupby(sentences_of(given), lambda s: s.frames is not None):
-            if not is_labelled:
-                model = self.model or english()
-                run = model.label(run, any_language=any_language, threads=threads)
-            yield from run
-
-
-def events(
-    sentences: Input,
-    *,
-    model: Model | None = None,
-    min_probability: float = 0.0,
-    links: bool = False,
-    date_column: str | None = None,
-    any_language: bool = False,
-    threads: int | None = None,
-) -> Iterator[dict[str, Any]]:
-    """Stream a dictionary for each event, with the columns that docs/events.md describes.
-
-    Args:
-        sentences: what `label` takes or yields. A sentence that has frames keeps them.
-        model: labels the others, and has the rolesets. By default, the bundled English one.
-        min_probability: leave out rows that are less sure. A row without a probability stays.
-        links: add the names that VerbNet and FrameNet have for the event and its roles.
-        date_column: the column with each document's date, which gives "yesterday" a `date`.
-    """
-    table = Tabulating(model, min_probability, links, date_column=date_column)
-    return table.of(sentences, any_language=any_language, threads=threads)
-
-
-def triples(
-    sentences: Input,
-    *,
-    model: Model | None = None,
-    min_probability: float = 0.0,
-    any_language: bool = False,
-    threads: int | None = None,
-) -> Iterator[dict[str, Any]]:
-    """Stream a `subject`, `relation` and `object` for the events that happened, as for `events`."""
-    table = Tabulating(model, min_probability, as_triples=True)
-    return table.of(sentences, any_language=any_language, threads=threads)
-
-
-def events_frame(sentences: Input, **options: Any) -> Any:
-    """The rows of `events`, which takes the `options`, as a pandas data frame."""
-    try:
-        import pandas
-    except ImportError:
-        raise missing_extra("pandas", "a data frame") from None
-    columns = Tabulating(links=options.get("links", False)).columns
-    frame = pandas.DataFrame(events(sentences, **options), columns=list(columns))
-    return frame.astype({name: _PANDAS_TYPES[kind] for name, kind in columns.items()})
+        of_sentence = dict.fromkeys(self._event_columns) | self._kept.of(sentence)
+        for event in events_of(wording, rolesets):
+            probability = probability_of(event, self._weights)
+            if probability is not None and probability < self.min_probability:
+                continue
+            reading = readings[event.predicate.index]
+            of_event = of_sentence | predicate_columns(event, wording, rolesets)
+            of_event |= status_columns(reading, sentence) | {"probability": probability}
+            whole = sorted_event(event, wording, rolesets)
+            parts = split_lists(whole, wording, reading.status) if self.split_lists else [whole]
+            for found in parts:
+                row = of_event | role_columns(event, found.cells, rolesets)
+                row["date"] = self._dating.date_of(row, sentence, event.predicate.index)
+                if self.links:
+                    row |= link_columns(event, found.cells, rolesets)
+                yield row, found

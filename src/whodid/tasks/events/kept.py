@@ -1,0 +1,50 @@
+"""Columns of the input that are copied to each of its rows of events."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from whodid.core.errors import WhodidError
+from whodid.core.sentence import Sentence
+from whodid.tasks.events.columns import Row
+
+_PREFIX = "input_"  # for a name that the table has itself, such as "status"
+_PATIENCE = 1000  # sentences with other columns, after which a missing one is taken for a mistake
+
+
+class KeptColumns:
+    """Finds the named columns among each sentence's `extra` keys, in any letter case."""
+
+    def __init__(self, names: Sequence[str], taken: Collection[str]) -> None:
+        self._headers = {
+            _folded(name): _PREFIX + name if _folded(name) in taken else name for name in names
+        }
+
+    @property
+    def headers(self) -> list[str]:
+        return list(self._headers.values())
+
+    def of(self, sentence: Sentence) -> Row:
+        """Return the sentence's values, by their names in the table of events."""
+        extra = (sentence.extra or {}) if self._headers else {}
+        values = {_folded(name): value for name, value in extra.items()}
+        return {header: values.get(name) for name, header in self._headers.items()}
+
+    def checked(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        """Pass the sentences on, and raise an error if none of them has one of the columns."""
+        missing, with_columns, is_empty = set(self._headers), 0, True
+        seen: dict[str, None] = {}
+        for sentence in sentences:
+            is_empty = is_empty and not sentence.words
+            if missing and sentence.extra:
+                seen.update(dict.fromkeys(sentence.extra))
+                missing -= set(map(_folded, sentence.extra))
+                with_columns += 1
+                if missing and with_columns > _PATIENCE:
+                    break
+            yield sentence
+        if missing and not is_empty:
+            choices = f"Choose from {', '.join(seen)}" if seen else "Give a table that has it"
+            raise WhodidError(f"the input has no column {min(missing)!r} to keep", choices)
+
+
+def _folded(name: str) -> str:
+    return str(name).strip().casefold()

@@ -1,0 +1,159 @@
+"""Which column each participant of an event goes in.
+
+In "X VERBed Y", X is the agent and Y the patient. Passives and nouns give the same cells.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from whodid.formats.propbank import Role
+from whodid.roles.rolesets import Rolesets
+from whodid.tasks.events.cells import Cell, cell_of, is_possessor, without_last_word
+from whodid.tasks.events.clauses import Clause, clause_of
+from whodid.tasks.events.linking import NO_OBJECT_FUNCTIONS, Linking, linking_of
+from whodid.tasks.events.merging import Event
+from whodid.tasks.events.wording import Wording
+
+MODIFIER_COLUMNS = {
+    "ARGM-TMP": "time",
+    "ARGM-LOC": "place",
+    "ARGM-MNR": "manner",
+    "ARGM-CAU": "cause",
+}
+ROLE_COLUMNS = ("agent", "patient", "goal", "source", *MODIFIER_COLUMNS.values(), "other")
+
+_FUNCTION_COLUMNS = {"GOL": "goal", "DIR": "source", "SRC": "source", "CAU": "cause"}
+_TOWARDS = frozenset({"to", "into", "onto", "toward", "towards", "up to", "back to"})
+_FROM = frozenset({"from", "out of"})
+_VERBS_OF_RESULT = frozenset({"arise", "ensue", "follow", "result", "stem"})
+# PropBank numbers some undergoers 0, and only their descriptions tell them from runners.
+_UNDERGOER = re.compile(
+    r"(?i)^(?:thing|event|body part|experiencer)|suffer|faint|expiring|burning|injured"
+)
+_UNLISTED = Role("", "", "")
+
+
+class SortedEvent(NamedTuple):
+    """An event with its participants sorted into columns, in the order of the sentence."""
+
+    event: Event
+    cells: tuple[Cell, ...]
+    clause: Clause
+    linking: Linking
+
+    def cell(self, column: str) -> Cell | None:
+        """Return the first cell in a column."""
+        return next((cell for cell in self.cells if cell.column == column), None)
+
+
+def sorted_event(event: Event, wording: Wording, rolesets: Rolesets) -> SortedEvent:
+    """Sort an event's participants into columns."""
+    roleset = rolesets[event.sense or ""] if event.sense in rolesets else None
+    roles = {f"ARG{role.number}": role for role in rolesets.roles(event.sense)}
+    linking = linking_of(roleset)
+    cells = [cell_of(participant, wording) for participant in event.participants]
+    clause = clause_of(event, cells, wording)
+    numbered = [cell for cell in cells if cell.participant.is_numbered]
+
+    chosen = _main_columns(event, numbered, clause, linking, roles)
+    for cell in sorted(numbered, key=lambda cell: cell.role):
+        if cell not in chosen:
+            column = _column_by_function(event, cell, linking, roles.get(cell.role, _UNLISTED))
+            holders = {other.role for other in chosen if chosen[other] == column}
+            chosen[cell] = column if holders <= {cell.role} else "other"
+
+    placed = []
+    for cell in cells:
+        column = chosen.get(cell) or MODIFIER_COLUMNS.get(cell.role) or cell.role.lower()
+        if is_possessor(cell, wording) and _has_possessors(event, cell, clause, rolesets):
+            cell = without_last_word(cell, wording)
+        # A role of the user's own may be named as a column is.
+        placed.append(cell._replace(column=column if column in ROLE_COLUMNS else "other"))
+    return SortedEvent(event, tuple(placed), clause, linking)
+
+
+def _main_columns(
+    event: Event, cells: list[Cell], clause: Clause, linking: Linking, roles: dict[str, Role]
+) -> dict[Cell, str]:
+    """Find the subject and the objects of the active sentence, and return their columns."""
+    subject = _active_subject(cells, clause, linking)
+    objects = _active_objects([p for p in cells if p is not subject], subject, linking, roles)
+    if not objects and event.lemma == "result":  # "result in" means "cause"
+        objects = [cell for cell in cells if cell.preposition == "in"]
+    columns: dict[Cell, str] = {}
+    if subject is not None:
+        is_undergoer = not objects and _only_undergoes(subject, roles.get(subject.role, _UNLISTED))
+        columns[subject] = "patient" if is_undergoer else "agent"
+    if len(objects) > 1:  # "gave Bo the key"
+        receivers = (p for p in objects if roles.get(p.role, _UNLISTED).function == "GOL")
+        if receiver := next(receivers, None):
+            columns[receiver] = "goal"
+    if patient := next((cell for cell in objects if cell not in columns), None):
+        columns[patient] = "patient"
+    return columns
+
+
+def _active_subject(cells: list[Cell], clause: Clause, linking: Linking) -> Cell | None:
+    for role in linking.subjects:
+        for cell in cells:
+            if cell.role != role:
+                continue
+            if role in ("ARG0", "ARGA") or cell is clause.by_phrase:
+                return cell
+            if clause.voice != "passive" and not cell.preposition:
+                return cell
+    return None
+
+
+def _active_objects(
+    cells: Sequence[Cell], subject: Cell | None, linking: Linking, roles: dict[str, Role]
+) -> list[Cell]:
+    """Return the cells that would follow the active verb with no preposition, best first."""
+    listed = [cell for role in linking.objects for cell in cells if cell.role == role]
+    unlisted = [
+        cell
+        for cell in cells
+        if cell.role not in (*linking.objects, "ARG0")
+        if roles.get(cell.role, _UNLISTED).function not in NO_OBJECT_FUNCTIONS
+        if subject is not None and subject.role == "ARG0"
+    ]
+    bare = [cell for cell in (*listed, *unlisted) if not cell.preposition]
+    return bare or [cell for cell in listed if cell.preposition == "of"][:1]
+
+
+def _only_undergoes(subject: Cell, role: Role) -> bool:
+    """Tell whether the subject of a verb with no object is its patient: "The window broke"."""
+    if subject.role == "ARG0":
+        return role.function == "PPT" and bool(_UNDERGOER.search(role.description))
+    if subject.preposition == "by" or role.function in ("PAG", "CAU"):
+        return False
+    return subject.role == "ARG1" or role.function == "PPT"
+
+
+def _column_by_function(event: Event, cell: Cell, linking: Linking, role: Role) -> str:
+    """Choose the column of a numbered role that is neither the subject nor an object."""
+    if cell.preposition in _FROM and event.lemma in _VERBS_OF_RESULT:
+        return "cause"
+    if cell.role == "ARG0":
+        return "agent"
+    if cell.preposition in _TOWARDS and role.function in ("DIR", "LOC"):
+        return "goal"  # either end of a path has these tags
+    if role.function in _FUNCTION_COLUMNS:
+        return _FUNCTION_COLUMNS[role.function]
+    is_usual_object = cell.role in linking.objects[:1]
+    is_intransitive_subject = not cell.preposition and cell.role in linking.intransitive_subjects
+    if is_usual_object or is_intransitive_subject or role.function == "PPT":
+        return "patient"
+    return "other"
+
+
+def _has_possessors(event: Event, cell: Cell, clause: Clause, rolesets: Rolesets) -> bool:
+    """Tell "the board's dismissal" from "McDonald's hired Bo", where the predicate is a verb."""
+    word, lemma = event.predicate.text.lower(), event.lemma
+    may_be_noun = word in (lemma, f"{lemma}s", f"{lemma}es", f"{lemma[:-1]}ies")
+    is_verb_too = any("v" in entry.pos for entry in rolesets.entries(lemma))
+    has_noun_phrase_object = any(p.text[:3] not in ("to ", "tha") for p in clause.objects)
+    if cell.start > event.predicate.index:
+        return False
+    return word.endswith("ing") or (may_be_noun and not (is_verb_too and has_noun_phrase_object))
