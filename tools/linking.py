@@ -44,6 +44,8 @@ LEAST_WEIGHT, LEAST_SHARE = 1.0, 0.02  # for a role to be listed in a place
 ENOUGH_USES = 15  # a verb with this many gold uses needs no more evidence
 SENTENCES_A_VERB, LONGEST_SENTENCE = 10, 200  # the latter in characters
 USUAL_SHARE = 0.5  # of a verb's uses, that an amount must have to be its object: "cost", not "rise"
+ALONE_SHARE = 0.12  # of its uses as an object, for a role to be an intransitive subject too
+COPULAS = {"be.01", "become.01"}  # which the treebank does not tag as verbs, or seldom
 STARTS_NOUN_PHRASE = re.compile(
     r"(?:an?|the|this|these|those|some|any|all|no|my|your|his|her|its|our|their|it|him|them|me|us"
     r"|you|one|two|three|\$|\d.*)"
@@ -194,8 +196,13 @@ def learnt_linking(roleset, counts):
     subjects = sorted(ranked(SUBJECT) or default.subjects, key=lambda r: (r != "ARGA", r != "ARG0"))
     if "ARG0" in functions and "ARG0" not in subjects:
         subjects.insert(0, "ARG0")
-    objects = filter(is_object, ranked(OBJECT))
-    return Linking(tuple(subjects), tuple(objects), tuple(sorted(ranked(INTRANSITIVE))))
+    objects = () if roleset.id in COPULAS else tuple(filter(is_object, ranked(OBJECT)))
+    intransitive = [
+        role
+        for role in sorted(ranked(INTRANSITIVE))
+        if role == subjects[0] or counts[INTRANSITIVE, role] > ALONE_SHARE * counts[OBJECT, role]
+    ]
+    return Linking(tuple(subjects), objects, tuple(intransitive))
 
 
 if __name__ == "__main__":

@@ -35,7 +35,10 @@ def linking_of(roleset: Roleset | None) -> Linking:
 
 
 def default_linking(roleset: Roleset) -> Linking:
-    """Take the lowest role for the subject and the next for the object, as PropBank mostly does."""
+    """Take the lowest role for the subject and the next for the object, as PropBank mostly does.
+
+    A user who tags `ARG0` as a goal or a source wants it in that column, so it is no subject.
+    """
     numbered = sorted(role for role in roleset.roles if role.number.isdecimal())
     if not numbered:
         return GENERAL
@@ -43,7 +46,8 @@ def default_linking(roleset: Roleset) -> Linking:
     objects = [role for role in others[:1] if role.function not in NO_OBJECT_FUNCTIONS]
     if subject.number == "0":
         objects = others[:1]
-    subjects = (f"ARG{subject.number}",)
+    is_tagged_otherwise = subject.number == "0" and subject.function in ("GOL", "DIR")
+    subjects = () if is_tagged_otherwise else (f"ARG{subject.number}",)
     return Linking(subjects, tuple(f"ARG{role.number}" for role in objects), subjects)
 
 

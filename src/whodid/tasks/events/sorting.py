@@ -135,7 +135,7 @@ def _column_by_function(event: Event, cell: Cell, linking: Linking, role: Role) 
     """Choose the column of a numbered role that is neither the subject nor an object."""
     if cell.preposition in _FROM and event.lemma in _VERBS_OF_RESULT:
         return "cause"
-    if cell.role == "ARG0":
+    if cell.role == "ARG0" and (cell.role in linking.subjects or role.function == ""):
         return "agent"
     if cell.preposition in _TOWARDS and role.function in ("DIR", "LOC"):
         return "goal"  # either end of a path has these tags

@@ -63,12 +63,18 @@ def _edges(
         )
         if cell is direct and (not cell.preposition or is_object_of_noun):
             yield verb, cell.text
-        elif patient and is_ergative and cell is not patient and cell.preposition:
+        elif patient and is_ergative and cell is not patient and _is_path(cell):
             yield f"{verb} {patient.text} {cell.preposition}", cell.text
         elif cell.preposition:
             yield f"{verb} {cell.preposition}", cell.text
         elif cell in complements:
             yield f"{verb} {_implied_preposition(found.event, cell, rolesets)}", cell.text
+
+
+def _is_path(cell: Cell) -> bool:
+    """Tell whether a cell may say where or how far the patient went."""
+    is_candidate = cell.participant.is_numbered or cell.role in ("ARGM-DIR", "ARGM-GOL", "ARGM-EXT")
+    return is_candidate and cell.preposition not in ("", "with", "for")
 
 
 def _implied_preposition(event: Event, cell: Cell, rolesets: Rolesets) -> str:
