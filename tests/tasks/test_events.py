@@ -10,7 +10,7 @@ from commands import run
 
 import whodid
 from whodid import Argument, Frame, Predicate, Sentence
-from whodid.formats.tables.writers import rendered_rows
+from whodid.formats.tables.writers import write_table
 from whodid.tasks.events.columns import COLUMNS
 from whodid.tasks.events.sorting import ROLE_COLUMNS
 
@@ -152,8 +152,9 @@ def test_a_data_frame_has_its_columns_even_when_empty():
 
 
 @pytest.mark.parametrize("cell", ["=1+1", " +A1", "-2+3", "@SUM(1)", "\t=1", "a;=1", "a\r=1"])
-def test_no_cell_becomes_a_formula_whatever_it_is_split_at(cell):
-    text = "".join(rendered_rows(iter([{"a": cell, "b": "-5"}]), {"a": "", "b": ""}, "csv"))
+def test_no_cell_becomes_a_formula_whatever_it_is_split_at(cell, tmp_path):
+    write_table(iter([{"a": cell, "b": "-5"}]), {"a": "", "b": ""}, tmp_path / "a.csv", "csv")
+    text = (tmp_path / "a.csv").read_bytes().decode()
     ((written, number),) = list(csv.reader(io.StringIO(text, newline="")))[1:]
     assert (written.replace("'", ""), number) == (cell, "-5")
     assert not any(re.match(r"\s*[=+@-]", part) for part in re.split("[;\r]", written))

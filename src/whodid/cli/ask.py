@@ -37,17 +37,15 @@ def ask(
 ) -> None:
     """Answer a question in plain English from a store of events, with the sentences that say so."""
     from whodid.core.errors import WhodidError
-    from whodid.formats.base import Output as Destination
-    from whodid.formats.corpus import write_rendered
-    from whodid.formats.tables.writers import rendered_rows, table_format
+    from whodid.formats.tables.writers import table_format, write_table
     from whodid.integrations.answers import print_answers
     from whodid.runtime.guard import note_read
     from whodid.tasks.questions.asking import Asker, answer_columns, model_of
     from whodid.tasks.store.database import reading
 
     format = None if to is None and output == "-" else table_format(output, to)
-    if format == "sqlite":
-        raise WhodidError("answers cannot be written as a store", "Choose jsonl, csv or tsv")
+    if format in ("sqlite", "graphml"):
+        raise WhodidError(f"answers cannot be written as {format}", "Choose jsonl, csv or tsv")
     note_read(store)
     with reading(store) as opened:
         asker = Asker(chosen_model(model, None) if model else model_of(opened, store))
@@ -57,5 +55,4 @@ def ask(
         return
     if not result.answers:
         logger.info("No answer.")
-    pieces = rendered_rows(iter(result.answers), columns, format)
-    write_rendered(pieces, output, Destination(output, format))
+    write_table(iter(result.answers), columns, output, format)

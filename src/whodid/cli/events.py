@@ -32,6 +32,7 @@ from whodid.cli.options import (
     Treebank,
     WhichColumns,
 )
+from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
 
 
@@ -45,7 +46,7 @@ def events(
         str | None,
         typer.Option(
             metavar="FORMAT",
-            help="csv, tsv, jsonl, parquet or sqlite, if the output's name does not tell.",
+            help="csv, tsv, xlsx, jsonl, parquet, sqlite or graphml. By default, as -o ends.",
         ),
     ] = None,
     min_probability: Annotated[
@@ -101,9 +102,7 @@ def events(
 
     It takes what 'whodid label' takes, or what that wrote. A pipe gets JSON Lines.
     """
-    from whodid.formats.base import Output as Destination
-    from whodid.formats.corpus import write_rendered
-    from whodid.formats.tables.writers import rendered_rows, table_format
+    from whodid.formats.tables.writers import table_format, write_table
     from whodid.integrations.terminal import print_rows
     from whodid.tasks.events.table import Tabulating
     from whodid.tasks.jobs.labelling import Labelling
@@ -112,6 +111,10 @@ def events(
     from whodid.tasks.store.updating import Update
 
     format = table_format(output, to)
+    if format == "graphml" and not triples:
+        raise WhodidError(
+            "GraphML holds a graph of triples, not a table of events", "Add --triples"
+        )
     run = LabellingRun(
         files=files,
         text=text,
@@ -149,8 +152,7 @@ def events(
         if run.is_on_terminal and to is None:
             print_rows(table.rows(sentences))
         else:
-            pieces = rendered_rows(table.rows(sentences), table.columns, format)
-            write_rendered(pieces, output, Destination(output, format))
+            write_table(table.rows(sentences), table.columns, output, format)
 
     step = Labelling(
         labeller, predicates, verbs_only, "auto", any_language, keeps_frames=not predicates

@@ -1,9 +1,12 @@
 """Frames as a table, with a row for each argument."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
 from whodid.core.sentence import Argument, Sentence
+
+Rows = Iterator[dict[str, Any]]
 
 _PREDICATE_FIELDS = {
     "predicate": "text",
@@ -11,6 +14,13 @@ _PREDICATE_FIELDS = {
     **{f"predicate_{name}": name for name in ("index", "start", "end")},
 }
 _ARGUMENT_FIELDS = ("role", "text", "description", "probability", "start", "end", "head")
+
+
+def as_text(cell: object) -> str:
+    """Return any cell as text. A list or an object, as JSON input may have, is written as JSON."""
+    if isinstance(cell, list | dict):
+        return json.dumps(cell, ensure_ascii=False, default=str)
+    return str(cell)
 
 
 def argument_rows(sentence: Sentence, number: int) -> Iterator[dict[str, Any]]:
