@@ -24,6 +24,7 @@ def commands(options):
         ["behaviour"],
         ["adapting"],
         ["events", "accuracy", "speed"],
+        ["status"],
         ["serving"],
         ["workbench"],
         ["dmv_causes"],

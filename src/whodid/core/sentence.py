@@ -90,6 +90,7 @@ class Sentence:
     or `_`. When the input was text, `text` is the stretch of it that begins at `start`, and
     `offsets` places each word in the whole input; from HTML or Markdown, `text` has no markup.
     `place` has the `file`, `page` and `line` on which the sentence begins, where those are known.
+    An item of a list has `with_lead_in`, the same sentence behind the words that lead in to it.
     `extra` holds a JSON line's unknown keys.
     A `partial` sentence may have more predicates than `frames` lists. `phrases` is a constituent
     tree, in preorder. `entities` holds `B-PERSON`, `I-PERSON` or `O` for each word. A
@@ -114,6 +115,7 @@ class Sentence:
     offsets: tuple[Span, ...] | None = field(default=None, repr=False)
     extra: Mapping[str, Any] | None = field(default=None, hash=False)
     place: Place | None = field(default=None, compare=False, repr=False)
+    with_lead_in: "Sentence | None" = field(default=None, compare=False, repr=False)
     # Whether `place` is in a document, and so is kept when the sentence is written as JSON Lines.
     _keeps_place: bool = field(default=False, compare=False, repr=False)
     # Each word's place in `text`, if that has lost the markup which `offsets` count.

@@ -39,6 +39,7 @@ def lost_details(sentence: Sentence, holds: Collection[str]) -> list[str]:
         "documents": sentence.document is not None,
         "text": sentence.text is not None,
         "character offsets": sentence.start is not None,
+        "the lead-ins of lists' items": sentence.with_lead_in is not None,
         "unknown JSON keys": sentence.extra or (source and not isinstance(source, Source)),
         "the marks of partial annotation": sentence.partial
         or any(frame.partial for frame in sentence.frames or ()),

@@ -48,9 +48,9 @@ class Labeller:
             split = [list(_sentences(doc)) for doc in batch]
             labelled = self._model().label(
                 (
-                    Sentence(tuple(t.text for t in tokens), document=str(at))
+                    sentence
                     for at, doc in enumerate(split)
-                    for tokens in doc
+                    for sentence in _as_sentences(doc, document=str(at))
                 ),
                 verbs_only=self._verbs_only,
             )
@@ -133,6 +133,25 @@ def _unpacked(archive: bytes) -> "Model":
             cause = f"the model in these bytes is damaged ({error})"
             raise WhodidError(cause, "Save the pipeline again") from None
         return load(folder)
+
+
+def _as_sentences(split: list[list[Token]], document: str) -> Iterator[Sentence]:
+    """A Doc's sentences as whodid's, so that each item of a list has its lead-in."""
+    from whodid.text.lists import Lists
+
+    lists = Lists()
+    for tokens in split:
+        doc, start, end = tokens[0].doc, tokens[0].i, tokens[-1].i + 1
+        gap = doc[start - 1].text_with_ws if start else "\n"
+        opens = "\n" in gap
+        sentence = Sentence(
+            tuple(token.text for token in tokens),
+            document=document,
+            text=doc[start:end].text,
+            start=tokens[0].idx,
+            offsets=tuple((token.idx, token.idx + len(token)) for token in tokens),
+        )
+        yield lists.placed(sentence, opens=opens, depth=len(gap.rpartition("\n")[2]) * opens)
 
 
 def _sentences(doc: Doc) -> Iterator[list[Token]]:

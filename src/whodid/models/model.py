@@ -33,6 +33,7 @@ from whodid.roles.status import with_happened
 from whodid.runtime.paths import FilePath, cannot_write, home
 from whodid.runtime.storage import FAULTS, damaged, load_folder, save_folder
 from whodid.runtime.threads import Workers, thread_count
+from whodid.text.lists import behind_lead_in, with_frames_behind_lead_in
 from whodid.text.typesetting import plain
 
 if TYPE_CHECKING:
@@ -257,6 +258,16 @@ class Model:
     def _label_batch(
         self, stages: list[Stage], predicates: str | None, spans: str, batch: list[Sentence]
     ) -> list[Sentence]:
+        """Label a batch, reading each item of a list behind its lead-in if the model can."""
+        has_layers = (
+            bool(self._reads or self.provides & WORD_LAYERS.keys()) or spans == "input-tree"
+        )
+        read = batch if has_layers else [behind_lead_in(sentence)[0] for sentence in batch]
+        return list(map(_as_given, batch, self._labelled(stages, predicates, spans, read)))
+
+    def _labelled(
+        self, stages: list[Stage], predicates: str | None, spans: str, batch: list[Sentence]
+    ) -> list[Sentence]:
         require_words(batch)
         require_layers(batch, self._reads, "the model was trained to read")
         labelled = [self._visible(sentence, predicates) for sentence in batch if sentence.words]
@@ -312,6 +323,18 @@ class Model:
     def __reduce__(self) -> tuple[Callable[[Stored], "Model"], tuple[Stored]]:
         """So that it can be sent to another process."""
         return restored, (self.stored(),)
+
+
+def _as_given(given: Sentence, labelled: Sentence) -> Sentence:
+    """An item of a list, with its part of the frames that it has behind its lead-in."""
+    if given.with_lead_in is None:
+        return labelled
+    if labelled.with_lead_in is None:
+        frames = labelled.frames or ()
+    else:  # it was labelled alone
+        given, (whole, _) = labelled, behind_lead_in(labelled)
+        frames = with_happened(whole.words, whole.frames or ())
+    return with_frames_behind_lead_in(given, frames)
 
 
 def with_given_lemmas(

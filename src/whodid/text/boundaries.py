@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import regex
 
+from whodid.text.marks import BULLETS, COUNTER, FIRST_COUNTERS, awaiting_verb, follows, is_counter
 from whodid.text.words import FACE, TITLES
 
 # Words that are capitalized only at the start of a sentence.
@@ -23,6 +24,11 @@ _STOP = regex.compile(rf"[.!?…{_SURE_STOPS}]+")
 _STOP_IN_LINE = regex.compile(rf"""[.!?{_SURE_STOPS}]["'”’)]*+(?!\S)""")
 _TYPED_STOP = regex.compile(r"\p{Greek}{2};|\p{Armenian}{2}:")  # as keyboards give those two
 _LIST_ITEM = regex.compile(r"\s*+(?:[-*+•◦▪‣]|\#{1,6}|\(?\d\d?[.)]|\(?[a-z]\))\s")
+# Wrapped text may open a line with these too, so they mark an item only after another, or a pause.
+_LIKELY_ITEM = regex.compile(
+    rf"\s*+(?:[{BULLETS}]|\(?{COUNTER}[.)]|\d{{1,3}}(?:\.\d{{1,3}}){{2,}}\.?)\s"
+)
+_BEFORE_ITEM = regex.compile(r"(?:[:;]|[;,] (?:and|n?or))$")
 _HEADING = regex.compile(r"#{1,6}\s")
 _LABEL = regex.compile(r"\s*+(?:\S.{0,40}?(?::\s|\s\s|\t|\s-\s)|[-*+•◦▪‣]\s|\(?\w\w?[.)]\s)\s*+")
 _CLOSERS = frozenset([*")]}”’»」』）", "-RRB-", "-RSB-", "-RCB-", "-rrb-", "-rsb-", "-rcb-"])
@@ -35,6 +41,7 @@ _FEWEST_WRAPPED = 3  # words in a line that a hanging indent carries on
 _LONGEST_TRAIL = 8  # closing marks and emoji after a full stop
 _BRACKETS = {"(": ")", "[": "]"}
 _LONGEST_ASIDE = 120  # words; a bracket that stays open longer is taken for a slip
+_LONGEST_RUN_UP = 32  # words before a list that tell whether its items are verbs
 _FULL = 0.75  # the share of the page that a wrapped line and its next word fill
 
 
@@ -75,7 +82,7 @@ def opening_lines(lines: Sequence[str]) -> Iterator[bool]:
     hanging = 0  # the indent of the lines that carry on the one above them
     for (above, line), first, filled in zip(pairwise(lines), firsts[1:], full, strict=True):
         was_hanging, hanging = hanging, _hanging_indent(above, line, hanging, filled=filled)
-        if _LIST_ITEM.match(line) or _HEADING.match(above):
+        if _LIST_ITEM.match(line) or _HEADING.match(above) or _is_likely_item(above, line):
             yield True
         elif hanging or _UNFINISHED.search(above[-8:]):
             yield False
@@ -89,6 +96,12 @@ def opening_lines(lines: Sequence[str]) -> Iterator[bool]:
             yield first in _OPENERS
         else:
             yield not filled
+
+
+def _is_likely_item(above: str, line: str) -> bool:
+    if not _LIKELY_ITEM.match(line):
+        return False
+    return bool(_BEFORE_ITEM.search(above[-8:]) or _LIKELY_ITEM.match(above))
 
 
 def _indent(line: str) -> int:
@@ -158,7 +171,7 @@ def ends_before(words: Sequence[Word], word: Word, after: Word | None) -> bool:
         if mark.lower() == "etc.":
             return first.isupper()
         return word.text in _OPENERS and not (len(mark) == 2 and word.text == "A")
-    if stop == 0 or (stop == 1 and words[0].text.isdecimal()):  # a list's "1."
+    if stop == 0 or (mark == "." and _is_counter_of_item(words, stop - 1, word)):
         return False
     if first in ",;:" and not FACE.fullmatch(word.text):
         return False
@@ -175,6 +188,17 @@ def ends_before(words: Sequence[Word], word: Word, after: Word | None) -> bool:
     if last != mark and not FACE.fullmatch(last):  # as in: "Why?" she asked.
         return not first.islower() and (mark == "." or not _is_speaker(word, after))
     return True
+
+
+def _is_counter_of_item(words: Sequence[Word], at: int, following: Word) -> bool:
+    """Whether the word before a full stop numbers an item, as in "1. Pay" and "; b. pay"."""
+    counter = words[at].text
+    if at == 0:
+        return counter.isdecimal() or (counter.islower() and bool(is_counter(counter)))
+    before = " ".join(word.text for word in words[max(at - 2, 0) : at])
+    is_first = before.endswith(":") and counter in ("1", "a", "i") and following.text.islower()
+    is_next = not before.endswith(":") and _BEFORE_ITEM.search(before) and ";" in before
+    return bool(is_first or (is_next and is_counter(counter)))
 
 
 def is_abbreviation(word: str) -> bool:
@@ -207,3 +231,39 @@ def _closes(words: Sequence[Word], word: Word, after: Word | None) -> bool:
 def _is_speaker(word: Word, after: Word | None) -> bool:
     verbs = ("said", "asked", "cried", "shouted", "replied")
     return word.text not in _OPENERS and after is not None and after.text in verbs
+
+
+class RunInList:
+    """Finds the items of "shall not: (a) smoke; (b) sing", so that each becomes a sentence.
+
+    A model misses many verbs and subjects in such a sentence, and few in an item that it reads
+    behind its lead-in (lists.py). Only lists of verbs are cut.
+    """
+
+    def __init__(self) -> None:
+        self.counter: str | None = None  # of the last item, while a list is open
+
+    def opens_item(self, words: Sequence[Word], word: Word, after: Word | None) -> bool:
+        """Whether a word after the sentence `words` begins an item's mark."""
+        if after is None or after.gap or not word.gap:
+            return False
+        counter = after.text if word.text == "(" else word.text
+        if not (word.text == "(" or after.text in ".)") or not is_counter(counter):
+            return False
+        texts = [earlier.text.lower() for earlier in words[-_LONGEST_RUN_UP:]]
+        if counter in FIRST_COUNTERS and _leads_to_verbs(texts, is_bracketed=word.text == "("):
+            self.counter = counter
+            return True
+        last = texts[-2] if texts[-1] in ("and", "or", "nor") and len(texts) > 1 else texts[-1]
+        is_parted = texts[-1] in (",", "and", "or", "nor") and last != ")"
+        if self.counter and (last == ";" or (is_parted and follows(counter, self.counter))):
+            self.counter = counter
+            return True
+        return False
+
+
+def _leads_to_verbs(texts: Sequence[str], *, is_bracketed: bool) -> bool:
+    """Only a colon tells the list in "to: 1. pay" from the number in "rose to 1."."""
+    if texts[-1] != ":" and not is_bracketed:
+        return False
+    return texts[-2:] == ["from", ":"] or awaiting_verb(texts, len(texts)) is not None

@@ -33,6 +33,10 @@ _IN_NAMES = frozenset(["van der", "van den", "van de", "de la", "de los", "de la
 _CLITICS = frozenset(["n't", "'s", "'m", "'d", "'ll", "'re", "'ve"])
 # English words that are among the commonest of some other language.
 _FALSE_FRIENDS = frozenset(["die", "war", "hat", "bin", "son", "sin", "con", "per", "pour", "van"])
+_ONLY_ENGLISH = frozenset(
+    {"the", "and", "that", "with", "not", "n't", "shall", "would", "should", "must", "could", "did"}
+    | {"does", "unless", "been", "were", "you", "your", "they", "from", "never", "nobody", "said"}
+)
 QUOTES = frozenset(['"', "“", "”", "„", "«", "»", "``", "''", "‘", "’", "'"])
 
 
@@ -93,6 +97,12 @@ def is_surely_english(words: Sequence[str]) -> bool:
     if _has_strangers(words) or not _FALSE_FRIENDS.isdisjoint(map(str.lower, words)):
         return sum(evidence) >= 2 * _PLAINLY_ENGLISH
     return sum(evidence) >= _PLAINLY_ENGLISH or min(evidence, default=0) >= _LEAST_IF_KNOWN
+
+
+def reads_as_english(words: Sequence[str]) -> bool:
+    """Whether rules about English words can be applied. This is quick for most English."""
+    has_marker = words[0].lower() in _ONLY_ENGLISH or not _ONLY_ENGLISH.isdisjoint(words)
+    return has_marker or not _has_strangers(words) or is_surely_english(words)
 
 
 def is_mostly_english(sentences: Iterable[Sequence[str]]) -> bool:

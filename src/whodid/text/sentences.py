@@ -10,8 +10,16 @@ from whodid.core.errors import Place
 from whodid.core.limits import LONGEST_SENTENCE
 from whodid.core.sentence import Sentence
 from whodid.text.abbreviations import is_abbreviated_before
-from whodid.text.boundaries import Word, ends_before, in_brackets, is_abbreviation, opening_lines
+from whodid.text.boundaries import (
+    RunInList,
+    Word,
+    ends_before,
+    in_brackets,
+    is_abbreviation,
+    opening_lines,
+)
 from whodid.text.englishness import is_english
+from whodid.text.lists import Lists
 from whodid.text.margins import Line, Lines, without_margins
 from whodid.text.typesetting import HYPHENS, SOFT_HYPHEN, is_one_word, is_suspended
 from whodid.text.words import is_prefix, split_words
@@ -73,14 +81,16 @@ def split_lines(
     abbreviations: frozenset[str] = frozenset(),
 ) -> Iterator[Sentence]:
     """Split numbered lines, the first of which begins at the offset `start`."""
-    english = True
+    english, lists = True, Lists()
     for passage, paragraph in groupby(without_margins(lines), _passage):
         if passage is None:
             start += sum(len(line.whole) for line in paragraph)
             continue
         placed = _Placed(paragraph, start, english, abbreviations)
-        for words in _group(placed, file):
-            yield _sentence(words, document, file)
+        for number, words in enumerate(_group(placed, file)):
+            opens = words[0].opens or not number
+            indent = len(words[0].gap.rpartition("\n")[2].expandtabs()) if opens else 0
+            yield lists.placed(_sentence(words, document, file), opens=opens, depth=indent)
         start, english = placed.end, placed.english
 
 
@@ -165,12 +175,16 @@ def _as_written(words: list[Word]) -> str:
 
 def _group(paragraph: Iterable[Word], file: str | None) -> Iterator[list[Word]]:
     words: list[Word] = []
+    run_in = RunInList()
     for this, following in pairwise(chain(in_brackets(paragraph), [None])):
         assert this is not None
         (word, bracket), after = this, following and following[0]
         # Brackets that open a sentence hold whole sentences. Any others hold an aside.
         is_in_aside = bracket is not None and bracket > words[0].start
-        if words and (word.opens or (not is_in_aside and ends_before(words, word, after))):
+        is_free = bool(words) and not is_in_aside
+        opens_item = is_free and run_in.opens_item(words, word, after)
+        if opens_item or (words and word.opens) or (is_free and ends_before(words, word, after)):
+            run_in.counter = run_in.counter if opens_item else None
             yield _with_full_stop(words)
             words = []
         elif len(words) == LONGEST_SENTENCE:

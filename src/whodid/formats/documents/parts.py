@@ -10,6 +10,7 @@ from whodid.core.errors import Place, WhodidError
 from whodid.core.sentence import Sentence
 from whodid.formats.base import Input, Reader, Record
 from whodid.formats.documents.passages import Attachment, Document, Part, Passage
+from whodid.text.lists import Lists
 
 logger = logging.getLogger(__name__)
 
@@ -37,14 +38,17 @@ def _records(parts: Iterable[Part], file: Input) -> Iterator[Record]:
 
 
 def _records_of_parts(parts: Iterable[Part], file: Input) -> Iterator[Record]:
-    document, start, attachments = Document(), 0, 0
+    document, start, attachments, lists = Document(), 0, 0, Lists()
     for part in parts:
         if isinstance(part, Passage):
-            for sentence in part.sentences(file.name, start, file.abbreviations):
-                yield Record.of(_within(document, sentence))
+            for number, sentence in enumerate(part.sentences(file.name, start, file.abbreviations)):
+                opens = number == 0
+                is_item = opens and part.depth > 0
+                placed = lists.placed(sentence, opens=opens, depth=part.depth, is_item=is_item)
+                yield Record.of(_within(document, placed))
             start += len(part) + _GAP
         elif isinstance(part, Document):
-            document, start, attachments = part, 0, 0
+            document, start, attachments, lists = part, 0, 0, Lists()
         elif isinstance(part, Attachment):
             attachments += 1
             _check_attachments(attachments, file)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -26,10 +26,11 @@ from whodid.formats.jsonl.line import Json, json_object
 from whodid.formats.penn.brackets import Parse, parses
 from whodid.formats.penn.treebank import with_tree
 from whodid.formats.unchecked import UNCHECKED
+from whodid.text.marks import mark_length
 from whodid.text.sentences import split_document
 from whodid.text.typesetting import offsets_of
 
-FILE_OFFSETS, FOUND_IN = "file_offsets", "found_in"
+FILE_OFFSETS, FOUND_IN, WITH_LEAD_IN = "file_offsets", "found_in", "with_lead_in"
 _CHARACTERS_A_WORD, _CHARACTERS_OF_TEXT = 30, 5  # in a sentence's line, and in a document's
 _has_words = re.compile(r'"words"\s*:').search
 _may_have_frames = re.compile(r'"(?:frames|verbs|srl)"').search
@@ -68,7 +69,7 @@ SENTENCE_KEYS = {
     "partial": _FLAG,
     "given_tree": _FLAG,
 }
-_OTHER_KEYS = ("phrases", "entities", FILE_OFFSETS, FOUND_IN, UNCHECKED)
+_OTHER_KEYS = ("phrases", "entities", FILE_OFFSETS, FOUND_IN, WITH_LEAD_IN, UNCHECKED)
 _PLACE_KEYS = {"text": _STRING, "start": _INDEX, "end": _INDEX}
 FRAME_KEYS = {"predicate": _OBJECT, "arguments": _OBJECTS, "partial": _FLAG, "no_role": _INDICES}
 PREDICATE_KEYS = {
@@ -223,11 +224,20 @@ def sentence_of(line: Json, place: Place) -> Sentence:
     tree = _tree(extra.pop("phrases"), place) if is_tree else None
     if origin := _origin(extra.get(FOUND_IN)):
         del extra[FOUND_IN]
+    if _is_behind_lead_in(extra.get(WITH_LEAD_IN), fields["words"]):
+        fields["with_lead_in"] = sentence_of(extra.pop(WITH_LEAD_IN), place)
     sentence = sentence_from(
         fields | {"extra": extra or None, "place": place, "_source": leftovers}
     )
     sentence = with_tree(sentence, tree) if tree else sentence
     return replace(sentence, place=origin, _keeps_place=True) if origin else sentence
+
+
+def _is_behind_lead_in(value: Any, words: Sequence[str]) -> bool:
+    """Whether a value is this item behind a lead-in. One of another shape is the user's."""
+    item = list(words[mark_length(words) :])
+    whole = value.get("words") if type(value) is dict else None
+    return type(whole) is list and len(whole) > len(item) > 0 and whole[-len(item) :] == item
 
 
 def _origin(value: Any) -> Place | None:

@@ -14,6 +14,7 @@ from whodid.formats.jsonl.reader import (
     FRAME_KEYS,
     PREDICATE_KEYS,
     SENTENCE_KEYS,
+    WITH_LEAD_IN,
     Leftovers,
 )
 from whodid.formats.losses import lost_columns
@@ -65,6 +66,8 @@ def line_of(sentence: Sentence) -> Json:
         line["frames"] = [_frame(f, old.get(f.predicate.index, {})) for f in sentence.frames]
     elif "verbs" in line:
         line["frames"] = None  # or its own key would be read back as frames
+    if sentence.with_lead_in is not None:
+        line[WITH_LEAD_IN] = line_of(sentence.with_lead_in)
     return line
 
 

@@ -7,7 +7,7 @@
     'negated'
 
 docs/status.md describes the rules. `clauses` and `nesting` find the chain of clauses that contain
-an event, `signatures`, `operators` and `stretches` say what each link implies, and `reading`
+an event, `scopes`, `operators` and `stretches` say what each link implies, and `composer`
 composes those with the algebra of `stance`.
 """
 
@@ -17,9 +17,10 @@ from typing import NamedTuple
 
 from whodid.core.sentence import Frame, Sentence, Span
 from whodid.core.spelling import standard_role
-from whodid.roles.status.reading import SETTLED, Composer
+from whodid.roles.status.composer import Composer
+from whodid.roles.status.scopes import SETTLED
 from whodid.roles.status.stance import FACT, POSSIBLE, STATUSES, Stance
-from whodid.text.englishness import is_surely_english
+from whodid.text.englishness import reads_as_english
 
 __all__ = ["STATUSES", "Reading", "readings_of", "with_happened"]
 
@@ -28,7 +29,6 @@ _IF_REAL, _MOST_IF_OPEN, _MOST_IF_DENIED = 0.9, 0.3, 0.05
 # The network hovers around 0.5 on nouns and on the present tense, which its raters seldom saw or
 # agreed on. When it labels, a plainly asserted event is a fact unless it is well below that.
 _LEAST_IF_ASSERTED = 0.2
-_ONLY_ENGLISH = frozenset({"the", "and", "that", "with", "not", "shall", "would", "should", "must"})
 
 
 class Reading(NamedTuple):
@@ -65,16 +65,14 @@ def with_happened(words: Sequence[str], frames: Sequence[Frame]) -> tuple[Frame,
 def _readings(words: Sequence[str], frames: Sequence[Frame], least: float) -> dict[int, Reading]:
     if not frames:
         return {}
-    if _ONLY_ENGLISH.isdisjoint(words) and not is_surely_english(words):
+    # The sentence alone decides, so that a labelled file is read as it was when it was labelled.
+    if not reads_as_english(words):
         return {frame.predicate.index: _by_negation_alone(frame) for frame in frames}
     learned = {frame.predicate.index: frame.predicate.happened for frame in frames}
-    composer = Composer(words, frames, least)
     readings = {}
-    for clause, scope in composer.scopes.items():
+    for clause, scope in Composer(words, frames, least).scopes.items():
         stance, is_settled = scope.stance, scope.certainty == SETTLED
-        if composer.stretches.is_supposed[clause.index]:
-            stance, is_settled = Stance("conditional"), True
-        elif stance.mode == "denied" and clause.form == "noun" and clause.entry:
+        if stance.mode == "denied" and clause.form == "noun" and clause.entry:
             stance = FACT  # a claim or a request that is denied was still made
         for index in (clause.index, *clause.aliases):
             if index in learned:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from whodid.core.sentence import Frame, Span
 from whodid.core.spelling import CONTINUATION, REFERENCE, standard_role
 from whodid.roles.status.signatures import Entry, base_forms, entry_of
-from whodid.roles.status.verbs import BE, DO, HAVE, VerbGroup, verb_group
+from whodid.roles.status.verbs import BE, DO, HAVE, TENSED, VerbGroup, verb_group
 
 DETERMINERS = frozenset("the a an no any every its their his our your my whose another".split())
 PREPOSITIONS = frozenset(
@@ -17,7 +17,9 @@ PREPOSITIONS = frozenset(
     "through under despite".split()
 )
 _AUXILIARIES = BE | HAVE | DO | {"get", "got", "gets", "getting"}
-_DERIVED = tuple("ion ment ance ence al ure ity ness ery age ive ble ful ous ant ent th".split())
+_BASES_IN_ED = ("need", "ceed", "feed", "speed", "breed", "bleed", "heed", "embed", "shred")
+_NOUN_ENDINGS = ("ion", "ment", "ance", "ence", "al", "ure")
+_BEFORE_BARE_VERB = frozenset({"and", "or", "nor", "but", "then", "than", "please", "not", "never"})
 
 
 class Part(NamedTuple):
@@ -32,6 +34,10 @@ class Part(NamedTuple):
     @property
     def span(self) -> Span:
         return self.start, self.end
+
+    @property
+    def last(self) -> int:
+        return self.end - 1
 
     @property
     def is_core(self) -> bool:
@@ -56,6 +62,7 @@ class Clause:
     aliases: list[int] = field(default_factory=list)  # other predicates that share its reading
     subject: Part | None = None
     form: str = "bare"
+    is_derived: bool = False  # its word is no form of its verb, as "theft" is none of "thieve"
     within: Part | None = None  # the smallest argument of another clause that holds it
     start: int = 0  # of the clause, after any word that introduces it
     governor: "Clause | None" = None
@@ -64,9 +71,20 @@ class Clause:
 
     @property
     def is_base_form(self) -> bool:
+        if self.word.endswith("ed") and not self.word.endswith(_BASES_IN_ED):
+            return False
         if self.lemma:
             return self.word == self.lemma
-        return not self.word.endswith(("ed", "ing", "s")) or self.word.endswith(("ss", "eed"))
+        return not self.word.endswith(("ing", "s")) or self.word.endswith("ss")
+
+    @property
+    def is_light(self) -> bool:
+        """Whether a noun after it names its event, as in "have a look"."""
+        return any(index > self.index for index in self.aliases)
+
+    @property
+    def is_progressive(self) -> bool:
+        return self.word.endswith("ing") and bool(self.group.auxiliaries)
 
     @property
     def is_past_form(self) -> bool:
@@ -85,6 +103,8 @@ def clauses_of(words: Sequence[str], frames: Sequence[Frame]) -> list[Clause]:
         if clause.word in _AUXILIARIES and any(part.is_core for part in clause.parts)
     }
     for clause in list(clauses.values()):
+        if clause.index not in clauses:  # it has turned out to be an auxiliary
+            continue
         read_verb_group(words, clause, main_verbs)
         for index in clause.group.auxiliaries:
             if index in clauses and not clauses[index].parts:
@@ -105,13 +125,16 @@ def frameless(words: Sequence[str], index: int) -> Clause:
 def _clause(words: Sequence[str], frame: Frame) -> Clause:
     predicate = frame.predicate
     index, word = predicate.index, words[predicate.index]
-    lemma = predicate.lemma or (predicate.sense or "").rpartition(".")[0]
-    lemma = lemma.lower().partition("_")[0]
+    stem = (predicate.sense or "").rpartition(".")[0].lower().partition("_")[0]
+    lemma = (predicate.lemma or "").lower().partition("_")[0] or stem
     after = predicate.particles[0] if predicate.particles else index + 1
-    # The lemma of "permission" is "permit", but only a verb's inflections share its signatures.
-    inflects = None if word.removesuffix("s").endswith(_DERIVED[:6]) else lemma
-    entry = entry_of(word, inflects, words[after] if after < len(words) else "")
+    is_derived = (bool(stem) and lemma != stem and word not in (stem, *_AUXILIARIES)) or (
+        lemma not in ("", *base_forms(word)) and word.removesuffix("s").endswith(_NOUN_ENDINGS)
+    )
+    # "Permission" may be given the lemma "permit", but does not share its signatures.
+    entry = entry_of(word, None if is_derived else lemma, "".join(words[after : after + 1]))
     clause = Clause(index, word, lemma or None, predicate.happened, VerbGroup(index), entry)
+    clause.is_derived = is_derived and not word.endswith(("ed", "ing"))
     for argument in frame.arguments:
         head = argument.head
         start, end = argument.span or (head or 0, (head or 0) + 1)
@@ -127,7 +150,8 @@ def _merge_light_verbs(clauses: dict[int, Clause]) -> None:
         light = next((part for part in noun.parts if part.role == "ARGM-LVB"), None)
         verb = clauses.get(light.start) if light else None
         if verb and noun.index in clauses and not any(part.is_core for part in verb.parts):
-            verb.parts += [part._replace(clause=verb) for part in noun.parts if part is not light]
+            others = (part for part in noun.parts if not part.start <= verb.index < part.end)
+            verb.parts += [part._replace(clause=verb) for part in others]
             verb.aliases += [noun.index, *noun.aliases]
             verb.entry = noun.entry
             del clauses[noun.index]
@@ -162,7 +186,8 @@ def innermost(places: Sequence[int], clauses: Sequence[Clause]) -> list[Part | N
         embeds = bool(clause.entry) and clause.word not in BE
         return -part.start, part.end, not embeds, abs(clause.index - part.start)
 
-    waiting = sorted((part for clause in clauses for part in clause.parts), key=order)
+    parts = (part for clause in clauses for part in _enclosing_parts(clause))
+    waiting = sorted(parts, key=order)
     opened: list[Part] = []
     found = []
     for place in places:
@@ -174,9 +199,17 @@ def innermost(places: Sequence[int], clauses: Sequence[Clause]) -> list[Part | N
     return found
 
 
+def _enclosing_parts(clause: Clause) -> list[Part]:
+    """The arguments whose events lie within the clause. Those of an antecedent lie outside it."""
+    roles = {part.role for part in clause.parts}
+    return [p for p in clause.parts if p.role != "ARGM-LVB" and REFERENCE + p.role not in roles]
+
+
 def form_of(words: Sequence[str], clause: Clause) -> str:
     group = clause.group
-    if group.is_tensed:
+    if clause.is_derived and not group.auxiliaries and group.modal is None:
+        return "noun"
+    if group.is_tensed or clause.word in TENSED - HAVE:
         return "that"
     first = words[group.auxiliaries[-1]] if group.auxiliaries else clause.word
     if group.has_to and (group.auxiliaries or clause.is_base_form) and not first.endswith("ing"):
@@ -200,21 +233,33 @@ def _is_nominal(words: Sequence[str], clause: Clause) -> bool:
         return before == "'s" or not (clause.parts or before in PREPOSITIONS)
     if before in PREPOSITIONS and not (clause.subject and clause.subject.end == clause.index):
         return not word.endswith("ed")
-    is_inflection = clause.lemma is None or clause.lemma in base_forms(word)
-    is_long = len(word) > len("spent")
-    if before == "'s" or (not is_inflection and is_long and word.rstrip("s").endswith(_DERIVED)):
+    has_no = any(p.role == "ARGM-NEG" and words[p.end - 1] == "no" for p in clause.parts)
+    if before == "'s" or (has_no and not clause.aliases):
         return True
-    if within is None or (word.endswith("ed") and within.clause.word not in BE):
-        return not clause.parts and clause.index > 0 and before not in ("and", "or", ",", ")")
-    if within.clause.word in BE and within.start > within.clause.index:
+    if within and within.clause.word in BE and within.start > within.clause.index:
         is_predicative = clause.subject is None or clause.subject.start < within.start
         if is_predicative and within.head in (None, clause.index):
             return True
-    if not clause.parts:
-        return True
+    if clause.is_past_form:
+        return False
     if clause.subject is None:
-        return before not in ("and", "or", ",") and ("that", "") not in within.clause.entry
+        start = clause.group.start
+        opener = words[start - 1] if start else ""
+        is_governed = within and within.start == start and ("that", "") in within.clause.entry
+        can_be_verb = not opener.isalnum() or opener in _BEFORE_BARE_VERB or is_governed
+        is_after_adjunct = any(
+            part.end == start > part.start + 1 and not part.is_core for part in clause.parts
+        )
+        is_alone = not clause.parts and (within is not None or start > 0)
+        has_of = words[clause.index + 1 : clause.index + 2] == ["of"]
+        return is_alone or has_of or not (can_be_verb or is_after_adjunct)
     # What is left is "a bank transfer" or "said banks transfer it".
-    is_head = within.head == clause.index and clause.subject.start >= within.start
-    takes_clause = ("that", "") in within.clause.entry or not within.is_core
-    return is_head and not takes_clause and words[within.start] in DETERMINERS | PREPOSITIONS
+    if within is None or within.head != clause.index or clause.subject.start < within.start:
+        return False
+    takes_clause = ("that", "") in within.clause.entry and within.role != "ARG0"
+    if words[within.start] in PREPOSITIONS:
+        is_conjunction = words[within.start + 1] in ("case", "that", "condition")
+        is_event = words[within.start + 1 : within.start + 3] == ["the", "event"]
+        return not (is_conjunction or is_event or words[within.start] in ("after", "before"))
+    is_subject = within.is_core and within.end <= within.clause.index
+    return not takes_clause and (words[within.start] in DETERMINERS or is_subject)

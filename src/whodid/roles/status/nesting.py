@@ -5,6 +5,7 @@ A clause's `link` is one of these:
 - "to", "that", "ing", "whether", "noun" or "claim": a complement of that kind;
 - "adjunct": "after it paid", "to save money";
 - "modifier": a relative clause, or a noun that is no complement;
+- "item": an item of a list, whose governor is in the lead-in;
 - "root": it has no governor.
 """
 
@@ -24,8 +25,10 @@ from whodid.roles.status.clauses import (
     read_verb_group,
 )
 from whodid.roles.status.signatures import entry_of
-from whodid.roles.status.verbs import BE, before_item_mark, is_adverb
+from whodid.roles.status.verbs import BE, is_adverb
+from whodid.text.marks import before_mark
 
+COMPLEMENTS = frozenset({"to", "that", "ing", "whether", "noun", "claim"})
 COORDINATORS = frozenset({"and", "or", "nor", "but", ",", ";", "/", "&", "and/or"})
 _RELATIVES = frozenset("who whom whose which".split())
 _WH_WORDS = frozenset("when where whenever why how what".split())
@@ -95,7 +98,7 @@ def _link_by_frames(words: Sequence[str], clause: Clause) -> None:
     if clause.form == "noun":
         is_complement = within.is_core and _heads(words, clause, within) and _is_object(within)
         clause.link = "noun" if is_complement else "modifier"
-    elif _is_relative(words, clause):
+    elif _is_relative(words, clause) or (within.role == "ARG0" and words[within.start] != "that"):
         clause.link = "modifier"
     elif not within.is_core and within.role != "ARGM-PRR":
         is_on_noun = governor.form == "noun" and within.role in ("ARGM-ADJ", "ARGM-PRD")
@@ -106,10 +109,23 @@ def _link_by_frames(words: Sequence[str], clause: Clause) -> None:
         clause.form == "ing" and not _is_object(within)
     ):
         clause.link = "modifier"
+    elif _is_predicative(words, clause, within):
+        clause.link = "noun"
     else:
         clause.link = "that" if clause.form == "bare" else clause.form
     if clause.link == "ing" and governor.word.startswith(("keep", "kept", "sav", "protect")):
         governor.entry = entry_of(governor.word, governor.lemma, words[clause.start - 1])
+
+
+def _is_predicative(words: Sequence[str], clause: Clause, within: Part) -> bool:
+    """Whether what looked like a verb is an adjective, as in "felt safe" or "became subject"."""
+    if clause.form != "that" or clause.group.is_tensed or clause.subject is None:
+        return False
+    is_outside = clause.subject.end <= within.start and within.start > within.clause.index
+    # Not so in "Acme, Bo said, paid".
+    if within.role.endswith("DSP") or "," in words[within.clause.index : within.start + 1][:2]:
+        return False
+    return is_outside and within.clause.lemma not in ("help", "let", "make", "see", "hear", "watch")
 
 
 def _heads(words: Sequence[str], noun: Clause, within: Part) -> bool:
@@ -160,8 +176,10 @@ def _takes_small_clause(governor: Clause, clause: Clause) -> bool:
 def _word_before(words: Sequence[str], clause: Clause) -> tuple[int, str] | None:
     """A listed word that stands just before a clause, and the kind of complement that it has."""
     at, kind = clause.start, clause.form
-    if kind == "bare" or (clause.link == "modifier" and kind == "that"):
+    if kind == "bare":
         return None
+    if clause.link == "modifier" and kind == "that":
+        return _noun_of_content(words, clause)
     if kind == "noun":
         if not at or words[at - 1] not in ("of", "for", "on", "with"):
             return None
@@ -182,6 +200,18 @@ def _word_before(words: Sequence[str], clause: Clause) -> tuple[int, str] | None
     is_purpose = words[at - 1] == "order" and words[at - 2] == "in"
     entry = entry_of(words[at - 1], None, words[at])
     return (at - 1, kind) if not is_purpose and any(key[0] == kind for key in entry) else None
+
+
+def _noun_of_content(words: Sequence[str], clause: Clause) -> tuple[int, str] | None:
+    """The noun in "no evidence that it paid", whose clause a frame may take for a relative one."""
+    if clause.subject is None or clause.subject.start < 2:
+        return None
+    that, within = clause.subject.start - 1, clause.within
+    if words[that] != "that" or ("that", "") not in entry_of(words[that - 1]):
+        return None
+    is_argument = within and within.is_core and within.clause.index == that - 1
+    is_denied = not {"no", "not"}.isdisjoint(words[max(that - 3, 0) : that])
+    return (that - 1, "that") if is_argument or is_denied else None
 
 
 def _lend_arguments(
@@ -220,8 +250,8 @@ class _Conjuncts:
     def joins(self, clause: Clause) -> bool:
         """Link a clause as its conjunct is linked, and tell whether it has one."""
         words, start = self._words, clause.group.start
-        mark = before_item_mark(words, start)
-        is_item = mark < start or before_item_mark(words, clause.index) < clause.index
+        mark = before_mark(words, start)
+        is_item = mark < start or before_mark(words, clause.index) < clause.index
         if clause.form == "noun" and not (is_item and clause.is_base_form and clause.parts):
             return False
         keys: list[object] = ["item"] * is_item

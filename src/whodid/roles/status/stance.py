@@ -17,7 +17,7 @@ MODES = (
     *("possible", "denied", "asked"),
 )
 EFFECTS = frozenset({*MODES, "negated", "forbidden", "attempted", "presupposed"})
-_RULES = ("required", "permitted")
+RULES = ("required", "permitted")
 _UNSETTLED = ("possible", "denied", "asked")  # nothing that lies inside these is settled either
 
 
@@ -57,6 +57,7 @@ class Stance(NamedTuple):
 FACT, REPORTED, POSSIBLE = Stance("fact"), Stance("reported"), Stance("possible")
 NOT = Signature("negated", "fact")
 SAME = Signature("fact", "negated")
+MIGHT = Signature("possible", "possible")
 
 
 def effect_of(signature: Signature, outer: Stance) -> str:
@@ -72,13 +73,13 @@ def composed(outer: Stance, signature: Signature) -> Stance:
     """
     effect = effect_of(signature, outer)
     if effect == "attempted":  # to forbid the attempt is to forbid the deed
-        return outer if outer.mode in _RULES else Stance(outer.mode).at_least("possible")
+        return outer if outer.mode in RULES else Stance(outer.mode).at_least("possible")
     if effect in ("fact", "negated"):
         return Stance(outer.mode, is_negative=effect == "negated")
     inner = Stance("required", is_negative=True) if effect == "forbidden" else Stance(effect)
     if outer.mode in _UNSETTLED:
         return Stance(outer.mode)
-    if outer.mode not in _RULES:
+    if outer.mode not in RULES:
         return inner.at_least(outer.mode)
     if inner.mode in ("future", "conditional", outer.mode):  # "must agree to pay"
         return Stance(outer.mode, inner.is_negative)

@@ -30,6 +30,7 @@ _STANDARDS = frozenset(
     "specifications need needs size type taste directions requirements standards".split()
 )
 _OPENING_QUOTES, _CLOSING_QUOTES = ("“", '"', "``", "‘"), ("”", '"', "''", "’", "'")
+_ELLIPTICAL = frozenset("so not any necessary possible applicable appropriate ever".split())
 _STOPS = frozenset({",", ";", ".", "?", "!", ":", ")", "then"})
 
 
@@ -66,7 +67,15 @@ class Stretches:
             start = max(start, reached)
             reached = max(end, reached)
             self.is_supposed[start:reached] = b"\1" * (reached - start)
-        self.condition_of = self._attached(conditions)
+        # Nothing depends on "even if it rains" or on "if any".
+        self.condition_of = self._attached(
+            [
+                (start, end)
+                for start, end in conditions
+                if "even" not in words[max(start - 1, 0) : start + 1]
+                and words[end - 1] not in ("any", "if")
+            ]
+        )
         sources = [
             self._stretch(at, has_verb=False)
             for at in range(len(words) - 2)
@@ -115,9 +124,12 @@ class Stretches:
         is_event = self._words[start : start + 3] == ["in", "the", "event"]
         if parts := self._adjuncts_at(start, longer_than=3 if is_event else 1):
             return start, min(part.end for part in parts)
-        end = self._stops[bisect_left(self._stops, min(start + 1, len(self._words)))]
+        verb = bisect_left(self._verbs, start) if has_verb else len(self._verbs)
+        is_short = _ELLIPTICAL.issuperset(self._words[start + 1 : start + 2])
+        last = self._verbs[verb] if verb < len(self._verbs) and not is_short else start
+        end = self._stops[bisect_left(self._stops, min(last + 1, len(self._words)))]
         if has_verb and self._words[end : end + 1] == [":"]:  # its clauses are a list's items
-            end = len(self._words) - (self._words[-1] in _STOPS)
+            end = len(self._words) - (self._words[-1] in (".", ";"))
         return start, max(end, start + 1)
 
     def _attached(self, stretches: Sequence[Span]) -> dict[Clause, Span]:

@@ -5,11 +5,11 @@ They are read from the words, since frames often give a second verb the modal of
 
 # ruff: noqa: SIM905
 
-import re
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from whodid.roles.status.signatures import modifiers
+from whodid.text.marks import AWAITS_VERB, awaiting_verb, before_mark
 
 _CONTRACTIONS = {
     **{"n't": "not", "nt": "not", "ca": "can", "wo": "will", "sha": "shall", "'ll": "will"},
@@ -29,9 +29,6 @@ _ADVERBS = frozenset(
 )
 _NOT_ADVERBS = frozenset("apply supply reply comply rely imply fly family italy july ally".split())
 _NO_NEGATION_BEFORE = frozenset({"only", "just", "merely"})
-_NUMBERING = re.compile(r"\d{1,4}(?:\.\d+)*|[a-z]|[ivx]{2,5}")
-_BULLETS = frozenset("•◦▪‣*-–—")
-_LONGEST_ASIDE = 30  # words between the commas of "shall not, without consent, sublet"
 
 
 @dataclass(slots=True)
@@ -56,14 +53,6 @@ def is_adverb(word: str) -> bool:
     return word in _ADVERBS or (word.endswith("ly") and word not in _NOT_ADVERBS)
 
 
-def before_item_mark(words: Sequence[str], at: int) -> int:
-    """Where the mark of a list's item, such as "(a)", starts if it ends at `at`. Else `at`."""
-    if at > 1 and words[at - 1] in (")", ".") and _NUMBERING.fullmatch(words[at - 2]):
-        return at - 3 if at > 2 and words[at - 3] == "(" else at - 2
-    is_bullet = at > 0 and words[at - 1] in _BULLETS and (at == 1 or words[at - 2] in ":;")
-    return at - is_bullet
-
-
 def verb_group(
     words: Sequence[str],
     verb: int,
@@ -78,7 +67,8 @@ def verb_group(
         word = words[at - 1]
         is_complete = group.has_to or group.modal is not None
         if word in NEGATIONS or (word == "no" and words[at] == "longer"):
-            if words[at] not in _NO_NEGATION_BEFORE:
+            is_whether_or_not = words[max(at - 3, 0) : at] == ["whether", "or", "not"]
+            if words[at] not in _NO_NEGATION_BEFORE and not is_whether_or_not:
                 negations.append(at - 1)
             if word == "nor":
                 break
@@ -132,22 +122,11 @@ def _is_modal(words: Sequence[str], at: int) -> bool:
 
 def _before_aside(words: Sequence[str], at: int, adjuncts: Mapping[int, int]) -> int:
     """Step over what parts a verb from its auxiliary: a list's colon and mark, or an adjunct."""
-    start = before_item_mark(words, at)
-    if start and words[start - 1] in (":", "—", "–"):
-        start -= 1
-    if start and words[start - 1] in (",", ")"):
-        opener = "," if words[start - 1] == "," else "("
-        earliest = max(start - _LONGEST_ASIDE, 0)
-        openers = (k for k in range(start - 2, earliest, -1) if words[k] == opener)
-        start = next((k for k in openers if _awaits_verb(words[k - 1])), start)
-    elif start and not _awaits_verb(words[start - 1]):
-        start = adjuncts.get(start, start)
-        if start < at and start and words[start - 1] == ",":
-            start -= 1
-    if start and (_awaits_verb(words[start - 1]) or (start < at and is_adverb(words[start - 1]))):
-        return start
-    return at
-
-
-def _awaits_verb(word: str) -> bool:
-    return word in MODALS or word in _AUXILIARIES or word in ("not", "never", "to")
+    start = before_mark(words, at)
+    if (end := awaiting_verb(words, start)) is not None:
+        return end
+    start -= words[start - 1] in (",", ":") and start > 0
+    start = adjuncts.get(start, start)
+    start -= words[start - 1] == "," and start > 0
+    before = words[start - 1] if 0 < start < at else ""
+    return start if before in AWAITS_VERB or before in _AUXILIARIES or is_adverb(before) else at

@@ -31,6 +31,7 @@ from whodid.tasks.events.sorting import SortedEvent, sorted_event
 from whodid.tasks.events.sources import Source, refuse_file_name, sentences_in
 from whodid.tasks.events.triples import TRIPLE_COLUMNS, is_asserted, triples_of
 from whodid.tasks.events.wording import Wording
+from whodid.text.lists import behind_lead_in
 
 
 class Tabulated(NamedTuple):
@@ -107,9 +108,9 @@ class Tabulating:
 
     def rows(self, labelled: Iterable[Sentence]) -> Iterator[Row]:
         """Yield the rows of events, or of triples."""
-        for sentence in self._kept.checked(labelled):
+        for sentence, first in map(behind_lead_in, self._kept.checked(labelled)):
             wording = Wording(sentence)
-            for row, found in self._rows_with_events(wording):
+            for row, found in self._rows_with_events(wording, first):
                 if not self.as_triples:
                     yield row
                 elif is_asserted(row):
@@ -121,15 +122,18 @@ class Tabulating:
         self, labelled: Iterable[Sentence]
     ) -> Iterator[tuple[Sentence, list[Tabulated]]]:
         """Yield each sentence with its rows of events, for code that needs their cells' spans."""
-        for sentence in self._kept.checked(labelled):
-            rows = self._rows_with_events(Wording(sentence))
+        for sentence, first in map(behind_lead_in, self._kept.checked(labelled)):
+            rows = self._rows_with_events(Wording(sentence), first)
             yield sentence, [Tabulated(row, found.event, found.cells) for row, found in rows]
 
-    def _rows_with_events(self, wording: Wording) -> Iterator[tuple[Row, SortedEvent]]:
+    def _rows_with_events(self, wording: Wording, first: int) -> Iterator[tuple[Row, SortedEvent]]:
+        """Yield the events from the word `first` on. Those of a list's lead-in have had rows."""
         rolesets, sentence = self._rolesets, wording.sentence
         readings = readings_of(sentence)
         of_sentence = dict.fromkeys(self._event_columns) | self._kept.of(sentence)
         for event in events_of(wording, rolesets):
+            if event.predicate.index < first:
+                continue
             probability = probability_of(event, self._weights)
             if probability is not None and probability < self.min_probability:
                 continue

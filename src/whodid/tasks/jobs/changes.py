@@ -17,13 +17,22 @@ def as_changes(given: Sequence[Sentence], results: Sequence[Sentence | None]) ->
 
 def with_changes(given: Sequence[Sentence], changes: str) -> list[Sentence | None]:
     return [
-        change and replace(sentence, **change | {"frames": tuple(map(_frame, change["frames"]))})
+        change and _with_change(sentence, change)
         for sentence, change in zip(given, json.loads(changes), strict=True)
     ]
 
 
+def _with_change(sentence: Sentence, change: dict[str, Any]) -> Sentence:
+    fields = change | {"frames": tuple(map(_frame, change["frames"]))}
+    if sentence.with_lead_in and "with_lead_in" in change:
+        fields["with_lead_in"] = _with_change(sentence.with_lead_in, change["with_lead_in"])
+    return replace(sentence, **fields)
+
+
 def _changed(old: Sentence, new: Sentence) -> dict[str, Any]:
     changed = {f: getattr(new, f) for f in _FIELDS if getattr(new, f) != getattr(old, f)}
+    if old.with_lead_in and new.with_lead_in and new.with_lead_in.frames is not None:
+        changed["with_lead_in"] = _changed(old.with_lead_in, new.with_lead_in)
     return changed | {"frames": [_flat(frame) for frame in new.frames or ()]}
 
 

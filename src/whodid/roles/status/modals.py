@@ -1,0 +1,112 @@
+"""What a modal means. "May" permits in "You may pay", and guesses in "It may rain"."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from whodid.roles.status.clauses import Clause, Part
+from whodid.roles.status.signatures import base_forms, listed
+from whodid.roles.status.stance import MIGHT, NOT, Signature
+from whodid.roles.status.verbs import BE
+
+WILL, WOULD = Signature("future", "possible"), Signature("conditional", "possible")
+MUST = Signature("required", "possible")
+MAY, CAN = Signature("permitted", "forbidden"), Signature("possible", "negated")
+
+_SOON = frozenset({"tomorrow", "tonight", "next"})
+_PERSON_ENDINGS = ("er", "or", "ee", "ist", "ian")
+
+
+class Wording(NamedTuple):
+    """A sentence's words as they are written, and in plain lower case."""
+
+    written: Sequence[str]
+    plain: Sequence[str]
+
+
+def meaning_of(
+    wording: Wording, clause: Clause, modal: str, *, negated: bool, told: bool
+) -> Signature:
+    """The signature of a modal that is not followed by a perfect."""
+    subject = wording.plain[_head(clause.subject)] if clause.subject else ""
+    opener = wording.plain[clause.subject.start] if clause.subject else ""
+    is_party = names_party(subject) or (modal == "may" and opener in ("neither", "no"))
+    is_action = not _is_listed(clause, "states") and not clause.is_progressive
+    # "You may damage it" is a warning, but "you may not damage it" is a ban.
+    is_chosen = is_party and (negated or subject != "you")
+    is_voluntary = is_action and (is_chosen or not _is_listed(clause, "mishaps"))
+    match modal:
+        case "will":
+            return WILL
+        case "would" | "'d":
+            return WILL if told else WOULD
+        case "shall":
+            return WILL if subject in ("i", "we") or _declares(wording.plain, clause) else MUST
+        case "must" | "should" | "ought" | "need":
+            return MUST
+        case "may" if told and not is_party:  # in the news, it is a forecast
+            return MIGHT
+        case "could" if wording.plain[clause.start - 1] == "before":
+            return NOT
+        case "may" if is_voluntary and not _is_forecast(wording.plain, clause):
+            is_passive = clause.is_past_form
+            is_agent = is_passive or not clause.subject or is_person(wording, clause.subject)
+            return MAY if is_agent or is_party else MIGHT
+        case "can" if is_voluntary and is_party:
+            return MAY
+        case "can" | "could" | "dare":
+            return CAN
+    return MIGHT
+
+
+def is_soon(words: Sequence[str], clause: Clause) -> bool:
+    """Whether a clause has a time such as "tomorrow" or "next week"."""
+    return any(
+        part.role == "ARGM-TMP"
+        and words[part.start] in _SOON
+        and (words[part.start] != "next" or part.end - part.start == 2)
+        for part in clause.parts
+    )
+
+
+def _is_listed(clause: Clause, name: str) -> bool:
+    """Whether the verb is in one of the plain lists. A light verb, as in "have a look", is not."""
+    forms = (clause.word, clause.lemma) if clause.lemma else base_forms(clause.word)
+    return not clause.is_light and not listed(name).isdisjoint(forms)
+
+
+def _declares(words: Sequence[str], clause: Clause) -> bool:
+    """Whether "shall" declares how things stand, as in "shall be liable" and "shall apply"."""
+    following = words[clause.index + 1 : clause.index + 3] if clause.word in BE else ()
+    has_object = any(part.is_core and part.start == clause.index + 1 for part in clause.parts)
+    if clause.word in ("apply", "terminate") and has_object and words[clause.index + 1] != "to":
+        return False
+    return _is_listed(clause, "declared") or not listed("declared").isdisjoint(following)
+
+
+def _is_forecast(words: Sequence[str], clause: Clause) -> bool:
+    hedges = ("well", "soon", "yet", "never", "even", "eventually")
+    return any(words[at] in hedges for at in clause.group.adverbs + clause.group.negations) or (
+        is_soon(words, clause)
+    )
+
+
+def names_party(word: str) -> bool:
+    return not listed("parties").isdisjoint(base_forms(word))
+
+
+def _head(part: Part) -> int:
+    return part.last if part.head is None else part.head
+
+
+def is_person(wording: Wording, part: Part, *, or_rule: bool = False) -> bool:
+    """Whether an argument names a person or an organization, or else a rule if `or_rule`."""
+    head = _head(part)
+    forms = base_forms(wording.plain[head])
+    names = ("parties", "persons", "rules") if or_rule else ("parties", "persons")
+    if any(not listed(name).isdisjoint(forms) for name in names):
+        return True
+    if not listed("things").isdisjoint(forms) or forms[0] in ("it", "this", "that", "these"):
+        return False
+    is_plural = len(forms) > 1 and forms[0].endswith("s")
+    is_name = wording.written[head][0].isupper() and (head > 0 or not is_plural)
+    return is_name or forms[0].removesuffix("s").endswith(_PERSON_ENDINGS)

@@ -1,0 +1,56 @@
+"""Negation that stands in an argument: "nobody paid", "paid no rent", "at no time"."""
+
+# ruff: noqa: SIM905
+
+from collections.abc import Container, Sequence
+
+from whodid.core.sentence import Span
+from whodid.roles.status.clauses import PREPOSITIONS, Clause, Part
+
+_NEGATIVE_PRONOUNS = frozenset("no nobody noone no-one none nothing neither nowhere".split())
+_NOT_NEGATIVE = frozenset("but less fewer more later earlier sooner doubt matter wonder .".split())
+_NEGATIVE_ADJUNCTS = frozenset(
+    "circumstances circumstance event case point stage way means account occasion condition".split()
+)
+
+
+def negative_words(
+    words: Sequence[str], clause: Clause, counted: Sequence[int], clausal: Container[Span]
+) -> tuple[int, ...]:
+    """The places of the words that negate a clause, less those `counted` for its governor.
+
+    A `clausal` argument negates its own verb instead, as in "said nothing happened".
+    """
+    governor = clause.governor
+    if clause.form == "noun":
+        is_negative = words[clause.start] == "no" and clause.start < clause.index
+        is_counted = clause.link == "noun" and clause.start in counted
+        return (clause.start,) if is_negative and not is_counted else ()
+    found = []
+    for part in clause.parts:
+        at = _negative_word(words, part)
+        if at is None or at in counted or part.span in clausal:
+            continue
+        is_governors = governor and clause.form != "that" and at < governor.index
+        is_antecedent = clause.link == "modifier" and at < clause.index and clause.within
+        if not is_governors and not is_antecedent:
+            found.append(at)
+    for noun in clause.aliases:  # "made no payment", where the frame has a light verb
+        found += [at for at in range(clause.index + 1, noun) if words[at] == "no"]
+    return tuple(found)
+
+
+def _negative_word(words: Sequence[str], part: Part) -> int | None:
+    at = part.start + (words[part.start] in PREPOSITIONS and part.start < part.last)
+    word, following = words[at], words[at + 1] if at < part.last else ""
+    if not part.is_core:  # "at no time" negates, but "at no cost" and "in no time" do not
+        is_never = following in _NEGATIVE_ADJUNCTS or (words[part.start], following) == (
+            "at",
+            "time",
+        )
+        return at if word == "nowhere" or (word == "no" and is_never) else None
+    if word == "not":
+        return at if following in ("a", "one", "even") and at < part.clause.index else None
+    is_answer_or_number = word == "no" and (not following or following[0].isdigit())
+    is_negative = word in _NEGATIVE_PRONOUNS and following not in _NOT_NEGATIVE
+    return at if is_negative and not is_answer_or_number else None

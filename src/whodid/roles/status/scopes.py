@@ -1,0 +1,219 @@
+"""The scope in which a clause stands, given that of its governor and the link between them."""
+
+# ruff: noqa: SIM905
+
+from typing import NamedTuple
+
+from whodid.core.sentence import Span
+from whodid.roles.status.clauses import Clause, Part
+from whodid.roles.status.modals import Wording, is_person, names_party
+from whodid.roles.status.nesting import COMPLEMENTS
+from whodid.roles.status.operators import Auxiliaries
+from whodid.roles.status.signatures import Entry, entry_of, listed
+from whodid.roles.status.stance import (
+    FACT,
+    MIGHT,
+    NOT,
+    POSSIBLE,
+    REPORTED,
+    RULES,
+    SAME,
+    Signature,
+    Stance,
+    composed,
+    effect_of,
+)
+from whodid.roles.status.verbs import BE, is_adverb
+
+# How far the rules settle an event. An asserted one is stated or presupposed with no rule to say
+# so. The learned probability decides it, and an open one too.
+SETTLED, ASSERTED, OPEN = "settled", "asserted", "open"
+
+_NO_AUXILIARIES = Auxiliaries()
+_TIMES = frozenset("when whenever once until till where after before while upon".split())
+_DEFINITE = frozenset("the this these those its their his her our your my 's '".split())
+_STATED = ("fact", "reported", "alleged")
+_TENSES_TRIED = {"perfect": ("perfect", "past"), "past": ("past",), "present": ("present",)}
+_SAID = Signature("reported", "possible", has_speaker=True)
+
+
+class Scope(NamedTuple):
+    """What holds of a clause, and so of what lies inside it."""
+
+    stance: Stance = FACT
+    certainty: str = ASSERTED
+    background: Stance = FACT  # the stance towards what the clause takes for granted
+    speaker: Span | None = None
+    condition: Span | None = None
+    tense: str = "present"
+    verb: Auxiliaries = _NO_AUXILIARIES
+    negations: tuple[int, ...] = ()  # words such as "nobody" that negate it
+
+    def granted(self, certainty: str) -> "Scope":
+        """The scope of something that the clause takes for granted, whatever its own stance."""
+        speaker = None if self.background == FACT else self.speaker
+        return Scope(self.background, certainty, self.background, speaker, None, self.tense)
+
+    def settled(self, stance: Stance) -> "Scope":
+        return Scope(stance, SETTLED, *self[2:])
+
+    def unsettled(self, certainty: str) -> "Scope":
+        """The scope of something that no rule speaks of, inside a clause that is real."""
+        return Scope(self.stance, certainty, *self[2:])
+
+
+def entered(wording: Wording, clause: Clause, outer: Scope) -> Scope:
+    """The scope of a clause before its own negation and modal count. `outer` is its governor's."""
+    words, governor, link = wording.plain, clause.governor, clause.link
+    if governor and link in COMPLEMENTS:
+        if signature := _signature(wording, clause, governor, outer):
+            return _embedded(wording, governor, outer, signature)
+    elif governor and link == "item":
+        kinds = ("to", "ing", "noun", "that")
+        found = (_chosen(wording, governor.entry, kind, governor, outer) for kind in kinds)
+        scope = _embedded(wording, governor, outer, next(filter(None, found), SAME))
+        return outer.granted(OPEN) if scope.stance.is_real else scope
+    before = words[max(clause.start - 2, 0) : clause.start]
+    if before[-1:] == ["without"]:
+        return outer.settled(composed(outer.stance, NOT) if outer.stance.is_real else POSSIBLE)
+    if before in (["instead", "of"], ["rather", "than"]):
+        return outer.settled(composed(outer.background, NOT))
+    if clause.form == "noun":
+        return _of_noun(wording, clause, outer)
+    if clause.form == "to":
+        return _of_infinitive(wording, clause, outer)
+    is_doubted = before[-1:] == ["whether"] or before in (["as", "if"], ["as", "though"])
+    if link == "whether" or is_doubted:
+        return outer.settled(composed(outer.stance, MIGHT))
+    if outer.stance.is_real:
+        is_stated = (
+            clause.form == "that"
+            and bool(clause.subject)
+            and (link != "that" or clause.is_past_form)
+        )
+        return outer.unsettled(ASSERTED if is_stated else OPEN)
+    return _beside_unreal(clause, outer, opener=before[-1] if before else "")
+
+
+def _beside_unreal(clause: Clause, outer: Scope, opener: str) -> Scope:
+    """The scope of a verb that no signature governs, in a clause that may never come true."""
+    if outer.stance.is_negative and outer.stance.mode not in RULES:
+        return outer.granted(OPEN)
+    if clause.link == "adjunct" and opener == "by" and not outer.stance.is_negative:
+        return outer.settled(outer.stance)
+    if opener in _TIMES and outer.tense == "present" and not clause.is_past_form:
+        return outer.settled(Stance("conditional"))
+    is_stated = clause.group.is_tensed or clause.is_past_form
+    if clause.link in COMPLEMENTS and not is_stated:
+        return outer.settled(POSSIBLE)
+    return outer.granted(OPEN)
+
+
+def _signature(
+    wording: Wording, clause: Clause, governor: Clause, outer: Scope
+) -> Signature | None:
+    """What a governor implies about this complement, if the lists say."""
+    words, entry, kind = wording.plain, governor.entry, clause.link
+    needs_adjacency = not listed("adjacent").isdisjoint((governor.word, governor.lemma))
+    if kind == "to" and needs_adjacency and not governor.is_light:
+        between = words[governor.index + 1 : clause.start]
+        if clause.start < governor.index or not all(map(is_adverb, between)):
+            return None
+    if governor.word in BE and clause.within and kind != "noun":
+        # The word that counts is on the other side: "the plan is to pay", "to pay is illegal".
+        others = (p for p in governor.parts if p.is_core and p.span != clause.within.span)
+        other = next(others, None)
+        entry = entry_of(words[other.last if other.head is None else other.head]) if other else {}
+        has_its_subject = other and clause.subject and other.span == clause.subject.span
+        if kind == "to" and has_its_subject and clause.start == governor.index + 1:
+            is_order = names_party(words[clause.start - 2])
+            return (
+                Signature("required", "forbidden") if is_order else Signature("future", "negated")
+            )
+    if kind == "to" and governor.word == "needed" and not _agent(governor):
+        return None  # "a filter is needed to cut the noise"
+    return _chosen(wording, entry, kind, governor, outer) if entry else None
+
+
+def _chosen(
+    wording: Wording, entry: Entry, kind: str, governor: Clause, outer: Scope
+) -> Signature | None:
+    """Of a word's signatures for a kind of complement, the one that suits its subject and tense."""
+    if outer.verb.is_imperative and governor.word in ("let", "allow"):  # "let it dry"
+        return SAME
+    subject = _agent(governor) if (kind, "thing") in entry else None
+    if subject and not is_person(wording, subject, or_rule=True):
+        return (
+            Signature("possible", "negated") if outer.tense == "present" else entry[kind, "thing"]
+        )
+    is_stated = outer.stance.mode in _STATED  # "will agree to pay" binds no one yet
+    for tense in _TENSES_TRIED[outer.tense] if is_stated else ():
+        if (kind, tense) in entry:
+            return entry[kind, tense]
+    return entry.get((kind, ""))
+
+
+def _embedded(wording: Wording, governor: Clause, outer: Scope, signature: Signature) -> Scope:
+    effect = effect_of(signature, outer.stance)
+    if effect == "presupposed":
+        return outer.granted(SETTLED)
+    if effect == "reported" and outer.stance.mode in RULES and governor.lemma == "note":
+        return outer.granted(ASSERTED)  # "note that" tells the reader, and asks for no report
+    speaker, background = outer.speaker, outer.background
+    is_said = outer.stance.mode not in RULES and not outer.stance.is_negative
+    if signature.has_speaker and (is_said or effect == "reported"):
+        if agent := _agent(governor):
+            speaker = _named(wording, agent)
+            if effect == "alleged" and wording.plain[agent.start] in ("i", "we"):
+                signature = _SAID  # writers do not doubt what they think themselves
+        if effect in ("reported", "alleged"):
+            background = REPORTED
+    # "Red" is no surer than the "is" before it.
+    is_support = signature == SAME and governor.word in BE
+    certainty = outer.certainty if is_support and outer.stance.is_real else SETTLED
+    stance = composed(outer.stance, signature)
+    return Scope(stance, certainty, background, speaker, outer.condition, outer.tense)
+
+
+def _agent(clause: Clause) -> Part | None:
+    """Who says, believes or allows. A passive without "by" has no one."""
+    agent = next((part for part in clause.parts if part.role == "ARG0"), None)
+    copula = clause.governor if clause.link == "noun" else None
+    if agent is None and copula and copula.word in BE and copula.lemma and clause.lemma is None:
+        return copula.subject
+    return agent
+
+
+def _named(wording: Wording, agent: Part) -> Span:
+    """An agent without its "by" or its "'s"."""
+    start = agent.start + (wording.plain[agent.start] in ("by", "from", "of"))
+    end = agent.end - (wording.plain[agent.last] in ("'s", "'"))
+    return (start, end) if start < end else agent.span
+
+
+def _of_noun(wording: Wording, clause: Clause, outer: Scope) -> Scope:
+    """A noun's event is taken for granted, unless its clause is about what may never be."""
+    if outer.stance.is_real:
+        return outer.unsettled(ASSERTED)
+    words = wording.plain
+    embeds = bool(clause.entry) and words[clause.index + 1 : clause.index + 2] == ["to"]
+    if embeds and clause.link == "noun":  # "does not grant the right to pay"
+        return outer.settled(outer.stance)
+    is_definite = not _DEFINITE.isdisjoint(words[clause.start : clause.index])
+    is_stated = outer.stance.mode in _STATED
+    if is_definite and (is_stated or outer.tense != "present" or outer.stance.mode == "possible"):
+        return outer.granted(ASSERTED)
+    if is_definite or is_stated or embeds:
+        return outer.granted(OPEN)
+    return outer.settled(POSSIBLE)
+
+
+def _of_infinitive(wording: Wording, clause: Clause, outer: Scope) -> Scope:
+    """An infinitive that no listed word governs, such as one of purpose."""
+    words, start = wording.plain, clause.start
+    if "too" in words[max(start - 3, 0) : max(start - 1, 0)]:  # "too heavy to lift"
+        return outer.settled(composed(outer.stance, Signature("negated", "possible")))
+    is_headline = clause.link == "root" and words[-1] != "."  # "Acme to pay"
+    if is_headline and clause.subject and clause.subject.span == (0, start):
+        return outer.settled(Stance("future"))
+    return outer.unsettled(OPEN) if outer.stance.is_real else outer.settled(POSSIBLE)

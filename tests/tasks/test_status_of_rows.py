@@ -1,0 +1,44 @@
+"""The status of rows from raw text, with the bundled model."""
+
+import pytest
+
+import whodid
+
+
+@pytest.mark.parametrize(
+    "text, event, status, speaker",
+    [
+        ("The driver locked the van.", "locked", "fact", None),
+        ("No driver locked the van.", "locked", "negated", None),
+        ("Kim neither called nor wrote.", "wrote", "negated", None),
+        ("Lee nearly dropped the tray.", "dropped", "negated", None),
+        ("Lee was unable to start the van.", "start", "negated", None),
+        ("A fence prevented the sheep from eating the crop.", "eating", "negated", None),
+        ("It is untrue that he resigned.", "resigned", "negated", None),
+        ("The driver failed to stop.", "stop", "negated", None),
+        ("The driver did not forget to lock the van.", "lock", "fact", None),
+        ("The mayor denied that he sold the land.", "sold", "denied", "The mayor"),
+        ("Has the plumber mended the tap?", "mended", "asked", None),
+        ("The council agreed to sell the land.", "sell", "future", None),
+        ("Guests must leave by noon and may not light fires.", "leave", "required", None),
+        ("Guests must leave by noon and may not light fires.", "light", "forbidden", None),
+        ("Guests shall not: (a) light fires; or (b) feed the deer.", "feed", "forbidden", None),
+    ],
+)
+def test_events_and_label_agree(text, event, status, speaker):
+    (row,) = (row for row in whodid.events(text) if row["event"] == event)
+    assert (row["status"], row["according_to"]) == (status, speaker)
+    frames = [frame for sentence in whodid.label(text) for frame in sentence.frames]
+    (predicate,) = (frame.predicate for frame in frames if frame.predicate.text == event)
+    assert predicate.happened == row["happened"]
+    assert (predicate.happened > 0.5) == (status == "fact")
+
+
+def test_spacy_reads_an_item_behind_its_lead_in():
+    nlp = pytest.importorskip("spacy").blank("en")
+    pytest.importorskip("whodid.integrations.spacy_component")
+    nlp.add_pipe("whodid")
+    text = "The mayor denied that he:\n- sold the land\n- hid the money"
+    found = {f.predicate.text: f.happened for f in nlp(text)._.whodid}
+    assert found == {row["event"]: row["happened"] for row in whodid.events(text)}
+    assert found["hid"] < 0.5
