@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import whodid
 from whodid import Argument, Frame, Predicate, Sentence
+from whodid.integrations.error_page import error_page
 from whodid.metrics.errors import ErrorAnalysis
 
 WORDS = ("<b>", *"abcdefghijk")
@@ -84,3 +85,19 @@ def test_the_command_gives_a_table_json_and_a_page(tmp_path):
     )
     page = (tmp_path / "a.html").read_text()
     assert "A1 as A2" in page and "&lt;b&gt; a b" in page and "<b> a b" not in page
+
+
+def test_the_page_marks_what_differs_and_no_row_opens_onto_nothing(browser):
+    gold = [sentence(("A0", 1, 3), ("A1", 3, 5), ("A2", 5, 7), ("AM-TMP", 7, 8))]
+    system = [sentence(("A0", 1, 3), ("A3", 3, 5), ("A2", 5, 6), ("AM-LOC", 9, 10))]
+    method = whodid.score(gold, system, match="span").method
+    page = browser.new_page()
+    page.set_content("".join(error_page(ErrorAnalysis(gold, system, method, None))))
+    page.get_by_text("A1 as A3").click()
+    marked = page.locator("details[open] .caption:has(.mark)").all_text_contents()
+    assert marked == [
+        *("missed A1", "missed A2", "missed AM-TMP"),
+        *("wrong role A3", "wrong span A2", "extra AM-LOC"),
+    ]
+    assert page.get_by_text("merge spans").is_visible()
+    assert page.locator("details:not(:has(section))").count() == 0

@@ -3,11 +3,20 @@ import pytest
 pytest.importorskip("fastapi", reason="needs the server extra")
 
 
+@pytest.fixture(scope="module")
+def context(browser):
+    """One window for a module's tests, since opening one is slow. A blank tab keeps it open."""
+    context = browser.new_context(viewport={"width": 1280, "height": 800})
+    context.set_default_timeout(60_000)
+    context.new_page()
+    yield context
+    context.close()
+
+
 @pytest.fixture
-def tab(browser):
+def tab(context):
     """Opens pages, which must log no error and ask no other server for anything."""
-    faults, context = [], browser.new_context(viewport={"width": 1280, "height": 800})
-    context.set_default_timeout(15_000)
+    faults = []
 
     def open_tab(url):
         page, origin = context.new_page(), url.partition("#")[0]
@@ -19,5 +28,29 @@ def tab(browser):
 
     open_tab.faults = faults
     yield open_tab
-    context.close()
+    for page in context.pages[1:]:
+        page.close()
     assert faults == []
+
+
+@pytest.fixture
+def project(tmp_path, browser):
+    from benches import Project
+
+    yield (project := Project(tmp_path))
+    project.stop()
+
+
+@pytest.fixture
+def bench_tab(project, tab):
+    """Opens a place in the project's workbench. The tests make requests fail on purpose."""
+
+    def open_place(place="label/1"):
+        if project.server is None:
+            project.start()
+        page = tab(project.server.address(place))
+        page.locator("#view[data-view]").wait_for()
+        return page
+
+    yield open_place
+    tab.faults[:] = [fault for fault in tab.faults if "Failed to load resource" not in fault]

@@ -6,18 +6,23 @@ import sqlite3
 from collections import Counter
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path, PureWindowsPath
 
 import pytest
 from commands import run
 
 import whodid
 from whodid import Argument, Frame, Predicate, Sentence
-from whodid.formats.project.database import NotSavedError
+from whodid.formats.project.database import VERSION, NotSavedError, transaction, uri_of
 from whodid.tasks.agreement import agreement_of, kappa
 from whodid.tasks.jobs.sources import Reading
-from whodid.tasks.workbench.bench import ConflictError, Workbench
+from whodid.tasks.workbench.bench import Workbench
+from whodid.tasks.workbench.errors import ConflictError
 from whodid.tasks.workbench.importing import bring_in
+from whodid.tasks.workbench.inventory import inventory_of
+from whodid.tasks.workbench.labels import Save
 from whodid.tasks.workbench.rewording import join_words, split_word
+from whodid.tasks.workbench.sentences import search, set_removed
 from whodid.text.sentences import one_sentence
 
 
@@ -40,7 +45,8 @@ def project(tmp_path):
 
 
 def save(bench, sentence, version=0, status="done", note=""):
-    return bench.save(1, version, status, sentence.to_dict(), note, settling=False)
+    edit = Save(version=version, status=status, sentence=sentence, note=note)
+    return bench.save(1, edit)["version"]
 
 
 def test_files_come_in_once_and_a_models_frames_are_no_labels(project, tmp_path):
@@ -60,7 +66,7 @@ def test_only_what_is_done_and_undisputed_is_in_the_corpus(project):
     assert (len(list(whodid.read(project))), ana.disagreements()["count"]) == (2, 1)
     (pair,) = json.loads(run("agree", project, "--json").stdout)["pairs"]
     assert (pair["annotators"], pair["arguments"]["f1"]) == (["ana", "bo"], 50)
-    ana.save(1, 0, "done", OTHER.to_dict(), "", settling=True)
+    ana.save(1, Save(version=0, status="done", sentence=OTHER, basis=3), settling=True)
     assert next(whodid.read(project)).frames == OTHER.frames
     assert json.loads(run("check", project, "--json").stdout)["arguments"] == 2
     save(ana, labelled(), version=2)
@@ -74,7 +80,7 @@ def test_a_stale_or_garbled_edit_is_refused(project):
         save(bench, OTHER)
     with pytest.raises(whodid.WhodidError, match="do not spell"):
         save(bench, Sentence(("other",)), version=1)
-    assert [own["id"] for own in bench.search("% ';", "", 0)] == [1]
+    assert [own["id"] for own in search(project, "ana", "% ';", "", 0)] == [1]
     assert next(whodid.read(project)).frames == RIGHT.frames
 
 
@@ -97,8 +103,8 @@ def test_another_file_or_a_later_format_is_refused_untouched(project, tmp_path):
         bring_in(other, [], Reading(), "ana")
     assert other.read_text().startswith("Owls")
     with closing(sqlite3.connect(project)) as db:
-        db.execute("PRAGMA user_version = 2")
-    with pytest.raises(whodid.WhodidError, match="format version 2"):
+        db.execute("PRAGMA user_version = 99")
+    with pytest.raises(whodid.WhodidError, match="format version 99"):
         list(whodid.read(project))
 
 
@@ -147,4 +153,50 @@ def test_a_corpus_comes_in_once_and_another_project_keeps_its_own_labels(project
     save(Workbench(project, "ana"), OTHER)
     bring_in(project, [str(other)], Reading(), "ana")
     (disputed,) = Workbench(project, "ana").disagreements()["sentences"]
-    assert list(disputed["sides"]) == ["ana", "b: ana"]
+    assert [side["annotator"] for side in disputed["sides"]] == ["ana", "b: ana"]
+
+
+def test_a_save_that_is_sent_twice_is_stored_once(project):
+    bench = Workbench(project, "ana")
+    assert save(bench, RIGHT) == save(bench, RIGHT) == 1
+
+
+def test_a_removed_sentence_is_left_out_until_it_is_restored_with_its_labels(project, tmp_path):
+    bench = Workbench(project, "ana")
+    save(bench, RIGHT)
+    set_removed(project, 1, is_removed=True)
+    set_removed(project, 2, is_removed=True)
+    bring_in(project, [str(tmp_path / "a.txt")], Reading("text"), "ana")
+    assert [s.text for s in whodid.read(project)] == ["Bats sleep."]
+    assert (bench.state()["total"], bench.state()["done"], bench.next()["id"]) == (1, 0, 3)
+    assert [row["id"] for row in search(project, "ana", "", "removed", 0)] == [1, 2]
+    set_removed(project, 1, is_removed=False)
+    assert next(whodid.read(project)).frames == RIGHT.frames
+    assert bench.sentence(1)["after"] == 3
+
+
+def test_a_project_on_a_windows_share_opens(project):
+    assert uri_of(PureWindowsPath(r"C:\my notes\a.whodid")) == "file:///C:/my%20notes/a.whodid"
+    assert uri_of(PureWindowsPath(r"\\host\share\a.whodid")) == "file:////host/share/a.whodid"
+    as_share = PureWindowsPath(f"/{project}")  # here, two slashes name the same file as one
+    with closing(sqlite3.connect(f"{uri_of(as_share)}?mode=ro", uri=True)) as db:
+        assert db.execute("SELECT count(*) FROM sentences").fetchone() == (3,)
+
+
+def test_a_project_of_format_1_is_read_untouched_and_migrated_whole(tmp_path):
+    """The dump is of a project that whodid 0.2.0 saved."""
+    with closing(sqlite3.connect(project := tmp_path / "old.whodid")) as db:
+        db.executescript(Path(__file__).with_name("project-format-1.sql").read_text("utf-8"))
+        tables = "sentences", "labels", "rounds", "model"
+        rows = [db.execute(f"SELECT * FROM {table}").fetchall() for table in tables]
+    content, corpus = project.read_bytes(), list(whodid.read(project))
+    assert (corpus[0].frames, corpus[0].extra) == (RIGHT.frames, {"note": "sure?"})
+    assert project.read_bytes() == content
+    Workbench(project, "ana")
+    with transaction(project) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (VERSION,)
+        assert [db.execute(f"SELECT * FROM {table}").fetchall() for table in tables] == rows
+    assert list(whodid.read(project)) == corpus
+    inventory = inventory_of(project)
+    assert inventory["roles"][0] == {"name": "Hunter", "meaning": "who hunts", "key": "1"}
+    assert inventory["rolesets"][0]["id"] == "hunt.01"

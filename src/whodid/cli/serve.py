@@ -98,7 +98,7 @@ def annotate(
     from whodid.server.running import listen, run
     from whodid.server.workbench import workbench_app
     from whodid.tasks.jobs.sources import Reading, files_of
-    from whodid.tasks.workbench.bench import Workbench, start_from
+    from whodid.tasks.workbench.bench import Workbench
     from whodid.tasks.workbench.importing import bring_in
 
     if not project.lower().endswith(ENDING):
@@ -121,11 +121,8 @@ def annotate(
         abbreviations=abbreviations,
     )
     bring_in(project, others, reading, annotator)
-    if model is not None:
-        start_from(project, model)
-    bench = Workbench(project, annotator)
-    if bench.state()["has_model"]:
-        bench.learner.start("rank")
+    bench = Workbench(project, annotator, model)
+    bench.rank()
     try:
         run(workbench_app(bench), listener, browser=browser)
     finally:

@@ -1,8 +1,8 @@
 """An error analysis as a page: a bar for each row, which opens onto the frames behind it."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Mapping
 
-from whodid.core.sentence import Frame
+from whodid.core.sentence import Argument, Frame
 from whodid.formats.display import printable, whole_text
 from whodid.formats.html.page import direction, frame_row, page, styled, tag
 from whodid.metrics.errors import Case, ErrorAnalysis
@@ -15,48 +15,53 @@ def error_page(analysis: ErrorAnalysis) -> Iterator[str]:
 
 
 def _sections(analysis: ErrorAnalysis) -> Iterator[str]:
-    figures, cases = analysis.to_dict(), analysis.cases
-    yield "<h1>Errors</h1><p>Open a row to read the frames behind it.</p>"
+    figures = analysis.to_dict()
+    yield "<h1>Errors</h1><p>Open a row to read the frames behind it. What differs is outlined.</p>"
     yield "<h2>F1 after each kind of error is corrected, in turn</h2>"
-    for own in figures["oracle"]:
-        value = f"{own['f1']:.1f}" + (f" ({own['count']:,} errors)" if own["count"] else "")
-        yield from _row(own["fix"], own["f1"], value, cases.get(own["fix"], []))
+    for step in figures["oracle"]:
+        count = step["count"]
+        value = f"{step['f1']:.1f}" + (f" ({count:,} error{'s' * (count > 1)})" if count else "")
+        yield from _row(analysis, step["fix"], _bar(step["fix"], step["f1"], value))
     yield "<h2>F1 by words from the predicate</h2>"
-    for own in figures["by_distance"]:
-        value = f"{own['f1']:.1f} (of {own['gold']:,})"
-        yield from _row(own["distance"], own["f1"], value, cases.get(own["distance"], []))
+    for band in figures["by_distance"]:
+        value = f"{band['f1']:.1f} (of {band['gold']:,})"
+        yield from _row(analysis, band["distance"], _bar(band["distance"], band["f1"], value))
     yield "<h2>Roles that are taken for others</h2>" if figures["confusions"] else ""
-    for own in figures["confusions"]:
-        share, pair = (
-            100 * own["count"] / figures["confusions"][0]["count"],
-            (own["gold"], own["system"]),
-        )
-        yield from _row(" as ".join(pair), share, f"{own['count']:,}", cases[pair])
+    for confusion in figures["confusions"]:
+        pair, count = (confusion["gold"], confusion["system"]), confusion["count"]
+        share = 100 * count / figures["confusions"][0]["count"]
+        yield from _row(analysis, pair, _bar(" as ".join(pair), share, f"{count:,}"))
 
 
-def _row(name: str, percent: float, value: str, cases: list[Case]) -> Iterator[str]:
+def _bar(name: str, percent: float, value: str) -> str:
     bar = f'<span class="bar"><span style="width: {percent:.1f}%"></span></span>'
-    title = tag("b", "name", printable(name))
-    yield f'<details class="errors"><summary>{title}{bar}{value}</summary>'
-    yield from map(_case, cases[:_MOST_CASES])
-    if len(cases) > _MOST_CASES:
-        yield tag(
-            "p", "note", f"{len(cases) - _MOST_CASES:,} more are listed by number in the JSON."
-        )
+    return tag("b", "name", printable(name)) + bar + value
+
+
+def _row(analysis: ErrorAnalysis, key: Hashable, bar: str) -> Iterator[str]:
+    """A bar, which opens onto its frames if it has any."""
+    cases = analysis.cases.get(key, [])
+    if not cases:
+        yield f'<div class="errors">{bar}</div>\n'
+        return
+    yield f'<details class="errors"><summary>{bar}</summary>'
+    yield from (_case(analysis, case) for case in cases[:_MOST_CASES])
+    if (others := len(cases) - _MOST_CASES) > 0:
+        yield tag("p", "note", f"{others:,} more are listed by number in the JSON.")
     yield "</details>\n"
 
 
-def _case(case: Case) -> str:
-    def side(name: str, frame: Frame | None) -> str:
+def _case(analysis: ErrorAnalysis, case: Case) -> str:
+    def side(name: str, frame: Frame | None, marks: Mapping[Argument, str]) -> str:
         if frame is None:
             return f"<div>{tag('p', 'note', f'{name}: no frame')}</div>"
-        row = frame_row(case.sentence, frame)
-        return f"<div>{tag('p', 'note', name)}{row}</div>"
+        return f"<div>{tag('p', 'note', name)}{frame_row(case.sentence, frame, marks)}</div>"
 
+    gold_marks, system_marks = analysis.marks(case)
+    sides = side("Gold", case.gold, gold_marks) + side("System", case.system, system_marks)
     return (
         f'<section dir="{direction(case.sentence)}">'
         + tag("p", "document", f"Sentence {case.number}")
         + tag("p", "text", whole_text(case.sentence))
-        + f'<div class="sides">{side("Gold", case.gold)}{side("System", case.system)}</div>'
-        + "</section>\n"
+        + f'<div class="sides">{sides}</div></section>\n'
     )

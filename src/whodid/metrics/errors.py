@@ -6,7 +6,8 @@ from collections.abc import Hashable, Iterable
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
-from whodid.core.sentence import Frame, Sentence
+from whodid.core.sentence import Argument, Frame, Sentence
+from whodid.core.spelling import CONTINUATION
 from whodid.metrics.counts import Counts
 from whodid.metrics.matching import scored_pairs
 from whodid.metrics.oracle import extent, fixes, kinds
@@ -72,6 +73,14 @@ class ErrorAnalysis:
         for row in rows:
             self.cases[row].append(case)
 
+    def marks(self, case: Case) -> tuple[dict[Argument, str], dict[Argument, str]]:
+        """Say what is wrong with each argument that only the gold, or only the system, has."""
+        gold, system = (self._rules.items(f, self._match) for f in (case.gold, case.system))
+        missed, wrong = gold - system, system - gold
+        gold_marks = dict.fromkeys(missed, "missed")
+        system_marks = {item: _fault(item, missed, self._match) for item in wrong}
+        return _by_argument(case.gold, gold_marks), _by_argument(case.system, system_marks)
+
     def to_dict(self) -> dict[str, Any]:
         def sentences(row: Hashable) -> list[int]:
             return sorted({case.number for case in self.cases.get(row, ())})
@@ -99,6 +108,26 @@ class ErrorAnalysis:
             ],
             "oracle": oracle,
         }
+
+
+def _fault(item: Item, missed: set[Item], match: str) -> str:
+    role, place = item
+    if any(place == other_place for _, other_place in missed):
+        return "wrong role"
+    return f"wrong {match}" if any(role == other_role for other_role, _ in missed) else "extra"
+
+
+def _by_argument(frame: Frame | None, marks: dict[Item, str]) -> dict[Argument, str]:
+    """Give each argument the mark of its item, which is a head or the pieces of a span."""
+
+    def is_of(argument: Argument, item: Item) -> bool:
+        role, place = item
+        if isinstance(place, tuple):
+            return argument.role.removeprefix(CONTINUATION) == role and argument.span in place
+        return (argument.role, argument.head) == item
+
+    arguments = frame.arguments if frame else ()
+    return {a: mark for a in arguments for item, mark in marks.items() if is_of(a, item)}
 
 
 def _distance(item: Item, predicate: int) -> str:

@@ -4,30 +4,44 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from itertools import chain
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 from whodid.core.errors import Place, WhodidError
 from whodid.runtime.paths import FilePath
 
 ENDING = ".whodid"
-VERSION = 1
 _APPLICATION = int.from_bytes(b"whod")
 _SECONDS_TO_WAIT = 30
-_SCHEMA = (
-    "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    """CREATE TABLE sentences (
-        id INTEGER PRIMARY KEY, identity TEXT NOT NULL UNIQUE, searched TEXT NOT NULL,
-        line TEXT NOT NULL, rank INTEGER NOT NULL DEFAULT 1000000)""",
-    "CREATE INDEX by_rank ON sentences (rank, id)",
-    """CREATE TABLE labels (
-        sentence INTEGER NOT NULL REFERENCES sentences, annotator TEXT NOT NULL,
-        version INTEGER NOT NULL, status TEXT NOT NULL, line TEXT, note TEXT NOT NULL,
-        PRIMARY KEY (sentence, annotator))""",
-    "CREATE TABLE rounds (sentences INTEGER NOT NULL, held_out INTEGER NOT NULL, f1 REAL)",
-    "CREATE TABLE model (name TEXT PRIMARY KEY, content BLOB NOT NULL)",
-    f"PRAGMA application_id = {_APPLICATION}",
-    f"PRAGMA user_version = {VERSION}",
+
+# What each version of the format adds to the one before. To change the format, append a step that
+# adds tables, and never edit a released step. A writer runs the missing steps on the file, where
+# `{db}` is "main". A reader runs them on temporary tables, and so leaves an older file as it is.
+_STEPS = (
+    (
+        "CREATE TABLE {db}.settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+        """CREATE TABLE {db}.sentences (
+            id INTEGER PRIMARY KEY, identity TEXT NOT NULL UNIQUE, searched TEXT NOT NULL,
+            line TEXT NOT NULL, rank INTEGER NOT NULL DEFAULT 1000000)""",
+        "CREATE INDEX {db}.by_rank ON sentences (rank, id)",
+        """CREATE TABLE {db}.labels (
+            sentence INTEGER NOT NULL REFERENCES sentences, annotator TEXT NOT NULL,
+            version INTEGER NOT NULL, status TEXT NOT NULL, line TEXT, note TEXT NOT NULL,
+            PRIMARY KEY (sentence, annotator))""",
+        "CREATE TABLE {db}.rounds (sentences INTEGER NOT NULL, held_out INTEGER NOT NULL, f1 REAL)",
+        "CREATE TABLE {db}.model (name TEXT PRIMARY KEY, content BLOB NOT NULL)",
+    ),
+    (
+        # A removed sentence keeps its row and its labels, so that it can be restored.
+        "CREATE TABLE {db}.removed (sentence INTEGER PRIMARY KEY REFERENCES sentences)",
+        # The files of trained models that are not in use, by the model that they started from.
+        """CREATE TABLE {db}.earlier_models (
+            start TEXT NOT NULL, name TEXT NOT NULL, content BLOB NOT NULL,
+            PRIMARY KEY (start, name))""",
+    ),
 )
+VERSION = len(_STEPS)
 
 
 class NotSavedError(WhodidError):
@@ -39,7 +53,7 @@ def transaction(
     path: FilePath, *, writes: bool = False, creates: bool = False
 ) -> Iterator[sqlite3.Connection]:
     """Even a reader opens it for writing if it may, to undo a change that a kill cut short."""
-    uri = f"{Path(path).absolute().as_uri()}?mode={'rwc' if creates else 'rw'}"
+    uri = f"{uri_of(Path(path).absolute())}?mode={'rwc' if creates else 'rw'}"
     place = Place(os.fspath(path))
     try:
         with closing(sqlite3.connect(uri, _SECONDS_TO_WAIT, uri=True, isolation_level=None)) as db:
@@ -47,9 +61,8 @@ def transaction(
             db.execute("PRAGMA synchronous = EXTRA")
             db.execute("BEGIN IMMEDIATE" if writes or creates else "BEGIN")
             if creates and not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-                for statement in _SCHEMA:
-                    db.execute(statement)
-            _check_version(db, place)
+                db.execute(f"PRAGMA application_id = {_APPLICATION}")
+            _migrate(db, place, in_file=writes or creates)
             yield db
             db.execute("COMMIT")
     except sqlite3.DatabaseError as error:
@@ -73,12 +86,26 @@ def is_project(path: FilePath) -> bool:
     return False
 
 
-def _check_version(db: sqlite3.Connection, place: Place) -> None:
+def uri_of(path: PurePath) -> str:
+    """The URI by which SQLite opens an absolute path.
+
+    SQLite allows no host, so a Windows share is `file:////server/share`, unlike in `Path.as_uri`.
+    """
+    slashed = quote(os.fsencode(path.as_posix()), safe="/:")
+    return f"file://{slashed}" if slashed.startswith("/") else f"file:///{slashed}"
+
+
+def _migrate(db: sqlite3.Connection, place: Place, *, in_file: bool) -> None:
+    """Bring a project to today's format, within the transaction that is open."""
     if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
         raise _not_a_project(place)
     if (version := db.execute("PRAGMA user_version").fetchone()[0]) > VERSION:
         cause = f"the project has format version {version}, and this whodid reads up to {VERSION}"
         raise WhodidError(cause, "Upgrade whodid", place)
+    for statement in chain.from_iterable(_STEPS[version:]):
+        db.execute(statement.format(db="main" if in_file else "temp"))
+    if in_file and version < VERSION:
+        db.execute(f"PRAGMA user_version = {VERSION}")
 
 
 def _not_a_project(place: Place) -> WhodidError:

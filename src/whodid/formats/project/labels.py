@@ -81,7 +81,7 @@ def parsed(line: str, place: Place) -> Sentence:
 
 
 def entries(path: FilePath, *, labelled_only: bool = False) -> Iterator[Entry]:
-    """A sentence's id stands for its line in messages."""
+    """Stream the sentences that are not removed. In messages, an id stands for a line number."""
     note_read(path)
     reached = 0
     ids = (
@@ -91,7 +91,7 @@ def entries(path: FilePath, *, labelled_only: bool = False) -> Iterator[Entry]:
     )
     query = f"""SELECT id, s.line, annotator, status, l.line, note
         FROM sentences AS s LEFT JOIN labels AS l ON sentence = id
-        WHERE id IN (SELECT id FROM ({ids}) WHERE id > ? ORDER BY id LIMIT ?)
+        WHERE id IN (SELECT id FROM ({ids}) WHERE id > ? AND id NOT IN removed ORDER BY id LIMIT ?)
         ORDER BY id, annotator"""
     while True:
         with transaction(path) as db:
@@ -112,7 +112,8 @@ def entries(path: FilePath, *, labelled_only: bool = False) -> Iterator[Entry]:
 def open_project(file: Input) -> Reader:
     def has_frames() -> bool:
         with transaction(file.path) as db:
-            return bool(db.execute("SELECT 1 FROM labels WHERE status = ?", [DONE]).fetchone())
+            query = "SELECT 1 FROM labels WHERE status = ? AND sentence NOT IN removed"
+            return bool(db.execute(query, [DONE]).fetchone())
 
     return Reader(lambda: (Record.of(own.in_corpus()) for own in entries(file.path)), has_frames)
 

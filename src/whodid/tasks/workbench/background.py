@@ -23,10 +23,10 @@ class Learner:
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def start(self, *steps: str) -> None:
-        """Retraining takes the place of a ranking that is under way."""
+        """Start the steps in place of any ranking, unless the model is being trained already."""
         with self._lock:
             if self.doing == "retrain":
-                raise WhodidError("the model is being trained already", "Wait for that to end")
+                return
             self.stop()
             command = [
                 sys.executable,

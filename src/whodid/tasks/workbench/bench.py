@@ -1,98 +1,92 @@
-"""All that the workbench's page can ask or do, as JSON values."""
+"""One annotator's view of a project, with the model that proposes frames."""
 
+import hashlib
+import logging
 import os
-import sqlite3
-from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 
 from whodid.core.errors import Place, WhodidError
 from whodid.core.sentence import Frame, Predicate, Sentence
 from whodid.formats.html.page import direction
-from whodid.formats.jsonl.reader import sentence_of
 from whodid.formats.project.database import transaction
-from whodid.formats.project.labels import (
-    DONE,
-    DRAFT,
-    OPEN,
-    SETTLED,
-    entries,
-    folded,
-    parsed,
-    put_setting,
-    setting,
-)
-from whodid.models.ready import folder_of
+from whodid.formats.project.labels import DONE, DRAFT, SETTLED, Label, entries, parsed
 from whodid.roles.rolesets import Rolesets
 from whodid.runtime.paths import FilePath
 from whodid.tasks.agreement import agreement_of
-from whodid.tasks.suggest import identity_of
 from whodid.tasks.workbench.background import Learner
-from whodid.tasks.workbench.importing import line_of
-from whodid.tasks.workbench.inventory import (
-    Json,
-    check_inventory,
-    described,
-    matching,
-    starting_roles,
-)
-from whodid.tasks.workbench.learning import current_model
+from whodid.tasks.workbench.disputes import differences
+from whodid.tasks.workbench.edits import Change, changed
+from whodid.tasks.workbench.inventory import Json, adopt_roles, described
+from whodid.tasks.workbench.labels import Row, Save, basis_of, rows_of, save_labels
+from whodid.tasks.workbench.models import current_model, lasting_name, start_from
+from whodid.tasks.workbench.sentences import PAGE, next_id, unlabelled, whereabouts
 
-PAGE = 50  # sentences in a list
-_PLACE = Place("the sentence")
-
-
-class ConflictError(WhodidError):
-    """Someone has saved this since it was read."""
-
-
-class MissingError(WhodidError):
-    pass
-
-
-def start_from(project: FilePath, model: str) -> None:
-    """Naming another model than last time sets aside what was trained from the old one."""
-    name = str(Path(model).resolve()) if folder_of(model) == model else model
-    with transaction(project, writes=True) as db:
-        if setting(db, "model") != name:
-            db.execute("DELETE FROM model")
-            put_setting(db, "model", name)
+logger = logging.getLogger(__name__)
 
 
 class Workbench:
-    def __init__(self, project: FilePath, annotator: str) -> None:
+    """Its methods give JSON values for the page. `model` names a model to start from."""
+
+    def __init__(self, project: FilePath, annotator: str, model: str | None = None) -> None:
         self.project, self.annotator = project, annotator
         self.learner = Learner(project, self._load_model)
+        # A tab sends this back, and so cannot save into another project or under another name.
+        place = os.fsencode(f"{Path(project).resolve()}\0{annotator}")
+        self.identity = hashlib.sha256(place).hexdigest()[:16]
+        self._announcement = model and start_from(project, lasting_name(model))
+        if self._announcement:
+            logger.warning(self._announcement)
         self._load_model()
 
     def _load_model(self) -> None:
         self._model = current_model(self.project)
-        vars(self).pop("_rolesets", None)
+        self.update_inventory()
+
+    def update_inventory(self) -> None:
+        """Take in the roles and rolesets that an import or another model has brought."""
+        adopt_roles(self.project, self._model.roles if self._model else ())
+        self.forget_rolesets()
+
+    def forget_rolesets(self) -> None:
+        vars(self).pop("rolesets", None)
 
     @cached_property
-    def _rolesets(self) -> Rolesets:
-        own = Rolesets.read(self.project)
-        return self._model.rolesets.extended(own) if self._model else own
+    def rolesets(self) -> Rolesets:
+        """The model's rolesets, and the project's."""
+        defined = Rolesets.read(self.project)
+        return self._model.rolesets.extended(defined) if self._model else defined
+
+    def use_model(self, start: str) -> None:
+        """Go back to a trained model that was set aside, named by what it started from."""
+        if self.learner.doing == "retrain":
+            raise WhodidError("the model is being trained", "Wait for that to end")
+        start_from(self.project, start)
+        self._announcement = None
+        self._load_model()
+        self.rank()
+
+    def rank(self) -> None:
+        """Have the model choose, in the background, which sentences come first."""
+        if self._model is not None:
+            self.learner.start("rank")
 
     def state(self) -> Json:
+        """What the page's header shows."""
+        query = """SELECT (SELECT count(*) FROM sentences) - (SELECT count(*) FROM removed),
+            (SELECT count(*) FROM labels
+                WHERE annotator = ? AND status = ? AND sentence NOT IN removed)"""
         with transaction(self.project) as db:
-            (total,) = db.execute("SELECT count(*) FROM sentences").fetchone()
-            query = "SELECT status, count(*) FROM labels WHERE annotator = ? GROUP BY status"
-            counts = dict(db.execute(query, [self.annotator]))
-            rounds = db.execute("SELECT sentences, held_out, f1 FROM rounds").fetchall()
+            total, done = db.execute(query, (self.annotator, DONE)).fetchone()
         learner = self.learner
         return {
             "project": Path(self.project).name,
             "annotator": self.annotator,
+            "identity": self.identity,
             "total": total,
-            "done": counts.get(DONE, 0),
-            "has_model": self._model is not None,
-            "rounds": [
-                dict(zip(("sentences", "held_out", "f1"), own, strict=True)) for own in rounds
-            ],
+            "done": done,
+            "announcement": self._announcement,
             "learning": {
                 "doing": learner.doing,
                 "message": learner.message,
@@ -100,69 +94,61 @@ class Workbench:
             },
         }
 
-    def inventory(self) -> Json:
-        with transaction(self.project) as db:
-            found = {name: setting(db, name) for name in ("roles", "rolesets", "inventory version")}
-        roles = found["roles"]
-        if roles is None:
-            done = (
-                s for own in entries(self.project, labelled_only=True) for s in own.done.values()
-            )
-            frames = (frame for sentence in islice(done, 500) for frame in sentence.frames or ())
-            used = Counter(argument.role for frame in frames for argument in frame.arguments)
-            known = [role for role, _ in used.most_common()]
-            roles = starting_roles([*known, *(self._model.roles if self._model else ())])
-        version = found["inventory version"] or 0
-        return {"roles": roles, "rolesets": found["rolesets"] or [], "version": version}
-
-    def define(self, roles: list[Json], rolesets: list[Json], version: int) -> Json:
-        check_inventory(roles, rolesets)
-        values = {"roles": roles, "rolesets": rolesets, "inventory version": version + 1}
-        with transaction(self.project, writes=True) as db:
-            if (setting(db, "inventory version") or 0) != version:
-                raise ConflictError(
-                    "the roles were changed in another tab", "Make your change again"
-                )
-            for name, value in values.items():
-                put_setting(db, name, value)
-        vars(self).pop("_rolesets", None)
-        return self.inventory()
-
-    def rolesets(self, word: str, query: str) -> list[Json]:
-        return matching(self._rolesets, word, query)
-
     def next(self, *, again: bool = False) -> Json | None:
-        """A draft, or else the best that nobody has labelled; `again`, that only others have."""
-        labels = "SELECT 1 FROM labels WHERE sentence = id"
-        done = f"{labels} AND annotator != ?1 AND status = '{DONE}'"
-        others = f"EXISTS ({done})" if again else f"NOT EXISTS ({done})"
-        mine = f"{labels} AND annotator = ?1 AND status != '{OPEN}'"
-        waiting = f"NOT EXISTS ({mine}) AND {others}"
-        with transaction(self.project) as db:
-            for query in (
-                f"SELECT sentence FROM labels WHERE annotator = ?1 AND status = '{DRAFT}'",
-                f"SELECT id FROM sentences WHERE {waiting} ORDER BY rank, id",
-            ):
-                if found := db.execute(f"{query} LIMIT 1", [self.annotator]).fetchone():
-                    break
-        return found and self.sentence(found[0])
+        at = next_id(self.project, self.annotator, again=again)
+        return None if at is None else self.sentence(at)
 
     def sentence(self, at: int, *, settling: bool = False) -> Json:
-        """With this annotator's labels, or else the model's proposal, which is never stored."""
-        with transaction(self.project) as db:
-            bare = self._bare(db, at)
-            version, status, line, note = self._label(db, at, settling)
-            query = "SELECT annotator FROM labels WHERE sentence = ? AND status = ?"
-            finishers = [name for (name,) in db.execute(query, (at, DONE))]
-        # The model may have learnt another annotator's labels, and would give them away.
-        sentence = parsed(line, _PLACE) if line else bare if finishers else self._proposed(bare)
-        labels = {"id": at, "version": version, "status": status, "note": note}
-        labels["is_settled"] = SETTLED in finishers
-        return labels | {"is_proposal": not line and bool(sentence.frames)} | self.shown(sentence)
+        """A sentence with this annotator's labels, or else a proposal, which is not stored.
 
-    def shown(self, sentence: Sentence) -> Json:
-        senses = {frame.predicate.sense for frame in sentence.frames or ()}
-        known = [described(self._rolesets[s]) for s in senses if s and s in self._rolesets]
+        With `settling`, it has the settlement's labels, and the annotators' as its `sides`.
+        """
+        with transaction(self.project) as db:
+            sentence, rows = unlabelled(db, self.project, at), rows_of(db, at)
+            item = {"id": at, "settling": settling, **whereabouts(db, at)}
+        place = Place(os.fspath(self.project), at)
+        row = rows.get(SETTLED if settling else self.annotator, Row())
+        is_blind = settling or self._have_others_labelled(rows)
+        if row.line:
+            sentence = parsed(row.line, place)
+        elif not is_blind:
+            sentence = self._proposed(sentence)
+        if settling:
+            item |= {"basis": basis_of(rows), "sides": self._sides(rows, place)}
+        is_settled = rows.get(SETTLED, Row()).status == DONE
+        return {
+            **item,
+            "version": row.version,
+            "status": row.status,
+            "note": row.note,
+            "is_proposal": not row.line and bool(sentence.frames),
+            "is_blind": is_blind,
+            "is_settled": is_settled and row.status == DONE,
+            **self._shown(sentence),
+        }
+
+    def _have_others_labelled(self, rows: dict[str, Row]) -> bool:
+        """If so, the model may have learnt their labels, and a proposal would give them away."""
+        others = (row for name, row in rows.items() if name != self.annotator)
+        return any(row.status in (DRAFT, DONE) for row in others)
+
+    def _sides(self, rows: dict[str, Row], place: Place) -> list[Json]:
+        sides = {
+            name: Label(DONE, parsed(row.line, place), row.note)
+            for name, row in rows.items()
+            if name != SETTLED and row.status == DONE and row.line
+        }
+        if len(sides) < 2:
+            return []
+        marks = differences(sides)
+        return [
+            {"annotator": name, "note": label.note, **self._shown(label.sentence), **marks[name]}
+            for name, label in sides.items()
+        ]
+
+    def _shown(self, sentence: Sentence) -> Json:
+        senses = {frame.predicate.sense or "" for frame in sentence.frames or ()}
+        known = [described(self.rolesets[sense]) for sense in senses if sense in self.rolesets]
         line = sentence.to_dict()
         line.setdefault("frames", [])
         return {"sentence": line, "direction": direction(sentence), "rolesets": known}
@@ -175,90 +161,32 @@ class Workbench:
         (found,) = model.label(sentence, spans=spans, any_language=True, threads=1)
         return replace(sentence, frames=found.frames)
 
-    def guess(self, line: Json, index: int) -> Json:
-        """The model's frame for a word that the annotator takes for a predicate."""
-        sentence = replace(sentence_of(line, _PLACE), frames=(Frame(Predicate(index)),))
-        return self.shown(self._proposed(sentence))
-
     def save(
-        self, at: int, version: int, status: str, line: Json, note: str, *, settling: bool
-    ) -> int:
-        """Gives the new version. Only one who has seen the stored version may replace it."""
-        sentence = sentence_of({"frames": []} | line, _PLACE)
-        kept = (
-            None if status == OPEN else line_of(_by_hand(sentence) if status == DONE else sentence)
-        )
-        with transaction(self.project, writes=True) as db:
-            if identity_of(self._bare(db, at)) != identity_of(sentence):
-                raise WhodidError(
-                    "these words do not spell the sentence", "Only split or join them"
-                )
-            if self._label(db, at, settling)[0] != version:
-                cause = "this sentence was changed in another tab, so this edit was not saved"
-                raise ConflictError(cause, "Look at it again")
-            values = at, SETTLED if settling else self.annotator, version + 1, status, kept, note
-            if not settling and self._label(db, at, settling)[2] != kept:  # it is open again
-                reopen = "UPDATE labels SET status = ?, version = version + 1"
-                db.execute(f"{reopen} WHERE sentence = ? AND annotator = ?", (DRAFT, at, SETTLED))
-            db.execute("REPLACE INTO labels VALUES (?, ?, ?, ?, ?, ?)", values)
-        return version + 1
+        self, at: int, save: Save, change: Change | None = None, *, settling: bool = False
+    ) -> Json:
+        """Store a sentence after making any change to it, and give it as it now stands."""
 
-    def _bare(self, db: sqlite3.Connection, at: int) -> Sentence:
-        if not (row := db.execute("SELECT line FROM sentences WHERE id = ?", [at]).fetchone()):
-            raise MissingError(f"there is no sentence {at}", "Choose one from the list")
-        return parsed(row[0], Place(os.fspath(self.project), at))
+        def new_frame(word: int) -> Frame:
+            with transaction(self.project) as db:
+                is_blind = settling or self._have_others_labelled(rows_of(db, at))
+            bare = Frame(Predicate(word))
+            # In a finished sentence, the model's arguments would pass for checked ones.
+            if is_blind or save.status == DONE:
+                return bare
+            return (self._proposed(replace(save.sentence, frames=(bare,))).frames or [bare])[0]
 
-    def _label(self, db: sqlite3.Connection, at: int, settling: bool) -> tuple[int, str, str, str]:
-        query = (
-            "SELECT version, status, line, note FROM labels WHERE sentence = ? AND annotator = ?"
-        )
-        row = db.execute(query, (at, SETTLED if settling else self.annotator)).fetchone()
-        return row or (0, OPEN, "", "")
-
-    def search(self, text: str, status: str, after: int) -> list[Json]:
-        """Among words, glosses and translations, and this annotator's notes."""
-        query = f"""SELECT id, s.line, coalesce(status, '{OPEN}') AS state, coalesce(note, '')
-            FROM sentences AS s LEFT JOIN labels ON sentence = id AND annotator = :annotator
-            WHERE id > :after AND :status IN ('', state)
-            AND (instr(searched, :text) OR (note != '' AND instr(folded(note), :text)))
-            ORDER BY id LIMIT {PAGE}"""
-        values = {"text": folded(text), "status": status, "after": after}
-        with transaction(self.project) as db:
-            db.create_function("folded", 1, folded)
-            rows = db.execute(query, values | {"annotator": self.annotator}).fetchall()
-        return [
-            {"id": at, "text": own.text or " ".join(own.words), "status": state, "note": note}
-            for at, line, state, note in rows
-            for own in [parsed(line, _PLACE)]
-        ]
+        if change is not None:
+            save = replace(save, sentence=changed(save.sentence, change, self.rolesets, new_frame))
+        save_labels(self.project, at, SETTLED if settling else self.annotator, save)
+        return self.sentence(at, settling=settling)
 
     def disagreements(self) -> Json:
-        shared = [own for own in entries(self.project, labelled_only=True) if len(own.done) > 1]
-        unsettled = [own for own in shared if own.agreed is None]
-        sides = [
-            self.sentence(own.id, settling=True)
-            | {"sides": {name: self.shown(s) for name, s in own.done.items()}}
-            for own in unsettled[:PAGE]
-        ]
-        pairs = agreement_of([own.done for own in shared])
-        return {"count": len(unsettled), "sentences": sides, "pairs": pairs}
-
-    def export(self) -> Iterator[str]:
-        """The finished sentences, as JSON Lines."""
-        finished = (own for own in entries(self.project, labelled_only=True) if own.agreed)
-        return (line_of(own.in_corpus()) + "\n" for own in finished)
-
-
-def _by_hand(sentence: Sentence) -> Sentence:
-    """Once a person has checked them, a model's probabilities no longer apply."""
-    frames = [
-        replace(
-            frame,
-            predicate=replace(frame.predicate, happened=None),
-            arguments=tuple(
-                replace(a, probability=None, description=None) for a in frame.arguments
-            ),
-        )
-        for frame in sentence.frames or ()
-    ]
-    return replace(sentence, frames=tuple(frames))
+        """The agreement of each two annotators, and the first sentences that are left to settle."""
+        labelled = entries(self.project, labelled_only=True)
+        shared = [entry for entry in labelled if len(entry.done) > 1]
+        unsettled = [entry.id for entry in shared if entry.agreed is None]
+        return {
+            "count": len(unsettled),
+            "sentences": [self.sentence(at, settling=True) for at in unsettled[:PAGE]],
+            "pairs": agreement_of([entry.done for entry in shared]),
+        }

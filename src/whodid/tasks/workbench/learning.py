@@ -16,31 +16,20 @@ from whodid.core.sentence import Sentence
 from whodid.formats.project.database import transaction
 from whodid.formats.project.labels import entries, parsed, put_setting, setting
 from whodid.metrics import score
-from whodid.models.model import Model, load, restored
+from whodid.models.model import Model, load
 from whodid.models.training import train
 from whodid.runtime import progress
 from whodid.runtime.paths import FilePath
-from whodid.runtime.storage import FAULTS, FORMAT_VERSION, as_files, damaged, from_files
+from whodid.runtime.storage import FORMAT_VERSION, as_files
 from whodid.tasks.suggest import uncertainties_of
 from whodid.tasks.uncertainty import choose
+from whodid.tasks.workbench.models import current_model
 
 ERROR = "Error: "
 FEWEST_SENTENCES = 5
 _HELD_OUT = 5  # one sentence in so many, always the same ones, so that rounds can be compared
 _POOL, _RANKED, _MOST_WORDS = 1000, 200, 50
 _UNRANKED = 1_000_000
-
-
-def current_model(project: FilePath) -> Model | None:
-    """The last that was trained, or else the one that the project starts from."""
-    with transaction(project) as db:
-        files, start = dict(db.execute("SELECT name, content FROM model")), setting(db, "model")
-    if not files:
-        return load(start) if start else None
-    try:
-        return restored(from_files(files, project))
-    except FAULTS as error:
-        raise damaged(project, repr(error)) from None
 
 
 def retrain(project: FilePath) -> None:
@@ -96,7 +85,8 @@ def rank(project: FilePath) -> None:
     if (model := current_model(project)) is None:
         return
     query = """SELECT id, line FROM sentences WHERE id IN (SELECT id FROM sentences
-        WHERE id NOT IN (SELECT sentence FROM labels) ORDER BY random() LIMIT ?)"""
+        WHERE id NOT IN (SELECT sentence FROM labels) AND id NOT IN removed
+        ORDER BY random() LIMIT ?)"""
     with transaction(project) as db:
         rows = db.execute(query, [_POOL]).fetchall()
     pool = {at: parsed(line, Place(str(project), at)) for at, line in rows}

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Frame, Sentence, Span
+from whodid.tasks.workbench.spans import extent_of, overlaps, trimmed
 
 _BY_WORD = ("morphemes", "glosses")
 
@@ -34,9 +35,12 @@ def split_word(sentence: Sentence, index: int, parts: Sequence[str]) -> Sentence
 
 
 def join_words(sentence: Sentence, span: Span) -> Sentence:
+    """In each frame, the joined word belongs to the predicate or else to its first argument."""
     start, end = span
     if not 0 <= start < end - 1 < len(sentence.words):
         raise WhodidError("there are no two words to join here", "Select two or more")
+    frames = sentence.frames and tuple(_with_one_owner(frame, span) for frame in sentence.frames)
+    sentence = replace(sentence, frames=frames)
     sources = [range(at, at + 1) for at in range(len(sentence.words))]
     sources[start:end] = [range(start, end)]
     is_spaced = [a[1] < b[0] for a, b in pairwise(sentence.offsets or ())] or [False] * end
@@ -48,6 +52,25 @@ def join_words(sentence: Sentence, span: Span) -> Sentence:
         for own in (sentence.offsets, sentence._shown)
     )
     return _reworded(sentence, words, sources, offsets, shown)
+
+
+def _with_one_owner(frame: Frame, span: Span) -> Frame:
+    """Trim a frame's arguments so that joining the words of the span makes none overlap."""
+    touched = sorted((a for a in frame.arguments if overlaps(extent_of(a), span)), key=extent_of)
+    verbs = [(word, word + 1) for word in (frame.predicate.index, *frame.predicate.particles)]
+    owners = [verb for verb in verbs if overlaps(verb, span)] or list(map(extent_of, touched[:1]))
+    arguments = []
+    for argument in frame.arguments:
+        is_rival = argument in touched and not overlaps(extent_of(argument), owners[0])
+        kept = trimmed(argument, span) if is_rival else argument
+        if kept is None:
+            cause = (
+                f"joining these words would leave nothing of “{argument.text}”, "
+                f"which is {argument.role} of “{frame.predicate.text}”"
+            )
+            raise WhodidError(cause, "Remove that role first")
+        arguments.append(kept)
+    return replace(frame, arguments=tuple(arguments))
 
 
 def _reworded(

@@ -1,0 +1,39 @@
+"""How far a project has come, and the download of its labels."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from whodid.formats.project.database import transaction
+from whodid.formats.project.labels import DRAFT, Entry, entries
+from whodid.runtime.paths import FilePath
+from whodid.tasks.workbench.importing import line_of
+from whodid.tasks.workbench.inventory import Json
+from whodid.tasks.workbench.models import model_summary
+
+FINISHED, DISPUTED, DRAFTED = "finished", "disputed", "drafted"
+
+
+def standing_of(entry: Entry) -> str | None:
+    """Whether a sentence is finished, disputed or drafted, over all its annotators."""
+    if entry.done:
+        return DISPUTED if entry.agreed is None else FINISHED
+    return DRAFTED if any(label.status == DRAFT for label in entry.labels.values()) else None
+
+
+def progress_of(project: FilePath) -> Json:
+    counts = Counter(map(standing_of, entries(project, labelled_only=True)))
+    with transaction(project) as db:
+        rounds = db.execute("SELECT sentences, held_out, f1 FROM rounds").fetchall()
+    return {
+        **{standing: counts[standing] for standing in (FINISHED, DISPUTED, DRAFTED)},
+        "rounds": [dict(zip(("sentences", "held_out", "f1"), row, strict=True)) for row in rounds],
+        "model": model_summary(project),
+    }
+
+
+def exported(project: FilePath, *, unfinished: bool = False) -> Iterator[str]:
+    """Stream the finished sentences as JSON Lines, and on request the others, marked unchecked."""
+    wanted = (FINISHED, DISPUTED, DRAFTED) if unfinished else (FINISHED,)
+    for entry in entries(project, labelled_only=True):
+        if standing_of(entry) in wanted:
+            yield line_of(entry.in_corpus()) + "\n"

@@ -1,0 +1,40 @@
+"""The words that an argument covers, and making room for another argument."""
+
+from dataclasses import replace
+
+from whodid.core.sentence import Argument, Span
+
+
+def extent_of(argument: Argument) -> Span:
+    """An argument's span, or else its head word."""
+    head = argument.head or 0
+    return argument.span or (head, head + 1)
+
+
+def overlaps(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
+def holds(span: Span, word: int | None) -> bool:
+    return word is not None and span[0] <= word < span[1]
+
+
+def trimmed(argument: Argument, taken: Span) -> Argument | None:
+    """An argument without the words that are taken, or None if it has no others.
+
+    If words are left on both sides, it keeps the side with its head, or else the longer side.
+    """
+    start, end = extent_of(argument)
+    if not overlaps((start, end), taken):
+        return argument
+    sides = [side for side in ((start, taken[0]), (taken[1], end)) if side[0] < side[1]]
+    if not sides:
+        return None
+    span = max(sides, key=lambda side: (holds(side, argument.head), side[1] - side[0]))
+    head = argument.head if holds(span, argument.head) else None
+    return replace(argument, span=span, head=only_word(span) if head is None else head)
+
+
+def only_word(span: Span) -> int | None:
+    """The word of a span of one word, which is then its head."""
+    return span[0] if span[1] - span[0] == 1 else None
