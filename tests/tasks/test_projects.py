@@ -13,7 +13,8 @@ from commands import run
 
 import whodid
 from whodid import Argument, Frame, Predicate, Sentence
-from whodid.formats.project.database import VERSION, NotSavedError, transaction, uri_of
+from whodid.formats.project.database import VERSION, NotSavedError, transaction
+from whodid.runtime.paths import sqlite_uri
 from whodid.tasks.agreement import agreement_of, kappa
 from whodid.tasks.jobs.sources import Reading
 from whodid.tasks.workbench.bench import Workbench
@@ -176,10 +177,10 @@ def test_a_removed_sentence_is_left_out_until_it_is_restored_with_its_labels(pro
 
 
 def test_a_project_on_a_windows_share_opens(project):
-    assert uri_of(PureWindowsPath(r"C:\my notes\a.whodid")) == "file:///C:/my%20notes/a.whodid"
-    assert uri_of(PureWindowsPath(r"\\host\share\a.whodid")) == "file:////host/share/a.whodid"
+    assert sqlite_uri(PureWindowsPath(r"C:\my notes\a.whodid")) == "file:///C:/my%20notes/a.whodid"
+    assert sqlite_uri(PureWindowsPath(r"\\host\share\a.whodid")) == "file:////host/share/a.whodid"
     as_share = PureWindowsPath(f"/{project}")  # here, two slashes name the same file as one
-    with closing(sqlite3.connect(f"{uri_of(as_share)}?mode=ro", uri=True)) as db:
+    with closing(sqlite3.connect(f"{sqlite_uri(as_share)}?mode=ro", uri=True)) as db:
         assert db.execute("SELECT count(*) FROM sentences").fetchone() == (3,)
 
 

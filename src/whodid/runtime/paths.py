@@ -2,7 +2,8 @@
 
 import os
 import re
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 from whodid.core.errors import Place, WhodidError
 
@@ -40,3 +41,12 @@ def home() -> Path:
     from platformdirs import user_cache_path
 
     return Path(os.environ.get("WHODID_HOME") or user_cache_path("whodid", appauthor=False))
+
+
+def sqlite_uri(path: PurePath) -> str:
+    """The URI by which SQLite opens an absolute path.
+
+    SQLite allows no host, so a Windows share is `file:////server/share`, unlike in `Path.as_uri`.
+    """
+    slashed = quote(os.fsencode(path.as_posix()), safe="/:")
+    return f"file://{slashed}" if slashed.startswith("/") else f"file:///{slashed}"

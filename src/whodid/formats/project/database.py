@@ -5,11 +5,10 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from itertools import chain
-from pathlib import Path, PurePath
-from urllib.parse import quote
+from pathlib import Path
 
 from whodid.core.errors import Place, WhodidError
-from whodid.runtime.paths import FilePath
+from whodid.runtime.paths import FilePath, sqlite_uri
 
 ENDING = ".whodid"
 _APPLICATION = int.from_bytes(b"whod")
@@ -53,7 +52,7 @@ def transaction(
     path: FilePath, *, writes: bool = False, creates: bool = False
 ) -> Iterator[sqlite3.Connection]:
     """Even a reader opens it for writing if it may, to undo a change that a kill cut short."""
-    uri = f"{uri_of(Path(path).absolute())}?mode={'rwc' if creates else 'rw'}"
+    uri = f"{sqlite_uri(Path(path).absolute())}?mode={'rwc' if creates else 'rw'}"
     place = Place(os.fspath(path))
     try:
         with closing(sqlite3.connect(uri, _SECONDS_TO_WAIT, uri=True, isolation_level=None)) as db:
@@ -84,15 +83,6 @@ def is_project(path: FilePath) -> bool:
         header = file.read(72)
         return header.startswith(b"SQLite format 3") and int.from_bytes(header[68:]) == _APPLICATION
     return False
-
-
-def uri_of(path: PurePath) -> str:
-    """The URI by which SQLite opens an absolute path.
-
-    SQLite allows no host, so a Windows share is `file:////server/share`, unlike in `Path.as_uri`.
-    """
-    slashed = quote(os.fsencode(path.as_posix()), safe="/:")
-    return f"file://{slashed}" if slashed.startswith("/") else f"file:///{slashed}"
 
 
 def _migrate(db: sqlite3.Connection, place: Place, *, in_file: bool) -> None:

@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from whodid.core.errors import Place, WhodidError
-from whodid.runtime.paths import FilePath
+from whodid.runtime.paths import FilePath, sqlite_uri
 
 ENDINGS = (".sqlite", ".sqlite3", ".db")
 VERSION = 1
@@ -99,7 +99,7 @@ def reading(path: FilePath, remedy: str = _HOW_TO_MAKE_ONE) -> Iterator[sqlite3.
         raise WhodidError("there is no such file", remedy, place)
     try:
         # SQLite falls back on reading only. With leave to write, it also tidies up after a kill.
-        with closing(_connect(f"{Path(path).absolute().as_uri()}?mode=rw")) as store:
+        with closing(_connect(f"{sqlite_uri(Path(path).absolute())}?mode=rw")) as store:
             store.execute("PRAGMA query_only = ON")
             store.execute("BEGIN")
             _require_store(store, place, remedy)
@@ -118,7 +118,7 @@ def changing(path: FilePath) -> Iterator[sqlite3.Connection]:
     """
     place, is_new = Place(os.fspath(path)), not os.path.lexists(path)
     try:
-        with closing(_connect(f"{Path(path).absolute().as_uri()}?mode=rwc")) as store:
+        with closing(_connect(f"{sqlite_uri(Path(path).absolute())}?mode=rwc")) as store:
             if Path(path).stat().st_size:
                 _require_store(store, place, "Give the output another name")
             else:
