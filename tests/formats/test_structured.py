@@ -48,7 +48,6 @@ STRUCTURED = [
     ("BibTeX", "@book{log,\n  title = {Ferries}\n}\n"),
     ("TextGrid", 'File type = "ooTextFile"\nObject class = "TextGrid"\n'),
     ("CHAT", f"@UTF8\n@Begin\n*MOT:\t{LINE}\n"),
-    ("PDF", "%PDF-1.4\n1 0 obj\n"),
     ("YAML", f"- day: 1\n  event: {LINE}\n"),
     ("YAML", f"id: 1\ntext: {LINE}\n"),
     ("TOML or INI", f'[log]\nevent = "{LINE}"\n'),

@@ -23,6 +23,7 @@ from whodid.formats.documents.office.opendocument import is_opendocument, read_o
 from whodid.formats.documents.office.rtf import is_rtf, read_rtf
 from whodid.formats.documents.office.word import is_word, read_word
 from whodid.formats.documents.parts import DocumentReader, document_opener
+from whodid.formats.documents.pdf.reader import is_pdf, read_pdf
 from whodid.formats.documents.plain import open_lines, open_text
 from whodid.formats.documents.rows import Placed, table_opener
 from whodid.formats.documents.separated import read_separated
@@ -111,6 +112,7 @@ FORMATS: Mapping[str, Format] = {
     "xlsx": _table(read_workbook, ".xlsx", ".xlsm"),
     "json": _table(read_json, ".json"),
     # Documents
+    "pdf": _document(read_pdf, ".pdf", accepts=is_pdf),
     "html": replace(_document(read_webpage, ".html", ".htm", ".xhtml"), write=write_html),
     "markdown": _document(read_markdown, ".md", ".markdown"),
     "docx": _document(read_word, ".docx", ".docm", ".dotx", accepts=is_word),

@@ -31,7 +31,6 @@ _ENDINGS = {
     "TextGrid": "textgrid",
     "YAML": "yaml yml",
     "TOML or INI": "toml ini",
-    "PDF": "pdf",
     "Word": "doc docx",
     "Excel's old or binary format": "xls xlsb",
     "PowerPoint": "ppt pptx",
@@ -45,7 +44,6 @@ _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _CUE = r"\d+:\d\d:\d\d[,.]\d+ *-->"
 _OPENINGS = {
     "RTF": r"\{\\rtf",
-    "PDF": r"%PDF-\d",
     "PostScript": r"%!PS",
     "WebVTT": r"WEBVTT(?:\s|$)",
     "SRT": rf"(?:\d+\s*\n)?{_CUE}",

@@ -1,0 +1,128 @@
+"""Cutting a block into paragraphs, headings, captions and list items.
+
+A cut after a full stop changes no sentence. The hard case is a line that ends without one: it is
+either wrapped or the end of a heading, an item or a cell.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from whodid.formats.documents.pdf.blocks import Block
+from whodid.formats.documents.pdf.cues import (
+    HYPHENS,
+    dangles,
+    ends_sentence,
+    starts_caption,
+    starts_in_lower_case,
+    word_count,
+)
+from whodid.formats.documents.pdf.lists import is_bullet, item_label
+from whodid.formats.documents.pdf.page import Line
+
+_ENDS_ITEM = re.compile(r"(?:[:;—]|[;,] (?:and|or|and/or|but|plus))$")
+_FIELD = re.compile(r"[A-Z][\w/ ]{0,20}: ")
+
+
+@dataclass(slots=True, eq=False)
+class Paragraph:
+    """A paragraph, or as much of one as lies in one block."""
+
+    lines: list[Line]
+    page: int
+    block: Block
+    label: str  # its bullet or number, if it is an item of a list
+
+    @property
+    def is_caption(self) -> bool:
+        return starts_caption(self.lines[0].text)
+
+
+def paragraphs_of(block: Block, page: int) -> Iterator[Paragraph]:
+    lines = block.lines
+    steps = [lower.baseline - upper.baseline for upper, lower in pairwise(lines)]
+    start = 0
+    for index in range(1, len(lines) + 1):
+        if index == len(lines) or _opens_paragraph(block, index, start, steps):
+            yield Paragraph(lines[start:index], page, block, item_label(lines[start]))
+            start = index
+
+
+def _opens_paragraph(block: Block, index: int, start: int, steps: list[float]) -> bool:
+    """Tell whether a line opens a new paragraph. The current one began at line `start`."""
+    upper, line = block.lines[index - 1], block.lines[index]
+    label = item_label(line)
+    if line.opens_note or is_bullet(label):
+        return True
+    step = steps[index - 1]
+    is_spaced = step > 1.2 * min(steps[max(0, index - 3) : index + 2]) + 0.5
+    is_full = _is_full(block, index)
+    is_finished = ends_sentence(upper.text)
+    if label and (line.has_label or is_spaced or is_finished or _ENDS_ITEM.search(upper.text)):
+        return True
+    if label:  # It may be a reference that happens to open a line, as in "clause / (a) above".
+        first = block.lines[start]
+        is_next_item = bool(item_label(first)) and abs(line.left - first.left) < 1
+        return not is_full or (
+            is_next_item and upper.left >= first.left and not dangles(upper.text)
+        )
+    if starts_in_lower_case(line.text):
+        return _opens_in_lower_case(upper, line, is_spaced=is_spaced, is_full=is_full)
+    if is_spaced or (starts_caption(line.text) and not dangles(upper.text)):
+        return True
+    if upper.text.endswith(HYPHENS):
+        return False
+    if is_finished:
+        is_indented = line.left > upper.left + line.size / 2 and index - start > 1
+        return is_indented or not is_full or upper.font != line.font
+    if dangles(upper.text):
+        return not is_full and upper.text.endswith(",") and word_count(upper.text) < 5
+    if upper.font.is_bold != line.font.is_bold and _is_heading(block, index, start):
+        return True
+    if _FIELD.match(line.text) and _FIELD.match(block.lines[start].text):
+        return True
+    return not is_full or word_count(upper.text) < 3 or _is_short_and_alone(block, index)
+
+
+def _opens_in_lower_case(upper: Line, line: Line, *, is_spaced: bool, is_full: bool) -> bool:
+    """Tell whether a line in lower case is an item without a bullet, or a line of code."""
+    if is_full or dangles(upper.text):
+        return is_spaced and (not is_full or upper.text.endswith((":", ".", ";")))
+    is_centred = abs(upper.left + upper.right - line.left - line.right) < line.size
+    is_shifted = abs(upper.left - line.left) > line.size / 2 and not is_centred
+    is_set_apart = is_spaced or is_shifted or upper.font != line.font
+    return is_set_apart or upper.text.endswith((":", ";", ".")) or word_count(upper.text) < 3
+
+
+def _is_full(block: Block, index: int) -> bool:
+    """Tell whether a line's first word would not have fitted on the line above it."""
+    upper, line = block.lines[index - 1], block.lines[index]
+    first_word = line.text.find(" ") + 1 or min(len(line.text), 20)
+    needed = line.width * (first_word + 2) / len(line.text)
+    if upper.right + needed > block.right - 0.12 * (block.right - block.left):
+        return True
+    # A quotation, or text beside a picture, is narrower than its block.
+    around = block.lines[max(0, index - 2) : index + 2]
+    matching = [x for x in around if abs(x.right - upper.right) < needed and x is not upper]
+    is_flush = any(abs(x.right - upper.right) < 0.3 for x in matching)
+    is_ragged = len(matching) >= 2 and any(starts_in_lower_case(x.text) for x in around)
+    return (is_flush or is_ragged) and word_count(upper.text) >= 5
+
+
+def _is_heading(block: Block, index: int, start: int) -> bool:
+    """Tell whether a change of weight parts a heading from the text, rather than stressing it."""
+    upper = block.lines[index - 1]
+    if upper.font.is_bold:
+        return block.lines[start].font.is_bold
+    return not ends_sentence(block.lines[index].text) and index - start == 1
+
+
+def _is_short_and_alone(block: Block, index: int) -> bool:
+    """Tell whether a line is full only in that it is the longest of an address, title or list."""
+    upper = block.lines[index - 1]
+    if upper.width > 26 * upper.size:
+        return False
+    around = block.lines[max(0, index - 3) : index + 3]
+    is_prose = any(starts_in_lower_case(x.text) or ends_sentence(x.text) for x in around)
+    return not is_prose and not (upper.text.isupper() and len(block.lines) > 3)

@@ -1,0 +1,99 @@
+"""Measuring where a page's words stand, with a few calls into PDFium for each word."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whodid.formats.documents.pdf.library import Floats, Integers, LoadedPage
+
+SLANTED = 4  # the direction of text that runs along no edge of the page, as a watermark does
+
+# A token is a word, except that these characters stand alone, since each may be a footnote mark.
+_MARKS = "0123456789*†‡§¶∗"
+_SPACES = " \t\r\n\xa0\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u3000"
+_PDFIUM_HYPHENS = (0x2, 0xFFFE)  # PDFium writes one of these for a hyphen and a line break.
+_LETTER, _SPACE, _MARK = range(3)
+_KINDS = np.full(0x10000, _LETTER, np.int8)
+_KINDS[[ord(space) for space in _SPACES]] = _SPACE
+_KINDS[[*map(ord, _MARKS), *_PDFIUM_HYPHENS]] = _MARK
+_COSINES, _SINES = np.array([1, 0, -1, 0, 1]), np.array([0, 1, 0, -1, 0])
+
+
+class Tokens(NamedTuple):
+    """A page's tokens in drawing order. Each is measured with the page turned to set it upright."""
+
+    start: Integers  # the index of its first character
+    end: Integers
+    left: Floats
+    right: Floats
+    baseline: Floats
+    size: Floats
+    direction: Integers  # in quarter turns anticlockwise, or SLANTED
+    is_on_page: NDArray[np.bool_]
+
+
+def measure_tokens(page: LoadedPage, codes: Integers) -> Tokens:
+    """Split a page's characters into tokens, and measure them."""
+    kinds = _KINDS[np.minimum(codes, 0xFFFF)]
+    tokens, is_raised_at_end = _measure(page, kinds)
+    last = codes[tokens.end - 1]
+    ends_in_letter = (last >= ord("a")) & (last <= ord("z"))
+    suspects = np.flatnonzero(is_raised_at_end & ends_in_letter)
+    if not len(suspects):
+        return tokens
+    # A footnote mark may be a letter or a roman numeral, so these words are measured by letter.
+    for start, end in zip(tokens.start[suspects], tokens.end[suspects], strict=True):
+        kinds[start:end] = _MARK
+    return _measure(page, kinds)[0]
+
+
+def with_plain_hyphens(codes: Integers) -> Integers:
+    return np.where((codes == _PDFIUM_HYPHENS[0]) | (codes == _PDFIUM_HYPHENS[1]), ord("-"), codes)
+
+
+def _measure(page: LoadedPage, kinds: NDArray[np.int8]) -> tuple[Tokens, NDArray[np.bool_]]:
+    """Return the tokens, and whether each one's last character is above its first."""
+    is_letter, is_visible = kinds == _LETTER, kinds != _SPACE
+    is_joined = is_letter[1:] & is_letter[:-1]
+    start = np.flatnonzero(is_visible & np.append(True, ~is_joined))
+    end = np.flatnonzero(is_visible & np.append(~is_joined, True)) + 1
+    firsts = start.tolist()
+    a, b, c, d = page.matrices(firsts).T[:4]
+    font_size = page.font_sizes(firsts)
+    size = np.abs(font_size * (a * d - b * c)) / np.maximum(np.hypot(a, b), 1e-9)
+    turns = np.arctan2(b, a) / (np.pi / 2) + 2 * (font_size < 0)
+    is_slanted = np.abs(turns - np.rint(turns)) > 0.12
+    direction = np.where(is_slanted, SLANTED, np.rint(turns).astype(np.int64) % 4)
+
+    x, y = page.origins(firsts).T
+    page_left, page_top, page_right, page_bottom = page.box
+    is_on_page = (x > page_left - 50) & (x < page_right) & (y > page_bottom) & (y < page_top)
+    left, baseline, _, _ = _upright((x, y, x, y), direction)
+    last_left, _, right, last_bottom = _upright(tuple(page.boxes((end - 1).tolist()).T), direction)
+    _, top, _, _ = _upright(page.box, direction)
+    is_backward = last_left < left - size / 4  # as in Arabic and Hebrew
+    right = np.where(is_backward, left + size / 2, right)
+    left = np.where(is_backward, last_left, left)
+    size = _believable(size, (right - left) / (end - start))
+    tokens = Tokens(start, end, left, right, baseline - top, size, direction, is_on_page)
+    return tokens, (last_bottom < baseline - 0.1 * size) & (end - start > 1)
+
+
+def _upright(
+    box: tuple[Floats | float, ...], direction: Integers
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Turn boxes so that their text runs to the right, and let y grow downward."""
+    cosine, sine = _COSINES[direction], _SINES[direction]
+    x0, y0, x1, y1 = box
+    across = x0 * cosine + y0 * sine, x1 * cosine + y1 * sine
+    down = x0 * sine - y0 * cosine, x1 * sine - y1 * cosine
+    return np.minimum(*across), np.minimum(*down), np.maximum(*across), np.maximum(*down)
+
+
+def _believable(size: Floats, letter_width: Floats) -> Floats:
+    """Replace the sizes of bitmap fonts, which state any number, by one that suits the letters."""
+    is_wrong = (letter_width > 2 * size) | (letter_width < size / 20)
+    if 2 * is_wrong.sum() > len(size):
+        size = np.where(is_wrong, 2.1 * np.median(letter_width[is_wrong]), size)
+    return np.fmax(size, 0.5)
