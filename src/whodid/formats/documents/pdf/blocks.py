@@ -5,7 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from whodid.formats.documents.pdf.cues import ends_sentence, starts_in_lower_case, word_count
+from whodid.formats.documents.pdf.cues import (
+    dangles,
+    ends_sentence,
+    starts_in_lower_case,
+    word_count,
+)
 from whodid.formats.documents.pdf.page import Line, LinesByHeight
 
 _WIDEST_SPACING = 2.9  # in ems, from baseline to baseline; double spacing takes up to 2.8
@@ -70,7 +75,9 @@ def _lines_above(line: Line, page: LinesByHeight) -> list[Line]:
     for other in reversed(page.between(top, bottom)):
         if found and other.baseline < found[0].baseline - line.size / 2:
             break
-        if other.overlaps(line):
+        # An indented line may begin to the right of where the short line under it ends.
+        is_indented = other.order + 1 == line.order and 0 < other.left - line.left < 9 * line.size
+        if other.overlaps(line) or (is_indented and word_count(other.text) >= 5):
             found.append(other)
     return found
 
@@ -78,8 +85,13 @@ def _lines_above(line: Line, page: LinesByHeight) -> list[Line]:
 def _can_take(stack: Block, line: Line, page: LinesByHeight) -> bool:
     """Tell whether a line has the stack's size, and adding it would enclose no other text."""
     last = stack.lines[-1]
-    if abs(last.size - line.size) > 0.08 * line.size and not _is_wrapped(last, line, stack):
-        return False
+    if abs(last.size - line.size) > 0.08 * line.size:
+        # A line that is mostly in small capitals or a formula has another size by accident.
+        is_odd_size = len(stack.lines) > 2 and line.baseline - last.baseline < 1.05 * (
+            last.baseline - stack.lines[-2].baseline
+        )
+        if not (_may_wrap(last, line, stack) and (is_odd_size or starts_in_lower_case(line.text))):
+            return False
     slack = 2 * line.size
     if line.left < stack.left - slack or line.right > stack.right + slack:
         members = set(stack.lines)
@@ -94,14 +106,12 @@ def _can_take(stack: Block, line: Line, page: LinesByHeight) -> bool:
     return True
 
 
-def _is_wrapped(upper: Line, lower: Line, stack: Block) -> bool:
-    """Tell whether a sentence plainly runs from one line into the next."""
+def _may_wrap(upper: Line, lower: Line, stack: Block) -> bool:
+    """Tell whether a sentence can run from one line into the next."""
     return (
-        starts_in_lower_case(lower.text)
-        and word_count(upper.text) >= 3
+        word_count(upper.text) >= 3
         and upper.width > 0.7 * (stack.right - stack.left)
         and abs(upper.size - lower.size) < 0.25 * lower.size
-        and lower.baseline - upper.baseline < _WIDEST_SPACING * lower.size
         and not ends_sentence(upper.text)
     )
 
@@ -116,7 +126,12 @@ def _cut_into_cells(stack: Block) -> Iterator[Block]:
     if not jumps:
         yield stack
         return
-    wrapped = {lower for upper, lower in jumps if _is_wrapped(upper, lower, stack)}
+    wrapped = {
+        lower
+        for upper, lower in jumps
+        if (starts_in_lower_case(lower.text) or dangles(upper.text))
+        and _may_wrap(upper, lower, stack)
+    }
     if 2 * len(jumps) > len(pairs) and len(wrapped) >= 0.3 * len(jumps):
         stack.is_woven = True
         yield stack

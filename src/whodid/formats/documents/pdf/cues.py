@@ -11,7 +11,7 @@ _STOPS = tuple(".!?…。！？؟।")
 _OPENERS = "\"'“‘«(["
 _DANGLING = re.compile(
     r"(?:(?:^| )(?:an?|the|of|and|or|but|to|in|on|at|by|for|from|with|as|that|than|its|their"
-    r"|is|are|was|were|be|has|have|had|which|between|under|into|any|such)|[,&(]|\w[-‐\xad–—/])$"
+    r"|is|are|was|were|be|has|have|had|which|between|under|into|any|such|this)|[,&(]|\w[-‐\xad–—/])$"
 )
 _CAPTION = re.compile(
     r"(?:Fig(?:ure|\.)?|FIG(?:URE|\.)?|Table|TABLE|Chart|Exhibit|Listing|Algorithm|Photo|Box|Map"

@@ -9,7 +9,12 @@ from numpy.typing import NDArray
 from whodid.formats.documents.pdf.letters import is_gibberish, repaired
 from whodid.formats.documents.pdf.library import Floats, Integers, LoadedPage
 from whodid.formats.documents.pdf.page import NO_LETTERS, SCANNED, WIDEST_SPACE, Font, Line, Page
-from whodid.formats.documents.pdf.superscripts import LOWERED, RAISED, without_marks
+from whodid.formats.documents.pdf.superscripts import (
+    LOWERED,
+    RAISED,
+    has_raised_text,
+    without_marks,
+)
 from whodid.formats.documents.pdf.tokens import SLANTED, Tokens, measure_tokens, with_plain_hyphens
 
 LeaveOut = Callable[[str, int], None]
@@ -35,8 +40,10 @@ def extract_page(loaded: LoadedPage, number: int, leave_out: LeaveOut) -> Page:
         pieces = _Pieces(tokens, with_plain_hyphens(codes))
     lines = pieces.lines(loaded)
     unreadable = _unreadable(lines, loaded, tokens.start[pieces.typical].tolist())
-    if unreadable:
+    if 4 * sum(len(line.text) for line in unreadable) > loaded.length:
         page.problem = NO_LETTERS
+    else:
+        leave_out("lines in a font that gives no real letters", len(unreadable))
 
     by_direction: dict[int, list[Line]] = defaultdict(list)
     directions = tokens.direction[pieces.first].tolist()
@@ -60,7 +67,7 @@ def extract_page(loaded: LoadedPage, number: int, leave_out: LeaveOut) -> Page:
 
 
 def _clean(line: Line, leave_out: LeaveOut) -> None:
-    if not line.text.isascii():
+    if has_raised_text(line.text):
         line.text, marks, line.opens_note = without_marks(line.text)
         leave_out("footnote marks", marks)
     line.text = repaired(line.text)

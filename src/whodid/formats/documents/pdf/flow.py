@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 from whodid.formats.documents.pdf.cues import (
     dangles,
@@ -15,8 +16,19 @@ from whodid.formats.documents.pdf.paragraphs import Paragraph
 
 _MOST_PAGES_APART = 4  # Pages of figures and tables may lie between the halves of a sentence.
 _MOST_OPEN = 8
-_MOST_PARTS = 200  # A text without paragraphs is cut at a full stop or here, to bound memory.
+_MOST_PARTS = 200  # A paragraph that fills more columns than this is cut, to bound memory.
 _NARROWEST_COLUMN = 11  # ems
+
+
+@dataclass(slots=True, eq=False)
+class _Unfinished:
+    """A paragraph that stops in the middle of a sentence, and what has been read since."""
+
+    parts: list[Paragraph]
+    is_cut_off: bool
+    paragraphs_since: int = 0
+    has_heading_since: bool = False
+    has_prose_since: bool = False  # in the same type, as a box in the text may be
 
 
 class Flow:
@@ -24,17 +36,14 @@ class Flow:
 
     def __init__(self) -> None:
         self._waiting: deque[list[Paragraph]] = deque()
-        self._open: list[list[Paragraph]] = []  # those that stop in the middle of a sentence
-        self._headings = 0
-        self._headings_before: dict[Paragraph, int] = {}
+        self._open: list[_Unfinished] = []
 
     def add_page(self, number: int, paragraphs: Iterable[Paragraph]) -> Iterator[list[Paragraph]]:
         """Take a page's paragraphs, and give out those that nothing more can be added to."""
         for paragraph in paragraphs:
             self._add(paragraph)
-        self._open = [parts for parts in self._open if _may_wait(parts, number)]
-        self._headings_before = {x[-1]: self._headings_before[x[-1]] for x in self._open}
-        while self._waiting and not any(self._waiting[0] is parts for parts in self._open):
+        self._open = [unfinished for unfinished in self._open if _may_wait(unfinished, number)]
+        while self._waiting and not any(self._waiting[0] is x.parts for x in self._open):
             yield self._waiting.popleft()
 
     def finish(self) -> Iterator[list[Paragraph]]:
@@ -43,64 +52,99 @@ class Flow:
         return self.add_page(0, [])
 
     def _add(self, paragraph: Paragraph) -> None:
-        candidates = [parts for parts in reversed(self._open) if self._continues(parts, paragraph)]
+        is_narrow_cell = _is_narrow_cell(paragraph)
+        candidates = [] if is_narrow_cell else [x for x in self._open if _continues(x, paragraph)]
         if candidates:
-            parts = max(candidates, key=lambda parts: _is_cut_off(parts[-1]))
+            best = max(reversed(candidates), key=lambda x: _likelihood(x, paragraph))
+            self._open.remove(best)
+            parts = best.parts
             parts.append(paragraph)
         else:
             parts = [paragraph]
             self._waiting.append(parts)
-            self._headings += _is_heading(paragraph)
-        if candidates or _is_prose(paragraph):
-            self._open = [
-                other
-                for other in self._open
-                if other is not parts and not _has_same_type(other[-1], paragraph)
-            ]
-        if _is_unfinished(paragraph):
-            self._headings_before[paragraph] = self._headings
-            self._open.append(parts)
+        is_prose = bool(candidates) or _is_prose(paragraph)
+        is_heading = not candidates and _is_heading(paragraph)
+        for other in self._open:
+            other.paragraphs_since += 1
+            other.has_heading_since |= is_heading
+            other.has_prose_since |= is_prose and _has_same_type(other.parts[-1], paragraph)
+        if is_prose:
+            self._open = [x for x in self._open if _outlasts_prose(x, paragraph)]
+        if not is_narrow_cell and _is_unfinished(paragraph):
+            self._open.append(_Unfinished(parts, _is_cut_off(paragraph)))
             if len(self._open) > _MOST_OPEN:
-                self._open.remove(min(self._open, key=lambda parts: _is_cut_off(parts[-1])))
-
-    def _continues(self, parts: list[Paragraph], after: Paragraph) -> bool:
-        before = parts[-1]
-        last, first = before.lines[-1], after.lines[0]
-        if not is_same_size(last.size, first.size) or first.opens_note or after.is_caption:
-            return False
-        is_after_break = after.page > before.page or first.baseline < last.baseline
-        if after.label and (first.has_label or is_bullet(after.label) or not _is_reference(before)):
-            return False
-        if after.block is before.block or _is_narrow_cell(after):
-            return False
-        if starts_in_lower_case(first.text):
-            looks_like_text = word_count(first.text) >= 4 or _has_full_stop(after)
-            is_same_text = _has_same_type(before, after) or _is_prose(after)
-            return looks_like_text and is_same_text and (is_after_break or _is_cut_off(before))
-        if not ((_has_same_type(before, after) and _has_full_stop(after)) or _is_prose(after)):
-            return False
-        if dangles(last.text):
-            return _has_same_type(before, after) and (_is_cut_off(before) or is_after_break)
-        is_indented = len(after.lines) > 1 and first.left > after.lines[1].left + first.size / 2
-        return (
-            _is_cut_off(before)
-            and _has_same_type(before, after)
-            and (is_after_break or self._waiting[-1] is not parts)
-            and self._headings_before[before] == self._headings
-            and not (is_indented or before.block.is_cell or last.text.endswith((":", ";")))
-        )
+                self._open.remove(min(self._open, key=lambda x: _likelihood(x, x.parts[-1])))
 
 
-def _may_wait(parts: list[Paragraph], page: int) -> bool:
-    patience = _MOST_PAGES_APART if _is_cut_off(parts[-1]) else 1
-    return page - parts[-1].page < patience and len(parts) < _MOST_PARTS
+def _likelihood(unfinished: _Unfinished, after: Paragraph) -> tuple[bool, ...]:
+    before = unfinished.parts[-1]
+    return (
+        _has_same_type(before, after),
+        not unfinished.has_prose_since,
+        len(before.block.lines) > 1 and not before.block.is_cell,
+        unfinished.is_cut_off,
+    )
+
+
+def _continues(unfinished: _Unfinished, after: Paragraph) -> bool:
+    """Tell whether a paragraph can be the rest of an unfinished one."""
+    before = unfinished.parts[-1]
+    last, first = before.lines[-1], after.lines[0]
+    if not is_same_size(last.size, first.size) or after.block is before.block:
+        return False
+    if first.opens_note or after.is_caption:
+        return False
+    if after.label and (first.has_label or is_bullet(after.label) or not _is_reference(before)):
+        return False
+    is_after_break = after.page > before.page or first.baseline < last.baseline
+    is_same_type = _has_same_type(before, after)
+    if unfinished.has_prose_since and not (is_after_break and first is after.block.lines[0]):
+        return False
+    if starts_in_lower_case(first.text):
+        looks_like_text = word_count(first.text) >= 4 or _has_full_stop(after)
+        is_same_text = is_same_type or (_is_prose(after) and not _is_heading(before))
+        return looks_like_text and is_same_text and (is_after_break or unfinished.is_cut_off)
+    if unfinished.has_prose_since or not is_same_type:
+        return False
+    if not (_has_full_stop(after) or _is_prose(after) or after.label):
+        return False
+    if dangles(last.text):
+        return unfinished.is_cut_off or is_after_break
+    # Nothing in the words says that the sentence goes on, so all else must.
+    is_indented = len(after.lines) > 1 and first.left > after.lines[1].left + first.size / 2
+    is_running_text = len(before.block.lines) > 1 or unfinished.paragraphs_since <= 1
+    is_last_on_page = unfinished.paragraphs_since == 0 and after.page == before.page + 1
+    has_sentences = len(before.lines) > 2 and not before.label
+    return (
+        (unfinished.is_cut_off or (is_last_on_page and has_sentences))
+        and is_running_text
+        and (is_after_break or unfinished.paragraphs_since > 0)
+        and not (unfinished.has_heading_since or is_indented or before.block.is_cell)
+        and not last.text.endswith((":", ";"))
+    )
+
+
+def _outlasts_prose(unfinished: _Unfinished, prose: Paragraph) -> bool:
+    """Tell whether a sentence may still go on after other running text, such as a footnote."""
+    before = unfinished.parts[-1]
+    if unfinished.is_cut_off and len(before.block.lines) > 1 and not _is_heading(before):
+        return True
+    return prose.lines[0].size < 0.94 * before.lines[-1].size and not _is_heading(before)
+
+
+def _may_wait(unfinished: _Unfinished, page: int) -> bool:
+    is_likely = unfinished.is_cut_off and not unfinished.has_prose_since
+    pages_waited = page - unfinished.parts[-1].page
+    return (
+        pages_waited < (_MOST_PAGES_APART if is_likely else 1)
+        and len(unfinished.parts) < _MOST_PARTS
+    )
 
 
 def _is_unfinished(paragraph: Paragraph) -> bool:
     last = paragraph.lines[-1].text
     has_words = len(paragraph.lines) > 1 or word_count(last) >= 3 or dangles(last)
-    is_apart = paragraph.is_caption or _is_narrow_cell(paragraph)
-    return has_words and not is_apart and not ends_sentence(last)
+    return has_words and not ends_sentence(last) and not paragraph.is_caption
 
 
 def _is_cut_off(paragraph: Paragraph) -> bool:
@@ -108,7 +152,7 @@ def _is_cut_off(paragraph: Paragraph) -> bool:
     block, last = paragraph.block, paragraph.lines[-1]
     width = block.right - block.left
     is_column = width > (_NARROWEST_COLUMN if len(block.lines) > 1 else 17) * last.size
-    return is_column and block.right - last.right < max(0.2 * width, 5 * last.size)
+    return is_column and block.right - last.right < max(0.2 * width, 6 * last.size)
 
 
 def _is_reference(before: Paragraph) -> bool:
@@ -128,7 +172,8 @@ def _has_full_stop(paragraph: Paragraph) -> bool:
 
 def _is_heading(paragraph: Paragraph) -> bool:
     first = paragraph.lines[0]
-    is_stressed = first.font.is_bold or first.text.isupper()
+    is_stressed = (first.font.is_bold or first.text.isupper()) and len(paragraph.lines) <= 2
+    is_stressed &= paragraph.lines[-1].font == first.font
     return is_stressed and not (paragraph.block.is_cell or paragraph.is_caption)
 
 

@@ -23,6 +23,7 @@ _PAGE_NUMBER = re.compile(
     r"(?: ?(?:of|/|von|de|sur) ?\d{1,4})?[-–—\])| ]*",
     re.I,
 )
+_INNER_PAGE_NUMBER = re.compile(r"- ?\d{1,4} ?-|Page \d{1,4} of \d{1,4}")
 
 
 class _Row(NamedTuple):
@@ -114,6 +115,10 @@ def _strip(edges: _Edges, others: list[_Edges], leave_out: LeaveOut) -> None:
             is_number = bool(_PAGE_NUMBER.fullmatch(row.text))
             leave_out("page numbers" if is_number else "running headers and footers", 1)
             removed.update(row.lines)
+    # A document that was printed a second time has its first page numbers anywhere.
+    inner = [x for x in page.lines if x not in removed and _INNER_PAGE_NUMBER.fullmatch(x.text)]
+    leave_out("page numbers", len(inner))
+    removed.update(inner)
     page.lines = [line for line in page.lines if line not in removed]
     for lines in page.turned:
         kept = [x for x in lines if sum(_pattern(x.text) in o.turned for o in others) < 2]

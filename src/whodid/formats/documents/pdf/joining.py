@@ -44,7 +44,8 @@ def _piece_before(piece: Line, page: LinesByHeight) -> Line | None:
     nearest = None
     for other in page.between(piece.baseline - 0.6 * piece.size, piece.baseline + 0.8 * piece.size):
         is_level = abs(other.baseline - piece.baseline) < 0.55 * max(other.size, piece.size)
-        is_before = other.left < piece.left and other.right < piece.left + piece.size / 2
+        overlap = piece.size * (1.2 if other.order + 1 == piece.order else 0.5)
+        is_before = other.left < piece.left and other.right < piece.left + overlap
         if is_level and is_before and (nearest is None or other.right > nearest.right):
             nearest = other
     return nearest
@@ -55,10 +56,11 @@ def _belong_together(before: Line, piece: Line, page: LinesByHeight) -> bool:
     gap = (piece.left - before.right) / size
     if gap <= WIDEST_SPACE:
         return True
-    if is_label(before.text) and _opens_line(before, page):
+    is_drawn_next = piece.order == before.order + 1
+    if is_label(before.text) and _opens_line(before, page, is_drawn_next=is_drawn_next):
         is_number = piece.text[0].isdigit() and before.text[0].isdigit()
         return gap < _WIDEST_TAB and not is_number
-    if piece.order != before.order + 1 or gap > _WIDEST_TAB:
+    if not is_drawn_next or gap > _WIDEST_TAB:
         return False
     spans_above = spans_below = False
     aligned = 0
@@ -76,11 +78,13 @@ def _belong_together(before: Line, piece: Line, page: LinesByHeight) -> bool:
     return gap < _WIDEST_LOOSE_SPACE and aligned < 2
 
 
-def _opens_line(piece: Line, page: LinesByHeight) -> bool:
-    before = _piece_before(piece, page)
-    if before is None or before.order != piece.order - 1:
+def _opens_line(label: Line, page: LinesByHeight, *, is_drawn_next: bool) -> bool:
+    """Tell an item's label from a number that ends the column to its left, as an equation's."""
+    before = _piece_before(label, page)
+    if before is None or before.order != label.order - 1:
         return True
-    return is_label(before.text) or piece.left - before.right > 1.5 * piece.size
+    is_apart = is_label(before.text) or label.left - before.right > 1.5 * label.size
+    return is_drawn_next and is_apart
 
 
 def _is_raised_mark(piece: Line, line: Line) -> bool:

@@ -4,6 +4,7 @@ import re
 from unicodedata import normalize
 
 from whodid.text.typesetting import plain
+from whodid.text.vocabulary import ranks
 
 # TeX's two encodings keep ligatures and quotation marks where Unicode has control characters.
 _TEX_CODES = {
@@ -17,17 +18,20 @@ _SYMBOL_BULLET = re.compile(r"^[\x7f-\x9f\ue000-\uf8ff](?= |$)")
 # TeX draws an accent as a character of its own, before the letter.
 _ACCENTS = dict(zip("´¨ˆ˜ˇ˘˚¸", "\u0301\u0308\u0302\u0303\u030c\u0306\u030a\u0327", strict=True))
 _ACCENTED = re.compile(rf"([{''.join(_ACCENTS)}])([aeiouyıAEIOU]|(?<!´)[cnszrgCSZ])")
+_STRAY_ACCENT = re.compile(rf"(?:^|(?<=\w) )[{''.join(_ACCENTS)}](?: (?=[,.;)])|(?!\w))")
+_TO_REPAIR = re.compile(r"[^ -~‘’“”–—•À-ÿ]")
 _WORD = re.compile(r"\b(?=[a-z]*[aeiouy])[A-Za-z][a-z]+\b")
+_CAPITALS = re.compile(r"\b[A-Z]{3,}\b")
 _FEWEST_TO_JUDGE = 20  # characters
 
 
 def repaired(text: str) -> str:
     """Return a line with plain letters for its ligatures, accents and bullets."""
-    if text.isascii() and text.isprintable():
+    if not _TO_REPAIR.search(text):
         return text
     text = _SYMBOL_BULLET.sub("•", text)
     text = _TEX_CODE.sub(lambda found: _TEX_CODES[ord(found[0])], text)
-    text = _ACCENTED.sub(_with_accent, text)
+    text = _STRAY_ACCENT.sub("", _ACCENTED.sub(_with_accent, text))
     if text.endswith("\xad"):
         return plain(_NO_LETTER.sub("", text)) + "\xad"
     return plain(_NO_LETTER.sub("", text)).strip()
@@ -48,9 +52,10 @@ def is_gibberish(text: str, *, has_no_unicode: bool) -> bool:
     if has_no_unicode:
         in_words = sum(map(len, _WORD.findall(text)))
         in_numbers = sum(map(text.count, "0123456789.,"))
-        return in_words + in_numbers < 0.6 * length
+        in_capitals = sum(len(word) for word in _CAPITALS.findall(text) if word.lower() in ranks())
+        return in_words + in_numbers + in_capitals < 0.4 * length
     # Some producers number the letters from "!" on, in the order in which they first use them.
     first_codes = [text.count(sign) for sign in '!"#$%&']
     if all(first_codes) and sum(first_codes) > 0.2 * length:
         return True
-    return len(_NO_LETTER.findall(text)) > 0.6 * length
+    return not text.isprintable() and len(_NO_LETTER.findall(text)) > 0.6 * length

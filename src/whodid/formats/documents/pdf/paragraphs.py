@@ -67,6 +67,10 @@ def _opens_paragraph(block: Block, index: int, start: int, steps: list[float]) -
         return not is_full or (
             is_next_item and upper.left >= first.left and not dangles(upper.text)
         )
+    is_aligned = upper.font == line.font and abs(upper.left - line.left) < 1
+    is_mid_sentence = starts_in_lower_case(line.text) or dangles(upper.text)
+    if is_aligned and is_mid_sentence and upper.text[-1].isalpha() and word_count(upper.text) >= 8:
+        return False
     if starts_in_lower_case(line.text):
         return _opens_in_lower_case(upper, line, is_spaced=is_spaced, is_full=is_full)
     if is_spaced or (starts_caption(line.text) and not dangles(upper.text)):
@@ -123,6 +127,9 @@ def _is_short_and_alone(block: Block, index: int) -> bool:
     upper = block.lines[index - 1]
     if upper.width > 26 * upper.size:
         return False
-    around = block.lines[max(0, index - 3) : index + 3]
-    is_prose = any(starts_in_lower_case(x.text) or ends_sentence(x.text) for x in around)
+    around = block.lines[max(0, index - 4) : index + 4]
+    is_prose = any(
+        starts_in_lower_case(line.text) or ends_sentence(line.text) or dangles(line.text)
+        for line in around
+    )
     return not is_prose and not (upper.text.isupper() and len(block.lines) > 3)

@@ -8,10 +8,15 @@ RAISED, LOWERED = "\ufdd0", "\ufdd1"
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺"
 _TO_SUPERSCRIPT = str.maketrans("0123456789-+−–", _SUPERSCRIPTS + "⁻⁻", " ")
 _FROM_SUPERSCRIPT = str.maketrans(_SUPERSCRIPTS, "0123456789-+")
+_RAISED_SIGN = re.compile(f"[{RAISED}{_SUPERSCRIPTS}]")
 _RAISED_TEXT = re.compile(rf"( ?)(?:{RAISED}([^{LOWERED}]*){LOWERED}|([{_SUPERSCRIPTS}]+))")
 _MARK = re.compile(r"[\d*∗†‡§¶,;–\-\[\]() ]+|[(\[]?(?:[a-z]|[ivx]{2,5})[)\]]?")
 _POWER = re.compile(r"[-+−–]? ?\d{1,3}|[a-z]")
 _BASE = re.compile(r"(?:(?<![\w.,])(?:10|2)|(?<![^\W\d])(?<!['’])(?:[^\W\d]|[kcmd]m|ft))$")
+
+
+def has_raised_text(text: str) -> bool:
+    return not text.isascii() and bool(_RAISED_SIGN.search(text))
 
 
 def without_marks(text: str) -> tuple[str, int, bool]:
