@@ -20,6 +20,7 @@ DEEPEST_MARKDOWN = 50  # lists within lists
 DEEPEST_XML = 200  # elements in a Word or OpenDocument file; a table in a table adds three
 DEEPEST_RTF = 1000  # groups
 MOST_PDF_PAGES = 50_000
+LARGEST_PDF_STREAM = 2**26  # bytes of one page's drawing or of one font, once unpacked
 LONGEST_PDF_PAGE = 200_000  # characters; a dense page has 10,000
 DEEPEST_JSON = 200
 DEEPEST_TREE = 5000

@@ -1,6 +1,6 @@
 """Stacking lines into blocks: a stretch of one column in one size of type, or a table's cell."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -54,11 +54,15 @@ def blocks_of(lines: list[Line]) -> list[Block]:
 def _stacks(page: LinesByHeight) -> list[Block]:
     """Put each line under the one above it, if neither has another neighbour on that side."""
     above = {line: _lines_above(line, page) for line in page.lines}
-    count_below = Counter(upper for uppers in above.values() for upper in uppers)
+    below: dict[Line, list[Line]] = defaultdict(list)  # the lines of the nearest row under each
+    for line, uppers in above.items():
+        for upper in uppers:
+            if not below[upper] or line.baseline - below[upper][0].baseline < line.size / 2:
+                below[upper].append(line)
     stacks: list[Block] = []
     stack_of: dict[Line, Block] = {}
     for line, uppers in above.items():
-        is_alone = len(uppers) == 1 and count_below[uppers[0]] == 1
+        is_alone = len(uppers) == 1 and below[uppers[0]] == [line]
         if is_alone and _can_take(stack := stack_of[uppers[0]], line, page):
             stack.lines.append(line)
             stack.left, stack.right = min(stack.left, line.left), max(stack.right, line.right)

@@ -8,6 +8,7 @@ HYPHENS = ("-", "‐", "\xad")
 
 _CLOSERS = "\"'”’»)]"
 _STOPS = tuple(".!?…。！？؟।")
+_INNER_STOP = re.compile(r"[^\WA-Z]{3}[)\]”’\"]?[.!?][)”’\"]? ")
 _OPENERS = "\"'“‘«(["
 _DANGLING = re.compile(
     r"(?:(?:^| )(?:an?|the|of|and|or|but|to|in|on|at|by|for|from|with|as|that|than|its|their"
@@ -27,6 +28,11 @@ def ends_sentence(text: str) -> bool:
     word = text[text.rfind(" ") + 1 : -1].lstrip(_OPENERS)
     is_initial = len(word) == 1 and word.isupper()
     return not (is_initial or word.lower() in TITLES or word in ("al", "No", "Fig", "U.S", "St"))
+
+
+def has_full_stop(text: str) -> bool:
+    """Tell whether a sentence ends anywhere in a line."""
+    return ends_sentence(text) or bool(_INNER_STOP.search(text))
 
 
 def dangles(text: str) -> bool:

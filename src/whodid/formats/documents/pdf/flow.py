@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from whodid.formats.documents.pdf.cues import (
     dangles,
     ends_sentence,
+    has_full_stop,
     starts_in_lower_case,
     word_count,
 )
@@ -28,6 +29,7 @@ class _Unfinished:
     is_cut_off: bool
     paragraphs_since: int = 0
     has_heading_since: bool = False
+    is_heading_latest: bool = False
     has_prose_since: bool = False  # in the same type, as a box in the text may be
 
 
@@ -67,6 +69,7 @@ class Flow:
         for other in self._open:
             other.paragraphs_since += 1
             other.has_heading_since |= is_heading
+            other.is_heading_latest = is_heading
             other.has_prose_since |= is_prose and _has_same_type(other.parts[-1], paragraph)
         if is_prose:
             self._open = [x for x in self._open if _outlasts_prose(x, paragraph)]
@@ -104,7 +107,7 @@ def _continues(unfinished: _Unfinished, after: Paragraph) -> bool:
         looks_like_text = word_count(first.text) >= 4 or _has_full_stop(after)
         is_same_text = is_same_type or (_is_prose(after) and not _is_heading(before))
         return looks_like_text and is_same_text and (is_after_break or unfinished.is_cut_off)
-    if unfinished.has_prose_since or not is_same_type:
+    if unfinished.has_prose_since or unfinished.is_heading_latest or not is_same_type:
         return False
     if not (_has_full_stop(after) or _is_prose(after) or after.label):
         return False
@@ -143,7 +146,9 @@ def _may_wait(unfinished: _Unfinished, page: int) -> bool:
 
 def _is_unfinished(paragraph: Paragraph) -> bool:
     last = paragraph.lines[-1].text
-    has_words = len(paragraph.lines) > 1 or word_count(last) >= 3 or dangles(last)
+    has_words = (
+        len(paragraph.lines) > 1 or word_count(last) >= 3 or dangles(last) or _is_cut_off(paragraph)
+    )
     return has_words and not ends_sentence(last) and not paragraph.is_caption
 
 
@@ -167,7 +172,7 @@ def _is_narrow_cell(paragraph: Paragraph) -> bool:
 
 
 def _has_full_stop(paragraph: Paragraph) -> bool:
-    return any(ends_sentence(line.text) or ". " in line.text for line in paragraph.lines)
+    return any(has_full_stop(line.text) for line in paragraph.lines)
 
 
 def _is_heading(paragraph: Paragraph) -> bool:

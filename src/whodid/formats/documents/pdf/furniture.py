@@ -2,20 +2,19 @@
 
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 from operator import attrgetter
 from statistics import median
 from typing import NamedTuple
 
 from whodid.formats.documents.pdf.cues import ends_sentence
-from whodid.formats.documents.pdf.page import Line, Page, is_same_size
-
-LeaveOut = Callable[[str, int], None]
+from whodid.formats.documents.pdf.page import LeaveOut, Line, Page, is_same_size
 
 _PAGES_COMPARED = 4  # before a page, and after it
 _MOST_ROWS = 6  # of a header or a footer
 _MARGIN = 0.2  # the share of the page's height in which they may stand
+_LINES_OF_A_PAGE = 20  # at the least
 _NUMBER = re.compile(r"\d{1,9}")
 _PAGE_NUMBER = re.compile(
     r"[-–—\[(| ]*(?:(?:page|p\.|seite|página|pagina|sivu) ?)?"
@@ -88,7 +87,7 @@ def _side(rows: list[list[Line]], edge: float, page: Page, spacing: float) -> li
         step = abs(rows[index + 1][0].baseline - baseline) if index + 1 < len(rows) else page.height
         text = " ".join(line.text for line in sorted(lines, key=attrgetter("left")))
         numbers = [int(number) for number in _NUMBER.findall(text)]
-        is_set_off = step > max(1.5 * size, 1.2 * spacing)
+        is_set_off = step > max(1.5 * size, min(1.2 * spacing, 3 * size))
         side.append(
             _Row(lines, text, _pattern(text), numbers, abs(baseline - edge), size, is_set_off)
         )
@@ -190,8 +189,10 @@ def _count_lines(pairs: list[tuple[Line, Line]], step: int, lines: list[Line]) -
     spacing = median(b.baseline - a.baseline for a, b in pairs) / step
     first, last = pairs[0][0], pairs[-1][1]
     beside = [x for x in lines if first.baseline <= x.baseline <= last.baseline]
-    prose = [x for x in beside if x.text.count(" ") >= 3]
-    if not prose or 4 * len(prose) < len(beside) - len(pairs):
+    prose = [line for line in beside if line.text.count(" ") >= 3]
+    is_mostly_prose = bool(prose) and 4 * len(prose) >= len(beside) - len(pairs)
+    if not (is_mostly_prose or len(pairs) >= _LINES_OF_A_PAGE):
         return False
+    size = (prose or beside)[0].size
     crossing = sum(line.left < last.left and last.right < line.right for line in prose)
-    return 0.9 * prose[0].size < spacing < 2.8 * prose[0].size and 4 * crossing < len(prose)
+    return 0.9 * size < spacing < 2.8 * size and 4 * crossing <= len(prose)

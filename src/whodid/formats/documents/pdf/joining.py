@@ -1,20 +1,26 @@
 """Joining the pieces of a line, but never across the gap between two columns or cells."""
 
-from collections.abc import Callable
 from operator import attrgetter
 
 from whodid.formats.documents.pdf.cues import dangles
 from whodid.formats.documents.pdf.lists import is_label
-from whodid.formats.documents.pdf.page import WIDEST_SPACE, Line, LinesByHeight
+from whodid.formats.documents.pdf.page import (
+    WIDEST_SPACE,
+    LeaveOut,
+    Line,
+    LinesByHeight,
+    is_same_size,
+)
 from whodid.formats.documents.pdf.superscripts import is_mark
 from whodid.text.vocabulary import ranks
 
 # Gaps are in ems.
 _WIDEST_TAB = 8.0
+_WIDEST_STRETCH = 14.0
 _WIDEST_LOOSE_SPACE = 1.6  # Justified text stretches further, but then other lines span the gap.
 
 
-def whole_lines(pieces: list[Line], leave_out: Callable[[str, int], None]) -> list[Line]:
+def whole_lines(pieces: list[Line], leave_out: LeaveOut) -> list[Line]:
     """Join pieces into lines, and number these in the order in which they are drawn."""
     pieces = _with_drop_caps_joined(pieces)
     page = LinesByHeight(pieces)
@@ -58,21 +64,32 @@ def _belong_together(before: Line, piece: Line, page: LinesByHeight) -> bool:
         return True
     is_drawn_next = piece.order == before.order + 1
     if is_label(before.text) and _opens_line(before, page, is_drawn_next=is_drawn_next):
-        is_number = piece.text[0].isdigit() and before.text[0].isdigit()
-        return gap < _WIDEST_TAB and not is_number
-    if not is_drawn_next or gap > _WIDEST_TAB:
-        return False
-    spans_above = spans_below = False
+        if piece.text[0].isdigit() and before.text[0].isdigit():
+            return False
+        is_level = abs(before.baseline - piece.baseline) < 0.3
+        looks_alike = len(before.text) == 1 or (is_level and is_same_size(before.size, piece.size))
+        return gap < _WIDEST_TAB if is_drawn_next else gap < 3 and looks_alike
+    return is_drawn_next and gap < _WIDEST_STRETCH and _is_space(before, piece, page)
+
+
+def _is_space(before: Line, piece: Line, page: LinesByHeight) -> bool:
+    """Tell a wide space from a gutter, which the lines above and below have too."""
+    size = min(before.size, piece.size)
+    gap = (piece.left - before.right) / size
+    spans_above = spans_below = is_flush = False
     aligned = 0
     for other in page.between(piece.baseline - 5 * size, piece.baseline + 5 * size):
         distance = (other.baseline - piece.baseline) / size
         if other.left < before.right and other.right > piece.left:
             spans_above |= -2.6 < distance < -0.5
             spans_below |= 0.5 < distance < 2.6
+            is_flush |= abs(other.right - piece.right) < 0.3 and " " not in piece.text
         elif abs(distance) > 0.5:
             aligned += abs(other.left - piece.left) < 0.1 * size
+    if is_flush and (spans_above or spans_below) and aligned < 2:
+        return True
     if spans_above and spans_below:
-        return gap < 4 or not aligned
+        return gap < (4 if aligned else _WIDEST_TAB)
     if spans_above or spans_below:
         return gap < (_WIDEST_LOOSE_SPACE if aligned else 4)
     return gap < _WIDEST_LOOSE_SPACE and aligned < 2

@@ -6,14 +6,18 @@ from unicodedata import normalize
 from whodid.text.typesetting import plain
 from whodid.text.vocabulary import ranks
 
-# TeX's two encodings keep ligatures and quotation marks where Unicode has control characters.
-_TEX_CODES = {
-    **dict(zip(b"\x0b\x0c\x0e\x0f", ["ff", "fi", "ffi", "ffl"], strict=True)),
-    **dict(zip(range(0x1B, 0x20), ["ff", "fi", "fl", "ffi", "ffl"], strict=True)),
-    **dict(zip(b"\x10\x11\x15\x16", "“”–—", strict=True)),
+# A font may give a ligature the code of no letter at all. These codes are those of TeX's two
+# encodings, and of Calibri as Windows prints it. For any other, the English vocabulary decides.
+_KNOWN_CODES = {
+    **dict(zip("\x0b\x0c\x0e\x0f", ["ff", "fi", "ffi", "ffl"], strict=True)),
+    **dict(zip("\x1b\x1c\x1d\x1e\x1f", ["ff", "fi", "fl", "ffi", "ffl"], strict=True)),
+    **dict(zip("\x10\x11\x15\x16", "“”–—", strict=True)),
+    **dict(zip("ƟƩƫ", ["ti", "tt", "tti"], strict=True)),
 }
-_TEX_CODE = re.compile(r"[\x0b\x0c\x0e-\x11\x15\x16\x1b-\x1f](?=[a-z])|(?<=[a-z])[\x0b\x11\x1b]")
-_NO_LETTER = re.compile(r"[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd-\uffff]")
+_LIGATURES = ("fi", "fl", "ff", "ffi", "ffl", "ti", "tt", "ft", "Th")
+_NO_LETTERS = r"\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd-\uffff"
+_WORD_WITH_GAP = re.compile(rf"([A-Za-z]{{0,20}}+)([{_NO_LETTERS}ƟƩƫ])([a-z]*)")
+_NO_LETTER = re.compile(f"[{_NO_LETTERS}]")
 _SYMBOL_BULLET = re.compile(r"^[\x7f-\x9f\ue000-\uf8ff](?= |$)")
 # TeX draws an accent as a character of its own, before the letter.
 _ACCENTS = dict(zip("´¨ˆ˜ˇ˘˚¸", "\u0301\u0308\u0302\u0303\u030c\u0306\u030a\u0327", strict=True))
@@ -30,11 +34,24 @@ def repaired(text: str) -> str:
     if not _TO_REPAIR.search(text):
         return text
     text = _SYMBOL_BULLET.sub("•", text)
-    text = _TEX_CODE.sub(lambda found: _TEX_CODES[ord(found[0])], text)
+    text = _WORD_WITH_GAP.sub(_with_ligature, text)
     text = _STRAY_ACCENT.sub("", _ACCENTED.sub(_with_accent, text))
     if text.endswith("\xad"):
         return plain(_NO_LETTER.sub("", text)) + "\xad"
     return plain(_NO_LETTER.sub("", text)).strip()
+
+
+def _with_ligature(found: re.Match[str]) -> str:
+    before, code, after = found.groups()
+    if len(before + after) < 2:
+        return found[0]
+    known = ranks()
+    words = [word for x in _LIGATURES if (word := before + x + after).lower() in known]
+    by_code = before + _KNOWN_CODES.get(code, "") + after
+    is_punctuation = not by_code.isalpha() and (before + after).lower() in known
+    if by_code in words or is_punctuation or not words:
+        return by_code
+    return min(words, key=lambda word: known[word.lower()])
 
 
 def _with_accent(found: re.Match[str]) -> str:

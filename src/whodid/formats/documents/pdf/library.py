@@ -23,6 +23,7 @@ from whodid.formats.documents.pdf.page import Font
 
 LOCK = threading.RLock()
 
+Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
@@ -78,25 +79,47 @@ def open_document(stream: IO[bytes], name: str) -> Any:
 def loaded_page(document: Any, index: int) -> Iterator["LoadedPage | None"]:
     """Load a page for the length of the block. A damaged page gives None."""
     page = pdfium.FPDF_LoadPage(document, index)
-    text = pdfium.FPDFText_LoadPage(page)
+    if not page:
+        yield None
+        return
+    loaded = LoadedPage(page)
     try:
-        yield LoadedPage(page, text) if text else None
+        yield loaded
     finally:
-        pdfium.FPDFText_ClosePage(text)
-        pdfium.FPDF_ClosePage(page)
+        loaded.close()
 
 
 class LoadedPage:
     """A page's characters, in the order in which they are drawn. Here, y grows upward."""
 
-    def __init__(self, page: Any, text: Any) -> None:
-        self._page, self._text = page, text
-        self._address = ctypes.cast(text, ctypes.c_void_p).value
+    def __init__(self, page: Any) -> None:
+        self._page = page
+        self._load_text()
         self._font_name = ctypes.create_string_buffer(256)
-        self.length: int = max(0, pdfium.FPDFText_CountChars(text))
         box = pdfium.FS_RECTF()
         pdfium.FPDF_GetPageBoundingBox(page, box)
         self.box: tuple[float, ...] = box.left, box.top, box.right, box.bottom
+
+    def _load_text(self) -> None:
+        self._text = pdfium.FPDFText_LoadPage(self._page)
+        self._address = ctypes.cast(self._text, ctypes.c_void_p).value
+        self.length: int = max(0, pdfium.FPDFText_CountChars(self._text))
+
+    def close(self) -> None:
+        pdfium.FPDFText_ClosePage(self._text)
+        pdfium.FPDF_ClosePage(self._page)
+
+    def turn(self, quarter_turns: int) -> bool:
+        """Show the page turned clockwise, and tell whether that changes it.
+
+        PDFium keeps the characters in order only where it shows them upright.
+        """
+        if pdfium.FPDFPage_GetRotation(self._page) == quarter_turns:
+            return False
+        pdfium.FPDFText_ClosePage(self._text)
+        pdfium.FPDFPage_SetRotation(self._page, quarter_turns)
+        self._load_text()
+        return True
 
     def code_points(self) -> Integers:
         """Return each character's code. PDFium adds spaces and line breaks where it sees gaps."""

@@ -15,7 +15,7 @@ _DEEPEST_CUT = 12
 
 def in_reading_order(blocks: list[Block], depth: int = 0) -> list[Block]:
     if len(blocks) > 1 and depth < _DEEPEST_CUT:
-        bands = _split(blocks, attrgetter("top"), attrgetter("bottom"))
+        bands = _with_top_joined(_split(blocks, attrgetter("top"), attrgetter("bottom")))
         for cut in (_sections_as_drawn, _sections_with_columns):
             if len(parts := cut(bands)) > 1:
                 break
@@ -52,6 +52,19 @@ def _columns(blocks: list[Block]) -> list[list[Block]]:
 
 def _overhang(block: Block) -> float:
     return 0.08 * (block.right - block.left)
+
+
+def _with_top_joined(bands: list[list[Block]]) -> list[list[Block]]:
+    """Join the top of a right-hand column to the bands below, as where a picture is on its left."""
+    left = min(block.left for band in bands for block in band)
+    right = max(block.right for band in bands for block in band)
+    third = left + (right - left) / 3
+    reach_left = [any(block.left <= third for block in band) for band in bands]
+    first = reach_left.index(max(reach_left))
+    joined = [block for band in bands[: first + 1] for block in band]
+    has_prose_above = any(len(block.lines) > 1 for band in bands[:first] for block in band)
+    is_in_columns = has_prose_above and len(_columns(joined)) > 1
+    return [joined, *bands[first + 1 :]] if is_in_columns else bands
 
 
 def _sections_as_drawn(bands: list[list[Block]]) -> list[list[Block]]:

@@ -1,10 +1,12 @@
 """The lines of a page. Distances are in points from the top left corner, with the text upright."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import NamedTuple
+
+LeaveOut = Callable[[str, int], None]  # counts things of a kind that are not read
 
 SCANNED, NO_LETTERS, DAMAGED = "scanned", "no letters", "damaged"
 WIDEST_SPACE = 0.7  # in ems; a wider gap may part two columns

@@ -9,6 +9,7 @@ from whodid.core.errors import Place
 from whodid.formats.documents.pdf.extraction import extract_page
 from whodid.formats.documents.pdf.library import LOCK, loaded_page, open_document
 from whodid.formats.documents.pdf.page import DAMAGED, Page
+from whodid.formats.documents.pdf.unpacking import check_streams, too_much_text
 from whodid.formats.input import Input
 
 # PDFium keeps every image that it has met until the file is closed.
@@ -19,6 +20,7 @@ def read_pages(file: Input) -> Iterator[Page]:
     """Read the pages one at a time. Other threads may use PDFium between any two of them."""
     with file.binary() as stream:
         size = stream.seek(0, io.SEEK_END)
+        check_streams(stream, file.name)
         with LOCK:
             document = open_document(stream, file.name)
         try:
@@ -46,9 +48,7 @@ def _read_page(document: Any, number: int, file: Input) -> Page:
         if loaded is None:
             return Page(number, height=0.0, problem=DAMAGED)
         if loaded.length > limits.LONGEST_PDF_PAGE:
-            cause = f"this page passes the limit of {limits.LONGEST_PDF_PAGE:,} characters"
-            remedy = "Print the file to a new PDF with pages of an ordinary size"
-            raise limits.LimitError(cause, remedy, Place(file.name, page=number))
+            raise too_much_text(file.name, number)
         for kind in loaded.unread_annotations():
             file.leave_out(kind)
         return extract_page(loaded, number, file.leave_out)

@@ -14,6 +14,7 @@ from whodid.formats.documents.pdf.cues import (
     HYPHENS,
     dangles,
     ends_sentence,
+    has_full_stop,
     starts_caption,
     starts_in_lower_case,
     word_count,
@@ -86,7 +87,10 @@ def _opens_paragraph(block: Block, index: int, start: int, steps: list[float]) -
         return True
     if _FIELD.match(line.text) and _FIELD.match(block.lines[start].text):
         return True
-    return not is_full or word_count(upper.text) < 3 or _is_short_and_alone(block, index)
+    around = block.lines[max(0, index - 4) : index + 4]
+    is_justified = sum(abs(other.right - upper.right) < 0.3 for other in around) > 2
+    has_few_words = word_count(upper.text) < 3 and not (is_justified and " " in upper.text)
+    return not is_full or has_few_words or _is_short_and_alone(block, index)
 
 
 def _opens_in_lower_case(upper: Line, line: Line, *, is_spaced: bool, is_full: bool) -> bool:
@@ -129,7 +133,7 @@ def _is_short_and_alone(block: Block, index: int) -> bool:
         return False
     around = block.lines[max(0, index - 4) : index + 4]
     is_prose = any(
-        starts_in_lower_case(line.text) or ends_sentence(line.text) or dangles(line.text)
+        starts_in_lower_case(line.text) or has_full_stop(line.text) or dangles(line.text)
         for line in around
     )
     return not is_prose and not (upper.text.isupper() and len(block.lines) > 3)

@@ -9,6 +9,7 @@ from itertools import groupby, pairwise
 from whodid.core.errors import Place, WhodidError
 from whodid.formats.documents.passages import Part, Passage
 from whodid.formats.documents.pdf.blocks import blocks_of
+from whodid.formats.documents.pdf.cues import ends_sentence
 from whodid.formats.documents.pdf.flow import Flow
 from whodid.formats.documents.pdf.furniture import without_furniture
 from whodid.formats.documents.pdf.hyphens import Spellings
@@ -49,6 +50,8 @@ def read_pdf(file: Input) -> Iterator[Part]:
     has_text = False
     for page in without_furniture(read_pages(file), file.leave_out):
         paragraphs = list(_paragraphs(page, file))
+        if page.problem == SCANNED and any(ends_sentence(x.lines[-1].text) for x in paragraphs):
+            page.problem = None  # The picture is only the background of a short text.
         has_text |= bool(paragraphs) and page.problem is None
         spellings.add_page(" ".join([line.text for x in paragraphs for line in x.lines]))
         is_missing = page.problem is not None and not paragraphs

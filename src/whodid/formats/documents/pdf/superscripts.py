@@ -10,6 +10,7 @@ _TO_SUPERSCRIPT = str.maketrans("0123456789-+−–", _SUPERSCRIPTS + "⁻⁻", 
 _FROM_SUPERSCRIPT = str.maketrans(_SUPERSCRIPTS, "0123456789-+")
 _RAISED_SIGN = re.compile(f"[{RAISED}{_SUPERSCRIPTS}]")
 _RAISED_TEXT = re.compile(rf"( ?)(?:{RAISED}([^{LOWERED}]*){LOWERED}|([{_SUPERSCRIPTS}]+))")
+_BRACKETED = re.compile(rf"\( ?({RAISED}\d{{1,3}}{LOWERED}) ?\)")
 _MARK = re.compile(r"[\d*∗†‡§¶,;–\-\[\]() ]+|[(\[]?(?:[a-z]|[ivx]{2,5})[)\]]?")
 _POWER = re.compile(r"[-+−–]? ?\d{1,3}|[a-z]")
 _BASE = re.compile(r"(?:(?<![\w.,])(?:10|2)|(?<![^\W\d])(?<!['’])(?:[^\W\d]|[kcmd]m|ft))$")
@@ -39,6 +40,8 @@ def without_marks(text: str) -> tuple[str, int, bool]:
         opens_note |= start == 0
         return space if text[found.end() : found.end() + 1].isalnum() else ""
 
+    # The European Union prints a mark between brackets that are not raised.
+    text = _BRACKETED.sub(r"\1", text)
     return _RAISED_TEXT.sub(replacement, text).strip(), marks, opens_note
 
 

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from whodid.formats.documents.pdf.library import Floats, Integers, LoadedPage
+from whodid.formats.documents.pdf.library import Flags, Floats, Integers, LoadedPage
 
 SLANTED = 4  # the direction of text that runs along no edge of the page, as a watermark does
 
 # A token is a word, except that these characters stand alone, since each may be a footnote mark.
-_MARKS = "0123456789*†‡§¶∗"
+_MARKS = "0123456789*†‡§¶∗[("
 _SPACES = " \t\r\n\xa0\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u3000"
 _PDFIUM_HYPHENS = (0x2, 0xFFFE)  # PDFium writes one of these for a hyphen and a line break.
 _LETTER, _SPACE, _MARK = range(3)
@@ -23,20 +23,30 @@ _COSINES, _SINES = np.array([1, 0, -1, 0, 1]), np.array([0, 1, 0, -1, 0])
 class Tokens(NamedTuple):
     """A page's tokens in drawing order. Each is measured with the page turned to set it upright."""
 
-    start: Integers  # the index of its first character
+    codes: Integers  # of all the characters
+    start: Integers  # the index of each token's first character
     end: Integers
     left: Floats
     right: Floats
     baseline: Floats
     size: Floats
     direction: Integers  # in quarter turns anticlockwise, or SLANTED
-    is_on_page: NDArray[np.bool_]
+    is_on_page: Flags
+    is_drawn_apart: Flags  # whether another command draws it than draws the token before
 
 
-def measure_tokens(page: LoadedPage, codes: Integers) -> Tokens:
+def measure_tokens(page: LoadedPage) -> Tokens:
     """Split a page's characters into tokens, and measure them."""
+    tokens = _measure_words(page)
+    main_direction = int(np.bincount(tokens.direction, minlength=SLANTED)[:SLANTED].argmax())
+    return _measure_words(page) if page.turn(main_direction) else tokens
+
+
+def _measure_words(page: LoadedPage) -> Tokens:
+    codes = page.code_points()
     kinds = _KINDS[np.minimum(codes, 0xFFFF)]
-    tokens, is_raised_at_end = _measure(page, kinds)
+    codes[(codes == _PDFIUM_HYPHENS[0]) | (codes == _PDFIUM_HYPHENS[1])] = ord("-")
+    tokens, is_raised_at_end = _measure(page, codes, kinds)
     last = codes[tokens.end - 1]
     ends_in_letter = (last >= ord("a")) & (last <= ord("z"))
     suspects = np.flatnonzero(is_raised_at_end & ends_in_letter)
@@ -45,21 +55,18 @@ def measure_tokens(page: LoadedPage, codes: Integers) -> Tokens:
     # A footnote mark may be a letter or a roman numeral, so these words are measured by letter.
     for start, end in zip(tokens.start[suspects], tokens.end[suspects], strict=True):
         kinds[start:end] = _MARK
-    return _measure(page, kinds)[0]
+    return _measure(page, codes, kinds)[0]
 
 
-def with_plain_hyphens(codes: Integers) -> Integers:
-    return np.where((codes == _PDFIUM_HYPHENS[0]) | (codes == _PDFIUM_HYPHENS[1]), ord("-"), codes)
-
-
-def _measure(page: LoadedPage, kinds: NDArray[np.int8]) -> tuple[Tokens, NDArray[np.bool_]]:
+def _measure(page: LoadedPage, codes: Integers, kinds: NDArray[np.int8]) -> tuple[Tokens, Flags]:
     """Return the tokens, and whether each one's last character is above its first."""
     is_letter, is_visible = kinds == _LETTER, kinds != _SPACE
     is_joined = is_letter[1:] & is_letter[:-1]
     start = np.flatnonzero(is_visible & np.append(True, ~is_joined))
     end = np.flatnonzero(is_visible & np.append(~is_joined, True)) + 1
     firsts = start.tolist()
-    a, b, c, d = page.matrices(firsts).T[:4]
+    a, b, c, d, e, f = page.matrices(firsts).T
+    is_drawn_apart = (np.diff(e, prepend=np.inf) != 0) | (np.diff(f, prepend=np.inf) != 0)
     font_size = page.font_sizes(firsts)
     size = np.abs(font_size * (a * d - b * c)) / np.maximum(np.hypot(a, b), 1e-9)
     turns = np.arctan2(b, a) / (np.pi / 2) + 2 * (font_size < 0)
@@ -68,7 +75,7 @@ def _measure(page: LoadedPage, kinds: NDArray[np.int8]) -> tuple[Tokens, NDArray
 
     x, y = page.origins(firsts).T
     page_left, page_top, page_right, page_bottom = page.box
-    is_on_page = (x > page_left - 50) & (x < page_right) & (y > page_bottom) & (y < page_top)
+    is_on_page = (x > page_left - 1) & (x < page_right) & (y > page_bottom) & (y < page_top)
     left, baseline, _, _ = _upright((x, y, x, y), direction)
     last_left, _, right, last_bottom = _upright(tuple(page.boxes((end - 1).tolist()).T), direction)
     _, top, _, _ = _upright(page.box, direction)
@@ -76,7 +83,9 @@ def _measure(page: LoadedPage, kinds: NDArray[np.int8]) -> tuple[Tokens, NDArray
     right = np.where(is_backward, left + size / 2, right)
     left = np.where(is_backward, last_left, left)
     size = _believable(size, (right - left) / (end - start))
-    tokens = Tokens(start, end, left, right, baseline - top, size, direction, is_on_page)
+    tokens = Tokens(
+        codes, start, end, left, right, baseline - top, size, direction, is_on_page, is_drawn_apart
+    )
     return tokens, (last_bottom < baseline - 0.1 * size) & (end - start > 1)
 
 

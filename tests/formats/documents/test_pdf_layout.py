@@ -1,0 +1,229 @@
+"""The layout of a PDF: columns, breaks, headers, footnotes, tables and lists."""
+
+from collections import Counter
+
+import pytest
+from pdfs import Report, Text, column, drawn, handwritten
+
+from whodid.formats.documents.pdf.reader import read_pdf
+from whodid.formats.input import Input
+
+FULL = "The harbour board met in the spring and asked the engineers of the"
+OPENING = column(72, 100, FULL, "county to look at the old pier, which a storm had damaged in the")
+
+
+def read(*pages, **options):
+    file = Input("a.pdf", data=drawn(*pages, **options))
+    return list(read_pdf(file)), dict(file.omissions.counts)
+
+
+def texts(*pages, **options):
+    return [passage.text for passage in read(*pages, **options)[0]]
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_every_sentence_of_a_report_comes_out_once_in_order_and_with_its_page(seed):
+    report = Report(seed, pages=3)
+    passages = read_pdf(Input("a.pdf", data=report.pdf))
+    found = [(s.text, s.place.page) for passage in passages for s in passage.sentences("a")]
+    assert [pair for pair in found if pair[0] not in report.asides] == report.prose
+    assert Counter(text for text, _ in found if text in report.asides) == Counter(report.asides)
+
+
+def test_a_title_and_an_abstract_span_the_columns():
+    page = [
+        *column(320, 200, "the pier was closed for a year and", "then sold."),
+        *column(72, 200, "A storm came in March, and after", "the board had met twice about it"),
+        Text(
+            72, 150, "We describe how the harbour board looked after its pier for ten long years."
+        ),
+        Text(200, 100, "The Old Pier", 16),
+    ]
+    assert texts(page) == [
+        "The Old Pier",
+        "We describe how the harbour board looked after its pier for ten long years.",
+        "A storm came in March, and after the board had met twice about it the pier was closed "
+        "for a year and then sold.",
+    ]
+
+
+def test_two_articles_in_columns_are_read_one_after_the_other():
+    page = [
+        *column(72, 100, "The ferry left the harbour at noon", "and it crossed the bay in about"),
+        *column(250, 100, "an hour, as it did on most days of", "the week."),
+        *column(72, 300, "The baker opened a second shop", "and he hired four people from the"),
+        *column(250, 300, "village to run it for him during the", "summer."),
+    ]
+    assert [(text[:9], text[-7:]) for text in texts(page)] == [
+        ("The ferry", "e week."),
+        ("The baker", "summer."),
+    ]
+
+
+def test_a_sentence_goes_on_past_a_page_that_holds_only_a_table():
+    table = [
+        Text(72, 100, "Table 1: What the repairs cost"),
+        *[Text(x, y, cell) for y in (130, 142) for x, cell in ((72, "new planks"), (300, "40"))],
+    ]
+    found = texts(OPENING, table, [Text(72, 100, "winter of 1990.")])
+    assert found[0].endswith("damaged in the winter of 1990.")
+    assert found[1:] == ["Table 1: What the repairs cost", *["new planks", "40"] * 2]
+
+
+def test_a_heading_on_the_next_page_does_not_finish_a_sentence():
+    after = [Text(72, 100, "Costs", font="Helvetica-Bold"), Text(72, 112, "The board paid.")]
+    assert texts(OPENING, after)[1:] == ["Costs", "The board paid."]
+
+
+def test_wrapped_cells_are_whole_and_apart():
+    page = [
+        *column(72, 100, "The crew replaced the", "north pump"),
+        *column(250, 100, "Acme Pumps"),
+        *column(72, 124, "Bo closed the valve"),
+        *column(250, 124, "The Harbour Board and", "the county"),
+        *column(72, 148, "Al painted the gate"),
+        *column(250, 148, "Nobody"),
+    ]
+    assert sorted(texts(page)) == [
+        "Acme Pumps",
+        "Al painted the gate",
+        "Bo closed the valve",
+        "Nobody",
+        "The Harbour Board and the county",
+        "The crew replaced the north pump",
+    ]
+
+
+def test_the_lines_of_an_address_are_apart():
+    lines = ["Maria Lopez", "Harbour Board of Leeds", "Mill Lane"]
+    assert texts(column(72, 100, *lines)) == lines
+
+
+def test_a_header_whose_title_changes_goes_with_its_page_number():
+    pages = [
+        [Text(72, 40, title), Text(520, 40, str(number)), Text(72, 300, f"{title} cost money.")]
+        for number, title in enumerate(["Piers", "Ferries", "Cranes"], 17)
+    ]
+    passages, left_out = read(*pages)
+    assert [p.text for p in passages] == [
+        f"{x} cost money." for x in ("Piers", "Ferries", "Cranes")
+    ]
+    assert left_out == {"running headers and footers": 3}
+
+
+@pytest.mark.parametrize("sentence", ["The crew paid invoice {}.", "The crew paid."])
+def test_prose_that_repeats_from_page_to_page_is_no_header(sentence):
+    sentences = [sentence.format(number) for number in range(1, 7)]
+    assert texts(*([Text(72, 72, text)] for text in sentences)) == sentences
+
+
+def test_line_numbers_that_are_drawn_with_their_lines_are_left_out():
+    lines = [FULL, "county to look at the old pier, which a storm had damaged in the"] * 3
+    page = [
+        text
+        for row, line in enumerate(lines)
+        for text in (Text(60, 100 + 24 * row, str(row + 1)), Text(72, 100 + 24 * row, line))
+    ]
+    passages, left_out = read(page)
+    assert [passage.text for passage in passages] == [" ".join(lines)]
+    assert left_out == {"line numbers": 6}
+
+
+@pytest.mark.parametrize(
+    "written, expected",
+    [
+        ("The pier opened in 2020^2^ and closed.", "The pier opened in 2020 and closed."),
+        ("It sank.^12,13^ Bo^*^ saw it^a^, too.^[4]^", "It sank. Bo saw it, too."),
+        ("The court (^3^) agreed^iv^ with Bo.", "The court agreed with Bo."),
+        ("It cost 10^6^ dollars for 5 m^2^ of land.", "It cost 10⁶ dollars for 5 m² of land."),
+        ("They met on the 4^th^ of May.", "They met on the 4th of May."),
+    ],
+)
+def test_footnote_marks_go_but_exponents_and_endings_stay(written, expected):
+    assert texts([Text(72, 300, written)]) == [expected]
+
+
+@pytest.mark.parametrize(
+    "first, second, expected",
+    [
+        ("docu-", "ments", "documents"),
+        ("long-", "term lease", "long-term lease"),
+        ("Anglo-", "French fleet", "Anglo-French fleet"),
+        ("pre-", "and post-war piers", "pre- and post-war piers"),
+        ("co-op and the other co-", "op", "co-op and the other co-op"),
+        ("years 1990–", "1995", "years 1990–1995"),
+    ],
+)
+def test_a_hyphen_at_the_end_of_a_line(first, second, expected):
+    page = column(72, 300, f"The board wrote about the {first}", f"{second} in May.")
+    assert texts(page) == [f"The board wrote about the {expected} in May."]
+
+
+@pytest.mark.parametrize("codes", [b"/fi/fl", b"/g1/g2"])
+def test_ligatures_become_letters_even_if_the_font_does_not_name_them(codes):
+    font = b"/Subtype/Type1/BaseFont/Helvetica/Encoding<</Differences[4%s]>>" % codes
+    content = rb"BT /F 10 Tf 72 500 Td (The crew con\004rmed that the cellar \005ooded.) Tj ET"
+    (passage,) = read_pdf(Input("a.pdf", data=handwritten(content, font)))
+    assert passage.text == "The crew confirmed that the cellar flooded."
+
+
+def test_a_drop_capital_opens_its_word():
+    lines = column(
+        93, 100, "he ferry left the harbour at noon and", "crossed the bay in an hour, as it"
+    )
+    page = [Text(72, 112, "T", 30), *lines, Text(72, 124, "did on most days.")]
+    assert texts(page) == [
+        "The ferry left the harbour at noon and crossed the bay in an hour, as it did on most days."
+    ]
+
+
+def test_a_watermark_and_a_table_of_contents_are_counted():
+    def watermark(canvas):
+        canvas.rotate(45)
+        canvas.drawString(400, 100, "DRAFT")
+
+    page = [Text(72, 300, "Repairs . . . . . . . . 12"), Text(72, 400, "Bo left."), watermark]
+    passages, left_out = read(page)
+    assert [passage.text for passage in passages] == ["Bo left."]
+    assert left_out == {"watermarks and other slanted text": 1, "lines of a table of contents": 1}
+
+
+def items(*rows):
+    return [
+        text
+        for row, (indent, label, line) in enumerate(rows)
+        for text in (
+            Text(72 + indent, 200 + 12 * row, label),
+            Text(102 + indent, 200 + 12 * row, line),
+        )
+    ]
+
+
+def test_the_clauses_of_a_contract_have_their_depths():
+    first = items(
+        (0, "4.1", "The tenant shall:"),
+        (30, "(h)", "pay the rent;"),
+        (30, "(i)", "not do any of the following:"),
+        (60, "(i)", "keep a dog, other than one that the landlord allows under clause"),
+        (60, "", "(b) of the schedule; or"),
+    )
+    second = items((60, "(ii)", "paint the door."), (0, "4.2", "The landlord may enter."))
+    assert [(p.depth, p.text[:18]) for p in read(first, second)[0]] == [
+        (1, "The tenant shall:"),
+        (2, "pay the rent;"),
+        (2, "not do any of the "),
+        (3, "keep a dog, other "),
+        (3, "paint the door."),
+        (1, "The landlord may e"),
+    ]
+
+
+def test_bullets_nest_by_their_indent():
+    rows = (0, "•", "Close the valve"), (20, "•", "Turn it left"), (0, "•", "Drain the tank")
+    page = [Text(72, 180, "Do this:"), *items(*rows), Text(72, 250, "Then go home.")]
+    assert [passage.depth for passage in read(page)[0]] == [0, 1, 2, 1, 0]
+
+
+@pytest.mark.parametrize("line", ["3.5 million people left.", "J. Smith left.", "- 4 is less."])
+def test_a_quantity_or_an_initial_is_no_label(line):
+    assert texts([Text(72, 300, line)]) == [line]
