@@ -129,6 +129,12 @@ def test_line_numbers_that_are_drawn_with_their_lines_are_left_out():
     assert left_out == {"line numbers": 6}
 
 
+def test_years_in_a_column_are_no_line_numbers():
+    years = [str(year) for year in range(2001, 2007)]
+    page = [*column(72, 300, *years), *column(130, 300, *["The board met again."] * 6)]
+    assert [text for text in texts(page) if text.isdigit()] == years
+
+
 @pytest.mark.parametrize(
     "written, expected",
     [

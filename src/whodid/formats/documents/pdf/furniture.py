@@ -191,8 +191,9 @@ def _count_lines(pairs: list[tuple[Line, Line]], step: int, lines: list[Line]) -
     beside = [x for x in lines if first.baseline <= x.baseline <= last.baseline]
     prose = [line for line in beside if line.text.count(" ") >= 3]
     is_mostly_prose = bool(prose) and 4 * len(prose) >= len(beside) - len(pairs)
-    if not (is_mostly_prose or len(pairs) >= _LINES_OF_A_PAGE):
+    are_years = 1500 < int(first.text) < 2100
+    if not ((is_mostly_prose and not are_years) or len(pairs) >= _LINES_OF_A_PAGE):
         return False
     size = (prose or beside)[0].size
-    crossing = sum(line.left < last.left and last.right < line.right for line in prose)
+    crossing = sum(line.overlaps(last) for line in prose)
     return 0.9 * size < spacing < 2.8 * size and 4 * crossing <= len(prose)
