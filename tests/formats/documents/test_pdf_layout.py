@@ -142,6 +142,7 @@ def test_years_in_a_column_are_no_line_numbers():
         ("It sank.^12,13^ Bo^*^ saw it^a^, too.^[4]^", "It sank. Bo saw it, too."),
         ("The court (^3^) agreed^iv^ with Bo.", "The court agreed with Bo."),
         ("It cost 10^6^ dollars for 5 m^2^ of land.", "It cost 10⁶ dollars for 5 m² of land."),
+        ("It fell in 2019^ii^ by 5^1^/2 feet.^1,iii^", "It fell in 2019 by 5 1/2 feet."),
         ("They met on the 4^th^ of May.", "They met on the 4th of May."),
     ],
 )
@@ -222,6 +223,31 @@ def test_the_clauses_of_a_contract_have_their_depths():
         (3, "paint the door."),
         (1, "The landlord may e"),
     ]
+
+
+def test_a_number_within_a_sentence_may_open_a_line():
+    lines = [
+        "The tenant must show (1) that the landlord knew of the leak, and",
+        "(2) that the landlord did nothing about it for more than a month.",
+    ]
+    assert texts(column(72, 300, *lines)) == [" ".join(lines)]
+
+
+def test_a_formula_is_not_carried_on_into_later_text():
+    page = [
+        *column(72, 300, FULL, "county to work out the load:"),
+        Text(100, 330, "load = weight of the pier / number of all its old wooden piles"),
+        *column(72, 350, FULL, "county to check it."),
+    ]
+    after = column(72, 100, "where the piles stand in the water, they rot within a few", "years.")
+    assert texts(page, after)[1].endswith("wooden piles")
+
+
+def test_signs_that_a_font_misnames():
+    font = b"/Subtype/Type1/BaseFont/Helvetica/Encoding<</Differences[4/uni037E/uni00AD]>>"
+    content = rb"BT /F 10 Tf 72 500 Td (The long\005term lease ran out\004 Bo left.) Tj ET"
+    (passage,) = read_pdf(Input("a.pdf", data=handwritten(content, font)))
+    assert passage.text == "The long-term lease ran out; Bo left."
 
 
 def test_bullets_nest_by_their_indent():

@@ -66,6 +66,8 @@ class Flow:
             self._waiting.append(parts)
         is_prose = bool(candidates) or _is_prose(paragraph)
         is_heading = not candidates and _is_heading(paragraph)
+        if not (paragraph.is_caption or paragraph.lines[0].opens_note):
+            self._open = [x for x in self._open if x.parts[-1].block is not paragraph.block]
         for other in self._open:
             other.paragraphs_since += 1
             other.has_heading_since |= is_heading

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
+from heapq import nlargest
 from itertools import chain, pairwise
 from operator import attrgetter
 from statistics import median
@@ -114,15 +115,24 @@ def _strip(edges: _Edges, others: list[_Edges], leave_out: LeaveOut) -> None:
             is_number = bool(_PAGE_NUMBER.fullmatch(row.text))
             leave_out("page numbers" if is_number else "running headers and footers", 1)
             removed.update(row.lines)
-    # A document that was printed a second time has its first page numbers anywhere.
-    inner = [x for x in page.lines if x not in removed and _INNER_PAGE_NUMBER.fullmatch(x.text)]
-    leave_out("page numbers", len(inner))
-    removed.update(inner)
     page.lines = [line for line in page.lines if line not in removed]
+    if numbers := _inner_page_numbers(page):
+        leave_out("page numbers", len(numbers))
+        page.lines = [line for line in page.lines if line not in numbers]
     for lines in page.turned:
         kept = [x for x in lines if sum(_pattern(x.text) in o.turned for o in others) < 2]
         leave_out("running headers and footers", len(lines) - len(kept))
         lines[:] = kept
+
+
+def _inner_page_numbers(page: Page) -> set[Line]:
+    """Find the old page numbers of a document that was printed again, which may be anywhere."""
+    found = {line for line in page.lines if _INNER_PAGE_NUMBER.fullmatch(line.text)}
+    if len(page.lines) > 1:
+        last, above = nlargest(2, page.lines, key=attrgetter("baseline"))
+        if last.text == str(page.number) and last.baseline - above.baseline > 2 * last.size:
+            found.add(last)
+    return found
 
 
 def _is_running(row: _Row, side: int, edges: _Edges, others: list[_Edges]) -> bool:

@@ -3,7 +3,7 @@
 import re
 from unicodedata import normalize
 
-from whodid.text.typesetting import plain
+from whodid.text.typesetting import SOFT_HYPHEN, is_one_word, plain
 from whodid.text.vocabulary import ranks
 
 # A font may give a ligature the code of no letter at all. These codes are those of TeX's two
@@ -24,6 +24,7 @@ _ACCENTS = dict(zip("´¨ˆ˜ˇ˘˚¸", "\u0301\u0308\u0302\u0303\u030c\u0306\u0
 _ACCENTED = re.compile(rf"([{''.join(_ACCENTS)}])([aeiouyıAEIOU]|(?<!´)[cnszrgCSZ])")
 _STRAY_ACCENT = re.compile(rf"(?:^|(?<=\w) )[{''.join(_ACCENTS)}](?: (?=[,.;)])|(?!\w))")
 _TO_REPAIR = re.compile(r"[^ -~‘’“”–—•À-ÿ]")
+_SOFT_HYPHEN = re.compile(r"([^\W\d_]{0,30}+)\xad(?!$)(?=([^\W\d_]*))")
 _WORD = re.compile(r"\b(?=[a-z]*[aeiouy])[A-Za-z][a-z]+\b")
 _CAPITALS = re.compile(r"\b[A-Z]{3,}\b")
 _FEWEST_TO_JUDGE = 20  # characters
@@ -36,9 +37,17 @@ def repaired(text: str) -> str:
     text = _SYMBOL_BULLET.sub("•", text)
     text = _WORD_WITH_GAP.sub(_with_ligature, text)
     text = _STRAY_ACCENT.sub("", _ACCENTED.sub(_with_accent, text))
-    if text.endswith("\xad"):
-        return plain(_NO_LETTER.sub("", text)) + "\xad"
-    return plain(_NO_LETTER.sub("", text)).strip()
+    # Some producers name the semicolon as Greek's question mark, and every hyphen as a soft one.
+    text = _SOFT_HYPHEN.sub(_with_hyphen, text.replace("\u037e", ";"))
+    ending = SOFT_HYPHEN if text.endswith(SOFT_HYPHEN) else ""
+    text = plain(_NO_LETTER.sub("", text)).strip()
+    return text + ending if text else ""
+
+
+def _with_hyphen(found: re.Match[str]) -> str:
+    before, after = found.groups()
+    is_invisible = before and after and is_one_word(before, after, english=True)
+    return before if is_invisible else before + "-"
 
 
 def _with_ligature(found: re.Match[str]) -> str:

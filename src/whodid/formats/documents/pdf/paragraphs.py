@@ -22,7 +22,7 @@ from whodid.formats.documents.pdf.cues import (
 from whodid.formats.documents.pdf.lists import is_bullet, item_label
 from whodid.formats.documents.pdf.page import Line
 
-_ENDS_ITEM = re.compile(r"(?:[:;—]|[;,] (?:and|or|and/or|but|plus))$")
+_ENDS_ITEM = re.compile(r"(?:;|[;,] (?:and|or|and/or|but|plus))$")
 _FIELD = re.compile(r"[A-Z][\w/ ]{0,20}: ")
 
 
@@ -52,45 +52,42 @@ def paragraphs_of(block: Block, page: int) -> Iterator[Paragraph]:
 
 def _opens_paragraph(block: Block, index: int, start: int, steps: list[float]) -> bool:
     """Tell whether a line opens a new paragraph. The current one began at line `start`."""
-    upper, line = block.lines[index - 1], block.lines[index]
+    first, upper, line = block.lines[start], block.lines[index - 1], block.lines[index]
     label = item_label(line)
     if line.opens_note or is_bullet(label):
         return True
-    step = steps[index - 1]
-    is_spaced = step > 1.2 * min(steps[max(0, index - 3) : index + 2]) + 0.5
+    is_spaced = steps[index - 1] > 1.2 * min(steps[max(0, index - 3) : index + 2]) + 0.5
     is_full = _is_full(block, index)
-    is_finished = ends_sentence(upper.text)
-    if label and (line.has_label or is_spaced or is_finished or _ENDS_ITEM.search(upper.text)):
-        return True
-    if label:  # It may be a reference that happens to open a line, as in "clause / (a) above".
-        first = block.lines[start]
-        is_next_item = bool(item_label(first)) and abs(line.left - first.left) < 1
-        return not is_full or (
-            is_next_item and upper.left >= first.left and not dangles(upper.text)
-        )
+    if label:
+        return is_spaced or not is_full or _opens_item(first, upper, line)
+    is_lower_case = starts_in_lower_case(line.text)
     is_aligned = upper.font == line.font and abs(upper.left - line.left) < 1
-    is_mid_sentence = starts_in_lower_case(line.text) or dangles(upper.text)
-    if is_aligned and is_mid_sentence and upper.text[-1].isalpha() and word_count(upper.text) >= 8:
+    is_long_and_open = upper.text[-1].isalpha() and word_count(upper.text) >= 8
+    if is_aligned and is_long_and_open and (is_lower_case or dangles(upper.text)):
         return False
-    if starts_in_lower_case(line.text):
+    if is_lower_case:
         return _opens_in_lower_case(upper, line, is_spaced=is_spaced, is_full=is_full)
     if is_spaced or (starts_caption(line.text) and not dangles(upper.text)):
         return True
     if upper.text.endswith(HYPHENS):
         return False
-    if is_finished:
-        is_indented = line.left > upper.left + line.size / 2 and index - start > 1
+    if ends_sentence(upper.text):
+        is_indented = line.left > upper.left + line.size / 2 and upper is not first
         return is_indented or not is_full or upper.font != line.font
-    if dangles(upper.text):
+    if dangles(upper.text):  # A short line that ends in a comma is a greeting.
         return not is_full and upper.text.endswith(",") and word_count(upper.text) < 5
-    if upper.font.is_bold != line.font.is_bold and _is_heading(block, index, start):
+    are_fields = bool(_FIELD.match(line.text) and _FIELD.match(first.text))
+    return not is_full or are_fields or _is_heading(first, upper, line) or _is_listed(block, index)
+
+
+def _opens_item(first: Line, upper: Line, line: Line) -> bool:
+    """Tell an item from a number that happens to open a line, as in "clause / (a) above"."""
+    if line.has_label or ends_sentence(upper.text) or upper.text.endswith((":", "—")):
         return True
-    if _FIELD.match(line.text) and _FIELD.match(block.lines[start].text):
-        return True
-    around = block.lines[max(0, index - 4) : index + 4]
-    is_justified = sum(abs(other.right - upper.right) < 0.3 for other in around) > 2
-    has_few_words = word_count(upper.text) < 3 and not (is_justified and " " in upper.text)
-    return not is_full or has_few_words or _is_short_and_alone(block, index)
+    is_beside_last_label = bool(item_label(first)) and abs(line.left - first.left) < 1
+    if _ENDS_ITEM.search(upper.text):
+        return is_beside_last_label or (upper is not first and abs(line.left - upper.left) > 1)
+    return is_beside_last_label and upper.left >= first.left and not dangles(upper.text)
 
 
 def _opens_in_lower_case(upper: Line, line: Line, *, is_spaced: bool, is_full: bool) -> bool:
@@ -118,22 +115,23 @@ def _is_full(block: Block, index: int) -> bool:
     return (is_flush or is_ragged) and word_count(upper.text) >= 5
 
 
-def _is_heading(block: Block, index: int, start: int) -> bool:
+def _is_heading(first: Line, upper: Line, line: Line) -> bool:
     """Tell whether a change of weight parts a heading from the text, rather than stressing it."""
-    upper = block.lines[index - 1]
     if upper.font.is_bold:
-        return block.lines[start].font.is_bold
-    return not ends_sentence(block.lines[index].text) and index - start == 1
+        return first.font.is_bold and not line.font.is_bold
+    return line.font.is_bold and upper is first and not ends_sentence(line.text)
 
 
-def _is_short_and_alone(block: Block, index: int) -> bool:
+def _is_listed(block: Block, index: int) -> bool:
     """Tell whether a line is full only in that it is the longest of an address, title or list."""
     upper = block.lines[index - 1]
-    if upper.width > 26 * upper.size:
-        return False
     around = block.lines[max(0, index - 4) : index + 4]
-    is_prose = any(
+    is_justified = sum(abs(line.right - upper.right) < 0.3 for line in around) > 2
+    if word_count(upper.text) < (2 if is_justified else 3):
+        return True
+    if upper.width > 26 * upper.size or (upper.text.isupper() and len(block.lines) > 3):
+        return False
+    return not any(
         starts_in_lower_case(line.text) or has_full_stop(line.text) or dangles(line.text)
         for line in around
     )
-    return not is_prose and not (upper.text.isupper() and len(block.lines) > 3)

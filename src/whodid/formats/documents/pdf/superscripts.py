@@ -11,7 +11,7 @@ _FROM_SUPERSCRIPT = str.maketrans(_SUPERSCRIPTS, "0123456789-+")
 _RAISED_SIGN = re.compile(f"[{RAISED}{_SUPERSCRIPTS}]")
 _RAISED_TEXT = re.compile(rf"( ?)(?:{RAISED}([^{LOWERED}]*){LOWERED}|([{_SUPERSCRIPTS}]+))")
 _BRACKETED = re.compile(rf"\( ?({RAISED}\d{{1,3}}{LOWERED}) ?\)")
-_MARK = re.compile(r"[\d*∗†‡§¶,;–\-\[\]() ]+|[(\[]?(?:[a-z]|[ivx]{2,5})[)\]]?")
+_MARK = re.compile(r"(?:[\d*∗†‡§¶,;–\-\[\]() ]|(?<![a-z])(?:[ivx]{2,5}|[a-z])(?![a-z]))++")
 _POWER = re.compile(r"[-+−–]? ?\d{1,3}|[a-z]")
 _BASE = re.compile(r"(?:(?<![\w.,])(?:10|2)|(?<![^\W\d])(?<!['’])(?:[^\W\d]|[kcmd]m|ft))$")
 
@@ -33,7 +33,9 @@ def without_marks(text: str) -> tuple[str, int, bool]:
         start = found.start()
         if not space and _POWER.fullmatch(raised) and _BASE.search(text[max(0, start - 4) : start]):
             return "^" + raised if raised.isalpha() else raised.translate(_TO_SUPERSCRIPT)
-        is_ending = raised.isalpha() and text[start - 1 : start].isdigit()  # as in "2e" or "1o"
+        if raised.isdigit() and text.startswith(("/", "⁄"), found.end()):  # as in "5 1/2"
+            return " " + raised
+        is_ending = raised in ("e", "o") and text[start - 1 : start].isdigit()  # as in "2e"
         if is_ending or not _MARK.fullmatch(raised):
             return space + raised
         marks += 1
