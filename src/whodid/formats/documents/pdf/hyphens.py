@@ -5,7 +5,7 @@ from collections import deque
 from functools import cached_property
 
 from whodid.formats.documents.pdf.cues import HYPHENS
-from whodid.text.languages import is_english
+from whodid.text.englishness import is_english
 from whodid.text.typesetting import SOFT_HYPHEN, is_one_word, is_suspended
 
 _PAGES_REMEMBERED = 8
