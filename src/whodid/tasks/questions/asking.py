@@ -2,9 +2,9 @@
 
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,26 +15,20 @@ from whodid.models.english import english
 from whodid.models.model import Model, load
 from whodid.runtime.paths import FilePath
 from whodid.tasks.events.table import Tabulating
-from whodid.tasks.questions.answers import Answer, answers_in
-from whodid.tasks.questions.frames import Frame
-from whodid.tasks.questions.matching import Matching
-from whodid.tasks.questions.question import Question, Reading, question_of
-from whodid.tasks.questions.search import Search, with_verbs, with_word
-from whodid.tasks.questions.statuses import STATUSES, Mood
-from whodid.tasks.questions.verbs import Relations, Verbs
-from whodid.tasks.questions.wording import YES_OR_NO
-from whodid.tasks.questions.words import phrase_of
+from whodid.tasks.questions.inquiry import Inquiry, Row
+from whodid.tasks.questions.overlooked import overlooked_events
+from whodid.tasks.questions.question import Reading, question_of
+from whodid.tasks.questions.rephrasing import rephrasings
+from whodid.tasks.questions.search import Search
+from whodid.tasks.questions.statuses import Mood
+from whodid.tasks.questions.verbs import Relation, Relations, Verbs
+from whodid.tasks.questions.wording import YES_OR_NO, plainly
 from whodid.tasks.store import database
 from whodid.tasks.store.updating import add_events
 from whodid.tasks.store.writing import Writer
 
-Row = dict[str, Any]
-
 LIMIT = 10
-_LEAST_SCORE, _LEAST_NEAR_MISS = 0.5, 0.25
-_NEAR_MISSES = 3
-_CANDIDATES = 100  # from each query, beside two for each answer that is wanted
-_EVENTS_TO_PRONOUN = 12
+_OVERLOOKED = Relation(0.85)  # for an event that the model did not find by itself
 
 
 class Result(NamedTuple):
@@ -52,124 +46,37 @@ class Asker:
         self._verbs = Verbs(model, self._rolesets)
 
     def answer(self, store: sqlite3.Connection, text: str, limit: int = LIMIT) -> Result:
+        """Search an open store for at most `limit` answers to a question."""
         if limit < 1:
             raise WhodidError(f"`limit` cannot be {limit}", "Give a number from 1 up")
-        question = question_of(text, self._model, self._rolesets)
-        inquiry = _Inquiry(question, Search(store), _CANDIDATES + 2 * limit)
-        for attempt in self._attempts(question):
-            for reading, relations in attempt:
-                inquiry.consider(reading, relations)
+        search, words, inquiries = Search(store), plainly(text), []
+        for phrasing in words, *rephrasings(words, self._rolesets):
+            inquiry = Inquiry(question_of(phrasing, self._model, self._rolesets), search, limit)
+            inquiries.append(inquiry)
+            for reading in inquiry.question.readings:
+                inquiry.consider(reading, self._close_verbs(reading))
             if inquiry.answers:
-                return Result(_best(inquiry.answers, limit), [])
-        for reading in question.readings[:1]:
-            inquiry.consider(reading, self._close(reading), any_status=True)
-        return Result([], _best(inquiry.near_misses, _NEAR_MISSES))
+                return Result(inquiry.answers, [])
+        first = inquiries[0]
+        if first.question.readings:
+            self._widen(first, first.question.readings[0])
+        return Result(first.answers, [] if first.answers else first.near_misses)
 
-    def _close(self, reading: Reading) -> Relations:
+    def _close_verbs(self, reading: Reading) -> Relations:
         return self._verbs.close([*reading.frame.verbs, reading.frame.row["event"].lower()])
 
-    def _attempts(self, question: Question) -> Iterator[Iterable[tuple[Reading, Relations]]]:
-        """Yield the readings with their verbs, and then with ever looser verbs and statuses."""
-        readings = question.readings
-        yield ((reading, self._close(reading)) for reading in readings)
-        if question.kind == YES_OR_NO:  # a bare "yes" would hide that the match is loose
-            return
-        yield (
-            (replace(reading, mood=Mood(reading.mood.failing_that)), self._close(reading))
-            for reading in readings
-            if reading.mood.failing_that
-        )
-        yield (
-            (reading, self._verbs.loose(reading.frame.row["sense"]))
-            for reading in readings[:1]
-            if any(phrase_of(given.text).terms for given in reading.given)
-        )
-
-
-@dataclass
-class _Inquiry:
-    """The search for one question's answers. Each event keeps its best score, by its id."""
-
-    question: Question
-    search: Search
-    most_candidates: int
-    answers: dict[int, Row] = field(default_factory=dict)
-    near_misses: dict[int, Row] = field(default_factory=dict)
-
-    def consider(self, reading: Reading, relations: Relations, *, any_status: bool = False) -> None:
-        if not relations:
-            return
-        mood = reading.mood
-        statuses = mood.true + (mood.false if self.question.kind == YES_OR_NO else ())
-        candidates = self._candidates(reading, relations, STATUSES if any_status else statuses)
-        for frame in self.search.frames(dict.fromkeys(candidates)):
-            verbs = [*frame.verbs, frame.row["event"].lower()]
-            for relation in {relation for verb in verbs for relation in relations.get(verb, ())}:
-                self._judge(Matching(reading, frame, relation, self.search))
-
-    def _candidates(
-        self, reading: Reading, relations: Relations, statuses: tuple[str, ...]
-    ) -> list[int]:
-        """Try ever wider queries, until there are enough events to score."""
-        given = [(mention, phrase_of(mention.text)) for mention in reading.given]
-        heads = [(mention, phrase.head.word) for mention, phrase in given if phrase.head]
-        sides = [word for mention, word in heads if mention.cell in ("agent", "patient")]
-        terms = [*(term for _, phrase in given for term in phrase.terms), *reading.loose_terms]
-        every_word = [with_word(term.word) for term in terms]
-        in_their_cells = [with_word(word, mention.cell) for mention, word in heads]
-        any_verb = with_verbs(relations)
-        queries = [
-            (with_verbs(list(relations)[:1]), *in_their_cells, *every_word),
-            (any_verb, *every_word),
-            (any_verb, *(with_word(word) for word in sides or [word for _, word in heads[:1]])),
-            *(
-                (any_verb, with_word(term.word))
-                for term in terms[:4]
-                if term.is_name or term.word in sides
-            ),
-        ]
-        found: dict[int, None] = {}
-        for query in dict.fromkeys(queries):
-            if len(found) < self.most_candidates:
-                found |= dict.fromkeys(self.search.ids(query, statuses, self.most_candidates))
-        for word in sides if len(found) < self.most_candidates else ():
-            later = self.search.ids_after(word, relations, _EVENTS_TO_PRONOUN, self.most_candidates)
-            found |= dict.fromkeys(later)
-        return list(found)[: self.most_candidates]
-
-    def _judge(self, matching: Matching) -> None:
-        score, free = matching.match()
-        if score < _LEAST_NEAR_MISS:
-            return
-        frame, verdict = matching.frame, matching.reading.mood.verdict(matching.frame)
-        if self.question.kind == YES_OR_NO:
-            answer, suits = Answer("yes" if verdict else "no", 1.0), verdict is not None
-        else:
-            found = answers_in(self.question, matching, free)
-            answer, suits = max(found, key=lambda a: a.fit, default=Answer("", 0.0)), bool(verdict)
-        if suits and score * answer.fit >= _LEAST_SCORE:
-            sureness = 0.97 + 0.03 * (frame.row["probability"] or 0.5)
-            _keep(self.answers, frame, score * answer.fit * sureness, answer=answer.text)
-        elif score < _LEAST_SCORE:
-            _keep(self.near_misses, frame, score, why_not="its participants differ")
-        elif not suits:
-            is_doubted = frame.row["status"] == "reported"
-            why_not = "it is only alleged" if is_doubted else f"its status is {frame.row['status']}"
-            _keep(self.near_misses, frame, score, why_not=why_not)
-        else:
-            _keep(self.near_misses, frame, score, why_not=f"it does not say {self.question.kind}")
-
-
-def _keep(kept: dict[int, Row], frame: Frame, score: float, **cells: str) -> None:
-    event_id, score = frame.row["event_id"], round(score, 4)
-    if event_id not in kept or kept[event_id]["score"] < score:
-        row = {name: value for name, value in frame.row.items() if name not in database.ID_COLUMNS}
-        kept[event_id] = {**cells, "score": score} | row | {**cells, "score": score}
-
-
-def _best(kept: dict[int, Row], limit: int) -> list[Row]:
-    ranked = sorted(kept, key=lambda event_id: (-kept[event_id]["score"], event_id))
-    return [kept[event_id] for event_id in ranked[:limit]]
+    def _widen(self, inquiry: Inquiry, reading: Reading) -> None:
+        """Try looser matches in turn until one answers, and if none does, look for near misses."""
+        is_open = inquiry.question.kind != YES_OR_NO  # a bare "yes" would hide a loose match
+        if is_open and (statuses := reading.mood.failing_that):
+            inquiry.consider(replace(reading, mood=Mood(statuses)), self._close_verbs(reading))
+        if not inquiry.answers and not reading.asks_for_event:
+            for frame in overlooked_events(reading, inquiry.search, self._model):
+                inquiry.judge(reading, frame, _OVERLOOKED)
+        if not inquiry.answers and is_open and reading.names_a_participant:
+            inquiry.consider(reading, self._verbs.loose(reading.frame.row["sense"]))
+        if not inquiry.answers:
+            inquiry.consider(reading, self._close_verbs(reading), any_status=True)
 
 
 def answer_columns(store: sqlite3.Connection) -> dict[str, str]:

@@ -1,17 +1,21 @@
 """An event as questions see it, whether it was stored or was read from a question."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from whodid.tasks.questions.words import BE, PRONOUNS, Phrase, phrase_of
-from whodid.tasks.store.writing import StoredSpan
+from whodid.core.sentence import Sentence
+from whodid.models.model import Model
+from whodid.tasks.events.table import Tabulating
+from whodid.tasks.questions.words import BE, POSSESSIVES, PRONOUNS, Phrase, phrase_of
+from whodid.tasks.store.writing import StoredSpan, places_of_words, spans_of
 
 # A participant's slot is told by several marks, since the model may get any one of them wrong:
 # its role ("ARG1"), its column ("patient"), its preposition ("to"), and one of these three places.
-SUBJECT, SOLE_SUBJECT, OBJECT = "subject", "sole subject", "object"
+SUBJECT, SOLE_SUBJECT, OBJECT = "subject", "sole_subject", "object"
+SIDES = frozenset({"agent", "patient"})
 
 _PASSIVE_AUXILIARIES = BE | {"get", "gets", "got", "getting"}
 _AUXILIARY_REACH = 3  # words before the verb
@@ -38,7 +42,7 @@ class Mention:
 
     @property
     def is_unresolved_pronoun(self) -> bool:
-        return self.name.lower() in PRONOUNS
+        return self.name.lower() in PRONOUNS | POSSESSIVES
 
     @property
     def phrases(self) -> list[Phrase]:
@@ -62,8 +66,24 @@ class Frame:
         verb = (row["sense"] or "").rpartition(".")[0] or row["lemma"] or row["event"].lower()
         return [verb] if "_" in verb else list(dict.fromkeys([verb, row["lemma"] or verb]))
 
+    @property
+    def subject(self) -> Mention | None:
+        """The last participant before the verb that has no preposition and is no modifier."""
+        before = [
+            m for m in self.mentions if m.is_core and not m.preposition and m.end <= self.start
+        ]
+        return max(before, key=lambda mention: mention.start, default=None)
+
     def mention_at(self, offset: int) -> Mention | None:
         return next((m for m in self.mentions if m.start <= offset < m.end), None)
+
+
+def frames_in(labelled: Sentence, model: Model) -> Iterator[Frame]:
+    """Yield the events of a sentence that is in no store, just as a store would hold them."""
+    ((_, events),) = Tabulating(model).by_sentence([labelled])
+    for tabulated in events:
+        places = places_of_words(labelled, tabulated.row["sentence"])
+        yield frame_of(tabulated.row, spans_of(tabulated, places))
 
 
 def frame_of(row: Mapping[str, Any], spans: Iterable[StoredSpan]) -> Frame:
@@ -98,7 +118,7 @@ def _mention(row: Mapping[str, Any], parts: list[StoredSpan], place: str | None)
     if first.preposition:
         preposition = re.escape(first.preposition)
         text = re.sub(rf"(?i)^{preposition}\s+|\s+{preposition}$", "", whole, count=1)
-    is_in_column = first.cell in ("agent", "patient") and "; " not in (row[first.cell] or "; ")
+    is_in_column = first.cell in SIDES and "; " not in (row[first.cell] or "; ")
     if is_in_column:  # the column has mended what the bare words lack, as in "the board's"
         text = row[first.cell]
     name = is_in_column and row.get(f"{first.cell}_name")

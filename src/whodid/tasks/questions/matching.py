@@ -9,19 +9,19 @@ from dataclasses import dataclass
 from math import prod
 from typing import NamedTuple
 
-from whodid.tasks.questions.frames import OBJECT, SOLE_SUBJECT, SUBJECT, Frame, Mention
+from whodid.tasks.questions.context import STRAY, Context
+from whodid.tasks.questions.frames import OBJECT, SIDES, SOLE_SUBJECT, SUBJECT, Frame, Mention
 from whodid.tasks.questions.question import Reading
 from whodid.tasks.questions.search import Search
 from whodid.tasks.questions.verbs import Relation
 from whodid.tasks.questions.words import PREPOSITIONS, Phrase, Term, phrase_of
 
-SENTENCES_TO_ANTECEDENT = 3
-
-_SIDES = frozenset({"agent", "patient"})
-_PLACES = frozenset({SUBJECT, SOLE_SUBJECT, OBJECT})
+_SUBJECTS = frozenset({SUBJECT, SOLE_SUBJECT})
+_PLACES = _SUBJECTS | {OBJECT}
 _PREPOSITION_OF_CELL = {"goal": "to", "source": "from"}
 _WRONG_SLOT = 0.3  # low enough for no answer, and high enough for a near miss
 _MISSING = 0.35
+_ONLY_MENTIONED = 0.48  # as Acme is in "Acme's lawyer"
 
 
 class Match(NamedTuple):
@@ -38,10 +38,17 @@ class Matching:
     relation: Relation
     search: Search
 
+    @property
+    def context(self) -> Context:
+        return Context(self.frame, self.search)
+
     def match(self) -> Match:
-        score, free = self.reading.weight * self.relation.weight, list(self.frame.mentions)
+        score, free = (
+            self.reading.weight * self.relation.weight,
+            [*self.frame.mentions, *self.context.strays()],
+        )
         if self.frame.row["sense"] != self.reading.frame.row["sense"]:
-            score *= 0.95
+            score *= 0.97
         for given in sorted(self.reading.given, key=lambda given: not phrase_of(given.text).terms):
             fit, mention = self._fit_of(given, free)
             score *= fit
@@ -62,7 +69,7 @@ class Matching:
                 return 0.0
         shared = marks & mention.marks
         is_same_sense = self.frame.row["sense"] == self.reading.frame.row["sense"]
-        has_other_side = {wanted.cell, mention.cell} == _SIDES
+        has_other_side = {wanted.cell, mention.cell} == SIDES
         fits = [0.0]
         if wanted.role in shared:
             is_reliable = is_same_sense or not wanted.is_core
@@ -71,6 +78,9 @@ class Matching:
             fits.append(0.95)
         if shared & PREPOSITIONS and not has_other_side:
             fits.append(0.9)
+        if mention.role == STRAY:
+            is_either_subject = marks & _SUBJECTS and mention.marks & _SUBJECTS
+            return 0.75 if shared or is_either_subject else 0.0
         if shared & _PLACES:
             fits.append(0.6 if has_other_side and SOLE_SUBJECT not in shared else 0.85)
         if {wanted.cell, mention.cell} <= {"goal", "source", "place"} and not mention.preposition:
@@ -88,10 +98,10 @@ class Matching:
             )
             return (1.0, mention) if fit and not is_asked_for else (0.95, None)
         fits: list[tuple[float, Mention | None]] = []
-        is_circumstance = given.cell not in _SIDES and bool(given.preposition or not given.is_core)
+        is_circumstance = given.cell not in SIDES and bool(given.preposition or not given.is_core)
         for mention in free:
             slot = self.slot_fit(given, mention)
-            if words := self._words_fit(phrase, mention, may_be_pronoun=slot > 0.9):
+            if words := self._words_fit(phrase, mention, is_in_slot=slot > 0.9):
                 is_either_circumstance = is_circumstance and not (given.is_core and mention.is_core)
                 fits.append(
                     (words * (slot or (0.85 if is_either_circumstance else _WRONG_SLOT)), mention)
@@ -100,32 +110,21 @@ class Matching:
             fits.append((self._fit_of_circumstance(given, phrase), None))
         return max(fits, key=lambda pair: pair[0], default=(0.0, None))
 
-    def _words_fit(self, phrase: Phrase, mention: Mention, *, may_be_pronoun: bool) -> float:
-        fit = max(self._phrase_fit(phrase, other) for other in mention.phrases)
-        if not fit and may_be_pronoun and mention.is_unresolved_pronoun:
-            antecedents = (p for m in self._antecedents(mention) for p in m.phrases)
-            return 0.75 * max((self._phrase_fit(phrase, p) for p in antecedents), default=0.0)
-        return fit
+    def _words_fit(self, phrase: Phrase, mention: Mention, *, is_in_slot: bool) -> float:
+        """Compare with a participant's own words, or else with those of what it stands for."""
+        fit = self._best_fit(phrase, mention)
+        if fit or not is_in_slot:
+            return fit
+        if identified := self.context.identified(mention):
+            return 0.9 * self._words_fit(
+                phrase, identified, is_in_slot=identified.is_unresolved_pronoun
+            )
+        if mention.is_unresolved_pronoun and (antecedent := self.context.antecedent(mention)):
+            return 0.78 * self._best_fit(phrase, antecedent)
+        return 0.0
 
-    def _antecedents(self, pronoun: Mention) -> list[Mention]:
-        """Guess that a pronoun stands for the last subject, or "it" for the last patient."""
-        is_object = pronoun.name.lower() in ("him", "her", "them") or OBJECT in pronoun.marks
-        for before in range(SENTENCES_TO_ANTECEDENT + 1):
-            frames = self.search.in_sentence(self.frame, before)
-            earlier = [
-                mention
-                for frame in frames
-                for mention in frame.mentions
-                if mention.cell in _SIDES and (before or mention.end <= pronoun.start)
-                if not any(mention.start == other.start for other in self.frame.mentions) or before
-            ]
-            if pronoun.name.lower() in ("it", "them") and is_object:
-                earlier = [mention for mention in earlier if mention.cell == "patient"] or earlier
-            if earlier:
-                first = min(earlier, key=lambda mention: (mention.start, mention.end))
-                if not first.is_unresolved_pronoun:
-                    return [first]
-        return []
+    def _best_fit(self, phrase: Phrase, mention: Mention) -> float:
+        return max(self._phrase_fit(phrase, other) for other in mention.phrases)
 
     def _phrase_fit(self, phrase: Phrase, other: Phrase) -> float:
         """Tell how well the event's phrase says what the question's does."""
@@ -139,7 +138,8 @@ class Matching:
             return 0.75 if is_short_name and self.search.is_nearby(head.word, self.frame) else 0.0
         found = max(heads, key=lambda term: term.central)
         group = other.group(found)
-        fit = 1.0 if found.central else 0.48
+        is_inside_clause = other.is_clause and len(other.terms) > 1 and not phrase.is_clause
+        fit = 1.0 if found.central and not is_inside_clause else _ONLY_MENTIONED
         if not group[-1].is_name and group[-1].stem not in phrase.stems:
             fit *= 0.75  # "the pump seal" is not quite "the pump"
         rivals = [term for term in group[: group.index(found)] if term.stem not in phrase.stems]
@@ -148,7 +148,7 @@ class Matching:
                 is_contradicted = term.group == head.group and any(
                     rival.is_name == term.is_name for rival in rivals
                 )
-                fit *= 0.45 if is_contradicted else self._fit_of_loose(term)
+                fit *= 0.45 if is_contradicted else self._fit_of_loose(term, is_modifier=True)
         return fit * 0.995 ** min(len(other.stems - phrase.stems), 10)
 
     def _fit_of_circumstance(self, given: Mention, phrase: Phrase) -> float:
@@ -157,19 +157,20 @@ class Matching:
         terms = [term for term in phrase.terms if term.word != date]
         if not terms:
             return 1.0
-        if given.cell == "time" and self.frame.row["time"]:
-            return _MISSING  # the event has another time
-        sides = [m for m in self.frame.mentions if m.cell in _SIDES]
+        stated = self.frame.row[given.cell] if given.cell in ("time", "place") else None
+        if stated and (given.cell == "time" or not stated[1:].islower()):  # another time or town
+            return _MISSING
+        sides = [m for m in self.frame.mentions if m.cell in SIDES]
         if given.is_core and _is_head_of_any(phrase, sides):
             return _WRONG_SLOT
         return 0.85 * prod(map(self._fit_of_loose, terms))
 
-    def _fit_of_loose(self, term: Term) -> float:
+    def _fit_of_loose(self, term: Term, *, is_modifier: bool = False) -> float:
         """Look for a word in the event's sentence, and then in the sentences around it."""
         if term.stem in phrase_of(self.frame.row["sentence"]).stems:
             return 0.92
         if self.search.is_nearby(term.word, self.frame):
-            return 0.8
+            return 0.85 if is_modifier else 0.7
         return _MISSING if term.is_name else 0.6
 
 

@@ -7,17 +7,16 @@ from typing import NamedTuple
 from whodid.core import sentence as core
 from whodid.models.model import Model
 from whodid.roles.rolesets import Rolesets
-from whodid.tasks.events.table import Tabulating
-from whodid.tasks.questions.frames import Frame, Mention, frame_of
+from whodid.tasks.questions.frames import OBJECT, SOLE_SUBJECT, Frame, Mention, frames_in
 from whodid.tasks.questions.statuses import Mood, mood_of_auxiliary, mood_of_status
 from whodid.tasks.questions.wording import PARTICIPANT_KINDS, YES_OR_NO, Statement, wording_of
 from whodid.tasks.questions.words import AUXILIARIES, Phrase, Term, phrase_of
-from whodid.tasks.store.writing import places_of_words, spans_of
+from whodid.tasks.store.writing import places_of_words
 
 _NO_CONDITION = ("ARGM-MOD", "ARGM-NEG", "ARGM-DIS", "ARGM-LVB")
 _OCCURRING = ("be", "happen", "occur", "take_place")
 _OCCURRING_SENSES = ("take.14",)  # "take place" has two
-_BINDING = ("required", "permitted", "forbidden")
+_UNDERGOING = frozenset({"patient", OBJECT, SOLE_SUBJECT})
 _SECOND_READING = 0.95
 
 
@@ -31,6 +30,19 @@ class Reading:
     loose_terms: tuple[Term, ...]  # the question's words that are in no participant
     mood: Mood
     weight: float = 1.0
+
+    @property
+    def names_a_participant(self) -> bool:
+        return any(phrase_of(given.text).terms for given in self.given)
+
+    @property
+    def asks_for_event(self) -> bool:
+        """Whether any verb will do, as in "What did Bo do?" and "What happened to the pump?"."""
+        if self.asked is None or not self.names_a_participant:
+            return False
+        return self.frame.verbs[0] in ("happen", "occur") or (
+            self.frame.verbs[0] == "do" and OBJECT in self.asked.marks
+        )
 
 
 @dataclass(frozen=True)
@@ -50,7 +62,10 @@ class _Found(NamedTuple):
 
 
 def question_of(text: str, model: Model, rolesets: Rolesets) -> Question:
-    """Label a question as it stands and as statements, and keep the readings that fit it best."""
+    """Label a question as it stands and as statements, and keep the readings that fit it best.
+
+    The text is as `plainly` gives it.
+    """
     wording = wording_of(text)
     (as_asked,) = _labelled([wording.as_asked], model)
     start = wording.end_of_asking(as_asked)
@@ -73,6 +88,8 @@ def question_of(text: str, model: Model, rolesets: Rolesets) -> Question:
     mood = mood_of_auxiliary(wording.auxiliary(start))
     if wording.is_negated and wording.kind != YES_OR_NO:
         mood = mood.negated()
+    if wording.allows_hearsay:
+        mood = replace(mood, allows_hearsay=True)
     asking = phrase_of(" ".join(wording.words[:start]))
     readings = _best_readings(found, wording.kind, asking, mood)
     sought = phrase_of(" ".join(wording.words[wording.asking : start]))
@@ -92,12 +109,15 @@ def _labelled(
 
 
 def _events(statement: Statement, sentence: core.Sentence, model: Model) -> Iterator[_Found]:
-    ((_, events),) = Tabulating(model).by_sentence([sentence])
-    for tabulated in events:
-        places = places_of_words(sentence, tabulated.row["sentence"])
-        frame = frame_of(tabulated.row, spans_of(tabulated, places))
+    places = places_of_words(sentence, " ".join(sentence.words))
+    for frame in frames_in(sentence, model):
         at_gap = None if statement.gap is None else frame.mention_at(places[statement.gap][0])
-        yield _Found(statement, frame, at_gap, tabulated.event.predicate.index == statement.verb)
+        yield _Found(
+            statement,
+            frame,
+            at_gap,
+            statement.verb is not None and frame.start == places[statement.verb][0],
+        )
 
 
 def _best_readings(found: list[_Found], kind: str, asking: Phrase, mood: Mood) -> list[Reading]:
@@ -134,6 +154,11 @@ def _reading(event: _Found, kind: str, asking: Phrase, mood: Mood) -> Reading | 
         *(phrase_of(mention.whole).stems for mention in given),
     )
     loose = tuple(t for t in phrase_of(frame.row["sentence"]).terms if t.stem not in explained)
+    if frame.verbs[0] == "happen":  # what happens to a thing is what it undergoes
+        given = tuple(
+            replace(m, cell="patient", marks=_UNDERGOING) if m.preposition == "to" else m
+            for m in given
+        )
     return Reading(frame, at_gap if kind in PARTICIPANT_KINDS else None, given, loose, mood)
 
 
@@ -146,7 +171,7 @@ def _is_embedded(event: _Found, found: list[_Found]) -> bool:
 
 
 def _stood_for(outer: Reading, inner: Reading) -> Reading | None:
-    """Read "When did the sale happen?" as about selling, and "Who has to pay?" as about paying."""
+    """Read "When did the sale happen?" as about selling."""
     holder = outer.frame.mention_at(inner.frame.start)
     if holder is None:
         return None
@@ -158,8 +183,4 @@ def _stood_for(outer: Reading, inner: Reading) -> Reading | None:
     loose = tuple(term for term in inner.loose_terms if term.word.lower() not in (verb, "place"))
     if is_occurrence and is_head and outer.asked is None:
         return replace(inner, loose_terms=loose, weight=_SECOND_READING)
-    if (status := inner.frame.row["status"]) in _BINDING and holder.text.startswith("to "):
-        return replace(
-            inner, loose_terms=loose, mood=mood_of_status(status), weight=_SECOND_READING
-        )
     return None

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from whodid.tasks.questions.frames import Frame, frame_of
-from whodid.tasks.questions.statuses import STATUSES
+from whodid.tasks.questions.statuses import HAPPENED, STATUSES
 from whodid.tasks.store.database import quoted
 from whodid.tasks.store.writing import StoredSpan
 
@@ -90,6 +90,11 @@ class Search:
             for other in self._sentences[sentence_id]
             if all(other.row[column] == frame.row[column] for column in ("document", "file"))
         ]
+
+    def in_some_sentences(self, queries: Iterable[str], limit: int) -> list[Frame]:
+        """Return one event from each of the first sentences that meet the full-text queries."""
+        frames = self.frames(self.ids(queries, HAPPENED, 8 * limit))
+        return list({frame.row["sentence_id"]: frame for frame in frames}.values())[:limit]
 
     def is_nearby(self, word: str, frame: Frame) -> bool:
         """Tell whether a word stands near an event, in the same document."""

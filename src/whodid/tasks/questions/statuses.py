@@ -1,7 +1,7 @@
 """Which statuses of an event suit a question: "Who must pay?" is not answered by "Acme paid"."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from whodid.tasks.questions.frames import Frame
@@ -26,18 +26,19 @@ class Mood:
     false: tuple[str, ...] = ()
     failing_that: tuple[str, ...] = ()
     looks_ahead: bool | None = None  # whether it is about the future, where that matters
+    allows_hearsay: bool = False
 
     def verdict(self, frame: Frame) -> bool | None:
         """Tell whether an event bears the statement out, goes against it, or does neither."""
         status = frame.row["status"] or UNKNOWN
-        if status == "reported" and "fact" in self.true and _is_doubted(frame.row):
+        if status == "reported" and _is_doubted(frame.row) and not self.allows_hearsay:
             return None
         if status == "negated" and self.looks_ahead not in (None, _looks_ahead(frame)):
             return None  # "Acme will not pay" does not say whether it paid, nor the reverse
         return True if status in self.true else False if status in self.false else None
 
     def negated(self) -> "Mood":
-        return Mood(self.false, self.true, (), self.looks_ahead)
+        return replace(self, true=self.false, false=self.true, failing_that=())
 
 
 _PLAIN = Mood(HAPPENED, ("negated",), looks_ahead=False)
@@ -51,7 +52,12 @@ _OF_MODAL = {
     **dict.fromkeys(("can", "could"), _ABLE),
     **dict.fromkeys(
         ("might", "would"),
-        Mood(("possible", "conditional", "future", "permitted"), ("negated",), HAPPENED),
+        Mood(
+            ("possible", "conditional", "future", "permitted"),
+            ("negated",),
+            (*HAPPENED, "required"),
+            allows_hearsay=True,
+        ),
     ),
 }
 _OF_STATUS = {
@@ -69,7 +75,7 @@ def mood_of_auxiliary(auxiliary: str | None) -> Mood:
 def mood_of_status(status: str | None) -> Mood:
     """Return the mood of an event inside another, as "pay" is in "What did Acme agree to pay?"."""
     if status is None or status in HAPPENED:
-        return Mood(HAPPENED)
+        return Mood(HAPPENED, allows_hearsay=status == "reported")
     return _OF_STATUS.get(status, Mood((status,)))
 
 

@@ -20,7 +20,7 @@ from whodid.models.model import Model
 from whodid.roles.rolesets import Rolesets
 from whodid.roles.stages import RoleStage
 
-_LISTED, _CONVERSE, _GLOSSED, _LINKED = 0.85, 0.84, 0.7, 0.62  # how well each kind answers
+_LISTED, _CONVERSE, _GLOSSED, _LINKED = 0.9, 0.89, 0.7, 0.62  # how well each kind answers
 _LEAST_COSINE = 0.6
 _MOST_LINKED = 40  # verbs whose vectors are compared with a question's
 _REVERSING_PREFIXES = ("un", "dis", "de", "mis", "counter")

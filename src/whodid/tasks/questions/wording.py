@@ -4,6 +4,7 @@ Models learn mostly from statements. So "What did Acme buy?" is also labelled as
 something", where the placeholder has the role that is asked for.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,7 +12,9 @@ from typing import NamedTuple
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
 from whodid.roles.rolesets import AUXILIARY_SENSES, Rolesets
+from whodid.tasks.questions.rephrasing import with_modals
 from whodid.tasks.questions.words import AUXILIARIES, BE, DO, HAVE, MODALS, PREPOSITIONS
+from whodid.tasks.store.writing import storable
 from whodid.text.sentences import split_text
 
 WHO, WHAT, HOW_MANY, YES_OR_NO = "who", "what", "how many", "yes or no"
@@ -33,7 +36,12 @@ _TWO_WORD_KINDS = {
     },
 }
 _IN_FULL = {"ca": "can", "wo": "will", "sha": "shall", "n't": "not", "'s": "is", "'re": "are"}
+# A participle with an object, as in "Who's bought the mill".
+_PERFECT = re.compile(
+    rf"[a-z]+(?:ed|en|ght|ld|ilt|ade|aid|ent|ot) (?!(?:{'|'.join(PREPOSITIONS)}) )"
+)
 _NEGATIONS = frozenset({"not", "never"})
+_HEARSAY = frozenset({"allegedly", "reportedly", "supposedly"})
 _MOST_STATEMENTS = 3
 
 
@@ -51,19 +59,20 @@ class Wording:
 
     kind: str
     words: tuple[str, ...]
-    asking: int  # how many words ask: 1 for "who", 2 for "how many", 0 in a yes-or-no question
+    asking: int  # how many of the first words ask: 1 for "who" and 2 for "how many", or else 0
     preposition: str | None  # as in "To whom"
     is_negated: bool
+    allows_hearsay: bool  # as "Who allegedly paid" does
 
     @property
     def as_asked(self) -> Statement:
         words = (*filter(None, [self.preposition]), *self.words, "?")
-        gap = None if self.kind == YES_OR_NO else int(bool(self.preposition))
-        return Statement(_capitalized(words), gap)
+        gap = int(bool(self.preposition)) if self.asking else len(self.words) - 1
+        return Statement(_capitalized(words), None if self.kind == YES_OR_NO else gap)
 
     def end_of_asking(self, labelled: Sentence) -> int:
         """Find where "Which company" ends, given the frames of the question as it was asked."""
-        takes_nouns = self.kind in PARTICIPANT_KINDS and self.kind != WHO
+        takes_nouns = self.kind in PARTICIPANT_KINDS and self.kind != WHO and self.asking
         if not takes_nouns:
             return self.asking
         shift = int(bool(self.preposition))
@@ -87,6 +96,8 @@ class Wording:
         placeholder = "someone" if self.kind == WHO else "something"
         asks_for_participant = self.kind in PARTICIPANT_KINDS
         may_ask_for_subject = asks_for_participant and not self.preposition
+        if self.kind != YES_OR_NO and not self.asking:
+            return  # it has the order of a statement already
         if auxiliary is None:
             words = (placeholder, *rest) if may_ask_for_subject else rest
             yield _statement(words, 0 if may_ask_for_subject else None, int(may_ask_for_subject))
@@ -137,30 +148,42 @@ class Wording:
         return _statement((*words[:gap], placeholder, *words[gap:]), gap, verb)
 
 
-def wording_of(question: str) -> Wording:
-    """Find what a question asks for. One that has no question word is answered by yes or no."""
+def plainly(question: str) -> str:
+    """Return a question's words from its question word on, with spaces between them."""
     if len(question) > LONGEST_QUESTION:
         cause = f"the question passes the limit of {LONGEST_QUESTION} characters"
         raise WhodidError(cause, "Ask about one event at a time")
-    words = [word for sentence in split_text(question) for word in sentence.words]
+    text = storable(question.lower() if question.isupper() else question)
+    words = [word for sentence in split_text(text) for word in sentence.words]
     while words and not any(map(str.isalnum, words[-1])):
         words.pop()
     if not words:
         raise WhodidError("the question has no words", "Ask one such as 'Who fixed the pump?'")
-    words = _in_full(_from_question_word(words))
-    is_negated = any(word.lower() in _NEGATIONS for word in words[1:])
-    words = [words[0], *(word for word in words[1:] if word.lower() not in _NEGATIONS)]
+    return with_modals(" ".join(_in_full(_from_question_word(words))))
+
+
+def wording_of(question: str) -> Wording:
+    """Find what a question, as `plainly` gives it, asks for. Without a question word, yes or no."""
+    first, *others = question.split()
+    words = [first, *(word for word in others if word.lower() not in _NEGATIONS | _HEARSAY)]
+    lowered = [word.lower() for word in words]
     preposition = None
-    if len(words) > 1 and words[0].lower() in PREPOSITIONS and words[1].lower() in _KINDS:
-        preposition = words.pop(0).lower()
-    if kind := _TWO_WORD_KINDS.get(" ".join(words[:2]).lower()):
+    if len(words) > 1 and lowered[0] in PREPOSITIONS and lowered[1] in _KINDS:
+        preposition, words, lowered = lowered[0], words[1:], lowered[1:]
+    if kind := _TWO_WORD_KINDS.get(" ".join(lowered[:2])):
         asking = 2
-    else:
-        kind = _KINDS.get(words[0].lower(), YES_OR_NO)
-        asking = int(kind != YES_OR_NO)
-    if kind not in PARTICIPANT_KINDS:
-        preposition = None
-    return Wording(kind, tuple(words), asking, preposition, is_negated)
+    elif kind := _KINDS.get(lowered[0]):
+        asking = 1
+    else:  # the question word may come last, as in "Acme bought what"
+        kind, asking = _KINDS.get(lowered[-1], YES_OR_NO), 0
+    return Wording(
+        kind=kind,
+        words=tuple(words),
+        asking=asking,
+        preposition=preposition if kind in PARTICIPANT_KINDS else None,
+        is_negated=any(word.lower() in _NEGATIONS for word in others),
+        allows_hearsay=any(word.lower() in _HEARSAY for word in others),
+    )
 
 
 def _from_question_word(words: list[str]) -> list[str]:
@@ -184,6 +207,8 @@ def _in_full(words: list[str]) -> list[str]:
         follows_question_word = index == 1 and words[0].lower() in _KINDS
         is_short = following == "n't" or short == "n't" or follows_question_word
         full.append(_IN_FULL.get(short, word) if is_short else word)
+    if full[1:2] == ["is"] and words[1] != "is" and _PERFECT.match(" ".join(words[2:])):
+        full[1] = "has"
     return full
 
 

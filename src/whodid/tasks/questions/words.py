@@ -20,6 +20,7 @@ HAVE = frozenset("have has had".split())
 MODALS = frozenset("can could may might must shall should will would".split())
 AUXILIARIES = BE | DO | HAVE | MODALS
 PRONOUNS = frozenset("he him she her it they them".split())
+POSSESSIVES = frozenset("his her its their".split())
 # In a question, these stand for any participant at all.
 PLACEHOLDERS = PRONOUNS | set(
     "someone somebody something somewhere anyone anybody anything".split()
@@ -36,7 +37,17 @@ _NAMED_BY_WHAT_FOLLOWS = frozenset(
     "group team pair couple series lot lots dozens hundreds thousands millions majority rest copy "
     "city town village island islands state country kingdom republic province region".split()
 )
-_INTRODUCES_A_NAME = frozenset("including called named namely such".split())
+_INTRODUCES_A_NAME = frozenset("including called named namely such known".split())
+_ENDS_NOUN_PHRASE = (
+    (PREPOSITIONS - {"of"}) | _RELATIVES | AUXILIARIES | {"that", "and", "but", "or"}
+)
+_NOUN_PHRASE_WORD = rf"(?!(?:{'|'.join(sorted(_ENDS_NOUN_PHRASE))})\b)[^\s,;:()]{{0,40}}[\w%](?!\w)"
+# A pattern for the words up to a punctuation mark, a clause, or a preposition other than "of".
+NOUN_PHRASE = rf"{_NOUN_PHRASE_WORD}(?: {_NOUN_PHRASE_WORD}){{0,11}}(?: ?, \d{{4}}\b)?"
+_LAST_POSSESSIVE = re.compile(r" ?['’]s?$")
+_CLAUSE = re.compile(
+    r"(?:to|that|whether|if|how|[a-z]+ing (?:the|an?|his|her|its|their|[A-Z]\w*)) "
+)
 _TOKEN = re.compile(r"(?<=\w)['’]s\b|(?<=s)['’](?= )|[^\W_]+|[,(:;—–]")
 
 
@@ -78,6 +89,10 @@ class Phrase:
         central = [term for term in self.terms if term.central] or list(self.terms)
         return next((term for term in reversed(central) if term.group == central[0].group), None)
 
+    @property
+    def is_clause(self) -> bool:
+        return bool(_CLAUSE.match(self.text + " "))
+
     def group(self, member: Term) -> list[Term]:
         """Return the terms of the noun phrase that one of them is in."""
         return [term for term in self.terms if term.group == member.group]
@@ -88,7 +103,7 @@ def phrase_of(text: str) -> Phrase:
     """Split a text into noun phrases at its prepositions, commas and possessives."""
     groups: list[list[str]] = [[]]
     is_central, previous, in_clause = [True], "", False
-    for token in _TOKEN.findall(text):
+    for token in _TOKEN.findall(_LAST_POSSESSIVE.sub("", text)):
         word = token.lower()
         is_acronym = len(token) > 1 and token.isupper()  # "IT" and "WHO" are no pronouns
         is_month = token == "May"
