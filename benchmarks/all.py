@@ -37,6 +37,8 @@ def commands(options):
     yield from (["parser"], ["spans"], ["grammars"], ["grammars", "--corpus", "fi"])
     yield from (["splitting", "test"], ["splitting", "languages"], ["partial", "test"])
     yield ["language", "test"]
+    yield from (["questions", "qasrl"], ["questions", "million"])
+    yield ["questions", "collection", "--peer"]
     yield from (["tutorial", "--sentences", 4000], ["constituents_accuracy"], ["constituents"])
     yield from (["constituents_speed"], ["tree_kernels", "curve"], ["tree_kernels", "whole"])
     yield from (["suggest", "test"], ["suggest", "self-training"])

@@ -2,7 +2,7 @@
 
 python benchmarks/questions.py qasrl               # QA-SRL's questions, each asked of its sentence
 python benchmarks/questions.py collection          # questions.tsv, over 224 documents
-python benchmarks/questions.py collection --peer   # also BM25 with a reader; needs the encoder extra
+python benchmarks/questions.py collection --peer   # also BM25 with a reader (the encoder extra)
 python benchmarks/questions.py million             # the time of a question over a million events
 
 The documents and their store are kept in --work, so a second run labels nothing. The questions and

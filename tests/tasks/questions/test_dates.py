@@ -143,3 +143,9 @@ def test_the_command_takes_a_column_of_dates(tmp_path, monkeypatch):
     assert dates() == ["", "", ""]
     with pytest.raises(WhodidError, match=r"no column 'day'.*'Filed'"):
         dates("--date-column", "day")
+
+
+def test_a_mail_is_dated_by_its_header(tmp_path):
+    header = "From: ann@example.org\nDate: Thu, 14 Mar 2019 23:30:00 -0800\n"
+    (tmp_path / "a.eml").write_text(f"{header}\nThe pump failed yesterday.\n")
+    assert [row["date"] for row in whodid.events(whodid.read(tmp_path / "a.eml"))] == ["2019-03-13"]

@@ -67,7 +67,7 @@ def _folded(name: str) -> str:
 
 
 def _is_mail(sentence: Sentence) -> bool:
-    return "subject" in (sentence.extra or {})
+    return not {"from", "subject"}.isdisjoint(sentence.extra or ())
 
 
 def _tense(row: dict[str, Any], sentence: Sentence, verb: int) -> "Tense":

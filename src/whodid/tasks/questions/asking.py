@@ -9,10 +9,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from whodid.core.errors import WhodidError
+from whodid.core.errors import Place, WhodidError
 from whodid.models import ready
 from whodid.models.english import english
 from whodid.models.model import Model, load
+from whodid.runtime.guard import real_path
 from whodid.runtime.paths import FilePath
 from whodid.tasks.events.table import Tabulating
 from whodid.tasks.questions.inquiry import Inquiry, Row
@@ -91,15 +92,17 @@ def asker_of(model: Model) -> Asker:
 
 def model_of(store: sqlite3.Connection, path: FilePath) -> Model:
     """Load the model and the rolesets that a store was last written with."""
-    folder = Path(path).resolve().parent
-    name, frames = (database.setting(store, key) for key in ("model", "frames"))
-    if name is not None and name not in ready.NAMES:
-        name = str(folder / name)
-    for needed in filter(None, [name if name not in ready.NAMES else None, frames]):
-        if not (folder / needed).exists():
-            cause = f"the store was written with {needed}, which is no longer there"
-            raise WhodidError(cause, "Put it back, or choose another `model`")
-    return _loaded(name, frames and str(folder / frames))
+
+    def located(setting: str) -> str | None:
+        name = database.setting(store, setting)
+        if name is None or (setting == "model" and name in ready.NAMES):
+            return name
+        if not (found := real_path(path).parent / name).exists():
+            cause = f"the store was written with {name}, which is no longer there"
+            raise WhodidError(cause, "Put it back, or choose another `model`", Place(str(path)))
+        return str(found)
+
+    return _loaded(located("model"), located("frames"))
 
 
 @lru_cache(1)
@@ -109,8 +112,9 @@ def _loaded(name: str | None, frames: str | None) -> Model:
 
 
 def _is_store(source: object) -> bool:
-    is_path = isinstance(source, str | os.PathLike)
-    return is_path and str(source).lower().endswith(database.ENDINGS)
+    if not isinstance(source, str | os.PathLike):
+        return False
+    return str(source).lower().endswith(database.ENDINGS) or database.is_store(Path(source))
 
 
 @contextmanager

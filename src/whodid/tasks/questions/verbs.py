@@ -42,7 +42,7 @@ Relations = dict[str, list[Relation]]
 
 
 @cache
-def _listed() -> tuple[dict[str, Relations], set[tuple[str, str]]]:
+def listed_relations() -> tuple[dict[str, Relations], set[tuple[str, str]]]:
     """Read verbs.txt: the relations of each verb, and the pairs of opposites."""
     related: dict[str, Relations] = defaultdict(lambda: defaultdict(list))
     opposites: set[tuple[str, str]] = set()
@@ -82,7 +82,7 @@ class Verbs:
         found: Relations = defaultdict(list)
         for verb in verbs:
             found[verb].append(Relation(1.0))
-            for other, relations in _listed()[0].get(verb, {}).items():
+            for other, relations in listed_relations()[0].get(verb, {}).items():
                 found[other] += relations
         return dict(found)
 
@@ -163,9 +163,9 @@ class Verbs:
 
 def _are_opposite(verb: str, other: str) -> bool:
     is_reversed = any(p + verb == other or p + other == verb for p in _REVERSING_PREFIXES)
-    return is_reversed or (verb, other) in _listed()[1]
+    return is_reversed or (verb, other) in listed_relations()[1]
 
 
 def _is_narrower(verb: str, other: str) -> bool:
     """Tell whether verbs.txt has the verb answer for the other one, as "murder" does for "kill"."""
-    return verb in _listed()[0].get(other, {})
+    return verb in listed_relations()[0].get(other, {})

@@ -68,17 +68,23 @@ _SCHEMA = (
 )
 
 
-def is_store_or_its_log(file: Path) -> bool:
-    """Tell whether a file is a store, or one that SQLite keeps beside a store while it changes.
+def is_store(file: Path) -> bool:
+    """Tell a store by its header.
 
     Call this before the store is opened, since closing a file drops the process's locks on it.
     """
-    store = file.with_name(_LOG_ENDING.sub("", file.name) or file.name)
     with suppress(OSError):
-        if store.name.lower().endswith(ENDINGS) and store.is_file():
-            with store.open("rb") as stream:
-                return stream.read(_APPLICATION_AT + 4)[_APPLICATION_AT:] == _APPLICATION
+        if file.is_file():
+            with file.open("rb") as stream:
+                header = stream.read(_APPLICATION_AT + len(_APPLICATION))
+            return header.startswith(b"SQLite format 3\0") and header.endswith(_APPLICATION)
     return False
+
+
+def is_store_or_its_log(file: Path) -> bool:
+    """Tell whether a file is a store, or one that SQLite keeps beside a store while it changes."""
+    name = _LOG_ENDING.sub("", file.name)
+    return name.lower().endswith(ENDINGS) and is_store(file.with_name(name))
 
 
 def in_memory() -> sqlite3.Connection:
