@@ -14,6 +14,7 @@ from whodid.cli.options import (
     Hidden,
     IdColumn,
     PredictedColumns,
+    Sheet,
     TextColumn,
     Treebank,
     files_argument,
@@ -34,6 +35,7 @@ def check(
     source_format: From = None,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
+    sheet: Sheet = None,
     encoding: Encoding = None,
     hidden: Hidden = False,
     abbreviations: Abbreviations = None,
@@ -55,6 +57,7 @@ def check(
         id_column,
         encoding=encoding,
         hidden=hidden,
+        sheet=sheet,
         abbreviations=abbreviations,
     )
     problems = checking.check(files_of(files or ["-"]), reading, core_count(threads), census)

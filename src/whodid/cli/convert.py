@@ -16,6 +16,7 @@ from whodid.cli.options import (
     Output,
     PredictedColumns,
     Rejects,
+    Sheet,
     TextColumn,
     To,
     Treebank,
@@ -43,6 +44,7 @@ def convert(
     source_format: From = None,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
+    sheet: Sheet = None,
     encoding: Encoding = None,
     hidden: Hidden = False,
     abbreviations: Abbreviations = None,
@@ -72,6 +74,7 @@ def convert(
         id_column,
         encoding=encoding,
         hidden=hidden,
+        sheet=sheet,
         abbreviations=abbreviations,
     )
     job = converting_job(files, reading, out.format, head_rules, core_count(threads), rejects)

@@ -16,6 +16,7 @@ from whodid.cli.options import (
     From,
     Hidden,
     Predicates,
+    Sheet,
     Treebank,
     WhichColumns,
     files_argument,
@@ -61,6 +62,7 @@ def explain(
     ] = False,
     predicates: Predicates = None,
     source_format: From = None,
+    sheet: Sheet = None,
     encoding: Encoding = None,
     hidden: Hidden = False,
     abbreviations: Abbreviations = None,
@@ -93,6 +95,7 @@ def explain(
             treebank=treebank,
             encoding=encoding,
             hidden=hidden,
+            sheet=sheet,
             abbreviations=abbreviations,
         )
         chosen = _nth(corpus, sentence, Place(display_name(file or "-")))

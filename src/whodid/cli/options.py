@@ -7,7 +7,7 @@ import typer
 
 READABLE = (
     "conllu, conllup, conll09, conll08, conll05, conll12, jsonl, worksheet, project, ptb, bio, "
-    "deepsrl, text, csv, tsv, xlsx, parquet, json, html, markdown, elan or flex"
+    "deepsrl, text, csv, tsv, xlsx, xls, ods, parquet, json, html, markdown, elan or flex"
 )
 
 
@@ -67,7 +67,17 @@ Encoding = Annotated[
         show_default="as declared, else UTF-8, UTF-16 or Windows-1252",
     ),
 ]
-Hidden = Annotated[bool, typer.Option("--hidden", help="Read a spreadsheet's hidden columns too.")]
+Sheet = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="The sheet of a workbook to read, by its name or its number.",
+        show_default="each that has the column of text",
+    ),
+]
+Hidden = Annotated[
+    bool, typer.Option("--hidden", help="Read a workbook's hidden columns and sheets too.")
+]
 Abbreviations = Annotated[
     str | None,
     typer.Option(

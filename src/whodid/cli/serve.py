@@ -12,6 +12,7 @@ from whodid.cli.options import (
     From,
     Hidden,
     IdColumn,
+    Sheet,
     TextColumn,
     Threads,
     model_option,
@@ -88,6 +89,7 @@ def annotate(
     source_format: From = None,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
+    sheet: Sheet = None,
     encoding: Encoding = None,
     hidden: Hidden = False,
     abbreviations: Abbreviations = None,
@@ -118,6 +120,7 @@ def annotate(
         id_column=id_column,
         encoding=encoding,
         hidden=hidden,
+        sheet=sheet,
         abbreviations=abbreviations,
     )
     bring_in(project, others, reading, annotator)

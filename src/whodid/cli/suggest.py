@@ -14,6 +14,7 @@ from whodid.cli.options import (
     From,
     Hidden,
     Output,
+    Sheet,
     Threads,
     files_argument,
     model_option,
@@ -67,6 +68,7 @@ def suggest(
     ] = 10_000,
     seed: Annotated[int, typer.Option(metavar="N", help="Seeds that draw.")] = 0,
     source_format: From = None,
+    sheet: Sheet = None,
     encoding: Encoding = None,
     hidden: Hidden = False,
     abbreviations: Abbreviations = None,
@@ -103,6 +105,7 @@ def suggest(
             split=split,
             encoding=encoding,
             hidden=hidden,
+            sheet=sheet,
             abbreviations=abbreviations,
         )
         for path in files or ["-"]

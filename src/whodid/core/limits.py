@@ -13,6 +13,8 @@ LONGEST_OBJECT = 10_000_000  # lines of a JSON object, which may hold every docu
 LARGEST_DOCUMENT = 2**30  # bytes of a file that is read whole
 LARGEST_UNPACKED = 2**31  # bytes in a zip archive, such as a workbook, once unpacked
 LARGEST_MESSAGE = 2**28  # bytes of one mail message; the largest that servers take is 150 MB
+MOST_SHEET_ROWS = 2**24  # LibreOffice's limit; Excel's is 2**20
+MOST_SHEET_COLUMNS = 2**14  # as in both
 MOST_ATTACHMENTS = 1000  # of one message
 DEEPEST_ATTACHMENT = 20  # a message that is forwarded as an attachment is one level
 DEEPEST_HTML = 5000  # elements; old pages leave thousands of them open
@@ -30,6 +32,16 @@ MOST_LABELS = 512
 
 class LimitError(WhodidError):
     """A file passes a limit. Nothing more of it is read, even if the cause is an attachment."""
+
+
+def check_sheet_size(*, rows: int, columns: int = 0, characters: int = 0) -> None:
+    """Refuse a sheet that declares more than any spreadsheet program would write."""
+    if rows > MOST_SHEET_ROWS or columns > MOST_SHEET_COLUMNS or characters > LARGEST_UNPACKED:
+        raise LimitError(
+            f"a sheet passes the limit of {MOST_SHEET_ROWS:,} rows, {MOST_SHEET_COLUMNS:,} columns "
+            f"or {LARGEST_UNPACKED:,} characters",
+            "Split it into several",
+        )
 
 
 def check_lengths(sentences: Iterable[Sentence]) -> None:

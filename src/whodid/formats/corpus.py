@@ -16,12 +16,12 @@ from whodid.formats.columns.layout import Layout
 from whodid.formats.columns.universal import with_sentence_ids
 from whodid.formats.columns.writer import write_columns
 from whodid.formats.detect import detect
-from whodid.formats.documents.binary import read_parquet, read_workbook
 from whodid.formats.documents.mail.messages import is_mail, read_mail
 from whodid.formats.documents.objects import has_own_keys, is_corpus, read_json, read_json_lines
 from whodid.formats.documents.office.opendocument import is_opendocument, read_opendocument
 from whodid.formats.documents.office.rtf import is_rtf, read_rtf
 from whodid.formats.documents.office.word import is_word, read_word
+from whodid.formats.documents.parquet import read_parquet
 from whodid.formats.documents.parts import DocumentReader, document_opener
 from whodid.formats.documents.pdf.reader import is_pdf, read_pdf
 from whodid.formats.documents.plain import open_lines, open_text
@@ -29,6 +29,7 @@ from whodid.formats.documents.rows import Placed, table_opener
 from whodid.formats.documents.separated import read_separated
 from whodid.formats.documents.web.markdown import read_markdown
 from whodid.formats.documents.web.page import read_webpage
+from whodid.formats.documents.workbooks.sheets import is_ods, is_xlsx, read_workbook
 from whodid.formats.field.elan import elan_utterances
 from whodid.formats.field.flex import flex_utterances
 from whodid.formats.field.interlinear import field_opener
@@ -109,7 +110,9 @@ FORMATS: Mapping[str, Format] = {
     "parquet": replace(_table(read_parquet, ".parquet"), write=write_parquet),
     "csv": _table(read_separated, ".csv"),
     "tsv": _table(read_separated, ".tsv", ".tab"),
-    "xlsx": _table(read_workbook, ".xlsx", ".xlsm"),
+    "xlsx": _table(read_workbook, ".xlsx", ".xlsm", accepts=is_xlsx),
+    "xls": _table(read_workbook, ".xls"),
+    "ods": _table(read_workbook, ".ods", accepts=is_ods),
     "json": _table(read_json, ".json"),
     # Documents
     "pdf": _document(read_pdf, ".pdf", accepts=is_pdf),
@@ -175,6 +178,8 @@ def open_corpus(
     treebank: FilePath | None = None,
     split: str | None = None,
     columns: tuple[str | None, str | None] = (None, None),
+    sheet: str | None = None,
+    kept_columns: Sequence[str] = (),
     is_one_of_many: bool = False,
     encoding: str | None = None,
     hidden: bool = False,
@@ -187,6 +192,7 @@ def open_corpus(
     """
     file = Input(path, predicted_columns=bool(predicted_columns), encoding=encoding, hidden=hidden)
     file.columns, file.is_one_of_many = columns, is_one_of_many
+    file.sheet, file.kept_columns = sheet, kept_columns
     file.abbreviations = given_abbreviations(abbreviations)
     format = format or format_of(file)
     opener = opener_of(file, format)
@@ -279,6 +285,7 @@ def read(
     treebank: FilePath | None = None,
     text_column: str | None = None,
     id_column: str | None = None,
+    sheet: str | None = None,
     encoding: str | None = None,
     hidden: bool = False,
     abbreviations: Iterable[str] | None = None,
@@ -292,7 +299,8 @@ def read(
     checked are left out, with a warning. `text_column` and `id_column` name the columns of a table
     of documents, where they are not plain. `encoding` names the text's encoding, such as
     `cp1251`. With `hidden`, a spreadsheet's hidden columns are read too. `abbreviations` are your
-    own, such as `["Insp."]`, whose full stop ends no sentence.
+    own, such as `["Insp."]`, whose full stop ends no sentence. `sheet` names the one sheet of a
+    workbook to read.
     """
     columns = text_column, id_column
     return iter(
@@ -302,6 +310,7 @@ def read(
             predicted_columns=predicted_columns,
             treebank=treebank,
             columns=columns,
+            sheet=sheet,
             encoding=encoding,
             hidden=hidden,
             abbreviations=abbreviations,

@@ -4,7 +4,7 @@ import codecs
 import io
 import shutil
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -53,6 +53,8 @@ class Input:
         self.predicted_columns = predicted_columns
         self.treebank: FilePath | None = None  # the CoNLL-U file with its words
         self.columns: tuple[str | None, str | None] = None, None  # of a table's text and ids
+        self.sheet: str | None = None  # of a workbook, by its title or its number
+        self.kept_columns: Sequence[str] = ()  # which the user names, and so wants even if hidden
         self.is_one_of_many = False  # so that a row's number alone does not name it
         self.hidden = hidden  # whether the user wants what the file hides, such as columns
         self.encoding = encoding  # the one that the user gave

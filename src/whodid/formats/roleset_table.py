@@ -5,9 +5,9 @@ import re
 from whodid.core.errors import Place, WhodidError
 from whodid.core.spelling import standard_role
 from whodid.formats.base import Input
-from whodid.formats.documents.binary import read_workbook
 from whodid.formats.documents.columns import plain_name
 from whodid.formats.documents.separated import read_separated
+from whodid.formats.documents.workbooks.sheets import read_workbook
 from whodid.formats.propbank import Alias, Role, Roleset
 from whodid.runtime.paths import FilePath
 
@@ -22,9 +22,8 @@ def read_roleset_table(path: FilePath) -> list[Roleset]:
     file = Input(path)
     file.columns = "roleset", None  # so that its header is known by that name
     rolesets: dict[str, Roleset] = {}
-    for place, row, fault in (read_workbook if file.name.lower().endswith("x") else read_separated)(
-        file
-    ):
+    read = read_workbook if file.name.lower().endswith(".xlsx") else read_separated
+    for place, row, fault, *_ in read(file):
         if fault:
             raise fault
         roleset = _roleset({plain_name(k): str(v or "").strip() for k, v in row.items()}, place)

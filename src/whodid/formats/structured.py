@@ -32,9 +32,9 @@ _ENDINGS = {
     "YAML": "yaml yml",
     "TOML or INI": "toml ini",
     "Word": "doc docx",
-    "Excel's old or binary format": "xls xlsb",
+    "Excel's binary format": "xlsb",
     "PowerPoint": "ppt pptx",
-    "OpenDocument": "odt ods odp",
+    "OpenDocument": "odt odp",
     "EPUB": "epub",
     "a zip archive": "zip",
 }

@@ -165,7 +165,7 @@ def test_a_workbook_is_read_from_each_sheet_with_that_column(tmp_path, caplog):
     workbook(tmp_path / "a.xlsx", first, [["total", "mean"], [1, 2]], [["Remark", "id"], [TWO, 8]])
     assert read(tmp_path, "a.xlsx", None) == [("7", ONE), ("8", TWO)]
     assert next(whodid.read(tmp_path / "a.xlsx")).extra["day"] == "2024-05-01T00:00:00"
-    assert "is left out" in caplog.text
+    assert "sheets named 'Sheet1'" in caplog.text
 
 
 def test_a_workbook_that_is_vast_or_broken_is_refused(tmp_path, monkeypatch):

@@ -1,7 +1,7 @@
-"""Telling which row of a table is its header, and which columns hold the text and the id."""
+"""Telling which columns of a table hold the text and the id."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import regex
@@ -11,161 +11,198 @@ from whodid.core.errors import Place, WhodidError
 Row = Mapping[str, Any]
 
 ROWS_TO_JUDGE = 200
-_MOST_TITLE_ROWS = 20
 _NAMES_SHOWN = 20
-_LEAST_PROSE = 0.3  # of a column's filled cells
-_USUAL_NAME = regex.compile(
-    r"(?i)(?:\w+[ _-])?id|(?:\w+_|review |full )?"
-    r"(?:text|body|sentence|utterance|review|comment|content|message|feedback)s?"
+_LEAST_SHARE = 0.3  # of a column's filled cells, for it to count as prose or as phrases
+_LONGER_BY = 3  # times as many words as another column, to be plainly the text
+_NAME_OF_TEXT = regex.compile(
+    r"(?:\w+ )?(?:text|body|sentence|utterance|review|comment|content|message|feedback"
+    r"|description|note|remark|narrative|detail|abstract|tweet|paragraph|transcript)s?"
+)
+_NAME_OF_ID = regex.compile(r"(?:\w+ )?id")
+# These columns may hold several words, as in "Behind the old loading dock", and still no text.
+_NAME_OF_LABEL = regex.compile(
+    r"(?:\w+ )*(?:address|street|location|name|author|url|link|email|user agent|status|category"
+    r"|tags|keywords|licen[cs]e)(?: \d)?"
 )
 _WORD = regex.compile(
-    r"(?<!\S)\W{0,2}\p{L}[^\s/@\d]*+(?!\S)|[\p{Han}\p{Hiragana}]{2}|\p{Line_Break=SA}{4}"
+    r"(?<![^\s>])\W{0,2}\p{L}[^\s/@\d<]*+(?![^\s<])"
+    r"|[\p{Han}\p{Hiragana}]{2}|\p{Line_Break=SA}{4}"
 )
-_STOP = regex.compile(r"[.!?…。！？][\"'”’)]*$")
-_VALUE = regex.compile(r"[^\p{L}]*\d[^\p{L}]*")  # a number, a date or a time
+_STOP = regex.compile(r"[.!?…。！？][\"'”’)]*(?:</\w+>)*$")
 
 
 class Columns(NamedTuple):
-    """By name. One that is None is yet to be chosen, or for `id` may be absent."""
+    """The names of the columns of text and ids. One that is None is absent or not yet chosen."""
 
     text: str | None = None
     id: str | None = None
 
     def settled(self, rows: Sequence[Row], file: str) -> "Columns":
-        """As the first rows spell them."""
-        names = list(dict.fromkeys(name for row in rows for name in row))
+        """Choose both columns from a table's first rows, and spell them as those rows do."""
+        names = column_names(rows)
         text = _named(self.text, names, file) if self.text else _text_column(rows, names, file)
-        if self.id:
-            return Columns(text, _named(self.id, names, file))
-        own = (name for usual in ("document", "id") for name in names if plain_name(name) == usual)
-        return Columns(text, next(own, None))
+        return Columns(text, _named(self.id, names, file) if self.id else usual_id(names))
+
+
+def column_names(rows: Iterable[Row]) -> list[str]:
+    return list(dict.fromkeys(name for row in rows for name in row))
 
 
 def plain_name(name: object) -> str:
+    """Return a column's name without its letter case, underscores and spare spaces."""
     return " ".join(str(name).casefold().replace("_", " ").split())
 
 
-def _named(wanted: str, names: list[str], file: str) -> str:
+def find_column(wanted: str, names: Sequence[str]) -> str | None:
     if wanted in names:
         return wanted
-    for name in names:
-        if plain_name(name) == plain_name(wanted):
-            return name
-    cause = f"there is no column {wanted!r}"
-    raise WhodidError(cause, f"Choose from {_listed(names)}", Place(file))
+    return next((name for name in names if plain_name(name) == plain_name(wanted)), None)
+
+
+def usual_id(names: Sequence[str]) -> str | None:
+    return find_column("document", names) or find_column("id", names)
+
+
+def _named(wanted: str, names: list[str], file: str) -> str:
+    if (found := find_column(wanted, names)) is None:
+        cause = f"there is no column {wanted!r}"
+        raise WhodidError(cause, f"Choose from {listed(names)}", Place(file))
+    return found
 
 
 def _text_column(rows: Sequence[Row], names: list[str], file: str) -> str:
-    named = [name for name in names if plain_name(name) == "text"]
-    prose = prose_columns(rows)
-    usual = [name for name in names if is_usual(name) and not plain_name(name).endswith("id")]
-    if prose and len(usual) == 1 and any(isinstance(row.get(usual[0]), str) for row in rows):
-        prose = [name for name in names if name in (*prose, *usual)]  # its texts may be short
-    alone = names if len(names) == 1 and not is_usual(names[0]) else []  # and so no id
-    for found in named, prose, usual, alone:
-        if len(found) == 1:
-            return found[0]
-        if found and found is prose:
-            cause = f"several columns hold text: {_listed(prose)}"
-            raise WhodidError(cause, "Name one as `text_column`", Place(file))
-    cause = f"none of the columns {_listed(names)} plainly holds text"
+    candidates = text_candidates(rows)
+    if len(candidates) == 1:
+        return candidates[0]
+    if candidates:
+        raise several_texts(candidates, file)
+    usual = [name for name in names if is_text_name(name)]
+    if len(usual) == 1:
+        return usual[0]
+    if len(names) == 1 and not is_usual(names[0]):
+        return names[0]
+    cause = f"none of the columns {listed(names)} plainly holds text"
     raise WhodidError(cause, "Name one as `text_column`", Place(file))
 
 
-def prose_columns(rows: Sequence[Row]) -> list[str]:
-    filled = Counter(name for row in rows for name, cell in row.items() if is_filled(cell))
-    prose = Counter(name for row in rows for name, cell in row.items() if is_prose(cell))
-    return [name for name in filled if prose[name] >= _LEAST_PROSE * filled[name]]
+def several_texts(candidates: Sequence[str], file: str) -> WhodidError:
+    cause = f"several columns hold text: {listed(candidates)}"
+    return WhodidError(cause, "Name one as `text_column`", Place(file))
+
+
+class _Profile(NamedTuple):
+    """What the first cells of a column are like."""
+
+    name: str
+    filled: int
+    phrases: int  # different cells of two words or more, so that a repeated label counts once
+    prose: int
+    sentences: int  # cells of prose that end as a sentence does
+    words: int  # in the different cells
+
+    @classmethod
+    def of(cls, name: str, rows: Sequence[Row]) -> "_Profile":
+        cells = [cell for row in rows if is_filled(cell := row.get(name))]
+        texts = [text for cell in cells if not _is_word_list(cell) and (text := text_of(cell))]
+        prose = list(filter(is_prose, texts))
+        counts = list(map(word_count, set(texts)))
+        phrases, sentences = sum(count > 1 for count in counts), sum(map(_has_stop, prose))
+        return cls(name, len(cells), phrases, len(prose), sentences, sum(counts))
+
+    def has_many(self, count: int) -> bool:
+        return count > 0 and count >= _LEAST_SHARE * self.filled
+
+    @property
+    def is_text(self) -> bool:
+        """Whether it holds prose, or short notes under a name such as "comment"."""
+        return self.has_many(self.prose) or (is_text_name(self.name) and self.phrases > 0)
+
+    @property
+    def is_label(self) -> bool:
+        is_named_so = bool(_NAME_OF_LABEL.fullmatch(_name_in_words(self.name)))
+        return is_named_so and not self.has_many(self.sentences)
+
+    def outweighs(self, other: "_Profile") -> bool:
+        """Return whether this is plainly the text, beside a column of short phrases."""
+        is_marked = is_text_name(self.name) or self.has_many(self.sentences)
+        is_as_full = 2 * self.filled > other.filled
+        return (is_marked and is_as_full) or self.words >= _LONGER_BY * other.words
+
+
+def text_candidates(rows: Sequence[Row]) -> list[str]:
+    """Return the columns that could be the text. If there is only one, the choice is obvious."""
+    names = column_names(rows)
+    if named := find_column("text", names):
+        return [named]
+    profiles = [profile for name in names if not (profile := _Profile.of(name, rows)).is_label]
+    texts = [profile for profile in profiles if profile.is_text]
+
+    def is_rival(profile: _Profile) -> bool:
+        has_phrases = bool(texts) and profile.has_many(profile.phrases)
+        return has_phrases and not any(text.outweighs(profile) for text in texts)
+
+    return [profile.name for profile in profiles if profile.is_text or is_rival(profile)]
+
+
+def text_of(cell: object) -> str | None:
+    """Return a cell's text, or None if it is no string. A list of strings is of paragraphs."""
+    if isinstance(cell, list) and all(isinstance(item, str) for item in cell):
+        return "\n\n".join(cell)
+    return cell if isinstance(cell, str) else None
+
+
+def _is_word_list(cell: object) -> bool:
+    """Return whether a cell lists tags or names, rather than paragraphs."""
+    return isinstance(cell, list) and not any(
+        is_prose(item) and _has_stop(item) for item in cell[:20]
+    )
 
 
 def is_filled(cell: object) -> bool:
     return bool(cell.strip()) if isinstance(cell, str) else cell is not None
 
 
+def word_count(cell: object) -> int:
+    """Count the words at a cell's start. A name, such as "Blue Ceramic Coffee Mug", has none."""
+    return _word_count(cell[:500]) if isinstance(cell, str) else 0
+
+
+@lru_cache(4096)  # the first rows are judged for their separator, their header and their columns
+def _word_count(text: str) -> int:
+    words = _WORD.findall(text)
+    is_name = len(words) < 8 and all(word.istitle() for word in words)
+    return 0 if is_name else len(words)
+
+
 def is_prose(cell: object) -> bool:
-    """A name in capitals, such as "Blue Ceramic Coffee Mug" or "Acme Inc.", is none."""
-    if not isinstance(cell, str):
+    """Return whether a cell holds four words or more, or a sentence of two."""
+    return isinstance(cell, str) and word_count(cell) >= (2 if _has_stop(cell) else 4)
+
+
+def _has_stop(text: str) -> bool:
+    return bool(_STOP.search(text.rstrip()[-30:]))
+
+
+@lru_cache(1024)
+def _name_in_words(name: str) -> str:
+    """Spell `reviewText`, `review-text` and `post.review_text` alike, as "review text"."""
+    last = name[-100:].rstrip(".:").rpartition(".")[2]
+    return plain_name(regex.sub(r"(?<=\p{Ll})(?=\p{Lu})|-", " ", last))
+
+
+def is_text_name(name: object) -> bool:
+    """Return whether this is a usual name for a column of text, such as "body" or "Comments"."""
+    if not isinstance(name, str) or _has_stop(name):
         return False
-    words = _WORD.findall(cell[:500])
-    if all(word.istitle() for word in words) and len(words) < 8:
-        return False
-    return len(words) >= (2 if _STOP.search(cell.rstrip()[-9:]) else 4)
+    return bool(_NAME_OF_TEXT.fullmatch(_name_in_words(name)))
 
 
 def is_usual(name: object) -> bool:
-    return isinstance(name, str) and bool(_USUAL_NAME.fullmatch(name.strip()))
+    """Return whether this is a usual name for a column of text or of ids."""
+    is_id_name = isinstance(name, str) and bool(_NAME_OF_ID.fullmatch(_name_in_words(name)))
+    return is_id_name or is_text_name(name)
 
 
-def _listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str]) -> str:
     more = ", ..." if len(names) > _NAMES_SHOWN else ""
     return ", ".join(repr(name[:60]) for name in names[:_NAMES_SHOWN]) + more
-
-
-def extent(cells: Sequence[Any]) -> int:
-    """How many cells there are, up to the last that is filled."""
-    return next((at for at in range(len(cells), 0, -1) if is_filled(cells[at - 1])), 0)
-
-
-def header_of(rows: Sequence[Sequence[Any]], wanted: Columns) -> tuple[list[str], int]:
-    """The columns' names, and how many rows precede the data. No row is empty.
-
-    Rows above the header are titles. Without a header, the columns are named 1, 2, ...
-    """
-    top = rows[:_MOST_TITLE_ROWS]
-    counts = Counter(sum(map(is_filled, row)) for row in rows)
-    full = max(counts, key=lambda count: (counts[count], count))
-    wide = [at for at, row in enumerate(top) if sum(map(is_filled, row)) >= min(full, 2)]
-    given = {plain_name(name) for name in wanted if name and not name.isdecimal()}
-    first = next((at for at in wide if sum(map(is_filled, top[at])) >= full - 1), 0)
-    found = [
-        *(at for at in wide if given and given <= set(map(plain_name, top[at]))),
-        *(at for at in wide if _has_usual_name(top[at]) and not _has_prose(top[first:at], full)),
-        *(at for at in wide if at >= first and _opens_data(rows, at, first, full)),
-    ]
-    if not found:
-        return [str(number + 1) for number in range(max(map(extent, rows)))], first
-    return unique_names(top[found[0]]), found[0] + 1
-
-
-def _has_usual_name(cells: Sequence[Any]) -> bool:
-    statements = (cell for cell in cells if is_prose(cell) and not cell.rstrip().endswith("?"))
-    return any(map(is_usual, cells)) and not any(statements)
-
-
-def _has_prose(rows: Sequence[Sequence[Any]], full: int) -> bool:
-    """A note such as "Exported, 1 May" may stand above a header, but no row of data."""
-    return any(any(map(is_prose, row)) for row in rows if sum(map(is_filled, row)) >= full)
-
-
-def _opens_data(rows: Sequence[Sequence[Any]], at: int, first: int, full: int) -> bool:
-    is_full = sum(map(is_filled, rows[at])) >= full - (not is_filled(rows[at][0]))
-    is_header = _may_be_header(rows[at], rows[at + 1 : at + 6])
-    return is_full and is_header and not _has_prose(rows[first:at], full)
-
-
-def _may_be_header(cells: Sequence[Any], below: Sequence[Sequence[Any]]) -> bool:
-    """It has a word above a column of numbers or ids; or else no statement, and no id like a1."""
-
-    def shape(cell: object) -> str:
-        return regex.sub(r"\d+", "0", str(cell)[:60])
-
-    columns = [(cell, own) for cell, *own in zip(cells, *below, strict=False) if own]
-    for cell, own in columns:
-        has_values = all("0" in shape(each) and not is_prose(each) for each in own)
-        if has_values and is_filled(cell) and "0" not in shape(cell) and not is_prose(cell):
-            return True
-    filled = [cell for cell in cells if is_filled(cell)]
-    if any(is_prose(cell) and not cell.rstrip().endswith(("?", ":")) for cell in filled):
-        return False
-    has_ids = any("0" in shape(cell) == shape(own[0]) for cell, own in columns)
-    return not has_ids and 2 * sum(bool(_VALUE.fullmatch(str(c))) for c in filled) < len(filled)
-
-
-def unique_names(cells: Iterable[Any]) -> list[str]:
-    names: dict[str, None] = {}
-    for number, cell in enumerate(cells, 1):
-        name = str(cell).strip() if is_filled(cell) else str(number)
-        while name in names:
-            name = f"{name}_{number}"
-        names[name] = None
-    return list(names)

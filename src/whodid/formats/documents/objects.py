@@ -1,47 +1,70 @@
 """JSON and JSON Lines whose objects are documents, under keys of the user's own."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from typing import Any
 
+from whodid.core import limits
 from whodid.core.errors import Place, WhodidError
 from whodid.formats.base import Input
-from whodid.formats.documents.columns import ROWS_TO_JUDGE, is_prose, is_usual, prose_columns
+from whodid.formats.documents.columns import (
+    ROWS_TO_JUDGE,
+    is_prose,
+    is_usual,
+)
+from whodid.formats.documents.headers import named_rows
+from whodid.formats.documents.nested import documents_in, flat, holds_text, is_object_list
 from whodid.formats.documents.rows import Placed
-from whodid.formats.jsonl.dialects import is_indented_allennlp, objects
+from whodid.formats.jsonl.dialects import is_indented_allennlp, objects, too_long_an_object
 from whodid.formats.jsonl.line import Json, json_object, json_value
 
 _OUR_KEYS = ("words", "frames", "doc_key")
 _OUR_KEY = re.compile(rf'"(?:{"|".join(_OUR_KEYS)})"\s*:')
-_LIST_OF_TEXTS = re.compile(r'\s*\[\s*"')
+_LIST_OF_TEXTS_OR_ROWS = re.compile(r'\s*\[\s*(?:"|\[\s*[^\s{])')
+_STRING = r'"(?:[^"\\]|\\.)*+"?'
+_STRING_OR_NOT_A_NUMBER = re.compile(rf"({_STRING})|NaN|-?Infinity")
+_STRING_OR_OPENING = re.compile(rf"{_STRING}|[{{\[]")
+_REMEDY = 'Write a list of objects, such as [{"id": 1, "text": "Owls hunt."}]'
 
 
 def read_json(file: Input) -> Iterator[Placed]:
-    """A list of objects streams. One object, which may hold that list, is read whole."""
-    opening = "".join(islice((line[:200] for _, line in file.peek() if line.strip()), 2))
-    if _LIST_OF_TEXTS.match(opening):
-        texts = json_value("".join(line for _, line in file.lines()), Place(file.name, 1))
-        yield from (Placed(Place(file.name, 1), {"text": text}) for text in texts)
-        return
-    found = (_placed(*each) for each in objects(file.raw(), file.name, are_documents=True))
+    """Read JSON in any usual shape. A list of objects streams, and the others are read whole."""
+    opening = "".join(islice((line[:200] for _, line in file.peek() if line.strip()), 3))
+    if _LIST_OF_TEXTS_OR_ROWS.match(opening):
+        return _rows_of_whole(file.text(), Place(file.name, 1), file)
+    if opening.lstrip().startswith("{") and not file.is_pipe:
+        _check_length(file)
+    found = objects(file.raw(), file.name, are_documents=True)
     top = list(islice(found, 2))
-    if len(top) == 1 and not top[0].fault and not opening.lstrip().startswith("["):
-        top = [top[0]._replace(row=row) for row in _rows_in(top[0].row, file.columns[0])]
-    yield from map(_flattened, chain(top, found))
+    if len(top) == 1 and not opening.lstrip().startswith("["):
+        return _rows_of_whole(*top[0], file)
+    return documents_in((_placed(*each) for each in chain(top, found)), file)
+
+
+def _check_length(file: Input) -> None:
+    """Refuse a file that is one vast object at once, rather than after reading up to the limit."""
+    with file.binary() as stream:
+        breaks = accumulate(block.count(b"\n") for block in iter(lambda: stream.read(1 << 20), b""))
+        is_long = any(count > limits.LONGEST_OBJECT for count in breaks)
+    if is_long:
+        first_lines = islice(file.peek(), limits.LONGEST_RECORD)
+        first, *more = islice(objects(first_lines, file.name, are_documents=True), 2)
+        if not more:
+            raise too_long_an_object(first[1])
 
 
 def read_json_lines(file: Input) -> Iterator[Placed]:
     lines = ((line.rstrip("\r\n"), Place(file.name, n)) for n, line in file.raw() if line.strip())
-    return (_flattened(_placed(*line)) for line in lines)
+    return documents_in((_placed(*line) for line in lines), file)
 
 
 def _first_objects(file: Input) -> Iterator[Json]:
     with suppress(WhodidError):
         for number, line in islice(file.peek(), ROWS_TO_JUDGE):
             if line.strip():
-                yield json_object(line, Place(file.name, number))
+                yield json_object(_with_nulls(line), Place(file.name, number))
 
 
 def _is_ours(row: Json) -> bool:
@@ -50,7 +73,7 @@ def _is_ours(row: Json) -> bool:
 
 
 def is_corpus(file: Input) -> bool:
-    """Whether it opens as JSON Lines do, under the keys that they have."""
+    """Return whether a file opens as our JSON Lines do, under the keys that they have."""
     if (first := next(_first_objects(file), None)) is not None:
         return _is_ours(first)
     opening = next((line for _, line in file.peek() if line.strip()), "")
@@ -58,63 +81,107 @@ def is_corpus(file: Input) -> bool:
 
 
 def has_own_keys(file: Input) -> bool:
-    """Whether JSON Lines hold prose, and not under a key that a corpus would have."""
+    """Return whether JSON Lines hold text, and not under a key that a corpus would have."""
     rows = []
     for row in _first_objects(file):
         if _is_ours(row):
             return False
-        rows.append(row)
-    return _has_text(rows, "text")
+        rows.append(flat(row))
+    return holds_text(rows)
 
 
-def _placed(text: str, place: Place) -> Placed:
+def _with_nulls(text: str) -> str:
+    """Write null for NaN, which is not JSON, but which Python writes for an empty cell."""
+    if "NaN" not in text and "Infinity" not in text:
+        return text
+    return _STRING_OR_NOT_A_NUMBER.sub(lambda found: found[1] or "null", text)
+
+
+def _placed(text: str, place: Place, parse: Any = json_object) -> Placed:
     try:
-        return Placed(place, json_object(text, place))
+        return Placed(place, parse(_with_nulls(text), place))
     except WhodidError as error:
-        remedy = 'Write a list of objects, such as [{"id": 1, "text": "Owls hunt."}]'
-        cause = error.cause.replace("this line", "this")
-        return Placed(place, text, WhodidError(cause, remedy, error.place))
+        cause = error.cause.replace("this line's", "this").replace("this line", "this")
+        return Placed(place, text, WhodidError(cause, _REMEDY, error.place))
 
 
-def _rows_in(whole: Json, text_column: str | None) -> list[Json]:
-    """One document; or a list of them under a key; or ids and their texts; or pandas' columns."""
-    wanted, values = text_column or "text", list(whole.values())
-    lists = (own for own in _flat(whole).values() if isinstance(own, list) and own)
-    tables = [own for own in lists if all(type(row) is dict for row in own)]
-    if tables := [own for own in tables if _has_text(own[:ROWS_TO_JUDGE], wanted)]:
-        return [row for own in tables for row in own]
-    if isinstance(_flat(whole).get(wanted), str):
-        return [whole]
-    if values and all(isinstance(value, dict) for value in values):
-        is_by_column = any(map(is_usual, whole)) or all(key.isdecimal() for key in values[0])
-        if is_by_column and not any(map(is_usual, values[0])):
-            return [{name: own.get(key) for name, own in whole.items()} for key in values[0]]
-        return [{"id": name} | own for name, own in whole.items()]
-    if values and all(isinstance(v, list) and len(v) == len(values[0]) for v in values):
-        return [dict(zip(whole, row, strict=True)) for row in zip(*values, strict=True)]
-    is_by_id = len(values) > 1 and all(re.search(r"\d", key) for key in whole)
-    if is_by_id and any(map(is_prose, values)):
-        return [{"id": name, "text": text} for name, text in whole.items()]
-    return [whole]
+def _rows_of_whole(text: str, place: Place, file: Input) -> Iterator[Placed]:
+    """Read a file that is one value: a document, or a table of them in some shape."""
+    placed = _placed(text, place, json_value)
+    whole = placed.row
+    if placed.fault or not isinstance(whole, dict | list):
+        return iter([placed if placed.fault else _placed(text, place)])
+    places = _places(whole, text, place)
+
+    def located(rows: Iterable[Any], parts: Iterable[Any]) -> Iterator[Placed]:
+        pairs = zip(rows, parts, strict=False)
+        return (Placed(places.get(id(part), Place(file.name)), row) for row, part in pairs)
+
+    match whole:
+        case {"columns": list(names), "data": list(grid)} if _is_grid([names, *grid]):
+            rows = [dict(zip(map(str, names), cells, strict=False)) for cells in grid]
+            return documents_in(located(_with_index(rows, whole.get("index")), grid), file)
+        case {"values": list(grid)} | list(grid) if _is_grid(grid):
+            return named_rows(located(grid, grid), file, is_ragged=True)
+        case list(texts):
+            return located(({"text": text} for text in texts), texts)
+    if (table := _keyed_table(whole, file.columns[0] or "text")) is not None:
+        return documents_in(located(*table), file, places)
+    return documents_in([placed], file, places)
 
 
-def _has_text(rows: list[Json], wanted: str) -> bool:
-    flat = list(map(_flat, rows))
-    names = {name for row in flat for name, cell in row.items() if isinstance(cell, str)}
-    is_named = any(
-        name == wanted or (is_usual(name) and name[-2:].lower() != "id") for name in names
-    )
-    return is_named or bool(prose_columns(flat))
+def _is_grid(rows: list[Any]) -> bool:
+    return bool(rows) and all(type(row) is list and not is_object_list(row) for row in rows)
 
 
-def _flattened(own: Placed) -> Placed:
-    return own if own.fault else own._replace(row=_flat(own.row))
+def _with_index(rows: list[Json], index: object) -> list[Json]:
+    """Give rows the ids in pandas' index, unless it only counts them."""
+    if not isinstance(index, list) or len(index) != len(rows):
+        return rows
+    if list(map(str, index)) == list(map(str, range(len(rows)))):
+        return rows
+    return [{"id": name} | row for name, row in zip(index, rows, strict=True)]
 
 
-def _flat(row: Json, prefix: str = "") -> Json:
-    """An object inside another gives names such as review.body."""
-    flat: dict[str, Any] = {}
-    for key, value in row.items():
-        is_nested = isinstance(value, dict) and value
-        flat |= _flat(value, f"{prefix}{key}.") if is_nested else {prefix + key: value}
-    return flat
+def _keyed_table(whole: Json, text_key: str) -> tuple[list[Json], list[Any]] | None:
+    """Return the rows of an object of columns or of ids, and the part that places each row."""
+    values = list(whole.values())
+    cells = flat(whole)
+    if not values or isinstance(cells.get(text_key), str):
+        return None
+    if all(isinstance(value, dict) for value in values):
+        first = values[0]
+        is_by_column = any(map(is_usual, whole)) or all(key.isdecimal() for key in first)
+        is_even = all(value.keys() == first.keys() for value in values)
+        if is_by_column and is_even and not any(map(is_usual, first)):
+            rows = [{name: column[key] for name, column in whole.items()} for key in first]
+            return _with_index(rows, list(first)), [None] * len(rows)
+        is_envelope = any(map(is_object_list, cells.values())) and not _are_ids(whole)
+        if not is_envelope and (len(values) == 1 or first.keys() & values[1].keys()):
+            return [{"id": name} | row for name, row in whole.items()], values
+    is_of_lists = all(isinstance(value, list) and not is_object_list(value) for value in values)
+    if is_of_lists and len(set(map(len, values))) == 1:
+        rows = [dict(zip(whole, row, strict=True)) for row in zip(*values, strict=True)]
+        return rows, [None] * len(rows)
+    if _are_ids(whole) and any(map(is_prose, values)):
+        return [{"id": name, "text": text} for name, text in whole.items()], values
+    return None
+
+
+def _are_ids(keys: Json) -> bool:
+    return len(keys) > 1 and all(re.search(r"\d", key) for key in keys)
+
+
+def _places(whole: Any, text: str, place: Place) -> dict[int, Place]:
+    """Return where each object, list and string of a decoded value begins, by its `id()`."""
+    places: dict[int, Place] = {}
+    waiting, reached = [whole], 0
+    for token in _STRING_OR_OPENING.finditer(text):  # They come in the order of this walk.
+        if breaks := text.count("\n", reached, token.start()):
+            place = place._replace(line=(place.line or 1) + breaks)
+        reached, value = token.start(), waiting.pop()
+        places[id(value)] = place
+        if not isinstance(value, str):
+            parts = [*chain.from_iterable(value.items())] if isinstance(value, dict) else value
+            waiting += (part for part in reversed(parts) if isinstance(part, str | dict | list))
+    return places

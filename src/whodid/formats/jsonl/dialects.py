@@ -98,13 +98,17 @@ def objects(lines: Lines, file: str, *, are_documents: bool = False) -> Iterator
         if not are_documents and len(held) > limits.LONGEST_RECORD:
             raise too_many_lines(Place(file, first))
         if len(held) > limits.LONGEST_OBJECT:
-            raise WhodidError(
-                f"the object that starts here passes the limit of {limits.LONGEST_OBJECT:,} lines",
-                "Save its documents as a list of objects, or as JSON Lines",
-                Place(file, first),
-            )
+            raise too_long_an_object(Place(file, first))
     if held:
         yield "".join(held), Place(file, first)
+
+
+def too_long_an_object(place: Place) -> WhodidError:
+    return WhodidError(
+        f"the object that starts here passes the limit of {limits.LONGEST_OBJECT:,} lines",
+        "Save its documents as a list of objects, or as JSON Lines",
+        place,
+    )
 
 
 def is_lsgn(line: Json) -> bool:

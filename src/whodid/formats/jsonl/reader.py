@@ -21,13 +21,13 @@ from whodid.core.sentence import (
 )
 from whodid.formats.base import Input, Reader, Record
 from whodid.formats.columns.reader import rooted, sentence_from
+from whodid.formats.documents.fields import text_sentences, with_fields
 from whodid.formats.jsonl import dialects
 from whodid.formats.jsonl.line import Json, json_object
 from whodid.formats.penn.brackets import Parse, parses
 from whodid.formats.penn.treebank import with_tree
 from whodid.formats.unchecked import UNCHECKED
 from whodid.text.marks import mark_length
-from whodid.text.sentences import split_document
 from whodid.text.typesetting import offsets_of
 
 FILE_OFFSETS, FOUND_IN, WITH_LEAD_IN = "file_offsets", "found_in", "with_lead_in"
@@ -153,13 +153,11 @@ def _document(line: Json, place: Place, abbreviations: frozenset[str]) -> list[S
         raise WhodidError("the document's 'text' is not a string", "Make it one", place)
     names = [line[key] for key in ("document", "id") if type(line.get(key)) in (str, int)]
     name = str(names[0]) if names else str(place)
-    return document_sentences(text, name, line, place, abbreviations)
+    return in_document(text_sentences(text, place, abbreviations), name, line)
 
 
-def document_sentences(
-    text: str, name: str, line: Json, place: Place, abbreviations: frozenset[str] = frozenset()
-) -> list[Sentence]:
-    """Each with the line's other keys. A blank text is an empty sentence."""
+def in_document(sentences: list[Sentence], name: str, line: Json) -> list[Sentence]:
+    """Give sentences their document's name and the other keys of its line."""
     if line.get("document") == name:
         del line["document"]
     extra = {}
@@ -168,9 +166,7 @@ def document_sentences(
         while is_ours and key in line and (key, type(value)) != ("document", int):
             key = f"document_{key}"  # it would be read back as the sentence's
         extra[key] = value
-    sentences = list(split_document(text, place, abbreviations))
-    sentences = sentences or [Sentence((), text=text, start=0, offsets=(), place=place)]
-    return [replace(sentence, document=name, extra=extra or None) for sentence in sentences]
+    return with_fields(sentences, name, extra)
 
 
 def _checked(value: Json, kinds: dict[str, Kind], owner: str, place: Place) -> Json:

@@ -43,6 +43,8 @@ class Reading:
     _: KW_ONLY
     encoding: str | None = None
     hidden: bool = False
+    sheet: str | None = None
+    kept_columns: tuple[str, ...] = ()  # which are read even if they are hidden
     abbreviations: str | None = None  # separated by commas or spaces
 
     def __post_init__(self) -> None:
@@ -59,6 +61,8 @@ class Reading:
             is_one_of_many=is_one_of_many,
             encoding=self.encoding,
             hidden=self.hidden,
+            sheet=self.sheet,
+            kept_columns=self.kept_columns,
             abbreviations=self.abbreviations,
         )
 

@@ -1,0 +1,1 @@
+"""Spreadsheets: Excel's .xlsx and .xls, and OpenDocument's .ods."""
