@@ -193,3 +193,13 @@ def test_nanoseconds_reach_python_as_text_or_as_its_own_times():
     assert _values(arrow.array([7, None], nanoseconds)) == ["1970-01-01T00:00:00.000000007", None]
     (nested,) = _values(arrow.array([{"at": [7]}], arrow.struct({"at": arrow.list_(nanoseconds)})))
     assert type(nested["at"][0]) is datetime.datetime  # and not that of pandas, which may be absent
+
+
+@pytest.mark.parametrize("name", ["log.csv", "log.json", "log.jsonl"])
+def test_markup_in_a_text_is_read_as_a_reader_sees_it(sentences, caplog, name):
+    text = "<p>Ines sent a List<String> &amp; a <b>map</b>.</p><p><del>It sank.</del>It left</p>"
+    content = {"log.csv": f"text\n{text}\n", "log.json": json.dumps([{"text": text}])}
+    first, second = sentences(content.get(name, json.dumps({"text": text})), name)
+    assert (first.text, second.text) == ("Ines sent a List<String> & a map.", "It left")
+    assert text[slice(*second.offsets[1])] == "left"
+    assert "struck-out passages (1)" in caplog.text

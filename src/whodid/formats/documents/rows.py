@@ -22,7 +22,7 @@ from whodid.formats.documents.columns import (
     listed,
     text_of,
 )
-from whodid.formats.documents.fields import text_sentences
+from whodid.formats.documents.fields import count_hidden_text, text_sentences
 from whodid.formats.jsonl.line import json_object
 from whodid.formats.jsonl.reader import in_document
 
@@ -65,6 +65,7 @@ def document_records(rows: Iterable[Placed], file: Input) -> Iterator[Record]:
             yield Record.failing(placed.fault, text, place)
             continue
         ids.note(row, place)
+        count_hidden_text(row.get(columns.text), file.omissions)
         if columns.text not in row:
             _count_missing_text(row, columns, file)
         name = f"{file.name}:{number}" if file.is_one_of_many else str(number)

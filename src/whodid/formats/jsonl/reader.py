@@ -21,7 +21,12 @@ from whodid.core.sentence import (
 )
 from whodid.formats.base import Input, Reader, Record
 from whodid.formats.columns.reader import rooted, sentence_from
-from whodid.formats.documents.fields import text_sentences, with_fields
+from whodid.formats.documents.fields import (
+    count_hidden_text,
+    may_hide_text,
+    text_sentences,
+    with_fields,
+)
 from whodid.formats.jsonl import dialects
 from whodid.formats.jsonl.line import Json, json_object
 from whodid.formats.penn.brackets import Parse, parses
@@ -109,6 +114,10 @@ def open_jsonl(file: Input) -> Reader:
                 has_words = bool(_has_words(line))
                 size = len(line) // (_CHARACTERS_A_WORD if has_words else _CHARACTERS_OF_TEXT) + 1
                 is_plain = has_words and UNCHECKED not in line
+                if not has_words and may_hide_text(line):
+                    with suppress(WhodidError):  # it will be reported when its turn comes
+                        text = json_object(line, Place(file.name, number)).get("text")
+                        count_hidden_text(text, file.omissions)
                 yield Record(line.rstrip("\r\n"), Place(file.name, number), read, size, is_plain)
 
     def has_frames() -> bool:
