@@ -181,7 +181,7 @@ def test_the_lexicon_names_only_verbs_that_have_rolesets():
 def test_links_and_vectors_find_synonyms_but_no_opposites():
     verbs = Verbs(english(), english().rolesets)
     assert "repair" not in verbs.loose("sell.01")
-    assert "sell_off" in verbs.loose("sell.01")  # by its gloss
+    assert "vend" in verbs.loose("sell.01")  # by its gloss
     assert {"ambush", "counterattack", "blast", "storm", "raid"} & set(verbs.loose("attack.01"))
     assert not {"decrease", "fall", "drop", "reduce"} & set(verbs.loose("increase.01"))
 
