@@ -129,6 +129,7 @@ def events(
             encoding=encoding,
             hidden=hidden,
             sheet=sheet,
+            kept_columns=tuple(filter(None, [*(keep_column or ()), date_column])),
             abbreviations=abbreviations,
         ),
         model=model,

@@ -203,3 +203,8 @@ def test_markup_in_a_text_is_read_as_a_reader_sees_it(sentences, caplog, name):
     assert (first.text, second.text) == ("Ines sent a List<String> & a map.", "It left")
     assert text[slice(*second.offsets[1])] == "left"
     assert "struck-out passages (1)" in caplog.text
+
+
+def test_a_list_in_a_text_keeps_its_lead_in(sentences):
+    *_, item = sentences([{"text": "<p>The crew shall not:</p><ul><li>feed gulls.</li></ul>"}])
+    assert " ".join(item.with_lead_in.words) == "The crew shall not feed gulls ."

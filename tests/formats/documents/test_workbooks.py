@@ -202,3 +202,12 @@ def test_an_xlsx_row_past_the_limit_is_refused(tmp_path):
     rewrite(path, lambda xml: xml.replace('<row r="3"', '<row r="9999999999"'))
     with pytest.raises(whodid.WhodidError, match="a sheet passes the limit"):
         read(path)
+
+
+def test_events_keep_a_named_column_that_is_hidden_or_long(tmp_path):
+    rows = [["id", "wage", "raw", "text"], [1, 900, "x" * 600, f"{ONE} {TWO}"], [1, 8, None, THREE]]
+    save(tmp_path / "log.xlsx", Sheet("Log", rows, hidden_columns=(1,)))
+    kept = "--keep-column", "wage", "--keep-column", "raw"
+    lines = run("events", "log.xlsx", *kept, "--threads", "1", cwd=tmp_path).stdout.splitlines()
+    found = [(int(row["wage"]), len(row["raw"] or "")) for row in map(json.loads, lines)]
+    assert found == [(900, 600), (900, 600), (8, 0)]

@@ -8,8 +8,10 @@ from typing import Any
 
 from whodid.core.errors import Place, WhodidError
 from whodid.core.sentence import Sentence
+from whodid.formats.documents.parts import within_lists
 from whodid.formats.documents.web.snippets import snippet_passages
 from whodid.runtime.omissions import Omissions
+from whodid.text.lists import Lists
 from whodid.text.sentences import split_document
 
 _LONGEST_REPEATED = 500  # characters of one field
@@ -31,11 +33,11 @@ def text_sentences(text: str, place: Place, abbreviations: frozenset[str]) -> li
     if passages is None:
         sentences = list(split_document(text, place, abbreviations))
     else:
-        sentences = [
-            replace(sentence, place=place, _keeps_place=False)
-            for passage in passages
-            for sentence in passage.sentences(place.file, 0, abbreviations)
-        ]
+        sentences, lists = [], Lists()
+        for passage in passages:
+            found = passage.sentences(place.file, 0, abbreviations)
+            placed = (replace(sentence, place=place, _keeps_place=False) for sentence in found)
+            sentences += within_lists(placed, passage.depth, lists)
     blank = text if passages is None else ""
     return sentences or [Sentence((), text=blank, start=0, offsets=(), place=place)]
 

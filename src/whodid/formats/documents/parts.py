@@ -41,11 +41,9 @@ def _records_of_parts(parts: Iterable[Part], file: Input) -> Iterator[Record]:
     document, start, attachments, lists = Document(), 0, 0, Lists()
     for part in parts:
         if isinstance(part, Passage):
-            for number, sentence in enumerate(part.sentences(file.name, start, file.abbreviations)):
-                opens = number == 0
-                is_item = opens and part.depth > 0
-                placed = lists.placed(sentence, opens=opens, depth=part.depth, is_item=is_item)
-                yield Record.of(_within(document, placed))
+            sentences = part.sentences(file.name, start, file.abbreviations)
+            for sentence in within_lists(sentences, part.depth, lists):
+                yield Record.of(_within(document, sentence))
             start += len(part) + _GAP
         elif isinstance(part, Document):
             document, start, attachments, lists = part, 0, 0, Lists()
@@ -55,6 +53,13 @@ def _records_of_parts(parts: Iterable[Part], file: Input) -> Iterator[Record]:
             yield from _attached_records(part, document, file)
         else:
             yield Record.failing(part, "", part.place or Place(file.name))
+
+
+def within_lists(sentences: Iterable[Sentence], depth: int, lists: Lists) -> Iterator[Sentence]:
+    """Give the sentences of one passage the lead-in of any list that it lies in."""
+    for number, sentence in enumerate(sentences):
+        opens = number == 0
+        yield lists.placed(sentence, opens=opens, depth=depth, is_item=opens and depth > 0)
 
 
 def _within(document: Document, sentence: Sentence) -> Sentence:

@@ -1,6 +1,7 @@
 """Columns of the input that are copied to each of its rows of events."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
@@ -32,7 +33,7 @@ class KeptColumns:
         """Pass the sentences on, and raise an error if none of them has one of the columns."""
         missing, with_columns, is_empty = set(self._headers), 0, True
         seen: dict[str, None] = {}
-        for sentence in sentences:
+        for sentence in self._with_long_values(sentences) if self._headers else sentences:
             is_empty = is_empty and not sentence.words
             if missing and sentence.extra:
                 seen.update(dict.fromkeys(sentence.extra))
@@ -44,6 +45,24 @@ class KeptColumns:
         if missing and not is_empty:
             choices = f"Choose from {', '.join(seen)}" if seen else "Give a table that has it"
             raise WhodidError(f"the input has no column {min(missing)!r} to keep", choices)
+
+    def _with_long_values(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        """Copy a long value, which only a document's first sentence has, to its other sentences."""
+        previous, values = None, {}
+        for sentence in sentences:
+            extra = sentence.extra or {}
+            if previous is not None and _continues(previous, sentence):
+                previous = replace(sentence, extra={**values, **extra} or None)
+            else:
+                previous = sentence
+                values = {name: extra[name] for name in extra if _folded(name) in self._headers}
+            yield previous
+
+
+def _continues(previous: Sentence, sentence: Sentence) -> bool:
+    """Tell whether a sentence comes later in the same text, and not from a row with the same id."""
+    is_later = (sentence.start or 0) > (previous.start or 0)
+    return is_later and sentence.document is not None and sentence.document == previous.document
 
 
 def _folded(name: str) -> str:
