@@ -29,29 +29,30 @@ def meaning_of(
     """The signature of a modal that is not followed by a perfect."""
     subject = wording.plain[_head(clause.subject)] if clause.subject else ""
     opener = wording.plain[clause.subject.start] if clause.subject else ""
-    is_party = names_party(subject) or (modal == "may" and opener in ("neither", "no"))
+    is_addressed = bool(clause.subject and is_party(wording, clause.subject))
+    is_addressed |= modal == "may" and opener in ("neither", "no")
     is_action = not _is_listed(clause, "states") and not clause.is_progressive
     # "You may damage it" is a warning, but "you may not damage it" is a ban.
-    is_chosen = is_party and (negated or subject != "you")
+    is_chosen = is_addressed and (negated or subject != "you")
     is_voluntary = is_action and (is_chosen or not _is_listed(clause, "mishaps"))
     match modal:
         case "will":
             return WILL
         case "would" | "'d":
-            return WILL if told else WOULD
+            return WILL if told and clause.word != "like" else WOULD
         case "shall":
             return WILL if subject in ("i", "we") or _declares(wording.plain, clause) else MUST
         case "must" | "should" | "ought" | "need":
             return MUST
-        case "may" if told and not is_party:  # in the news, it is a forecast
+        case "may" if told and not is_addressed:  # in the news, it is a forecast
             return MIGHT
         case "could" if wording.plain[clause.start - 1] == "before":
             return NOT
         case "may" if is_voluntary and not _is_forecast(wording.plain, clause):
             is_passive = clause.is_past_form
             is_agent = is_passive or not clause.subject or is_person(wording, clause.subject)
-            return MAY if is_agent or is_party else MIGHT
-        case "can" if is_voluntary and is_party:
+            return MAY if is_agent or is_addressed else MIGHT
+        case "can" if is_voluntary and is_addressed:
             return MAY
         case "can" | "could" | "dare":
             return CAN
@@ -90,8 +91,12 @@ def _is_forecast(words: Sequence[str], clause: Clause) -> bool:
     )
 
 
-def names_party(word: str) -> bool:
-    return not listed("parties").isdisjoint(base_forms(word))
+def is_party(wording: Wording, part: Part) -> bool:
+    """Whether an argument names one to whom rules are addressed, such as "you" or "the Company"."""
+    head = _head(part)
+    is_defined_term = wording.plain[head - 1] == "the" and wording.written[head].istitle()
+    is_listed = not listed("parties").isdisjoint(base_forms(wording.plain[head]))
+    return is_listed or (is_defined_term and wording.plain[head] in listed("persons"))
 
 
 def _head(part: Part) -> int:

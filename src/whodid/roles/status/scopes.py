@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from whodid.core.sentence import Span
 from whodid.roles.status.clauses import Clause, Part
-from whodid.roles.status.modals import Wording, is_person, names_party
+from whodid.roles.status.modals import Wording, is_party, is_person
 from whodid.roles.status.nesting import COMPLEMENTS
 from whodid.roles.status.operators import Auxiliaries
 from whodid.roles.status.signatures import Entry, entry_of, listed
@@ -32,6 +32,8 @@ SETTLED, ASSERTED, OPEN = "settled", "asserted", "open"
 _NO_AUXILIARIES = Auxiliaries()
 _TIMES = frozenset("when whenever once until till where after before while upon".split())
 _DEFINITE = frozenset("the this these those its their his her our your my 's '".split())
+_QUOTES = frozenset({"“", '"', "``"})
+_RELATIVE_ASIDES = ([",", "who"], [",", "which"], [",", "whose"])
 _STATED = ("fact", "reported", "alleged")
 _TENSES_TRIED = {"perfect": ("perfect", "past"), "past": ("past",), "present": ("present",)}
 _SAID = Signature("reported", "possible", has_speaker=True)
@@ -126,13 +128,17 @@ def _signature(
         entry = entry_of(words[other.last if other.head is None else other.head]) if other else {}
         has_its_subject = other and clause.subject and other.span == clause.subject.span
         if kind == "to" and has_its_subject and clause.start == governor.index + 1:
-            is_order = names_party(words[clause.start - 2])
+            is_order = clause.subject and is_party(wording, clause.subject)
             return (
                 Signature("required", "forbidden") if is_order else Signature("future", "negated")
             )
     if kind == "to" and governor.word == "needed" and not _agent(governor):
         return None  # "a filter is needed to cut the noise"
-    return _chosen(wording, entry, kind, governor, outer) if entry else None
+    signature = _chosen(wording, entry, kind, governor, outer) if entry else None
+    if signature is None and kind == "that" and clause.within and clause.group.start:
+        start = clause.within.start  # whatever verb has a quotation for its object reports it
+        return _SAID if not _QUOTES.isdisjoint(words[max(start - 1, 0) : start + 1]) else None
+    return signature
 
 
 def _chosen(
@@ -147,6 +153,9 @@ def _chosen(
             Signature("possible", "negated") if outer.tense == "present" else entry[kind, "thing"]
         )
     is_stated = outer.stance.mode in _STATED  # "will agree to pay" binds no one yet
+    is_binding = is_stated and outer.tense == "present" and (kind, "party") in entry
+    if is_binding and governor.subject and is_party(wording, governor.subject):
+        return entry[kind, "party"]
     for tense in _TENSES_TRIED[outer.tense] if is_stated else ():
         if (kind, tense) in entry:
             return entry[kind, tense]
@@ -162,7 +171,8 @@ def _embedded(wording: Wording, governor: Clause, outer: Scope, signature: Signa
     speaker, background = outer.speaker, outer.background
     is_said = outer.stance.mode not in RULES and not outer.stance.is_negative
     if signature.has_speaker and (is_said or effect == "reported"):
-        if agent := _agent(governor):
+        agent = _agent(governor)
+        if agent and wording.plain[agent.last] not in ("this", "that", "these"):
             speaker = _named(wording, agent)
             if effect == "alleged" and wording.plain[agent.start] in ("i", "we"):
                 signature = _SAID  # writers do not doubt what they think themselves
@@ -185,9 +195,11 @@ def _agent(clause: Clause) -> Part | None:
 
 
 def _named(wording: Wording, agent: Part) -> Span:
-    """An agent without its "by" or its "'s"."""
+    """An agent without its "by", its "'s" or a relative clause after a comma."""
     start = agent.start + (wording.plain[agent.start] in ("by", "from", "of"))
     end = agent.end - (wording.plain[agent.last] in ("'s", "'"))
+    asides = (at for at in range(start, end - 1) if wording.plain[at : at + 2] in _RELATIVE_ASIDES)
+    end = next(asides, end)
     return (start, end) if start < end else agent.span
 
 

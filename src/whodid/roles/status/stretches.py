@@ -31,6 +31,7 @@ _STANDARDS = frozenset(
 )
 _OPENING_QUOTES, _CLOSING_QUOTES = ("“", '"', "``", "‘"), ("”", '"', "''", "’", "'")
 _ELLIPTICAL = frozenset("so not any necessary possible applicable appropriate ever".split())
+_DOUBLE_QUOTES = frozenset({"“", "”", '"', "``", "''"})
 _STOPS = frozenset({",", ";", ".", "?", "!", ":", ")", "then"})
 
 
@@ -50,8 +51,8 @@ class Stretches:
             self._find_adjuncts(inverted)
         if "?" in present or any(word.startswith(("??", "?!", "!?")) for word in words[-2:]):
             self._find_questions()
-        if words[0] in _OPENING_QUOTES or words[-1] in _CLOSING_QUOTES[:3]:
-            self._find_quotation()
+        if not _DOUBLE_QUOTES.isdisjoint(present):
+            self._find_quotations()
 
     def _find_adjuncts(self, inverted: Sequence[Clause]) -> None:
         words = self._words
@@ -171,15 +172,16 @@ class Stretches:
             elif word in _OPENING_QUOTES:
                 quote = at
 
-    def _find_quotation(self) -> None:
-        """A quotation that opens or closes the sentence. Its speaker may be in another one."""
+    def _find_quotations(self) -> None:
+        """A quotation may have begun in an earlier sentence, or may end in a later one."""
         words = self._words
-        marks = [at for at, word in enumerate(words) if word in ("“", "”", '"', "``", "''")]
-        if marks and marks[0] == 0:
-            end = marks[1] if len(marks) > 1 else len(words)
-            self.is_quoted[:end] = b"\1" * end
-        elif len(marks) == 1:
-            self.is_quoted[: marks[0]] = b"\1" * marks[0]
+        marks = [at for at, word in enumerate(words) if word in _DOUBLE_QUOTES]
+        first = marks[0]
+        is_closing = words[first] != '"' or (len(marks) % 2 and words[first - 1] in _STOPS)
+        if first and is_closing and words[first] not in ("“", "``"):
+            marks.insert(0, 0)
+        for start, end in zip(marks[::2], [*marks[1::2], len(words)], strict=False):
+            self.is_quoted[start:end] = b"\1" * (end - start)
 
 
 def _is_inverted_condition(words: Sequence[str], clause: Clause) -> bool:
