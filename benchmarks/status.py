@@ -18,6 +18,7 @@ import whodid
 from whodid import Argument, Frame, Predicate, Sentence
 from whodid.roles.status import readings_of
 from whodid.roles.status.verbs import MODALS, plain_words
+from whodid.text.lists import behind_lead_in
 
 HERE = Path(__file__).parent
 UNSETTLING = (MODALS - {"need", "dare"}) | {"if", "unless", "?"}
@@ -33,18 +34,29 @@ def row_at(model, text, start):
     return next((row for row in rows if row["start"] == start), {})
 
 
+def reading_at(model, text, start):
+    """A predicate's status and speaker. The table may join it with another, as in "make a copy"."""
+    for labelled in model.label(text, any_language=True, threads=1):
+        sentence, _ = behind_lead_in(labelled)
+        for index, (status, _, speaker, _) in readings_of(sentence).items():
+            if sentence.offsets[index][0] == start:
+                return status, speaker and sentence.text_of(speaker)
+    return None, None
+
+
 def sentences(model, options):
     """Each status's sentences go to dev and to test in turn, in the order of their checksums."""
     cases = sorted(table("status_sentences.tsv"), key=lambda c: (c[0], zlib.crc32(c[1].encode())))
     right, total = Counter(), Counter()
     for status, marked, *speaker in cases[options.split == "test" :: 2]:
-        row = row_at(model, marked.replace("[", "").replace("]", ""), marked.index("["))
+        text, start = marked.replace("[", "").replace("]", ""), marked.index("[")
+        found, according_to = reading_at(model, text, start)
         total.update([status, "all", *["with a speaker"] * len(speaker)])
-        if row.get("status") == status:
+        if found == status:
             right.update([status, "all"])
         elif options.errors:
-            print(f"  {row.get('status')}, not {status}: {marked}")
-        right["with a speaker"] += [row.get("according_to")] == speaker
+            print(f"  {found}, not {status}: {marked}")
+        right["with a speaker"] += [according_to] == speaker
     print(f"Written sentences, {options.split}: the status is right (or the speaker, for those)")
     for name in sorted(total):
         print(f"  {name:16}{right[name]:4} of {total[name]}")

@@ -19,7 +19,9 @@ PREPOSITIONS = frozenset(
 _AUXILIARIES = BE | HAVE | DO | {"get", "got", "gets", "getting"}
 _BASES_IN_ED = ("need", "ceed", "feed", "speed", "breed", "bleed", "heed", "embed", "shred")
 _NOUN_ENDINGS = ("ion", "ment", "ance", "ence", "al", "ure")
-_BEFORE_BARE_VERB = frozenset({"and", "or", "nor", "but", "then", "than", "please", "not", "never"})
+_BEFORE_BARE_VERB = frozenset(
+    {"and", "or", "nor", "but", "so", "then", "than", "please", "not", "never"}
+)
 
 
 class Part(NamedTuple):

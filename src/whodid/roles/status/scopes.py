@@ -5,7 +5,7 @@
 from typing import NamedTuple
 
 from whodid.core.sentence import Span
-from whodid.roles.status.clauses import Clause, Part
+from whodid.roles.status.clauses import DETERMINERS, Clause, Part
 from whodid.roles.status.modals import Wording, is_party, is_person
 from whodid.roles.status.nesting import COMPLEMENTS
 from whodid.roles.status.operators import Auxiliaries
@@ -205,9 +205,11 @@ def _named(wording: Wording, agent: Part) -> Span:
 
 def _of_noun(wording: Wording, clause: Clause, outer: Scope) -> Scope:
     """A noun's event is taken for granted, unless its clause is about what may never be."""
-    if outer.stance.is_real:
-        return outer.unsettled(ASSERTED)
     words = wording.plain
+    if outer.stance.is_real:
+        may_be_verb = not clause.is_derived and clause.start == clause.index and clause.is_base_form
+        may_be_verb |= clause.within is None and words[clause.start] not in DETERMINERS
+        return outer.unsettled(OPEN if may_be_verb else ASSERTED)
     embeds = bool(clause.entry) and words[clause.index + 1 : clause.index + 2] == ["to"]
     if embeds and clause.link == "noun":  # "does not grant the right to pay"
         return outer.settled(outer.stance)

@@ -4,7 +4,7 @@
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -74,8 +74,11 @@ class Event:
         return replace(self, participants=tuple(p for p in self.participants if p.role != role))
 
 
-def events_of(wording: Wording, rolesets: Rolesets) -> list[Event]:
-    """Return a sentence's events in order. One with no participant counts only if it is alone."""
+def events_of(wording: Wording, rolesets: Rolesets, notable: Container[int] = ()) -> list[Event]:
+    """Return a sentence's events in order.
+
+    One with no participant counts only if it is alone, or if its predicate is among the `notable`.
+    """
     events = {
         index: Event(frame.predicate, _participants(frame, wording))
         for index, frame in sorted(wording.frames.items())
@@ -97,7 +100,8 @@ def events_of(wording: Wording, rolesets: Rolesets) -> list[Event]:
             events[main.predicate.index] = _merged(main, events.pop(index))
     found = [event.without(_LIGHT_VERB) for event in events.values()]
     found = [event for event in found if not _is_thing(event)]
-    return [event for event in found if event.participants] or found[-1:]
+    kept = [event for event in found if event.participants or event.predicate.index in notable]
+    return kept or found[-1:]
 
 
 def _is_numbered(role: str) -> bool:

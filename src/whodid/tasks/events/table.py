@@ -33,6 +33,8 @@ from whodid.tasks.events.triples import TRIPLE_COLUMNS, is_asserted, triples_of
 from whodid.tasks.events.wording import Wording
 from whodid.text.lists import behind_lead_in
 
+_RULED_ON = frozenset({"negated", "denied", "required", "permitted", "forbidden"})
+
 
 class Tabulated(NamedTuple):
     """A row of events, with the event and the cells that it was made from."""
@@ -131,7 +133,12 @@ class Tabulating:
         rolesets, sentence = self._rolesets, wording.sentence
         readings = readings_of(sentence)
         of_sentence = dict.fromkeys(self._event_columns) | self._kept.of(sentence)
-        for event in events_of(wording, rolesets):
+        notable = {  # "Smoking is prohibited" has a row for the smoking, though no one smokes in it
+            index
+            for index, reading in readings.items()
+            if reading.status in _RULED_ON and wording.words[index].endswith("ing")
+        }
+        for event in events_of(wording, rolesets, notable):
             if event.predicate.index < first:
                 continue
             probability = probability_of(event, self._weights)
