@@ -20,7 +20,7 @@ from splitting import documents
 
 import whodid
 from whodid.formats.base import Input
-from whodid.formats.documents.mail.messages import read_mail
+from whodid.formats.documents.mail.mailbox import read_mail
 from whodid.formats.documents.office.opendocument import read_opendocument
 from whodid.formats.documents.office.rtf import read_rtf
 from whodid.formats.documents.office.word import read_word

@@ -16,7 +16,7 @@ from whodid.formats.columns.layout import Layout
 from whodid.formats.columns.universal import with_sentence_ids
 from whodid.formats.columns.writer import write_columns
 from whodid.formats.detect import detect
-from whodid.formats.documents.mail.messages import is_mail, read_mail
+from whodid.formats.documents.mail.mailbox import is_mail, read_mail
 from whodid.formats.documents.objects import has_own_keys, is_corpus, read_json, read_json_lines
 from whodid.formats.documents.office.opendocument import is_opendocument, read_opendocument
 from whodid.formats.documents.office.rtf import is_rtf, read_rtf

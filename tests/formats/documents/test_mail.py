@@ -155,3 +155,8 @@ def nested(depth):
 def test_a_message_that_cannot_be_read_is_named_with_its_cause(content, cause, texts_of):
     with pytest.raises(whodid.WhodidError, match=f"a.eml:1: .*{cause}"):
         texts_of("a.eml", content)
+
+
+def test_a_page_that_a_browser_saved_as_mail_is_read_as_a_page(texts_of):
+    saved = "From: <Saved by Blink>\nMIME-Version: 1.0\nContent-Type: text/html\n\n"
+    assert texts_of("a.mhtml", f"{saved}<nav>Log in</nav><p>It sank.") == ["It sank."]

@@ -76,6 +76,13 @@ STORY_SEEN = ["The tide rose and the crew moved the crates to the shed."] * 12
         ("<p>See part <a href=#s3>3</a> of it.", ["See part 3 of it."]),
         ("<p>Bo <del>sold</del><ins>kept</ins> it.", ["Bo kept it."]),
         ("<p>Bo <i style='text-decoration: line-through'>sold</i> kept it.", ["Bo kept it."]),
+        (
+            "<style>.a, .b {display: none} .b.open {display: block} "
+            "@media print {.c {display: none}} .d {text-decoration: line-through}</style>"
+            "<p class=a>No.<p class='b open'>It sank.<p class=c>Bo <i class=d>sold</i> kept it.",
+            ["It sank.", "Bo kept it."],
+        ),
+        ("<header><h1>Ferry sinks</h1><p>Log in</header><p>We left.", ["Ferry sinks", "We left."]),
         ("<pre>It sank at\ndawn.\n\nWe left.</pre>", ["It sank at dawn.", "We left."]),
         ("<pre>for (i = 0; i < n; i++) { go(i); }</pre><p>It sank.", ["It sank."]),
         ("<?xml version='1.0'?><html><head><title/></head><body><p>It sank.</p>", ["It sank."]),
@@ -178,6 +185,7 @@ def test_the_users_encoding_outranks_the_declaration(texts_of):
             "Put List<String> in a <title> tag.\n\nWe left.",
             ["Put List<String> in a <title> tag.", "We left."],
         ),
+        ("<iframe src='a.html' />\n\nIt sank.", ["It sank."]),
         ("> <div>It sank\n> at dawn.</div>", ["It sank at dawn."]),
         ("> [!NOTE]\n> It sank.\n\n!!! tip\n    We left.", ["Note", "It sank.", "Tip", "We left."]),
     ],

@@ -1,9 +1,8 @@
-"""Read a message or a mailbox. Each message is a document, and so is each attachment."""
+"""Read a message. It is a document, and so is each of its attachments."""
 
-import codecs
 import re
 from collections.abc import Iterator
-from itertools import pairwise, repeat
+from itertools import repeat
 from typing import NamedTuple
 
 from whodid.core import limits
@@ -17,16 +16,6 @@ from whodid.formats.documents.mail.replies import is_reply, sections
 from whodid.formats.documents.passages import Attachment, Document, Part
 from whodid.runtime.omissions import Omissions
 
-# A message in a mailbox opens with its sender and a time. If those are written in an unusual way,
-# the line may be prose, unless a field of the header comes next.
-_USUAL_FROM_LINE = rb"From \S[^\n]{0,200}? [A-Z][a-z]{2} [A-Z][a-z]{2} +\d+ \d\d:\d\d:\d\d "
-_FROM_LINE = rb"From \S[^\n]{0,200}?\d:\d\d[^\n]{0,80}\n"
-_NEXT_MESSAGE = re.compile(rb"\n(?=%s|%s[!-9;-~]+:)" % (_USUAL_FROM_LINE, _FROM_LINE))
-_ESCAPED_FROM = re.compile(rb"\n>(>*From )")
-_BYTES_AT_A_TIME = 1 << 20
-_FIELD = rb"([!-9;-~]+):.*\n(?:[ \t].*\n)*"
-_HEADER = re.compile(rb"(%s)?((?:%s)+)" % (_FROM_LINE, _FIELD))
-_PROGRAMS_FIELDS = {b"message-id", b"mime-version", b"received", b"content-transfer-encoding"}
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _NOT_DOCUMENTS = re.compile(
     r"^(?:image|audio|video)/|signature|pgp|vcard|calendar|/ics|status|headers"
@@ -36,7 +25,7 @@ _POINTS_TO_HTML = re.compile(r"\bHTML\b|\bbrowser\b", re.IGNORECASE)
 _LONGEST_STUB = 500  # characters of a plain copy that may only stand in for the HTML
 
 
-class _Source(NamedTuple):
+class Source(NamedTuple):
     """The bytes of one message, and the line of the file on which they start."""
 
     data: bytes
@@ -44,58 +33,8 @@ class _Source(NamedTuple):
     file: Input
 
 
-def is_mail(file: Input) -> bool:
-    """Tell whether a file starts with a header that a program wrote, rather than a memo's."""
-    if not (header := _HEADER.match(file.head.removeprefix(codecs.BOM_UTF8))):
-        return False
-    names = {name.lower() for name in re.findall(_FIELD, header[2])}
-    return len(names) > 1 and bool(header[1] or names & _PROGRAMS_FIELDS)
-
-
-def read_mail(file: Input) -> Iterator[Part]:
-    start = file.head.removeprefix(codecs.BOM_UTF8).lstrip()
-    if start.startswith(b"From "):
-        for number, source in enumerate(_mailbox(file), 1):
-            yield from _read_source(source, f"{file.name}:{number}")
-        return
-    with file.binary() as stream:
-        data = stream.read(limits.LARGEST_MESSAGE + 1)
-    _check_size(len(data), Place(file.name))
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # as Notepad saves it again
-        data = file.text().encode()
-    message = data.removeprefix(codecs.BOM_UTF8).lstrip()
-    line = 1 + data.count(b"\n", 0, len(data) - len(message))
-    yield from _read_source(_Source(message, line, file), None)
-
-
-def _mailbox(file: Input) -> Iterator[_Source]:
-    """Split a mailbox at the "From " lines between its messages, holding one at a time."""
-    held, line, searched = bytearray(), 1, 0
-    with file.binary() as stream:
-        while True:
-            held += (block := stream.read(_BYTES_AT_A_TIME) + stream.readline(_BYTES_AT_A_TIME))
-            starts = [found.start() + 1 for found in _NEXT_MESSAGE.finditer(held, searched)]
-            cuts = [0, *starts] if block else [0, len(held)]
-            for start, end in pairwise(cuts):
-                entry = bytes(held[start:end])
-                if message := entry.removeprefix(codecs.BOM_UTF8).lstrip().partition(b"\n")[2]:
-                    first = line + entry.count(b"\n", 0, len(entry) - len(message))
-                    yield _Source(_ESCAPED_FROM.sub(rb"\n\1", message), first, file)
-                line += entry.count(b"\n")
-            if not block:
-                return
-            del held[: cuts[-1]]
-            searched = max(0, len(held) - 1)
-            _check_size(len(held), Place(file.name, line))
-
-
-def _check_size(size: int, place: Place) -> None:
-    if size > limits.LARGEST_MESSAGE:
-        cause = f"this message passes the limit of {limits.LARGEST_MESSAGE:,} bytes"
-        raise limits.LimitError(cause, "Save its attachments as files", place)
-
-
-def _read_source(source: _Source, name: str | None) -> Iterator[Part]:
+def read_source(source: Source, name: str | None) -> Iterator[Part]:
+    """Read one message. If it is damaged, yield the error, so that the next can be read."""
     place = Place(source.file.name, source.line)
     try:
         yield from _read_message(mime.parse_message(source.data), name, source)
@@ -105,7 +44,7 @@ def _read_source(source: _Source, name: str | None) -> Iterator[Part]:
         yield WhodidError(error.cause, error.remedy, place)
 
 
-def _read_message(message: MimePart, name: str | None, source: _Source) -> Iterator[Part]:
+def _read_message(message: MimePart, name: str | None, source: Source) -> Iterator[Part]:
     file = source.file
     if message.get_content_type() in _ENCRYPTED:
         raise WhodidError(
@@ -115,6 +54,10 @@ def _read_message(message: MimePart, name: str | None, source: _Source) -> Itera
         raise WhodidError("the parts of this message are missing", "Save it again, whole")
     header = {field: mime.header(message, field) for field in ("date", "from", "subject")}
     document, contents = _document(name, header), mime.contents(message)
+    if contents.html and header["from"].lstrip('<"').startswith("Saved by"):  # a browser's .mht
+        page, charset = mime.content(contents.html[0]), contents.html[0].get_content_charset()
+        yield Attachment("page.html", page, declared_codec(charset, page))
+        return
     body = _body(contents, source, is_reply(header["subject"]))
     own, *forwards = sections(body, header["subject"], file.omissions)
     yield document
@@ -153,7 +96,7 @@ def _named(attachments: list[MimePart]) -> Iterator[tuple[MimePart, str]]:
         taken.add(name)
 
 
-def _body(contents: mime.Contents, source: _Source, replies: bool) -> list[Line]:
+def _body(contents: mime.Contents, source: Source, replies: bool) -> list[Line]:
     """Read the plain copy, unless it only stands in for the HTML or hides what that strikes out."""
     plain_omissions, html_omissions = Omissions(), Omissions()
     lines = _lines(contents.plain, source, plain_omissions, replies)
@@ -171,9 +114,7 @@ def _body(contents: mime.Contents, source: _Source, replies: bool) -> list[Line]
     return lines
 
 
-def _lines(
-    parts: list[MimePart], source: _Source, left_out: Omissions, replies: bool
-) -> list[Line]:
+def _lines(parts: list[MimePart], source: Source, left_out: Omissions, replies: bool) -> list[Line]:
     lines: list[Line] = []
     for part in parts:
         text, numbers = _text(part, source.file), _line_numbers(part, source)
@@ -188,7 +129,7 @@ def _lines(
     return lines
 
 
-def _line_numbers(part: MimePart, source: _Source) -> Iterator[int]:
+def _line_numbers(part: MimePart, source: Source) -> Iterator[int]:
     """Yield the line of the file on which each line of a part starts, once it is decoded."""
     opening = part.written[:200].encode("ascii", "surrogateescape")
     blank_line = b"\n\r\n" if b"\n\r\n" + opening in source.data else b"\n\n"

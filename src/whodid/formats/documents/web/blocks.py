@@ -10,6 +10,7 @@ from whodid.formats.documents.raised import raised_text
 from whodid.formats.documents.web import tags
 from whodid.formats.documents.web.anchors import Run, runs_of, without_anchors
 from whodid.formats.documents.web.nesting import check_nesting
+from whodid.formats.documents.web.stylesheets import class_styles
 from whodid.runtime.omissions import Omissions
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ _FOR_SCREEN_READERS = re.compile(r"sr-only|visually-?hidden|screen-reader|mw-edi
 _LINKED_MARK = re.compile(r"\[\w{1,3}\]|[*†‡§¶#^↑↩\ufe0e\ufe0f🔗\ue000-\uf8ff]+")
 _LETTER = re.compile(r"\w")
 _LONGEST_MARK = 40  # characters, as in "[citation needed]"
+_LONGEST_FALLBACK = 200  # characters, as in "Your browser cannot play this video"
 _LONGEST_APOLOGY = 1000  # characters of <noscript>; more is the page itself, for want of scripts
 
 
@@ -80,17 +82,22 @@ def shown_blocks(
     from selectolax.lexbor import LexborHTMLParser
 
     check_nesting(html)
-    page = _Page(left_out, region_kind)
-    if (body := LexborHTMLParser(html).body) is not None:
-        page.walk(body, Context(keeps_lines=keeps_lines))
+    tree = LexborHTMLParser(html)
+    sheets = (sheet.text() for sheet in tree.css("style:not([media=print], noscript *)"))
+    page = _Page(left_out, region_kind, class_styles(without_anchors("".join(sheets))))
+    if tree.body is not None:
+        page.walk(tree.body, Context(keeps_lines=keeps_lines))
     return page.blocks
 
 
 class _Page:
-    def __init__(self, left_out: Omissions, region_kind: RegionKind | None) -> None:
+    def __init__(
+        self, left_out: Omissions, region_kind: RegionKind | None, styles: dict[str, str]
+    ) -> None:
         self.blocks: list[Block] = []
         self._block: Block | None = None
         self._left_out, self._region_kind = left_out, region_kind
+        self._class_styles = styles
 
     def walk(self, body: "LexborNode", context: Context) -> None:
         """Visit the nodes in order, without recursion, since old pages nest very deeply."""
@@ -131,9 +138,12 @@ class _Page:
         """Return the context inside an element and whether it is a block, or None to skip it."""
         tag = node.tag or ""
         if tag in tags.UNSEEN:
+            # If its end tag is missing, it holds the rest of the page.
+            if tag in tags.EMBEDDING and len(node.text().strip()) > _LONGEST_FALLBACK:
+                self._left_out.add(HIDDEN)
             return None
         attributes = node.attributes
-        style = attributes.get("style") or ""
+        style = attributes.get("style") or self._style_by_class(attributes.get("class"))
         if kind := _kind_left_out(node, tag, attributes, style):
             self._left_out.add(kind, bool(node.text().strip()))
             if kind == CODE:
@@ -158,6 +168,11 @@ class _Page:
             return context, False
         self._block = None
         return self._inside_block(tag, attributes, context), True
+
+    def _style_by_class(self, classes: str | None) -> str:
+        if not classes or not self._class_styles:
+            return ""
+        return ";".join(filter(None, map(self._class_styles.get, classes.split())))
 
     def _inside_block(self, tag: str, attributes: Attributes, context: Context) -> Context:
         region = context.region

@@ -10,7 +10,7 @@ from whodid.formats.documents.web.blocks import Attributes, Block, Region
 from whodid.runtime.omissions import Omissions
 
 # The kinds of region
-_MAIN, _ARTICLE = "main", "article"
+_MAIN, _ARTICLE, _SECTION = "main", "article", "section"
 _DECLARED = "declared furniture"  # by its tag or role
 _NAMED = "named furniture"  # by a word in its class or id, which may mislead
 _COMMENTS = "comments"
@@ -56,14 +56,16 @@ def region_kind(tag: str, attributes: Attributes, outer: Region | None) -> str |
     )
     if is_note:
         return None
-    if tag in ("header", "footer", "aside") and not is_in_content:
+    heads_a_section = tag == "header" and outer is not None and outer.kind == _SECTION
+    if tag in ("header", "footer", "aside") and not is_in_content and not heads_a_section:
         return _DECLARED
     # The id of a section or a heading is made from its title, as in "related-work".
     is_titled = tag == "section" or tag in tags.HEADINGS or "section" in classes.split()
     identifier = attributes.get("id") or ""
     if is_titled and identifier != "comments":
         identifier = ""
-    return _kind_by_names(f"{classes} {identifier}")
+    kind = _kind_by_names(f"{classes} {identifier}")
+    return _SECTION if tag == "section" and not kind and not is_in_content else kind
 
 
 @lru_cache(maxsize=4096)
@@ -86,6 +88,9 @@ def main_content(blocks: list[Block], left_out: Omissions) -> list[Block]:
     if len(titled := _titled_articles(content)) == 1:
         content = _within(content, titled)
     kept = set(_without_bare_links(_without_teasers(content)))
+    titles = (block for block in blocks if block.context.tag == "h1")
+    if (title := next(titles, None)) and not _is_link(title):  # which may lie in the page's banner
+        kept.add(title)
     stretches = sum(not is_kept for is_kept, _ in groupby(blocks, kept.__contains__))
     left_out.add("menus and other parts around a page's content", stretches)
     return [block for block in blocks if block in kept]

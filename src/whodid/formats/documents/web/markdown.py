@@ -41,7 +41,7 @@ def read_markdown(file: Input) -> Iterator[Passage]:
     if front_matter := _FRONT_MATTER.match(source):
         file.leave_out("blocks of front matter")
         source = _blank(front_matter) + source[front_matter.end() :]
-    blocks = shown_blocks(_anchored_html(source), file.omissions)
+    blocks = shown_blocks(tags.with_end_tags(_anchored_html(source)), file.omissions)
     yield from with_lines(passages_of(blocks, source, file.omissions), source)
 
 

@@ -18,7 +18,6 @@ _DECLARATION = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _XHTML = re.compile(r"<\?xml\s|<html\s[^<>]*xmlns=")
-_EMPTY_ELEMENT = re.compile(r"<([A-Za-z][^\s/<>]*+)[^<>]*+(?<=/)>")
 
 
 def read_webpage(file: Input) -> Iterator[Passage]:
@@ -26,14 +25,9 @@ def read_webpage(file: Input) -> Iterator[Passage]:
     source = file.text()
     html = with_anchors(source)
     if _XHTML.search(source, 0, 1024):
-        html = _EMPTY_ELEMENT.sub(_with_end_tag, html)
+        html = tags.with_end_tags(html)
     blocks = main_content(shown_blocks(html, file.omissions, region_kind), file.omissions)
     yield from with_lines(passages_of(blocks, source, file.omissions), source)
-
-
-def _with_end_tag(element: re.Match[str]) -> str:
-    """Close an element such as <title/>, which in HTML would hold the rest of the page."""
-    return element[0] if element[1].lower() in tags.VOID else f"{element[0][:-2]}></{element[1]}>"
 
 
 def _declared_encoding(file: Input) -> str | None:

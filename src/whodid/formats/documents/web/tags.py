@@ -1,5 +1,7 @@
 """The kinds of HTML element, by how a browser shows and parses them."""
 
+import re
+
 # ruff: noqa: SIM905
 
 # These start a new line. Any other element, known or not, lies within its line.
@@ -14,10 +16,8 @@ PREFORMATTED = frozenset("pre listing plaintext xmp".split())
 STRUCK = frozenset("s strike del".split())
 
 # What these hold is not shown as text.
-UNSEEN = frozenset(
-    "audio canvas datalist head iframe noembed noframes object rp rt script select style svg "
-    "template title video xml".split()
-)
+EMBEDDING = frozenset("audio canvas iframe noembed noframes object title video".split())
+UNSEEN = EMBEDDING | frozenset("datalist head rp rt script select style svg template xml".split())
 
 # These have no end tag.
 VOID = frozenset(
@@ -32,3 +32,14 @@ _OTHERS = frozenset(
     "noscript o:p optgroup option picture q ruby samp span sub sup textarea time var".split()
 )
 KNOWN = BLOCKS | UNSEEN | VOID | FORMATTING | _OTHERS | STRUCK
+
+_EMPTY_ELEMENT = re.compile(r"<([A-Za-z][^\s/<>]*+)[^<>]*+(?<=/)>")
+
+
+def with_end_tags(html: str) -> str:
+    """Close each element such as <iframe/>, which in HTML would hold the rest of the page."""
+
+    def closed(element: re.Match[str]) -> str:
+        return element[0] if element[1].lower() in VOID else f"{element[0][:-2]}></{element[1]}>"
+
+    return _EMPTY_ELEMENT.sub(closed, html)
