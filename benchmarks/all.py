@@ -31,6 +31,7 @@ def commands(options):
         ["headroom"],
         ["scaling"],
         ["limits"],
+        ["pdf"],
         ["markup"],
         ["accuracy", *keep],
     )

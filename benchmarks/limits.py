@@ -20,6 +20,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from common import WHODID
 
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+from pdfs import handwritten
+
 ROOT = Path(__file__).resolve().parents[1]
 BUDGET, BUDGET_TO_READ = (2, 500), (20, 1000)  # CPU seconds and megabytes
 READ_FIRST = "Characters in a table's cell", "Characters in an HTML", "Lines in one object"
@@ -126,6 +129,19 @@ def many_templates(count):
     return "\n".join([f"{one} + {other}" for one in atoms for other in atoms][:count])
 
 
+def pdf(make):
+    def arguments(limit):
+        Path("a.pdf").write_bytes(make(limit + 1))
+        return ["convert", "a.pdf"]
+
+    return arguments
+
+
+def pdf_of_letters(count):
+    row = b"(%s) Tj 0 -1 Td " % (b"a" * 1000)
+    return handwritten(b"BT /F 1 Tf 9 780 Td %s ET" % (row * (count // 1000 + 1)))
+
+
 CASES = {
     "Characters in a line": {
         "file": line("line"),
@@ -154,6 +170,12 @@ CASES = {
     "Nesting of Markdown": {"": nested("a.md", "1. ")},
     "Nesting of XML": {"": nested_word_file},
     "Nesting of RTF": {"": nested("a.rtf", "{\\rtf")},
+    "Pages in a PDF": {"": pdf(lambda count: handwritten(b"", pages=count))},
+    "Characters on a page": {
+        "": pdf(pdf_of_letters),
+        "far past": pdf(lambda count: pdf_of_letters(100 * count)),
+    },
+    "Bytes in a PDF": {"": pdf(lambda count: handwritten(b" " * count))},
     "Nesting of JSON": {"": nested_json},
     "Depth of a constituent tree": {"": nested_tree},
     "Words in a sentence": {

@@ -94,6 +94,25 @@ def test_wrapped_cells_are_whole_and_apart():
     ]
 
 
+def test_cells_in_lower_case_are_apart():
+    rows = [("Bo", "the pump failed on Monday", "40"), ("Al", "the valve leaked on Friday", "50")]
+    page = [
+        Text(x, 300 + 18 * number, cell)
+        for number, row in enumerate(rows)
+        for x, cell in zip((72, 110, 260), row, strict=True)
+    ]
+    assert texts(page) == [cell for row in rows for cell in row]
+
+
+def test_an_item_may_begin_on_the_line_of_its_parent():
+    page = column(72, 300, "(1) (a) The tenant pays.", "(b) The landlord repairs.", "(2) Bo signs.")
+    assert [(passage.depth, passage.text) for passage in read(page)[0]] == [
+        (2, "The tenant pays."),
+        (2, "The landlord repairs."),
+        (1, "Bo signs."),
+    ]
+
+
 def test_the_lines_of_an_address_are_apart():
     lines = ["Maria Lopez", "Harbour Board of Leeds", "Mill Lane"]
     assert texts(column(72, 100, *lines)) == lines

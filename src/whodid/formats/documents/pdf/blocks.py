@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median_low
 
 from whodid.formats.documents.pdf.cues import (
     dangles,
     ends_sentence,
+    has_full_stop,
     starts_in_lower_case,
     word_count,
 )
@@ -130,10 +132,14 @@ def _cut_into_cells(stack: Block) -> Iterator[Block]:
     if not jumps:
         yield stack
         return
+    has_sentences = any(has_full_stop(line.text) for line in stack.lines)
+    usual_step = median_low(lower.baseline - upper.baseline for upper, lower in pairs)
+    widest_step = 1.15 * usual_step if has_sentences else 1.35 * stack.lines[0].size
     wrapped = {
         lower
         for upper, lower in jumps
-        if (starts_in_lower_case(lower.text) or dangles(upper.text))
+        if lower.baseline - upper.baseline < widest_step
+        and (starts_in_lower_case(lower.text) or dangles(upper.text))
         and _may_wrap(upper, lower, stack)
     }
     if 2 * len(jumps) > len(pairs) and len(wrapped) >= 0.3 * len(jumps):

@@ -103,12 +103,17 @@ def _continues(unfinished: _Unfinished, after: Paragraph) -> bool:
         return False
     is_after_break = after.page > before.page or first.baseline < last.baseline
     is_same_type = _has_same_type(before, after)
+    # Two short columns of prose look like a row of cells, but a sentence ends in them.
+    is_in_table = before.block.is_cell and after.page == before.page
+    if is_in_table and (unfinished.paragraphs_since or not _has_full_stop(after)):
+        return False
     if unfinished.has_prose_since and not (is_after_break and first is after.block.lines[0]):
         return False
     if starts_in_lower_case(first.text):
         looks_like_text = word_count(first.text) >= 4 or _has_full_stop(after)
-        is_same_text = is_same_type or (_is_prose(after) and not _is_heading(before))
-        return looks_like_text and is_same_text and (is_after_break or unfinished.is_cut_off)
+        is_other_prose = _is_prose(after) and _has_full_stop(after) and not _is_heading(before)
+        is_same_text = looks_like_text and (is_same_type or is_other_prose)
+        return is_same_text and (is_after_break or unfinished.is_cut_off)
     if unfinished.has_prose_since or unfinished.is_heading_latest or not is_same_type:
         return False
     if not (_has_full_stop(after) or _is_prose(after) or after.label):
@@ -125,6 +130,7 @@ def _continues(unfinished: _Unfinished, after: Paragraph) -> bool:
         and is_running_text
         and (is_after_break or unfinished.paragraphs_since > 0)
         and not (unfinished.has_heading_since or is_indented or before.block.is_cell)
+        and not _is_heading(before)
         and not last.text.endswith((":", ";"))
     )
 

@@ -60,6 +60,8 @@ def _piece_before(piece: Line, page: LinesByHeight) -> Line | None:
 def _belong_together(before: Line, piece: Line, page: LinesByHeight) -> bool:
     size = min(before.size, piece.size)
     gap = (piece.left - before.right) / size
+    if gap > 0.3 and before.size < 0.65 * piece.size and len(before.text) > 3:
+        return False  # A much smaller word labels an icon beside the text.
     if gap <= WIDEST_SPACE:
         return True
     is_drawn_next = piece.order == before.order + 1
@@ -69,7 +71,8 @@ def _belong_together(before: Line, piece: Line, page: LinesByHeight) -> bool:
         is_level = abs(before.baseline - piece.baseline) < 0.3
         looks_alike = len(before.text) == 1 or (is_level and is_same_size(before.size, piece.size))
         return gap < _WIDEST_TAB if is_drawn_next else gap < 3 and looks_alike
-    return is_drawn_next and gap < _WIDEST_STRETCH and _is_space(before, piece, page)
+    widest = _WIDEST_STRETCH if is_drawn_next else _WIDEST_LOOSE_SPACE
+    return gap < widest and _is_space(before, piece, page)
 
 
 def _is_space(before: Line, piece: Line, page: LinesByHeight) -> bool:
@@ -88,11 +91,15 @@ def _is_space(before: Line, piece: Line, page: LinesByHeight) -> bool:
             aligned += abs(other.left - piece.left) < 0.1 * size
     if is_flush and (spans_above or spans_below) and aligned < 2:
         return True
+    if aligned and piece.order != before.order + 1:
+        return False
     if spans_above and spans_below:
         return gap < (4 if aligned else _WIDEST_TAB)
+    if aligned >= 2:
+        return False
     if spans_above or spans_below:
         return gap < (_WIDEST_LOOSE_SPACE if aligned else 4)
-    return gap < _WIDEST_LOOSE_SPACE and aligned < 2
+    return gap < _WIDEST_LOOSE_SPACE and piece.order == before.order + 1
 
 
 def _opens_line(label: Line, page: LinesByHeight, *, is_drawn_next: bool) -> bool:

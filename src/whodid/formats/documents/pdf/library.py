@@ -126,7 +126,7 @@ class LoadedPage:
         buffer = (ctypes.c_ushort * (2 * self.length + 1))()
         written = pdfium.FPDFText_GetText(self._text, 0, self.length, buffer)
         if written == self.length + 1:
-            return np.frombuffer(buffer, np.uint16, self.length).astype(np.int64)
+            return np.frombuffer(bytes(buffer), np.uint16, self.length).astype(np.int64)
         # The text omits some characters, so its indices are not those of the other functions.
         return np.fromiter(map(_get_unicode, repeat(self._address), range(self.length)), np.int64)
 

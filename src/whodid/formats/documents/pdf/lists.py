@@ -33,6 +33,12 @@ def item_label(line: Line) -> str:
     return found[0] if line.has_label or not _NO_LABEL.match(line.text) else ""
 
 
+def inner_label(text: str) -> str:
+    """Return the label of an item that begins on its parent's line, as in "(2) (a) the rent"."""
+    found = _LABEL.match(text)
+    return found[0] if found and text[0] == "(" and found.end() < len(text) else ""
+
+
 def is_bullet(label: str) -> bool:
     return len(label) == 1 and label in _BULLETS
 
@@ -73,8 +79,9 @@ class Outline:
 
     def close(self, indent: float) -> None:
         """End the lists that a paragraph without a label does not lie within."""
-        while self._levels and indent < self._levels[-1].indent + _LEAST_INDENT:
-            self._levels.pop()
+        levels = self._levels
+        while levels and not _LEAST_INDENT < indent - levels[-1].indent < _FARTHEST_INDENT:
+            levels.pop()
 
     def _style(self, label: str) -> str:
         """Write a label as the first of its list: "(c)" as "(a)", and "4.2" as "1.1"."""

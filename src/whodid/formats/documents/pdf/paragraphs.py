@@ -59,7 +59,12 @@ def _opens_paragraph(block: Block, index: int, start: int, steps: list[float]) -
     is_spaced = steps[index - 1] > 1.2 * min(steps[max(0, index - 3) : index + 2]) + 0.5
     is_full = _is_full(block, index)
     if label:
-        return is_spaced or not is_full or _opens_item(first, upper, line)
+        return (
+            is_spaced
+            or not is_full
+            or word_count(upper.text) < 5
+            or _opens_item(first, upper, line)
+        )
     is_lower_case = starts_in_lower_case(line.text)
     is_aligned = upper.font == line.font and abs(upper.left - line.left) < 1
     is_long_and_open = upper.text[-1].isalpha() and word_count(upper.text) >= 8
@@ -72,8 +77,9 @@ def _opens_paragraph(block: Block, index: int, start: int, steps: list[float]) -
     if upper.text.endswith(HYPHENS):
         return False
     if ends_sentence(upper.text):
-        is_indented = line.left > upper.left + line.size / 2 and upper is not first
-        return is_indented or not is_full or upper.font != line.font
+        is_shifted = abs(line.left - upper.left) > line.size / 2 and upper is not first
+        is_after_item = bool(item_label(upper)) and word_count(upper.text) < 6
+        return is_shifted or is_after_item or not is_full or upper.font != line.font
     if dangles(upper.text):  # A short line that ends in a comma is a greeting.
         return not is_full and upper.text.endswith(",") and word_count(upper.text) < 5
     are_fields = bool(_FIELD.match(line.text) and _FIELD.match(first.text))

@@ -32,7 +32,8 @@ class Pieces:
         by_size = np.lexsort((lengths, tokens.size.round(1), self._piece_of))
         weights = (lengths * np.clip(tokens.size, 1, 100).astype(np.int64) ** 2)[by_size]
         totals = np.add.reduceat(weights, self.first)
-        return by_size[np.searchsorted(np.cumsum(weights), np.cumsum(totals) - totals // 2)]
+        middles = np.searchsorted(np.cumsum(weights), np.cumsum(totals) - totals // 2)
+        return np.asarray(by_size[middles])
 
     def _opening_tokens(self) -> Flags:
         tokens = self._tokens
@@ -40,7 +41,7 @@ class Pieces:
         smaller = np.minimum(tokens.size[1:], tokens.size[:-1])
         is_apart = (
             (np.abs(np.diff(tokens.baseline)) > 0.6 * larger)
-            | (larger > 2.2 * smaller)
+            | (larger > np.where(self._gap[1:] > 0.2, 1.6, 2.2) * smaller)
             | (np.diff(tokens.direction) != 0)
         )
         opens: Flags = np.append(True, is_apart)
@@ -51,7 +52,8 @@ class Pieces:
         others = np.cumsum((code < ord("0")) | (code > ord("9")))
         others_before_piece = np.maximum.accumulate(np.where(opens, np.append(0, others[:-1]), 0))
         follows_number = np.append(False, (others == others_before_piece)[:-1])
-        return opens | (follows_number & (self._gap > 0.4))
+        opens |= follows_number & (self._gap > 0.4)
+        return opens
 
     def _follow_stretched_spaces(self, opens_line: Flags) -> Flags:
         """Find the gaps that are as wide as the next or the last, as in a justified line."""
@@ -75,8 +77,7 @@ class Pieces:
         step_back = tokens.right[:-1] - tokens.left[1:]
         is_under = (step_back > 0) & (step_back < 2 * base_size)
         is_close = np.abs(np.diff(tokens.baseline)) < 0.85 * base_size
-        are_small: Flags = larger < 0.85 * base_size
-        return are_small & is_under & is_close
+        return np.asarray((larger < 0.85 * base_size) & is_under & is_close)
 
     def lines(self, loaded: LoadedPage) -> list[Line]:
         tokens, first = self._tokens, self.first

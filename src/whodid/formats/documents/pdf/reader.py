@@ -14,7 +14,7 @@ from whodid.formats.documents.pdf.flow import Flow
 from whodid.formats.documents.pdf.furniture import without_furniture
 from whodid.formats.documents.pdf.hyphens import Spellings
 from whodid.formats.documents.pdf.joining import whole_lines
-from whodid.formats.documents.pdf.lists import Outline
+from whodid.formats.documents.pdf.lists import Outline, inner_label
 from whodid.formats.documents.pdf.order import in_reading_order
 from whodid.formats.documents.pdf.page import DAMAGED, NO_LETTERS, SCANNED, Page
 from whodid.formats.documents.pdf.paragraphs import Paragraph, paragraphs_of
@@ -89,6 +89,9 @@ def _passages(parts: list[Paragraph], spellings: Spellings, outline: Outline) ->
             outline.close(indent)
     lines = [(line.text, part.page) for part in parts for line in part.lines]
     text = lines[0][0].removeprefix(first.label).lstrip()
+    if first.label and (label := inner_label(text)):
+        depth = outline.depth_of(label, indent + 2 * first.lines[0].size)
+        text = text.removeprefix(label).lstrip()
     heading, _, text = text.rpartition("\n")
     if heading:
         yield Passage(heading, page=first.page, depth=depth)

@@ -46,20 +46,21 @@ def _measure_words(page: LoadedPage) -> Tokens:
     codes = page.code_points()
     kinds = _KINDS[np.minimum(codes, 0xFFFF)]
     codes[(codes == _PDFIUM_HYPHENS[0]) | (codes == _PDFIUM_HYPHENS[1])] = ord("-")
-    tokens, is_raised_at_end = _measure(page, codes, kinds)
+    tokens, rise = _measure(page, codes, kinds)
     last = codes[tokens.end - 1]
     ends_in_letter = (last >= ord("a")) & (last <= ord("z"))
-    suspects = np.flatnonzero(is_raised_at_end & ends_in_letter)
+    # A footnote mark may be a letter or a roman numeral, and PDFium may miss a line break.
+    is_uneven = ((rise > 0.1) & ends_in_letter) | (rise < -1)
+    suspects = np.flatnonzero(is_uneven & (tokens.end - tokens.start > 1))
     if not len(suspects):
         return tokens
-    # A footnote mark may be a letter or a roman numeral, so these words are measured by letter.
     for start, end in zip(tokens.start[suspects], tokens.end[suspects], strict=True):
-        kinds[start:end] = _MARK
+        kinds[start:end] = _MARK  # so that each character is measured
     return _measure(page, codes, kinds)[0]
 
 
-def _measure(page: LoadedPage, codes: Integers, kinds: NDArray[np.int8]) -> tuple[Tokens, Flags]:
-    """Return the tokens, and whether each one's last character is above its first."""
+def _measure(page: LoadedPage, codes: Integers, kinds: NDArray[np.int8]) -> tuple[Tokens, Floats]:
+    """Return the tokens, and how many ems each one's last character is above its baseline."""
     is_letter, is_visible = kinds == _LETTER, kinds != _SPACE
     is_joined = is_letter[1:] & is_letter[:-1]
     start = np.flatnonzero(is_visible & np.append(True, ~is_joined))
@@ -86,7 +87,7 @@ def _measure(page: LoadedPage, codes: Integers, kinds: NDArray[np.int8]) -> tupl
     tokens = Tokens(
         codes, start, end, left, right, baseline - top, size, direction, is_on_page, is_drawn_apart
     )
-    return tokens, (last_bottom < baseline - 0.1 * size) & (end - start > 1)
+    return tokens, (baseline - last_bottom) / size
 
 
 def _upright(
