@@ -22,10 +22,11 @@ from common import WHODID
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from pdfs import handwritten
+from workbooks import save_ods
 
 ROOT = Path(__file__).resolve().parents[1]
 BUDGET, BUDGET_TO_READ = (2, 500), (20, 1000)  # CPU seconds and megabytes
-READ_FIRST = "Characters in a table's cell", "Characters in an HTML", "Lines in one object"
+READ_FIRST = "Characters in a table's cell", "Characters in an HTML"
 
 
 def stated_limits():
@@ -78,6 +79,13 @@ def workbook(limit):
         for _ in range(limit // len(piece) + 1):
             part.write(piece)
     return ["convert", "a.xlsx"]
+
+
+def sheet(rows, columns):
+    cell = f'<table:table-cell table:number-columns-repeated="{columns}"><text:p>a</text:p>'
+    row = f'<table:table-row table:number-rows-repeated="{rows}">{cell}</table:table-cell>'
+    save_ods(Path("a.ods"), f"<table:table>{row}</table:table-row></table:table>")
+    return ["convert", "a.ods"]
 
 
 def nested(name, opening):
@@ -161,6 +169,9 @@ CASES = {
         "Markdown": page("a.md", f"{'Owls hunt mice. ' * 5}\n"),
     },
     "Bytes in an unpacked workbook": {"": workbook},
+    "Rows of a sheet": {"": lambda limit: sheet(limit + 1, 1)},
+    "Columns of a sheet": {"": lambda limit: sheet(1, limit + 1)},
+    "Characters in an `.ods`": {"": lambda limit: sheet(limit // 1000 + 1, 1000)},
     "Lines in one object": {"": json_object},
     "Bytes in a mail message": {
         "eml": page("a.eml", f"{'Owls hunt mice. ' * 5}\n"),

@@ -3,6 +3,7 @@
 import datetime
 import zipfile
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 from xml.sax.saxutils import escape, quoteattr
 
@@ -59,14 +60,14 @@ def _xlsx(path, sheets):
 def _xls(path, sheets):
     import xlwt
 
-    book = xlwt.Workbook()
+    book, style = xlwt.Workbook(), cache(xlwt.easyxf)
     for sheet in sheets:
         out = book.add_sheet(sheet.title, cell_overwrite_ok=True)
         out.visibility = int(sheet.hidden)
         for column, first, last in sheet.merges:
             out.merge(first, last, column, column)
         for row, column, value, code in sheet.cells():
-            out.write(row, column, value, xlwt.easyxf(num_format_str=code))
+            out.write(row, column, value, style(num_format_str=code))
         for column in sheet.hidden_columns:
             out.col(column).hidden = True
         for row in sheet.hidden_rows:

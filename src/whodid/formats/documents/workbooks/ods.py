@@ -4,7 +4,7 @@ import datetime
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import IO, Any
 from xml.etree.ElementTree import Element, iterparse
 from zipfile import ZipFile
 
@@ -77,7 +77,7 @@ class _Table:
 def ods_sheets(archive: ZipFile) -> list[Sheet]:
     sheets, table, hiding_styles = [], _Table(), set()
     with archive.open("content.xml") as content:
-        for _, element in iterparse(content):
+        for element in _finished_elements(content):
             if element.tag == f"{_TABLE}table-row":
                 table.add_rows(element)
                 element.clear()
@@ -91,6 +91,17 @@ def ods_sheets(archive: ZipFile) -> list[Sheet]:
             elif element.tag == f"{_STYLE}style" and _hides_sheet(element):
                 hiding_styles.add(element.get(f"{_STYLE}name", ""))
     return sheets
+
+
+def _finished_elements(content: IO[bytes]) -> Iterator[Element]:
+    depth = 0
+    for event, element in iterparse(content, ("start", "end")):
+        depth += 1 if event == "start" else -1
+        if depth > limits.DEEPEST_XML:
+            cause = f"its XML is nested past the limit of {limits.DEEPEST_XML} levels"
+            raise limits.LimitError(cause, "Save it again")
+        if event == "end":
+            yield element
 
 
 def _hides_sheet(style: Element) -> bool:
