@@ -3,6 +3,7 @@
 WHODID_DATA=FOLDER python benchmarks/serving.py [clients] [long]
 """
 
+import os
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -62,31 +63,40 @@ def clients():
         print(f"{name}: median {np.median(each):.0f} ms, 99% {np.percentile(each, 99):.0f}")
 
 
+def cpu_milliseconds(process):
+    user, system = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return 1000 * (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
 def long():
-    """Send one sentence after another for as long as a request of 100,000 words runs."""
+    """Send one sentence after another for as long as a request of 100,000 words runs.
+
+    The server's CPU time during a request is what its wait would be with a core to itself.
+    """
     texts, words = [], 0
     for text in raw_sentences("train"):
         texts.append(text)
         if (words := words + len(text.split())) >= LONG:
             break
-    short = raw_sentences("dev")
-    with serving("serve", "--threads", 1) as (_, port), ThreadPoolExecutor(1) as pool:
-        alone = [wait for *_, wait in client(port, short[:200])]
-        running, beside = pool.submit(client, port, ["\n\n".join(texts)]), []
-        for text in cycle(short):
-            if running.done():
-                break
-            ((status, _, wait),) = client(port, [text])
-            assert status == 200
-            beside.append(wait)
-        ((status, _, wait),) = running.result()
-        assert status == 200
-    print(f"{words:,} words took {wait / 1000:.0f} s, beside {len(beside):,} short requests")
-    for name, each in ("Alone", alone), ("Beside it", beside):
-        print(
-            f"{name}: median {np.median(each):.0f} ms, 99% {np.percentile(each, 99):.0f}, "
-            f"at most {max(each):.0f}"
-        )
+    short = cycle(raw_sentences("dev"))
+    with serving("serve", "--threads", 1) as (process, port), ThreadPoolExecutor(1) as pool:
+
+        def timed(text):
+            before = cpu_milliseconds(process)
+            ((status, reply, wait),) = client(port, [text])
+            assert status == 200, reply
+            return wait, cpu_milliseconds(process) - before
+
+        alone, beside = [timed(next(short)) for _ in range(100)], []
+        running = pool.submit(timed, "\n\n".join(texts))
+        while not running.done():
+            beside.append(timed(next(short)))
+    wait, cpu = (milliseconds / 1000 for milliseconds in running.result())
+    print(f"{words:,} words took {wait:.0f} s ({cpu:.0f} of CPU), beside {len(beside):,} requests")
+    for name, times in ("Alone", alone), ("Beside it", beside):
+        for clock, each in zip(("wait", "server's CPU"), np.transpose(times), strict=True):
+            median, slow, slowest = np.percentile(each, [50, 99, 100])
+            print(f"{name}, {clock}: median {median:.0f} ms, 99% {slow:.0f}, at most {slowest:.0f}")
 
 
 if __name__ == "__main__":

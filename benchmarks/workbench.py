@@ -67,7 +67,7 @@ def kills(folder):
             for at, note in acknowledged.items():  # a later edit may be there, unacknowledged
                 lost += int(ask(link, "GET", f"/api/sentences/{at}")[1]["note"] or 0) < note
             if kill == KILLS:
-                rounds = len(ask(link, "GET", "/api/state")[1]["rounds"])
+                rounds = len(ask(link, "GET", "/api/progress")[1]["rounds"])
                 break
             if trains := kill % 2:
                 retraining += ask(link, "POST", "/api/retrain")[0] == 200

@@ -259,6 +259,23 @@ def test_letters_typed_ahead_of_a_slow_dialog_are_not_commands(proposing, bench_
     assert proposing.bench.sentence(1)["version"] == 3
 
 
+def test_keys_typed_ahead_never_act_on_what_was_not_shown(proposing, bench_tab):
+    page = bench_tab()
+    saves = Held(page, "PUT")
+    press(page, "1")
+    accept(page)
+    saves.release()
+    error_with(page, "cannot be in its argument")
+    error_with(page, "Not saved: accepting the sentence")
+    saves = Held(page, "PUT")
+    accept(page)
+    press(page, "p")
+    saves.release()
+    shows(page, "before this sentence was shown")
+    has_pieces(page, "bats ARG0", "sold V", "moths ARG1")
+    assert [proposing.bench.sentence(at)["version"] for at in (1, 2)] == [1, 0]
+
+
 def test_ones_place_survives_a_reload(proposing, bench_tab):
     page = bench_tab("sentences")
     page.get_by_label("Search").fill("OWLS")

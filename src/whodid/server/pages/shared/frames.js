@@ -60,13 +60,16 @@ export function pieceContent(sentence, piece) {
  * Build a frame's row: its sense, and then its pieces.
  * @param {Sentence} sentence
  * @param {Frame} frame
- * @param {(piece: Argument) => boolean} isMarked Which pieces get an outline.
+ * @param {(piece: Argument) => string | undefined} differenceOf What to say of a piece that differs
+ *   from another annotator's. Such a piece is highlighted.
  */
-export function frameRow(sentence, frame, isMarked = () => false) {
+export function frameRow(sentence, frame, differenceOf = () => undefined) {
   const { sense, lemma, text, guessed } = frame.predicate;
   const pieces = piecesOf(frame).map((piece) => {
-    const classes = `piece ${colourOf(piece.role)} ${isMarked(piece) ? "differs" : ""}`;
-    return h("div", { class: classes }, pieceContent(sentence, piece));
+    const difference = differenceOf(piece);
+    const classes = `piece ${colourOf(piece.role)} ${difference ? "differs" : ""}`;
+    const description = difference ?? piece.description;
+    return h("div", { class: classes }, pieceContent(sentence, { ...piece, description }));
   });
   const name = h("bdi", { class: "sense" }, sense ?? lemma ?? text, guessed && " (guessed)");
   return h("div", { class: "frame" }, name, pieces);

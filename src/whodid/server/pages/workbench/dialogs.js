@@ -15,7 +15,7 @@ import { button, fill, h } from "../shared/elements.js";
 function openDialog(question, field, body, buttons) {
   const heading = h("h2", { id: "question", dir: "auto" }, "One moment…");
   const cancel = button(["Cancel ", h("kbd", {}, "Esc")], () => dialog.close());
-  const dialog = h("dialog", { "aria-labelledby": "question" });
+  const dialog = h("dialog", { class: "question", "aria-labelledby": "question" });
   field.setAttribute("aria-labelledby", "question");
   fill(dialog, heading, field, body, h("div", { class: "row" }, buttons, cancel));
   question.then(({ title }) => fill(heading, title));

@@ -1,10 +1,10 @@
 // The view in which disagreements between annotators are settled.
-import { button, byId, card, counted, empty, fill, h, table } from "../shared/elements.js";
+import { button, byId, card, counted, empty, fill, h } from "../shared/elements.js";
 import { showNotice } from "../shared/errors.js";
-import { placeOf } from "./session.js";
+import { placeOf } from "./editor/session.js";
+import { storeItem } from "./editor/undo.js";
 import { sidesOf } from "./sides.js";
 import { call, inTurn, isHeldUp } from "./turns.js";
-import { storeItem } from "./undo.js";
 import { glossedWord, translationOf } from "./words.js";
 
 /** @import { Item, Side, Status } from "./types.d.ts" */
@@ -26,24 +26,26 @@ export async function showDisagreements() {
   const summary = `${counted(count, "sentence")} to settle. What differs is highlighted.`;
   fill(
     byId("view"),
-    pairs.length > 0 && agreementCard(pairs),
+    pairs.map(agreementCard),
     count ? h("p", { class: "soft" }, summary) : empty("Nothing is left to settle."),
     sentences.map(disputeCard),
   );
 }
 
-/** @param {Pair[]} pairs */
-function agreementCard(pairs) {
-  const rows = pairs.map((pair) => [
-    pair.annotators.join(" and "),
-    pair.sentences,
-    pair.predicates.f1?.toFixed(1) ?? "–",
-    pair.arguments.f1?.toFixed(1) ?? "–",
-    pair.arguments.kappa?.toFixed(2) ?? "–",
-  ]);
+/** @param {Pair} pair */
+function agreementCard(pair) {
+  const figures = {
+    "Shared sentences": pair.sentences.toLocaleString("en"),
+    "Predicates F1": pair.predicates.f1?.toFixed(1),
+    "Arguments F1": pair.arguments.f1?.toFixed(1),
+    "Arguments kappa": pair.arguments.kappa?.toFixed(2),
+  };
+  const entries = Object.entries(figures).map(([name, value]) =>
+    h("div", {}, h("dt", { class: "soft small" }, name), h("dd", {}, value ?? "–")),
+  );
   return card(
-    "Agreement",
-    table(["Annotators", "Sentences", "Predicates F1", "Arguments F1", "Arguments kappa"], rows),
+    `Agreement of ${pair.annotators.join(" and ")}`,
+    h("dl", { class: "figures" }, entries),
   );
 }
 

@@ -178,8 +178,8 @@ export class Rows {
       const current = this.#named(name) ?? { saved: null, typed: { ...saved }, problem: "" };
       if (!current.saved) this.all.push(current);
       this.type(current, typed);
-      this.draw();
-      this.save(current);
+      location.hash = this.table; // the annotator may have left this view
+      inTurn(() => this.load());
     };
     const texts = Object.values(typed).flatMap((value) =>
       typeof value === "string" ? value : Object.values(value),

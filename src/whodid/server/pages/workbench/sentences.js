@@ -2,15 +2,14 @@
 import { button, byId, card, fill, h, table } from "../shared/elements.js";
 import { reportingErrors, showNotice } from "../shared/errors.js";
 import { ask } from "../shared/server.js";
+import { setRemoved } from "./editor/undo.js";
 import { recall, remember, setPlace } from "./memory.js";
+import { STATUSES, statusBadge } from "./statuses.js";
 import { inTurn } from "./turns.js";
-import { setRemoved } from "./undo.js";
 
 /** @typedef {{ id: number, text: string, translation: string | null, status: string, note: string }} Row */
 
 const PAGE = 50; // as in tasks/workbench/sentences.py
-/** @type {Record<string, string>} */
-const COLOURS = { open: "grey", draft: "blue", done: "green", skipped: "grey", removed: "red" };
 
 /** @param {string} place */
 export async function showSentences(place) {
@@ -24,8 +23,12 @@ export async function showSentences(place) {
     placeholder: "Words, glosses, translations or notes",
     "aria-label": "Search",
   });
-  const options = ["", ...Object.keys(COLOURS)].map((value) =>
-    h("option", { value, selected: value === query.get("status") }, value || "any status"),
+  const options = ["", ...Object.keys(STATUSES)].map((value) =>
+    h(
+      "option",
+      { value, selected: value === query.get("status") },
+      STATUSES[value]?.name ?? "Any status",
+    ),
   );
   const status = h("select", { "aria-label": "Status" }, options);
   let searching = new AbortController();
@@ -94,11 +97,10 @@ function cellsOf({ id, text, translation, status, note }, refresh) {
     translation && h("div", { class: "soft small", dir: "auto" }, `‘${translation}’`),
     note && h("div", { class: "note small", dir: "auto" }, h("b", {}, "Note: "), note),
   ];
-  const badge = h("span", { class: `badge ${COLOURS[status]}` }, status);
   return [
     id,
     sentence,
-    badge,
+    statusBadge(status),
     button(isRemoved ? "Restore" : "Remove", toggle, { class: "plain soft small" }),
   ];
 }

@@ -1,6 +1,6 @@
 // Annotators' labels of one sentence, side by side, with what differs marked.
 import { counted, h } from "../shared/elements.js";
-import { colourOf, pieceContent, piecesOf, spanOf } from "../shared/frames.js";
+import { frameRow, spanOf } from "../shared/frames.js";
 import { noteOf } from "./words.js";
 
 /** @import { Child } from "../shared/elements.js" */
@@ -12,17 +12,13 @@ import { noteOf } from "./words.js";
  * @param {Frame} frame
  */
 function comparedFrame({ sentence, differing_pieces: differing }, frame) {
-  const { index, sense, text } = frame.predicate;
-  const pieces = piecesOf(frame).map((piece) => {
+  return frameRow(sentence, frame, (piece) => {
     const reason = differing.find(
       ({ predicate, role, start }) =>
-        predicate === index && role === piece.role && start === spanOf(piece)[0],
+        predicate === frame.predicate.index && role === piece.role && start === spanOf(piece)[0],
     )?.reason;
-    const head = reason === "other head" && `head: ${sentence.words[piece.head ?? 0]}`;
-    const content = pieceContent(sentence, { ...piece, description: head || reason });
-    return h("div", { class: `piece ${colourOf(piece.role)} ${reason ? "differs" : ""}` }, content);
+    return reason === "other head" ? `head: ${sentence.words[piece.head ?? 0]}` : reason;
   });
-  return h("div", { class: "frame" }, h("bdi", { class: "sense" }, sense ?? text), pieces);
 }
 
 /** @param {Side} side */

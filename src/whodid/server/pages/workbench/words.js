@@ -1,6 +1,6 @@
 // A sentence's words, with their morphemes and glosses beneath and a frame's roles above.
 import { h } from "../shared/elements.js";
-import { colourOf, piecesOf, spanOf } from "../shared/frames.js";
+import { colourOf, PREDICATE, piecesOf, spanOf } from "../shared/frames.js";
 
 /** @import { Frame, Sentence } from "../shared/types.d.ts" */
 
@@ -54,10 +54,11 @@ export function markedWords(sentence, frame) {
       word.classList.remove("red", "blue", "green", "orange", "purple", "grey");
       word.classList.add("marked", colourOf(piece.role));
     }
+    words[start].classList.add("opens");
+    if (piece.role === PREDICATE) continue; // its colour is enough, and a neighbour needs the room
     const name = piece.role.replace(/^ARGM-/, "");
     words[start].querySelector(".role")?.remove();
     words[start].append(h("bdi", { class: "role", title: piece.role }, name));
-    words[start].classList.add("opens");
     if (piece.head !== undefined && end - start > 1) words[piece.head].classList.add("head");
   }
   return words;
@@ -71,7 +72,7 @@ export function markedWords(sentence, frame) {
 export function fitRoles(line) {
   const edges = line.getBoundingClientRect();
   const isRightToLeft = line.dir === "rtl";
-  const words = [...line.querySelectorAll(".opens")];
+  const words = [...line.querySelectorAll(".word:has(.role)")];
   const boxes = words.map((word) => word.getBoundingClientRect());
   for (const [at, word] of words.entries()) {
     const [box, next] = [boxes[at], boxes[at + 1]];

@@ -1,60 +1,27 @@
-// The editor's commands. Each has a key and a button, and acts only on what the annotator has seen.
-import { clearNotice, showNotice } from "../shared/errors.js";
+// The editor's commands. Each has a button, and nearly all have a key.
+import { clearNotice, showNotice } from "../../shared/errors.js";
+import { askText, choose } from "../dialogs.js";
+import { recall, remember } from "../memory.js";
+import { act, anywhere, edit, editAfterAsking, timeLeftToLook } from "./actions.js";
 import { findRoles, findRolesets } from "./choices.js";
-import { askText, choose } from "./dialogs.js";
-import { applyEdit, refuse } from "./edits.js";
-import { keyOf } from "./keys.js";
-import { recall, remember } from "./memory.js";
 import {
   activate,
   currentFrame,
   fetchItem,
+  frameOf,
   openNext,
   openPrevious,
   redraw,
   replaceItem,
-  select,
   selection,
   session,
   showItem,
 } from "./session.js";
-import { inTurn, isHeldUp } from "./turns.js";
 import { toggleRemoved, undo } from "./undo.js";
 
-/** @import { Change, Edit, Item } from "./types.d.ts" */
+/** @import { Frame } from "../../shared/types.d.ts" */
+/** @import { Change, Edit, Item } from "../types.d.ts" */
 /** @typedef {{ key: string, name: string, run: () => unknown }} Command */
-
-/** A sentence cannot be accepted, skipped or removed until it has been in view for this long. */
-const MILLISECONDS_TO_LOOK = 400;
-const UNSEEN = "The sentence changed before the page could show it to you.";
-
-export const timeLeftToLook = () => session.shownAt + MILLISECONDS_TO_LOOK - performance.now();
-
-/**
- * Run an action in turn, unless another sentence has come in the meantime.
- * @param {(item: Item) => unknown} action
- */
-export function act(action) {
-  if (isHeldUp()) return;
-  const { arrivals } = session;
-  inTurn(() => session.item && session.arrivals === arrivals && action(session.item));
-}
-
-/**
- * Make an edit in turn. If another tab's version has come since it was asked for, it is refused.
- * @param {(item: Item) => Edit} describe
- * @param {(item: Item) => unknown} afterwards What to do once the edit is saved.
- */
-function edit(describe, afterwards = () => {}) {
-  const { conflicts } = session;
-  act(async (item) => {
-    const wanted = describe(item);
-    if (session.conflicts !== conflicts) {
-      return refuse({ edit: wanted, item }, UNSEEN);
-    }
-    if (await applyEdit(wanted)) await afterwards(item);
-  });
-}
 
 /**
  * Describe a change to the selected words, or to the frame that is being edited.
@@ -84,46 +51,25 @@ export function giveRole(role) {
   edit(() => roleChange(role));
 }
 
-/** @param {number} [word] By default, the word under the cursor. */
-export function togglePredicate(word) {
-  let predicate = 0;
-  let isNew = false;
-  edit(
-    ({ sentence }) => {
-      predicate = word ?? session.cursor;
-      isNew = !sentence.frames.some((frame) => frame.predicate.index === predicate);
-      const place = { predicate, start: predicate, end: predicate + 1 };
-      if (isNew) return changeOf("WORDS as a predicate", { kind: "add frame", ...place });
-      return changeOf("the removal of the frame of WORDS", { kind: "remove frame", ...place });
-    },
-    () => isNew && activate(predicate),
-  );
+/** @param {number} predicate */
+const atWord = (predicate) => ({ predicate, start: predicate, end: predicate + 1 });
+
+/** @param {number} predicate */
+const frameRemoval = (predicate) =>
+  changeOf("the removal of the frame of WORDS", { kind: "remove frame", ...atWord(predicate) });
+
+/** @param {number} predicate */
+export function removeFrame(predicate) {
+  edit(() => (frameOf(predicate) ? frameRemoval(predicate) : null));
 }
 
-/**
- * Open a dialog now, put its question in turn, and make the edit that its answer asks for.
- * @template {{ title: string }} Question
- * @param {(question: Promise<Question>) => Promise<string | null>} open
- * @param {(item: Item) => Question} questionOf
- * @param {(answer: string) => Edit} editOf
- */
-function editAfterAsking(open, questionOf, editOf) {
-  const { item: shown, arrivals, conflicts } = session;
-  if (!shown) return;
-  /** @type {(question: Question) => void} */
-  let put;
-  const answer = open(new Promise((resolve) => (put = resolve)));
-  answer.catch(() => {}); // its turn reports any failure
-  inTurn(async () => {
-    const item = session.item ?? shown;
-    const hasMoved = session.arrivals !== arrivals || session.conflicts !== conflicts;
-    const isUnseen = !session.item || (hasMoved && !document.querySelector("dialog[open]"));
-    put(questionOf(item));
-    const given = await answer;
-    if (given === null) return;
-    if (isUnseen) refuse({ edit: editOf(given), item }, UNSEEN);
-    else await applyEdit(editOf(given));
-  });
+function togglePredicate() {
+  const addition = () =>
+    changeOf("WORDS as a predicate", { kind: "add frame", ...atWord(session.cursor) });
+  edit(
+    () => (frameOf(session.cursor) ? frameRemoval(session.cursor) : addition()),
+    () => frameOf(session.cursor) && activate(session.cursor),
+  );
 }
 
 const selectedText = (/** @type {Item} */ { sentence }) =>
@@ -132,9 +78,7 @@ const NO_FRAME = { title: "No frame is chosen. Select a verb, and press P.", fin
 
 function chooseRole() {
   const questionOf = (/** @type {Item} */ item) =>
-    currentFrame()
-      ? { title: `Which role has “${selectedText(item)}”?`, find: findRoles }
-      : NO_FRAME;
+    currentFrame() ? { title: `The role of “${selectedText(item)}”`, find: findRoles } : NO_FRAME;
   editAfterAsking(choose, questionOf, roleChange);
 }
 
@@ -226,13 +170,6 @@ function openNeighbour(side) {
   });
 }
 
-/** @param {() => unknown} action What also works when no sentence is shown. */
-function anywhere(action) {
-  if (isHeldUp()) return;
-  clearNotice();
-  inTurn(action);
-}
-
 /** @satisfies {Record<string, Command>} */
 export const STEPS = {
   accept: { key: "enter", name: "Accept", run: () => finish("done") },
@@ -247,7 +184,7 @@ export const STEPS = {
 
 /** @type {Command[]} */
 export const TOOLS = [
-  { key: "p", name: "Add or remove predicate", run: () => togglePredicate() },
+  { key: "p", name: "Add or remove predicate", run: togglePredicate },
   { key: "s", name: "Choose roleset…", run: chooseSense },
   {
     key: "x",
@@ -265,49 +202,3 @@ export const TOOLS = [
   { key: "j", name: "Join words", run: joinWords },
   { key: "n", name: "Note…", run: writeNote },
 ];
-
-/** @param {number} step 1 for the next frame, and -1 for the one before. */
-function changeFrame(step) {
-  act(({ sentence }) => {
-    const predicates = sentence.frames.map(({ predicate }) => predicate.index);
-    const at = predicates.indexOf(session.predicate ?? -1);
-    const next = predicates[at < 0 ? 0 : at + step];
-    if (next !== undefined) activate(next);
-  });
-}
-
-/**
- * @param {number} step 1 for the word to the right, and -1 for the one to the left.
- * @param {boolean} extendsSelection
- */
-function moveCursor(step, extendsSelection) {
-  act(({ direction }) => {
-    const next = session.cursor + (direction === "rtl" ? -step : step);
-    select(extendsSelection ? session.anchor : next, next);
-  });
-}
-
-/**
- * Find what a key does in the editor.
- * @param {KeyboardEvent} event
- * @returns {(() => unknown) | undefined}
- */
-export function actionOf(event) {
-  const key = keyOf(event);
-  if (event.ctrlKey || event.metaKey)
-    return key === "z" && !event.shiftKey ? STEPS.undo.run : undefined;
-  /** @type {Record<string, () => void>} */
-  const moves = {
-    arrowright: () => moveCursor(1, event.shiftKey),
-    arrowleft: () => moveCursor(-1, event.shiftKey),
-    arrowdown: () => changeFrame(1),
-    arrowup: () => changeFrame(-1),
-  };
-  if (Object.hasOwn(moves, key)) return moves[key];
-  const role = session.roles.find((each) => each.key === key);
-  const commands = [...Object.values(STEPS), ...TOOLS];
-  const command = commands.find((each) => each.key === (key === "delete" ? "x" : key));
-  const action = role ? () => giveRole(role.name) : command?.run;
-  // A key that is held down acts once.
-  return key && action ? () => event.repeat || action() : undefined;
-}

@@ -1,12 +1,12 @@
 // Saving an edit. One that is refused stays in view until it is applied again or discarded.
-import { showError } from "../shared/errors.js";
-import { ServerError } from "../shared/server.js";
-import { recall, remember } from "./memory.js";
+import { showError } from "../../shared/errors.js";
+import { ServerError } from "../../shared/server.js";
+import { recall, remember } from "../memory.js";
+import { inTurn, showSaving, store } from "../turns.js";
 import { fetchItem, isShown, placeOf, relocated, replaceItem, session } from "./session.js";
-import { inTurn, showSaving, store } from "./turns.js";
 import { noteForUndo } from "./undo.js";
 
-/** @import { Attempt, Edit, Item } from "./types.d.ts" */
+/** @import { Attempt, Edit, Item } from "../types.d.ts" */
 /** @typedef {Attempt & { cause: string }} Refusal */
 
 /** @type {Set<Refusal>} */
@@ -50,14 +50,15 @@ export async function applyEdit(edit) {
     if (error.status === 422) {
       showSaving("");
       hint = showError(error);
-      return false;
+    } else {
+      refuse({ edit, item }, error.message);
     }
-    refuse({ edit, item }, error.message);
     if (error.status === 409) {
       const newer = await fetchItem(item);
-      Object.assign(session, { conflicts: session.conflicts + 1, shownAt: performance.now() });
+      session.shownAt = performance.now();
       replaceItem(newer);
     }
+    session.failures += 1;
     return false;
   }
 }

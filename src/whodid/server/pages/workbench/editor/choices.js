@@ -1,12 +1,12 @@
 // The roles and rolesets on offer for the frame that is being edited.
-import { h } from "../shared/elements.js";
-import { colourOf } from "../shared/frames.js";
-import { ask } from "../shared/server.js";
+import { h } from "../../shared/elements.js";
+import { colourOf } from "../../shared/frames.js";
+import { ask } from "../../shared/server.js";
 import { currentFrame, session } from "./session.js";
 
-/** @import { Frame } from "../shared/types.d.ts" */
-/** @import { Choice } from "./dialogs.js" */
-/** @import { Role, Roleset, Shown } from "./types.d.ts" */
+/** @import { Frame } from "../../shared/types.d.ts" */
+/** @import { Choice } from "../dialogs.js" */
+/** @import { Role, Roleset, Shown } from "../types.d.ts" */
 
 /**
  * @param {Shown | null} shown

@@ -1,19 +1,20 @@
 // Undoing what this tab has done, last first, also after a reload.
-import { showNotice } from "../shared/errors.js";
-import { ServerError } from "../shared/server.js";
-import { recall, remember } from "./memory.js";
+import { showNotice } from "../../shared/errors.js";
+import { ServerError } from "../../shared/server.js";
+import { recall, remember } from "../memory.js";
+import { store } from "../turns.js";
 import {
   activate,
+  currentFrame,
   fetchItem,
+  frameOf,
   isShown,
   placeOf,
   replaceItem,
-  session,
   showItem,
 } from "./session.js";
-import { store } from "./turns.js";
 
-/** @import { Attempt, Item } from "./types.d.ts" */
+/** @import { Attempt, Item } from "../types.d.ts" */
 /**
  * @typedef {object} Step
  * @property {Item} before
@@ -77,10 +78,8 @@ export async function undo() {
     remember("undo", earlier);
     if (isShown(item)) replaceItem(item);
     else showItem(item);
-    const isInView = predicate === session.predicate;
-    if (!isInView && item.sentence.frames.some((frame) => frame.predicate.index === predicate)) {
-      activate(Number(predicate));
-    }
+    const frame = frameOf(predicate);
+    if (frame && frame !== currentFrame()) activate(frame.predicate.index);
   } catch (error) {
     if (!(error instanceof ServerError && error.status === 409)) throw error;
     remember(

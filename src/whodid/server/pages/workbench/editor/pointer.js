@@ -1,6 +1,6 @@
 // Selecting words with a mouse or a finger.
-import { act } from "./commands.js";
-import { activate, select, session } from "./session.js";
+import { act } from "./actions.js";
+import { activate, frameOf, select, session } from "./session.js";
 
 /** The word on which the press began, and whether it is so far a plain click. @type {{ word: number, isClick: boolean } | null} */
 let press = null;
@@ -30,10 +30,7 @@ addEventListener("pointermove", (event) => {
 addEventListener("pointerup", () => {
   if (press?.isClick) {
     const { word } = press;
-    act(
-      ({ sentence }) =>
-        sentence.frames.some(({ predicate }) => predicate.index === word) && activate(word),
-    );
+    act(() => frameOf(word) && activate(word));
   }
   press = null;
 });

@@ -1,9 +1,9 @@
 // What the editor shows: a sentence, the frame that is being edited, and the selected words.
-import { recall, remember, setPlace } from "./memory.js";
-import { call } from "./turns.js";
+import { recall, remember, setPlace } from "../memory.js";
+import { call } from "../turns.js";
 
-/** @import { Sentence, Span } from "../shared/types.d.ts" */
-/** @import { Item, Role } from "./types.d.ts" */
+/** @import { Sentence, Span } from "../../shared/types.d.ts" */
+/** @import { Item, Role } from "../types.d.ts" */
 
 /** Fires "changed" when the editor needs drawing, and "selected" when only the selection moved. */
 export const display = new EventTarget();
@@ -20,11 +20,13 @@ export const session = {
   cursor: 0,
   /** How many sentences have been shown, so that an action can tell whether another has come. */
   arrivals: 0,
-  /** How many times another tab's version has taken the place of the one that was shown. */
-  conflicts: 0,
+  /** How many edits have failed, so that one typed ahead can tell whether its forerunner did. */
+  failures: 0,
   /** When the sentence, or another tab's version of it, appeared. */
   shownAt: 0,
 };
+
+export const isEditorShown = () => document.getElementById("editor") !== null;
 
 export const redraw = () => display.dispatchEvent(new Event("changed"));
 
@@ -34,11 +36,12 @@ export const placeOf = ({ id, settling }) => `#label/${id}${settling ? "/settle"
 /** @param {Item} item */
 export const isShown = (item) => session.item !== null && placeOf(session.item) === placeOf(item);
 
-export function currentFrame() {
-  return session.item?.sentence.frames.find(
-    ({ predicate }) => predicate.index === session.predicate,
-  );
+/** @param {number | null | undefined} word */
+export function frameOf(word) {
+  return session.item?.sentence.frames.find(({ predicate }) => predicate.index === word);
 }
+
+export const currentFrame = () => frameOf(session.predicate);
 
 /** @returns {Span} */
 export function selection() {
