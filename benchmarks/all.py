@@ -32,6 +32,7 @@ def commands(options):
         ["scaling"],
         ["limits"],
         ["pdf"],
+        ["reading"],
         ["markup"],
         ["accuracy", *keep],
     )

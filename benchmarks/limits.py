@@ -14,6 +14,7 @@ import re
 import shutil
 import subprocess
 import sys
+from email.message import EmailMessage
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -26,7 +27,7 @@ from workbooks import save_ods
 
 ROOT = Path(__file__).resolve().parents[1]
 BUDGET, BUDGET_TO_READ = (2, 500), (20, 1000)  # CPU seconds and megabytes
-READ_FIRST = "Characters in a table's cell", "Characters in an HTML"
+READ_FIRST = ("Characters in a table's cell",)
 
 
 def stated_limits():
@@ -98,6 +99,27 @@ def nested_word_file(limit):
     return ["convert", "a.docx"]
 
 
+def message_with(*attachments):
+    message = EmailMessage()
+    message["From"], message["Subject"] = "a@example.org", "Owls"
+    for name, content in attachments:
+        message.add_attachment(content, "application", "octet-stream", filename=name)
+    return bytes(message)
+
+
+def attachments(limit):
+    Path("a.eml").write_bytes(message_with(*[("a.txt", b"Owls hunt.")] * (limit + 1)))
+    return ["convert", "a.eml"]
+
+
+def nested_attachments(limit):
+    message = message_with()
+    for _ in range(limit + 1):
+        message = message_with(("a.eml", message))
+    Path("a.eml").write_bytes(message)
+    return ["convert", "a.eml"]
+
+
 def json_object(limit):
     return ["convert", written("a.json", ('{"a": [\n', 1), ("1,\n", limit), ("1]}\n", 1))]
 
@@ -151,7 +173,7 @@ def pdf_of_letters(count):
 
 
 CASES = {
-    "Characters in a line": {
+    "Bytes in a line": {
         "file": line("line"),
         ".gz": line("line.gz"),
         "pipe": piped,
@@ -164,7 +186,7 @@ CASES = {
         "brackets": record("a.ptb", " (NP\n"),
     },
     "Characters in a table's cell": {"": cell},
-    "Characters in an HTML": {
+    "Bytes in an HTML": {
         "HTML": page("a.html", f"<p>{'Owls hunt mice. ' * 5}</p>\n"),
         "Markdown": page("a.md", f"{'Owls hunt mice. ' * 5}\n"),
     },
@@ -172,6 +194,9 @@ CASES = {
     "Rows of a sheet": {"": lambda limit: sheet(limit + 1, 1)},
     "Columns of a sheet": {"": lambda limit: sheet(1, limit + 1)},
     "Characters in an `.ods`": {"": lambda limit: sheet(limit // 1000 + 1, 1000)},
+    "Bytes in an RTF": {"": line("a.rtf", before="{\\rtf1 ")},
+    "Attachments of one message": {"": attachments},
+    "Nesting of attachments": {"": nested_attachments},
     "Lines in one object": {"": json_object},
     "Bytes in a mail message": {
         "eml": page("a.eml", f"{'Owls hunt mice. ' * 5}\n"),

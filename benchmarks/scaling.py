@@ -3,7 +3,7 @@
     WHODID_DATA=FOLDER python benchmarks/scaling.py [convert] [label] [training] [workers]
 
 `label` reads raw text, with the bundled model unless --model gives one that reads bare words.
-`workers` is timed by the clock, so it needs two idle cores and the `dask` extra.
+`workers` is timed by the clock, so it needs two idle cores.
 """
 
 import argparse
@@ -76,7 +76,7 @@ def training(data, folder, _):
 
 
 def workers(data, folder, model):
-    """From the command's start to its end, starting the cluster and loading the model included."""
+    """From the command's start to its end, with starting processes and loading the model."""
     text = fill(folder / "text.txt", lines(data, SPACING), WORDS_FOR_WORKERS)
     for flag in ("--workers", "--threads"):
         seconds, outputs = [], []

@@ -107,7 +107,9 @@ def test_no_message_below_the_command_line_names_a_flag_outside_a_whole_command(
         for module, tree in MODULES.items()
         if not module.startswith("cli/")
         for text in strings(tree)
-        if re.search(r"(?<![^\s(`'\"])--[a-z{]", re.sub(r"'whodid [^']*'", "", text))
+        if re.search(
+            r"(?<![^\s(`'\"])--[a-z{]", re.sub(r"'(?:whodid|qpdf|ocrmypdf) [^']*'", "", text)
+        )
     ]
     assert found == []
 

@@ -113,7 +113,10 @@ def test_the_pages_that_the_code_names_exist():
 def test_the_stated_limits_are_the_codes():
     page = (ROOT / "docs/limits.md").read_text()
     for what, limit in {
-        "Characters in a line": limits.LONGEST_LINE,
+        "Bytes in a line": limits.LONGEST_LINE,
+        "RTF or `.xls` file": limits.LARGEST_DOCUMENT,
+        "Attachments of one message": limits.MOST_ATTACHMENTS,
+        "Nesting of attachments": limits.DEEPEST_ATTACHMENT,
         "Lines in one record": limits.LONGEST_RECORD,
         "table's cell": limits.LONGEST_CELL,
         "FLEx file": limits.LONGEST_PAGE,

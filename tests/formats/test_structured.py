@@ -9,7 +9,7 @@ import pytest
 from commands import run
 
 import whodid
-from whodid.formats.structured import structured_format
+from whodid.formats.markup_signs import markup_format
 from whodid.tasks.jobs.sources import files_of
 
 LINE = "The ferry left the pier."
@@ -116,7 +116,7 @@ def test_a_corpus_is_read_whatever_its_ending(tmp_path):
 @pytest.mark.parametrize(
     ("member", "content", "name"),
     [
-        ("[Content_Types].xml", "<Types/>", "zip archive, such as a Word"),
+        ("[Content_Types].xml", "<Types/>", "is a zip archive"),
         ("mimetype", "application/epub+zip", "is EPUB"),
         ("mimetype", "application/vnd.oasis.opendocument.presentation", "is OpenDocument"),
     ],
@@ -154,7 +154,7 @@ def test_no_document_of_a_treebank_is_refused(shared):
     ]
     texts = [text for own in documents for text in ("\n".join(own), textwrap.fill(" ".join(own)))]
     assert len(texts) > 500
-    assert not any(map(structured_format, texts))
+    assert not any(map(markup_format, texts))
 
 
 def test_a_folders_readme_is_no_part_of_its_corpus(tmp_path):

@@ -16,7 +16,7 @@ def read(tmp_path, name, text):
 @pytest.mark.parametrize("name", ["a.jsonl", "a.txt", "a.conllu", "a.ptb"])
 def test_a_line(tmp_path, monkeypatch, name):
     monkeypatch.setattr(limits, "LONGEST_LINE", 100)
-    with pytest.raises(whodid.WhodidError, match=f"{name}:2: .*limit of 100 characters"):
+    with pytest.raises(whodid.WhodidError, match=f"{name}:2: .*limit of 100 bytes"):
         read(tmp_path, name, "\n" + "x" * 1000)
 
 
@@ -26,7 +26,7 @@ def test_nothing_is_read_past_the_limit_of_a_line(monkeypatch):
     os.write(writer, b"Fine.\n" + b"a " * 10_000)
     with os.fdopen(reader) as stdin:
         monkeypatch.setattr("sys.stdin", stdin)
-        with pytest.raises(whodid.WhodidError, match=r"input:2: .*limit of 100 characters"):
+        with pytest.raises(whodid.WhodidError, match=r"input:2: .*limit of 100 bytes"):
             list(whodid.read("-"))
     os.close(writer)
 

@@ -13,7 +13,8 @@ from commands import run
 
 import whodid
 from whodid import Argument, Frame, Predicate, Sentence
-from whodid.formats.project.database import VERSION, NotSavedError, transaction
+from whodid.core.errors import NotSavedError
+from whodid.formats.project.database import VERSION, transaction
 from whodid.runtime.paths import sqlite_uri
 from whodid.tasks.agreement import agreement_of, kappa
 from whodid.tasks.jobs.sources import Reading

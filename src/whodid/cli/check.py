@@ -60,7 +60,8 @@ def check(
         sheet=sheet,
         abbreviations=abbreviations,
     )
-    problems = checking.check(files_of(files or ["-"]), reading, core_count(threads), census)
+    files = files_of(files or ["-"], format=source_format)
+    problems = checking.check(files, reading, core_count(threads), census)
     with write_text("-") as out:
         for is_error, what in problems:
             level = "error" if is_error else "warning"

@@ -49,7 +49,7 @@ def cluster(
 
     def lines() -> Iterator[brown.ClusteredWord]:  # lazy, so that a bad output path fails at once
         yield from brown.cluster(
-            *files_of(files or ["-"], output),
+            *files_of(files or ["-"], output, format=source_format),
             format=source_format,
             encoding=encoding,
             hidden=hidden,

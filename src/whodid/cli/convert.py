@@ -65,7 +65,7 @@ def convert(
     from whodid.tasks.jobs.sources import Reading, files_of
 
     out, rejects = output_to(output, to, layout), rejects_path(on_error, rejects, output)
-    files = files_of(files or ["-"], output, rejects)
+    files = files_of(files or ["-"], output, rejects, format=source_format)
     reading = Reading(
         source_format,
         predicted_columns,

@@ -76,7 +76,8 @@ def label(
 
     With -o, a run that was cut short goes on where it stopped when the command is given again.
     """
-    from whodid.formats.corpus import HEAD_FORMATS, output_to, write
+    from whodid.formats.corpus import output_to, write
+    from whodid.formats.registry import HEAD_FORMATS
     from whodid.integrations.terminal import print_frames
     from whodid.models.spans import SPANS
     from whodid.tasks.jobs.labelling import Labelling

@@ -111,7 +111,7 @@ class LabellingRun:
         reading, cores = self.reading, core_count(self.threads)
         if reading.predicted_columns is None and not step.model.predicted_columns:
             reading = replace(reading, predicted_columns=False)
-        files = files_of(self.files or ["-"], self.output, self.rejects)
+        files = files_of(self.files or ["-"], self.output, self.rejects, format=reading.format)
         folder = ready.bundled("english") if self.model is None else ready.folder_of(self.model)
         identity = partial(labelling.identity_of, step, folder, self.frames, files, reading)
         if update:

@@ -53,8 +53,9 @@ def project(
 
     Writes JSON Lines with partial frames: what did not carry over is unknown, not "no role".
     """
-    from whodid.formats.corpus import format_of_ending, output_to
+    from whodid.formats.corpus import output_to
     from whodid.formats.jsonl.writer import write_jsonl
+    from whodid.formats.registry import format_of_ending
     from whodid.models.model import load
     from whodid.tasks.crosslingual import projecting
 

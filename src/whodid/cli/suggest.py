@@ -79,7 +79,7 @@ def suggest(
     'whodid train' learns only from those that you have marked done.
     """
     from whodid import formats
-    from whodid.formats.corpus import format_of_ending
+    from whodid.formats.registry import format_of_ending
     from whodid.formats.unchecked import require_mark
     from whodid.models.model import load
     from whodid.tasks.suggest import suggest

@@ -236,7 +236,7 @@ def train(
     if syntax != "encoder" and encoder is None and from_model is None:  # tensors must not wait
         gc.set_threshold(100_000)  # else up to a fifth of the time goes to searching for cycles
     rejects = rejects_path(on_error, rejects, output)
-    files = files_of(files or ["-"], output, rejects)
+    files = files_of(files or ["-"], output, rejects, format=source_format)
     dev_files = [] if dev is None else files_of([dev], output, rejects)
     reading = partial(Reading, source_format, predicted_columns, encoding=encoding)
     with kept_beside(output, restart=restart) as progress, rejecting(rejects) as reject:

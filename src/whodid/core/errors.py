@@ -38,6 +38,10 @@ class WhodidError(Exception):
         return f"{where}{self.cause}. {self.remedy}."
 
 
+class NotSavedError(WhodidError):
+    """The disk took no change, and a project is as it was."""
+
+
 def missing_extra(extra: str, purpose: str) -> WhodidError:
     return WhodidError(
         f"{purpose} needs the '{extra}' extra, which is not installed",

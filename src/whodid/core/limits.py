@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
 
-LONGEST_LINE = 2**27  # characters; some corpora for clustering are one line of 100 million
+LONGEST_LINE = 2**27  # bytes; some corpora for clustering are one line of 100 million
 LONGEST_RECORD = 50_000  # lines
 LONGEST_CELL = 2**24  # characters; Excel's own limit is 32,767
-LONGEST_PAGE = 2**27  # characters of HTML, Markdown or XML, which are read whole
+LONGEST_PAGE = 2**27  # bytes of HTML, Markdown or XML, which are read whole
 LONGEST_OBJECT = 10_000_000  # lines of a JSON object, which may hold every document
-LARGEST_DOCUMENT = 2**30  # bytes of a file that is read whole
+LARGEST_DOCUMENT = 2**28  # bytes of any other file that is read whole
 LARGEST_UNPACKED = 2**31  # bytes in a zip archive, such as a workbook, once unpacked
 LARGEST_MESSAGE = 2**28  # bytes of one mail message; the largest that servers take is 150 MB
 MOST_SHEET_ROWS = 2**24  # LibreOffice's limit; Excel's is 2**20

@@ -1,123 +1,64 @@
-"""Telling a format from a file's first lines."""
+"""Picking a file's reader. Every command and function that reads a file comes through here."""
 
-import re
-from collections.abc import Callable
-from itertools import islice
+from collections.abc import Callable, Iterator
 
-from whodid.formats.base import Input
-from whodid.formats.columns.bio_spans import is_tag
-from whodid.formats.columns.brackets import BRACKET_CELL, starred
-from whodid.formats.columns.conll05 import is_brazilian
-from whodid.formats.columns.deep_srl import is_frame_line
-from whodid.formats.columns.layout import GUESSED, UNLABELLED
-from whodid.formats.columns.spreadsheets import unquoted
-from whodid.formats.columns.table import spaced_cells
-from whodid.formats.columns.universal import HEADER
-from whodid.formats.documents.columns import is_prose
-from whodid.formats.jsonl.dialects import is_indented_allennlp
-from whodid.formats.penn.brackets import NOT_A_TREE
-from whodid.formats.worksheet.sheet import is_worksheet
+from whodid.core.errors import Place, WhodidError
+from whodid.formats.base import Input, Reader, Record
+from whodid.formats.corpus_signs import corpus_format
+from whodid.formats.documents.objects import has_own_keys, is_corpus, read_json_lines
+from whodid.formats.documents.rows import table_opener
+from whodid.formats.markup_signs import beginning, markup_format
+from whodid.formats.registry import FORMATS, format_of_ending
+from whodid.formats.signatures import Kind, NoReaderError, kind_of_ending, kind_of_opening
 
-_LINES = 500
-_ID = re.compile(r"\d+(?:[-.]\d+)?")
-_TAGGED_WORD = r"\([^\s()]+[ \t]+[^\s()]+[ \t]*\)"
-_PIECE_OF_TREE = re.compile(rf"{_TAGGED_WORD}|\([ \t]*[^\s()]*|\)|\s")
-_FIRST_WORD_OF_TREE = re.compile(rf"(?:\s*\([ \t]*+[^\s()]*+)+\s*{_TAGGED_WORD}")
-
-Rows = list[list[str]]
+_TOLD_BY_CONTENT = ("csv", "tsv", "json")  # corpora are saved under these endings too
 
 
-def detect(file: Input) -> str:
-    """Most rows decide, so that a corpus with a faulty row is reported and not taken for text."""
-    if is_indented_allennlp(file):
-        return "jsonl"
-    filled = (line.rstrip("\r\n\t ") for _, line in file.peek() if not line.isspace())
-    first = next(filled, None)
-    if first is None:
-        return "jsonl"
-    if re.match(r'\s*\{\s*"', first):
-        goes_on = not first.endswith("}") and not next(filled, "{").startswith("{")
-        return "text" if goes_on else "jsonl"
-    lines = list(map(unquoted, [first, *islice(filled, _LINES)]))
-    if is_worksheet(lines):
-        return "worksheet"
-    if any((header := HEADER.match(line)) and ":PRED" in header[1] for line in lines):
-        return "conllup"
-    if _is_penn([line for line in lines if not line.lstrip().startswith(NOT_A_TREE)]):
-        return "ptb"
-    if 2 * sum(map(is_frame_line, lines)) > len(lines):
-        return "deepsrl"
-    rows = [line for line in lines if not line.startswith("#")]
-    tabbed, spaced = [row.split("\t") for row in rows], list(map(spaced_cells, rows))
-    if _most(tabbed, lambda row: len(row) > 1 and any(map(is_prose, row))):
-        return "text"  # a table of documents may have ids and many columns too
-    if _most(spaced, _is_conll12):
-        return "conll12"
-    if _most(spaced, is_brazilian):
-        return "conll05"
-    if _is_bio([line.split("\t") for line in lines]):
-        return "bio"
-    if _most(tabbed, lambda row: len(row) >= 8 and bool(_ID.fullmatch(row[0].strip()))):
-        return _tabbed_format([row for row in tabbed if row[0].isdecimal() and len(row) >= 10])
-    if _most(spaced, lambda row: len(row) >= 10 and row[0].isdecimal() and "_" in row):
-        return _tabbed_format([row for row in spaced if len(row) >= 10])  # to be told about tabs
-    return "conll05" if _is_conll05(list(map(spaced_cells, lines))) else "text"
+def format_of(file: Input) -> str:
+    """Ask each format's `accepts`, then go by the file's ending, and then by its first lines.
+
+    A file of a known kind that has no reader raises NoReaderError.
+    """
+    for name, format in FORMATS.items():
+        if format.accepts and format.accepts(file):
+            return name
+    if by_ending := format_of_ending(file.path):
+        if by_ending not in _TOLD_BY_CONTENT or file.columns[0]:
+            return by_ending
+        found = corpus_format(file)
+        is_documents = by_ending == "json" and found == "jsonl" and not is_corpus(file)
+        return by_ending if found == "text" or is_documents else found
+    by_name = kind_of_ending(file.name)
+    if binary := kind_of_opening(file.head):
+        raise NoReaderError.of(by_name or binary, file.name)
+    if by_name and b"\0" in file.head:
+        raise NoReaderError.of(by_name, file.name)
+    if (found := corpus_format(file)) != "text":
+        return found
+    name = by_name.name if by_name else markup_format(beginning(file))
+    if name is None:
+        return "csv" if file.columns[0] and file.is_pipe else "text"
+    if name.lower() not in FORMATS:
+        raise NoReaderError.of(by_name or Kind(name), file.name)
+    return name.lower()
 
 
-def _most(rows: Rows, test: Callable[[list[str]], bool]) -> bool:
-    return 2 * sum(map(test, rows)) > len(rows)
+def _attachment_records(file: Input) -> Iterator[Record]:
+    format = format_of(file)
+    if FORMATS[format].kind == "corpus":
+        raise WhodidError(f"this is {format}, and no document", "Save it as a file")
+    return opener_of(file, format)(file).records()
 
 
-def _is_penn(lines: list[str]) -> bool:
-    if not _FIRST_WORD_OF_TREE.match("\n".join(lines)):
-        return False
-    return 2 * sum(not _PIECE_OF_TREE.sub("", line) for line in lines) > len(lines)
-
-
-def _is_conll12(row: list[str]) -> bool:
-    """DKPro writes a dash where there is no tree."""
-    is_numbered = len(row) >= 8 and row[1].isdecimal() and row[2].isdecimal()
-    return is_numbered and ("*" in row[5] or (row[5] == "-" and "*" in "".join(row[10:])))
-
-
-def _is_bio(rows: Rows) -> bool:
-    def fits(row: list[str]) -> bool:
-        cells = [cell.strip() for cell in row[1:]]
-        is_tagged = all(is_tag(cell) or cell in (UNLABELLED, GUESSED, "-") for cell in cells[1:])
-        is_verb = not {"B-V", "I-V"}.isdisjoint(cells)
-        is_word = " " not in row[0].strip()
-        return bool(cells) and is_word and is_tagged and (cells[0] == "-" or is_verb)
-
-    return _most(rows, fits)
-
-
-def _is_conll05(rows: Rows) -> bool:
-    def fits(row: list[str]) -> bool:
-        last = row[-1]
-        return last in ("-", GUESSED, UNLABELLED) or bool(BRACKET_CELL.fullmatch(starred(last)))
-
-    def tells(row: list[str]) -> bool:
-        is_starless = row[0] == "-" and len(row) == 2 and row[1] != starred(row[1])
-        is_frameless = row == ["-"] or row[-2:] == ["-", UNLABELLED] or row[-3:] == ["*", "-", "-"]
-        return is_starless or is_frameless or any(re.search(r"\([\w-]+\*", cell) for cell in row)
-
-    rows = [row for row in rows if row and (row[0][0] != "#" or fits(row))]
-    return _most(rows, fits) and any(map(tells, rows))
-
-
-def _is_conll08(row: list[str]) -> bool:
-    """HEAD is followed by a label, not by PHEAD; without trees, SPLIT_FORM repeats FORM."""
-    labelled = row[9] != "_" and not row[9].isdecimal()
-    return len(row) >= 11 and (labelled if row[8].isdecimal() else row[1] == row[5] != "_")
-
-
-def _tabbed_format(rows: Rows) -> str:
-    if _most(rows, _is_conll08):
-        return "conll08"
-    if _most(rows, lambda row: row[6].isdecimal()):
-        return "conllu"
-    if _most(rows, lambda row: len(row) >= 12 and (row[8].isdecimal() or row[9].isdecimal())):
-        return "conll09"
-    # Without trees, only FILLPRED tells CoNLL-2009.
-    flagged = all(len(row) >= 13 and row[12] in ("Y", "_", "?") and row[10] == "_" for row in rows)
-    return "conll09" if rows and flagged else "conllu"
+def opener_of(file: Input, format: str) -> Callable[[Input], Reader]:
+    file.records_of_attachment = _attachment_records
+    opener = FORMATS[format].open if format in FORMATS else None
+    if opener is None:
+        raise WhodidError(
+            f"{format!r} is not a format that can be read",
+            f"Set `format` to one of {', '.join(name for name in FORMATS if FORMATS[name].open)}",
+            Place(file.name),
+        )
+    if format == "jsonl" and (any(file.columns) or has_own_keys(file)):
+        return table_opener(read_json_lines)
+    return opener

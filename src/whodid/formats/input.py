@@ -13,6 +13,7 @@ from typing import IO, Any
 
 from whodid.core import limits
 from whodid.core.errors import Place, WhodidError
+from whodid.formats.signatures import kind_of_opening
 from whodid.runtime.encodings import (
     BLOCK,
     codec_named,
@@ -20,11 +21,18 @@ from whodid.runtime.encodings import (
     telling_block,
     without_cut_character,
 )
-from whodid.runtime.files import checked_lines, decoded_lines, opened, read_errors
+from whodid.runtime.files import (
+    BAD_BYTES,
+    check_text,
+    checked_lines,
+    decoded_lines,
+    decoding_errors,
+    opened,
+    read_errors,
+)
 from whodid.runtime.guard import note_read
 from whodid.runtime.omissions import Omissions
 from whodid.runtime.paths import FilePath, display_name
-from whodid.runtime.signatures import refuse_binary
 
 Lines = Iterator[tuple[int, str]]
 
@@ -105,22 +113,26 @@ class Input:
             with self._from_start(keep=True) as stream:
                 yield stream
 
-    def content(self) -> bytes:
+    def content(self, limit: int | None = None) -> bytes:
         """Read all the bytes, for a reader that cannot stream."""
+        limit = limit or limits.LARGEST_DOCUMENT
         with self._from_start(keep=True) as stream:
-            content: bytes = stream.read(limits.LARGEST_DOCUMENT + 1)
-        if len(content) > limits.LARGEST_DOCUMENT:
-            raise self._too_large(f"{limits.LARGEST_DOCUMENT:,} bytes")
-        return content
+            content = io.BytesIO()
+            while block := stream.read(BLOCK):
+                if content.tell() + len(block) > limit:
+                    cause = f"this passes the limit of {limit:,} bytes for such a file"
+                    raise limits.LimitError(cause, "Split it into several", Place(self.name))
+                content.write(block)
+        return content.getvalue()
 
     def text(self) -> str:
         """Decode the whole file, keeping its line endings so that offsets hold."""
-        lines, length = [], 0
-        for _, line in self.lines():
-            lines.append(line)
-            if (length := length + len(line)) > limits.LONGEST_PAGE:
-                raise self._too_large(f"{limits.LONGEST_PAGE:,} characters")
-        return "".join(lines)
+        content = self.content(limits.LONGEST_PAGE)
+        encoding = self._chosen_encoding()
+        with decoding_errors(self.name, encoding):
+            text = content.decode(encoding, BAD_BYTES)
+        check_text(text, Place(self.name, 1))
+        return text
 
     def peek(self) -> Lines:
         """Look ahead at the numbered lines, from the first on, with their endings."""
@@ -135,7 +147,6 @@ class Input:
         return checked_lines(self.raw(), self.name)
 
     def _lines(self, *, keep: bool) -> Lines:
-        refuse_binary(self.head, Place(self.name))
         encoding = self._chosen_encoding()
         with self._from_start(keep=keep) as stream:
             for number, line in decoded_lines(stream, self.name, encoding):
@@ -145,6 +156,8 @@ class Input:
 
     def _chosen_encoding(self) -> str:
         """The user's word wins, then a byte-order mark, then the file's own declaration."""
+        if kind := kind_of_opening(self.head):
+            raise WhodidError(f"this is {kind.name}, and not text", kind.remedy, Place(self.name))
         if self.encoding:
             return codec_named(self.encoding)
         if self.declared_encoding and not self.head.startswith(_BYTE_ORDER_MARKS):
@@ -171,10 +184,6 @@ class Input:
         else:
             with opened(self.path) as stream:
                 yield stream
-
-    def _too_large(self, limit: str) -> WhodidError:
-        cause = f"this passes the limit of {limit} for such a file"
-        return WhodidError(cause, "Split it into several", Place(self.name))
 
 
 class _Pipe:

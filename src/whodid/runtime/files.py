@@ -20,6 +20,7 @@ from whodid.runtime.guard import note_read, real_path, writing
 from whodid.runtime.paths import FilePath, cannot_write, display_name, is_replaceable
 from whodid.runtime.scratch import scratch_beside
 
+BAD_BYTES = "surrogateescape"  # keeps them, so that they can be reported with their line
 _REMEDY = "Name its `encoding`, such as cp1251 or shift_jis, or save it as UTF-8"
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
@@ -47,18 +48,49 @@ def opened(path: FilePath) -> Iterator[Any]:
 
 def decoded_lines(stream: Any, name: str, encoding: str) -> Iterator[tuple[int, str]]:
     """Number the lines, keeping their endings. A bad byte stays in for `check_text` to report."""
-    with io.TextIOWrapper(stream, encoding, "surrogateescape", newline="") as text:
+    number = 0
+    bounded: Any = _BoundedLines(stream)
+    with (
+        decoding_errors(name, encoding),
+        io.TextIOWrapper(bounded, encoding, BAD_BYTES, "") as text,
+    ):
         text._CHUNK_SIZE = 1 << 16  # type: ignore[attr-defined]  # faster on a vast line
-        lines = iter(partial(text.readline, limits.LONGEST_LINE + 1), "")
         try:
-            for number, line in enumerate(lines, 1):
-                if len(line) > limits.LONGEST_LINE:
-                    raise _too_long(Place(name, number))
+            for number, line in enumerate(text, 1):
                 if number == 1 and "\0" in line:
                     check_text(line, Place(name, number))  # a binary file, so no line will do
                 yield number, line
-        except UnicodeError:  # which only an encoding that is wider than a byte raises
-            raise WhodidError(f"this is not whole {encoding} text", _REMEDY, Place(name)) from None
+        except OverflowError:
+            cause = f"this is longer than the limit of {limits.LONGEST_LINE:,} bytes for a line"
+            raise limits.LimitError(cause, "Break it into lines", Place(name, number + 1)) from None
+
+
+class _BoundedLines(io.RawIOBase):
+    """A stream of bytes that raises OverflowError before a line outgrows the limit."""
+
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+        self._unended = 0  # bytes since the last line break
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1) -> bytes:
+        if self._unended > limits.LONGEST_LINE:
+            raise OverflowError
+        data: bytes = self._stream.read1(min(size, limits.LONGEST_LINE + 1 - self._unended))
+        last_break = max(data.rfind(b"\n"), data.rfind(b"\r"))
+        self._unended = self._unended + len(data) if last_break < 0 else len(data) - last_break - 1
+        return data
+
+
+@contextmanager
+def decoding_errors(name: str, encoding: str) -> Iterator[None]:
+    """Report bytes that cannot be kept for `check_text`, as happens in UTF-16."""
+    try:
+        yield
+    except UnicodeError:
+        raise WhodidError(f"this is not whole {encoding} text", _REMEDY, Place(name)) from None
 
 
 @contextmanager
@@ -87,14 +119,6 @@ def check_text(text: str, place: Place) -> None:
         line = (place.line or 1) + text.count("\n", 0, found.start())
         cause = "this line has bytes that are not text in the file's encoding"
         raise WhodidError(cause, _REMEDY, place._replace(line=line))
-
-
-def _too_long(place: Place) -> WhodidError:
-    return limits.LimitError(
-        f"this is longer than the limit of {limits.LONGEST_LINE:,} characters for a line",
-        "Break it into lines",
-        place,
-    )
 
 
 def checked_lines(lines: Iterator[tuple[int, str]], file: str) -> Iterator[tuple[int, str]]:

@@ -14,8 +14,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from whodid.core.errors import Place, WhodidError
-from whodid.formats.jsonl.line import json_value
 from whodid.runtime.paths import cannot_write
+from whodid.tasks.serving import json_of_body
 
 LARGEST_BODY = 2**21  # bytes; some 350,000 words, which take minutes
 LARGEST_UPLOAD = 2**28  # bytes
@@ -50,11 +50,11 @@ class _JsonRequest(Request):
 
     async def json(self) -> Any:
         try:
-            return json_value((await self.body()).decode("utf-8-sig"), Place("the body"))
+            return json_of_body(await self.body())
         except UnicodeDecodeError:
             raise HTTPException(400, "the body is not UTF-8") from None
         except WhodidError as error:
-            raise HTTPException(400, error.cause.replace("this line", "the body")) from None
+            raise HTTPException(400, error.cause) from None
 
 
 class JsonRoute(APIRoute):

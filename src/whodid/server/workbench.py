@@ -6,9 +6,7 @@ from fastapi import Depends, FastAPI, Header, Path, Query
 from fastapi.responses import StreamingResponse
 from pydantic import ConfigDict, Field
 
-from whodid.core.errors import Place
-from whodid.formats.jsonl.reader import sentence_of
-from whodid.formats.project.database import NotSavedError
+from whodid.core.errors import NotSavedError
 from whodid.server.application import application
 from whodid.server.bodies import Body
 from whodid.server.importing import add_import_routes
@@ -16,7 +14,7 @@ from whodid.tasks.workbench.bench import Workbench
 from whodid.tasks.workbench.edits import Change
 from whodid.tasks.workbench.errors import ConflictError, MissingError, StaleTabError
 from whodid.tasks.workbench.inventory import Table, change_row, inventory_of, matching
-from whodid.tasks.workbench.labels import Save
+from whodid.tasks.workbench.labels import Save, sentence_sent
 from whodid.tasks.workbench.progress import exported, progress_of
 from whodid.tasks.workbench.sentences import search, set_removed
 
@@ -111,7 +109,7 @@ def _add_sentence_routes(app: FastAPI, bench: Workbench) -> None:
         save = Save(
             version=edit.version,
             status=edit.status,
-            sentence=sentence_of({"frames": []} | edit.sentence, Place("the sentence")),
+            sentence=sentence_sent(edit.sentence),
             note=edit.note,
             basis=edit.basis,
         )

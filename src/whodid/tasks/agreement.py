@@ -8,8 +8,9 @@ from typing import Any
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Frame, Sentence
 from whodid.core.spelling import standard_role
-from whodid.formats.corpus import format_of_ending, read
+from whodid.formats.corpus import read
 from whodid.formats.project.labels import SETTLED, entries
+from whodid.formats.registry import format_of_ending
 from whodid.metrics.counts import Counts
 from whodid.metrics.report import table
 from whodid.roles.partial_labels import unknown_words

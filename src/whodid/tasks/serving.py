@@ -13,8 +13,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from whodid.core.errors import WhodidError
+from whodid.core.errors import Place, WhodidError
 from whodid.core.sentence import Sentence
+from whodid.formats.jsonl.line import json_value
 from whodid.models.inputs import Input, sentences_of
 from whodid.models.model import Model
 from whodid.runtime.parallel import in_batches
@@ -191,3 +192,11 @@ class Service:
 
 def server_stopping() -> BusyError:
     return BusyError("the server is stopping", "Send this again once it has restarted")
+
+
+def json_of_body(body: bytes) -> Any:
+    """Parse a request's body as strictly as a line of JSON Lines."""
+    try:
+        return json_value(body.decode("utf-8-sig"), Place("the body"))
+    except WhodidError as error:
+        raise WhodidError(error.cause.replace("this line", "the body"), error.remedy) from None

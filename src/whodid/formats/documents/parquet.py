@@ -14,6 +14,10 @@ _OUR_COLUMNS = {"predicate_index", "span_start", "head_word"}
 _UNNAMED_INDEX = "__index_level_0__"  # as pandas calls it
 
 
+def is_parquet(file: Input) -> bool:
+    return file.head.startswith(b"PAR1\x15")
+
+
 def read_parquet(file: Input) -> Iterator[Placed]:
     try:
         from pyarrow.parquet import ParquetFile

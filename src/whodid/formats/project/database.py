@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 
-from whodid.core.errors import Place, WhodidError
+from whodid.core.errors import NotSavedError, Place, WhodidError
 from whodid.runtime.paths import FilePath, sqlite_uri
 
 ENDING = ".whodid"
@@ -41,10 +41,6 @@ _STEPS = (
     ),
 )
 VERSION = len(_STEPS)
-
-
-class NotSavedError(WhodidError):
-    """The disk took no change, and the project is as it was."""
 
 
 @contextmanager

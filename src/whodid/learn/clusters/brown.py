@@ -10,7 +10,7 @@ import numpy as np
 from whodid.core.arrays import Ints
 from whodid.core.errors import WhodidError
 from whodid.formats.base import Input
-from whodid.formats.corpus import format_of, opener_of
+from whodid.formats.detect import format_of, opener_of
 from whodid.learn.clusters.paths import ClusteredWord
 from whodid.runtime.dask_cluster import joined
 from whodid.runtime.paths import FilePath

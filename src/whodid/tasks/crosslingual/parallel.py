@@ -8,7 +8,8 @@ from whodid.core.errors import Place, WhodidError, one_of
 from whodid.core.limits import check_lengths
 from whodid.core.sentence import Sentence
 from whodid.formats.base import Input
-from whodid.formats.corpus import FORMATS, format_of, opener_of
+from whodid.formats.detect import format_of, opener_of
+from whodid.formats.registry import FORMATS
 from whodid.formats.unchecked import UNCHECKED, is_unchecked
 from whodid.runtime.paths import FilePath
 from whodid.text.sentences import line_sentences

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import tee
 
 from whodid.core.sentence import Sentence
-from whodid.formats.corpus import HEAD_FORMATS, SPAN_FORMATS
+from whodid.formats.registry import HEAD_FORMATS, SPAN_FORMATS
 from whodid.roles.head_rules import HeadRules, head_rules, language_of, with_dependencies
 from whodid.roles.subtrees import heads_to_spans, spans_to_heads
 from whodid.tasks.jobs.shards import Done, Shard, parsed

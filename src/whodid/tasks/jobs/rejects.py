@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from whodid.core.errors import Place, WhodidError, one_of, with_flags
+from whodid.formats.folders import REJECTS_ENDING
 from whodid.runtime.files import write_text
 from whodid.runtime.guard import reserve
 from whodid.runtime.paths import FilePath, cannot_write, is_replaceable
@@ -16,7 +17,6 @@ from whodid.runtime.receipts import UNREADABLE, old_lines
 
 logger = logging.getLogger(__name__)
 
-ENDING = ".rejects.jsonl"
 _KEYS = ["file", "line", "reason", "record"]
 _START = b'{"file": '
 
@@ -50,7 +50,7 @@ def rejects_path(on_error: str, rejects: str | None, output: FilePath) -> str | 
             "`on_error='skip'` needs a file for the bad records",
             "Give `rejects` FILE, or `output` OUT",
         )
-    path = rejects or f"{os.fspath(output).rstrip('/')}{ENDING}"
+    path = rejects or f"{os.fspath(output).rstrip('/')}{REJECTS_ENDING}"
     reserve(path)
     if is_replaceable(path) and Path(path).exists() and not holds_rejects(path):
         raise WhodidError(
@@ -92,7 +92,7 @@ def rejecting(path: str | None) -> Iterator[Callable[[Reject], None]]:
 
     with ExitStack() as stack:
         if path is not None:
-            output = Path(path.removesuffix(ENDING))  # whose text the rejects hold
+            output = Path(path.removesuffix(REJECTS_ENDING))  # whose text the rejects hold
             stream = stack.enter_context(
                 write_text(path, private_as=output if output.is_file() else None)
             )

@@ -1,15 +1,15 @@
 """The files of a job, and cutting their records into shards."""
 
-import logging
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from functools import partial
 from pathlib import Path
 from stat import S_ISDIR
 
 from whodid.core.errors import Place, WhodidError
 from whodid.formats import Corpus, open_corpus
 from whodid.formats.base import Record
+from whodid.formats.folders import REJECTS_ENDING, files_in
 from whodid.runtime.encodings import codec_named
 from whodid.runtime.guard import (
     is_own_output,
@@ -18,14 +18,11 @@ from whodid.runtime.guard import (
     note_read,
     real_path,
 )
+from whodid.runtime.omissions import Omissions
 from whodid.runtime.parallel import in_batches
 from whodid.runtime.paths import FilePath, display_name
-from whodid.runtime.resuming import ENDING, is_progress
-from whodid.tasks.jobs.rejects import ENDING as REJECTS_ENDING
 from whodid.tasks.jobs.rejects import holds_rejects
 from whodid.tasks.store.database import is_store_or_its_log
-
-logger = logging.getLogger(__name__)
 
 WORDS_A_SHARD = 2000
 
@@ -67,38 +64,45 @@ class Reading:
         )
 
 
-def files_of(paths: Sequence[str], *outputs: FilePath | None) -> list[str]:
-    """A folder stands for its files at any depth, by name, less hidden ones and a job's own.
+def files_of(
+    paths: Sequence[str], *outputs: FilePath | None, format: str | None = None
+) -> list[str]:
+    """Replace each folder with its files, less the litter and the job's own outputs.
 
     All count as read from here on, so that an output among them is refused before any work.
     """
     written = [real_path(output) for output in outputs if output and output != "-"]
+
+    def note_outputs_in(folder: Path) -> None:
+        for output in written:
+            if output.parent == folder and not output.name.endswith(REJECTS_ENDING):
+                note_among_inputs(output)
+
     files: list[str] = []
+    omissions, is_ours = Omissions(), partial(_is_ours, outputs=written)
     for path in paths:
         if path == "-" or not _is_folder(path):
             files.append(path)
-        elif found := [str(f) for f in _walk(Path(path), written) if not _is_left_out(f, written)]:
-            files += found
         else:
-            raise WhodidError("this folder has no files", "Check the path", Place(path))
+            files += files_in(
+                Path(path), omissions, format=format, is_ours=is_ours, on_folder=note_outputs_in
+            )
     if files.count("-") > 1:
         raise WhodidError("standard input can be read only once", "Give - for one file at most")
     for file in files:
         note_read(file)
+    omissions.report()
     return files
 
 
-def _is_left_out(file: Path, outputs: Sequence[Path]) -> bool:
-    """An output is left out only where it is known that whodid wrote it."""
+def _is_ours(file: Path, outputs: Sequence[Path]) -> bool:
+    """Tell whether a file is known to be one that whodid wrote, and so is no input."""
     real = real_path(file)
-    if file.name.lower() == "readme.md" and real not in outputs:
-        logger.info("Left out %s, which describes its folder.", file)
-        return True
     if is_store_or_its_log(file):
         return True
     if real in outputs or is_standard_output(file):
         return is_own_output(file) or holds_rejects(file)
-    return real.parent in outputs or is_progress(file)  # a model's folder holds nothing else
+    return real.parent in outputs  # A model's folder holds nothing else.
 
 
 def _is_folder(path: str) -> bool:
@@ -107,24 +111,6 @@ def _is_folder(path: str) -> bool:
     except OSError as error:
         cause = f"cannot be read ({error.strerror})"
         raise WhodidError(cause, "Check the path", Place(path)) from None
-
-
-def _walk(
-    folder: Path, outputs: Sequence[Path], above: frozenset[Path] = frozenset()
-) -> Iterator[Path]:
-    if (real := folder.resolve()) in above:
-        return  # a link back up
-    for output in outputs:
-        if output.parent == real and not output.name.endswith(REJECTS_ENDING):
-            note_among_inputs(output)
-    try:
-        entries = sorted(folder.iterdir(), key=lambda entry: entry.name)
-    except OSError as error:
-        cause = f"cannot be read ({error.strerror})"
-        raise WhodidError(cause, "Check its permissions", Place(os.fspath(folder))) from None
-    for entry in entries:
-        if not entry.name.startswith(".") and not entry.name.endswith((ENDING, REJECTS_ENDING)):
-            yield from _walk(entry, outputs, above | {real}) if entry.is_dir() else [entry]
 
 
 def records_of(corpus: Corpus, path: FilePath) -> Iterator[Record]:

@@ -11,7 +11,7 @@ from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
 from whodid.formats import FORMATS, Corpus
 from whodid.formats.base import Output, Record
-from whodid.formats.corpus import rendered, write_rendered
+from whodid.formats.corpus import check_one_treebank, rendered, write_rendered
 from whodid.formats.unchecked import warn_of_unchecked
 from whodid.runtime.parallel import parallel_map
 from whodid.runtime.paths import FilePath
@@ -28,8 +28,7 @@ def file_shards(
     files: Sequence[str], reading: Reading, on_open: Callable[[Corpus, str], None] | None = None
 ) -> Iterator[Shard]:
     """Cut files into shards. `on_open` is told of each file and its path before its first shard."""
-    if reading.treebank is not None and len(files) > 1:
-        raise WhodidError("`treebank` holds the trees of one file", "Give one file at a time")
+    check_one_treebank(reading.treebank, files)
     for path in files:
         if path in reading.skipped:
             continue

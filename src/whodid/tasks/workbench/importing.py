@@ -12,9 +12,9 @@ from pathlib import Path
 
 from whodid.core.limits import check_lengths
 from whodid.core.sentence import Sentence
-from whodid.formats.corpus import format_of_ending
 from whodid.formats.project.database import transaction
 from whodid.formats.project.labels import DONE, OPEN, Label, entries, folded, put_setting, setting
+from whodid.formats.registry import format_of_ending
 from whodid.formats.unchecked import UNCHECKED, is_unchecked
 from whodid.runtime.paths import FilePath
 from whodid.runtime.resuming import digest_of_files

@@ -2,10 +2,11 @@
 
 import sqlite3
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from whodid.core.errors import WhodidError
+from whodid.core.errors import Place, WhodidError
 from whodid.core.sentence import Sentence
+from whodid.formats.jsonl.reader import sentence_of
 from whodid.formats.project.database import transaction
 from whodid.formats.project.labels import DONE, DRAFT, OPEN, SETTLED
 from whodid.runtime.paths import FilePath
@@ -73,3 +74,8 @@ def save_labels(project: FilePath, at: int, annotator: str, save: Save) -> None:
                 WHERE sentence = ? AND annotator = ? AND status = ?"""
             db.execute(reopen, (DRAFT, at, SETTLED, DONE))
         db.execute("REPLACE INTO labels VALUES (?, ?, ?, ?, ?, ?)", (at, annotator, *new))
+
+
+def sentence_sent(line: dict[str, Any]) -> Sentence:
+    """Read a sentence as the page sends it. One without `frames` has no predicates."""
+    return sentence_of({"frames": []} | line, Place("the sentence"))

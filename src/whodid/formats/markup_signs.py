@@ -1,4 +1,4 @@
-"""Refusing structured files, so that their markup is never taken for prose.
+"""Recognizing markup in a file that has no telling ending, so that it is never taken for prose.
 
 Each sign is one that prose does not show by chance: a comma, a tag or a `#` alone is none.
 """
@@ -6,59 +6,12 @@ Each sign is one that prose does not show by chance: a comma, a tag or a `#` alo
 import re
 from collections.abc import Sequence
 from itertools import islice
-from pathlib import PurePath
 
 from whodid.formats.base import Input
 from whodid.formats.delimited import delimited_format
+from whodid.formats.signatures import kind_of_opening
 
 _LINES, _CHARACTERS = 200, 100_000  # of a file's beginning, to judge it by
-
-_ENDINGS = {
-    "a notebook": "ipynb",
-    "Markdown": "mdx rmd qmd",
-    "reStructuredText": "rst",
-    "AsciiDoc": "adoc",
-    "XML": "xml tei tmx xlf xliff xmi trs exb svg fodt",
-    "RTF": "rtf",
-    "SRT": "srt",
-    "WebVTT": "vtt",
-    "SubStation Alpha": "ass ssa",
-    "Toolbox": "sfm tbt",
-    "brat": "ann",
-    "CHAT": "cha",
-    "LaTeX": "tex latex",
-    "BibTeX": "bib",
-    "TextGrid": "textgrid",
-    "YAML": "yaml yml",
-    "TOML or INI": "toml ini",
-    "Word": "doc docx",
-    "Excel's binary format": "xlsb",
-    "PowerPoint": "ppt pptx",
-    "OpenDocument": "odt odp",
-    "EPUB": "epub",
-    "a zip archive": "zip",
-}
-_OF_ENDING = {f".{end}": name for name, endings in _ENDINGS.items() for end in endings.split()}
-
-_STRING = r'"(?:[^"\\\n]|\\.)*+"'
-_CUE = r"\d+:\d\d:\d\d[,.]\d+ *-->"
-_OPENINGS = {
-    "RTF": r"\{\\rtf",
-    "PostScript": r"%!PS",
-    "WebVTT": r"WEBVTT(?:\s|$)",
-    "SRT": rf"(?:\d+\s*\n)?{_CUE}",
-    "SubStation Alpha": r"\[Script Info\]",
-    "TextGrid": r'(?:File type = )?"(?:ooTextFile|Praat chronological TextGrid)',
-    "Toolbox": r"\\_sh\s",
-    "CHAT": r"@(?:UTF8|Begin)\n",
-    "BibTeX": r"(?:%.*\n\s*)*+@\w+\{[^\s,]+,",
-    "LaTeX": r"(?:%.*\n\s*)*+\\(?:documentclass|usepackage|begin|chapter|(?:sub)*section)\*?[\[{]",
-    "JSON": rf"(?:\[\s*)*+\{{\s*{_STRING}\s*:"
-    rf"|(?:\[\s*)++{_STRING}\s*(?:,\s*[\"\d]|\]\s*(?:[,\]\[]|$))",
-    "Markdown": r"---\n(?:[\w-]+:.*\n(?:[ -] .*\n)*+)++---\n\s*+(?![\w-]+:)\S",  # front matter
-    "YAML": r"%YAML|---\n(?:- )?[a-z_][\w-]*:\s",
-    "Org": r"(?i:#\+title:)",
-}
 
 _PROLOGUE = re.compile(r"(?:(?:<\?xml.*?\?>|<!--.*?-->)\s*)*+", re.DOTALL)
 _TAG = re.compile(r"<(!doctype\s+)?([a-z][\w:.-]*)(?:\s[^<>]*)?/?>", re.IGNORECASE)
@@ -86,13 +39,7 @@ _NESTED_KEY = re.compile(rf"^(?:{_KEY}\n *(?: |- )|- {_KEY} .*\n +){_KEY}\s", re
 _RECORD_KEY = re.compile(r"^(?:- )?(?:id|texts?|sentences?|documents?):\s", re.MULTILINE)
 
 
-def structured_name(file: Input) -> str | None:
-    """Of a file that would else be read as plain text."""
-    ending = PurePath(file.name.lower().removesuffix(".gz")).suffix
-    return _OF_ENDING.get(ending) or structured_format(_beginning(file))
-
-
-def _beginning(file: Input) -> str:
+def beginning(file: Input) -> str:
     text = ""
     for _, line in islice(file.peek(), _LINES):
         text += line[: _CHARACTERS - len(text)].rstrip("\r\n ") + "\n"
@@ -101,12 +48,11 @@ def _beginning(file: Input) -> str:
     return text
 
 
-def structured_format(text: str) -> str | None:
-    """The name of the format that begins so, or None for prose."""
+def markup_format(text: str) -> str | None:
+    """Return the name of the format that begins so, or None for prose."""
     opening = text.lstrip()
-    for format, pattern in _OPENINGS.items():
-        if re.match(pattern, opening):
-            return format
+    if kind := kind_of_opening(opening):
+        return kind.name
     lines = [line for line in text.split("\n") if line.strip()]
     if name := _tagged_format(opening) or _line_format(lines):
         return name
