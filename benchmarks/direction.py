@@ -84,7 +84,9 @@ def outcome(clause, labelled, rows):
 
     def holds(names, *columns):
         cells = [row[column] or "" for column in columns]
-        return any(re.search(rf"(?<!\w){re.escape(n)}(?!\w)", c) for n in names for c in cells)
+        return any(
+            re.search(rf"(?<![^\W\d]){re.escape(n)}(?![^\W\d])", c) for n in names for c in cells
+        )
 
     if holds(clause.subject, "agent") and holds(clause.object, "patient", "goal"):
         return "right"

@@ -188,8 +188,12 @@ def learnt_linking(roleset, counts):
             return False
         if functions[role] not in NO_OBJECT_FUNCTIONS or role == "ARG1":
             return True
-        uses = sum(counts[place, subjects[0]] for place in (SUBJECT, INTRANSITIVE))
-        is_usual = counts[OBJECT, role] > USUAL_SHARE * uses and "ARG0" not in subjects[:1]
+        if functions[role] != "EXT" and subjects[0] == "ARG0":
+            return False
+        uses = sum(
+            weight for (place, _), weight in counts.items() if place in (SUBJECT, INTRANSITIVE)
+        )
+        is_usual = counts[OBJECT, role] > USUAL_SHARE * uses
         return is_usual and counts[COMPLEMENT, role] < counts[OBJECT, role] / 2
 
     # Whoever acts is preferred to an instrument, however seldom the verb names them.

@@ -14,7 +14,7 @@ import whodid
         ("Lee nearly dropped the tray.", "dropped", "negated", None),
         ("Lee was unable to start the van.", "start", "negated", None),
         ("A fence prevented the sheep from eating the crop.", "eating", "negated", None),
-        ("Swimming is forbidden here.", "Swimming", "forbidden", None),
+        ("Smoking is prohibited.", "Smoking", "forbidden", None),
         ("It is untrue that he resigned.", "resigned", "negated", None),
         ("The driver failed to stop.", "stop", "negated", None),
         ("The driver did not forget to lock the van.", "lock", "fact", None),

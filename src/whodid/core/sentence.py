@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 from whodid.core.errors import Place, WhodidError
 from whodid.core.phrases import Phrase, well_formed
 
+_LONGEST_REPR = 70  # characters of a sentence's text
+
 Span = tuple[int, int]
 Piece = TypeVar("Piece", "Predicate", "Argument")
 
@@ -169,6 +171,13 @@ class Sentence:
     def layers(self) -> frozenset[str]:
         """The names of the layers that this sentence has."""
         return frozenset(k for k, name in ALL_LAYERS.items() if getattr(self, name) is not None)
+
+    def __repr__(self) -> str:
+        text = " ".join((self.text or " ".join(self.words)).split())
+        shown = text if len(text) <= _LONGEST_REPR else text[: _LONGEST_REPR - 1] + "…"
+        count = len(self.frames or ())
+        frames = "unlabelled" if self.frames is None else f"{count} frame{'s' * (count != 1)}"
+        return f"<Sentence {shown!r}, {frames}>"
 
     def _repr_html_(self) -> str:
         return str(renderers["html"](self))

@@ -48,6 +48,7 @@ class Roleset(NamedTuple):
     aliases: tuple[Alias, ...]
     roles: tuple[Role, ...]
     links: tuple[Link, ...] = ()
+    is_typed: bool = False  # by a user, so its wording is shown as it is
 
 
 def read_rolesets(path: FilePath) -> list[Roleset]:

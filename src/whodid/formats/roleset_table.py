@@ -41,7 +41,7 @@ def roleset_of(name: str, gloss: str, words: str, roles: dict[str, str]) -> Role
     lemmas = [*filter(None, map(str.strip, re.split("[,;]", words)))] or [parts[1]]
     aliases = tuple(Alias("_".join(lemma.split()), "v") for lemma in lemmas)
     described = (_role(number, text) for number, text in sorted(roles.items()) if text)
-    return Roleset(name, gloss, aliases, tuple(described))
+    return Roleset(name, gloss, aliases, tuple(described), is_typed=True)
 
 
 def _roleset(row: dict[str, str], place: Place) -> Roleset:

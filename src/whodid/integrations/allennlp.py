@@ -18,14 +18,18 @@ Prediction = dict[str, Any]
 class Predictor:
     """Labels as AllenNLP's did: only verbs, and each input as one sentence.
 
-    `Predictor.from_path(name)` takes a ready model's name or a model's folder.
+    `Predictor.from_path(name)` takes a ready model's name or a model's folder, also as
+    `archive_path=name`. It ignores AllenNLP's other arguments.
     """
 
     def __init__(self, model: Model | None = None) -> None:
         self._model = model or english()
 
     @classmethod
-    def from_path(cls, model: FilePath = "english", *_: Any, **__: Any) -> Self:
+    def from_path(
+        cls, model: FilePath = "english", *_: Any, archive_path: FilePath | None = None, **__: Any
+    ) -> Self:
+        model = model if archive_path is None else archive_path
         if os.fspath(model).endswith(".tar.gz"):
             cause = "AllenNLP's own models cannot be loaded"
             raise WhodidError(cause, "Give 'english', another ready model's name, or a folder")

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -79,13 +80,13 @@ def train(
     recipe = (family or recipe_for(options)).of(options)
     check_range("seed", seed, 0, 2**32 - 1)
 
-    def prepared(source: Sentences, purpose: str) -> tuple[list[Sentence], JointLabels]:
-        found = recipe.prepared(labelled_sentences(source, predicted_columns, purpose))
-        return with_joint_labels(found, by_span=recipe.labels_spans)
+    def prepared(found: list[Sentence]) -> tuple[list[Sentence], JointLabels]:
+        return with_joint_labels(recipe.prepared(found), by_span=recipe.labels_spans)
 
-    labelled, joint_labels = prepared(sentences, "train on")
+    labelled, joint_labels = prepared(labelled_sentences(sentences, predicted_columns, "train on"))
     check_roles({a.role for s in labelled for frame in s.frames or () for a in frame.arguments})
-    held_out = [] if dev is None else prepared(dev, "tune on")[0]
+    gold_dev = [] if dev is None else labelled_sentences(dev, predicted_columns, "tune on")
+    held_out = prepared(gold_dev)[0] if gold_dev else []
     rolesets = None if frames is None else Rolesets.read(frames) or None
     language = language or (_language_in_common(start, labelled) if start else None)
     adapts = bool(start and language and start.language == language)
@@ -98,7 +99,11 @@ def train(
     stages += [joint_labels] if joint_labels.parts else []
     stages += [] if rolesets is None or recipe.describes_roles else [Descriptions(rolesets)]
     about = {"syntax": recipe.syntax, "seed": seed, "predicted_columns": predicted_columns}
-    return Model(stages, lexicon, about | given(language=language))
+    model = Model(stages, lexicon, about | given(language=language))
+    if not gold_dev:
+        return model
+    calibration = import_module("whodid.tasks.events.calibration")  # a higher layer, so found late
+    return model.with_row_calibration(calibration.fit_row_calibration(model, gold_dev, threads))
 
 
 def _language_in_common(start: Model, sentences: list[Sentence]) -> str | None:

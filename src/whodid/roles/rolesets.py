@@ -13,6 +13,7 @@ from whodid.formats.project.database import ENDING as PROJECT_ENDING
 from whodid.formats.project.labels import project_rolesets
 from whodid.formats.propbank import Alias, Link, Role, Roleset, read_rolesets
 from whodid.formats.roleset_table import ENDINGS, read_roleset_table
+from whodid.roles.tidying import tidy_description, tidy_gloss
 from whodid.runtime.paths import FilePath
 
 CREDIT = (
@@ -39,7 +40,7 @@ _MODIFIERS = {
     "MOD": "modal",
     "NEG": "negation",
     "PNC": "purpose",
-    "PRD": "secondary predication",
+    "PRD": "attribute",
     "PRP": "purpose",
     "PRR": "predicate of the light verb",
     "REC": "reciprocal",
@@ -128,9 +129,16 @@ class Rolesets:
         aliases = self._by_id[sense].aliases if sense in self._by_id else ()
         return [text.lower().split("_")[0] for text, pos in aliases if pos != _LIGHT_VERB]
 
-    def gloss(self, sense: str | None) -> str:
+    def name(self, sense: str | None) -> str:
+        """The roleset's name as its frame file has it, with any notes."""
         roleset = self._by_id.get(sense or "")
         return "" if roleset is None else roleset.name
+
+    def gloss(self, sense: str | None) -> str:
+        """A short phrase for the sense, to show to users."""
+        if (roleset := self._by_id.get(sense or "")) is None:
+            return ""
+        return roleset.name if roleset.is_typed else tidy_gloss(roleset.id, roleset.name)
 
     def roles(self, sense: str | None) -> tuple[Role, ...]:
         roleset = self._by_id.get(sense or "")
@@ -149,7 +157,11 @@ class Rolesets:
         elif sense not in self._by_id:
             meaning = _GENERAL.get(number)
         else:
-            meaning = next((r.description for r in self.roles(sense) if r.number == number), None)
+            roleset = self._by_id[sense or ""]
+            listed = next((role for role in roleset.roles if role.number == number), None)
+            meaning = listed and (
+                listed.description if roleset.is_typed else tidy_description(roleset.id, *listed)
+            )
         return _PREFIXES[prefix].format(meaning) if meaning else None
 
     def describe(self, sentence: Sentence) -> Sentence:
@@ -174,7 +186,15 @@ class Rolesets:
         return cls((_restored(*fields) for fields in stored["rolesets"]), stored["credit"])
 
 
-def _restored(sense: str, name: str, aliases: Any, roles: Any, links: Any = ()) -> Roleset:
+def _restored(
+    sense: str, name: str, aliases: Any, roles: Any, links: Any = (), is_typed: object = False
+) -> Roleset:
     "".join(chain([sense, name], *aliases, *roles, *links))  # fails unless all are strings
-    own = map(Alias._make, aliases), map(Role._make, roles), map(Link._make, links)
-    return Roleset(sense, name, tuple(own[0]), tuple(own[1]), tuple(own[2]))
+    return Roleset(
+        sense,
+        name,
+        tuple(map(Alias._make, aliases)),
+        tuple(map(Role._make, roles)),
+        tuple(map(Link._make, links)),
+        bool(is_typed),
+    )

@@ -177,7 +177,7 @@ class SenseIndex:
 
     def _find_features(self, entry: Entry, rule: str, rank: int) -> tuple[str, ...]:
         roles = {r.number: r.function for r in self.rolesets.roles(entry.sense)}
-        gloss = self.rolesets.gloss(entry.sense) if self.reads_descriptions else ""
+        gloss = self.rolesets.name(entry.sense) if self.reads_descriptions else ""
         return (
             f"sense {entry.sense}",
             f"ending {_ending(entry.sense)}",

@@ -6,7 +6,7 @@
     >>> readings_of(sentence)[3].status
     'negated'
 
-docs/status.md describes the rules. `clauses` and `nesting` find the chain of clauses that contain
+docs/events.md describes the rules. `clauses` and `nesting` find the chain of clauses that contain
 an event, `scopes`, `operators` and `stretches` say what each link implies, and `composer`
 composes those with the algebra of `stance`.
 """

@@ -18,7 +18,9 @@ _FEWEST_ROWS = 50
 _PULL = 1.0  # towards the default weights, which matters only when the rows are few
 
 
-def fit_row_calibration(model: Model, gold: Iterable[Sentence]) -> tuple[float, ...] | None:
+def fit_row_calibration(
+    model: Model, gold: Iterable[Sentence], threads: int | None = None
+) -> tuple[float, ...] | None:
     """Return the weights for `Model.with_row_calibration`, fitted on held-out gold sentences.
 
     This is a logistic regression. It returns None if the model gives too few rows that have a
@@ -27,8 +29,8 @@ def fit_row_calibration(model: Model, gold: Iterable[Sentence]) -> tuple[float, 
     from scipy.optimize import minimize
     from scipy.special import expit
 
-    outcomes = [(evidence_of(event), is_right) for event, is_right in judged_events(model, gold)]
-    outcomes = [outcome for outcome in outcomes if outcome[0] is not None]
+    judged = judged_events(model, gold, threads)
+    outcomes = [(found, is_right) for event, is_right in judged if (found := evidence_of(event))]
     if len(outcomes) < _FEWEST_ROWS:
         return None
     evidence, is_right = (np.array(values, float) for values in zip(*outcomes, strict=True))
@@ -42,14 +44,21 @@ def fit_row_calibration(model: Model, gold: Iterable[Sentence]) -> tuple[float, 
     return tuple(fitted.x.round(3).tolist())
 
 
-def judged_events(model: Model, gold: Iterable[Sentence]) -> Iterator[tuple[Event, bool]]:
+def judged_events(
+    model: Model, gold: Iterable[Sentence], threads: int | None = None
+) -> Iterator[tuple[Event, bool]]:
     """Yield each event that a model finds in gold words, and whether gold frames give its row."""
     complete = [s for s in gold if not s.partial and not any(f.partial for f in s.frames or ())]
+    complete = [
+        sentence for sentence, refusal in model.refusals(complete, any_language=True) if not refusal
+    ]
     rolesets = model.rolesets or english().rolesets
     predicates = "find" if "predicates" in model.provides else "given"
     has_spans = any(a.span for s in complete for frame in s.frames or () for a in frame.arguments)
     spans = "auto" if has_spans else "none"
-    labelled = model.label(complete, predicates=predicates, spans=spans, any_language=True)
+    labelled = model.label(
+        complete, predicates=predicates, spans=spans, any_language=True, threads=threads
+    )
     for expected, found in zip(complete, labelled, strict=True):
         right = [row for _, row in _rows(expected, rolesets)]
         yield from ((event, row in right) for event, row in _rows(found, rolesets))

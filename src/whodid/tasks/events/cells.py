@@ -63,6 +63,8 @@ def cell_of(participant: Participant, wording: Wording) -> Cell:
         if wording.words[first] == "whose" and first + 1 < last:
             spans = (*spans, (first + 1, last))
             text = f"{text}'s {text_of(spans[-1])}"
+        elif last - first > 2 and wording.words[last - 2] == "of":  # "some of which"
+            text = f"{text_of((first, last - 1))} {text}"
     whole = f"{preposition} {text}" if preposition else text
     return Cell(participant, preposition.lower(), spans, text, whole)
 

@@ -38,13 +38,25 @@ def clause_of(event: Event, cells: Sequence[Cell], wording: Wording) -> Clause:
     bare = [cell for cell in numbered if not cell.preposition]
     subject = next((cell for cell in reversed(bare) if cell.start < index), None)
     objects = tuple(cell for cell in bare if cell.start > index)
-    by_phrase = next((cell for cell in numbered if cell.preposition == "by"), None)
     voice = _voice(event, subject, wording)
+    by_phrases = (
+        cell
+        for cell in (*numbered, *cells)
+        if cell.preposition == "by"
+        if cell.participant.is_numbered or (voice == "passive" and _names_a_doer(cell, wording))
+    )
+    by_phrase = next(by_phrases, None)
     word, lemma = wording.words[index], event.lemma
     is_past = not word.endswith(("s", "ing")) and word != lemma
     has_auxiliary = wording.word(_skip_adverbs(index, wording)) in _AUXILIARIES
     is_finite = subject is not None and voice is not None and (is_past or has_auxiliary)
     return Clause(voice, subject, objects, by_phrase, is_finite)
+
+
+def _names_a_doer(modifier: Cell, wording: Wording) -> bool:
+    """Tell "driven by the wind" from "sent by post", "paid by cheque" and "due by Friday"."""
+    has_article = wording.words[modifier.spans[0][0]] in ("a", "an", "the")
+    return modifier.role in ("ARGM-MNR", "ARGM-CAU") and has_article
 
 
 def _skip_adverbs(index: int, wording: Wording) -> int:

@@ -16,7 +16,10 @@ from whodid.tasks.events.wording import Wording
 _SEMI_MODALS = frozenset({"have.02", "go.13", "use.02", "get.24"})  # "has to", "is going to"
 _COPULA = "be.01"
 _LIGHT_VERB, _ITS_NOUN = "ARGM-LVB", "ARGM-PRR"
+_LIGHT_SENSE = ".LV"
 _USUAL_LIGHT_VERBS = frozenset({"do", "get", "give", "have", "make", "take"})
+_UNLISTED_LIGHT_VERBS = {("pay", "visit"), ("hold", "meeting"), ("hold", "discussion")}
+_IDIOM_ROLES = {"take.14": "ARG2"}  # the "place" of "take place" is part of the verb
 _RELATIVE_PRONOUNS = frozenset({"who", "whom", "whose", "which", "that"})
 _RELATIVE_ADVERBS = frozenset({"when", "whenever", "where", "wherever", "whereby", "why", "how"})
 _LONGEST_COMPLEMENT = 12  # words from the start of a copula's complement to its adjective or noun
@@ -80,7 +83,7 @@ def events_of(wording: Wording, rolesets: Rolesets, notable: Container[int] = ()
     One with no participant counts only if it is alone, or if its predicate is among the `notable`.
     """
     events = {
-        index: Event(frame.predicate, _participants(frame, wording))
+        index: _event(frame, wording)
         for index, frame in sorted(wording.frames.items())
         if not _is_auxiliary(frame)
     }
@@ -95,10 +98,10 @@ def events_of(wording: Wording, rolesets: Rolesets, notable: Container[int] = ()
         if main is None or main is verb:
             continue
         if _is_full_verb(verb.predicate, main, rolesets):
-            events[index], events[main.predicate.index] = _separated(verb, main, rolesets)
+            events[index], events[main.predicate.index] = _separated(verb, main)
         else:
             events[main.predicate.index] = _merged(main, events.pop(index))
-    found = [event.without(_LIGHT_VERB) for event in events.values()]
+    found = [_as_full_verb(event.without(_LIGHT_VERB), rolesets) for event in events.values()]
     found = [event for event in found if not _is_thing(event)]
     kept = [event for event in found if event.participants or event.predicate.index in notable]
     return kept or found[-1:]
@@ -123,6 +126,14 @@ def _span(argument: Argument) -> Span:
     return argument.span or (argument.head or 0, (argument.head or 0) + 1)
 
 
+def _event(frame: Frame, wording: Wording) -> Event:
+    event = Event(frame.predicate, _participants(frame, wording))
+    if fixed := event.having(_IDIOM_ROLES.get(event.sense or "", "")):
+        predicate = replace(event.predicate, particles=tuple(range(*fixed.spans[0])))
+        return replace(event.without(fixed.role), predicate=predicate)
+    return event
+
+
 def _participants(frame: Frame, wording: Wording) -> tuple[Participant, ...]:
     """Join each argument to its continuations, and let a relative pronoun's antecedent stand."""
     arguments = sorted(frame.arguments, key=_span)
@@ -134,13 +145,16 @@ def _participants(frame: Frame, wording: Wording) -> tuple[Participant, ...]:
         role, span = label.removeprefix(REFERENCE).removeprefix(CONTINUATION), _span(argument)
         if label.startswith(REFERENCE) and role in plain_roles:
             if role in latest:
-                found[latest[role]] = found[latest[role]]._replace(relative=span)
+                relative = _with_possessed(span, frame, wording)
+                found[latest[role]] = found[latest[role]]._replace(relative=relative)
         elif label.startswith(CONTINUATION) and role in latest:
             begun = found[latest[role]]
             found[latest[role]] = begun._replace(
                 spans=(*begun.spans, span),
                 probabilities=(*begun.probabilities, argument.probability),
             )
+        elif label.startswith(CONTINUATION) and span[1] - span[0] == 1 and role not in plain_roles:
+            continue  # a stranded preposition whose noun the frame lacks: "the firm he works for"
         else:
             description = argument.description and argument.description.split(" (reference)")[0]
             participant = Participant(role, (span,), (argument.probability,), description)
@@ -152,6 +166,19 @@ def _participants(frame: Frame, wording: Wording) -> tuple[Participant, ...]:
                 latest[role] = len(found)
                 found.append(resolved)
     return tuple(found)
+
+
+def _with_possessed(relative: Span, frame: Frame, wording: Wording) -> Span:
+    """Extend a lone "whose" over the noun that follows it, unless that is the predicate itself."""
+    if wording.words[relative[0] : relative[1]] != ["whose"]:
+        return relative
+    starts = (start for start, _ in map(_span, frame.arguments) if start >= relative[1])
+    end = min([frame.predicate.index, *starts])
+    while (
+        end > relative[1] and end - 1 in wording.frames and _is_auxiliary(wording.frames[end - 1])
+    ):
+        end -= 1
+    return relative[0], max(end, relative[1])
 
 
 def _resolved(participant: Participant, wording: Wording, is_marked: bool) -> Participant | None:
@@ -181,7 +208,8 @@ def _events_within(participant: Participant, events: dict[int, Event]) -> Iterat
 
 def _supported_by(verb: Event, events: dict[int, Event]) -> Event | None:
     """Return the noun that a light verb points to, or the adjective or noun of a copula."""
-    if noun := verb.having(_ITS_NOUN):
+    is_light = (verb.predicate.sense or "").endswith(_LIGHT_SENSE)
+    if noun := verb.having(_ITS_NOUN) or (verb.having("ARG1") if is_light else None):
         return next(reversed(list(_events_within(noun, events))), None)
     subject, complement = verb.having("ARG1"), verb.having("ARG2")
     if verb.predicate.sense != _COPULA or complement is None:
@@ -204,10 +232,10 @@ def _is_full_verb(verb: Predicate, noun: Event, rolesets: Rolesets) -> bool:
     is_listed = any(
         alias.text.startswith(f"{verb.lemma}_") for alias in rolesets[noun.sense or ""].aliases
     )
-    return not is_listed and bool(rolesets.senses(verb.lemma or ""))
+    return not is_listed and (verb.lemma, noun.lemma) not in _UNLISTED_LIGHT_VERBS
 
 
-def _separated(verb: Event, noun: Event, rolesets: Rolesets) -> tuple[Event, Event]:
+def _separated(verb: Event, noun: Event) -> tuple[Event, Event]:
     """Give a full verb what stands before it, and the noun's phrase as its object."""
     verb, noun = verb.without(_ITS_NOUN), noun.without(_LIGHT_VERB)
     verb_at, noun_at = verb.predicate.index, noun.predicate.index
@@ -216,15 +244,25 @@ def _separated(verb: Event, noun: Event, rolesets: Rolesets) -> tuple[Event, Eve
     if not any(participant.covers(noun_at) for participant in participants):
         span = (verb_at + 1 if verb_at < noun_at else noun_at, noun_at + 1)
         participants.append(Participant("ARG1", (span,), (), None))
-    predicate = verb.predicate
-    if predicate.sense not in rolesets or (predicate.sense or "").endswith(".LV"):
-        predicate = replace(
-            predicate, sense=rolesets.senses(predicate.lemma or "")[0], guessed=False
-        )
-    return (
-        Event(predicate, tuple(sorted(participants, key=lambda participant: participant.spans))),
-        replace(noun, participants=tuple(p for p in noun.participants if p not in outside)),
+    participants.sort(key=lambda participant: participant.spans)
+    remaining = tuple(
+        participant for participant in noun.participants if participant not in outside
     )
+    return Event(verb.predicate, tuple(participants)), replace(noun, participants=remaining)
+
+
+def _as_full_verb(event: Event, rolesets: Rolesets) -> Event:
+    """Give a light verb that joined no noun its first sense, and that noun as its object."""
+    if not (event.predicate.sense or "").endswith(_LIGHT_SENSE):
+        return event
+    senses = (sense for sense in rolesets.senses(event.lemma) if sense not in AUXILIARY_SENSES)
+    sense = next((sense for sense in senses if rolesets.roles(sense)), event.predicate.sense)
+    lacks_object = event.having("ARG1") is None
+    participants = (
+        p._replace(role="ARG1", description=None) if p.role == _ITS_NOUN and lacks_object else p
+        for p in event.participants
+    )
+    return Event(replace(event.predicate, sense=sense), tuple(participants))
 
 
 def _merged(main: Event, support: Event) -> Event:

@@ -77,7 +77,7 @@ def _main_columns(
     event: Event, cells: list[Cell], clause: Clause, linking: Linking, roles: dict[str, Role]
 ) -> dict[Cell, str]:
     """Find the subject and the objects of the active sentence, and return their columns."""
-    subject = _active_subject(cells, clause, linking)
+    subject = _active_subject(cells, clause, linking, roles)
     objects = _active_objects([p for p in cells if p is not subject], subject, linking, roles)
     if not objects and event.lemma == "result":  # "result in" means "cause"
         objects = [cell for cell in cells if cell.preposition == "in"]
@@ -94,32 +94,55 @@ def _main_columns(
     return columns
 
 
-def _active_subject(cells: list[Cell], clause: Clause, linking: Linking) -> Cell | None:
-    for role in linking.subjects:
-        for cell in cells:
-            if cell.role != role:
-                continue
-            if role in ("ARG0", "ARGA") or cell is clause.by_phrase:
-                return cell
-            if clause.voice != "passive" and not cell.preposition:
-                return cell
-    return None
+def _active_subject(
+    cells: list[Cell], clause: Clause, linking: Linking, roles: dict[str, Role]
+) -> Cell | None:
+    """Return the participant that would be the subject of the active verb."""
+    for cell in sorted(cells, key=lambda cell: cell.role != "ARGA"):
+        if cell.role in ("ARG0", "ARGA") and (
+            cell.role in linking.subjects or cell.role not in roles
+        ):
+            return cell
+    if by_phrase := clause.by_phrase:
+        is_amount = roles.get(by_phrase.role, _UNLISTED).function == "EXT"  # "raised by 5%"
+        if by_phrase.role in linking.subjects or (clause.voice != "active" and not is_amount):
+            return by_phrase
+    if clause.voice == "passive":
+        return None
+    if _shows_its_subject(clause, linking, roles):
+        return clause.subject
+    bare = [cell for cell in cells if not cell.preposition]
+    if clause.is_finite or any(cell.role in linking.objects for cell in clause.objects):
+        bare = [cell for cell in bare if cell not in clause.objects]
+    return next((cell for role in linking.subjects for cell in bare if cell.role == role), None)
+
+
+def _shows_its_subject(clause: Clause, linking: Linking, roles: dict[str, Role]) -> bool:
+    """Tell whether word order alone gives the subject, as in "The knife cut the rope"."""
+    if clause.subject is None or clause.subject.role == "ARG0":
+        return False
+    if clause.voice is None and clause.subject.role in linking.objects:  # "a man given the key"
+        return False
+    return any(
+        cell.role in linking.objects or (clause.is_finite and _may_be_object(cell, roles))
+        for cell in clause.objects
+    )
 
 
 def _active_objects(
     cells: Sequence[Cell], subject: Cell | None, linking: Linking, roles: dict[str, Role]
 ) -> list[Cell]:
-    """Return the cells that would follow the active verb with no preposition, best first."""
+    """Return the participants that would follow the active verb with no preposition, best first."""
     listed = [cell for role in linking.objects for cell in cells if cell.role == role]
-    unlisted = [
-        cell
-        for cell in cells
-        if cell.role not in (*linking.objects, "ARG0")
-        if roles.get(cell.role, _UNLISTED).function not in NO_OBJECT_FUNCTIONS
-        if subject is not None and subject.role == "ARG0"
-    ]
-    bare = [cell for cell in (*listed, *unlisted) if not cell.preposition]
+    unlisted = [cell for cell in cells if cell.role not in (*linking.objects, "ARG0") and subject]
+    candidates = (*listed, *(cell for cell in unlisted if _may_be_object(cell, roles)))
+    bare = [cell for cell in candidates if not cell.preposition]
     return bare or [cell for cell in listed if cell.preposition == "of"][:1]
+
+
+def _may_be_object(cell: Cell, roles: dict[str, Role]) -> bool:
+    function = roles.get(cell.role, _UNLISTED).function
+    return cell.role != "ARG0" and function not in NO_OBJECT_FUNCTIONS
 
 
 def _only_undergoes(subject: Cell, role: Role) -> bool:
@@ -139,6 +162,8 @@ def _column_by_function(event: Event, cell: Cell, linking: Linking, role: Role) 
         return "agent"
     if cell.preposition in _TOWARDS and role.function in ("DIR", "LOC"):
         return "goal"  # either end of a path has these tags
+    if cell.preposition in _FROM and role.description.lower().startswith("source"):
+        return "source"
     if role.function in _FUNCTION_COLUMNS:
         return _FUNCTION_COLUMNS[role.function]
     is_usual_object = cell.role in linking.objects[:1]

@@ -57,10 +57,10 @@ def _edges(
     direct = patient or next((cell for cell in complements if cell.column != "goal"), None)
     # "Ana moved the box to Paris" must not say that Ana moved to Paris.
     is_ergative = patient is not None and patient.role in found.linking.intransitive_subjects
+    ways = rolesets.entries(found.event.lemma)
+    is_noun = not found.event.is_state and any("n" in way.pos for way in ways)
     for cell in cells:
-        is_object_of_noun = (
-            cell is patient and cell.preposition == "of" and not found.event.is_state
-        )
+        is_object_of_noun = is_noun and cell is patient and cell.preposition == "of"
         if cell is direct and (not cell.preposition or is_object_of_noun):
             yield verb, cell.text
         elif patient and is_ergative and cell is not patient and _is_path(cell):

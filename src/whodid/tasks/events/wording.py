@@ -6,6 +6,11 @@ from whodid.core.sentence import Frame, Sentence, Span
 from whodid.core.tags import is_punctuation
 
 _LONGEST_ANTECEDENT = 60  # words
+# After one of these, "that" or "who" is no relative pronoun: "So that worries me", "We asked who".
+_NO_ANTECEDENT = frozenset(
+    "about and as ask asked asks because but did do does if is know knew knows now of on or "  # noqa: SIM905
+    "said say says see so then think to was well when will wonder wondered would".split()
+)
 
 
 class Wording:
@@ -47,6 +52,8 @@ class Wording:
         while end and is_punctuation(self.words[end - 1]):
             end -= 1
         follows_comma = end < pronoun
+        if self.word(end - 1) in _NO_ANTECEDENT and not follows_comma:
+            return None
         if self.words[pronoun] == "that":
             follows_verb = end - 1 in self.frames and self.frames[end - 1].arguments
             if follows_comma or follows_verb:  # as in "She said that was all"

@@ -102,7 +102,7 @@ class Verbs:
 
     def _verbs_in_gloss(self, sense: str) -> Iterator[str]:
         """Yield the verbs that a gloss such as "get, acquire" consists of."""
-        for part in re.split("[,;/]", self._rolesets.gloss(sense)):
+        for part in re.split("[,;/]", self._rolesets.name(sense)):
             word = part.strip().lower().removeprefix("to ")
             if any("v" in entry.pos for entry in self._rolesets.entries(word)):
                 yield word
