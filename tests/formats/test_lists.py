@@ -147,3 +147,9 @@ def test_a_key_of_the_same_name_is_the_users(tmp_path):
     (path := tmp_path / "in.jsonl").write_text(json.dumps({"words": ["Go"], "with_lead_in": 1}))
     (sentence,) = whodid.read(path)
     assert (sentence.with_lead_in, sentence.extra) == (None, {"with_lead_in": 1})
+
+
+@pytest.mark.parametrize("mark", ["1.", "-", "(a)"])
+def test_a_mark_with_no_item_after_it_is_a_sentence_by_itself(mark):
+    texts = ["We need:", mark, "Milk."]
+    assert [sentence.text for sentence in split_text("\n\n".join(texts))] == texts

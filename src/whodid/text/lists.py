@@ -77,11 +77,12 @@ class Lists:
         words, levels = sentence.words, self._levels
         if not levels and ":" not in words and words[-1].lower() not in _LEADS_IN:
             return sentence
-        length = mark_length(words)
+        if (length := mark_length(words)) == len(words):  # a mark with no item after it
+            return sentence
         mark = "".join(words[:length])
         is_awaited = bool(levels) and (levels[-1].kind or (0, ""))[1] == ""
         lead_in: list[_Word] = []
-        if 0 < length < len(words) or is_item or (opens and is_awaited and words[0].islower()):
+        if length or is_item or (opens and is_awaited and words[0].islower()):
             lead_in = self._enter(mark, depth)
         elif opens and not depth:
             levels.clear()
