@@ -171,7 +171,9 @@ def quoted(name: str) -> str:
 
 
 def _connect(uri: str) -> sqlite3.Connection:
-    store = sqlite3.connect(uri, _SECONDS_TO_WAIT, uri=True, isolation_level=None)
+    store = sqlite3.connect(
+        uri, _SECONDS_TO_WAIT, uri=True, isolation_level=None, check_same_thread=False
+    )
     store.row_factory = sqlite3.Row
     store.execute("PRAGMA trusted_schema = OFF")
     return store
