@@ -1,8 +1,6 @@
 """`whodid serve`, over real connections."""
 
-import json
 import os
-import shlex
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -27,7 +25,8 @@ def test_replies_are_the_librarys(server):
         rows = list(whodid.events(given))
         assert server.ask("POST", "/events", {key: given}) == (200, {"events": rows})
     assert server.ask("GET", "/health")[1] == {"status": "ok", "model": "english", "waiting": 0}
-    assert set(server.ask("GET", "/openapi.json")[1]["paths"]) == {"/label", "/events", "/health"}
+    paths = server.ask("GET", "/openapi.json")[1]["paths"]
+    assert set(paths) == {"/label", "/events", "/ask", "/health"}
 
 
 def test_requests_that_share_a_batch_get_their_own_replies(server):
@@ -104,14 +103,3 @@ def test_sigterm_during_a_long_request_gives_a_json_503_and_a_clean_exit():
         for status, reply in map(reply_on, links):
             assert (status, "stopping" in reply["error"]) == (503, True)
         assert (own.process.stderr.read(), own.process.wait()) == ("", 0)
-
-
-def test_the_page_shows_frames_events_and_a_command_that_keeps_text_as_text(server, tab):
-    page, text = tab(server.url), "Ana's cat broke <img src=x> and $(reboot)."
-    page.get_by_role("cell", name="the guest", exact=True).wait_for()
-    assert "thing broken" in page.locator(".piece.green").first.inner_text()
-    page.get_by_label("Your text").fill(text)
-    page.keyboard.press("Control+Enter")
-    page.get_by_role("cell", name="Ana's cat").wait_for()
-    assert page.locator("img").count() == 0
-    assert json.loads(shlex.split(page.locator("pre").inner_text())[-1]) == {"text": text}

@@ -39,6 +39,13 @@ Browser = Annotated[
 
 def serve(
     *,
+    events: Annotated[
+        str | None,
+        typer.Option(
+            metavar="STORE",
+            help="A store to explore and ask, from 'whodid events FILE... -o OUT.sqlite'.",
+        ),
+    ] = None,
     model: ModelName = None,
     frames: OwnFrames = None,
     host: Host = "127.0.0.1",
@@ -46,14 +53,26 @@ def serve(
     browser: Browser = None,
     threads: Threads = None,
 ) -> None:
-    """Label over HTTP, at /label and /events, with a page to try text on."""
+    """Explore documents in the browser, and label or ask over HTTP."""
     from whodid.runtime.threads import thread_count
+    from whodid.server.asking import Library
+    from whodid.server.exploring import add_explorer_routes
     from whodid.server.labelling import OPEN_PATHS, labelling_app
     from whodid.server.running import listen, run
+    from whodid.tasks.exploring.collections import Stored
+    from whodid.tasks.questions.asking import model_of
     from whodid.tasks.serving import Service
+
+    library = Library()
+    if events is not None:
+        library.stored = Stored(events)
+        with library.stored.opened() as store:
+            library.store_model = None if model else model_of(store, events)
+            library.stored.index(store)
 
     service = Service(chosen_model(model, frames), thread_count(threads))
     app, listener = labelling_app(service, Path(model or "english").name), listen(host, port)
+    add_explorer_routes(app, service, library)
     try:
         run(app, listener, open_paths=OPEN_PATHS, browser=browser, on_stop=service.stop_within)
     finally:

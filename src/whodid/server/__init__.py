@@ -4,5 +4,5 @@ from importlib.util import find_spec
 
 from whodid.core.errors import missing_extra
 
-if not all(map(find_spec, ("fastapi", "uvicorn"))):
+if not all(map(find_spec, ("fastapi", "networkx", "uvicorn"))):
     raise missing_extra("server", "serving")

@@ -1,4 +1,4 @@
-"""The routes of `whodid serve`."""
+"""The routes of `whodid serve` that label text and keep nothing."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
@@ -28,6 +28,17 @@ class Given(Body):
     verbs_only: bool = False
     any_language: bool = False
 
+    @property
+    def has_input(self) -> bool:
+        return (self.text, self.texts, self.words) != (None, None, None)
+
+    def labelled(self, job: Job) -> Iterator[Sentence]:
+        split = None if self.words is None else (Sentence(tuple(words)) for words in self.words)
+        inputs = [value for value in (self.text, self.texts, split) if value is not None]
+        if len(inputs) != 1:
+            raise WhodidError("the body needs one of text, texts and words", "Give just one")
+        return job.label(inputs[0], verbs_only=self.verbs_only, any_language=self.any_language)
+
 
 class GivenForEvents(Given):
     min_probability: Annotated[float, Field(ge=0, le=1)] = 0
@@ -51,13 +62,13 @@ _CAUSES = {
     422: "Cannot be labelled",
     503: "Too many are waiting, or the server is stopping",
 }
-_FAILURES: dict[int | str, dict[str, Any]] = {
+FAILURES: dict[int | str, dict[str, Any]] = {
     status: {"model": Failure, "description": cause} for status, cause in _CAUSES.items()
 }
 
 
 def labelling_app(service: Service, name: str) -> FastAPI:
-    app = application("whodid", "try/index.html", {BusyError: 503})
+    app = application("whodid", "explore/index.html", {BusyError: 503})
 
     async def answer(
         request: Request,
@@ -66,15 +77,9 @@ def labelling_app(service: Service, name: str) -> FastAPI:
         items_of: Callable[[Iterator[Sentence]], Iterable[object]],
     ) -> Response:
         """Reply with an object whose `key` lists the items that the labelled sentences give."""
-        split = None if given.words is None else (Sentence(tuple(words)) for words in given.words)
-        inputs = [value for value in (given.text, given.texts, split) if value is not None]
-        if len(inputs) != 1:
-            raise WhodidError("the body needs one of text, texts and words", "Give just one")
 
         def work(job: Job) -> str:
-            labelled = job.label(
-                inputs[0], verbs_only=given.verbs_only, any_language=given.any_language
-            )
+            labelled = given.labelled(job)
             # An item at a time, since one long call of `dumps` would hold up every other thread.
             items = (json.dumps(item, ensure_ascii=False) for item in items_of(labelled))
             return f'{{"{key}": [{", ".join(items)}]}}'
@@ -82,12 +87,12 @@ def labelling_app(service: Service, name: str) -> FastAPI:
         reply = await result_of(service.submit(work), request)
         return Response(reply, media_type="application/json")
 
-    @app.post("/label", response_model=Sentences, responses=_FAILURES)
+    @app.post("/label", response_model=Sentences, responses=FAILURES)
     async def label(given: Given, request: Request) -> Response:
         """Find each sentence's frames."""
         return await answer(request, given, "sentences", partial(map, Sentence.to_dict))
 
-    @app.post("/events", response_model=Events, responses=_FAILURES)
+    @app.post("/events", response_model=Events, responses=FAILURES)
     async def events(given: GivenForEvents, request: Request) -> Response:
         """Give a row for each event."""
         table = Tabulating(service.model, given.min_probability)

@@ -58,6 +58,7 @@ export function clearNotice() {
  * Run an action, and show its failure. If the server could not be reached or lacked the token, the
  * message offers to try again, and a new token does that by itself. Cancelling is no failure.
  * @param {() => unknown} action
+ * @returns {Promise<HTMLElement | undefined>} The message, if there is one.
  */
 export async function reportingErrors(action) {
   try {
@@ -65,8 +66,7 @@ export async function reportingErrors(action) {
   } catch (error) {
     if (error instanceof DOMException && error.name === "AbortError") return;
     if (!(error instanceof ServerError && [0, 401, 503].includes(error.status))) {
-      showError(error);
-      return;
+      return showError(error);
     }
     const retry = () => reportingErrors(action);
     const message = showError(error, { "Try again": retry });
@@ -76,6 +76,7 @@ export async function reportingErrors(action) {
       retry();
     };
     connection.addEventListener("token", retryIfShown, { once: true });
+    return message;
   }
 }
 

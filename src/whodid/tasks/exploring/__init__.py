@@ -1,0 +1,1 @@
+"""Exploring a store of events: what the page of `whodid serve` filters and shows."""
