@@ -95,7 +95,7 @@ def _shortened(name: str) -> str:
 
 
 def _width(text: str) -> int:
-    """Estimate a label's width in pixels. The page's font is not known, so this takes a wide one."""
+    """Estimate a label's width in pixels. The page's font is not known, so assume a wide one."""
 
     def width_of(letter: str) -> float:
         if letter in "mwMW…" or unicodedata.east_asian_width(letter) in "WF":
