@@ -52,7 +52,7 @@ def test_the_paths_file_has_its_counts(shared):
 
 @pytest.mark.parametrize("pattern", CORPORA)
 def test_writing_back_loses_nothing(shared, written, pattern):
-    paths = [p for p in shared.glob(pattern) if p.suffix not in (".md", ".json", ".paths")]
+    paths = [p for p in shared.glob(pattern) if p.suffix not in (".md", ".json", ".paths", ".gz")]
     assert paths
     for path in paths:
         corpus = open_corpus(path)

@@ -14,6 +14,9 @@ _KNOWN = frozenset(
     "No Nos Fig Figs fig Eq Art Arts Sec Sect sect Chap chap Tab App Ann Ref ref Prop Def Ex Op "
     "Par par Sub p c ca est max min Mar Wed Sat Sun".split()
 )
+# These name what "No. 7" then numbers, in legal writing.
+_BEFORE_NO = frozenset("App Appl Cat Civ Crim Dkt Doc Ex Pat Pub Ref Reg Ser".split())
+_NO_AND_NUMBER = re.compile(r"\s?Nos?\.\s?\d")
 _LONGEST = 7  # letters
 _COMMON = 5000  # the rank within which a word is taken for itself
 _FEWEST_WITH_ENDING = 10  # words that must end in two letters, for those to be a usual ending
@@ -26,6 +29,8 @@ _REFERENCE = re.compile(
 
 def is_abbreviated_before(word: str, following: str) -> bool:
     """Whether a word keeps its full stop, given the text that follows the stop."""
+    if word in _BEFORE_NO and _NO_AND_NUMBER.match(following):
+        return True
     if not _NUMBER.match(following):
         return False
     if word in _KNOWN:

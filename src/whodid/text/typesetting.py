@@ -18,6 +18,9 @@ _LIGATURES = {chr(code): normalize("NFKC", chr(code)) for code in range(0xFB00, 
 _TYPESET = regex.compile(rf"{INSIDE_A_WORD}|[\xad\u2060{''.join(_LIGATURES)}]")
 # After these, a hyphen stands for the rest of a compound: "pre- and post-war".
 _CONJUNCTIONS = frozenset(["and", "or", "to", "und", "oder", "ja", "tai", "och", "og", "eller"])
+_ENDINGS = "s", "es", "d", "ed", "ing", "ly"
+# These are in the vocabulary, but they begin many words and no compounds.
+_NEVER_ALONE = frozenset(["com", "con", "dis", "en", "im", "mis", "trans", "un"])
 
 _BREAK = rf"[ \t]*+(?:\r\n?|\n)(?:{ANY_MARGIN})?[ \t]*+"
 _SKIPPED = regex.compile(rf"[{HYPHENS}{SOFT_HYPHEN}]?{_BREAK}|[\u200b-\u200d\ufeff\xad\u2060]")
@@ -52,7 +55,9 @@ def is_one_word(first: str, second: str, *, english: bool) -> bool:
     if not english:  # Finnish keeps a hyphen between two of one vowel
         return second not in _CONJUNCTIONS and not (first[-1] == second[0] in "aeiouyäö")
     known = ranks()
-    if first + second in known:
+    joined = first + second
+    stems = (joined.removesuffix(ending) for ending in _ENDINGS if len(second) > len(ending) + 1)
+    if joined in known or first in _NEVER_ALONE or any(stem in known for stem in stems):
         return True
     return second not in _CONJUNCTIONS and not (first in known and second in known)
 

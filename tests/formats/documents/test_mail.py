@@ -37,6 +37,10 @@ def test_the_body_is_decoded_and_carries_the_header(cte, charset, sentences_of):
         ("The ferry left.", "<p>The ferry <b>left</b>."),
         ("", "<p>The ferry left."),
         ("Please view this message as HTML.", "<p>The ferry left."),
+        (
+            "The <https://a.example/> ferry <https://b.example/> left <https://c.example/>.",
+            "<p><a href=a>The</a> <a href=b>ferry</a> <a href=c>left</a>.",
+        ),
         ("The ferry sank left.", "<p>The ferry <s>sank</s> left."),
         ("", '<p>The ferry left.<p>Bo wrote:<blockquote type="cite">Did it?</blockquote>'),
     ],

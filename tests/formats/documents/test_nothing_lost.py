@@ -1,11 +1,16 @@
 """Each sentence that is put into a generated document comes out once, or is reported."""
 
+import csv
 import html
+import json
 import random
 from email.message import EmailMessage
 
 import pytest
 from office import docx, item, odt, paragraph, rtf, run, table, text_box
+from workbooks import Sheet, save
+
+import whodid
 
 SUBJECTS = ["The crew", "Zoë", "Smith & Sons", "The café’s owner", "Łukasz"]
 DEEDS = ["loaded", "didn't weigh", "sent back", "lost <5 of the nails in"]
@@ -111,3 +116,49 @@ def test_each_sentence_comes_out_once_or_is_reported(name, sentences_of, caplog)
         assert ("Left out" in caplog.text) == has_unseen, seed
         if name in ("a.html", "a.md"):
             assert all(body[s.start] == s.text[0] and body[s.end - 1] == "." for s in sentences)
+
+
+def save_table(path, grid, rng):
+    names, rows = grid[0], [dict(zip(grid[0], cells, strict=True)) for cells in grid[1:]]
+    if path.suffix == ".json":
+        whole = rng.choice([rows, {"results": rows}, {n: [row[n] for row in rows] for n in names}])
+        path.write_text(json.dumps(whole, indent=rng.choice([None, 1])))
+    elif path.suffix == ".jsonl":
+        path.write_text("\n".join(map(json.dumps, rows)))
+    elif path.suffix == ".parquet":
+        parquet = pytest.importorskip("pyarrow.parquet")
+        parquet.write_table(pytest.importorskip("pyarrow").Table.from_pylist(rows), path)
+    else:
+        grid = rng.choice([[], [["Harbour log"], []]]) + grid
+        grid.insert(rng.randint(len(grid) - len(rows), len(grid)), [])
+        if path.suffix not in (".csv", ".tsv"):
+            return save(path, Sheet("Log", grid))
+        with path.open("w", encoding=rng.choice(["utf-8", "utf-8-sig", "utf-16"]), newline="") as f:
+            separator = "\t" if path.suffix == ".tsv" else rng.choice(",;|")
+            quoting = rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+            csv.writer(f, delimiter=separator, quoting=quoting).writerows(grid)
+
+
+@pytest.mark.parametrize("ending", ["csv", "tsv", "json", "jsonl", "parquet", "xlsx", "xls", "ods"])
+def test_each_sentence_of_a_table_comes_out_once_with_its_id(ending, tmp_path):
+    for seed in range(20):
+        rng, expected = random.Random(seed), []
+        order = rng.sample(range(3), 3)
+        grid = [["id", rng.choice(["text", "Comment", "story"]), "crates"]]
+        for row in range(rng.randint(1, 8)):
+            ends = rng.choices(["today.", 'in the "Ada", at last.', "today; it rained."], k=3)
+            texts = [f"{rng.choice(SUBJECTS)} {rng.choice(DEEDS)} it {end}" for end in ends]
+            del texts[rng.randint(1, 3) :]
+            grid.append([f"k{row}", rng.choice([" ", "\n"]).join(texts), rng.randint(0, 99)])
+            expected += [(f"k{row}", text) for text in texts]
+        path = tmp_path / f"{seed}.{ending}"
+        save_table(path, [[cells[at] for at in order] for cells in grid], rng)
+        assert [(s.document, s.text) for s in whodid.read(path)] == expected, seed
+
+
+def test_each_sentence_of_plain_text_comes_out_once(texts_of):
+    for seed in range(25):
+        rng = random.Random(seed)
+        texts = [f"{rng.choice(SUBJECTS)} {rng.choice(DEEDS)} crate {n} today." for n in range(12)]
+        body = "".join(text + rng.choice([" ", "  ", "\n", "\r\n", "\n\n"]) for text in texts)
+        assert texts_of("a.txt", body.encode(rng.choice(["utf-8", "utf-16"]))) == texts, seed

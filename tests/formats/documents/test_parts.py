@@ -8,7 +8,7 @@ import pytest
 import whodid
 from whodid.core import limits
 from whodid.core.errors import Place, WhodidError
-from whodid.formats import FORMATS, corpus
+from whodid.formats import FORMATS, registry
 from whodid.formats.base import Input
 from whodid.formats.documents.archives import open_zip, zip_names
 from whodid.formats.documents.passages import Attachment, Document, Passage, with_lines
@@ -60,7 +60,7 @@ def box(*messages):
 
 @pytest.fixture
 def mailbox(monkeypatch, tmp_path):
-    format = corpus._document(read_box, accepts=lambda file: file.head.startswith(b"BOX\n"))
+    format = registry._document(read_box, accepts=lambda file: file.head.startswith(b"BOX\n"))
     monkeypatch.setitem(FORMATS, "box", format)
     monkeypatch.chdir(tmp_path)
     return tmp_path / "a.txt"

@@ -278,3 +278,40 @@ def test_bullets_nest_by_their_indent():
 @pytest.mark.parametrize("line", ["3.5 million people left.", "J. Smith left.", "- 4 is less."])
 def test_a_quantity_or_an_initial_is_no_label(line):
     assert texts([Text(72, 300, line)]) == [line]
+
+
+def test_a_narrow_space_that_is_only_a_gap_parts_two_words():
+    drawing = b"BT /F 10 Tf 72 700 Td [(ferry) -%d (left)] TJ ET"
+    for gap, text in (0, "ferryleft"), (125, "ferry left"):
+        (passage,) = read_pdf(Input("a.pdf", data=handwritten(drawing % gap)))
+        assert passage.text == text
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "word"),
+    [
+        ("stop-", "and-go", "stop-and-go"),
+        ("pre-", "and post-war", "pre- and post-war"),
+        ("per-", "missions", "permissions"),
+        ("dis-", "connect", "disconnect"),
+    ],
+)
+def test_a_hyphen_before_a_word_that_could_stand_alone(first, second, word):
+    page = column(72, 100, f"{FULL} {first}", f"{second} to the quay.")
+    assert texts(page) == [f"{FULL} {word} to the quay."]
+
+
+def test_a_number_that_touches_its_paragraph_is_a_label():
+    assert texts(column(72, 100, "10.The ferry left.", "11.The pier sank.")) == [
+        "The ferry left.",
+        "The pier sank.",
+    ]
+
+
+def test_no_sentence_runs_past_a_heading_that_is_only_larger():
+    rest = column(
+        72, 190, "Builders came in May and they worked on the pier for all of the", "summer."
+    )
+    unstopped = "county to look at the old pier, which a storm had damaged badly"
+    page = [*column(72, 100, FULL, unstopped), Text(72, 160, "The Repairs", 14), *rest]
+    assert texts(page)[:2] == [f"{FULL} {unstopped}", "The Repairs"]

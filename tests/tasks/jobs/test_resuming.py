@@ -35,11 +35,15 @@ def disk_of(size):
 
 
 MIDWAY = killed_at("whodid.tasks.jobs.journal", "Journal", "note", 4)
+# An epoch of so small a corpus may be too quick to be worth a checkpoint.
+IN_TRAINING = killed_at("whodid.learn.adagrad", "Optimizer", "run_epoch", 12) + (
+    "import whodid.runtime.checkpoints as checkpoints; checkpoints._WORK_PER_SAVE = 0"
+)
 COUNTING = """
 import atexit, sys
 from whodid.tasks.jobs.labelling import Labelling
 real, sizes = Labelling.__call__, []
-Labelling.__call__ = lambda self, own, choice: sizes.append(len(own)) or real(self, own, choice)
+Labelling.__call__ = lambda self, batch: sizes.append(len(batch)) or real(self, batch)
 atexit.register(lambda: print(sum(sizes)))
 """
 
@@ -131,7 +135,7 @@ def manifest(folder):
 @pytest.mark.parametrize(
     "mishap",
     [
-        killed_at("whodid.learn.adagrad", "Optimizer", "run_epoch", 12),
+        IN_TRAINING,
         killed_at("pathlib", "Path", "write_bytes", 3),
         killed_at("pathlib", "Path", "rename", 2),
         disk_of(20_000),
@@ -149,7 +153,7 @@ def test_the_old_model_survives_and_training_goes_on(here, training, mishap):
 
 
 def test_training_refuses_to_resume_with_other_data_or_settings(training, sentences):
-    mishap = killed_at("whodid.learn.adagrad", "Optimizer", "run_epoch", 12)
+    mishap = IN_TRAINING
     run(*training, prelude=mishap, succeeds=False)
     assert "its settings changed" in run(*training, "--seed", 1, succeeds=False).stderr
     whodid.write(sentences[1:101], "train.jsonl")

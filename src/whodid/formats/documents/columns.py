@@ -87,6 +87,8 @@ def _text_column(rows: Sequence[Row], names: list[str], file: str) -> str:
 
 def several_texts(candidates: Sequence[str], file: str) -> WhodidError:
     cause = f"several columns hold text: {listed(candidates)}"
+    if all(name.isdecimal() for name in candidates):
+        cause += " (a column without a header is named by its number)"
     return WhodidError(cause, "Name one as `text_column`", Place(file))
 
 
@@ -106,7 +108,7 @@ class _Profile(NamedTuple):
         texts = [text for cell in cells if not _is_word_list(cell) and (text := text_of(cell))]
         prose = list(filter(is_prose, texts))
         counts = list(map(word_count, set(texts)))
-        phrases, sentences = sum(count > 1 for count in counts), sum(map(_has_stop, prose))
+        phrases, sentences = sum(count > 1 for count in counts), sum(map(has_stop, prose))
         return cls(name, len(cells), phrases, len(prose), sentences, sum(counts))
 
     def has_many(self, count: int) -> bool:
@@ -154,7 +156,7 @@ def text_of(cell: object) -> str | None:
 def _is_word_list(cell: object) -> bool:
     """Return whether a cell lists tags or names, rather than paragraphs."""
     return isinstance(cell, list) and not any(
-        is_prose(item) and _has_stop(item) for item in cell[:20]
+        is_prose(item) and has_stop(item) for item in cell[:20]
     )
 
 
@@ -176,10 +178,10 @@ def _word_count(text: str) -> int:
 
 def is_prose(cell: object) -> bool:
     """Return whether a cell holds four words or more, or a sentence of two."""
-    return isinstance(cell, str) and word_count(cell) >= (2 if _has_stop(cell) else 4)
+    return isinstance(cell, str) and word_count(cell) >= (2 if has_stop(cell) else 4)
 
 
-def _has_stop(text: str) -> bool:
+def has_stop(text: str) -> bool:
     return bool(_STOP.search(text.rstrip()[-30:]))
 
 
@@ -192,7 +194,7 @@ def _name_in_words(name: str) -> str:
 
 def is_text_name(name: object) -> bool:
     """Return whether this is a usual name for a column of text, such as "body" or "Comments"."""
-    if not isinstance(name, str) or _has_stop(name):
+    if not isinstance(name, str) or has_stop(name):
         return False
     return bool(_NAME_OF_TEXT.fullmatch(_name_in_words(name)))
 

@@ -12,6 +12,7 @@ from whodid.core.errors import WhodidError
 from whodid.formats.base import Input
 from whodid.formats.documents.columns import (
     ROWS_TO_JUDGE,
+    has_stop,
     is_filled,
     is_prose,
     is_usual,
@@ -26,6 +27,11 @@ Cells = Sequence[Any]
 
 _MOST_TITLE_ROWS = 20
 _ROWS_TO_COMPARE = 5
+_LONGEST_NAME = 8  # words
+_LONG_NAME = regex.compile(
+    r"(?i)\s*(?:\w+ )?(?:description|summary|details|text|comments|notes|nature|name|date|type"
+    r"|cause|reason|location|number) (?:of|for|on|about|from) "
+)
 _VALUE = regex.compile(r"[^\p{L}]*\d[^\p{L}]*")  # a number, a date or a time
 _LIKE_A_NAME = regex.compile(
     r"(?i)(?:\w+[ _]){0,2}(?:name|date|time|year|user|author|speaker|customer|ticket|key|number"
@@ -144,7 +150,7 @@ def find_header(rows: Sequence[Cells], given: Iterable[str | None]) -> Header:
             return header_at(at)
     possible = [at for at in wide if not follows_data(at)]
     for at in possible:
-        if _has_usual_name(rows[at]):
+        if _has_usual_name(rows[at], rows[at + 1 :]):
             return header_at(at)
     numbered = Header(unique_names([None] * max(map(extent, rows))), None, first)
     for at in possible:
@@ -156,7 +162,7 @@ def find_header(rows: Sequence[Cells], given: Iterable[str | None]) -> Header:
             return header_at(at)
         if _is_data(cells, below):
             continue
-        if any(_LIKE_A_NAME.fullmatch(str(cell).strip()[-200:]) for cell in cells):
+        if any(map(_is_like_a_name, cells)):
             return header_at(at)
         if at == first and _has_phrase_above_prose(cells, below):
             doubt = "this row is read as data. If it is the header, give its `text_column`."
@@ -193,9 +199,26 @@ def _columns(cells: Cells, below: Sequence[Cells]) -> list[tuple[Any, list[Any]]
     return [(cell, under) for cell, *under in zip(cells, *below, strict=False) if under]
 
 
-def _has_usual_name(cells: Cells) -> bool:
-    statements = (cell for cell in cells if is_prose(cell) and not cell.rstrip().endswith("?"))
-    return any(map(is_usual, cells)) and not any(statements)
+def _is_like_a_name(cell: object) -> bool:
+    return bool(_LIKE_A_NAME.fullmatch(str(cell).strip()[-200:]) or _LONG_NAME.match(str(cell)))
+
+
+def _has_usual_name(cells: Cells, below: Sequence[Cells]) -> bool:
+    return any(map(is_usual, cells)) and not _has_statement(cells, below)
+
+
+def _has_statement(cells: Cells, below: Sequence[Cells]) -> bool:
+    """Return whether a row has prose that is no question, and no name such as "Date of birth"."""
+    for at, cell in enumerate(cells):
+        if not is_prose(cell) or cell.rstrip().endswith(("?", ":")):
+            continue
+        if has_stop(cell) or word_count(cell) > _LONGEST_NAME or not below:
+            return True
+        under = [row[at] for row in below if at < len(row) and is_filled(row[at])]
+        is_like_its_column = 2 * sum(word_count(other) > 1 for other in under) > len(under)
+        if is_like_its_column and not _LONG_NAME.match(cell):
+            return True
+    return False
 
 
 def _has_word_above_values(cells: Cells, below: Sequence[Cells]) -> bool:
@@ -210,10 +233,9 @@ def _has_word_above_values(cells: Cells, below: Sequence[Cells]) -> bool:
 def _is_data(cells: Cells, below: Sequence[Cells]) -> bool:
     """Return whether a row has a statement, an id like the one below it, or mostly numbers."""
     filled = [cell for cell in cells if is_filled(cell)]
-    has_statement = any(is_prose(c) and not c.rstrip().endswith(("?", ":")) for c in filled)
     has_id = any("0" in shape(cell) == shape(under[0]) for cell, under in _columns(cells, below))
     numbers = sum(bool(_VALUE.fullmatch(str(cell))) for cell in filled)
-    return has_statement or has_id or 2 * numbers >= len(filled)
+    return _has_statement(cells, below) or has_id or 2 * numbers >= len(filled)
 
 
 def _has_phrase_above_prose(cells: Cells, below: Sequence[Cells]) -> bool:

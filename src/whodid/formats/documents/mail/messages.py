@@ -22,6 +22,8 @@ _NOT_DOCUMENTS = re.compile(
 )
 _STRIKES = re.compile(rb"<(?:s|strike|del)[\s>]|line-through", re.IGNORECASE)
 _POINTS_TO_HTML = re.compile(r"\bHTML\b|\bbrowser\b", re.IGNORECASE)
+_SPELT_OUT_LINK = re.compile(r"[(<\[]https?://")
+_MANY_LINKS = 3
 _LONGEST_STUB = 500  # characters of a plain copy that may only stand in for the HTML
 
 
@@ -97,18 +99,19 @@ def _named(attachments: list[MimePart]) -> Iterator[tuple[MimePart, str]]:
 
 
 def _body(contents: mime.Contents, source: Source, replies: bool) -> list[Line]:
-    """Read the plain copy, unless it only stands in for the HTML or hides what that strikes out."""
+    """Read the plain copy, unless it is a stub, is full of links or shows what is struck out."""
     plain_omissions, html_omissions = Omissions(), Omissions()
     lines = _lines(contents.plain, source, plain_omissions, replies)
     omissions = plain_omissions
     if contents.html != contents.plain:
         text = " ".join(line.text for line in lines if not line.quote_level)
         has_strikes = any(_STRIKES.search(mime.content(part)) for part in contents.html)
-        if has_strikes or len(text) < _LONGEST_STUB:
+        spells_out_links = len(_SPELT_OUT_LINK.findall(text)) >= _MANY_LINKS
+        if has_strikes or spells_out_links or len(text) < _LONGEST_STUB:
             richer = _lines(contents.html, source, html_omissions, replies)
             length = sum(len(line.text) for line in richer if not line.quote_level)
             is_stub = length > 2 * len(text.strip()) or _POINTS_TO_HTML.search(text)
-            if length and (has_strikes or is_stub):
+            if length and (has_strikes or spells_out_links or is_stub):
                 lines, omissions = richer, html_omissions
     omissions.move_to(source.file.omissions)
     return lines

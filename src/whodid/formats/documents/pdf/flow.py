@@ -70,8 +70,8 @@ class Flow:
             self._open = [x for x in self._open if x.parts[-1].block is not paragraph.block]
         for other in self._open:
             other.paragraphs_since += 1
-            other.has_heading_since |= is_heading
-            other.is_heading_latest = is_heading
+            other.is_heading_latest = is_heading or _is_larger_title(paragraph, other.parts[-1])
+            other.has_heading_since |= other.is_heading_latest
             other.has_prose_since |= is_prose and _has_same_type(other.parts[-1], paragraph)
         if is_prose:
             self._open = [x for x in self._open if _outlasts_prose(x, paragraph)]
@@ -188,6 +188,13 @@ def _is_heading(paragraph: Paragraph) -> bool:
     is_stressed = (first.font.is_bold or first.text.isupper()) and len(paragraph.lines) <= 2
     is_stressed &= paragraph.lines[-1].font == first.font
     return is_stressed and not (paragraph.block.is_cell or paragraph.is_caption)
+
+
+def _is_larger_title(paragraph: Paragraph, before: Paragraph) -> bool:
+    """Tell a heading that is not bold by its size, beside the text before it."""
+    is_short = len(paragraph.lines) <= 2 and word_count(paragraph.lines[0].text) > 0
+    is_larger = paragraph.lines[0].size > 1.15 * before.lines[-1].size
+    return is_short and is_larger and not (paragraph.block.is_cell or paragraph.is_caption)
 
 
 def _is_prose(paragraph: Paragraph) -> bool:

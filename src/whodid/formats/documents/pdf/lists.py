@@ -10,6 +10,7 @@ _COUNTER = r"(?:\d{1,3}[A-Z]?|[a-z]|([a-z])\1|[ivxl]{2,6}|[A-Z]|[IVXL]{2,6})"
 _LABEL = re.compile(
     rf"[{_BULLETS}]|(?:[-–—*o]|[‘“]{{0,2}}\(?{_COUNTER}\)|\d{{1,3}}(?:\.\d{{1,3}})+\.?"
     r"|(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5})\.)(?= |$)"
+    r"|\d{2,3}\.(?=[A-Z][a-z ])"  # which is so wide that it leaves no room for its tab
 )
 # Without a tab after it, such a word is an initial, a quantity or a minus sign.
 _NO_LABEL = re.compile(

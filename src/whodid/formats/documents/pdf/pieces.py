@@ -113,10 +113,9 @@ class Pieces:
         rise = (tokens.baseline[main] - tokens.baseline) / tokens.size[main]
         is_raised = (rise > 0.15) & (tokens.size < 0.92 * tokens.size[main]) | (rise > 0.28)
         continues_raised = np.append(False, is_raised[:-1]) & is_raised & ~opens
-        is_spaced = np.append(False, tokens.start[1:] > tokens.end[:-1])
         # PDFium also puts a line break before and after a superscript, where there is no gap.
         is_false_break = (codes[tokens.start - 1] == ord("\n")) & (self._gap < 0.12)
-        has_space = (is_spaced & ~is_false_break) | (self._gap > 0.25)
+        has_space = (tokens.is_spaced & ~is_false_break) | (self._gap > 0.25)
 
         # Each character has four slots: a separator, a bracket, itself and a bracket.
         slots = np.zeros((len(codes) + 1, 4), np.int64)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whodid.formats.documents.pdf.library import Flags, Floats, Integers, LoadedPage
+from whodid.formats.documents.pdf.spaces import missed_spaces
 
 SLANTED = 4  # the direction of text that runs along no edge of the page, as a watermark does
 
@@ -33,6 +34,7 @@ class Tokens(NamedTuple):
     direction: Integers  # in quarter turns anticlockwise, or SLANTED
     is_on_page: Flags
     is_drawn_apart: Flags  # whether another command draws it than draws the token before
+    is_spaced: Flags  # whether a space comes before it
 
 
 def measure_tokens(page: LoadedPage) -> Tokens:
@@ -46,7 +48,8 @@ def _measure_words(page: LoadedPage) -> Tokens:
     codes = page.code_points()
     kinds = _KINDS[np.minimum(codes, 0xFFFF)]
     codes[(codes == _PDFIUM_HYPHENS[0]) | (codes == _PDFIUM_HYPHENS[1])] = ord("-")
-    tokens, rise = _measure(page, codes, kinds)
+    spaces = np.array(missed_spaces(page, codes), np.int64)
+    tokens, rise = _measure(page, codes, kinds, spaces)
     last = codes[tokens.end - 1]
     ends_in_letter = (last >= ord("a")) & (last <= ord("z"))
     # A footnote mark may be a letter or a roman numeral, and PDFium may miss a line break.
@@ -56,13 +59,16 @@ def _measure_words(page: LoadedPage) -> Tokens:
         return tokens
     for start, end in zip(tokens.start[suspects], tokens.end[suspects], strict=True):
         kinds[start:end] = _MARK  # so that each character is measured
-    return _measure(page, codes, kinds)[0]
+    return _measure(page, codes, kinds, spaces)[0]
 
 
-def _measure(page: LoadedPage, codes: Integers, kinds: NDArray[np.int8]) -> tuple[Tokens, Floats]:
+def _measure(
+    page: LoadedPage, codes: Integers, kinds: NDArray[np.int8], spaces: Integers
+) -> tuple[Tokens, Floats]:
     """Return the tokens, and how many ems each one's last character is above its baseline."""
     is_letter, is_visible = kinds == _LETTER, kinds != _SPACE
     is_joined = is_letter[1:] & is_letter[:-1]
+    is_joined[spaces - 1] = False
     start = np.flatnonzero(is_visible & np.append(True, ~is_joined))
     end = np.flatnonzero(is_visible & np.append(~is_joined, True)) + 1
     firsts = start.tolist()
@@ -84,8 +90,20 @@ def _measure(page: LoadedPage, codes: Integers, kinds: NDArray[np.int8]) -> tupl
     right = np.where(is_backward, left + size / 2, right)
     left = np.where(is_backward, last_left, left)
     size = _believable(size, (right - left) / (end - start))
+    is_spaced = np.isin(start, spaces)
+    is_spaced[1:] |= start[1:] > end[:-1]
     tokens = Tokens(
-        codes, start, end, left, right, baseline - top, size, direction, is_on_page, is_drawn_apart
+        codes,
+        start,
+        end,
+        left,
+        right,
+        baseline - top,
+        size,
+        direction,
+        is_on_page,
+        is_drawn_apart,
+        is_spaced,
     )
     return tokens, (baseline - last_bottom) / size
 
