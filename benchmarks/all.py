@@ -33,7 +33,6 @@ def commands(options):
         ["limits"],
         ["pdf"],
         ["reading"],
-        ["markup"],
         ["accuracy", *keep],
     )
     yield from (["parser"], ["spans"], ["grammars"], ["grammars", "--corpus", "fi"])

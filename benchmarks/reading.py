@@ -8,17 +8,18 @@ that have been read. A format's share is its time over the sum of the two.
 """
 
 import csv
+import html
 import json
 import logging
 import sys
 import textwrap
+import time
+from email.message import EmailMessage
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import markup
 from common import data_folder
-from markup import seconds
 from splitting import documents
 
 import whodid
@@ -26,6 +27,7 @@ import whodid
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import pdfs
 import workbooks
+from office import docx, odt, paragraph, rtf, run
 
 LINES_A_PAGE = 55
 
@@ -75,9 +77,50 @@ def save_pdf(path, corpus):
     path.write_bytes(pdfs.drawn(*(pdfs.column(60, 60, *page) for page in pages)))
 
 
+def marked_up(corpus, template, escape=html.escape):
+    """Fill a template with each paragraph's first word and the rest of it."""
+    halves = (text.partition(" ") for paragraphs in corpus for text in paragraphs)
+    return "".join(template.format(escape(first), escape(rest)) for first, _, rest in halves)
+
+
+def rtf_escape(text):
+    return "".join(c if c.isascii() and c not in "\\{}" else rf"\u{ord(c)}?" for c in text)
+
+
+def mailbox(corpus):
+    for paragraphs in corpus:
+        message = EmailMessage()
+        message["From"], message["Date"] = "a@example.org", "Tue, 05 Mar 2024 09:30:00 +0100"
+        message.set_content("\n\n".join(paragraphs))
+        yield b"From a@example.org Tue Mar  5 09:30:00 2024\n" + bytes(message) + b"\n"
+
+
+WORD = paragraph(run("{}", "<w:b/>"), " {}")
+ODT = "<text:p><text:span>{}</text:span> {}</text:p>"
+RTF = r"\pard\plain{{\b {}}} {}\par "
+MARKUP = {
+    "html": lambda corpus: marked_up(corpus, "<p><b>{}</b> {}</p>\n").encode(),
+    "md": lambda corpus: marked_up(corpus, "**{}** {}\n\n", str).encode(),
+    "docx": lambda corpus: docx(marked_up(corpus, WORD)),
+    "odt": lambda corpus: odt(marked_up(corpus, ODT)),
+    "rtf": lambda corpus: rtf(marked_up(corpus, RTF, rtf_escape)),
+    "mbox": lambda corpus: b"".join(mailbox(corpus)),
+}
+
+
+def seconds(stream, *arguments, repeats=3):
+    """Return the least CPU time that it takes to exhaust a stream."""
+    times = []
+    for _ in range(repeats):
+        start = time.process_time()
+        for _ in stream(*arguments):
+            pass
+        times.append(time.process_time() - start)
+    return min(times)
+
+
 def save_markup(path, corpus):
-    _, content_of = markup.FORMATS[path.suffix[1:]]
-    path.write_bytes(content_of(corpus))
+    path.write_bytes(MARKUP[path.suffix[1:]](corpus))
 
 
 SAVERS = {
@@ -88,7 +131,7 @@ SAVERS = {
     **dict.fromkeys(("xlsx", "xls", "ods"), save_workbook),
     "parquet": save_parquet,
     "pdf": save_pdf,
-    **dict.fromkeys(markup.FORMATS, save_markup),
+    **dict.fromkeys(MARKUP, save_markup),
 }
 
 

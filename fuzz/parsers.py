@@ -6,6 +6,7 @@ Any input must give a result or a WhodidError. A corpus that reads must also be 
 is written must read back with the same words and frames. A failing input is saved as `crash-*`.
 """
 
+import datetime
 import logging
 import sys
 import tempfile
@@ -25,6 +26,7 @@ with atheris.instrument_imports(include=["whodid"]):
     from whodid.formats.documents.office.rtf import read_rtf
     from whodid.formats.documents.office.word import read_word
     from whodid.formats.documents.web.snippets import snippet_passages
+    from whodid.formats.documents.workbooks.number_formats import formatted
     from whodid.learn.clusters import read_paths
     from whodid.learn.features.template_files import read_templates
     from whodid.learn.features.voice import Voice
@@ -36,6 +38,7 @@ with atheris.instrument_imports(include=["whodid"]):
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests/formats"))
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from office import docx, item, odt, paragraph, rtf, run, table, text_box
+from pdfs import handwritten
 from samples import DIALECTS, OTHERS, SAMPLES
 
 LAYERS = frozenset({"lemma", "pos", "morph", "tree", "label", "clusters", "predicates"})
@@ -80,6 +83,17 @@ def snippet(path):
         assert all(sentence.end <= len(text) for sentence in passage.sentences("input"))
 
 
+def pdf_page(path):
+    """Fuzz what a page draws, and so the layout, which is ours. PDFium parses the file."""
+    path.write_bytes(handwritten(path.read_bytes(), pages=2))
+    list(open_corpus(path, "pdf"))
+
+
+def number_format(path):
+    for value in 0, -1234.5, 42, 1e300, datetime.datetime(2024, 5, 1, 13), datetime.time(1):
+        formatted(value, path.read_bytes().decode(errors="replace"))
+
+
 PAGE = """<meta charset=latin1><nav><a href="#a">Up</a></nav><main><h1>Owls</h1>
 <ul><li>Owls <s>eat</s> hunt&nbsp;10<sup>3</sup> mice.<br></ul>
 <table><td hidden>a</table><pre>They\r\nhide.</pre>"""
@@ -104,7 +118,16 @@ Content-Type: message/rfc822
 
 Subject: A\n\nOwls hunt.
 --b--"""
+DRAWING = """BT /F 10 Tf 12 TL 72 700 Td (1. Owls hunt mice in the long grass of the mea-) Tj
+(dow at night:) ' (\\267 they hide) ' /F 6 Tf 4 Ts (2) Tj 0 Ts /F 10 Tf 220 24 Td
+[(Table 1:) -900 (ferry) -125 (left)] TJ (Owls . . . . . 3) ' 0 1 -1 0 40 40 Tm (Draft) Tj ET"""
 DOCUMENTS = {
+    "csv": 'Log\n\nid;text;Date of birth\n1;"Owls\nhunt<br>mice.";2020\n2;"They hide.;\n',
+    "tsv": 'ResponseId\tQ1\nResponse ID\tWhy?\nR_1\t"Owls hunt mice."\n',
+    "json": '{"id": 1, "a": {"b": [{"text": "Owls hunt.", "c": NaN}, [1], null]}}',
+    "text": "Owls shall not: (a) hunt;\n(b) hide (see Sect. 3. Or 4).\n- a:\n  1. pre-\nwar",
+    "pdf-page": DRAWING,
+    "number-format": '[$-409]#,##0.00_);[Red](0%);"a"00-000;d mmm yy h:mm AM/PM',
     "html": PAGE,
     "snippet": PAGE,
     "markdown": MARKDOWN,
@@ -116,6 +139,8 @@ DOCUMENTS = {
 
 PARSERS = {
     "snippet": snippet,
+    "pdf-page": pdf_page,
+    "number-format": number_format,
     "docx-body": partial(document_body, read_word, docx),
     "odt-body": partial(document_body, read_opendocument, odt),
     "rtf-body": partial(document_body, read_rtf, rtf),

@@ -62,6 +62,7 @@ def test_words(marked):
         "Mr. Lee met J. K. Smith at 5 p.m. on Monday. |He left.",
         "She lives in the U.S. |The U.S. Senate met.",
         "I said no. |5 people left.",
+        "They cancelled Trademark Reg. No. 62 in May. |We cheered.",
         "The dam held (see Sched. 4 of the report) and saved the town. |We cheered.",
         "The bank wrote (I had called twice. Nobody answered!) and froze the loan.",
         "We left [it rained (hard. Very hard). It froze] and slept. |We woke.",

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from whodid.core.errors import Place, WhodidError
 from whodid.formats.base import Input, Reader, Record
 from whodid.formats.corpus_signs import corpus_format
-from whodid.formats.documents.objects import has_own_keys, is_corpus, read_json_lines
+from whodid.formats.documents.objects import has_own_keys, is_corpus, is_list, read_json_lines
 from whodid.formats.documents.rows import table_opener
 from whodid.formats.markup_signs import beginning, markup_format
 from whodid.formats.registry import FORMATS, format_of_ending
@@ -23,6 +23,8 @@ def format_of(file: Input) -> str:
         if format.accepts and format.accepts(file):
             return name
     if by_ending := format_of_ending(file.path):
+        if by_ending == "jsonl" and not file.is_pipe and is_list(file):
+            return "json"
         if by_ending not in _TOLD_BY_CONTENT or file.columns[0]:
             return by_ending
         found = corpus_format(file)
@@ -35,12 +37,12 @@ def format_of(file: Input) -> str:
         raise NoReaderError.of(by_name, file.name)
     if (found := corpus_format(file)) != "text":
         return found
-    name = by_name.name if by_name else markup_format(beginning(file))
-    if name is None:
+    kind = by_name.name if by_name else markup_format(beginning(file))
+    if kind is None:
         return "csv" if file.columns[0] and file.is_pipe else "text"
-    if name.lower() not in FORMATS:
-        raise NoReaderError.of(by_name or Kind(name), file.name)
-    return name.lower()
+    if kind.lower() not in FORMATS:
+        raise NoReaderError.of(by_name or Kind(kind), file.name)
+    return kind.lower()
 
 
 def _attachment_records(file: Input) -> Iterator[Record]:

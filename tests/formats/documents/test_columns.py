@@ -103,3 +103,14 @@ def test_parquet_gives_the_ids_of_a_pandas_index_and_times_in_nanoseconds(index,
     parquet.write_table(table.replace_schema_metadata(metadata), tmp_path / "log")
     (sentence,) = whodid.read(tmp_path / "log")
     assert (sentence.document, sentence.extra["at"]) == ("Ada", "2001-09-09T01:46:40.000000001")
+
+
+def test_json_lines_may_be_one_list_and_may_have_a_null_text(documents_of):
+    rows = [{"id": "a", "text": None}, {"id": "b", "text": ONE}]
+    for content in json.dumps(rows, indent=1), "\n".join(map(json.dumps, rows)):
+        assert documents_of("a.jsonl", content) == [("a", ""), ("b", ONE)]
+
+
+def test_a_line_without_text_or_words_is_told_the_flag(texts_of):
+    with pytest.raises(whodid.WhodidError, match=r"a.jsonl:2: .*no 'text'.*`text_column`"):
+        texts_of("a.jsonl", json.dumps({"text": ONE}) + "\n" + json.dumps({"story": TWO}))

@@ -164,3 +164,8 @@ def test_a_message_that_cannot_be_read_is_named_with_its_cause(content, cause, t
 def test_a_page_that_a_browser_saved_as_mail_is_read_as_a_page(texts_of):
     saved = "From: <Saved by Blink>\nMIME-Version: 1.0\nContent-Type: text/html\n\n"
     assert texts_of("a.mhtml", f"{saved}<nav>Log in</nav><p>It sank.") == ["It sank."]
+
+
+def test_a_mailbox_with_the_line_endings_of_an_old_mac_is_named(texts_of):
+    with pytest.raises(whodid.WhodidError, match="bare carriage return"):
+        texts_of("a.mbox", "From a Tue Mar  5 09:30:00 2024\rSubject: a\r\rIt sank.\r")

@@ -133,6 +133,11 @@ def test_rtf_reads_as_it_shows(body, seen, texts_of):
     assert texts_of("a.rtf", rtf(body)) == [seen]
 
 
+@pytest.mark.parametrize(("text", "encoding"), [("Łódź 😀", "utf-8"), ("Zoë", "cp1252")])
+def test_rtf_that_a_script_wrote_without_escapes(text, encoding, texts_of):
+    assert texts_of("a.rtf", rf"{{\rtf1\ansi {text}\par}}".encode(encoding)) == [text]
+
+
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600)
 LOCK = "<m><file-entry><encryption-data/></file-entry></m>"
 ENTITY = '<!DOCTYPE d [<!ENTITY x SYSTEM "secret.txt">]>'

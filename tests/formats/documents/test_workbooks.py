@@ -42,7 +42,7 @@ def test_a_hidden_column_is_left_out_and_a_hidden_row_is_read(path, caplog):
     rows = [["id", "wage", "review", "remark"], [1, 900, THREE, ONE], [2, 800, THREE, TWO]]
     save(path, Sheet("Log", rows, hidden_columns=(1, 2, 7), hidden_rows=(2,)))
     assert read(path) == [("1", ONE), ("2", TWO)]
-    assert "Left out: hidden columns (2). Give `hidden`" in caplog.text
+    assert "Left out: hidden columns (2). To read hidden" in caplog.text
     assert extras(path)[0] == {"id": 1}
     assert extras(path, text_column="remark", hidden=True)[0]["wage"] == 900
     assert read(path, text_column="Review", id_column="wage")[0] == ("900", THREE)

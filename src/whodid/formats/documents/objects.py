@@ -74,10 +74,17 @@ def _is_ours(row: Json) -> bool:
 
 def is_corpus(file: Input) -> bool:
     """Return whether a file opens as our JSON Lines do, under the keys that they have."""
-    if (first := next(_first_objects(file), None)) is not None:
-        return _is_ours(first)
+    if top := list(islice(_first_objects(file), 2)):
+        is_one_document = len(top) == 1 and "text" in top[0] and top[0].keys().isdisjoint(_OUR_KEYS)
+        return _is_ours(top[0]) and not is_one_document
     opening = next((line for _, line in file.peek() if line.strip()), "")
     return is_indented_allennlp(file) or bool(_OUR_KEY.search(opening))
+
+
+def is_list(file: Input) -> bool:
+    """Return whether a file is one list of documents, though it is named as JSON Lines are."""
+    opening = "".join(islice((line[:2000] for _, line in file.peek() if line.strip()), 10))
+    return bool(re.match(r"\s*\[\s*\{", opening)) and not _OUR_KEY.search(opening)
 
 
 def has_own_keys(file: Input) -> bool:
@@ -118,9 +125,9 @@ def _rows_of_whole(text: str, place: Place, file: Input) -> Iterator[Placed]:
         return (Placed(places.get(id(part), Place(file.name)), row) for row, part in pairs)
 
     match whole:
-        case {"columns": list(names), "data": list(grid)} if _is_grid([names, *grid]):
+        case {"columns": list(names), "data": list(grid), **others} if _is_grid([names, *grid]):
             rows = [dict(zip(map(str, names), cells, strict=False)) for cells in grid]
-            return documents_in(located(_with_index(rows, whole.get("index")), grid), file)
+            return documents_in(located(_with_index(rows, others.get("index")), grid), file)
         case {"values": list(grid)} | list(grid) if _is_grid(grid):
             return named_rows(located(grid, grid), file, is_ragged=True)
         case list(texts):

@@ -154,11 +154,16 @@ def _read(text: str, place: Place, abbreviations: frozenset[str] = frozenset()) 
             return [sentence_of(part, place) for part in dialects.from_lsgn(line, place)]
         if "text" in line:
             return _document(line, place, abbreviations)
+        if "words" not in line:
+            cause = "this object has no 'text' and no 'words'"
+            raise WhodidError(cause, "Add one, or name its key of text as `text_column`", place)
     return [sentence_of(line, place)]
 
 
 def _document(line: Json, place: Place, abbreviations: frozenset[str]) -> list[Sentence]:
-    if type(text := line.pop("text")) is not str:
+    if (text := line.pop("text")) is None:  # as pandas writes an empty cell
+        text = ""
+    if type(text) is not str:
         raise WhodidError("the document's 'text' is not a string", "Make it one", place)
     names = [line[key] for key in ("document", "id") if type(line.get(key)) in (str, int)]
     name = str(names[0]) if names else str(place)

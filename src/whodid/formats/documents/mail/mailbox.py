@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from whodid.core import limits
-from whodid.core.errors import Place
+from whodid.core.errors import Place, WhodidError
 from whodid.formats.base import Input
 from whodid.formats.documents.passages import Part
 
@@ -41,6 +41,9 @@ def read_mail(file: Input) -> Iterator[Part]:
     from whodid.formats.documents.mail.messages import Source, read_source  # slow to import
 
     if file.head.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"From "):
+        if b"\r" in file.head and b"\n" not in file.head:
+            cause = "this mailbox ends its lines with a bare carriage return, as Mac OS 9 did"
+            raise WhodidError(cause, "Convert its line endings", Place(file.name))
         for number, (data, line) in enumerate(_messages(file), 1):
             yield from read_source(Source(data, line, file), f"{file.name}:{number}")
     else:

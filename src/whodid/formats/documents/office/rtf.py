@@ -4,7 +4,9 @@ The usual library, striprtf, keeps deleted and hidden text and drops footnotes a
 """
 
 import re
+import struct
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import reduce
 
@@ -28,6 +30,7 @@ _TOKEN = re.compile(
 )
 _SKIPPED_TOKEN = re.compile(r"\\bin([0-9]{1,10}) ?|\\.|[{}]", re.DOTALL)
 _BYTE = re.compile(r"\\'([0-9A-Fa-f]{2})|[\r\n\0]")
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _EFFECTS = {
     "deleted": STRUCK,
     "mvf": STRUCK,
@@ -68,13 +71,26 @@ def read_rtf(file: Input) -> Iterator[Passage]:
     if not is_rtf(file):
         cause = "this does not start as an RTF file does"
         raise WhodidError(cause, "Name its real format with `format`", Place(file.name))
-    source = file.content().decode("latin-1")  # a character for each byte, to be decoded later
+    source = _source(file.content())
     with reading_as(file, "RTF"):
         parser = _Parser(source, Flow(file.omissions), file.encoding)
         yield from parser.passages()
     if not parser.is_whole:
         cause = "this RTF file stops before its end"
         raise WhodidError(cause, "Get a whole copy, or save it again", Place(file.name))
+
+
+def _source(content: bytes) -> str:
+    """Give a character for each byte, to be decoded later, unless a script wrote plain UTF-8."""
+    if not content.isascii() and b"\\bin" not in content:
+        with suppress(UnicodeDecodeError):
+            return _NOT_ASCII.sub(_escaped, content.decode("utf-8-sig"))
+    return content.decode("latin-1")
+
+
+def _escaped(letters: re.Match[str]) -> str:
+    units = struct.iter_unpack("<H", letters[0].encode("utf-16-le"))
+    return "{\\uc0" + "".join(f"\\u{unit}" for (unit,) in units) + "}"
 
 
 @dataclass

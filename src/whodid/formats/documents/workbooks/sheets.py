@@ -37,6 +37,7 @@ _COVER_TITLE = re.compile(
 )
 _SHEETS_SHOWN = 20
 _WIDEST_COVER = 2  # columns
+_SHOW_HIDDEN = "To read hidden columns and sheets, give `hidden`"
 _RECALCULATE = "Open the workbook in Excel or LibreOffice and save it, which stores the results"
 
 
@@ -102,7 +103,7 @@ def _offered(sheets: list[Sheet], file: Input) -> list[Sheet]:
     titles = [sheet.title for sheet in sheets]
     if file.sheet is None:
         offered = [sheet for sheet in sheets if file.hidden or not sheet.is_hidden]
-        file.leave_out("hidden sheets", len(sheets) - len(offered), "Give `hidden` to read them")
+        file.leave_out("hidden sheets", len(sheets) - len(offered), _SHOW_HIDDEN)
         return offered
     if title := find_column(file.sheet, titles):
         return [sheets[titles.index(title)]]
@@ -183,7 +184,7 @@ class _SheetTable:
             row = {renamed.get(name, name): self._value(name, cell) for name, cell in row.items()}
             row = {"sheet": self.title} | row if names_sheet else row
             yield Placed(placed.place, row, fault, spelling)
-        self._file.leave_out("hidden columns", len(filled_hidden), "Give `hidden` to read them")
+        self._file.leave_out("hidden columns", len(filled_hidden), _SHOW_HIDDEN)
 
     def _fill_merged(self, row: dict[str, Any], number: int, merged: dict[str, Any]) -> None:
         """Give a merged cell to each row that it spans. A merged text is still read only once."""
