@@ -16,6 +16,7 @@ nav:
   - Guides:
       - labelling.md
       - events.md
+      - questions.md
       - documents.md
       - new-language.md
       - annotate.md

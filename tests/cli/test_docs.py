@@ -19,7 +19,7 @@ from whodid.learn.features import template_files, templates
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-GUIDES = ["README", "labelling", "events", "new-language", "research", "large-corpora"]
+GUIDES = ["README", "labelling", "events", "questions", "new-language", "research", "large-corpora"]
 
 
 def blocks(page):

@@ -111,6 +111,15 @@ def test_a_file_that_is_renamed_or_emptied_leaves_no_old_rows():
     assert select("SELECT agent, file FROM events") == [("Ann", str(Path("reports/z.txt")))]
 
 
+def test_a_deleted_file_keeps_its_rows_and_is_named(caplog):
+    update()
+    Path("reports/a.txt").unlink()
+    with caplog.at_level("INFO", "whodid"):
+        update()
+    assert agents() == ["Ann", "Bo"]
+    assert "1 file(s) that are no longer there" in caplog.text
+
+
 def test_files_of_one_name_in_two_folders_are_both_kept(monkeypatch):
     shutil.copytree("reports", "other/reports")
     update()

@@ -102,7 +102,8 @@ def reading(path: FilePath, remedy: str = _HOW_TO_MAKE_ONE) -> Iterator[sqlite3.
     """
     place = Place(os.fspath(path))
     if not Path(path).is_file():
-        raise WhodidError("there is no such file", remedy, place)
+        cause = "this is a folder, not a store" if Path(path).is_dir() else "there is no such file"
+        raise WhodidError(cause, remedy, place)
     try:
         # SQLite falls back on reading only. With leave to write, it also tidies up after a kill.
         with closing(_connect(f"{sqlite_uri(Path(path).absolute())}?mode=rw")) as store:

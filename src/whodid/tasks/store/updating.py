@@ -99,12 +99,20 @@ class Update:
         """Find stored files that have gone, and come again under another path or name."""
         names = {found.name for found in self._changed.values()}
         digests = {found.digest for found in self._changed.values()}
-        return [
-            file_id
-            for file_id, stored in self._stored.items()
-            if stored.path and (stored.name in names or stored.digest in digests)
-            if not (self._folder / stored.path).exists()
-        ]
+        moved, gone = [], []
+        for file_id, stored in self._stored.items():
+            if stored.path is None or (self._folder / stored.path).exists():
+                continue
+            if stored.name in names or stored.digest in digests:
+                moved.append(file_id)
+            else:
+                gone.append(stored.name)
+        if gone:
+            logger.info(
+                f"The store keeps the events of {len(gone):,} file(s) that are no longer there, "
+                f"such as {gone[0]}. To drop them, delete the store and run this again."
+            )
+        return moved
 
     def write_text(self, labelled: Iterable[Sentence]) -> None:
         """Store the events of a text that was given in place of files."""
