@@ -40,6 +40,7 @@ def commands(options):
     yield ["language", "test"]
     yield from (["questions", "qasrl"], ["questions", "million"])
     yield ["questions", "collection", "--peer"]
+    yield ["exploring"]
     yield from (["tutorial", "--sentences", 4000], ["constituents_accuracy"], ["constituents"])
     yield from (["constituents_speed"], ["tree_kernels", "curve"], ["tree_kernels", "whole"])
     yield from (["suggest", "test"], ["suggest", "self-training"])

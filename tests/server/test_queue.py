@@ -55,7 +55,7 @@ def test_short_requests_overtake_a_long_one_and_share_a_batch(service):
     model.let_all_pass()
     assert [job.result.result()[0].words for job in short[::2]] == [("one",), ("two",)]
     assert isinstance(short[1].result.exception(), ValueError)
-    assert (len(long.result.result()), long.words_labelled, long.words_found) == (100, 10**4, 10**4)
+    assert (len(long.result.result()), long.words_labelled) == (100, 10**4)
 
 
 def test_work_stops_when_its_client_goes_away(service):

@@ -59,16 +59,11 @@ def serve(
     from whodid.server.exploring import add_explorer_routes
     from whodid.server.labelling import OPEN_PATHS, labelling_app
     from whodid.server.running import listen, run
-    from whodid.tasks.exploring.collections import Stored
-    from whodid.tasks.questions.asking import model_of
     from whodid.tasks.serving import Service
 
     library = Library()
     if events is not None:
-        library.stored = Stored(events)
-        with library.stored.opened() as store:
-            library.store_model = None if model else model_of(store, events)
-            library.stored.index(store)
+        library.open_store(events, with_its_model=model is None)
 
     service = Service(chosen_model(model, frames), thread_count(threads))
     app, listener = labelling_app(service, Path(model or "english").name), listen(host, port)

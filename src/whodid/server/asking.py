@@ -13,7 +13,9 @@ from whodid.server.application import result_of
 from whodid.server.labelling import FAILURES, Given
 from whodid.tasks.events.table import Tabulating
 from whodid.tasks.exploring.collections import Added, Collection, Stored
-from whodid.tasks.questions.asking import LIMIT, Result, asker_of
+from whodid.tasks.exploring.filters import Filter, Selection
+from whodid.tasks.exploring.graph import graph
+from whodid.tasks.questions.asking import LIMIT, Result, asker_of, model_of
 from whodid.tasks.serving import Job, Service
 from whodid.tasks.store.database import in_memory
 from whodid.tasks.store.updating import add_events
@@ -27,6 +29,13 @@ class Library:
     stored: Stored | None = None
     store_model: Model | None = None
     added: Added = field(default_factory=Added)
+
+    def open_store(self, path: str, *, with_its_model: bool) -> None:
+        """Do now whatever would make the first request to a store slow."""
+        self.stored = Stored(path)
+        with self.stored.opened() as store:
+            self.store_model = model_of(store, path) if with_its_model else None
+            graph(store, Selection(self.stored.index(store), Filter()), 1000)
 
     def collection(self, name: str | None) -> Collection:
         """Return the collection of this name. By default, that is the store if there is one."""

@@ -40,17 +40,14 @@ class _Part(NamedTuple):
 
 
 class Job:
-    """One request's work. `result` gets what the function given to `Service.submit` returns.
-
-    `words_labelled` of `words_found` is its progress.
-    """
+    """One request's work. `result` gets what the function given to `Service.submit` returns."""
 
     result: Future[Any]
 
     def __init__(self, service: "Service") -> None:
         self._service = service
         self._is_cancelled = False
-        self.words_found = self.words_labelled = 0
+        self.words_labelled = 0
 
     def cancel(self) -> None:
         """Stop the job after the part that the model is working on."""
@@ -61,6 +58,11 @@ class Job:
         if self._is_cancelled:
             raise CancelledJobError("this work was cancelled", "Send it again if you need it")
 
+    def stop_if_late(self, began: float, done: int, left: int) -> None:
+        """Raise if the server is stopping, and at this pace the steps left would take too long."""
+        if done:
+            self._service.refuse_if_late((time.monotonic() - began) / done * left)
+
     def label(
         self, given: Input, *, verbs_only: bool = False, any_language: bool = False
     ) -> Iterator[Sentence]:
@@ -69,15 +71,13 @@ class Job:
         for sentence in service.model.admitted(sentences_of(given), any_language=any_language):
             self.stop_if_cancelled()
             sentences.append(sentence)
-            self.words_found += len(sentence.words)
         parts = deque(in_batches(sentences, lambda s: len(s.words) + 1, _WORDS_A_PART))
         is_short = len(parts) == 1 and self.words_labelled < _WORDS_A_PART
         under_way: deque[Future[list[Sentence]]] = deque()
         began, count = time.monotonic(), len(parts)
         while parts or under_way:
             self.stop_if_cancelled()
-            if done := count - len(parts) - len(under_way):
-                service.refuse_if_late((time.monotonic() - began) / done * len(parts))
+            self.stop_if_late(began, count - len(parts) - len(under_way), len(parts))
             while parts and len(under_way) < service.threads:
                 under_way.append(service.enqueue(parts.popleft(), verbs_only, is_short=is_short))
             labelled = under_way.popleft().result()

@@ -59,6 +59,7 @@ class Addition:
             job.stop_if_cancelled()
             first = added.take(staged, name, digest)
         notes = [note.replace(str(self.path), name) for note in dict.fromkeys(notes)]
+        notes = [note if name in note else f"{name}: {note}" for note in notes]
         return {"name": name, "sentence_id": first, "notes": notes}
 
     def _read(self, job: Job, name: str) -> list[Sentence]:

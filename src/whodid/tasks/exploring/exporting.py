@@ -3,6 +3,7 @@
 import json
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
@@ -25,7 +26,7 @@ def exported(
     with collection.opened(for_long=True) as store:
         index, columns = collection.index(store), event_columns(store)
         ids = index.event_ids[Selection(index, wanted).events]
-        progress.total = len(ids)
+        progress.total, began = len(ids), time.monotonic()
         query = (
             f"SELECT {', '.join(map(quoted, columns))} FROM events "
             "WHERE event_id IN (SELECT value FROM json_each(?)) ORDER BY event_id"
@@ -34,6 +35,7 @@ def exported(
         def rows() -> Iterator[Row]:
             for first in range(0, len(ids), _ROWS_AT_A_TIME):
                 job.stop_if_cancelled()
+                job.stop_if_late(began, first, len(ids) - first)
                 progress.done, some = first, ids[first : first + _ROWS_AT_A_TIME].tolist()
                 yield from map(dict, store.execute(query, (json.dumps(some),)).fetchall())
 

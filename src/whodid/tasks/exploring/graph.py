@@ -3,41 +3,54 @@
 import sqlite3
 import unicodedata
 from collections import Counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from whodid.core.arrays import Ints
 from whodid.tasks.events.triples import is_asserted
 from whodid.tasks.exploring.filters import Selection, largest
+from whodid.tasks.exploring.index import Index
 from whodid.tasks.exploring.layout import Box, laid_out
 
-MOST_EDGES = 24
+MOST_LISTED = 50  # pairs, of which fewer are drawn
 
 _CANDIDATES = 2000
-_EDGES_A_NODE = 7  # past these, a participant's other pairs wait until all others have had a turn
-_LONGEST_LABEL = 24  # characters
 _NODE_HEIGHT, _LABEL_HEIGHT, _PADDING = 30, 16, 18  # pixels
+_NARROW = 600  # pixels
+
+
+class _Room(NamedTuple):
+    """How much a drawing can hold and stay legible."""
+
+    edges: int
+    edges_a_node: int
+    characters_a_name: int
 
 
 def graph(store: sqlite3.Connection, selection: Selection, width: int) -> dict[str, Any]:
     """Return nodes and edges, placed to fit a drawing of this width as far as they can."""
-    index = selection.index
+    index, room = selection.index, _Room(12, 3, 16) if width < _NARROW else _Room(24, 8, 24)
     counts = np.bincount(index.pair_of[selection.events], minlength=len(index.pair_agents))
     counts[0] = 0
-    pairs = _chosen_pairs(selection, counts)
-    is_chosen = np.zeros(len(counts), bool)
-    is_chosen[pairs] = True
-    places = np.flatnonzero(selection.events & is_chosen.take(index.pair_of))
+    ranked = _ranked_pairs(index, counts)
+    drawn = _drawn_pairs(index, ranked, room)
+    pairs = list(dict.fromkeys(drawn + ranked))[:MOST_LISTED]
+    is_listed = np.zeros(len(counts), bool)
+    is_listed[pairs] = True
+    places = np.flatnonzero(selection.events & is_listed.take(index.pair_of))
     pair_of = index.pair_of[places]
-    edges = [_edge(store, selection, pair, places[pair_of == pair]) for pair in pairs]
-    names = dict.fromkeys(edge[end] for edge in edges for end in ("agent", "patient"))
-    labels = {name: _shortened(name) for name in names}
-    boxes = {name: Box(_width(label) + _PADDING, _NODE_HEIGHT) for name, label in labels.items()}
+    edges = [
+        _edge(store, index, pair, places[pair_of == pair]) | {"is_drawn": pair in drawn}
+        for pair in sorted(pairs, key=lambda pair: -counts[pair])
+    ]
     links = {
         (edge["agent"], edge["patient"]): Box(_width(edge["label"]), _LABEL_HEIGHT)
         for edge in edges
+        if edge["is_drawn"]
     }
+    labels = {name: _shortened(name, room.characters_a_name) for link in links for name in link}
+    boxes = {name: Box(_width(label) + _PADDING, _NODE_HEIGHT) for name, label in labels.items()}
     centres, size = laid_out(boxes, links, width)
     nodes = [
         {"name": name, "label": labels[name], "x": x, "y": y} | boxes[name]._asdict()
@@ -47,30 +60,28 @@ def graph(store: sqlite3.Connection, selection: Selection, width: int) -> dict[s
     return {"nodes": nodes, "edges": edges, "pair_count": pair_count} | size._asdict()
 
 
-def _chosen_pairs(selection: Selection, counts: Ints) -> list[int]:
-    """Take pairs that are common and whose participants have other pairs, so that they join up."""
+def _ranked_pairs(index: Index, counts: Ints) -> list[int]:
+    """Prefer pairs that are common and whose participants have others, so that they join up."""
     present = np.flatnonzero(counts)
-    agents, patients = selection.index.pair_agents[present], selection.index.pair_patients[present]
+    agents, patients = index.pair_agents[present], index.pair_patients[present]
     degrees = np.bincount(np.concatenate([agents, patients]))
     scores = counts[present] * np.sqrt(degrees[agents] * degrees[patients])
+    return list(map(int, present[largest(scores, _CANDIDATES)]))
+
+
+def _drawn_pairs(index: Index, ranked: list[int], room: _Room) -> list[int]:
     edges_of: Counter[int] = Counter()
-    first, waiting = [], []
-    for pair in largest(scores, _CANDIDATES).tolist():
-        ends = agents[pair], patients[pair]
-        if max(edges_of[end] for end in ends) < _EDGES_A_NODE:
-            first.append(pair)
+    drawn: list[int] = []
+    for pair in ranked:
+        ends = index.pair_agents[pair], index.pair_patients[pair]
+        if len(drawn) < room.edges and max(edges_of[end] for end in ends) < room.edges_a_node:
+            drawn.append(pair)
             edges_of.update(ends)
-        else:
-            waiting.append(pair)
-    chosen = present[(first + waiting[:_EDGES_A_NODE])[:MOST_EDGES]]
-    return sorted(map(int, chosen), key=lambda pair: -counts[pair])
+    return drawn
 
 
-def _edge(
-    store: sqlite3.Connection, selection: Selection, pair: int, places: Ints
-) -> dict[str, Any]:
+def _edge(store: sqlite3.Connection, index: Index, pair: int, places: Ints) -> dict[str, Any]:
     """Name an edge after its commonest event. One that is not a fact says what it is instead."""
-    index = selection.index
     kinds = index.lemmas.codes[places].astype(np.int64) * len(index.statuses.values)
     kinds += index.statuses.codes[places]
     _, firsts, counts = np.unique(kinds, return_index=True, return_counts=True)
@@ -90,8 +101,8 @@ def _edge(
     }
 
 
-def _shortened(name: str) -> str:
-    return name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1].rstrip() + "…"
+def _shortened(name: str, longest: int) -> str:
+    return name if len(name) <= longest else name[: longest - 1].rstrip() + "…"
 
 
 def _width(text: str) -> int:

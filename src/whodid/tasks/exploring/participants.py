@@ -18,7 +18,7 @@ _OPENS_CLAUSE = re.compile(r"(?i)(?:to|that|if|whether|how|what|who|why|where|wh
 _ARTICLE_OR_POSSESSIVE = re.compile(r"^(?:the|an?) (?=\S)|['’]s?$")
 # Each "we" may be someone else, so counting them together would say what no document does.
 _NO_NAMES = (PLACEHOLDERS | POSSESSIVES) | set(
-    "i me my we us our you your this that these those who whom which what there one "  # noqa: SIM905
+    "i me my we us our you your this that these those who whom which what here there one "  # noqa: SIM905
     "itself himself herself themselves myself yourself ourselves "
     "nothing nobody none everything everyone everybody all both each others".split()
 )

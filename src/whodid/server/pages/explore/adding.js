@@ -92,7 +92,8 @@ function showRefused(refused) {
   for (const [item, message] of refused.slice(0, MOST_SHOWN)) {
     /** @param {Record<string, string>} options */
     const retry = (options) => add([{ ...item, options: { ...item.options, ...options } }]);
-    refusals.push(showRefusal(message, retry, () => showPanel(true)));
+    const isTooLarge = item.file.size > library.largest_upload; // which no option would mend
+    refusals.push(isTooLarge ? showError(message) : showRefusal(message, retry));
   }
   const others = refused.slice(MOST_SHOWN).map(([item]) => item);
   if (!others.length) return;

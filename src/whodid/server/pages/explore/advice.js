@@ -1,6 +1,7 @@
 // Showing why a document was refused, with buttons that follow the advice in the message.
 import { byId } from "../shared/elements.js";
 import { showError } from "../shared/errors.js";
+import { showPanel } from "./library.js";
 
 /** An option as the server names it, such as `text_column` or `format='text'`. */
 const OPTION = /`(\w+)(?:='([^']*)')?`/g;
@@ -31,9 +32,8 @@ export function withLabels(message) {
  * Show a refusal. If it names an option for reading, open the options at that field.
  * @param {string} message
  * @param {(options: Record<string, string>) => unknown} retry
- * @param {() => void} openPanel
  */
-export function showRefusal(message, retry, openPanel) {
+export function showRefusal(message, retry) {
   const names = [...message.matchAll(OPTION)].map(([, name]) => name);
   const text = withLabels(message);
   if (names.includes("any_language")) {
@@ -42,7 +42,7 @@ export function showRefusal(message, retry, openPanel) {
   const filledIn = Object.keys(readingOptions());
   const field = [...names, ...filledIn].map(fieldOf).find(Boolean);
   if (!field) return showError(text);
-  openPanel();
+  showPanel(true);
   byId("options").setAttribute("open", "");
   field.focus();
   return showError(text, { "Try again": () => retry({}) });

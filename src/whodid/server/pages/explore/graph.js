@@ -108,11 +108,12 @@ export function showGraph(view, graph) {
     fill(view, empty("None of these events has both an agent and a patient with a name."));
     return;
   }
+  const drawn = edges.filter(({ is_drawn }) => is_drawn);
   const pairs = counted(pair_count, "pair");
   const caption = h(
     "p",
     { class: "soft small" },
-    edges.length < pair_count && `${edges.length} of ${pairs}, from the busiest participants. `,
+    drawn.length < pair_count && `${drawn.length} of ${pairs} are drawn. `,
     "An arrow runs from an agent to a patient, and is dashed if its event is not a fact. ",
     edges.some(({ label }) => / \+\d+$/.test(label)) && "“+2” counts its other kinds of event. ",
     "Choose a name to filter by it, or an event to read its sentence.",
@@ -124,6 +125,9 @@ export function showGraph(view, graph) {
     count.toLocaleString("en"),
   ]);
   const listed = table(["Agent", "Event", "Patient", "Events"], rows);
-  const cards = [card("Who did what to whom", caption, drawing(graph)), card("", listed)];
+  const picture = drawing({ ...graph, edges: drawn });
+  const title = edges.length < pair_count ? `The main ${edges.length} of ${pairs}` : pairs;
+  const cards = [card("Who did what to whom", picture, caption), card(title, listed)];
   fill(view, h("div", { class: "pane" }, cards));
+  picture.scrollLeft = (picture.scrollWidth - picture.clientWidth) / 2;
 }

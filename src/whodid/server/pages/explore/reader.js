@@ -96,6 +96,7 @@ export function showReader(view, page) {
     const at = String(sentences[0].sentence_id);
     note({ at, chosen: event ? String(event.event_id) : "" });
     choose(event);
+    view.scrollIntoView({ block: "nearest" }); // in a narrow window, the events may lie below it
   }
 
   /** @param {MouseEvent} click */

@@ -7,6 +7,7 @@ import { filtered } from "./place.js";
 import { typedQuestion } from "./question.js";
 
 const SAMPLE = "The clerk handed the parcel to a courier.";
+const LONGEST_SHOWN = 3000; // characters
 
 /**
  * The body goes in a here-document. It is not an argument, so it may have any length, and the
@@ -26,11 +27,13 @@ function command(route, body) {
  * @param {string} text
  */
 function commandCard(title, explanation, text) {
-  const shown = h("pre", { tabindex: 0, "aria-label": title }, text);
+  // Only a page from this machine or over HTTPS has the clipboard. Any other shows all the text.
+  const isCut = navigator.clipboard && text.length > LONGEST_SHOWN;
+  const visible = isCut ? `${text.slice(0, LONGEST_SHOWN)}… (Copy gives all of it)` : text;
+  const shown = h("pre", { tabindex: 0, "aria-label": title }, visible);
   async function copy() {
-    getSelection()?.selectAllChildren(shown);
-    // Only a page from this machine or over HTTPS has the clipboard.
-    await navigator.clipboard?.writeText(text);
+    if (navigator.clipboard) await navigator.clipboard.writeText(text);
+    else getSelection()?.selectAllChildren(shown);
     showNotice(navigator.clipboard ? "The command is copied." : "Press Ctrl+C to copy it.");
   }
   const about = h("p", { class: "soft small grow" }, explanation);

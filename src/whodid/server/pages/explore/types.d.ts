@@ -88,6 +88,7 @@ export interface Edge {
   label: string;
   count: number;
   is_asserted: boolean;
+  is_drawn: boolean;
   event_id: number;
 }
 
