@@ -22,6 +22,11 @@ from whodid.text.lists import behind_lead_in
 
 HERE = Path(__file__).parent
 UNSETTLING = (MODALS - {"need", "dare"}) | {"if", "unless", "?"}
+INFINITIVES = [
+    ("The manager", "sign the contract"),
+    ("Someone", "leave"),
+    ("After a long week, she", "open the letter from the bank"),
+]
 
 
 def table(name):
@@ -80,6 +85,24 @@ def rows(model, options):
         print(f"  {name:16}{right[name]:4} of {total[name]}")
 
 
+def infinitives(model, options):
+    """Each listed word stands before three events, affirmed and negated. There is no test part."""
+    right, total = Counter(), Counter()
+    for affirmed, negated, *answers in table("status_infinitives.tsv"):
+        for words, answer in zip((affirmed, negated), answers, strict=True):
+            for subject, event in INFINITIVES:
+                before = f"{subject} {words} to "
+                row = row_at(model, f"{before}{event}.", len(before))
+                is_right = bool(row) and (row["happened"] > 0.5) == (answer == "yes")
+                total[answer] += 1
+                right[answer] += is_right
+                if options.errors and not is_right:
+                    print(f"  {row.get('status')}, not {answer}: {before}{event}.")
+    print('"VERB to EVENT": `happened` is over 0.5 for the entailed events alone')
+    for answer, name in {"yes": "entailed", "no": "denied", "open": "undecided"}.items():
+        print(f"  {name:16}{right[answer] / total[answer]:6.1%} of {total[answer]:,}")
+
+
 def happened(model, options):
     """Of the events that raters put at least 1.5 from zero, and that are PropBank predicates."""
     gold = whodid.read(data_folder() / f"en/{options.split}.gold_conll")
@@ -135,7 +158,7 @@ def speed(model, options):
         print(f"  of {count:<16,}{1e6 * each[0] / count:14,.0f}{1e6 * each[1] / count:16,.0f}")
 
 
-PARTS = {"sentences": sentences, "rows": rows, "happened": happened, "speed": speed}
+PARTS = {part.__name__: part for part in (sentences, rows, infinitives, happened, speed)}
 
 
 def main() -> None:
