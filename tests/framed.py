@@ -1,5 +1,6 @@
-"""Small labelled sentences for the tests of displays and exports."""
+"""Small labelled sentences for the tests of displays, exports and events."""
 
+import re
 from dataclasses import replace
 
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
@@ -53,3 +54,21 @@ def filled_with(text):
         document=text,
         frames=(Frame(Predicate(4, sense=text), (argument,)),),
     )
+
+
+def sentence(text, *frames):
+    """A frame is written as "3 break.01 ARG1:0-2", with half-open spans.
+
+    A lemma that differs from its roleset's follows a slash: "sell.01/sale".
+    """
+
+    def frame(index, sense, *arguments):
+        found = [re.split("[:-](?=\\d)", argument) for argument in arguments]
+        spans = tuple(Argument(role, span=(int(a), int(b))) for role, a, b in found)
+        sense, _, lemma = sense.partition("/")
+        lemma = lemma or sense.partition(".")[0]
+        return Frame(
+            Predicate(int(index), sense=None if sense == "_" else sense, lemma=lemma), spans
+        )
+
+    return Sentence(tuple(text.split()), frames=tuple(frame(*each.split()) for each in frames))

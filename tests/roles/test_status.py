@@ -12,6 +12,7 @@ from whodid.roles.status.stance import EFFECTS
 
 LEMMAS = {"paid": "pay", "said": "say", "was": "be", "is": "be", "left": "leave", "has": "have"}
 LEMMAS |= {"forgot": "forget", "made": "make", "had": "have", "knew": "know", "kept": "keep"}
+LEMMAS |= {"took": "take", "missed": "miss", "got": "get"}
 
 
 def framed(text, *frames, happened=0.7):
@@ -96,6 +97,9 @@ def test_the_words_before_a_verb(status, before):
         ("future", "will agree"),
         ("fact", "decided"),
         ("future", "has decided"),
+        ("possible", "hankered"),
+        ("fact", "got"),
+        ("negated", "never got"),
     ],
 )
 def test_a_governor_composes_with_its_own_negation_and_modal(status, governor):
@@ -109,6 +113,42 @@ def test_a_governor_composes_with_its_own_negation_and_modal(status, governor):
 @pytest.mark.parametrize(
     "status, text, frames",
     [
+        *(
+            (
+                status,
+                f"Kim {verb} the chance to pay .",
+                [f"{verb}: 0=Kim, 1=the chance to pay", "pay"],
+            )
+            for verb, status in {"took": "fact", "missed": "negated", "had": "possible"}.items()
+        ),
+        ("fact", "Kim got Lee to pay .", ["got: 0=Kim, 1=Lee to pay", "pay: 0=Lee"]),
+        (
+            "fact",
+            "Kim was kind enough to pay .",
+            ["was: 1=Kim, 2=kind enough to pay", "pay: 0=Kim"],
+        ),
+        ("fact", "Kim was the first to pay .", ["was: 1=Kim, 2=the first to pay", "pay"]),
+        ("required", "Kim orders Lee to pay .", ["orders: 0=Kim, 2=Lee", "pay: 0=Lee"]),
+        (
+            "conditional",
+            "Had the rope held , it would .",
+            ["Had: 1=the rope held", "held: 1=the rope"],
+        ),
+        (
+            "negated",
+            "There is no sign that it paid .",
+            ["paid: 0=it", "is: 1=no sign that it paid"],
+        ),
+        ("possible", "Erosion may expose the pipe .", ["expose: 0=Erosion, 1=the pipe"]),
+        (
+            "future",
+            "Kim said if it thaws Lee will pay .",
+            [
+                "said: 0=Kim, 1=if it thaws Lee will pay",
+                "thaws: 1=it",
+                "pay: 0=Lee, ADV=if it thaws",
+            ],
+        ),
         ("negated", "No clerk paid .", ["paid: 0=No clerk"]),
         ("negated", "The clerk paid no tax .", ["paid: 0=The clerk, 1=no tax"]),
         ("fact", "The clerk paid at no cost .", ["paid: 0=The clerk, MNR=at no cost"]),

@@ -7,26 +7,14 @@ import re
 
 import pytest
 from commands import run
+from framed import sentence
 
 import whodid
-from whodid import Argument, Frame, Predicate, Sentence
 from whodid.formats.tables.writers import write_table
 from whodid.tasks.events.columns import COLUMNS
 from whodid.tasks.events.sorting import ROLE_COLUMNS
 
 VASE = "The vase wasn't broken by the guest who left early"
-
-
-def sentence(text, *frames):
-    """A frame is written as "3 break.01 ARG1:0-2", with half-open spans."""
-
-    def frame(index, sense, *arguments):
-        found = [re.split("[:-](?=\\d)", argument) for argument in arguments]
-        own = tuple(Argument(role, span=(int(a), int(b))) for role, a, b in found)
-        lemma = sense.partition(".")[0]
-        return Frame(Predicate(int(index), sense=None if sense == "_" else sense, lemma=lemma), own)
-
-    return Sentence(tuple(text.split()), frames=tuple(frame(*own.split()) for own in frames))
 
 
 def filled(given, **options):

@@ -36,6 +36,7 @@ class Composer:
             clause.within.span
             for clause in clauses
             if clause.link in ("that", "whether") and clause.within
+            if clause.within.clause is clause.governor  # not so in "no evidence that it paid"
         }
         self.scopes: dict[Clause, Scope] = {}
         for clause in clauses:

@@ -14,6 +14,7 @@ MAY, CAN = Signature("permitted", "forbidden"), Signature("possible", "negated")
 
 _SOON = frozenset({"tomorrow", "tonight", "next"})
 _PERSON_ENDINGS = ("er", "or", "ee", "ist", "ian")
+_ABSTRACT_ENDINGS = ("ion", "ure", "ment", "ing", "ity", "ness", "age", "ance", "ence")
 
 
 class Wording(NamedTuple):
@@ -113,5 +114,6 @@ def is_person(wording: Wording, part: Part, *, or_rule: bool = False) -> bool:
     if not listed("things").isdisjoint(forms) or forms[0] in ("it", "this", "that", "these"):
         return False
     is_plural = len(forms) > 1 and forms[0].endswith("s")
-    is_name = wording.written[head][0].isupper() and (head > 0 or not is_plural)
+    is_common = is_plural or forms[0].endswith(_ABSTRACT_ENDINGS)
+    is_name = wording.written[head][0].isupper() and (head > 0 or not is_common)
     return is_name or forms[0].removesuffix("s").endswith(_PERSON_ENDINGS)

@@ -103,7 +103,7 @@ def _link_by_frames(words: Sequence[str], clause: Clause) -> None:
     elif not within.is_core and within.role != "ARGM-PRR":
         is_on_noun = governor.form == "noun" and within.role in ("ARGM-ADJ", "ARGM-PRD")
         clause.link = "modifier" if is_on_noun else "adjunct"
-    elif words[within.start] in ("whether", "if") or words[clause.start - 1] == "whether":
+    elif _is_indirect_question(words, clause, within):
         clause.link = "whether"
     elif (words[within.start] in _WH_WORDS and clause.form == "that") or (
         clause.form == "ing" and not _is_object(within)
@@ -115,6 +115,14 @@ def _link_by_frames(words: Sequence[str], clause: Clause) -> None:
         clause.link = "that" if clause.form == "bare" else clause.form
     if clause.link == "ing" and governor.word.startswith(("keep", "kept", "sav", "protect")):
         governor.entry = entry_of(governor.word, governor.lemma, words[clause.start - 1])
+
+
+def _is_indirect_question(words: Sequence[str], clause: Clause, within: Part) -> bool:
+    """Not so in "said if it rains, Acme will pay", where the "if" opens a condition."""
+    if words[within.start] != "if":
+        return "whether" in (words[within.start], words[clause.start - 1])
+    entry = within.clause.entry
+    return ("whether", "") in entry or clause.start == within.start + 1
 
 
 def _is_predicative(words: Sequence[str], clause: Clause, within: Part) -> bool:
@@ -193,8 +201,11 @@ def _word_before(words: Sequence[str], clause: Clause) -> tuple[int, str] | None
         at -= at > 0 and words[at - 1] in PREPOSITIONS
     elif (subject := clause.subject) and subject.end == at and words[subject.start - 1] == "for":
         at = subject.start - 1  # "impossible for Acme to pay"
+    elif subject and subject.end == at and clause.within is None:
+        at = subject.start  # "allowed Acme to pay", where the frame stops at "Acme"
     if kind == "to" and words[at : at + 2] == ["yet", "to"]:
         at += 1
+    at -= kind == "to" and at > 1 and words[at - 1] == "enough"
     if at < 1:
         return None
     is_purpose = words[at - 1] == "order" and words[at - 2] == "in"

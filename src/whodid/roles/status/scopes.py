@@ -2,6 +2,7 @@
 
 # ruff: noqa: SIM905
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from whodid.core.sentence import Span
@@ -80,6 +81,8 @@ def entered(wording: Wording, clause: Clause, outer: Scope) -> Scope:
         return outer.settled(composed(outer.stance, NOT) if outer.stance.is_real else POSSIBLE)
     if before in (["instead", "of"], ["rather", "than"]):
         return outer.settled(composed(outer.background, NOT))
+    if not outer.stance.is_real and _describes_subject(clause):
+        return outer.settled(POSSIBLE if outer.stance.is_negative else outer.stance)
     if clause.form == "noun":
         return _of_noun(wording, clause, outer)
     if clause.form == "to":
@@ -97,13 +100,22 @@ def entered(wording: Wording, clause: Clause, outer: Scope) -> Scope:
     return _beside_unreal(clause, outer, opener=before[-1] if before else "")
 
 
+def _describes_subject(clause: Clause) -> bool:
+    """Whether a word is said of its governor's subject, as "open" is in "it was left open"."""
+    within, subject = clause.within, clause.subject
+    if within is None or subject is None or within.span != (clause.index, clause.index + 1):
+        return False
+    return subject.end <= within.clause.index < clause.index
+
+
 def _beside_unreal(clause: Clause, outer: Scope, opener: str) -> Scope:
     """The scope of a verb that no signature governs, in a clause that may never come true."""
     if outer.stance.is_negative and outer.stance.mode not in RULES:
         return outer.granted(OPEN)
     if clause.link == "adjunct" and opener == "by" and not outer.stance.is_negative:
         return outer.settled(outer.stance)
-    if opener in _TIMES and outer.tense == "present" and not clause.is_past_form:
+    is_time = opener in _TIMES and (opener != "where" or clause.link != "modifier")
+    if is_time and outer.tense == "present" and not clause.is_past_form:
         return outer.settled(Stance("conditional"))
     is_stated = clause.group.is_tensed or clause.is_past_form
     if clause.link in COMPLEMENTS and not is_stated:
@@ -117,10 +129,11 @@ def _signature(
     """What a governor implies about this complement, if the lists say."""
     words, entry, kind = wording.plain, governor.entry, clause.link
     needs_adjacency = not listed("adjacent").isdisjoint((governor.word, governor.lemma))
-    if kind == "to" and needs_adjacency and not governor.is_light:
-        between = words[governor.index + 1 : clause.start]
-        if clause.start < governor.index or not all(map(is_adverb, between)):
-            return None
+    if kind == "to" and needs_adjacency and not _is_adjacent(words, clause, governor, outer):
+        return None
+    if kind == "to" and words[clause.start - 1] == "enough":  # "was kind enough to pay"
+        implied = entry.get((kind, "past")) or entry.get((kind, ""))
+        return SAME if implied and implied.affirmed in ("fact", "presupposed") else None
     if governor.word in BE and clause.within and kind != "noun":
         # The word that counts is on the other side: "the plan is to pay", "to pay is illegal".
         others = (p for p in governor.parts if p.is_core and p.span != clause.within.span)
@@ -141,17 +154,36 @@ def _signature(
     return signature
 
 
+def _is_adjacent(words: Sequence[str], clause: Clause, governor: Clause, outer: Scope) -> bool:
+    """Whether an infinitive follows its governor at once, or as in "got Bo to pay"."""
+    if governor.is_light:
+        return True
+    doer = clause.subject
+    has_doer = doer is not None and doer.role == "ARG0" and doer.start == governor.index + 1
+    if has_doer and governor.lemma == "get" and outer.tense != "perfect":
+        return True
+    between = words[governor.index + 1 : clause.start]
+    return clause.start > governor.index and all(w == "on" or is_adverb(w) for w in between)
+
+
 def _chosen(
     wording: Wording, entry: Entry, kind: str, governor: Clause, outer: Scope
 ) -> Signature | None:
     """Of a word's signatures for a kind of complement, the one that suits its subject and tense."""
     if outer.verb.is_imperative and governor.word in ("let", "allow"):  # "let it dry"
         return SAME
+    is_plain_let = governor.word == "let" and governor.form == "that" and outer.stance.is_real
+    if is_plain_let and governor.subject and is_person(wording, governor.subject):
+        return SAME  # "they let us in" is in the past, which its spelling does not show
     subject = _agent(governor) if (kind, "thing") in entry else None
     if subject and not is_person(wording, subject, or_rule=True):
         return (
             Signature("possible", "negated") if outer.tense == "present" else entry[kind, "thing"]
         )
+    verb = governor.governor if governor.link == "noun" else None
+    for name in ("taken", "missed") if verb else ():
+        if (kind, name) in entry and verb and verb.lemma in listed(name):
+            return entry[kind, name]
     is_stated = outer.stance.mode in _STATED  # "will agree to pay" binds no one yet
     is_binding = is_stated and outer.tense == "present" and (kind, "party") in entry
     if is_binding and governor.subject and is_party(wording, governor.subject):
@@ -206,6 +238,8 @@ def _named(wording: Wording, agent: Part) -> Span:
 def _of_noun(wording: Wording, clause: Clause, outer: Scope) -> Scope:
     """A noun's event is taken for granted, unless its clause is about what may never be."""
     words = wording.plain
+    if ruling := _ruling_on_subject(words, clause):
+        return outer.settled(composed(outer.stance, ruling))
     if outer.stance.is_real:
         may_be_verb = not clause.is_derived and clause.start == clause.index and clause.is_base_form
         may_be_verb |= clause.within is None and words[clause.start] not in DETERMINERS
@@ -222,6 +256,17 @@ def _of_noun(wording: Wording, clause: Clause, outer: Scope) -> Scope:
     return outer.settled(POSSIBLE)
 
 
+def _ruling_on_subject(words: Sequence[str], noun: Clause) -> Signature | None:
+    """The signature of the adjective in "Swimming is forbidden", if it has no frame of its own."""
+    subject = noun.within
+    if subject is None or subject.clause.word not in BE or subject.head not in (None, noun.index):
+        return None
+    copula = subject.clause
+    complements = (p for p in copula.parts if p.is_core and p.start > copula.index >= subject.end)
+    signatures = (entry_of(words[part.last]).get(("noun", "")) for part in complements)
+    return next((s for s in signatures if s and s.affirmed in (*RULES, "forbidden")), None)
+
+
 def _of_infinitive(wording: Wording, clause: Clause, outer: Scope) -> Scope:
     """An infinitive that no listed word governs, such as one of purpose."""
     words, start = wording.plain, clause.start
@@ -230,4 +275,6 @@ def _of_infinitive(wording: Wording, clause: Clause, outer: Scope) -> Scope:
     is_headline = clause.link == "root" and words[-1] != "."  # "Acme to pay"
     if is_headline and clause.subject and clause.subject.span == (0, start):
         return outer.settled(Stance("future"))
-    return outer.unsettled(OPEN) if outer.stance.is_real else outer.settled(POSSIBLE)
+    # Most verbs and adjectives leave their infinitive open, so that is the rule for unlisted ones.
+    is_open = clause.link == "to" or not outer.stance.is_real
+    return outer.settled(POSSIBLE) if is_open else outer.unsettled(OPEN)

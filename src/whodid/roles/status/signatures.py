@@ -10,7 +10,11 @@ from whodid.roles.status.stance import Signature
 # A word's signatures, by the kind of complement and by the class's `only` (or "").
 Entry = dict[tuple[str, str], Signature]
 _ENDINGS = (("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("ed", "e"), ("ed", ""))
-_IRREGULAR = {"has": "have", "had": "have"}  # for a model that gives no lemmas
+# For a word that has no frame, or a model that gives no lemmas.
+_IRREGULAR = {
+    **{"has": "have", "had": "have", "came": "come", "grew": "grow", "went": "go"},
+    **{"began": "begin", "chose": "choose", "forgot": "forget", "sought": "seek"},
+}
 _GERUND_ENDINGS = (("ing", "e"), ("ing", ""))
 
 

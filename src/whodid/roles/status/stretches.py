@@ -191,4 +191,5 @@ def _is_inverted_condition(words: Sequence[str], clause: Clause) -> bool:
         return False
     if clause.group.is_inverted:
         return not start or words[start - 1] not in ("nor", "neither", "never", "only", "sooner")
-    return start == clause.index == 0 and words[start] == "were"
+    has_consequence = words[start] == "were" or not {"would", "could", "might"}.isdisjoint(words)
+    return start == clause.index == 0 and has_consequence

@@ -72,6 +72,8 @@ def verb_group(
                 negations.append(at - 1)
             if word == "nor":
                 break
+        elif word == "first" and group.has_to:  # "the first to pay"
+            break
         elif is_adverb(word) or (word in modifiers() and not word.endswith("ed")):
             if not is_past_subject:
                 group.adverbs.append(at - 1)

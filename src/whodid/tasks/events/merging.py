@@ -136,7 +136,7 @@ def _event(frame: Frame, wording: Wording) -> Event:
 
 def _participants(frame: Frame, wording: Wording) -> tuple[Participant, ...]:
     """Join each argument to its continuations, and let a relative pronoun's antecedent stand."""
-    arguments = sorted(frame.arguments, key=_span)
+    arguments = _without_borrowed(sorted(frame.arguments, key=_span), frame, wording)
     labels = [standard_role(argument.role) for argument in arguments]
     plain_roles = set(labels)
     found: list[Participant] = []
@@ -168,6 +168,31 @@ def _participants(frame: Frame, wording: Wording) -> tuple[Participant, ...]:
     return tuple(found)
 
 
+def _without_borrowed(arguments: list[Argument], frame: Frame, wording: Wording) -> list[Argument]:
+    """Leave out a modal or a negation that belongs to an earlier, coordinated verb.
+
+    "Sell" has no "must" in "must pay and may sell", and "sold" no "not" in "did not pay but sold".
+    """
+    verb = frame.predicate.index
+    marks = [
+        argument
+        for argument in arguments
+        if standard_role(argument.role) in ("ARGM-MOD", "ARGM-NEG") and _span(argument)[0] < verb
+    ]
+    if not marks:
+        return arguments
+    modals = [_span(mark)[0] for mark in marks if standard_role(mark.role) == "ARGM-MOD"]
+
+    def is_borrowed(mark: Argument) -> bool:
+        at = _span(mark)[0]
+        if standard_role(mark.role) == "ARGM-NEG" and wording.word(verb - 1) == "but":
+            return True
+        nearest = modals[-1] if modals else 0
+        return at < nearest and wording.word(nearest - 1) in ("and", "but", "or", ",", ";")
+
+    return [argument for argument in arguments if not (argument in marks and is_borrowed(argument))]
+
+
 def _with_possessed(relative: Span, frame: Frame, wording: Wording) -> Span:
     """Extend a lone "whose" over the noun that follows it, unless that is the predicate itself."""
     if wording.words[relative[0] : relative[1]] != ["whose"]:
@@ -197,7 +222,9 @@ def _resolved(participant: Participant, wording: Wording, is_marked: bool) -> Pa
     is_relative = is_alone or follows_preposition or first == "whose"
     if is_relative and (antecedent := wording.antecedent(start)):
         return participant._replace(spans=(antecedent,), relative=span)
-    return participant
+    # In "regret that Acme paid", the word opens the clause and stands for nothing.
+    opens_clause = is_alone and first == "that" and start - 1 in wording.frames
+    return None if opens_clause and wording.starts_argument(end, covering=end) else participant
 
 
 def _events_within(participant: Participant, events: dict[int, Event]) -> Iterator[Event]:

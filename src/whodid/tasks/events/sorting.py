@@ -84,7 +84,8 @@ def _main_columns(
     columns: dict[Cell, str] = {}
     if subject is not None:
         is_undergoer = not objects and _only_undergoes(subject, roles.get(subject.role, _UNLISTED))
-        columns[subject] = "patient" if is_undergoer else "agent"
+        is_described = event.is_state and not objects and subject.role != "ARG0"  # "It is true"
+        columns[subject] = "patient" if is_undergoer or is_described else "agent"
     if len(objects) > 1:  # "gave Bo the key"
         receivers = (p for p in objects if roles.get(p.role, _UNLISTED).function == "GOL")
         if receiver := next(receivers, None):

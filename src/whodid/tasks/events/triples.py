@@ -37,10 +37,12 @@ def is_asserted(row: Row) -> bool:
 def triples_of(found: SortedEvent, wording: Wording, rolesets: Rolesets) -> Iterator[Triple]:
     """Yield an edge from the agent, or else the patient, to each other participant."""
     column = "agent" if found.cell("agent") else "patient"
+    if column == "patient" and _loser(found):  # "Bo was fined $50"
+        column = "goal"
     for subject in (cell for cell in found.cells if cell.column == column):
         verb = _verb_phrase(found, subject, wording, rolesets)
         edges = [("be", found.event.predicate.text)] if found.event.is_state else []
-        edges += _edges(found, column, verb, rolesets)
+        edges += _edges(found, column, verb, wording, rolesets)
         for relation, target in edges:
             yield Triple(subject.text, relation, target)
         if not edges:
@@ -48,7 +50,7 @@ def triples_of(found: SortedEvent, wording: Wording, rolesets: Rolesets) -> Iter
 
 
 def _edges(
-    found: SortedEvent, subject_column: str, verb: str, rolesets: Rolesets
+    found: SortedEvent, subject_column: str, verb: str, wording: Wording, rolesets: Rolesets
 ) -> Iterator[tuple[str, str]]:
     """Yield each relation with its object. Only the direct object has the bare verb."""
     cells = [c for c in found.cells if c.column != subject_column and c.role not in _NO_OBJECT]
@@ -57,13 +59,16 @@ def _edges(
     direct = patient or next((cell for cell in complements if cell.column != "goal"), None)
     # "Ana moved the box to Paris" must not say that Ana moved to Paris.
     is_ergative = patient is not None and patient.role in found.linking.intransitive_subjects
+    loser = _loser(found) if subject_column == "agent" else None
     ways = rolesets.entries(found.event.lemma)
     is_noun = not found.event.is_state and any("n" in way.pos for way in ways)
     for cell in cells:
         is_object_of_noun = is_noun and cell is patient and cell.preposition == "of"
-        if cell is direct and (not cell.preposition or is_object_of_noun):
+        if loser and cell is direct:  # "fine Bo", "$50"
+            yield f"{verb} {loser.text}", cell.text
+        elif cell is loser or (cell is direct and (not cell.preposition or is_object_of_noun)):
             yield verb, cell.text
-        elif patient and is_ergative and cell is not patient and _is_path(cell):
+        elif patient and cell is not patient and _is_said_of_patient(cell, is_ergative, wording):
             yield f"{verb} {patient.text} {cell.preposition}", cell.text
         elif cell.preposition:
             yield f"{verb} {cell.preposition}", cell.text
@@ -71,16 +76,26 @@ def _edges(
             yield f"{verb} {_implied_preposition(found.event, cell, rolesets)}", cell.text
 
 
-def _is_path(cell: Cell) -> bool:
-    """Tell whether a cell may say where or how far the patient went."""
+def _loser(found: SortedEvent) -> Cell | None:
+    """Return the first object of a verb of taking: "Bo" in "fined Bo $50"."""
+    goal = found.cell("goal") if found.event.lemma in _VERBS_OF_TAKING else None
+    return goal if goal and not goal.preposition else None
+
+
+def _is_said_of_patient(cell: Cell, is_ergative: bool, wording: Wording) -> bool:
+    """Tell whether a cell may say where the patient went, or what it did: "from stealing"."""
+    first = cell.spans[0][0]
+    is_deed = first in wording.frames and wording.words[first].endswith("ing")
+    if is_deed and cell.preposition and cell.participant.is_numbered:
+        return True
     is_candidate = cell.participant.is_numbered or cell.role in ("ARGM-DIR", "ARGM-GOL", "ARGM-EXT")
-    return is_candidate and cell.preposition not in ("", "with", "for")
+    return is_ergative and is_candidate and cell.preposition not in ("", "with", "for")
 
 
 def _implied_preposition(event: Event, cell: Cell, rolesets: Rolesets) -> str:
     """Return "to" for the "Bo" of "gave Bo the key", or else the role's name in brackets."""
     name = role_name(event, cell, rolesets)
-    if cell.column != "goal" or event.lemma in _VERBS_OF_TAKING:
+    if cell.column != "goal":
         return f"({name})"
     return "for" if name.startswith("benef") else "to"
 
