@@ -15,10 +15,12 @@ from benches import (
     error_with,
     go_to,
     has_pieces,
+    has_selected,
     is_saved,
     press,
     shows,
 )
+from eaf import STORY, glossed
 from playwright.sync_api import expect
 
 import whodid
@@ -125,7 +127,7 @@ def test_roles_and_keys_stay_and_an_import_adds_its_own(project, bench_tab, tmp_
     expect(page.locator("#roles button")).to_have_text(keys)
     whodid.write([labelled("Prey")], file := tmp_path / "<b>.jsonl")
     page.locator("input[type=file]").set_input_files(file)
-    shows(page, "<b>.jsonl: 1 sentence added")
+    shows(page, "<b>.jsonl: Sentences added: 1.")
     expect(page.locator("#roles button")).to_have_text(keys)
     go_to(page, "Roles")
     expect(page.get_by_label("Role name").last).to_have_value("Prey")
@@ -214,3 +216,37 @@ def test_retraining_survives_a_lost_poll_and_its_model_survives_another(project,
         assert db.execute("SELECT * FROM model ORDER BY name").fetchall() == trained
     go_to(page, "Label")
     shows(page, "proposal, unchecked")
+
+
+def test_an_elan_file_is_previewed_imported_corrected_and_downloaded(project, bench_tab, tmp_path):
+    project.add([])
+    page, file = bench_tab("label"), tmp_path / "story.eaf"
+    glossed(*STORY).same("<i>nt@A", "ref@A", "So I hear.||").save(file)
+    page.locator("input[type=file]").set_input_files(file)
+    dialog = page.get_by_role("dialog")
+    expect(dialog.get_by_label("mot@A")).to_have_value("words")
+    expect(dialog.locator(".sample")).to_contain_text("‘I saw the goat.’")
+    dialog.get_by_label("<i>nt@A").select_option("Translation")
+    dialog.get_by_label("ft@A").select_option("Left out")
+    expect(dialog.locator(".translation")).to_have_text(["‘So I hear.’"])
+    assert project.bench.state()["total"] == 0
+    click(page, "Import 3 sentences")
+    shows(page, "story.eaf: Sentences added: 3.")
+    has_selected(page, "Ngaju")
+    press(page, "ArrowRight p ArrowLeft 1")
+    has_pieces(page, "Ngaju ARG0", "kalapi V")
+    accept(page)
+    shows(page, "1 of 3 done")
+    file.write_text(file.read_text("utf-8").replace("goat-ACC", "sheep-ACC"), "utf-8")
+    page.locator("input[type=file]").set_input_files(file)
+    expect(dialog.get_by_label("ft@A")).to_have_value("skip")
+    press(page, "Escape")
+    assert project.bench.sentence(1)["sentence"]["glosses"][2] == "goat-ACC"
+    page.locator("input[type=file]").set_input_files(file)
+    click(page, "Import 3 sentences")
+    shows(page, "Corrected, with their labels kept: 1.")
+    go_to(page, "Progress")
+    with page.expect_download() as download:
+        click(page, "story.eaf")
+    written = download.value.path().read_text("utf-8")
+    assert "sheep-ACC" in written and "ARG0: Ngaju" in written

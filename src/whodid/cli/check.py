@@ -16,6 +16,7 @@ from whodid.cli.options import (
     PredictedColumns,
     Sheet,
     TextColumn,
+    Tiers,
     Treebank,
     files_argument,
 )
@@ -36,6 +37,7 @@ def check(
     text_column: TextColumn = None,
     id_column: IdColumn = None,
     sheet: Sheet = None,
+    tiers: Tiers = None,
     encoding: Encoding = None,
     hidden: Hidden = False,
     abbreviations: Abbreviations = None,
@@ -58,6 +60,7 @@ def check(
         encoding=encoding,
         hidden=hidden,
         sheet=sheet,
+        tiers=tiers,
         abbreviations=abbreviations,
     )
     files = files_of(files or ["-"], format=source_format)

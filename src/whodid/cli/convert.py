@@ -18,10 +18,12 @@ from whodid.cli.options import (
     Rejects,
     Sheet,
     TextColumn,
+    Tiers,
     To,
     Treebank,
     files_argument,
 )
+from whodid.core.errors import WhodidError
 
 
 def convert(
@@ -41,10 +43,19 @@ def convert(
             "your own. Default: those that fit the labels, where the output needs heads.",
         ),
     ] = None,
+    original: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILE",
+            help="With --to elan, an ELAN file that the sentences came from, unless their project "
+            "keeps it. Repeatable.",
+        ),
+    ] = None,
     source_format: From = None,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
     sheet: Sheet = None,
+    tiers: Tiers = None,
     encoding: Encoding = None,
     hidden: Hidden = False,
     abbreviations: Abbreviations = None,
@@ -57,15 +68,15 @@ def convert(
     """Write files in another format, saying what that format cannot hold.
 
     Where it needs spans and a file has heads, or the reverse, the file's trees supply them.
+    With --to elan, it adds tiers of frames to copies of your ELAN files, in the folder -o.
     """
     from whodid.formats.corpus import output_to
+    from whodid.formats.registry import format_of_ending
     from whodid.runtime.threads import core_count
     from whodid.tasks.jobs.converting import converting_job
     from whodid.tasks.jobs.rejects import rejects_path
     from whodid.tasks.jobs.sources import Reading, files_of
 
-    out, rejects = output_to(output, to, layout), rejects_path(on_error, rejects, output)
-    files = files_of(files or ["-"], output, rejects, format=source_format)
     reading = Reading(
         source_format,
         predicted_columns,
@@ -75,8 +86,19 @@ def convert(
         encoding=encoding,
         hidden=hidden,
         sheet=sheet,
+        tiers=tiers,
         abbreviations=abbreviations,
     )
+    if (to or format_of_ending(output)) == "elan":
+        from whodid.tasks.workbench.elan_files import write_elan
+
+        files = files_of(files or ["-"], format=source_format)
+        write_elan(files, files_of(original or []), reading, output)
+        return
+    if original:
+        raise WhodidError("--original is only for writing ELAN", "Add --to elan")
+    out, rejects = output_to(output, to, layout), rejects_path(on_error, rejects, output)
+    files = files_of(files or ["-"], output, rejects, format=source_format)
     job = converting_job(files, reading, out.format, head_rules, core_count(threads), rejects)
     job.shows_progress = not (output == "-" and sys.stdout.isatty())
     job.write(output, out)

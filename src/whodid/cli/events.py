@@ -30,6 +30,7 @@ from whodid.cli.options import (
     Scheduler,
     Sheet,
     TextColumn,
+    Tiers,
     Treebank,
     WhichColumns,
 )
@@ -88,6 +89,7 @@ def events(
     text_column: TextColumn = None,
     id_column: IdColumn = None,
     sheet: Sheet = None,
+    tiers: Tiers = None,
     encoding: Encoding = None,
     hidden: Hidden = False,
     abbreviations: Abbreviations = None,
@@ -129,6 +131,7 @@ def events(
             encoding=encoding,
             hidden=hidden,
             sheet=sheet,
+            tiers=tiers,
             kept_columns=tuple(filter(None, [*(keep_column or ()), date_column])),
             abbreviations=abbreviations,
         ),
@@ -156,7 +159,8 @@ def events(
         if run.is_on_terminal and to is None:
             print_rows(table.rows(sentences))
         else:
-            write_table(table.rows(sentences), table.columns, output, format)
+            fitted, sentences = table.fitted_to(sentences)
+            write_table(fitted.rows(sentences), fitted.columns, output, format)
 
     step = Labelling(
         labeller, predicates, verbs_only, "auto", any_language, keeps_frames=not predicates

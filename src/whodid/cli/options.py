@@ -40,15 +40,15 @@ To = Annotated[
         "--to",
         metavar="FORMAT",
         help="The output's format, if its name does not tell: "
-        "conllu, conllup, conll09, conll08, conll05, conll12, jsonl, worksheet, ptb, bio, html "
-        "or parquet.",
+        "conllu, conllup, conll09, conll08, conll05, conll12, jsonl, worksheet, ptb, bio, html, "
+        "parquet, or in 'whodid convert' elan.",
     ),
 ]
 TextColumn = Annotated[
     str | None,
     typer.Option(
         metavar="NAME",
-        help="A table's column of text, or an ELAN file's tier, if that is not plain.",
+        help="A table's column of text, or an ELAN file's tier, if whodid does not find it.",
     ),
 ]
 IdColumn = Annotated[
@@ -73,6 +73,15 @@ Sheet = Annotated[
         metavar="NAME",
         help="The sheet of a workbook to read, by its name or its number.",
         show_default="each that has the column of text",
+    ),
+]
+Tiers = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--tier",
+        metavar="JOB=TIER",
+        help="Give an ELAN tier its job, as in words=mot. The jobs are text, words, morphemes, "
+        "glosses, tags, translation and skip. Repeatable.",
     ),
 ]
 Hidden = Annotated[

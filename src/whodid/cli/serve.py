@@ -15,6 +15,7 @@ from whodid.cli.options import (
     Sheet,
     TextColumn,
     Threads,
+    Tiers,
     model_option,
 )
 from whodid.core.errors import Place, WhodidError
@@ -104,6 +105,7 @@ def annotate(
     text_column: TextColumn = None,
     id_column: IdColumn = None,
     sheet: Sheet = None,
+    tiers: Tiers = None,
     encoding: Encoding = None,
     hidden: Hidden = False,
     abbreviations: Abbreviations = None,
@@ -135,6 +137,7 @@ def annotate(
         encoding=encoding,
         hidden=hidden,
         sheet=sheet,
+        tiers=tiers,
         abbreviations=abbreviations,
     )
     bring_in(project, others, reading, annotator)

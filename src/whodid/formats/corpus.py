@@ -12,6 +12,7 @@ from whodid.formats.base import Input, Output, Reader, Record
 from whodid.formats.columns.universal import with_sentence_ids
 from whodid.formats.detect import format_of, opener_of
 from whodid.formats.documents.plain import open_lines
+from whodid.formats.field.elan.choice import TierNames, TierOption, tier_names
 from whodid.formats.folders import files_in
 from whodid.formats.penn.brackets import parses
 from whodid.formats.penn.folds import parsed_folds
@@ -31,7 +32,7 @@ class Corpus:
 
     def __init__(self, format: str, reader: Reader, file: Input) -> None:
         self.format = format
-        self._file = file
+        self.file = file
         self._reader = reader
         self.total_omissions: Omissions | None = None  # of several files, to be reported together
 
@@ -49,14 +50,14 @@ class Corpus:
 
     def records(self) -> Iterator[Record]:
         records = self._reader.records()
-        if self._file.is_one_of_many and FORMATS[self.format].kind == "document":
+        if self.file.is_one_of_many and FORMATS[self.format].kind == "document":
             # Offsets count within a file, so among many files a document needs its name.
-            records = (r._replace(parse=partial(_named, self._file.name, r.parse)) for r in records)
+            records = (r._replace(parse=partial(_named, self.file.name, r.parse)) for r in records)
         yield from records
         if self.total_omissions is None:
-            self._file.omissions.report()
+            self.file.omissions.report()
         else:
-            self._file.omissions.move_to(self.total_omissions)
+            self.file.omissions.move_to(self.total_omissions)
 
 
 def _named(
@@ -74,6 +75,7 @@ def open_corpus(
     split: str | None = None,
     columns: tuple[str | None, str | None] = (None, None),
     sheet: str | None = None,
+    tiers: TierNames = (),
     kept_columns: Sequence[str] = (),
     is_one_of_many: bool = False,
     encoding: str | None = None,
@@ -87,7 +89,7 @@ def open_corpus(
     """
     file = Input(path, predicted_columns=bool(predicted_columns), encoding=encoding, hidden=hidden)
     file.columns, file.is_one_of_many = columns, is_one_of_many
-    file.sheet, file.kept_columns = sheet, kept_columns
+    file.sheet, file.tiers, file.kept_columns = sheet, tiers, kept_columns
     file.abbreviations = given_abbreviations(abbreviations)
     format = format or format_of(file)
     opener = opener_of(file, format)
@@ -137,6 +139,7 @@ def read(
     text_column: str | None = None,
     id_column: str | None = None,
     sheet: str | None = None,
+    tier: TierOption = None,
     encoding: str | None = None,
     hidden: bool = False,
     abbreviations: Iterable[str] | None = None,
@@ -151,7 +154,7 @@ def read(
     of documents, where they are not plain. `encoding` names the text's encoding, such as
     `cp1251`. With `hidden`, a spreadsheet's hidden columns are read too. `abbreviations` are your
     own, such as `["Insp."]`, whose full stop ends no sentence. `sheet` names the one sheet of a
-    workbook to read.
+    workbook to read. `tier` gives jobs to an ELAN file's tiers, as in `{"words": "mot"}`.
     """
     open_file = partial(
         open_corpus,
@@ -160,6 +163,7 @@ def read(
         treebank=treebank,
         columns=(text_column, id_column),
         sheet=sheet,
+        tiers=tier_names(tier),
         encoding=encoding,
         hidden=hidden,
         abbreviations=abbreviations,

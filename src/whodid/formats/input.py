@@ -62,6 +62,7 @@ class Input:
         self.treebank: FilePath | None = None  # the CoNLL-U file with its words
         self.columns: tuple[str | None, str | None] = None, None  # of a table's text and ids
         self.sheet: str | None = None  # of a workbook, by its title or its number
+        self.tiers: tuple[tuple[str, str], ...] = ()  # of an ELAN file: jobs and tiers' names
         self.kept_columns: Sequence[str] = ()  # which the user names, and so wants even if hidden
         self.is_one_of_many = False  # so that a row's number alone does not name it
         self.hidden = hidden  # whether the user wants what the file hides, such as columns

@@ -26,8 +26,8 @@ from whodid.formats.documents.separated import read_separated
 from whodid.formats.documents.web.markdown import read_markdown
 from whodid.formats.documents.web.page import read_webpage
 from whodid.formats.documents.workbooks.sheets import is_ods, is_xlsx, read_workbook
-from whodid.formats.field.elan import elan_utterances
-from whodid.formats.field.flex import flex_utterances
+from whodid.formats.field.elan.reader import is_elan, read_elan
+from whodid.formats.field.flex import is_flex, read_flex
 from whodid.formats.field.interlinear import field_opener
 from whodid.formats.html.page import write_html
 from whodid.formats.jsonl.reader import open_jsonl
@@ -113,8 +113,8 @@ FORMATS: Mapping[str, Format] = {
     "rtf": _document(read_rtf, ".rtf", accepts=is_rtf),
     "mail": _document(read_mail, ".eml", ".mbox", accepts=is_mail),
     # Field data
-    "elan": Format((".eaf",), field_opener(elan_utterances), None, kind="document"),
-    "flex": Format((".flextext",), field_opener(flex_utterances), None, kind="document"),
+    "elan": Format((".eaf",), field_opener(read_elan), None, accepts=is_elan, kind="document"),
+    "flex": Format((".flextext",), field_opener(read_flex), None, accepts=is_flex, kind="document"),
 }
 
 HEAD_FORMATS = ("conllu", "conll09", "conll08")

@@ -38,6 +38,16 @@ _STEPS = (
         """CREATE TABLE {db}.earlier_models (
             start TEXT NOT NULL, name TEXT NOT NULL, content BLOB NOT NULL,
             PRIMARY KEY (start, name))""",
+        # ELAN files and FLEx texts. An ELAN file is kept whole, with the jobs given to its tiers.
+        """CREATE TABLE {db}.sources (
+            id INTEGER PRIMARY KEY, name TEXT NOT NULL, tiers TEXT NOT NULL, content TEXT)""",
+        # `is_gone` marks a sentence that was removed because its source no longer had it.
+        """CREATE TABLE {db}.origins (
+            sentence INTEGER PRIMARY KEY REFERENCES sentences,
+            source INTEGER NOT NULL REFERENCES sources, spelling TEXT NOT NULL,
+            is_gone INTEGER NOT NULL)""",
+        "CREATE INDEX {db}.by_source ON origins (source)",
+        "CREATE INDEX {db}.by_spelling ON origins (spelling)",
     ),
 )
 VERSION = len(_STEPS)

@@ -47,7 +47,7 @@ def events(
         split_lists=split_lists,
         keep_columns=_names(keep_column),
     )
-    return table.rows(
+    return table.fitted_rows(
         table.labelled(
             sentences, any_language=any_language, abbreviations=abbreviations, threads=threads
         )

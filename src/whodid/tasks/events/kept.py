@@ -5,10 +5,21 @@ from dataclasses import replace
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
+from whodid.formats.field.interlinear import BEGIN, END, SPEAKER
 from whodid.tasks.events.columns import Row
+
+TIME_COLUMNS = {SPEAKER: "string", BEGIN: "int64", END: "int64"}
 
 _PREFIX = "input_"  # for a name that the table has itself, such as "status"
 _PATIENCE = 1000  # sentences with other columns, after which a missing one is taken for a mistake
+
+
+def times_of(sentence: Sentence) -> Row:
+    """Return who said a sentence and when, if it has a time in a recording."""
+    extra = sentence.extra or {}
+    times = {name: extra[name] for name in (BEGIN, END) if type(extra.get(name)) is int}
+    speaker = {SPEAKER: str(extra[SPEAKER])} if times and extra.get(SPEAKER) else {}
+    return speaker | times
 
 
 class KeptColumns:

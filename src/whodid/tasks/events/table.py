@@ -1,9 +1,9 @@
 """The rows of a table of events or triples, from sentences that have frames."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from typing import NamedTuple
 
 from whodid.core.errors import WhodidError
@@ -23,7 +23,7 @@ from whodid.tasks.events.columns import (
     status_columns,
 )
 from whodid.tasks.events.dates import Dating
-from whodid.tasks.events.kept import KeptColumns
+from whodid.tasks.events.kept import TIME_COLUMNS, KeptColumns, times_of
 from whodid.tasks.events.lists import split_lists
 from whodid.tasks.events.merging import Event, events_of
 from whodid.tasks.events.probability import DEFAULT_WEIGHTS, probability_of
@@ -55,6 +55,7 @@ class Tabulating:
     split_lists: bool = False
     keep_columns: Sequence[str] = ()
     date_column: str | None = None
+    with_times: bool = False  # whether rows say who spoke and when, as for a transcript
 
     def __post_init__(self) -> None:
         if not 0 <= self.min_probability <= 1:
@@ -70,7 +71,8 @@ class Tabulating:
 
     @cached_property
     def _event_columns(self) -> dict[str, str]:
-        return COLUMNS | (LINK_COLUMNS if self.links else {}) | self._kept_types
+        columns = COLUMNS | (LINK_COLUMNS if self.links else {})
+        return columns | (TIME_COLUMNS if self.with_times else {}) | self._kept_types
 
     @cached_property
     def _kept(self) -> KeptColumns:
@@ -108,6 +110,17 @@ class Tabulating:
         runs = groupby(sentences_in(source, abbreviations), lambda s: s.frames is not None)
         return chain.from_iterable(run if has_frames else label(run) for has_frames, run in runs)
 
+    def fitted_to(self, labelled: Iterable[Sentence]) -> tuple["Tabulating", Iterator[Sentence]]:
+        """Look at the first sentence, and add the columns of a transcript if it is from one."""
+        sentences = iter(labelled)
+        first = list(islice(sentences, 1))
+        is_timed = any(map(times_of, first))
+        return replace(self, with_times=True) if is_timed else self, chain(first, sentences)
+
+    def fitted_rows(self, labelled: Iterable[Sentence]) -> Iterator[Row]:
+        table, sentences = self.fitted_to(labelled)
+        yield from table.rows(sentences)
+
     def rows(self, labelled: Iterable[Sentence]) -> Iterator[Row]:
         """Yield the rows of events, or of triples."""
         for sentence, first in map(behind_lead_in, self._kept.checked(labelled)):
@@ -132,7 +145,8 @@ class Tabulating:
         """Yield the events from the word `first` on. Those of a list's lead-in have had rows."""
         rolesets, sentence = self._rolesets, wording.sentence
         readings = readings_of(sentence)
-        of_sentence = dict.fromkeys(self._event_columns) | self._kept.of(sentence)
+        of_sentence = dict.fromkeys(self._event_columns)
+        of_sentence |= (times_of(sentence) if self.with_times else {}) | self._kept.of(sentence)
         notable = {  # "Smoking is prohibited" has a row for the smoking, though no one smokes in it
             index
             for index, reading in readings.items()

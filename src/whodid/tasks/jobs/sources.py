@@ -9,6 +9,7 @@ from stat import S_ISDIR
 from whodid.core.errors import Place, WhodidError
 from whodid.formats import Corpus, open_corpus
 from whodid.formats.base import Record
+from whodid.formats.field.elan.choice import tier_names
 from whodid.formats.folders import REJECTS_ENDING, files_in
 from whodid.runtime.encodings import codec_named
 from whodid.runtime.guard import (
@@ -41,10 +42,12 @@ class Reading:
     encoding: str | None = None
     hidden: bool = False
     sheet: str | None = None
+    tiers: Sequence[str] | None = None  # of an ELAN file, each as in "words=mot"
     kept_columns: tuple[str, ...] = ()  # which are read even if they are hidden
     abbreviations: str | None = None  # separated by commas or spaces
 
     def __post_init__(self) -> None:
+        tier_names(self.tiers)
         if self.encoding is not None:
             codec_named(self.encoding)  # A wrong name is the user's mistake, and no bad file.
 
@@ -59,6 +62,7 @@ class Reading:
             encoding=self.encoding,
             hidden=self.hidden,
             sheet=self.sheet,
+            tiers=tier_names(self.tiers),
             kept_columns=self.kept_columns,
             abbreviations=self.abbreviations,
         )

@@ -136,7 +136,9 @@ class Update:
                 if (found := self._changed.get(file)) is None:
                     self._add_stream(store, writer, sentences)
                 else:
-                    add_events(writer, writer.add_file(*found), self._table, sentences)
+                    table, fitted = self._table.fitted_to(sentences)
+                    of_file = Writer(store, table.columns)
+                    add_events(of_file, of_file.add_file(*found), table, fitted)
             (events,) = store.execute("SELECT count(*) FROM events").fetchone()
         logger.info(
             f"{os.fspath(self._path)} holds {events:,} events. "

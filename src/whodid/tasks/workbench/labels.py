@@ -8,13 +8,14 @@ from whodid.core.errors import Place, WhodidError
 from whodid.core.sentence import Sentence
 from whodid.formats.jsonl.reader import sentence_of
 from whodid.formats.project.database import transaction
-from whodid.formats.project.labels import DONE, DRAFT, OPEN, SETTLED
+from whodid.formats.project.labels import DONE, DRAFT, OPEN, SETTLED, Label
 from whodid.runtime.paths import FilePath
 from whodid.tasks.suggest import identity_of
+from whodid.tasks.workbench.corrections import carried
 from whodid.tasks.workbench.edits import as_checked
 from whodid.tasks.workbench.errors import ConflictError
-from whodid.tasks.workbench.importing import line_of
 from whodid.tasks.workbench.sentences import unlabelled
+from whodid.tasks.workbench.storing import line_of
 
 
 class Row(NamedTuple):
@@ -54,18 +55,26 @@ def basis_of(rows: dict[str, Row]) -> int:
 def save_labels(project: FilePath, at: int, annotator: str, save: Save) -> None:
     """Store labels, or a settlement. A save that is sent again, after a lost reply, succeeds."""
     kept = as_checked(save.sentence) if save.status == DONE else save.sentence
-    new = Row(
-        save.version + 1, save.status, None if save.status == OPEN else line_of(kept), save.note
-    )
     with transaction(project, writes=True) as db:
-        if identity_of(unlabelled(db, project, at)) != identity_of(save.sentence):
+        imported = unlabelled(db, project, at)
+        is_spelt_alike = identity_of(imported) == identity_of(kept)
+        if db.execute("SELECT 1 FROM origins WHERE sentence = ?", [at]).fetchone():
+            # Its file may have been corrected since the page got the sentence.
+            if not is_spelt_alike:
+                raise ConflictError(f"sentence {at} was corrected in its file", "Look at it again")
+            fresh = carried(Label(DRAFT, kept, ""), imported, imported).sentence
+            kept = fresh if fresh.words == kept.words else kept
+        if not is_spelt_alike:
             raise WhodidError("these words do not spell the sentence", "Only split or join them")
-        rows = rows_of(db, at)
+        line = None if save.status == OPEN else line_of(kept)
+        new, rows = Row(save.version + 1, save.status, line, save.note), rows_of(db, at)
         old = rows.get(annotator, Row())
         if old == new:
             return
         if old.version != save.version:
-            raise ConflictError(f"sentence {at} was changed in another tab", "Look at it again")
+            raise ConflictError(
+                f"sentence {at} was changed in another tab, or by an import", "Look at it again"
+            )
         if annotator == SETTLED and save.basis != basis_of(rows):
             cause = f"an annotator has changed sentence {at} since this page showed it"
             raise ConflictError(cause, "Look at it again")

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from whodid.formats.project.database import transaction
 from whodid.formats.project.labels import DRAFT, Entry, entries
+from whodid.formats.project.sources import source_names
 from whodid.runtime.paths import FilePath
-from whodid.tasks.workbench.importing import line_of
 from whodid.tasks.workbench.inventory import Json
 from whodid.tasks.workbench.models import model_summary
+from whodid.tasks.workbench.storing import line_of
 
 FINISHED, DISPUTED, DRAFTED = "finished", "disputed", "drafted"
 
@@ -24,9 +25,11 @@ def progress_of(project: FilePath) -> Json:
     counts = Counter(map(standing_of, entries(project, labelled_only=True)))
     with transaction(project) as db:
         rounds = db.execute("SELECT sentences, held_out, f1 FROM rounds").fetchall()
+        elan_files = source_names(db, elan_only=True)
     return {
         **{standing: counts[standing] for standing in (FINISHED, DISPUTED, DRAFTED)},
         "rounds": [dict(zip(("sentences", "held_out", "f1"), row, strict=True)) for row in rounds],
+        "elan_files": [{"key": key, "name": name} for key, name in elan_files.items()],
         "model": model_summary(project),
     }
 

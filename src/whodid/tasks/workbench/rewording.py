@@ -6,9 +6,8 @@ from itertools import pairwise
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Frame, Sentence, Span
+from whodid.formats.field.interlinear import is_by_word
 from whodid.tasks.workbench.spans import extent_of, overlaps, trimmed
-
-_BY_WORD = ("morphemes", "glosses")
 
 
 def split_word(sentence: Sentence, index: int, parts: Sequence[str]) -> Sentence:
@@ -103,8 +102,8 @@ def _reworded(
     if frames and len({frame.predicate.index for frame in frames}) < len(frames):
         raise WhodidError("these words hold two predicates", "Remove one of them first")
     extra = dict(old.extra or {})
-    for key in _BY_WORD:
-        if isinstance(values := extra.get(key), list) and len(values) == len(old.words):
+    for key, values in extra.items():
+        if is_by_word(key, values) and len(values) == len(old.words):
             extra[key] = [
                 " ".join(str(values[at]) for at in source if first[at] == new).strip()
                 for new, source in enumerate(sources)

@@ -1,7 +1,8 @@
 // Adding files to the project from the page.
-import { button, counted, h } from "../shared/elements.js";
+import { button, h } from "../shared/elements.js";
 import { clearNotice, showError, showNotice } from "../shared/errors.js";
 import { ask } from "../shared/server.js";
+import { askTiers, previewOf } from "./tiers.js";
 import { inTurn, saves } from "./turns.js";
 
 /** Build the button that asks for files, and adds them. */
@@ -23,11 +24,17 @@ export function importButton() {
 /** @param {File[]} files */
 async function importFiles(files) {
   const reports = [];
+  /** What was chosen for each set of tiers, so that files with the same tiers are asked once. */
+  const choices = new Map();
   for (const file of files) {
-    showNotice(`Reading ${file.name}…`);
     try {
-      const { added } = await ask("POST", "api/import", { query: { name: file.name }, body: file });
-      reports.push(`${file.name}: ${counted(added, "sentence")} added.`);
+      showNotice(`Reading ${file.name}…`);
+      const tiers = await tiersFor(file, choices);
+      if (tiers === null) continue;
+      showNotice(`Adding ${file.name}…`);
+      const query = { name: file.name, tiers };
+      const { report } = await ask("POST", "api/import", { query, body: file });
+      reports.push(`${file.name}: ${report}`);
     } catch (error) {
       showError(error);
     }
@@ -36,4 +43,19 @@ async function importFiles(files) {
   else clearNotice();
   saves.dispatchEvent(new Event("saved"));
   saves.dispatchEvent(new Event("imported"));
+}
+
+/**
+ * Have the user confirm the jobs of an ELAN file's tiers. Cancelling gives null.
+ * @param {File} file
+ * @param {Map<string, string>} choices
+ */
+async function tiersFor(file, choices) {
+  const preview = /\.(eaf|xml)(\.gz)?$/i.test(file.name) && (await previewOf(file, ""));
+  if (!preview) return "";
+  const layout = JSON.stringify(preview.tiers.map(({ name, job }) => [name, job]));
+  clearNotice();
+  const tiers = choices.get(layout) ?? (await askTiers(file, preview));
+  if (tiers !== null) choices.set(layout, tiers);
+  return tiers;
 }

@@ -9,7 +9,7 @@ import { call, inTurn, store } from "./turns.js";
 export async function showProgress() {
   /** @type {Progress} */
   const progress = await call("GET", "api/progress");
-  const columns = h("div", {}, labelsCard(progress), modelCard(progress.model));
+  const columns = h("div", {}, labelsCard(progress), elanCard(progress), modelCard(progress.model));
   fill(byId("view"), h("div", { class: "sides" }, roundsCard(progress.rounds), columns));
 }
 
@@ -61,6 +61,20 @@ async function save(unfinished) {
   if (unfinished)
     showNotice(`The file marks ${leftOut} as unchecked. It has one side of each dispute.`);
   else showNotice(`The file leaves out ${leftOut}. The project still has them.`);
+}
+
+/** @param {Progress} progress */
+function elanCard({ elan_files: files }) {
+  const buttons = files.map(({ key, name }) =>
+    button(h("bdi", {}, name), () =>
+      reportingErrors(() => download(name.replace(/\.gz$/, ""), "GET", `api/elan/${key}`)),
+    ),
+  );
+  const about = "Download a file as you imported it, with tiers of the finished frames added.";
+  return (
+    files.length > 0 &&
+    card("Your ELAN files", h("p", { class: "soft" }, about), h("div", { class: "row" }, buttons))
+  );
 }
 
 /** @param {Progress["model"]} model */

@@ -88,10 +88,26 @@ export interface Round {
   f1: number | null;
 }
 
+/** A tier of an ELAN file, with the job that it is given. */
+export interface Tier {
+  name: string;
+  job: string;
+  depth: number;
+  count: number;
+  example: string;
+}
+
+export interface Preview {
+  tiers: Tier[];
+  count: number;
+  sentences: (Sentence & { speaker?: string; tags?: string[] })[];
+}
+
 export interface Progress {
   finished: number;
   disputed: number;
   drafted: number;
   rounds: Round[];
+  elan_files: { key: number; name: string }[];
   model: { start: string; is_trained: boolean; earlier: string[] };
 }

@@ -19,11 +19,17 @@ export function glossedWord({ words, morphemes, glosses }, at) {
   );
 }
 
-/** @param {Sentence} sentence */
-export function translationOf({ translation }) {
-  return translation
-    ? h("p", { class: "translation soft", dir: "auto" }, `‘${translation}’`)
-    : null;
+/**
+ * Build a sentence's translations, after any lines of glosses that could not be put under words.
+ * @param {Sentence} sentence
+ */
+export function translationOf(sentence) {
+  /** @param {RegExp} keys */
+  const valuesOf = (keys) =>
+    new Set(Object.entries(sentence).flatMap(([key, value]) => (keys.test(key) ? [value] : [])));
+  const quoted = [...valuesOf(/^translation(:|$)/)].filter(Boolean).map((text) => `‘${text}’`);
+  const lines = [...valuesOf(/^line:/), ...quoted].map((text) => h("div", { dir: "auto" }, text));
+  return lines.length ? h("div", { class: "translation soft" }, lines) : null;
 }
 
 /** @param {string} note */

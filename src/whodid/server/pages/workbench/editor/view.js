@@ -55,6 +55,17 @@ function secondAnnotatorBox() {
   return h("label", { class: "small soft" }, box, " Label what others have labelled");
 }
 
+/**
+ * Say where a sentence is from: its document, its speaker, and its time in the recording.
+ * @param {Item["sentence"] & { speaker?: unknown, begin_ms?: unknown }} sentence
+ */
+function sourceOf({ document: name, speaker, begin_ms: begin }) {
+  const seconds = typeof begin === "number" ? Math.floor(begin / 1000) : null;
+  const time =
+    seconds !== null && `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+  return [name, speaker, time].filter(Boolean).join(" · ");
+}
+
 /** @param {Item} item */
 function titleRow(item) {
   const state = item.is_removed ? "removed" : item.is_proposal ? "proposal" : item.status;
@@ -74,7 +85,7 @@ function titleRow(item) {
     item.is_settled &&
       !item.settling &&
       h("a", { class: "small", href: settlement }, "See what was settled"),
-    h("bdi", { class: "source soft small grow" }, item.sentence.document),
+    h("bdi", { class: "source soft small grow" }, sourceOf(item.sentence)),
   );
 }
 
