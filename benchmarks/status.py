@@ -76,8 +76,9 @@ def rows(model, options):
             lines[genre] = gzip.decompress(packed).decode().split("\n")
         row = row_at(model, lines[genre][int(number) - 1], int(start))
         if row:  # another model may find other events
-            total.update([genre, "all"])
-            right.update([genre, "all"] * (row["status"] == status))
+            kinds = [genre, "all", *["true events"] * (status != "none")]
+            total.update(kinds)
+            right.update(kinds * (row["status"] == status))
         if row and options.errors and row["status"] != status:
             print(f"  {row['status']}, not {status}: {row['event']!r} in {row['sentence']}")
     print("Drawn rows: the status is right")
