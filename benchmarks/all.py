@@ -24,6 +24,7 @@ def commands(options):
         ["behaviour"],
         ["adapting"],
         ["events", "accuracy", "speed"],
+        ["direction"],
         ["status"],
         ["serving"],
         ["workbench"],

@@ -68,9 +68,11 @@ def sentences(model, options):
 
 
 def rows(model, options):
-    """Rows drawn at random from contracts, news and incident reports. They have no dev part."""
+    """Rows drawn at random from contracts, news and incident reports."""
     right, total, lines = Counter(), Counter(), {}
-    for genre, number, start, status in table("status_rows.tsv"):
+    for split, genre, number, start, status in table("status_rows.tsv"):
+        if split != options.split:
+            continue
         if genre not in lines:
             packed = (data_folder() / f"genres/{genre}.txt.gz").read_bytes()
             lines[genre] = gzip.decompress(packed).decode().split("\n")
@@ -81,7 +83,7 @@ def rows(model, options):
             right.update(kinds * (row["status"] == status))
         if row and options.errors and row["status"] != status:
             print(f"  {row['status']}, not {status}: {row['event']!r} in {row['sentence']}")
-    print("Drawn rows: the status is right")
+    print(f"Drawn rows, {options.split}: the status is right")
     for name in sorted(total):
         print(f"  {name:16}{right[name]:4} of {total[name]}")
 

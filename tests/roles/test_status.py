@@ -149,6 +149,16 @@ def test_a_governor_composes_with_its_own_negation_and_modal(status, governor):
                 "pay: 0=Lee, ADV=if it thaws",
             ],
         ),
+        (
+            "negated",
+            "There was no clerk who paid .",
+            ["was: 1=no clerk who paid", "paid: 0=no clerk, R0=who"],
+        ),
+        (
+            "permitted",
+            "This does not limit our right to pay .",
+            ["limit: 0=This, NEG=not, 1=our right to pay", "pay"],
+        ),
         ("negated", "No clerk paid .", ["paid: 0=No clerk"]),
         ("negated", "The clerk paid no tax .", ["paid: 0=The clerk, 1=no tax"]),
         ("fact", "The clerk paid at no cost .", ["paid: 0=The clerk, MNR=at no cost"]),

@@ -10,7 +10,7 @@ from whodid.roles.status.nesting import linked
 from whodid.roles.status.operators import Auxiliaries, auxiliaries_of, is_imperative, operators_of
 from whodid.roles.status.repairs import link_items, link_speech
 from whodid.roles.status.scopes import ASSERTED, SETTLED, Scope, entered
-from whodid.roles.status.stance import POSSIBLE, REPORTED, Stance, composed
+from whodid.roles.status.stance import FACT, POSSIBLE, REPORTED, Stance, composed
 from whodid.roles.status.stretches import Stretches
 from whodid.roles.status.verbs import plain_words
 
@@ -93,7 +93,8 @@ class Composer:
         if self._is_question(clause, verb):
             scope = scope.settled(Stance("asked"))
         source = _shared(stretches.source_of, clause)
-        if source or (clause.governor is None and stretches.is_quoted[clause.index]):
+        can_be_quoted = clause.governor is None or (clause.form == "that" and scope.stance == FACT)
+        if source or (can_be_quoted and stretches.is_quoted[clause.index]):
             scope = scope.settled(scope.stance.at_least("reported"))
             scope = scope._replace(background=REPORTED, speaker=source or scope.speaker)
         if condition := _shared(stretches.condition_of, clause):

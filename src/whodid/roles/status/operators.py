@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from whodid.roles.status.clauses import Clause
+from whodid.roles.status.clauses import DETERMINERS, Clause
 from whodid.roles.status.modals import CAN, MAY, MUST, WILL, WOULD, Wording, is_soon, meaning_of
 from whodid.roles.status.signatures import listed, modifiers
 from whodid.roles.status.stance import MIGHT, NOT, Signature
@@ -58,7 +58,7 @@ def is_imperative(words: Sequence[str], clause: Clause) -> bool:
     start = before_mark(words, group.start)
     before = words[start - 1] if start else ""
     if clause.link == "that":
-        return before in ('"', "“", ",", ":")
+        return before in ('"', "“", ",", ":") and words[start - 2] not in DETERMINERS
     follows_adjunct = any(part.end == start for part in clause.parts)
     is_set_off = not before.isalnum() or before in ("and", "but", "so", "or")
     return clause.link in ("root", "item") and (is_set_off or follows_adjunct)

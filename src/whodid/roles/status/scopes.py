@@ -81,6 +81,8 @@ def entered(wording: Wording, clause: Clause, outer: Scope) -> Scope:
         return outer.settled(composed(outer.stance, NOT) if outer.stance.is_real else POSSIBLE)
     if before in (["instead", "of"], ["rather", "than"]):
         return outer.settled(composed(outer.background, NOT))
+    if outer.stance.is_negative and _describes_nothing(words, clause):
+        return outer.settled(outer.stance)
     if not outer.stance.is_real and _describes_subject(clause):
         return outer.settled(POSSIBLE if outer.stance.is_negative else outer.stance)
     if clause.form == "noun":
@@ -108,6 +110,16 @@ def _describes_subject(clause: Clause) -> bool:
     return subject.end <= within.clause.index < clause.index
 
 
+def _describes_nothing(words: Sequence[str], clause: Clause) -> bool:
+    """Whether a relative clause is as in "there was no one who paid"."""
+    within = clause.within
+    if within is None or clause.link != "modifier" or clause.form != "that":
+        return False
+    is_its_argument = any(part.start == within.start for part in clause.parts)
+    is_nothing = words[within.start] in ("no", "nobody", "nothing", "none")
+    return is_its_argument and is_nothing and within.start > within.clause.index
+
+
 def _beside_unreal(clause: Clause, outer: Scope, opener: str) -> Scope:
     """The scope of a verb that no signature governs, in a clause that may never come true."""
     if outer.stance.is_negative and outer.stance.mode not in RULES:
@@ -120,7 +132,8 @@ def _beside_unreal(clause: Clause, outer: Scope, opener: str) -> Scope:
     is_stated = clause.group.is_tensed or clause.is_past_form
     if clause.link in COMPLEMENTS and not is_stated:
         return outer.settled(POSSIBLE)
-    return outer.granted(OPEN)
+    is_past = clause.form == "that" and clause.is_past_form and clause.link not in COMPLEMENTS
+    return outer.granted(ASSERTED if is_past and clause.group.is_tensed else OPEN)
 
 
 def _signature(
@@ -245,7 +258,8 @@ def _of_noun(wording: Wording, clause: Clause, outer: Scope) -> Scope:
         may_be_verb |= clause.within is None and words[clause.start] not in DETERMINERS
         return outer.unsettled(OPEN if may_be_verb else ASSERTED)
     embeds = bool(clause.entry) and words[clause.index + 1 : clause.index + 2] == ["to"]
-    if embeds and clause.link == "noun":  # "does not grant the right to pay"
+    is_possessed = words[clause.start] in _DEFINITE - {"the"}  # "does not limit our right to pay"
+    if embeds and clause.link == "noun" and not is_possessed:  # "does not grant the right to pay"
         return outer.settled(outer.stance)
     is_definite = not _DEFINITE.isdisjoint(words[clause.start : clause.index])
     is_stated = outer.stance.mode in _STATED

@@ -22,7 +22,8 @@ _CONDITIONS = [
 _FIRST_WORDS = frozenset(phrase[0] for phrase in _CONDITIONS)
 _SURE = (("if",), ("unless",), ("provided", "that"), ("in", "the", "event"), ("on", "condition"))
 _ASKS_IF = frozenset(
-    "know knows knew see check checked determine decide tell sure unclear matter doubt".split()
+    "know knows knew see check checked determine decide tell sure unclear matter doubt confirm "
+    "verify establish disclose reveal".split()
 )
 # What something is done according to, which is no one's word.
 _STANDARDS = frozenset(
