@@ -32,6 +32,18 @@ def draw(browser, name, height, address, ready):
     page.screenshot(path=ROOT / "docs" / name)
 
 
+def draw_explorer(browser, address):
+    page = browser.new_page(viewport={"width": 1200, "height": 720})
+    page.goto(address)
+    page.get_by_text("Try an example").click()
+    page.locator("#events").wait_for()
+    page.get_by_label("Question", exact=True).fill("Who sold the bakery?")
+    page.keyboard.press("Enter")
+    page.locator("#answers a").first.click()
+    page.locator("#events .chosen").wait_for()
+    page.screenshot(path=ROOT / "docs/serve.png")
+
+
 def rounds(folder):
     """A project that was retrained as the example sentences came in."""
     sentences = [
@@ -49,7 +61,7 @@ def main(browser, folder):
     page.set_content("<!DOCTYPE html>" + whodid.show(whodid.label(TEXT))._repr_html_())
     page.screenshot(path=ROOT / "docs/frames.png", full_page=True)
     with serving("serve") as (_, port):
-        draw(browser, "serve.png", 820, f"http://127.0.0.1:{port}/#token={TOKEN}", "pre")
+        draw_explorer(browser, f"http://127.0.0.1:{port}/#token={TOKEN}")
     reports = ROOT / "examples/repairs.csv", "--id-column", "ticket", "-m", "english"
     with serving("annotate", folder / "repairs.whodid", *reports) as (_, port):
         draw(

@@ -14,6 +14,8 @@ from explorers import LONG, REPORT, Explorer
 from framed import MARKUP
 
 from whodid.server import bodies
+from whodid.tasks.exploring import exporting
+from whodid.tasks.serving import Job
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
 expect.set_options(timeout=60_000)
@@ -218,6 +220,37 @@ def test_text_and_the_names_of_files_stay_text_in_every_view(explorer, tab):
     assert_seen(page.get_by_text("Who did what to whom?"))
 
 
+def test_a_dropped_folder_gives_its_files_at_any_depth(explorer, tab, context, tmp_path):
+    (tmp_path / "inner").mkdir()
+    texts = {"b.txt": "Bo sold the barn.", "inner/b.txt": "Acme sued Bo.", ".hidden": "Owls hunt."}
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    page = tab(explorer.address())
+    expect(page.get_by_text("Drop files or folders here")).to_be_visible()
+    mouse = context.new_cdp_session(page)
+    data = {"items": [], "files": [str(tmp_path)], "dragOperationsMask": 1}
+    for step in "dragEnter", "dragOver", "drop":
+        mouse.send("Input.dispatchDragEvent", {"type": step, "x": 300, "y": 300, "data": data})
+    expect(page.locator("#text h3")).to_have_text(["b.txt", "b (2).txt"])
+    expect(event_words(page)).to_have_text(["sold", "sued"])
+
+
+def test_a_download_shows_its_progress_and_can_be_cancelled(page, monkeypatch):
+    monkeypatch.setattr(exporting, "_ROWS_AT_A_TIME", 1)
+    jobs = []
+
+    def until_cancelled(job, _began, done, _left):
+        jobs.append(job)
+        wait_until(lambda: done != 2 or job._is_cancelled)
+
+    monkeypatch.setattr(Job, "stop_if_late", until_cancelled)
+    page.get_by_role("button", name="Download these events as Excel").click()
+    assert_seen(page.get_by_text("Writing events.xlsx"), page.get_by_text("1 of 4 events"))
+    page.get_by_role("button", name="Cancel").click()
+    assert "cancelled" in str(jobs[0].result.exception(60))
+    expect(page.locator("progress, [role=alert]")).to_have_count(0)
+
+
 def test_a_bad_file_among_several_is_named_and_its_advice_can_be_followed(
     explorer, tab, monkeypatch
 ):
@@ -286,7 +319,7 @@ def test_stopping_the_server_during_long_work_is_explained_and_leaves_nothing(ta
         page = tab(server.address())
         page.evaluate(DROP, {"long.txt": (LONG + "\n\n") * 72})
         expect(page.get_by_text("of 324,000 words")).to_be_visible()
-        assert list(tmp_path.glob("*/long.txt"))
+        wait_until(lambda: [list(f.iterdir()) for f in tmp_path.glob("whodid-upload*")] == [[]])
         server.process.terminate()
         assert_seen(page.get_by_text("The server is stopping"))
         assert (server.process.stderr.read(), server.process.wait()) == ("", 0)

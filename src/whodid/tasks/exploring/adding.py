@@ -5,7 +5,7 @@ import logging
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
@@ -55,6 +55,8 @@ class Addition:
         name = added.free_name(storable(self.path.name), digest)
         with _notes_of_this_thread() as notes, closing(store_with_all_sentences()) as staged:
             sentences = self._read(job, name)
+            with suppress(OSError):  # so that not even a kill leaves it behind
+                self.path.unlink()
             self._write(staged, self._labelled(job, sentences))
             job.stop_if_cancelled()
             first = added.take(staged, name, digest)
