@@ -18,7 +18,8 @@ export function statusColour(status) {
 }
 
 /** @param {Row} row */
-export const isUnsettled = (row) => statusColour(row.status) !== "grey";
+export const isUnsettled = (row) =>
+  statusColour(row.status) !== "grey" || (row.happened ?? 1) <= 0.5;
 
 /**
  * Build the line "agent event patient", with each participant's name if it has one. Any other
@@ -48,14 +49,15 @@ export function headline(event) {
 }
 
 /**
- * Build the notes that change what a headline means: its status, its speaker and its date.
+ * Build the notes that change what a headline means: its status, speaker, condition and date.
  * @param {Row} row
  */
 export function qualifiers(row, withDate = true) {
-  const { status, according_to, date } = row;
+  const { status, according_to, condition, date } = row;
   const notes = [
     status && status !== "fact" && h("span", { class: `badge ${statusColour(status)}` }, status),
     according_to && h("span", {}, "according to ", h("bdi", {}, according_to)),
+    condition && h("i", { dir: "auto" }, condition),
     withDate && date && h("time", {}, date),
   ].filter(Boolean);
   return notes.length > 0 && h("span", { class: "qualifiers soft small" }, notes);
@@ -67,7 +69,7 @@ export function qualifiers(row, withDate = true) {
  */
 export function documentName({ file, document }) {
   const isOwnName = document && !(file && document.startsWith(file));
-  return [file, isOwnName && document].filter(Boolean).join(" · ");
+  return [file, isOwnName && `document ${document}`].filter(Boolean).join(", ");
 }
 
 /** @param {Source} source */
@@ -106,7 +108,6 @@ export function details(event) {
   const entries = [
     ...entry("event", event.gloss ?? event.event, event.sense, cellColour("event")),
     ...["agent", "patient", ...CIRCUMSTANCES].flatMap(cellEntry),
-    ...entry("condition", event.condition),
     ...entry("status", event.status),
     ...entry("probability", event.probability?.toFixed(2)),
     ...entry("found in", sourceOf(event)),

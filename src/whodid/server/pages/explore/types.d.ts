@@ -30,6 +30,7 @@ export interface Row extends Source, Record<string, unknown> {
   condition: string | null;
   sense: string | null;
   gloss: string | null;
+  happened: number | null;
   probability: number | null;
 }
 
