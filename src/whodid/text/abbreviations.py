@@ -12,7 +12,7 @@ from whodid.text.vocabulary import ranks
 # These are ordinary words too, unless a number follows.
 _KNOWN = frozenset(
     "No Nos Fig Figs fig Eq Art Arts Sec Sect sect Chap chap Tab App Ann Ref ref Prop Def Ex Op "
-    "Par par Sub p c ca est max min Mar Wed Sat Sun".split()
+    "Doc Docs Dkt Par par Sub p c ca est max min Mar Wed Sat Sun".split()
 )
 # These name what "No. 7" then numbers, in legal writing.
 _BEFORE_NO = frozenset("App Appl Cat Civ Crim Dkt Doc Ex Pat Pub Ref Reg Ser".split())

@@ -18,6 +18,9 @@ _OPENERS = frozenset(
     "She Since So Some Thank Thanks That The Their Then There These They This Those To We What "
     "When Where Which While Who Why With Would Yes Yet You Your".split()
 )
+_LETTERED = frozenset(
+    "annex appendix attachment exhibit figure option phase schedule section table vitamin".split()
+)
 _UNFINISHED = regex.compile(r"(?:\b(?:an?|the|of|and|or|but|my|your|our|their|its|than)|\w-)$")
 _SURE_STOPS = "。！？｡؟۔।॥։።፧\u037e"  # of other scripts, where they have no second use
 _STOP = regex.compile(rf"[.!?…{_SURE_STOPS}]+")
@@ -168,7 +171,7 @@ def ends_before(words: Sequence[Word], word: Word, after: Word | None) -> bool:
             return stop > 0 and first.isupper() and word.text in _OPENERS
         if not is_abbreviation(mark) or mark[:-1].lower() in TITLES:
             return False
-        if mark.lower() == "etc.":
+        if mark.lower() == "etc." or _is_letter_as_label(words, stop):
             return first.isupper()
         return word.text in _OPENERS and not (len(mark) == 2 and word.text == "A")
     if stop == 0 or (mark == "." and _is_counter_of_item(words, stop - 1, word)):
@@ -188,6 +191,15 @@ def ends_before(words: Sequence[Word], word: Word, after: Word | None) -> bool:
     if last != mark and not FACE.fullmatch(last):  # as in: "Why?" she asked.
         return not first.islower() and (mark == "." or not _is_speaker(word, after))
     return True
+
+
+def _is_letter_as_label(words: Sequence[Word], at: int) -> bool:
+    """Tell the letter in "Exhibit B." or in "A and B." from the initial in "Ann B. Lee"."""
+    if len(words[at].text) != 2 or at < 2:
+        return False
+    second_last, last = words[at - 2].text, words[at - 1].text
+    is_one_of_two = last in ("and", "or") and len(second_last) == 1 and "A" <= second_last < "I"
+    return is_one_of_two or last.lower() in _LETTERED
 
 
 def _is_counter_of_item(words: Sequence[Word], at: int, following: Word) -> bool:

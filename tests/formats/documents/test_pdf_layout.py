@@ -315,3 +315,34 @@ def test_no_sentence_runs_past_a_heading_that_is_only_larger():
     unstopped = "county to look at the old pier, which a storm had damaged badly"
     page = [*column(72, 100, FULL, unstopped), Text(72, 160, "The Repairs", 14), *rest]
     assert texts(page)[:2] == [f"{FULL} {unstopped}", "The Repairs"]
+
+
+def test_a_label_in_a_figure_does_not_end_a_sentence():
+    label = column(200, 80, "is the", "pier", "safe?")
+    found = texts(OPENING, [*label, *column(72, 300, "winter, and to say what it would cost.")])
+    assert found[0].endswith("damaged in the winter, and to say what it would cost.")
+
+
+def test_a_caption_without_a_full_stop_does_not_take_the_prose_under_it():
+    caption = (
+        "Figure 2: The old pier as it was seen from the harbour wall",
+        "in the last winter before the great storm came to the town",
+    )
+    page = [*column(72, 100, *caption), *column(72, 136, "winter, and to say what it would cost.")]
+    assert texts(OPENING, page)[1] == " ".join(caption)
+
+
+def test_a_line_in_title_case_at_the_foot_of_a_page_is_a_heading():
+    title = "Rules for Mooring Large Vessels Along the Northern Quay"
+    assert texts([Text(72, 700, title)], column(72, 100, FULL, "county to help."))[0] == title
+
+
+def test_a_hyphen_that_is_drawn_stays_though_its_font_calls_it_soft():
+    font = b"/Subtype/Type1/BaseFont/Helvetica/Encoding<</Differences[45/uni00AD]>>"
+    data = handwritten(b"BT /F 10 Tf 72 700 Td (We use sdmx-code here.) Tj ET", font)
+    assert [p.text for p in read_pdf(Input("a.pdf", data=data))] == ["We use sdmx-code here."]
+
+
+def test_an_address_that_ends_in_a_slash_does_not_take_the_next_page():
+    note = "https://example.org/harbour/board/minutes/of/the/spring/meeting/"
+    assert texts([Text(72, 700, note)], column(72, 100, FULL, "county to help."))[0] == note

@@ -97,8 +97,18 @@ def _continues(unfinished: _Unfinished, after: Paragraph) -> bool:
     last, first = before.lines[-1], after.lines[0]
     if not is_same_size(last.size, first.size) or after.block is before.block:
         return False
-    if first.opens_note or after.is_caption:
+    if first.opens_note or after.is_caption or _is_label_in_figure(after, before):
         return False
+    if (
+        after.block.is_cell
+        and unfinished.has_heading_since
+        and not starts_in_lower_case(first.text)
+    ):
+        return False
+    if last.text.endswith(":") and unfinished.paragraphs_since:
+        return False  # What it announces, such as a figure, has come.
+    if "://" in last.text.rpartition(" ")[2] and first.text[0].isupper() and " " in first.text[:12]:
+        return False  # A footnote that is only an address has no full stop.
     if after.label and (first.has_label or is_bullet(after.label) or not _is_reference(before)):
         return False
     is_after_break = after.page > before.page or first.baseline < last.baseline
@@ -130,7 +140,7 @@ def _continues(unfinished: _Unfinished, after: Paragraph) -> bool:
         and is_running_text
         and (is_after_break or unfinished.paragraphs_since > 0)
         and not (unfinished.has_heading_since or is_indented or before.block.is_cell)
-        and not _is_heading(before)
+        and not (_is_heading(before) or _is_in_title_case(unfinished.parts))
         and not last.text.endswith((":", ";"))
     )
 
@@ -179,6 +189,13 @@ def _is_narrow_cell(paragraph: Paragraph) -> bool:
     return block.is_cell and block.right - block.left < _NARROWEST_COLUMN * block.lines[0].size
 
 
+def _is_label_in_figure(paragraph: Paragraph, before: Paragraph) -> bool:
+    """Tell whether a text wraps at far too small a width to carry on a column of prose."""
+    width = paragraph.block.right - paragraph.block.left
+    is_narrow = width < 0.5 * _NARROWEST_COLUMN * paragraph.lines[0].size
+    return len(paragraph.lines) > 1 and is_narrow and before.lines[-1].width > 3 * width
+
+
 def _has_full_stop(paragraph: Paragraph) -> bool:
     return any(has_full_stop(line.text) for line in paragraph.lines)
 
@@ -188,6 +205,12 @@ def _is_heading(paragraph: Paragraph) -> bool:
     is_stressed = (first.font.is_bold or first.text.isupper()) and len(paragraph.lines) <= 2
     is_stressed &= paragraph.lines[-1].font == first.font
     return is_stressed and not (paragraph.block.is_cell or paragraph.is_caption)
+
+
+def _is_in_title_case(parts: list[Paragraph]) -> bool:
+    lines = parts[0].lines
+    is_one_line = len(parts) == len(lines) == 1
+    return is_one_line and not any(word.islower() for word in lines[0].text.split() if word[3:])
 
 
 def _is_larger_title(paragraph: Paragraph, before: Paragraph) -> bool:

@@ -65,6 +65,8 @@ def _opens_paragraph(block: Block, index: int, start: int, steps: list[float]) -
             or word_count(upper.text) < 5
             or _opens_item(first, upper, line)
         )
+    if is_spaced and starts_caption(first.text):
+        return True
     is_lower_case = starts_in_lower_case(line.text)
     is_aligned = upper.font == line.font and abs(upper.left - line.left) < 1
     is_long_and_open = upper.text[-1].isalpha() and word_count(upper.text) >= 8

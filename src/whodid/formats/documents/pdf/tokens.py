@@ -48,6 +48,7 @@ def _measure_words(page: LoadedPage) -> Tokens:
     codes = page.code_points()
     kinds = _KINDS[np.minimum(codes, 0xFFFF)]
     codes[(codes == _PDFIUM_HYPHENS[0]) | (codes == _PDFIUM_HYPHENS[1])] = ord("-")
+    codes[_drawn_soft_hyphens(page, codes)] = ord("-")
     spaces = np.array(missed_spaces(page, codes), np.int64)
     tokens, rise = _measure(page, codes, kinds, spaces)
     last = codes[tokens.end - 1]
@@ -60,6 +61,13 @@ def _measure_words(page: LoadedPage) -> Tokens:
     for start, end in zip(tokens.start[suspects], tokens.end[suspects], strict=True):
         kinds[start:end] = _MARK  # so that each character is measured
     return _measure(page, codes, kinds, spaces)[0]
+
+
+def _drawn_soft_hyphens(page: LoadedPage, codes: Integers) -> Integers:
+    """Find the hyphens within a line that are named as soft ones, but take room like any other."""
+    inside = np.flatnonzero((codes[:-1] == 0xAD) & (codes[1:] > ord(" ")))
+    left, top, right, bottom = page.boxes(inside.tolist()).T
+    return inside[right - left > 0.1 * np.abs(top - bottom)]
 
 
 def _measure(
