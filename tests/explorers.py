@@ -12,11 +12,11 @@ from whodid.server.labelling import OPEN_PATHS, labelling_app
 from whodid.tasks.exploring.collections import Stored
 from whodid.tasks.serving import Service
 
-REPORT = """Acme bought the mill in March 2019. A flood damaged the pump in May 2019.
+REPORT = """Acme bought the mill in March 2019. A truck damaged the pump in May 2019.
 
-Good morning. The supplier did not replace the pump.
+Good morning. The landlord did not replace the pump.
 
-Acme sued the supplier in June 2020."""
+Acme sued the landlord in June 2020."""
 LONG = "The clerk handed the parcel to a courier. " * 500
 
 

@@ -90,16 +90,26 @@ def test_choosing_a_word_or_an_event_shows_the_other_and_survives_a_reload(page)
     page.get_by_role("button", name="damaged").click()
     page.reload()
     expect(page.locator("#text .lit")).to_have_text(
-        ["A flood", "damaged", "the pump", "in May 2019"]
+        ["A truck", "damaged", "the pump", "in May 2019"]
     )
     expect(page.locator("#events .chosen")).to_contain_text("report.txt, line 1")
+
+
+def test_a_participant_is_shown_and_found_by_its_name(explorer, tab):
+    explorer.add("a.txt", "He sold the barn.")
+    with explorer.library.added.opened() as store:
+        store.execute("UPDATE events SET agent_name = 'Tom Geary', agent_type = 'person'")
+    page = tab(explorer.address("participant=geary"))
+    page.get_by_role("button", name="Tom Geary sold the barn").click()
+    assert_seen(page.get_by_text("He (Tom Geary) person"))
+    expect(page.locator("#text .lit.blue")).to_have_text("He")
 
 
 def test_each_filter_narrows_the_text_and_the_events(page):
     page.evaluate(DROP, {"note.txt": "Bo sold the barn."})
     expect(page.locator("#count")).to_have_text("5 events")
     for label, typed, words in [
-        ("Participant", "supplier", ["replace", "sued"]),
+        ("Participant", "landlord", ["replace", "sued"]),
         ("Event", "buy, sell", ["bought", "sold"]),
         ("From", "2019-05", ["damaged", "sued"]),
         ("To", "2019", ["bought", "damaged"]),
@@ -111,7 +121,7 @@ def test_each_filter_narrows_the_text_and_the_events(page):
         page.get_by_role("button", name="Clear filters").click()
         expect(page.locator("#count")).to_have_text("5 events")
     page.get_by_label("negated").check()
-    expect(page.locator("#text p")).to_have_text(["The supplier did not replace the pump."])
+    expect(page.locator("#text p")).to_have_text(["The landlord did not replace the pump."])
     page.get_by_label("From", exact=True).fill("May")
     assert_seen(page.get_by_text("Write a date as"))
     page.get_by_label("Participant").fill("Acme")
@@ -139,11 +149,11 @@ def test_an_answer_from_a_store_leads_to_its_sentence_on_a_later_page(store, tab
         page.locator("#text").hover()
         page.mouse.wheel(0, 100_000)
         assert_seen(page.get_by_role("button", name="painted 95 doors"))
-        page.get_by_label("Question", exact=True).fill("Who sued the supplier?")
+        page.get_by_label("Question", exact=True).fill("Who sued the landlord?")
         page.keyboard.press("Enter")
         expect(page.locator("#answers li")).to_contain_text(["b.txt, line 5"])
         page.get_by_role("link", name=re.compile("^Acme")).click()
-        expect(page.locator("#text .chosen")).to_have_text("Acme sued the supplier in June 2020.")
+        expect(page.locator("#text .chosen")).to_have_text("Acme sued the landlord in June 2020.")
         assert_seen(page.locator("#text .chosen"), page.locator("#events .chosen"))
         page.go_back()
         expect(page.get_by_label("Event", exact=True)).to_have_value("paint")
@@ -169,7 +179,7 @@ def test_the_timeline_orders_events_and_a_bar_filters_them(page):
     page.get_by_role("link", name="May 2019: 1 event").click()
     expect(page.locator(".chronicle .part.red")).to_have_text(["damaged"])
     page.locator(".chronicle a").click()
-    expect(page.locator("#text .chosen")).to_have_text("A flood damaged the pump in May 2019.")
+    expect(page.locator("#text .chosen")).to_have_text("A truck damaged the pump in May 2019.")
 
 
 def test_the_graph_shows_who_did_what_and_a_name_filters_it(page):
@@ -177,7 +187,7 @@ def test_the_graph_shows_who_did_what_and_a_name_filters_it(page):
     expect(page.locator(".node")).to_have_count(5)
     expect(page.locator(".edge.unsettled")).to_have_count(1)
     assert_seen(
-        page.locator("svg").get_by_role("link", name="supplier, replace (negated), the pump")
+        page.locator("svg").get_by_role("link", name="landlord, replace (negated), the pump")
     )
     page.get_by_role("link", name="Acme", exact=True).press("Enter")
     expect(page.locator(".node")).to_have_count(3)
@@ -194,7 +204,7 @@ def test_it_works_by_keyboard_alone(explorer, tab):
     for key in ["Tab"] * 7 + ["ArrowDown", "ArrowDown"]:
         page.keyboard.press(key)
     expect(page.get_by_role("button", name="damaged", expanded=True)).to_be_focused()
-    expect(page.locator("#text .lit.blue")).to_have_text("A flood")
+    expect(page.locator("#text .lit.blue")).to_have_text("A truck")
     page.keyboard.type("/Who bought the mill?\n")
     expect(page.get_by_text("1 answer")).to_be_visible()
     for key in "Tab", "Tab", "Tab", "Enter":

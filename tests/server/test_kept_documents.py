@@ -7,7 +7,7 @@ from email.message import EmailMessage
 import office
 import pdfs
 import pytest
-from commands import Server, call, wait_until
+from commands import Server, call, run, wait_until
 from explorers import LONG, REPORT, Explorer
 from workbooks import Sheet, save
 
@@ -147,7 +147,7 @@ def test_a_store_is_asked_and_followed_as_it_changes_but_never_written(tmp_path,
     monkeypatch.chdir(tmp_path)
     (tmp_path / "a.txt").write_text(REPORT)
     call("events", "a.txt", "-o", "s.sqlite", "--threads", 1)
-    before, question = (tmp_path / "s.sqlite").read_bytes(), "Who sued the supplier?"
+    before, question = (tmp_path / "s.sqlite").read_bytes(), "Who sued the landlord?"
     with Server("serve", "--events", tmp_path / "s.sqlite", "--threads", 1) as server:
         (answer,) = server.ask("POST", "/ask", {"question": question})[1]["answers"]
         events = {event["event_id"]: event for event in text_of(server)["events"]}
@@ -161,5 +161,4 @@ def test_a_store_is_asked_and_followed_as_it_changes_but_never_written(tmp_path,
         assert [sentence["text"] for sentence in text_of(server)["sentences"]] == [SENTENCE]
         (tmp_path / "s.sqlite").unlink()
         assert "no such file" in server.ask("POST", "/api/view", {})[1]["error"]
-    with pytest.raises(whodid.WhodidError, match="not a store"):
-        call("serve", "--events", "a.txt")
+    assert "not a store" in run("serve", "--events", "a.txt", "--port", 0, succeeds=False).stderr

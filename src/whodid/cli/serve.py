@@ -62,14 +62,12 @@ def serve(
     from whodid.server.running import listen, run
     from whodid.tasks.serving import Service
 
-    library = Library()
-    if events is not None:
-        library.open_store(events, with_its_model=model is None)
-
     service = Service(chosen_model(model, frames), thread_count(threads))
     app, listener = labelling_app(service, Path(model or "english").name), listen(host, port)
-    add_explorer_routes(app, service, library)
     try:
+        add_explorer_routes(app, service, library := Library())
+        if events is not None:
+            library.open_store(events, with_its_model=model is None)
         run(app, listener, open_paths=OPEN_PATHS, browser=browser, on_stop=service.stop_within)
     finally:
         service.close()
