@@ -40,7 +40,7 @@ def graph(store: sqlite3.Connection, selection: Selection, width: int) -> dict[s
     is_listed[pairs] = True
     places = np.flatnonzero(selection.events & is_listed.take(index.pair_of))
     pair_of = index.pair_of[places]
-    edges = [
+    edges: list[dict[str, Any]] = [
         _edge(store, index, pair, places[pair_of == pair]) | {"is_drawn": pair in drawn}
         for pair in sorted(pairs, key=lambda pair: -counts[pair])
     ]
