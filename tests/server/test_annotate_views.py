@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from pathlib import Path
 import pytest
 
 pytest.importorskip("playwright", reason="needs playwright, of the dev extra")
@@ -221,11 +222,17 @@ def test_retraining_survives_a_lost_poll_and_its_model_survives_another(project,
 def test_an_elan_file_is_previewed_imported_corrected_and_downloaded(project, bench_tab, tmp_path):
     project.add([])
     page, file = bench_tab("label"), tmp_path / "story.eaf"
+    shows(page, "This project has no sentences yet")
     glossed(*STORY).same("<i>nt@A", "ref@A", "So I hear.||").save(file)
     page.locator("input[type=file]").set_input_files(file)
     dialog = page.get_by_role("dialog")
     expect(dialog.get_by_label("mot@A")).to_have_value("words")
     expect(dialog.locator(".sample")).to_contain_text("‘I saw the goat.’")
+    for job, count in ("Left out", 0), ("Words", 3):  # The glosses go and come with their words.
+        dialog.get_by_label("tx@A").select_option("Left out")
+        dialog.get_by_label("mot@A").select_option(job)
+        shows(page, f"Import {count} sentences")
+    expect(dialog.locator(".sample")).to_contain_text("see-PST")
     dialog.get_by_label("<i>nt@A").select_option("Translation")
     dialog.get_by_label("ft@A").select_option("Left out")
     expect(dialog.locator(".translation")).to_have_text(["‘So I hear.’"])
@@ -250,3 +257,12 @@ def test_an_elan_file_is_previewed_imported_corrected_and_downloaded(project, be
         click(page, "story.eaf")
     written = download.value.path().read_text("utf-8")
     assert "sheep-ACC" in written and "ARG0: Ngaju" in written
+
+
+def test_a_project_is_edited_through_a_path_like_that_of_a_windows_share(project, bench_tab):
+    project.add(TEXTS)
+    project.path = Path(f"/{project.path}")  # here, two slashes name the same file as one
+    page = bench_tab()
+    press(page, "p")
+    is_saved(page)
+    assert project.stored() == {"old": {}}

@@ -122,6 +122,15 @@ def test_another_recording_of_the_same_words_corrects_nothing(story):
     assert story.sentences()[0].extra["glosses"][2] == "goat-ACC"
 
 
+def test_an_unchanged_file_undoes_no_correction_but_one_that_is_changed_back_does(story):
+    def glosses_after(*arguments):
+        story.add(*arguments)
+        return story.sentences()[0].extra["glosses"][0]
+
+    assert glosses_after(corrected(glosses="a b c"), "copy.eaf") == glosses_after(STORY) == "a"
+    assert (glosses_after(corrected(glosses="x y z")), glosses_after(STORY)) == ("x", "1SG")
+
+
 def test_the_chosen_tiers_hold_for_the_next_version(story):
     story.add(STORY, tiers=["skip=ft"])
     story.add(corrected(glosses="a b c"))

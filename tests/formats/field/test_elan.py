@@ -144,6 +144,7 @@ def test_nothing_is_lost_from_a_text_that_is_only_partly_analysed(read):
 def test_all_speech_is_read_in_order_of_time_and_nothing_else(read):
     eaf = Eaf().top("AB", ("I fixed the door.", 0, 2000), ("Then I left.", 6000, 8000))
     eaf.top("FT", ("I sold the car.", 1500, 3000)).top("NT", ("yeah", 500, 700), ("mm", 6500, 6800))
+    eaf.top("Ge", ("I paid the bill.", 9000, 9900), ("%ignore%", 9900, 9999))
     eaf.top("Episodes", ("Opening", 0, 4000), ("Ending", 5000, 9000))
     eaf.top("notes", ("A dog barks here.", 4000, 5000))
     assert [(s.extra["speaker"], s.text) for s in read(eaf)] == [
@@ -152,6 +153,7 @@ def test_all_speech_is_read_in_order_of_time_and_nothing_else(read):
         ("FT", "I sold the car."),
         ("AB", "Then I left."),
         ("NT", "mm"),
+        ("Ge", "I paid the bill."),
     ]
 
 

@@ -1,6 +1,8 @@
 """Bringing files into a project."""
 
+import hashlib
 import logging
+import os
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -70,18 +72,14 @@ def bring_in(
     _name_labels_by_file({file: batches[file] for file in corpora})
     counts = Counter[str]()
     with transaction(project, creates=True) as db:
-        known = setting(db, "files") or []
         for file in batches:
-            digest = digest_of_files([file]) + repr(reading)
-            if digest in known and Path(file).is_file() and not (again or reading.tiers):
+            if _note_import(db, file, reading) and not (again or reading.tiers):
                 counts["old"] += sum(len(batch.found) for batch in batches[file])
                 continue
-            known += [] if digest in known else [digest]
             for batch in batches[file]:
                 _add(db, batch, counts, corrects=file in corpora)
             if file not in corpora:
                 _add_inventory(db, file)
-        put_setting(db, "files", known)
     shown = [kind for kind in _REPORTS if counts[kind] or kind == "new"]
     report = " ".join(_REPORTS[kind].format(counts[kind]) for kind in shown)
     if files:
@@ -89,6 +87,19 @@ def bring_in(
     if counts["kept"]:
         logger.warning("To compare labellings that differ, give the annotator another name.")
     return report
+
+
+def _note_import(db: sqlite3.Connection, file: str, reading: Reading) -> bool:
+    """Note that a file comes in, and tell whether it is as it was when it last came in.
+
+    A command that is run each day must not undo what a later version of its file has corrected.
+    """
+    digest = digest_of_files([file]) + repr(reading)
+    place = hashlib.sha256(os.fsencode(Path(file).resolve())).hexdigest()[:16]
+    known, latest = setting(db, "files") or [], setting(db, "latest files") or {}
+    put_setting(db, "files", known if digest in known else [*known, digest])
+    put_setting(db, "latest files", latest | {place: digest})
+    return digest in known and latest.get(place, digest) == digest and Path(file).is_file()
 
 
 def _name_labels_by_file(batches: dict[str, list[Batch]]) -> None:

@@ -104,11 +104,10 @@ class Comparison:
 
     def quotes(self, one: Tier, other: Tier) -> bool:
         """Tell whether one tier has some of the other's words, and hardly any of its own."""
-        found = [
-            letters(token) in map(letters, others.split())
-            for line, others in _lines(self._utterances, one, other)
-            for token in line.split()
-        ]
+        found = []
+        for line, others in _lines(self._utterances, one, other):
+            known = set(map(letters, others.split()))
+            found += [letters(token) in known for token in line.split()]
         return sum(found) >= 0.9 * len(found) > 0
 
     def likeness(self, one: Tier, other: Tier) -> float:

@@ -12,6 +12,7 @@ from whodid.core.errors import Place, WhodidError
 
 ASSOCIATION, SUBDIVISION = "Symbolic_Association", "Symbolic_Subdivision"
 OUR_TYPES = "whodid-"  # begins the linguistic types of the tiers that whodid adds
+_IGNORED = "%ignore%"  # SayMore writes this for a stretch that is not to be transcribed
 _DEEPEST = 50  # tiers under one another
 _MILLISECONDS = {"PAL-frames": 40.0, "NTSC-frames": 1001 / 30}
 
@@ -137,6 +138,7 @@ def _tiers(root: Element, place: Place) -> list[Tier]:
         )
         for mark in element.iterfind("ANNOTATION/*"):
             value = (mark.findtext("ANNOTATION_VALUE") or "").strip()
+            value = "" if value == _IGNORED else value
             tier.annotations.append(Annotation(mark.get("ANNOTATION_ID", ""), value, tier, mark))
         parent_names[tier] = element.get("PARENT_REF")
     by_name = {tier.name: tier for tier in parent_names}

@@ -27,9 +27,10 @@ def layout_of(tiers: Sequence[Tier], choice: Choice) -> list[Layers]:
     for layers in sorted(found, key=lambda layers: _doubts(layers, choice)):
         if _is_speech(layers, speech, choice):
             speech.append(layers)
-    if not speech and not choice:  # so a file's only tier is read, whatever its name
+    if not speech and not choice:  # so a file's only tiers are read, whatever their names
         spoken = [top for top in tops if top.values and not content.holds_numbers(top)]
-        return layout_of(tiers, {spoken[0]: jobs.TEXT}) if spoken else []
+        alike = [top for top in spoken if top.type == spoken[0].type]
+        return layout_of(tiers, dict.fromkeys(alike, jobs.TEXT)) if alike else []
     speech.sort(key=lambda layers: units.index(layers.unit))
     adopted: dict[Tier, list[Tier]] = {layers.unit: [] for layers in speech}
     for top in tops:
@@ -98,8 +99,8 @@ def _is_speech(layers: Layers, surer: list[Layers], choice: Choice) -> bool:
         return False  # it is skipped, or has another job
     if not surer:
         return True
-    if hint_of(tier) in _ANNOTATING:
-        return False
+    if hint_of(tier) in _ANNOTATING:  # though a short name, such as "Ge", may be a speaker's
+        return tier is unit and len(tier.name) <= 3 and _share_inside(unit, surer) < 0.5
     is_like_speech = any(
         tier.type == other.speech.type or tier.short_name == other.speech.short_name
         for other in surer

@@ -16,7 +16,7 @@ export async function showDisagreements() {
   const { count, sentences, pairs } = await call("GET", "api/disagreements");
   if (!pairs.length && !count) {
     const advice =
-      "Start whodid annotate with another --annotator, and tick “Label what others have labelled”.";
+      "Start whodid annotate again as another annotator, and tick “Label what others have labelled”.";
     fill(
       byId("view"),
       empty(h("h2", {}, "No sentence has two annotators yet"), h("p", {}, advice)),

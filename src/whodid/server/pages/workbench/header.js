@@ -22,6 +22,8 @@ let pollCount = 0;
 /** @type {HTMLElement | undefined} */
 let trainingError;
 
+export const isProjectEmpty = () => latest.total === 0;
+
 /** @param {State} state */
 export function showHeader(state) {
   byId("standing").append(importButton(), retrainButton);

@@ -35,6 +35,8 @@ export function previewOf(file, tiers) {
  */
 export function askTiers(file, first) {
   let [shown, choice, requests] = [first, "", 0];
+  // A tier keeps its job here while it has no effect, as a gloss does while its words are left out.
+  let jobs = first.tiers.map(({ name, job }) => [job, name]);
   const sample = h("div", { class: "sample", "aria-live": "polite" });
   const problem = h("p", { class: "problem", role: "alert", hidden: true });
   const confirm = button("", () => dialog.close("confirmed"), { class: "main", autofocus: true });
@@ -44,7 +46,7 @@ export function askTiers(file, first) {
     "dialog",
     { class: "tiers", "aria-labelledby": "tiers-title" },
     h("h2", { id: "tiers-title" }, "Import ", h("bdi", {}, file.name)),
-    h("p", { class: "soft small" }, "Check what each tier is taken for. The preview follows."),
+    h("p", { class: "soft small" }, "Check what each tier is taken for, and correct it if need be."),
     h("div", { class: "panes" }, h("div", { class: "tier-list" }, rows), sample),
     problem,
     h(
@@ -69,18 +71,15 @@ export function askTiers(file, first) {
   /** @type {(name: string, job: string) => Promise<void>} */
   async function change(name, job) {
     // The changed tier comes first, and so wins a job that only one tier can have.
-    const menus = dialog.querySelectorAll("select");
-    const others = shown.tiers.flatMap((tier, at) =>
-      tier.name === name ? [] : [`${menus[at].value}=${tier.name}`],
-    );
-    const wanted = [`${job}=${name}`, ...others].join("\n");
+    jobs = [[job, name], ...jobs.filter(([, other]) => other !== name)];
+    const wanted = jobs.map((pair) => pair.join("=")).join("\n");
     const request = ++requests;
     confirm.disabled = true;
     const reply = await previewOf(file, wanted).catch((/** @type {Error} */ error) => error);
     if (request !== requests) return;
     if (reply && !(reply instanceof Error)) [shown, choice] = [reply, wanted];
     const isTaken = shown.tiers.some((tier) => tier.name === name && tier.job === job);
-    const refusal = `${name} belongs to no tier of text or words, so it cannot be read.`;
+    const refusal = `${name} is not read, because it belongs to no tier of text or words.`;
     problem.textContent = reply instanceof Error ? reply.message : isTaken ? "" : refusal;
     problem.hidden = !problem.textContent;
     draw();
@@ -120,7 +119,7 @@ function tierRow({ name, depth, count, example }, onChange) {
 function sampleOf(sentence) {
   const words = sentence.words.map((_, at) => {
     const word = glossedWord(sentence, at);
-    if (sentence.tags) word.append(h("i", { class: "soft small" }, sentence.tags[at]));
+    if (sentence.tags) word.append(h("i", { class: "soft small" }, sentence.tags[at].replace(/^_$/, "")));
     return word;
   });
   return h(

@@ -2,6 +2,7 @@
 import { button, byId, card, empty, fill, h } from "../../shared/elements.js";
 import { showError } from "../../shared/errors.js";
 import { ServerError } from "../../shared/server.js";
+import { isProjectEmpty } from "../header.js";
 import { recall, remember } from "../memory.js";
 import { sidesOf } from "../sides.js";
 import { statusBadge } from "../statuses.js";
@@ -127,6 +128,13 @@ function sentenceCard(item) {
 
 function nothingWaiting() {
   const skipped = h("a", { href: "#sentences?status=skipped" }, "those that you skipped");
+  if (isProjectEmpty() && !session.arrivals) {
+    const kinds = "text, documents, ELAN or FLEx files, or a corpus";
+    return empty(
+      h("h2", {}, "This project has no sentences yet"),
+      h("p", {}, "Press ", h("b", {}, "Add files"), ` above, and choose ${kinds}.`),
+    );
+  }
   return empty(
     h("h2", {}, "No sentence is waiting"),
     h("p", {}, "Add files above, or look at ", skipped, "."),
