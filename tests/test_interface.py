@@ -114,10 +114,10 @@ FLAGS = """
     models: --json
     download:
 """
-READING_FLAGS = {"--encoding", "--hidden", "--abbreviations"}  # see formats/test_encodings.py
+READING_FLAGS = {"--encoding", "--hidden", "--abbreviations", "--sheet", "--tier"}
 UNRELEASED_FLAGS = {
     "label": {"--any-language", "--frames", "--text-column", "--id-column"},
-    "convert": {"--text-column", "--id-column"},
+    "convert": {"--text-column", "--id-column", "--original"},
     "check": {"--text-column", "--id-column"},
     "train": {"--low-rank", "--language"},
     "cluster": {"--from"},

@@ -1,8 +1,8 @@
 """The workbench's roles, progress and disagreements, in a real browser."""
 
 from dataclasses import replace
-
 from pathlib import Path
+
 import pytest
 
 pytest.importorskip("playwright", reason="needs playwright, of the dev extra")

@@ -27,6 +27,7 @@ def preview_of(project: FilePath, file: str, reading: Reading) -> Json | None:
     chosen = [*firsts.values(), *others][: max(_SENTENCES, len(firsts))]
     return {
         "tiers": [_described(tier, transcript.jobs.get(tier, SKIP)) for tier in shown],
+        "used": [{"name": tier.name, "job": job} for tier, job in transcript.jobs.items()],
         "count": len(transcript.spoken),
         "sentences": [
             spoken.sentence.to_dict() for spoken in sorted(chosen, key=lambda s: s.annotation.begin)

@@ -36,7 +36,9 @@ export function previewOf(file, tiers) {
 export function askTiers(file, first) {
   let [shown, choice, requests] = [first, "", 0];
   // A tier keeps its job here while it has no effect, as a gloss does while its words are left out.
-  let jobs = first.tiers.map(({ name, job }) => [job, name]);
+  let jobs = [...first.used, ...first.tiers.filter(({ job }) => job === SKIP)].map(
+    ({ name, job }) => [job, name],
+  );
   const sample = h("div", { class: "sample", "aria-live": "polite" });
   const problem = h("p", { class: "problem", role: "alert", hidden: true });
   const confirm = button("", () => dialog.close("confirmed"), { class: "main", autofocus: true });
@@ -46,7 +48,11 @@ export function askTiers(file, first) {
     "dialog",
     { class: "tiers", "aria-labelledby": "tiers-title" },
     h("h2", { id: "tiers-title" }, "Import ", h("bdi", {}, file.name)),
-    h("p", { class: "soft small" }, "Check what each tier is taken for, and correct it if need be."),
+    h(
+      "p",
+      { class: "soft small" },
+      "Check what each tier is taken for, and correct it if need be.",
+    ),
     h("div", { class: "panes" }, h("div", { class: "tier-list" }, rows), sample),
     problem,
     h(
@@ -119,7 +125,8 @@ function tierRow({ name, depth, count, example }, onChange) {
 function sampleOf(sentence) {
   const words = sentence.words.map((_, at) => {
     const word = glossedWord(sentence, at);
-    if (sentence.tags) word.append(h("i", { class: "soft small" }, sentence.tags[at].replace(/^_$/, "")));
+    if (sentence.tags)
+      word.append(h("i", { class: "soft small" }, sentence.tags[at].replace(/^_$/, "")));
     return word;
   });
   return h(

@@ -99,6 +99,8 @@ export interface Tier {
 
 export interface Preview {
   tiers: Tier[];
+  /** The tiers that have a job, with the main translation and glosses before the others. */
+  used: Pick<Tier, "name" | "job">[];
   count: number;
   sentences: (Sentence & { speaker?: string; tags?: string[] })[];
 }

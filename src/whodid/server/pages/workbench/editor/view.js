@@ -31,6 +31,7 @@ const resizing = new ResizeObserver(
 );
 /** The sentence and the frame that were last drawn. */
 let drawn = { arrivals: 0, predicate: session.predicate };
+let hasDrawnSentence = false;
 
 /** @param {string} place */
 export async function showEditor(place) {
@@ -128,7 +129,7 @@ function sentenceCard(item) {
 
 function nothingWaiting() {
   const skipped = h("a", { href: "#sentences?status=skipped" }, "those that you skipped");
-  if (isProjectEmpty() && !session.arrivals) {
+  if (isProjectEmpty() && !hasDrawnSentence) {
     const kinds = "text, documents, ELAN or FLEx files, or a corpus";
     return empty(
       h("h2", {}, "This project has no sentences yet"),
@@ -146,6 +147,7 @@ function nothingWaiting() {
 function draw() {
   const { item, arrivals, predicate } = session;
   if (!item) return void fill(byId("view"), h("div", { id: "editor" }, nothingWaiting()));
+  hasDrawnSentence = true;
   const isSameSentence = drawn.arrivals === arrivals;
   const scrolled = isSameSentence ? (document.getElementById("words")?.scrollTop ?? 0) : 0;
   const sides = item.sides?.length ? card("What the annotators said", sidesOf(item)) : null;
