@@ -66,6 +66,7 @@ def test_words(marked):
         "It holds tanks A and B. |Tank A leaks.",
         "I met Ann B. Lee there.",
         "The court ruled in Doc. 14 last May.",
+        "A court must . . . begin with Art. IV of the lease.",
         "They cancelled Trademark Reg. No. 62 in May. |We cheered.",
         "The dam held (see Sched. 4 of the report) and saved the town. |We cheered.",
         "The bank wrote (I had called twice. Nobody answered!) and froze the loan.",

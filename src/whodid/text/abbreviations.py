@@ -17,6 +17,8 @@ _KNOWN = frozenset(
 # These name what "No. 7" then numbers, in legal writing.
 _BEFORE_NO = frozenset("App Appl Cat Civ Crim Dkt Doc Ex Pat Pub Ref Reg Ser".split())
 _NO_AND_NUMBER = re.compile(r"\s?Nos?\.\s?\d")
+_BEFORE_ROMAN = frozenset("Art Arts Chap Sec Sect".split())
+_ROMAN = re.compile(r"\s(?:[IVX]{2,6}|[VX])\b")
 _LONGEST = 7  # letters
 _COMMON = 5000  # the rank within which a word is taken for itself
 _FEWEST_WITH_ENDING = 10  # words that must end in two letters, for those to be a usual ending
@@ -30,6 +32,8 @@ _REFERENCE = re.compile(
 def is_abbreviated_before(word: str, following: str) -> bool:
     """Whether a word keeps its full stop, given the text that follows the stop."""
     if word in _BEFORE_NO and _NO_AND_NUMBER.match(following):
+        return True
+    if word in _BEFORE_ROMAN and _ROMAN.match(following):
         return True
     if not _NUMBER.match(following):
         return False

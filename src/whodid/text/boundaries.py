@@ -186,7 +186,8 @@ def ends_before(words: Sequence[Word], word: Word, after: Word | None) -> bool:
         return word.text.istitle() and ".." not in mark
     if "\n" in word.gap or "\r" in word.gap:
         return not first.islower() or (mark == last and ".." not in mark)
-    if ".." in mark or "…" in mark:
+    is_spaced_ellipsis = mark == words[stop - 1].text == "."
+    if ".." in mark or "…" in mark or is_spaced_ellipsis:
         return first.isupper()
     if last != mark and not FACE.fullmatch(last):  # as in: "Why?" she asked.
         return not first.islower() and (mark == "." or not _is_speaker(word, after))

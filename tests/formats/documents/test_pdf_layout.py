@@ -346,3 +346,8 @@ def test_a_hyphen_that_is_drawn_stays_though_its_font_calls_it_soft():
 def test_an_address_that_ends_in_a_slash_does_not_take_the_next_page():
     note = "https://example.org/harbour/board/minutes/of/the/spring/meeting/"
     assert texts([Text(72, 700, note)], column(72, 100, FULL, "county to help."))[0] == note
+
+
+def test_a_dash_that_opens_a_wrapped_line_is_no_bullet():
+    lines = f"{FULL} county", "– mostly young ones – to look at the pier."
+    assert texts(column(72, 100, *lines)) == [" ".join(lines)]

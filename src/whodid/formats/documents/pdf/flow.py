@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from whodid.formats.documents.pdf.cues import (
+    HYPHENS,
     dangles,
     ends_sentence,
     has_full_stop,
@@ -85,6 +86,7 @@ def _likelihood(unfinished: _Unfinished, after: Paragraph) -> tuple[bool, ...]:
     before = unfinished.parts[-1]
     return (
         _has_same_type(before, after),
+        unfinished.is_cut_off and before.lines[-1].text.endswith(HYPHENS),
         not unfinished.has_prose_since,
         len(before.block.lines) > 1 and not before.block.is_cell,
         unfinished.is_cut_off,

@@ -58,6 +58,9 @@ def _opens_paragraph(block: Block, index: int, start: int, steps: list[float]) -
         return True
     is_spaced = steps[index - 1] > 1.2 * min(steps[max(0, index - 3) : index + 2]) + 0.5
     is_full = _is_full(block, index)
+    is_dash_of_aside = label in ("–", "—") and item_label(first) != label and not line.has_label
+    if is_dash_of_aside and is_full and not is_spaced and upper.text[-1].islower():
+        return not starts_in_lower_case(line.text[1:].lstrip())
     if label:
         return (
             is_spaced
