@@ -3,8 +3,7 @@
     python benchmarks/limits.py [WORD...]
 
 Words pick the rows whose names hold them. It needs no corpus. It fails if a refusal takes more
-than its budget, or gives anything but one message, or if a limit has no row here. A document is
-parsed as far as its limit, and so has a larger budget.
+than its budget, or gives anything but one message, or if a limit has no row here.
 """
 
 import gzip
@@ -26,8 +25,7 @@ from pdfs import handwritten
 from workbooks import save_ods
 
 ROOT = Path(__file__).resolve().parents[1]
-BUDGET, BUDGET_TO_READ = (2, 500), (20, 1000)  # CPU seconds and megabytes
-READ_FIRST = ("Characters in a table's cell",)
+BUDGET = 2, 500  # CPU seconds and megabytes
 
 
 def stated_limits():
@@ -262,7 +260,7 @@ def main():
     for what, limit in stated_limits().items():
         cases = next((CASES[start] for start in CASES if what.startswith(start)), {})
         failed += [] if cases else [f"{what}: not measured"]
-        most_seconds, most_megabytes = BUDGET_TO_READ if what.startswith(READ_FIRST) else BUDGET
+        most_seconds, most_megabytes = BUDGET
         for how, arguments in cases.items():
             name = f"{what}: {how}" if how else what
             if sys.argv[1:] and not any(word in name for word in sys.argv[1:]):

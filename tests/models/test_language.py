@@ -54,6 +54,7 @@ def test_other_languages_are_refused(text):
         f"The sign on the door said: {SPANISH}",
         "for idx, tok in enumerate(toks): buf.append(tok.strip())",
         "git rebase origin main && npm ci",
+        "mfcr:kapitola rdfs:subPropertyOf obeu-dimension:budget .",
         "Hasta luego!",
         "Hens peck oats.",
         "Owls hunt mice and " * 40,
@@ -74,6 +75,11 @@ def test_a_sentence_is_judged_with_its_document():
     assert refused([ENGLISH, SPANISH, ENGLISH]) == [False, True, False]
     assert refused(f"{SPANISH} Sí. {SPANISH}") == [True] * 3
     assert refused(f"{ENGLISH} " * 20 + f"{SPANISH} " * 20) == [False] * 20 + [True] * 20
+
+
+def test_an_odd_cell_does_not_have_its_table_refused():
+    cells = ["Yes", "12", "No", "4.5"] * 3
+    assert not any(refused("\n\n".join([*cells, SPANISH, *cells])))
 
 
 @pytest.mark.parametrize("given", [SPANISH, [SPANISH.split()], whodid.Sentence(SPANISH.split())])

@@ -10,6 +10,7 @@ from whodid.text.englishness import QUOTES, Verdict, verdict_on
 
 MULTILINGUAL = "mul"  # the code of ISO 639 for several languages
 NEIGHBOURS = 8  # on each side of a sentence, the sentences of its document that count
+_MOST_FRAGMENTS = 3  # that tell no language, for each foreign sentence among them
 _WORDS_SHOWN = 8
 
 
@@ -50,10 +51,13 @@ def _is_foreign(sentence: Sentence, verdicts: deque[Verdict | None]) -> bool:
     verdict = verdicts[NEIGHBOURS]
     if verdict is Verdict.ENGLISH or Verdict.FOREIGN not in verdicts:
         return False
+    foreign = verdicts.count(Verdict.FOREIGN)
+    if verdicts.count(Verdict.UNTOLD) > _MOST_FRAGMENTS * foreign:
+        return False  # A table, a figure or a listing has an odd cell or line.
     english = verdicts.count(Verdict.ENGLISH)
     if verdict is Verdict.UNTOLD or QUOTES.intersection([sentence.words[0], *sentence.words[-2:]]):
         return not english
-    return english <= verdicts.count(Verdict.FOREIGN)
+    return english <= foreign
 
 
 def _refusal(sentence: Sentence) -> WhodidError:

@@ -28,6 +28,7 @@ _UNKNOWN = -2.0  # for a word that the list lacks, before its spelling is weighe
 _WORD = regex.compile(r"[\p{L}\p{M}]++(?:[-‐‑'’:·\u200c\u200d][\p{L}\p{M}]++)*+['’]?")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}\p{Tibetan}]{1,3}")
 _CODE = regex.compile(r"[={}<>|\\_`$*\[\]]|^--?[a-z]|^&&?$|[a-z]{2}\.[a-z]{2}")
+_IDENTIFIER = regex.compile(r"[a-z]{2,}[A-Z][a-z]")  # as in "subPropertyOf"
 _ROUGH_WORD = regex.compile(_UNSPACED.pattern + r"|[^\s\p{P}]++(?:[-_'’.:/][^\s\p{P}]++)*+|[.,!?]")
 _IN_NAMES = frozenset(["van der", "van den", "van de", "de la", "de los", "de las"])
 _CLITICS = frozenset(["n't", "'s", "'m", "'d", "'ll", "'re", "'ve"])
@@ -55,7 +56,7 @@ def verdict_on(words: Sequence[str]) -> Verdict:
     is_bare = _is_bare(words)
     if total > _PLAINLY_FOREIGN * (1 + is_bare) or foreign < _FEWEST_FOREIGN * (1 + is_bare):
         return Verdict.UNTOLD
-    if not _has_strangers(words):
+    if not _has_strangers(words) or any(map(_IDENTIFIER.match, words)):
         return Verdict.UNTOLD
     best_stretch = max(accumulate(evidence, lambda run, more: max(run, 0) + more))
     if best_stretch >= _ENGLISH_STRETCH or _unquoted(words, evidence) >= _PLAINLY_ENGLISH:
