@@ -155,7 +155,7 @@ def speed(model, options):
         items = "".join(f"({k}) paint wall {k};\n" for k in range(1, count + 1))
         text = f"The tenant shall not:\n{items}"
         each = (
-            seconds(lambda chain=chain: readings_of(chain)),
+            seconds(lambda chain=chain: list(whodid.events(chain, model=model))),
             seconds(lambda text=text: list(whodid.events(text, model=model, threads=1))),
         )
         print(f"  of {count:<16,}{1e6 * each[0] / count:14,.0f}{1e6 * each[1] / count:16,.0f}")

@@ -69,7 +69,7 @@ _AFTER = re.compile(
 )
 
 
-class _FixedCenturies(parserinfo):
+class _FixedCenturies(parserinfo):  # type: ignore[misc]  # dateutil has no annotations
     """Reads a year of two digits as POSIX does. dateutil's own rule moves with today's date."""
 
     def convertyear(self, year: int, century_specified: bool = False) -> int:
@@ -91,9 +91,9 @@ def iso_date(phrase: str, written_on: date | None = None, tense: Tense = None) -
         return year[1]
     if _WITH_YEAR.fullmatch(words):
         day = _unambiguous(words, datetime(2000, 1, 1))
-        return day and _to_unit(day, _unit_of(words))
+        return _to_unit(day, _unit_of(words)) if day else None
     try:
-        return written_on and _relative(words, written_on, tense)
+        return _relative(words, written_on, tense) if written_on else None
     except (OverflowError, ValueError):  # it lies outside the years 1 to 9999
         return None
 
@@ -132,7 +132,8 @@ def _to_unit(day: date, unit: str) -> str:
 
 def _moved(day: date, count: int, unit: str) -> date:
     steps = {"year": relativedelta(years=1), "month": relativedelta(months=1)}
-    return day + steps.get(unit, relativedelta(days=7 if unit == "week" else 1)) * count
+    moved: date = day + steps.get(unit, relativedelta(days=7 if unit == "week" else 1)) * count
+    return moved
 
 
 def _relative(words: str, written_on: date, tense: Tense) -> str | None:
