@@ -3,8 +3,7 @@
 import csv
 import json
 import shutil
-import sqlite3
-from contextlib import closing
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -15,6 +14,7 @@ from hypothesis import strategies as st
 import whodid
 from whodid import WhodidError
 from whodid.models.english import english
+from whodid.tasks.events.table import Tabulating
 from whodid.tasks.questions.verbs import Verbs, listed_relations
 
 DOCUMENTS = {
@@ -28,6 +28,11 @@ DOCUMENTS = {
         The crew repaired the door with spare panels. The boiler failed because a valve stuck.
         The fire killed three workers. Cy inspected the fuel pump. The cooling pump leaked.
         The technician failed to fix the printer.""",
+    "town.txt": """Diaz voted against the bill. Kim left the firm before the merger.
+        Zed's lawyer sued the city. Yuki and Pablo designed the logo. Ray resigned in 2016.
+        The mayor, Olga Novak, opened the library on 2 June 2020. The server crashed twice.
+        The board decided to hire a cook. Tess thinks that Ugo wrote the memo.
+        Lena approved invoice 4471. Invoice 4472 came later. Geary sold his stake to a fund.""",
     "lease.txt": """The tenant must pay the rent. The tenant shall not sublet the flat.
         The landlord may inspect the flat. The landlord will not paint the walls.""",
 }
@@ -67,6 +72,14 @@ def answers(source, question):
         ("What did Bolt do?", "Bolt sued Acme"),
         ("What happened to the cooling pump?", "The cooling pump leaked"),
         ("Who fixed the conveyor belt?", "A contractor"),
+        ("How many times did the server crash?", "twice"),
+        ("What did the board decide to do?", "hire a cook"),
+        ("Who is the mayor?", "Olga Novak"),
+        ("Who does Tess think wrote the memo?", "Ugo"),
+        ("Is it true that Bolt sued Acme?", "yes"),
+        ("List the companies that Acme bought.", "Zenith"),
+        ("Did the fire kill 3 workers?", "yes"),
+        ("Who bought Geary's stake?", "a fund"),
     ],
 )
 def test_each_kind_of_question(store, question, expected):
@@ -84,6 +97,8 @@ def test_each_kind_of_question(store, question, expected):
         ("What did Nova buy?", "Helix"),
         ("Who mended the door?", "The crew"),
         ("Who died?", "three workers"),
+        ("When did Ray step down?", "in 2016"),
+        ("Who did the inspection of the fuel pump?", "Cy"),
         ("Who is the founder of Gamma?", "Fay"),
         ("How much did Acme pay for Zenith?", "$5 million"),
         ("What caused the boiler to fail?", "because a valve stuck"),
@@ -100,6 +115,10 @@ def test_synonyms_nouns_and_converses(store, question, expected):
         *("Did Zenith buy Acme?", "Did Acme buy Zenith in 2018?", "Did costs rise?"),
         *("Who sued Gamma?", "Who inspected the cooling pump?", "Who fixed the boiler?"),
         *("Who broke the printer?", "When did Bolt sue Acme?", "Who fired the auditor?"),
+        *("Did Diaz vote for the bill?", "Did Kim leave the firm after the merger?"),
+        *("Did Kim's lawyer sue the city?", "Did Yuki and Kim design the logo?"),
+        *("Who approved invoice 4472?", "Which valve leaked?", "Did the fire kill 4 workers?"),
+        *("Who is the treasurer?", "According to Kim, who wrote the memo?"),
     ],
 )
 def test_another_direction_or_other_participants_are_no_answer(store, question):
@@ -136,6 +155,26 @@ def test_the_status_must_suit_the_question(store, question, expected):
     assert answers(store, question) == expected
 
 
+@pytest.mark.parametrize(
+    ("time", "is_within"),
+    [
+        *(("in 2020", True), ("in June 2020", True), ("on 2020-06-02", True), ("since 2020", True)),
+        *(("after 2019", True), ("before July 2020", True), ("between 2018 and 2021", True)),
+        *(("before 2020", False), ("after 2020", False), ("on 3 June 2020", False)),
+        *(("in the 2020s", True), ("in the 1990s", False)),
+    ],
+)
+def test_a_date_in_a_question_is_compared_with_the_event_s(store, time, is_within):
+    assert bool(answers(store, f"Who opened the library {time}?")) == is_within
+
+
+def test_a_date_alone_finds_what_happened(store):
+    assert answers(store, "What happened in the 2010s?") == answers(
+        store, "What happened before 2020?"
+    )
+    assert answers(store, "What happened in 2016?") == ["Ray resigned in 2016"]
+
+
 def test_an_answer_is_its_event_s_row_with_a_score():
     text = {"memo": "Bo said that Tau hired an auditor."}
     (answer,) = whodid.ask(text, "Who hired an auditor?")
@@ -151,13 +190,46 @@ def test_the_same_verb_comes_before_a_synonym_and_the_limit_holds():
     assert len(whodid.ask(text, "Who fixed the pump?", limit=1)) == 1
 
 
-def test_a_name_answers_for_a_pronoun_and_is_searched(tmp_path):
-    path = tmp_path / "named.sqlite"
-    call("events", "--text", "She sued him.", "-o", path)
-    with closing(sqlite3.connect(path)) as database, database:
-        database.execute("UPDATE events SET agent_name = 'Ann Lee', patient_name = 'Tom Geary'")
-        database.execute("INSERT INTO search (search) VALUES ('rebuild')")
-    assert answers(path, "Who sued Tom Geary?") == ["Ann Lee"]
+@pytest.fixture
+def named(monkeypatch):
+    """Give the rows these names and types, whatever the model makes of them."""
+    known = {
+        "She": ("Ann Lee", "person"),
+        "Geary": ("Tom Geary", "person"),
+        "Bolt": ("Bolt", "organization"),
+        "Cy": ("Cy", "person"),
+        "The pump": ("The pump", "thing"),
+        "He": ("He", "person"),
+    }
+
+    class Naming(Tabulating):
+        @property
+        def columns(self):
+            return super().columns | {"agent_type": "string", "patient_type": "string"}
+
+        def by_sentence(self, labelled):
+            for sentence, events in super().by_sentence(labelled):
+                for event, side in product(events, ("agent", "patient")):
+                    cells = known.get(event.row[side], (event.row[side], None))
+                    event.row[f"{side}_name"], event.row[f"{side}_type"] = cells
+                yield sentence, events
+
+    monkeypatch.setattr("whodid.tasks.questions.asking.Tabulating", Naming)
+
+
+def test_names_are_given_as_answers_and_are_matched(named):
+    assert answers("She sued Geary.", "Who sued Tom Geary?") == ["Ann Lee"]
+    assert answers("She sued Geary.", "Who did Lee sue?") == ["Tom Geary"]
+    assert answers("Eve Geary left. She sued Geary.", "Who sued Eve Geary?") == []
+
+
+def test_types_choose_among_answers_and_among_antecedents(named):
+    text = "Cy sued Acme. Bolt sued Acme."
+    assert answers(text, "Which company sued Acme?")[0] == "Bolt"
+    assert answers(text, "Which person sued Acme?")[0] == "Cy"
+    text = "Cy arrived. The pump leaked. He called a plumber."
+    assert answers(text, "Who did Cy call?") == ["a plumber"]
+    assert answers(text, "Who did the pump call?") == []
 
 
 def test_a_pronoun_is_not_looked_for_in_another_document():
@@ -173,6 +245,7 @@ def test_a_verb_that_was_given_no_frame_is_labelled_again():
 
 def test_the_lexicon_names_only_verbs_that_have_rolesets():
     known = {roleset.id.rpartition(".")[0] for roleset in english().rolesets}
+    known.add("go_up")  # which is put together from a question's verb and its particle
     related, opposites = listed_relations()
     assert {verb for pair in opposites for verb in pair} | set(related) <= known
     assert {verb for others in related.values() for verb in others} <= known

@@ -16,6 +16,7 @@ from whodid.models.model import Model, load
 from whodid.runtime.guard import real_path
 from whodid.runtime.paths import FilePath
 from whodid.tasks.events.table import Tabulating
+from whodid.tasks.questions.identities import identities
 from whodid.tasks.questions.inquiry import Inquiry, Row
 from whodid.tasks.questions.overlooked import overlooked_events
 from whodid.tasks.questions.question import Reading, question_of
@@ -59,12 +60,14 @@ class Asker:
             if inquiry.answers:
                 return Result(inquiry.answers, [])
         first = inquiries[0]
-        if first.question.readings:
+        for frame, answer in identities(words, search):
+            first.accept(frame, answer)
+        if first.question.readings and not first.answers:
             self._widen(first, first.question.readings[0])
         return Result(first.answers, [] if first.answers else first.near_misses)
 
     def _close_verbs(self, reading: Reading) -> Relations:
-        return self._verbs.close([*reading.frame.verbs, reading.frame.row["event"].lower()])
+        return self._verbs.close(reading.verbs)
 
     def _widen(self, inquiry: Inquiry, reading: Reading) -> None:
         """Try looser matches in turn until one answers, and if none does, look for near misses."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from whodid.tasks.questions import wording
 from whodid.tasks.questions.context import Context
-from whodid.tasks.questions.frames import Frame, Mention
+from whodid.tasks.questions.frames import OBJECT, Frame, Mention
 from whodid.tasks.questions.words import NOUN_PHRASE, phrase_of
 
 
@@ -38,11 +38,16 @@ _DURATION = re.compile(
     r"(?i)^(?:for|until|till|since|throughout|from .* to)\b"
     r"|(?:second|minute|hour|day|week|month|year)s?$"
 )
+_FREQUENCY = re.compile(
+    r"(?i)\b(?:once|twice|times|occasions|every|each|per|often|always|sometimes|seldom|rarely"
+    r"|(?:hour|dai|week|month|quarter|year|annual|regular|frequent|repeated|occasional|usual)ly)\b"
+)
 _TIMES = "when|while|after|before|during|until|since|once|following|upon|as of|starting"
 _PLACES = "in|at|on|inside|within|near|across|throughout|around|outside|along|under|behind|off"
 _KINDS = {
     wording.WHEN: _Kind({"ARGM-TMP": 1.0}, _opening(_TIMES)),
     wording.HOW_LONG: _Kind({"ARGM-TMP": 1.0, "ARGM-EXT": 0.9}, _opening("for|until")),
+    wording.HOW_OFTEN: _Kind({"ARGM-TMP": 1.0, "ARGM-ADV": 0.9}, _opening("every|each")),
     wording.WHERE: _Kind(
         {"ARGM-LOC": 1.0, "ARGM-DIR": 0.82, "ARGM-GOL": 0.8},
         _opening(f"{_PLACES}|to|into|onto|towards?|through|over|from|between|where|here|there"),
@@ -56,6 +61,8 @@ _KINDS = {
     ),
 }
 _CAUSING = frozenset({"cause", "lead", "prompt", "force", "trigger", "result", "make", "provoke"})
+_PHASES = frozenset({"begin", "start", "continue", "stop", "finish", "resume", "go_on"})
+_WITH_PLACE_AS_OBJECT = frozenset({"visit", "tour", "enter", "reach", "inhabit", "colonize"})
 _PHRASE = re.compile(rf"\b(?P<preposition>{_PLACES}|to|into|during) {NOUN_PHRASE}")
 
 
@@ -70,6 +77,10 @@ def circumstances(kind: str, context: Context, free: list[Mention]) -> Iterator[
         yield Answer(frame.row["condition"], 0.9)
     if kind not in (wording.WHEN, wording.WHERE):
         return
+    if frame.verbs[0] in _PHASES and (inner := context.complement()):
+        yield from (Answer(m.whole, 0.8 * _fit(kind, m)) for m in inner.mentions)
+    if kind == wording.WHERE and frame.verbs[0] in _WITH_PLACE_AS_OBJECT:
+        yield from (Answer(m.name, 0.8) for m in free if OBJECT in m.marks and m.type != "person")
     if governor := context.leaned_on():
         for mention in governor.mentions:
             if not mention.start <= frame.start < mention.end:
@@ -90,8 +101,14 @@ def _fit(kind: str, mention: Mention) -> float:
         return 0.0
     if kind == wording.HOW_LONG and not _DURATION.search(text):
         return 0.0
+    if kind == wording.HOW_OFTEN and not _FREQUENCY.search(text):
+        return 0.0
+    if kind == wording.HOW_LONG and mention.is_core and not mention.preposition:
+        return 0.9  # "It lasted three hours"
     if kind == wording.WHY and mention.cell == "cause":
         return 1.0
+    if kind == wording.WHEN and text.lower().endswith(("twice", " times")):
+        return 0.0
     if mention.role in roles:
         is_vague = kind == wording.WHEN and not has_date  # as "still" and "later" are
         return roles[mention.role] * (1.0 if not is_vague else 0.95 if " " in text else 0.7)

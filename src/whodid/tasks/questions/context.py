@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from whodid.tasks.questions.frames import OBJECT, SIDES, SUBJECT, Frame, Mention
+from whodid.tasks.questions.frames import OBJECT, SIDES, STRAY, SUBJECT, Frame, Mention
 from whodid.tasks.questions.search import Search
 from whodid.tasks.questions.words import (
     AUXILIARIES,
@@ -15,16 +15,15 @@ from whodid.tasks.questions.words import (
     phrase_of,
 )
 
-STRAY = "ARG?"  # the role of a phrase that the model attached to nothing
-
 _NEXT_PHRASE = re.compile(
     rf"\s*(?P<whole>(?:(?P<preposition>{'|'.join(PREPOSITIONS)}) )?(?P<text>{NOUN_PHRASE}))"
 )
 _OPENING_PHRASE = re.compile(
-    rf"(?P<whole>(?P<text>{NOUN_PHRASE}))(?: (?:{'|'.join(AUXILIARIES)}))* "
+    rf"(?P<whole>(?P<text>{NOUN_PHRASE}))(?: (?:{'|'.join(AUXILIARIES)}|not))* "
 )
 _SENTENCES_TO_ANTECEDENT = 5
 _SIMULTANEOUS = frozenset({"when", "while", "where", "as"})
+_TAKING_PLACE = frozenset({"occur", "happen", "take_place", "complete", "carry_out", "conduct"})
 _WORD = re.compile(r"\w+")
 
 
@@ -41,7 +40,7 @@ class Context:
     def strays(self) -> Iterator[Mention]:
         """Yield the phrases next to the verb and its participants that the model gave no role."""
         frame, sentence = self.frame, self.frame.row["sentence"]
-        has_none_before = all(mention.start > frame.start for mention in frame.mentions)
+        has_none_before = all(m.start > frame.start or m.role == "ARGM-NEG" for m in frame.mentions)
         if has_none_before and (found := _OPENING_PHRASE.fullmatch(sentence, 0, frame.start)):
             is_verb = frame.row["event"] != frame.row["lemma"] and not self.has_no_tense
             if is_verb and phrase_of(found["text"]).terms and not self.has_verb(0, frame.start):
@@ -69,11 +68,24 @@ class Context:
         holders = [(f, m) for f in self.siblings if (m := f.mention_at(self.frame.start))]
         return min(holders, key=lambda pair: pair[1].end - pair[1].start, default=None)
 
+    def complement(self) -> Frame | None:
+        """Return the event that completes this one, as in "began to pay" or "told Bo to pay"."""
+        later = (other for other in self.siblings if other.start > self.frame.start)
+        for other in sorted(later, key=lambda other: other.start):
+            between = self.frame.row["sentence"][self.frame.end : other.start]
+            is_joined = self.frame.mention_at(other.start) or len(between.split()) <= 2
+            if is_joined and Context(other, self.search).has_no_tense:
+                return other
+        return None
+
     def leaned_on(self) -> Frame | None:
         """Return the event whose time and place this one shares, as in "left, taking the key"."""
         if (found := self.governor()) is None:
             return None
         governor, holder = found
+        head = phrase_of(holder.text).head
+        if governor.verbs[0] in _TAKING_PLACE and head and head.word == self.frame.row["event"]:
+            return governor  # "The sale was completed in May"
         before = _WORD.findall(self.frame.row["sentence"][holder.start : self.frame.start].lower())
         before = [word for word in before if not word.endswith("ly")]
         is_bare_clause = all(word in PREPOSITIONS for word in before) and self.has_no_tense
@@ -116,7 +128,10 @@ class Context:
         return subject if is_possessive or is_complement else None
 
     def antecedent(self, pronoun: Mention) -> Mention | None:
-        """Guess that a pronoun stands for the last subject, or "it" for the last patient."""
+        """Guess that a pronoun stands for the last subject, or "it" for the last patient.
+
+        This is only for pronouns that have no name, and the guess is never given as an answer.
+        """
         is_thing_acted_on = pronoun.name.lower() in ("it", "them") and OBJECT in pronoun.marks
         starts = {mention.start for mention in self.frame.mentions}
         for before in range(_SENTENCES_TO_ANTECEDENT + 1):
@@ -124,7 +139,7 @@ class Context:
                 mention
                 for frame in self.search.in_sentence(self.frame, before)
                 for mention in frame.mentions
-                if mention.cell in SIDES
+                if mention.cell in SIDES and _could_be(pronoun, mention)
                 if before or (mention.end <= pronoun.start and mention.start not in starts)
             ]
             if is_thing_acted_on:
@@ -134,6 +149,14 @@ class Context:
             if first and first.name.lower().partition(" ")[0] not in PRONOUNS | POSSESSIVES:
                 return first
         return None
+
+
+def _could_be(pronoun: Mention, mention: Mention) -> bool:
+    """Only a person is "he" or "she", and no person is "it"."""
+    word = pronoun.name.lower()
+    if mention.type is None or word in ("they", "them", "their"):
+        return True
+    return (mention.type == "person") != (word in ("it", "its"))
 
 
 def _spans_after(frame: Frame) -> list[tuple[int, int]]:

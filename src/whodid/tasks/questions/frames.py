@@ -15,6 +15,7 @@ from whodid.tasks.store.writing import StoredSpan, places_of_words, spans_of
 # A participant's slot is told by several marks, since the model may get any one of them wrong:
 # its role ("ARG1"), its column ("patient"), its preposition ("to"), and one of these three places.
 SUBJECT, SOLE_SUBJECT, OBJECT = "subject", "sole_subject", "object"
+STRAY = "ARG?"  # the role of a phrase that the model attached to nothing
 SIDES = frozenset({"agent", "patient"})
 
 _PASSIVE_AUXILIARIES = BE | {"get", "gets", "got", "getting"}
@@ -35,6 +36,7 @@ class Mention:
     name: str
     start: int
     end: int
+    type: str | None = None  # such as "person", for an agent or a patient
 
     @property
     def is_core(self) -> bool:
@@ -121,7 +123,6 @@ def _mention(row: Mapping[str, Any], parts: list[StoredSpan], place: str | None)
     is_in_column = first.cell in SIDES and "; " not in (row[first.cell] or "; ")
     if is_in_column:  # the column has mended what the bare words lack, as in "the board's"
         text = row[first.cell]
-    name = is_in_column and row.get(f"{first.cell}_name")
     marks = {first.role, first.cell, first.preposition, place} - {"other", None}
     return Mention(
         role=first.role,
@@ -130,7 +131,8 @@ def _mention(row: Mapping[str, Any], parts: list[StoredSpan], place: str | None)
         marks=frozenset(map(str, marks)),
         whole=whole,
         text=text,
-        name=name or text,
+        name=first.name or text,
         start=first.start,
         end=first.end,
+        type=row.get(f"{first.cell}_type") if is_in_column else None,
     )

@@ -1,7 +1,7 @@
 """The search for one question's answers: fetching candidates, and keeping the best."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from whodid.tasks.questions.answers import best_answer
@@ -61,14 +61,24 @@ class Inquiry:
         """Try ever wider queries, until there are enough events to score."""
         most = _CANDIDATES + 2 * self.limit
         found: dict[int, None] = {}
-        for query in dict.fromkeys(_queries(reading, relations)):
+        undated = replace(
+            reading, given=tuple(g for g in reading.given if g not in reading.periods)
+        )
+        for period in reading.periods.values():
+            for query in dict.fromkeys(_queries(undated, relations, reading.asks_for_event)):
+                found |= dict.fromkeys(self.search.ids(query, statuses, most, period))
+        for query in dict.fromkeys(_queries(reading, relations, reading.asks_for_event)):
             if query and len(found) < most:
                 found |= dict.fromkeys(self.search.ids(query, statuses, most))
         for given in reading.given:  # the event may have a pronoun in its place
-            if given.cell in SIDES and (head := phrase_of(given.text).head) and len(found) < most:
+            if given.is_core and (head := phrase_of(given.text).head) and len(found) < most:
                 later = self.search.ids_after(head.word, relations, _EVENTS_TO_PRONOUN, most)
                 found |= dict.fromkeys(later)
         return list(found)[:most]
+
+    def accept(self, frame: Frame, answer: str) -> None:
+        """Keep an answer that was found in some other way than by matching its event."""
+        _keep(self._answers, frame, _LEAST_FOR_YES_OR_NO, answer=answer)
 
     def judge(self, reading: Reading, frame: Frame, relation: Relation) -> None:
         """Keep an event as an answer or as a near miss, if it scores well enough for either."""
@@ -95,7 +105,9 @@ class Inquiry:
             _keep(self._answers, frame, score * answer.fit * sureness, answer=answer.text)
 
 
-def _queries(reading: Reading, relations: Relations) -> Iterator[tuple[str, ...]]:
+def _queries(
+    reading: Reading, relations: Relations, takes_any_verb: bool
+) -> Iterator[tuple[str, ...]]:
     """Yield sets of full-text queries that an event must meet together, the narrowest first."""
     if not relations:
         return
@@ -104,8 +116,8 @@ def _queries(reading: Reading, relations: Relations) -> Iterator[tuple[str, ...]
     terms = [*(term for _, phrase in phrases for term in phrase.terms), *reading.loose_terms]
     sides = [word for cell, word in heads if cell in SIDES] or [word for _, word in heads[:1]]
     every_word = [with_word(term.word) for term in terms]
-    any_verb = [] if reading.asks_for_event else [with_verbs(relations)]
-    same_verb = [] if reading.asks_for_event else [with_verbs(list(relations)[:1])]
+    any_verb = [] if takes_any_verb else [with_verbs(relations)]
+    same_verb = [] if takes_any_verb else [with_verbs(list(relations)[:1])]
     yield *same_verb, *(with_word(word, cell) for cell, word in heads), *every_word
     yield *any_verb, *every_word
     yield *any_verb, *map(with_word, sides)

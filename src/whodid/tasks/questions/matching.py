@@ -9,12 +9,28 @@ from dataclasses import dataclass
 from math import prod
 from typing import NamedTuple
 
-from whodid.tasks.questions.context import STRAY, Context
-from whodid.tasks.questions.frames import OBJECT, SIDES, SOLE_SUBJECT, SUBJECT, Frame, Mention
+from whodid.tasks.questions.context import Context
+from whodid.tasks.questions.frames import (
+    OBJECT,
+    SIDES,
+    SOLE_SUBJECT,
+    STRAY,
+    SUBJECT,
+    Frame,
+    Mention,
+)
 from whodid.tasks.questions.question import Reading
 from whodid.tasks.questions.search import Search
 from whodid.tasks.questions.verbs import Relation
-from whodid.tasks.questions.words import PREPOSITIONS, Phrase, Term, phrase_of
+from whodid.tasks.questions.words import (
+    OPPOSITE_PREPOSITION,
+    PARTICLES,
+    PREPOSITIONS,
+    SUM,
+    Phrase,
+    Term,
+    phrase_of,
+)
 
 _SUBJECTS = frozenset({SUBJECT, SOLE_SUBJECT})
 _PLACES = _SUBJECTS | {OBJECT}
@@ -70,6 +86,12 @@ class Matching:
         shared = marks & mention.marks
         is_same_sense = self.frame.row["sense"] == self.reading.frame.row["sense"]
         has_other_side = {wanted.cell, mention.cell} == SIDES
+        if self.frame.verbs[0] == self.reading.frame.verbs[0] and wanted.preposition:
+            has_preposition = mention.whole.lower().startswith(f"{wanted.preposition} ")
+            if has_preposition and mention.role not in (STRAY, "ARGM-TMP"):
+                return 0.99  # the words agree, whatever roles the model gave them
+            if mention.marks & _SUBJECTS and wanted.marks.isdisjoint({"by", "of", *SIDES}):
+                return 0.0
         fits = [0.0]
         if wanted.role in shared:
             is_reliable = is_same_sense or not wanted.is_core
@@ -78,9 +100,10 @@ class Matching:
             fits.append(0.95)
         if shared & PREPOSITIONS and not has_other_side:
             fits.append(0.9)
-        if mention.role == STRAY:
+        if STRAY in (mention.role, wanted.role):
             is_either_subject = marks & _SUBJECTS and mention.marks & _SUBJECTS
-            return 0.75 if shared or is_either_subject else 0.0
+            is_sure = mention.role != STRAY  # since a question's subject is known by its place
+            return 0.0 if not (shared or is_either_subject) else 0.9 if is_sure else 0.75
         if shared & _PLACES:
             fits.append(0.6 if has_other_side and SOLE_SUBJECT not in shared else 0.85)
         if {wanted.cell, mention.cell} <= {"goal", "source", "place"} and not mention.preposition:
@@ -90,6 +113,17 @@ class Matching:
     def _fit_of(self, given: Mention, free: list[Mention]) -> tuple[float, Mention | None]:
         """Find the participant that a given one stands for, and how well it fits."""
         phrase = phrase_of(given.text)
+        if any(_says_the_opposite(given, mention) for mention in free):
+            return _WRONG_SLOT, None
+        if (period := self.reading.periods.get(given)) and (date := self.frame.row["date"]):
+            return 1.0 if period.holds(date) else _MISSING, None
+        if given.whole in PARTICLES:  # "step down" is a resigning, and is not any stepping
+            is_bare_verb = self.frame.verbs[0] == self.reading.frame.verbs[0]
+            is_stated = any(mention.whole == given.whole for mention in free)
+            return _MISSING if is_bare_verb and not is_stated else 1.0, None
+        if phrase.terms and given.whole.startswith("according to "):
+            speaker = phrase_of(self.frame.row["according_to"] or "")
+            return self._phrase_fit(phrase, speaker) or _MISSING, None
         if not phrase.terms:  # "something" takes up its slot, if the event has it
             slots = [(self.slot_fit(given, mention), mention) for mention in free]
             fit, mention = max(slots, key=lambda pair: pair[0], default=(0.0, None))
@@ -124,6 +158,11 @@ class Matching:
         return 0.0
 
     def _best_fit(self, phrase: Phrase, mention: Mention) -> float:
+        written, named = mention.phrases[0], mention.phrases[-1]
+        if phrase.stems == {"monei"} and SUM.search(mention.text):  # the stem of "money"
+            return 0.95
+        if phrase.head and phrase.head.stem in named.stems and not phrase.stems <= written.stems:
+            return self._phrase_fit(phrase, named)  # "Geary" is not Ann Geary, if he is Tom Geary
         return max(self._phrase_fit(phrase, other) for other in mention.phrases)
 
     def _phrase_fit(self, phrase: Phrase, other: Phrase) -> float:
@@ -142,36 +181,63 @@ class Matching:
         fit = 1.0 if found.central and not is_inside_clause else _ONLY_MENTIONED
         if not group[-1].is_name and group[-1].stem not in phrase.stems:
             fit *= 0.75  # "the pump seal" is not quite "the pump"
-        rivals = [term for term in group[: group.index(found)] if term.stem not in phrase.stems]
         for term in phrase.terms:
             if term.stem not in other.stems:
-                is_contradicted = term.group == head.group and any(
-                    rival.is_name == term.is_name for rival in rivals
-                )
+                is_contradicted = _is_contradicted(term, phrase, other, found)
                 fit *= 0.45 if is_contradicted else self._fit_of_loose(term, is_modifier=True)
         return fit * 0.995 ** min(len(other.stems - phrase.stems), 10)
 
     def _fit_of_circumstance(self, given: Mention, phrase: Phrase) -> float:
         """Look in the whole sentence for what the question says of a time, a place or the like."""
-        date = (self.frame.row["date"] or "")[:4]
-        terms = [term for term in phrase.terms if term.word != date]
-        if not terms:
-            return 1.0
+        if given in self.reading.periods and given.whole.startswith(("before", "after")):
+            return _MISSING  # a year in the sentence does not show which side of it the event is on
         stated = self.frame.row[given.cell] if given.cell in ("time", "place") else None
         if stated and (given.cell == "time" or not stated[1:].islower()):  # another time or town
             return _MISSING
         sides = [m for m in self.frame.mentions if m.cell in SIDES]
         if given.is_core and _is_head_of_any(phrase, sides):
             return _WRONG_SLOT
-        return 0.85 * prod(map(self._fit_of_loose, terms))
+        return 0.85 * prod(map(self._fit_of_loose, phrase.terms))
 
     def _fit_of_loose(self, term: Term, *, is_modifier: bool = False) -> float:
         """Look for a word in the event's sentence, and then in the sentences around it."""
-        if term.stem in phrase_of(self.frame.row["sentence"]).stems:
+        sentence = phrase_of(self.frame.row["sentence"])
+        if term.stem in sentence.stems:
             return 0.92
+        if term.is_identifier and any(other.is_identifier for other in sentence.terms):
+            return _MISSING  # the sentence is about another invoice, or another sum
         if self.search.is_nearby(term.word, self.frame):
             return 0.85 if is_modifier else 0.7
         return _MISSING if term.is_name else 0.6
+
+
+def _is_contradicted(term: Term, phrase: Phrase, other: Phrase, found: Term) -> bool:
+    """Tell whether the event's phrase, whose noun is `found`, rules out a word of the question's.
+
+    "The fuel pump" is not "the cooling pump", "Ann's car" is not "Bo's car", and "Ann" is not
+    "Ann and Bo".
+    """
+    head = phrase.head
+    assert head is not None
+    rivals = [rival for rival in other.terms if rival.stem not in phrase.stems]
+    if term.group == head.group:
+        before = other.terms[: other.terms.index(found)]
+        modifiers = (rival for rival in rivals if rival.group == found.group and rival in before)
+        return any(rival.is_name == term.is_name for rival in modifiers)
+    if term.central:
+        return " and " in phrase.text
+    step = 1 if term.group > head.group else -1  # to the phrase that follows, or to the owner
+    neighbours = (rival for rival in rivals if rival.group == found.group + step)
+    return term.is_name and any(rival.is_name and not rival.central for rival in neighbours)
+
+
+def _says_the_opposite(given: Mention, mention: Mention) -> bool:
+    """Tell "up" from "down", and "for the bill" from "against the bill"."""
+    asked, stated = (each.whole.lower().partition(" ")[0] for each in (given, mention))
+    if OPPOSITE_PREPOSITION.get(asked) != stated:
+        return False
+    heads = (phrase_of(each.whole).head for each in (given, mention))
+    return len({head and head.stem for head in heads}) == 1
 
 
 def _is_head_of_any(phrase: Phrase, mentions: Iterable[Mention]) -> bool:

@@ -2,15 +2,32 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from whodid.core import sentence as core
 from whodid.models.model import Model
 from whodid.roles.rolesets import Rolesets
-from whodid.tasks.questions.frames import OBJECT, SOLE_SUBJECT, Frame, Mention, frames_in
-from whodid.tasks.questions.statuses import Mood, mood_of_auxiliary, mood_of_status
+from whodid.tasks.questions.frames import (
+    OBJECT,
+    SOLE_SUBJECT,
+    STRAY,
+    SUBJECT,
+    Frame,
+    Mention,
+    frames_in,
+)
+from whodid.tasks.questions.periods import Period, period_of
+from whodid.tasks.questions.statuses import ANY_OUTCOME, Mood, mood_of_auxiliary, mood_of_status
 from whodid.tasks.questions.wording import PARTICIPANT_KINDS, YES_OR_NO, Statement, wording_of
-from whodid.tasks.questions.words import AUXILIARIES, Phrase, Term, phrase_of
+from whodid.tasks.questions.words import (
+    AUXILIARIES,
+    PARTICLES,
+    PREPOSITIONS,
+    Phrase,
+    Term,
+    phrase_of,
+)
 from whodid.tasks.store.writing import places_of_words
 
 _NO_CONDITION = ("ARGM-MOD", "ARGM-NEG", "ARGM-DIS", "ARGM-LVB")
@@ -30,6 +47,19 @@ class Reading:
     loose_terms: tuple[Term, ...]  # the question's words that are in no participant
     mood: Mood
     weight: float = 1.0
+
+    @cached_property
+    def periods(self) -> dict[Mention, Period]:
+        """The participants that are dates, such as "before 2021"."""
+        return {given: period for given in self.given if (period := period_of(given))}
+
+    @property
+    def verbs(self) -> list[str]:
+        """The words for its event. The model may not have seen that "step down" is one verb."""
+        frame = self.frame
+        particles = [m.whole.lower() for m in self.given if m.whole.lower() in PARTICLES]
+        phrasal = [f"{frame.verbs[0]}_{particle}" for particle in particles]
+        return [*frame.verbs, frame.row["event"].lower(), *phrasal]
 
     @property
     def names_a_participant(self) -> bool:
@@ -103,7 +133,7 @@ def _labelled(
         core.Sentence(
             words, frames=(core.Frame(core.Predicate(verb or 0)),) if gives_verbs else None
         )
-        for words, _, verb in statements
+        for words, _, verb, _ in statements
     ]
     return list(model.label(sentences, any_language=True, threads=1))
 
@@ -111,13 +141,34 @@ def _labelled(
 def _events(statement: Statement, sentence: core.Sentence, model: Model) -> Iterator[_Found]:
     places = places_of_words(sentence, " ".join(sentence.words))
     for frame in frames_in(sentence, model):
+        is_main_verb = statement.verb is not None and frame.start == places[statement.verb][0]
+        if is_main_verb and statement.subject_length:
+            frame = _with_subject(frame, places[statement.subject_length - 1][1])
+        if is_main_verb and statement.gap is not None:
+            frame = _with_placeholder(frame, statement, places[statement.gap])
         at_gap = None if statement.gap is None else frame.mention_at(places[statement.gap][0])
-        yield _Found(
-            statement,
-            frame,
-            at_gap,
-            statement.verb is not None and frame.start == places[statement.verb][0],
-        )
+        yield _Found(statement, frame, at_gap, is_main_verb)
+
+
+def _with_subject(frame: Frame, end: int) -> Frame:
+    """Add the subject, which ends at the offset `end`, if the model gave none of it a role."""
+    if any(mention.start < end for mention in frame.mentions):
+        return frame
+    has_object = any(OBJECT in mention.marks for mention in frame.mentions)
+    marks = frozenset({OBJECT if frame.is_passive else SUBJECT if has_object else SOLE_SUBJECT})
+    text = frame.row["sentence"][:end]
+    subject = Mention(STRAY, "other", None, marks, text, text, text, start=0, end=end)
+    return replace(frame, mentions=(subject, *frame.mentions))
+
+
+def _with_placeholder(frame: Frame, statement: Statement, place: core.Span) -> Frame:
+    """Add the placeholder after a preposition, if the model gave it no role."""
+    preposition = statement.words[(statement.gap or 0) - 1]
+    if frame.mention_at(place[0]) or preposition not in PREPOSITIONS:
+        return frame
+    text, marks = frame.row["sentence"][slice(*place)], frozenset({preposition})
+    added = Mention(STRAY, "other", preposition, marks, text, text, text, *place)
+    return replace(frame, mentions=(*frame.mentions, added))
 
 
 def _best_readings(found: list[_Found], kind: str, asking: Phrase, mood: Mood) -> list[Reading]:
@@ -130,6 +181,8 @@ def _best_readings(found: list[_Found], kind: str, asking: Phrase, mood: Mood) -
     )
     if best.loose_terms and _is_embedded(best_event, found):
         best = replace(best, mood=mood_of_status(best.frame.row["status"]))
+    if best.asks_for_event and any(m.whole.startswith(("if ", "unless ")) for m in best.given):
+        best = replace(best, mood=ANY_OUTCOME)
     readings = [best]
     for event, reading in read:
         if event.statement is not best_event.statement:

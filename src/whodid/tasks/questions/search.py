@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from whodid.tasks.questions.frames import Frame, frame_of
+from whodid.tasks.questions.periods import Period
 from whodid.tasks.questions.statuses import HAPPENED, STATUSES
 from whodid.tasks.store.database import quoted
 from whodid.tasks.store.writing import StoredSpan
@@ -15,6 +16,10 @@ from whodid.tasks.store.writing import StoredSpan
 _CONTEXT_BEFORE, _CONTEXT_AFTER = 300, 30
 _SAME_DOCUMENT = "document IS :document AND file IS :file"
 _COLUMNS_OF_WORDS = "{sentence agent_name patient_name}"
+_BY_WORDS = "SELECT rowid FROM search(:query)"
+_BY_DATE = "SELECT event_id FROM events WHERE date >= :start AND date < :end"
+# The plus sign keeps SQLite from searching the full-text index anew for each dated event.
+_BY_WORDS_AND_DATE = f"{_BY_WORDS} WHERE +rowid IN ({_BY_DATE})"
 
 
 def with_verbs(verbs: Iterable[str]) -> str:
@@ -36,12 +41,23 @@ class Search:
         self._frames: dict[int, Frame] = {}
         self._sentences: dict[int, list[Frame]] = {}
 
-    def ids(self, queries: Iterable[str], statuses: Collection[str], limit: int) -> list[int]:
-        """Return the first events that meet all the full-text queries and have a wanted status."""
+    def ids(
+        self,
+        queries: Iterable[str],
+        statuses: Collection[str],
+        limit: int,
+        period: Period | None = None,
+    ) -> list[int]:
+        """Return the first events that meet all the full-text queries and have a wanted status.
+
+        With a `period`, they must be dated within it, and there need be no query.
+        """
         query = " AND ".join(queries)
-        if unwanted := [status for status in STATUSES if status not in statuses]:
+        if query and (unwanted := [status for status in STATUSES if status not in statuses]):
             query = f"({query}) NOT status: ({' OR '.join(unwanted)})"
-        found = self._store.execute("SELECT rowid FROM search(?) LIMIT ?", (query, limit))
+        statement = _BY_WORDS if period is None else _BY_WORDS_AND_DATE if query else _BY_DATE
+        values = {"query": query, "limit": limit, **(period._asdict() if period else {})}
+        found = self._store.execute(f"{statement} LIMIT :limit", values)
         return [event_id for (event_id,) in found]
 
     def ids_after(self, word: str, verbs: Collection[str], reach: int, limit: int) -> list[int]:

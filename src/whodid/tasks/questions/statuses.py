@@ -41,6 +41,8 @@ class Mood:
         return replace(self, true=self.false, false=self.true, failing_that=())
 
 
+# What answers "What happens if ...".
+ANY_OUTCOME = Mood(("conditional", "future", "required", "permitted", "forbidden", "possible"))
 _PLAIN = Mood(HAPPENED, ("negated",), looks_ahead=False)
 _FUTURE = Mood(("future",), ("negated",), looks_ahead=True)
 _REQUIRED = Mood(("required",), ("forbidden",))

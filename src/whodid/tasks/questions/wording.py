@@ -12,14 +12,16 @@ from typing import NamedTuple
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
 from whodid.roles.rolesets import AUXILIARY_SENSES, Rolesets
-from whodid.tasks.questions.rephrasing import with_modals
+from whodid.tasks.questions.rephrasing import in_usual_words
 from whodid.tasks.questions.words import AUXILIARIES, BE, DO, HAVE, MODALS, PREPOSITIONS
 from whodid.tasks.store.writing import storable
 from whodid.text.sentences import split_text
 
 WHO, WHAT, HOW_MANY, YES_OR_NO = "who", "what", "how many", "yes or no"
 WHEN, WHERE, WHY, HOW, HOW_LONG, HOW_MUCH = "when", "where", "why", "how", "how long", "how much"
-PARTICIPANT_KINDS = (WHO, WHAT, HOW_MANY, HOW_MUCH)
+HOW_OFTEN, WHAT_TO_DO = "how often", "what to do"
+AMOUNT_KINDS = (HOW_MANY, HOW_MUCH)
+PARTICIPANT_KINDS = (WHO, WHAT, *AMOUNT_KINDS)
 LONGEST_QUESTION = 500  # characters
 
 _KINDS = {
@@ -27,7 +29,7 @@ _KINDS = {
     **{"when": WHEN, "where": WHERE, "why": WHY, "how": HOW},
 }
 _TWO_WORD_KINDS = {
-    **{"how many": HOW_MANY, "how much": HOW_MUCH, "how long": HOW_LONG, "how often": WHEN},
+    **{"how many": HOW_MANY, "how much": HOW_MUCH, "how long": HOW_LONG, "how often": HOW_OFTEN},
     **{"how come": WHY, "what reason": WHY, "what way": HOW},
     **{
         f"{word} {unit}": WHEN
@@ -40,6 +42,10 @@ _IN_FULL = {"ca": "can", "wo": "will", "sha": "shall", "n't": "not", "'s": "is",
 _PERFECT = re.compile(
     rf"[a-z]+(?:ed|en|ght|ld|ilt|ade|aid|ent|ot) (?!(?:{'|'.join(PREPOSITIONS)}) )"
 )
+# As in "What did the board decide to do", but not "What was the board doing".
+_ACTION = re.compile(
+    r"(?i)(what \w+ .+ \w+(?= to do$)|what (?:did|does|do) .+ \w+) (?:to do|doing)"
+)
 _NEGATIONS = frozenset({"not", "never"})
 _HEARSAY = frozenset({"allegedly", "reportedly", "supposedly"})
 _MOST_STATEMENTS = 3
@@ -51,6 +57,7 @@ class Statement(NamedTuple):
     words: tuple[str, ...]
     gap: int | None
     verb: int | None = None
+    subject_length: int = 0  # how many of the first words are the subject, where it was moved
 
 
 @dataclass(frozen=True)
@@ -118,9 +125,10 @@ class Wording:
                 continue
             words = (*rest[1:chain], auxiliary, *rest[chain:])
             if asks_for_participant:
-                yield self._with_placeholder(words, verb, placeholder)
+                statement = self._with_placeholder(words, verb, placeholder)
             else:
-                yield _statement(words, None, verb)
+                statement = _statement(words, None, verb)
+            yield statement._replace(subject_length=chain - 1)
         if auxiliary not in MODALS and may_ask_for_subject:  # it may be the main verb
             yield _statement((placeholder, *rest), 0, 1)
         elif auxiliary in BE and self.kind != YES_OR_NO:
@@ -159,7 +167,7 @@ def plainly(question: str) -> str:
         words.pop()
     if not words:
         raise WhodidError("the question has no words", "Ask one such as 'Who fixed the pump?'")
-    return with_modals(" ".join(_in_full(_from_question_word(words))))
+    return in_usual_words(" ".join(_in_full(_from_question_word(words))))
 
 
 def wording_of(question: str) -> Wording:
@@ -176,13 +184,15 @@ def wording_of(question: str) -> Wording:
         asking = 1
     else:  # the question word may come last, as in "Acme bought what"
         kind, asking = _KINDS.get(lowered[-1], YES_OR_NO), 0
+    if kind == WHAT and asking and (action := _ACTION.fullmatch(" ".join(words))):
+        kind, words = WHAT_TO_DO, action[1].split()
     return Wording(
         kind=kind,
         words=tuple(words),
         asking=asking,
         preposition=preposition if kind in PARTICIPANT_KINDS else None,
         is_negated=any(word.lower() in _NEGATIONS for word in others),
-        allows_hearsay=any(word.lower() in _HEARSAY for word in others),
+        allows_hearsay=any(word.lower() in _HEARSAY or word == "according" for word in others),
     )
 
 

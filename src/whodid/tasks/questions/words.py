@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import permutations
 
 from snowballstemmer.porter_stemmer import PorterStemmer
 
@@ -14,6 +15,12 @@ PREPOSITIONS = frozenset(
     "over since through throughout to toward towards under until up upon via with within "
     "without".split()
 )
+PARTICLES = frozenset("up down in out on off over away back".split())
+_OPPOSITES = "before after, for against, with without, up down, above below, over under, on off"
+OPPOSITE_PREPOSITION = {
+    one: other for pair in _OPPOSITES.split(",") for one, other in permutations(pair.split())
+}
+SUM = re.compile(r"[$£€%]|\b(?:dollars|euros|pounds|percent|per cent|[mb]illion)\b")
 BE = frozenset("am is are was were be been being".split())
 DO = frozenset("do does did".split())
 HAVE = frozenset("have has had".split())
@@ -29,13 +36,15 @@ PLACEHOLDERS = PRONOUNS | set(
 _DETERMINERS = frozenset("a an the this that these those his its their some any".split())
 _RELATIVES = frozenset("who whom whose which where when while because".split())
 _MINOR_WORDS = (PREPOSITIONS | AUXILIARIES | PLACEHOLDERS | _DETERMINERS | _RELATIVES) | frozenset(
-    "and or but not ever also what why how there doing mr mrs ms dr".split()
+    "and or but not ever also what why how there doing down according mr mrs ms dr".split()
 )
 # In "a group of tourists" and "the city of Lyon", the second noun too names the thing.
 _NAMED_BY_WHAT_FOLLOWS = frozenset(
     "all both most many much several half none each one two three part portion portions number "
     "group team pair couple series lot lots dozens hundreds thousands millions majority rest copy "
-    "city town village island islands state country kingdom republic province region".split()
+    "city town village island islands state country kingdom republic province region "
+    "ton tons tonne tonnes kg kilograms g grams mg ml litres liters gallons barrels pounds acres "
+    "hectares percent cent amount amounts dose doses piece pieces".split()
 )
 _INTRODUCES_A_NAME = frozenset("including called named namely such known".split())
 _ENDS_NOUN_PHRASE = (
@@ -44,18 +53,25 @@ _ENDS_NOUN_PHRASE = (
 _NOUN_PHRASE_WORD = rf"(?!(?:{'|'.join(sorted(_ENDS_NOUN_PHRASE))})\b)[^\s,;:()]{{0,40}}[\w%](?!\w)"
 # A pattern for the words up to a punctuation mark, a clause, or a preposition other than "of".
 NOUN_PHRASE = rf"{_NOUN_PHRASE_WORD}(?: {_NOUN_PHRASE_WORD}){{0,11}}(?: ?, \d{{4}}\b)?"
+_NUMBERS = "two three four five six seven eight nine ten eleven twelve".split()
+_YEAR = re.compile(r"(?:1\d|20)\d\d")
 _LAST_POSSESSIVE = re.compile(r" ?['’]s?$")
 _CLAUSE = re.compile(
     r"(?:to|that|whether|if|how|[a-z]+ing (?:the|an?|his|her|its|their|[A-Z]\w*)) "
 )
-_TOKEN = re.compile(r"(?<=\w)['’]s\b|(?<=s)['’](?= )|[^\W_]+|[,(:;—–]")
+_TOKEN = re.compile(r"(?:(?<=\w)|(?<=\w ))['’]s\b|(?:(?<=s)|(?<=s ))['’](?= )|[^\W_]+|[,(:;—–]")
 
 
 @lru_cache(1 << 16)
 def stem(word: str) -> str:
-    """Return a word's stem, without case or accents, much as the store's full-text index has it."""
+    """Return a word's stem, without case or accents, much as the store's full-text index has it.
+
+    The stem of "four" is "4".
+    """
     letters = unicodedata.normalize("NFKD", word.lower())
     bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    if bare in _NUMBERS:
+        return str(_NUMBERS.index(bare) + 2)
     return str(PorterStemmer().stemWord(bare))  # a stemmer has state, so threads cannot share one
 
 
@@ -74,7 +90,12 @@ class Term:
 
     @property
     def is_name(self) -> bool:
-        return not self.word.islower()  # and so is a number
+        return not self.word.islower() or self.stem.isdecimal()  # and so is a number
+
+    @property
+    def is_identifier(self) -> bool:
+        """Whether it has a digit and is no year, as in "invoice 4471"."""
+        return any(map(str.isdecimal, self.stem)) and not _YEAR.fullmatch(self.word)
 
 
 @dataclass(frozen=True, slots=True)

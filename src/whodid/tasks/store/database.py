@@ -54,7 +54,7 @@ _SCHEMA = (
     """CREATE TABLE spans (
         event_id INTEGER NOT NULL REFERENCES events (event_id), number INTEGER NOT NULL,
         part INTEGER NOT NULL, start INTEGER NOT NULL, "end" INTEGER NOT NULL,
-        cell TEXT NOT NULL, role TEXT NOT NULL, preposition TEXT,
+        cell TEXT NOT NULL, role TEXT NOT NULL, preposition TEXT, name TEXT,
         PRIMARY KEY (event_id, number, part)
     ) WITHOUT ROWID""",
     f"""CREATE VIRTUAL TABLE search USING fts5 (

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from whodid.core.sentence import Sentence, Span
+from whodid.tasks.events.cells import Cell
 from whodid.tasks.events.table import Tabulated
 from whodid.tasks.store.database import (
     ID_COLUMNS,
@@ -33,6 +34,7 @@ class StoredSpan(NamedTuple):
     cell: str
     role: str
     preposition: str | None
+    name: str | None = None  # the participant's fullest name, where that is not its own words
 
 
 class Writer:
@@ -75,7 +77,7 @@ class Writer:
             values = (storable(row[column]) for column in self._columns)
             event_id = execute(self._insert, (added.lastrowid, *values)).lastrowid
             self._store.executemany(
-                "INSERT INTO spans VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 ((event_id, *span) for span in spans_of(tabulated, places)),
             )
 
@@ -124,8 +126,16 @@ def spans_of(tabulated: Tabulated, places: list[Span]) -> Iterator[StoredSpan]:
     for part, word in enumerate((predicate.index, *predicate.particles)):
         yield StoredSpan(0, part, *places[word], EVENT_CELL, EVENT_ROLE, None)
     for number, cell in enumerate(tabulated.cells, 1):
+        fullest_name = _fullest_name(cell, tabulated)
+        name = None if fullest_name == cell.text else storable(fullest_name)
         for part, (first, last) in enumerate(cell.participant.spans):
             start, end = places[first][0], places[last - 1][1]
             preposition = None if part else cell.preposition or None
             role = storable(cell.participant.role)
-            yield StoredSpan(number, part, start, end, cell.column, role, preposition)
+            yield StoredSpan(number, part, start, end, cell.column, role, preposition, name)
+
+
+def _fullest_name(cell: Cell, tabulated: Tabulated) -> str:
+    """Return a participant's name, if it has a column of names to itself."""
+    is_alone = tabulated.row.get(cell.column) == cell.text
+    return (is_alone and tabulated.row.get(f"{cell.column}_name")) or cell.text
