@@ -191,6 +191,9 @@ def _chained(corpora: Iterable[Corpus], omissions: Omissions) -> Iterator[Senten
 def output_format(path: FilePath, format: str | None = None) -> str:
     """The format that `write` would use, or the error that it would raise."""
     format = format or ("jsonl" if path == "-" else format_of_ending(path))
+    if format == "elan":
+        remedy = "Write JSON Lines, and give that to 'whodid convert --to elan --original FILE.eaf'"
+        raise WhodidError("ELAN is written by adding tiers to your own file", remedy)
     if format is None or format not in FORMATS or FORMATS[format].write is None:
         raise WhodidError(
             f"{format!r} is not a format that can be written"
