@@ -26,6 +26,7 @@ def commands(options):
         ["events", "accuracy", "speed"],
         ["direction"],
         ["status"],
+        ["negation"],
         ["serving"],
         ["workbench"],
         ["dmv_causes"],
