@@ -6,8 +6,8 @@ from gradients import dense, random_weights
 from pytest import approx
 
 from whodid.core.arrays import bounds, runs
-from whodid.learn.features.extraction import Pairs
 from whodid.learn.features.featurizer import Features
+from whodid.learn.features.tables import Pairs
 from whodid.learn.sparse import QUANTUM, SHARD_BITS, SHARD_MARGIN
 from whodid.learn.weights import gradient_of
 

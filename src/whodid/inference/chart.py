@@ -272,11 +272,15 @@ def _share_among_siblings(
 ) -> None:
     into, n, head = flows.items, chart.arc.shape[1], width * (plane == _OPEN_LEFT)
     below = _at(n, _SPARE, 0, 0)
-    if not into[below : below + n].any():  # as for most widths, under MAX
+    has_flow = False
+    for i in range(n):
+        has_flow |= into[below + i] != 0
+    if not has_flow:  # as for most widths, under MAX
         return
     _below(semiring, chart, classes, plane, width)
     _share(semiring, chart.items, into, _terms_of(n, plane, width), below)
-    into[below : below + n] = 0.0
+    for i in range(n):
+        into[below + i] = 0.0
     for apart in range(1, width + 1):
         inner, word, item, spare = _links(chart, plane, width, apart)
         for i in range(n - width):
@@ -297,10 +301,10 @@ def _outside(semiring: int, chart: Chart, flows: Chart, classes: Ints) -> None:
         for plane, complete in ((_OPEN_RIGHT, _RIGHT), (_OPEN_LEFT, _LEFT)):
             sums = _terms_of(n, complete, width)
             _share(semiring, items, into, sums, _at(n, complete, width, 0))
-            own = _at(n, plane, width, 0)
+            arcs = _at(n, plane, width, 0)
             below = _at(n, _SPARE, 0, 0) if chart.sibling.shape[2] else _at(n, _MEETING, width, 0)
             for i in range(n - width):
-                flows.arc[_arc(plane, width, i)] = flow = into[np.uint64(own + i)]
+                flows.arc[_arc(plane, width, i)] = flow = into[np.uint64(arcs + i)]
                 into[np.uint64(below + i)] += flow
             if chart.sibling.shape[2]:
                 _share_among_siblings(semiring, chart, flows, classes, plane, width)
@@ -313,11 +317,14 @@ def _as_probabilities(chart: Chart) -> tuple[Chart, float]:
 
     Every tree has one arc into each word, so the posteriors stay the same.
     """
-    arc, sibling = np.zeros_like(chart.arc), np.empty_like(chart.sibling)
+    arc, sibling = np.zeros(chart.arc.shape), np.zeros(chart.sibling.shape)
     n, classes = arc.shape[1], sibling.shape[2]
     lost = 0.0
     for word in range(n):
-        top_sibling = chart.sibling[1:, word].max() if classes else 0.0
+        top_sibling = -math.inf if classes else 0.0
+        for inner in range(1, n + 1):
+            for k in range(classes):
+                top_sibling = max(top_sibling, chart.sibling[inner, word, k])
         for inner in range(n + 1):
             for k in range(classes):
                 sibling[inner, word, k] = math.exp(chart.sibling[inner, word, k] - top_sibling)
@@ -341,8 +348,8 @@ def run_charts(
     """Each sentence's log total or best score, then the posteriors of `arc` and `sibling`."""
     totals, arc_flow, sibling_flow = (
         np.zeros(len(lengths)),
-        np.zeros_like(arc),
-        np.zeros_like(sibling),
+        np.zeros(arc.shape),
+        np.zeros(sibling.shape),
     )
     cell = word = 0
     for sentence, n in enumerate(lengths):

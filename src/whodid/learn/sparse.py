@@ -173,7 +173,7 @@ def _score_one_label(rows: Rows, sums: Sums, out: Floats) -> None:
 @kernel
 def score(weights: Quanta, bits: int, rows: Rows, width: int) -> Floats:
     """[pair, label]: the sum of the pair's features' weights."""
-    out, count = np.empty((rows.size.sum(), width), np.float32), len(rows.bounds) - 1
+    out, count = np.empty((sum(rows.size), width), np.float32), len(rows.bounds) - 1
     if width == 1:
         starts, sums = np.zeros(_QUEUE + _SCALARS_AHEAD, np.uint32), np.empty(count, np.int32)
         _sum_rows(weights, bits, rows, starts, np.empty(_QUEUE + 1, np.int32), sums)
@@ -210,14 +210,15 @@ def _sum_by_word(rows: Rows, pairs: Floats, width: int, words: Floats) -> None:
     """Both tables are flat."""
     first = 0
     for p in range(len(rows.start)):
-        own, of_p = pairs[first : first + rows.size[p] * width], words[p * width : (p + 1) * width]
+        of_pairs = pairs[first : first + rows.size[p] * width]
+        of_p = words[p * width : (p + 1) * width]
         of_a = words[(len(rows.start) + rows.start[p]) * width :]
-        for k in range(len(own)):
-            of_a[k] += own[k]
-        for pair in range(0, len(own), width):
+        for k in range(len(of_pairs)):
+            of_a[k] += of_pairs[k]
+        for pair in range(0, len(of_pairs), width):
             for label in range(width):
-                of_p[label] += own[np.uint64(pair + label)]
-        first += len(own)
+                of_p[label] += of_pairs[np.uint64(pair + label)]
+        first += len(of_pairs)
 
 
 @kernel

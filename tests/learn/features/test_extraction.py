@@ -11,13 +11,13 @@ import pytest
 from whodid import Frame, Predicate, Sentence
 from whodid.core.tags import is_noun, is_punctuation, is_verb
 from whodid.learn.features.corpus import one_to_one
-from whodid.learn.features.extraction import Pairs
 from whodid.learn.features.featurizer import Dropout, Featurizer
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.features.murmur import joined
 from whodid.learn.features.positions import STEPS
 from whodid.learn.features.properties import find_property, word_values
 from whodid.learn.features.readable import Readable
+from whodid.learn.features.tables import Pairs
 from whodid.learn.features.template_files import built_in
 from whodid.learn.features.templates import ORDERINGS, STANDALONE, parse_template
 from whodid.learn.features.verbs import Verbs

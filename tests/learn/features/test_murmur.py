@@ -27,7 +27,8 @@ def test_compiled_and_plain_keep_the_same_features(rng, put, dropped):
         numbers = int(rng.integers(1, 12)), np.uint32(rng.integers(2**32) | 1), np.uint32(dropped)
         one, other = np.zeros((2, LANES + 1), np.uint32)
         count = compiled(rows, part_of, one, numbers)
-        assert count == put(rows, part_of, other, numbers)
+        with np.errstate(over="ignore"):  # hashes wrap around
+            assert count == put(rows, part_of, other, numbers)
         assert one[: count + 1].tolist() == other[: count + 1].tolist()
         counts.add(count)
     assert len(counts) > 6

@@ -10,9 +10,9 @@ from whodid.core.arrays import Bools, Floats, Ints, Scores, batches_of, bounds, 
 from whodid.core.sentence import Sentence
 from whodid.inference.roles import NO_ROLE, LatentTree, Potentials, marginals
 from whodid.learn.features.corpus import Corpus
-from whodid.learn.features.extraction import Pairs
 from whodid.learn.features.featurizer import Dropout, Features, Featurizer
 from whodid.learn.features.pruning import kept_pairs
+from whodid.learn.features.tables import Pairs
 from whodid.learn.weights import Weights
 from whodid.roles.layout import Layout
 

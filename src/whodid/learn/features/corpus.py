@@ -10,7 +10,6 @@ import numpy as np
 
 from whodid.core.arrays import Hashes, Ints, bounds, runs
 from whodid.core.sentence import Sentence
-from whodid.learn.features.extraction import MOST_MORPH_ITEMS, NO, YES, Pairs, Tokens
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.features.murmur import LANES, NOTHING, joined
 from whodid.learn.features.positions import PLACEHOLDERS, Positions
@@ -22,6 +21,7 @@ from whodid.learn.features.properties import (
     strings_of,
     word_values,
 )
+from whodid.learn.features.tables import MOST_MORPH_ITEMS, NO, YES, Pairs, Tokens
 
 # What any property is at the three placeholders and at a root.
 _PLACEHOLDER_VALUES, _ROOT_VALUE = (3, 4, 5), 6

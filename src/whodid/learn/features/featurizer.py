@@ -9,11 +9,12 @@ from whodid.core.arrays import Hashes, Ints
 from whodid.core.sentence import Sentence
 from whodid.core.stored import Stored
 from whodid.learn.features.corpus import Corpus, encode
-from whodid.learn.features.extraction import Pairs, Program, extract
+from whodid.learn.features.extraction import extract
 from whodid.learn.features.lexicon import Lexicon
 from whodid.learn.features.murmur import LANES
 from whodid.learn.features.program import Columns, compile_templates
 from whodid.learn.features.properties import RESOURCES
+from whodid.learn.features.tables import Pairs, Program
 from whodid.learn.features.template_files import TemplateSet, reads_verbs
 from whodid.learn.features.templates import parse_template
 

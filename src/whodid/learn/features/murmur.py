@@ -1,7 +1,6 @@
 """MurmurHash3's mixing (x86, 32 bits), for one value and for a vector of templates.
 
-Stored weights depend on these results, so they never change. That is why kernels in other files
-may call them, though Numba's cache would not notice an edit here.
+Stored weights depend on these results, so they never change.
 """
 
 from typing import Any
@@ -54,7 +53,7 @@ def finish(h: np.uint32) -> np.uint32:
 @kernel
 def joined(left: Hashes, right: Hashes) -> Hashes:
     """Two columns of values as one."""
-    both = np.zeros_like(left)
+    both = np.zeros(len(left), np.uint32)
     for i in range(len(left)):
         if left[i] != NOTHING and right[i] != NOTHING:
             both[i] = finish(mix(mix(np.uint32(0), left[i]), right[i]))
@@ -107,8 +106,12 @@ def _emit_features(builder: Any, *operands: Any) -> Any:
     least = builder.load(part_of)
     near = load(builder, builder.gep(parts, [least]), LANES)
     order = builder.sub(load(builder, part_of, LANES), spread(builder, least, LANES))
-    own = [load(builder, of_p, LANES), load(builder, of_a, LANES), permuted(builder, near, order)]
-    return _emit_kept(builder, load(builder, seeds, LANES), own, *rest)
+    parts_of_lanes = [
+        load(builder, of_p, LANES),
+        load(builder, of_a, LANES),
+        permuted(builder, near, order),
+    ]
+    return _emit_kept(builder, load(builder, seeds, LANES), parts_of_lanes, *rest)
 
 
 @instruction(_emit_features, types.int64)

@@ -8,9 +8,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from whodid.learn.features import extraction
-from whodid.learn.features.extraction import BOTH, ONLY_A, ONLY_P, Program
+from whodid.learn.features.atoms import ANCHORS, KINDS, LISTINGS, POSITION_FIELDS
 from whodid.learn.features.murmur import LANES
+from whodid.learn.features.tables import BOTH, FIXED_STEPS, ONLY_A, ONLY_P, Program, Table
 from whodid.learn.features.templates import MOST_ATOMS, Atom, Position, Template
 
 Key = TypeVar("Key")
@@ -30,7 +30,7 @@ class Columns:
 
     properties: dict[tuple[str, ...], int] = field(default_factory=dict)
     steps: dict[str, int] = field(
-        default_factory=lambda: {name: i for i, name in enumerate(extraction.FIXED_STEPS)}
+        default_factory=lambda: {name: i for i, name in enumerate(FIXED_STEPS)}
     )
     morph_items: bool = False
 
@@ -53,16 +53,16 @@ def atom_codes(atom: Atom, columns: Columns) -> list[int]:
     on_path = grams or atom.kind in ("continuity", "path_length")
     columns.morph_items |= atom.kind == "morph_item"
     codes = [
-        extraction.KINDS.index(atom.kind),
+        KINDS.index(atom.kind),
         _number(columns.properties, ("form",) if grams else atom.properties),
         _number(columns.properties, ("pos",)) if grams else 0,
-        extraction.LISTINGS.index(atom.listing or "path"),
+        LISTINGS.index(atom.listing or "path"),
         int(atom.directed),
     ]
     for position in (*(_PATH_ENDS if on_path else atom.positions), *_PATH_ENDS)[:2]:
         steps = [_number(columns.steps, step) for step in position.steps]
-        anchor = extraction.ANCHORS.index(position.anchor)
-        codes += _padded([anchor, *steps], extraction.POSITION_FIELDS)
+        anchor = ANCHORS.index(position.anchor)
+        codes += _padded([anchor, *steps], POSITION_FIELDS)
     return codes
 
 
@@ -105,5 +105,5 @@ def compile_templates(factor: str, templates: Sequence[Template], columns: Colum
     )
 
 
-def _table(rows: Sequence[Sequence[int]]) -> extraction.Table:
+def _table(rows: Sequence[Sequence[int]]) -> Table:
     return np.array(rows or [[]], np.int32)

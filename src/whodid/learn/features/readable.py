@@ -11,20 +11,14 @@ from itertools import groupby, pairwise, product
 import numpy as np
 
 from whodid.core.sentence import Sentence
+from whodid.learn.features.atoms import BINS, HIGHEST_COUNT, OFFSET_BINS, reading
 from whodid.learn.features.corpus import one_to_one
-from whodid.learn.features.extraction import (
-    BINS,
-    HIGHEST_COUNT,
-    MOST_MORPH_ITEMS,
-    OFFSET_BINS,
-    YES,
-    reading,
-)
 from whodid.learn.features.featurizer import Featurizer, extracted
 from whodid.learn.features.murmur import NOTHING
 from whodid.learn.features.positions import PLACEHOLDERS
 from whodid.learn.features.program import atom_codes, compile_templates
 from whodid.learn.features.properties import Value, word_values
+from whodid.learn.features.tables import MOST_MORPH_ITEMS, YES
 from whodid.learn.features.templates import Atom, Template
 
 _OFF_THE_WORDS = ("<none>", "<start>", "<end>", "<root>")
