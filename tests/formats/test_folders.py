@@ -5,6 +5,7 @@ import os
 import random
 from pathlib import Path
 
+import openpyxl
 import pytest
 from commands import call
 
@@ -134,3 +135,11 @@ def test_progress_says_how_far_into_which_file_the_run_is():
     assert len(shown) > 2
     assert shown[-1].startswith("6,000 words")
     assert shown[-1].endswith("long.txt:1999")
+
+
+def test_rows_with_one_id_differ_by_their_file_and_excel_keeps_the_id_as_text():
+    save({name: b"id,text\n-7a,The crew repaired the pump.\n" for name in ("a.csv", "b.csv")})
+    call("events", "in", "-o", "out.xlsx", "--threads", 1)
+    names, *rows = openpyxl.load_workbook("out.xlsx").active.values
+    places = [(row[names.index("document")], Path(row[names.index("file")]).name) for row in rows]
+    assert places == [("-7a", "a.csv"), ("-7a", "b.csv")]

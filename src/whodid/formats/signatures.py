@@ -5,7 +5,7 @@ A file of a kind that has no reader is refused by name, so that its markup is ne
 
 import re
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import Any, AnyStr, NamedTuple
 
 from whodid.core.errors import Place, WhodidError
 
@@ -100,11 +100,11 @@ def kind_of_ending(name: str) -> Kind | None:
     return _BY_ENDING.get(PurePath(name.lower().removesuffix(".gz")).suffix)
 
 
-def kind_of_opening(start: bytes | str) -> Kind | None:
+def kind_of_opening(start: AnyStr) -> Kind | None:
     """Given bytes, find a kind of binary file. Given text, find a kind of text file."""
     flags = re.DOTALL if isinstance(start, bytes) else re.NOFLAG
     for kind in KINDS:
         opening: Any = kind.opening
-        if type(opening) is type(start) and re.match(opening, start, flags):
+        if type(kind.opening) is type(start) and re.match(opening, start, flags):
             return kind
     return None

@@ -21,7 +21,7 @@ from whodid.runtime.paths import FilePath, cannot_write, display_name, is_replac
 from whodid.runtime.scratch import scratch_beside
 
 BAD_BYTES = "surrogateescape"  # keeps them, so that they can be reported with their line
-_REMEDY = "Name its `encoding`, such as cp1251 or shift_jis, or save it as UTF-8"
+_REMEDY = "Name its `encoding`, such as cp1251, shift_jis or utf-16-le, or save it as UTF-8"
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 

@@ -182,7 +182,8 @@ def _words_of(sentence: Sentence) -> list[_Word]:
 
 
 def _sentence(words: Sequence[_Word]) -> Sentence:
-    pieces, shown, end = [], [], 0
+    pieces: list[str] = []
+    shown, end = [], 0
     for word in words:
         pieces.append(word.gap + word.written if pieces else word.written)
         end += len(pieces[-1])

@@ -169,3 +169,9 @@ def test_a_page_that_a_browser_saved_as_mail_is_read_as_a_page(texts_of):
 def test_a_mailbox_with_the_line_endings_of_an_old_mac_is_named(texts_of):
     with pytest.raises(whodid.WhodidError, match="bare carriage return"):
         texts_of("a.mbox", "From a Tue Mar  5 09:30:00 2024\rSubject: a\r\rIt sank.\r")
+
+
+@pytest.mark.parametrize(("saved", "given"), [("utf-16", None), ("utf-16-le", "utf-16-le")])
+def test_a_message_that_was_saved_again_as_utf_16(saved, given, texts_of):
+    content = f"Subject: a\nContent-Type: text/plain; charset=iso-8859-1\n\n{LONG}"
+    assert texts_of("a.eml", content.encode(saved), encoding=given) == [LONG]

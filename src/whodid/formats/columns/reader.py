@@ -121,7 +121,8 @@ def sentence_from(fields: Mapping[str, Any]) -> Sentence:
         logger.warning(
             "%s: %s, so the tree is dropped and the roles are kept.", error.place, error.cause
         )
-        return Sentence(**{**fields, "heads": None, "relations": None, "given_tree": False})
+        no_tree: dict[str, Any] = {"heads": None, "relations": None, "given_tree": False}
+        return Sentence(**{**fields, **no_tree})
 
 
 def _survey(file: Input, layout: Layout) -> Plan:

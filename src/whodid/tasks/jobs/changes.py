@@ -23,7 +23,7 @@ def with_changes(given: Sequence[Sentence], changes: str) -> list[Sentence | Non
 
 
 def _with_change(sentence: Sentence, change: dict[str, Any]) -> Sentence:
-    fields = change | {"frames": tuple(map(_frame, change["frames"]))}
+    fields: dict[str, Any] = change | {"frames": tuple(map(_frame, change["frames"]))}
     if sentence.with_lead_in and "with_lead_in" in change:
         fields["with_lead_in"] = _with_change(sentence.with_lead_in, change["with_lead_in"])
     return replace(sentence, **fields)

@@ -55,8 +55,8 @@ def _single_message(file: Input) -> tuple[bytes, int]:
     with file.binary() as stream:
         data = stream.read(limits.LARGEST_MESSAGE + 1)
     _check_size(len(data), Place(file.name))
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # as Notepad saves it again
-        data = file.text().encode()
+    if b"\0" in data[:4]:  # UTF-16, as Notepad may save it again
+        data, file.encoding = file.text().encode(), "utf-8"
     message = data.removeprefix(codecs.BOM_UTF8).lstrip()
     return message, 1 + data.count(b"\n", 0, len(data) - len(message))
 

@@ -67,7 +67,7 @@ def _drawn_soft_hyphens(page: LoadedPage, codes: Integers) -> Integers:
     """Find the hyphens within a line that are named as soft ones, but take room like any other."""
     inside = np.flatnonzero((codes[:-1] == 0xAD) & (codes[1:] > ord(" ")))
     left, top, right, bottom = page.boxes(inside.tolist()).T
-    return inside[right - left > 0.1 * np.abs(top - bottom)]
+    return np.extract(right - left > 0.1 * np.abs(top - bottom), inside)
 
 
 def _measure(
