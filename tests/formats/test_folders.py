@@ -138,7 +138,7 @@ def test_progress_says_how_far_into_which_file_the_run_is():
 
 
 def test_rows_with_one_id_differ_by_their_file_and_excel_keeps_the_id_as_text():
-    save({name: b"id,text\n-7a,The crew repaired the pump.\n" for name in ("a.csv", "b.csv")})
+    save(dict.fromkeys(("a.csv", "b.csv"), b"id,text\n-7a,The crew repaired the pump.\n"))
     call("events", "in", "-o", "out.xlsx", "--threads", 1)
     names, *rows = openpyxl.load_workbook("out.xlsx").active.values
     places = [(row[names.index("document")], Path(row[names.index("file")]).name) for row in rows]
