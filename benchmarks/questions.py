@@ -6,7 +6,9 @@ python benchmarks/questions.py collection --peer   # also BM25 with a reader (th
 python benchmarks/questions.py million             # the time of a question over a million events
 
 The documents and their store are kept in --work, so a second run labels nothing. The questions and
-their answers in questions.tsv are model-written. Only the half named dev is for tuning.
+their answers in questions.tsv are model-written. Only the 50 named dev are for tuning. Those named
+test were written with them, before the matching was built. Those named fresh were written after
+it was finished, about sentences that were drawn at random.
 """
 
 import argparse
@@ -32,10 +34,17 @@ READER = "distilbert/distilbert-base-cased-distilled-squad"
 PASSAGES_READ, WORDS_A_PASSAGE = 5, 100
 LONGEST_ANSWER = 25  # words; a longer one only points to the place
 FACTBOOK_LINES = range(8685, 9240, 10)  # of genres/encyclopedia.txt.gz
+SETS = ("dev", "test", "fresh")
 QUESTIONS = list(
     csv.DictReader(
         Path(__file__).with_suffix(".tsv").read_text("utf-8").splitlines(), delimiter="\t"
     )
+)
+ASKED = [question["question"] for question in QUESTIONS]
+# These have the most candidates, and are only timed.
+BROAD_QUESTIONS = (
+    *("Who said something?", "What did he do?", "Who is the president?", "Did people have time?"),
+    *("What happened in 2019?", "Who said something before 2020?", "What did people make?"),
 )
 
 
@@ -103,20 +112,22 @@ def is_right(answer: str, question: dict[str, str]) -> bool:
     return len(answer.split()) <= LONGEST_ANSWER and any(k.lower() in answer.lower() for k in keys)
 
 
-def timed(answer: Callable[[str], object]) -> tuple[list, list[float]]:
+def timed(
+    answer: Callable[[str], object], questions: list[str] = ASKED
+) -> tuple[list, list[float]]:
     """Return each question's result, and its milliseconds of CPU time, with the models loaded."""
     answer("Who warmed up the model?")
     results, times = [], []
-    for question in QUESTIONS:
+    for question in questions:
         start = time.process_time()
-        results.append(answer(question["question"]))
+        results.append(answer(question))
         times.append(1000 * (time.process_time() - start))
     return results, times
 
 
 def report(name: str, answers: list[str], times: list[float], shows_errors: list[str]) -> None:
     print(f"{name}: {statistics.mean(times):.1f} ms a question")
-    for half in "dev", "test":
+    for half in SETS:
         pairs = [(q, a) for q, a in zip(QUESTIONS, answers, strict=True) if q["half"] == half]
         asked = Counter(q["kind"] for q, _ in pairs)
         right = Counter(q["kind"] for q, answer in pairs if is_right(answer, q))
@@ -211,16 +222,17 @@ def million(store: Path) -> None:
         database.execute("INSERT INTO search (search) VALUES ('rebuild')")
     with closing(sqlite3.connect(large)) as database:
         (count,) = database.execute("SELECT count(*) FROM events").fetchone()
-    _, times = timed(first_answer(large))
+    _, times = timed(first_answer(large), [*ASKED, *BROAD_QUESTIONS])
     print(f"{count:,} events in {large.stat().st_size / 1e6:,.0f} MB")
     print(f"Median {statistics.median(times):.0f} ms a question, and at most {max(times):.0f} ms")
+    large.unlink()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("what", choices=["qasrl", "collection", "million"])
     parser.add_argument("--peer", action="store_true")
-    parser.add_argument("--errors", nargs="*", default=[], choices=["dev", "test"])
+    parser.add_argument("--errors", nargs="*", default=[], choices=SETS)
     parser.add_argument("--work", type=Path, default=Path("build/questions"))
     options = parser.parse_args()
     if options.what == "qasrl":
