@@ -216,7 +216,7 @@ def million(store: Path) -> None:
             )
             database.execute(
                 'INSERT INTO spans SELECT event_id + :e, number, part, start, "end", cell, role, '
-                "preposition FROM spans WHERE event_id <= :events",
+                "preposition, name FROM spans WHERE event_id <= :events",
                 shift,
             )
         database.execute("INSERT INTO search (search) VALUES ('rebuild')")

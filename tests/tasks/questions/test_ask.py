@@ -168,6 +168,11 @@ def test_a_date_in_a_question_is_compared_with_the_event_s(store, time, is_withi
     assert bool(answers(store, f"Who opened the library {time}?")) == is_within
 
 
+def test_a_period_with_many_events_gives_the_same_answers(store, monkeypatch):
+    monkeypatch.setattr("whodid.tasks.questions.search._MOST_IN_SHORT_PERIOD", 0)
+    assert answers(store, "Who resigned before 2020?") == ["Ray"]
+
+
 def test_a_date_alone_finds_what_happened(store):
     assert answers(store, "What happened in the 2010s?") == answers(
         store, "What happened before 2020?"

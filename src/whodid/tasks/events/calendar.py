@@ -62,7 +62,7 @@ _BEFORE = re.compile(
     r"|the (?!(?:last|next) (?!half|quarter))"  # "the last week" is any seven days
     r"|(?:(?:at|towards?|near) the )?(?:start|beginning|middle|end) of "
     rf"|(?:spring|summer|autumn|fall|{_PART_OF_DAY})(?: of)? "
-    r"|(?:first|second|third|fourth|last) (?:half|quarter) of )*"
+    r"|(?:first|second|third|fourth|last) (?:half|quarter) of |q[1-4] (?:of )?)*"
 )
 _AFTER = re.compile(
     rf"(?<!this)(?<!last) (?:in the )?(?:{_PART_OF_DAY})$| (?:when|while|at the age|aged) .*|\.$"

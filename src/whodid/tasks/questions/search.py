@@ -19,7 +19,10 @@ _COLUMNS_OF_WORDS = "{sentence agent_name patient_name}"
 _BY_WORDS = "SELECT rowid FROM search(:query)"
 _BY_DATE = "SELECT event_id FROM events WHERE date >= :start AND date < :end"
 # The plus sign keeps SQLite from searching the full-text index anew for each dated event.
-_BY_WORDS_AND_DATE = f"{_BY_WORDS} WHERE +rowid IN ({_BY_DATE})"
+_IN_SHORT_PERIOD = f"{_BY_WORDS} WHERE +rowid IN ({_BY_DATE})"
+_IN_LONG_PERIOD = """SELECT event_id FROM search(:query) CROSS JOIN events
+    ON event_id = search.rowid WHERE date >= :start AND date < :end"""
+_MOST_IN_SHORT_PERIOD = 30_000  # events
 
 
 def with_verbs(verbs: Iterable[str]) -> str:
@@ -55,10 +58,16 @@ class Search:
         query = " AND ".join(queries)
         if query and (unwanted := [status for status in STATUSES if status not in statuses]):
             query = f"({query}) NOT status: ({' OR '.join(unwanted)})"
-        statement = _BY_WORDS if period is None else _BY_WORDS_AND_DATE if query else _BY_DATE
+        statement = _BY_WORDS if period is None else self._within(period) if query else _BY_DATE
         values = {"query": query, "limit": limit, **(period._asdict() if period else {})}
         found = self._store.execute(f"{statement} LIMIT :limit", values)
         return [event_id for (event_id,) in found]
+
+    def _within(self, period: Period) -> str:
+        """List a period's events if they are few, and else look up the date of each match."""
+        beyond = f"{_BY_DATE} LIMIT 1 OFFSET {_MOST_IN_SHORT_PERIOD}"
+        is_long = self._store.execute(beyond, period._asdict()).fetchone()
+        return _IN_LONG_PERIOD if is_long else _IN_SHORT_PERIOD
 
     def ids_after(self, word: str, verbs: Collection[str], reach: int, limit: int) -> list[int]:
         """Return the events of these verbs that come soon after a sentence that has a word."""
@@ -115,8 +124,9 @@ class Search:
     def is_nearby(self, word: str, frame: Frame) -> bool:
         """Tell whether a word stands near an event, in the same document."""
         event_id = frame.row["event_id"]
+        # A cross join searches the index once. SQLite would otherwise do so for each event.
         found = self._store.execute(
-            f"""SELECT 1 FROM search(:query) JOIN events ON event_id = search.rowid
+            f"""SELECT 1 FROM search(:query) CROSS JOIN events ON event_id = search.rowid
             WHERE search.rowid BETWEEN :first AND :last AND {_SAME_DOCUMENT} LIMIT 1""",
             {
                 "query": with_word(word),
