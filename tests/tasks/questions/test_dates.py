@@ -24,6 +24,7 @@ THURSDAY = date(2019, 3, 14)
         ("in the spring of 2019", "2019"),
         ("at the end of 2019", "2019"),
         ("in mid-2019", "2019"),
+        ("in Q3 2019", "2019"),
         ("in 1990, when he was ten", "1990"),
         ("in early March 2019", "2019-03"),
         ("in Sept. of 2019", "2019-09"),
