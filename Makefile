@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 DEMO := build/demo
 
-.PHONY: demo test lint docs benchmarks
+.PHONY: demo test lint docs benchmarks models
 
 demo: $(VENV)/.installed
 	$(BIN)/whodid label --text "The kids ran the marathon."
@@ -28,6 +28,9 @@ docs: $(VENV)/.installed-dev
 
 benchmarks: $(VENV)/.installed-dev
 	$(BIN)/python benchmarks/all.py $(ARGS)
+
+models: $(VENV)/.installed-dev
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 PYTHONPATH=tools $(BIN)/python -m rebuild $(ARGS)
 
 $(VENV)/.installed: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)

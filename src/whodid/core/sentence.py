@@ -122,6 +122,8 @@ class Sentence:
     _keeps_place: bool = field(default=False, compare=False, repr=False)
     # Each word's place in `text`, if that has lost the markup which `offsets` count.
     _shown: tuple[Span, ...] | None = field(default=None, compare=False, repr=False)
+    # The encoder's vector for each word, where a model was asked to keep them for its names.
+    _vectors: Any = field(default=None, compare=False, repr=False)
     # What a reader keeps so that its writer loses nothing. Only `formats` looks inside.
     _source: object = field(default=None, compare=False, repr=False)
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, cast
 
 from filelock import FileLock
 
+from whodid.core.arrays import Floats
 from whodid.core.errors import WhodidError, one_of
 from whodid.core.limits import check_lengths
 from whodid.core.sentence import ALL_LAYERS, WORD_LAYERS, Frame, Predicate, Sentence, Span
@@ -97,6 +98,23 @@ class Model:
     def with_row_calibration(self, weights: Sequence[float] | None) -> "Model":
         about = self._about | {"row_calibration": weights and list(weights)}
         return Model(self.stages, self._lexicon, about)
+
+    @property
+    def names_network(self) -> Stored | None:
+        # The network that finds names in its encoder's vectors, which only ready models have.
+        return cast(Stored | None, self._about.get("names"))
+
+    def with_names_network(self, network: Stored) -> "Model":
+        return Model(self.stages, self._lexicon, self._about | {"names": network})
+
+    def keeping_vectors(self) -> "Model":
+        # The same model, whose sentences keep their vectors if its names network can read them.
+        about = self._about | {"keeps_vectors": self.names_network is not None}
+        return Model(self.stages, self._lexicon, about)
+
+    def vectors(self, sentences: Sequence[Sentence]) -> list[Floats]:
+        # The vectors that labelling these sentences would give their words.
+        return self._role_stage.vectors([self._visible(s, "find").words for s in sentences])
 
     def __repr__(self) -> str:
         language = f" for {self.language}" if self.language else ""
@@ -303,6 +321,8 @@ class Model:
         }
         if "heads" in predicted:
             predicted.setdefault("relations", None)  # the old ones belong to another tree
+        if self._about.get("keeps_vectors"):
+            predicted["_vectors"] = found._vectors
         frames = with_tree_spans(found, given, spans)
         if given.frames and predicates != "find":
             frames = with_given_lemmas(frames, given, always=has_targets(given))
@@ -334,7 +354,7 @@ def _as_given(given: Sentence, labelled: Sentence) -> Sentence:
     else:  # it was labelled alone
         given, (whole, _) = labelled, behind_lead_in(labelled)
         frames = with_happened(whole.words, whole.frames or ())
-    return with_frames_behind_lead_in(given, frames)
+    return with_frames_behind_lead_in(replace(given, _vectors=labelled._vectors), frames)
 
 
 def with_given_lemmas(

@@ -4,6 +4,7 @@ from pytest import approx
 
 from whodid.families.encoder.examples import Batch, Vocabulary
 from whodid.families.encoder.senses import SenseIndex
+from whodid.families.encoder.widths import Widths
 from whodid.inference.roles import marginals
 
 
@@ -20,8 +21,9 @@ def test_one_window_in_onnx_scores_as_a_padded_batch_in_pytorch(
     transformer, splitter, *_ = load_encoder(encoder, None)
     vocabulary = Vocabulary.learn(corpus, splitter, SenseIndex.learn(corpus, rolesets))
     torch.manual_seed(0)
-    scorer = PairScorer(32, vocabulary.decoder.roles, vocabulary.senses, latent_tree=latent_tree)
-    network = Network(WordEncoder(transformer), scorer, 0, 0).eval()
+    roles, senses = vocabulary.decoder.roles, vocabulary.senses
+    scorer = PairScorer(32, roles, senses, Widths(), latent_tree=latent_tree)
+    network = Network(WordEncoder(transformer), scorer, 0, 0, 0).eval()
     sentences = [corpus[1], corpus[-3], corpus[40]]
     batch = Batch.of(list(vocabulary.examples(sentences)))
     with torch.no_grad():
@@ -52,8 +54,8 @@ def test_balancing_saves_what_a_few_huge_inputs_would_drown(torch, encoder, corp
         vocabulary = Vocabulary.learn(corpus, splitter, senses)
         examples, layer = list(vocabulary.examples(corpus)), transformer.encoder.layer[0]
         torch.manual_seed(0)
-        pairs = PairScorer(32, vocabulary.decoder.roles, senses, latent_tree=False)
-        network = Network(WordEncoder(transformer), pairs, 0, 0).eval()
+        pairs = PairScorer(32, vocabulary.decoder.roles, senses, Widths(), latent_tree=False)
+        network = Network(WordEncoder(transformer), pairs, 0, 0, 0).eval()
         with torch.no_grad():
             layer.intermediate.dense.weight *= 30
             layer.intermediate.dense.bias[0], layer.output.dense.weight[:, 0] = 600, 0

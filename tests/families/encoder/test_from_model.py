@@ -24,16 +24,12 @@ def renamed(sentence, names):
 
 
 def rebuilt(start, sentences, rolesets):
-    from whodid.families.encoder.blueprint import empty_encoder, inherit
     from whodid.families.encoder.exporting.export import export
-    from whodid.families.encoder.network import Network, PairScorer, WordEncoder
+    from whodid.families.encoder.training import new_network, starting_encoder
 
     senses = SenseIndex.learn(sentences, rolesets)
     vocabulary = Vocabulary.learn(sentences, start.network.splitter, senses)
-    words, roles = WordEncoder(empty_encoder(start)), vocabulary.decoder.roles
-    pairs = PairScorer(words.width, roles, senses, latent_tree=start.has_tree)
-    network = Network(words, pairs, 0, 0).eval()
-    inherit(network, vocabulary, start)
+    network = new_network(starting_encoder(start), vocabulary, start, latent_tree=start.has_tree)
     return export(network, vocabulary), vocabulary.decoder.roles
 
 

@@ -138,7 +138,7 @@ def _copy_weights(
         weight, source = waiting.pop(name), torch.tensor(values)
         if name in rows:
             weight[list(rows[name])] = source[list(rows[name].values())]
-        elif name.startswith("words.marks."):  # format 1 has no row for what happened
+        elif name.startswith("words.marks."):  # an older model has fewer marks
             weight[: len(source)] = source
         else:
             weight.copy_(source.reshape(weight.shape))

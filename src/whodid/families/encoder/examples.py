@@ -12,14 +12,17 @@ from whodid.core.limits import check_roles
 from whodid.core.sentence import Argument, Frame, Sentence
 from whodid.core.spelling import standard_role
 from whodid.core.tags import is_verb
+from whodid.families.encoder.runtime import MARKS
 from whodid.families.encoder.senses import SenseCandidate, SenseIndex, lemma_of
 from whodid.inference.roles import PartialLabels
 from whodid.learn.encoders.pieces import Splitter, Window
 from whodid.roles.decoder import RoleDecoder, seldom_repeats_core_roles
 from whodid.roles.layout import GoldRoles, Layout, role_inventory
 from whodid.roles.partial_labels import LabelPropensity, PredicatePropensity, warn_of_partial_labels
+from whodid.roles.rolesets import AUXILIARY_SENSES
 
 UNKNOWN = -100  # a target that PyTorch's losses skip
+CERTAIN = 1000  # a probability of one, among targets that are integers
 _MOST_CLASSES = 200  # of tags and of relations; some tag sets have thousands
 
 
@@ -36,12 +39,11 @@ class Inputs(NamedTuple):
 class WordTargets(NamedTuple):
     """For each word. A batch adds a first axis, and pads with `UNKNOWN`."""
 
-    predicate: Ints
-    verb: Ints
+    marks: Ints  # [word, mark]: the probability of each of `MARKS`, in thousandths
     tag: Ints
     head: Ints  # 0 for the root, else 1 + the head
     relation: Ints
-    happened: Ints  # in thousandths
+    entity: Ints
 
 
 class SenseTargets(NamedTuple):
@@ -66,6 +68,7 @@ class Example(NamedTuple):
 
 
 class Batch(NamedTuple):
+    sentences: tuple[Sentence, ...]
     layout: Layout
     inputs: Inputs
     targets: WordTargets
@@ -83,6 +86,7 @@ class Batch(NamedTuple):
         first_frames = bounds([len(sentence.frames) for sentence in sentences])
         headless = [r.headless + np.array([1, 1, 0]) * first_pairs[i] for i, r in enumerate(roles)]
         return cls(
+            sentences,
             Layout.of(sentences),
             Inputs(*(_joined([a[None] for a in each], 0) for each in zip(*inputs, strict=True))),
             WordTargets(
@@ -128,6 +132,7 @@ class Vocabulary:
     decoder: RoleDecoder
     tags: dict[str, int]
     relations: dict[str, int]
+    entities: dict[str, int]
     marks_particles: bool
     label_propensity: LabelPropensity
     propensity: PredicatePropensity
@@ -157,6 +162,7 @@ class Vocabulary:
             decoder,
             _numbered(tag for sentence in sentences for tag in sentence.tags or ()),
             _numbered(name for sentence in sentences for name in sentence.relations or ()),
+            _numbered(tag for sentence in sentences for tag in sentence.entities or ()),
             any(frame.predicate.particles for s in sentences for frame in s.frames or ()),
             LabelPropensity.of(sentences, replace(decoder, unique=unique)),
             propensity,
@@ -179,16 +185,12 @@ class Vocabulary:
                 )
 
     def _targets(self, sentence: Sentence, window: range) -> WordTargets:
-        predicates = {frame.predicate.index: frame.predicate for frame in sentence.frames or ()}
-        targets = WordTargets(*np.full((len(WordTargets._fields), len(window)), UNKNOWN, np.int64))
+        classes = np.full((len(WordTargets._fields) - 1, len(window)), UNKNOWN, np.int64)
+        targets = WordTargets(self._marks(sentence)[window.start : window.stop], *classes)
         for at, word in enumerate(window):
-            # Marks with no negatives beside them would teach that their genre is all predicates.
-            if self.propensity.teaches_unmarked(sentence):
-                targets.predicate[at] = word in predicates
-            if word in predicates and (happened := predicates[word].happened) is not None:
-                targets.happened[at] = round(1000 * happened)
+            if sentence.entities is not None:
+                targets.entity[at] = self.entities.get(sentence.entities[word], UNKNOWN)
             if sentence.tags is not None:
-                targets.verb[at] = is_verb(sentence.tags[word])
                 targets.tag[at] = self.tags.get(sentence.tags[word], UNKNOWN)
             if sentence.heads is not None:
                 head = sentence.heads[word]
@@ -197,6 +199,24 @@ class Vocabulary:
                     if sentence.relations is not None:
                         targets.relation[at] = self.relations.get(sentence.relations[word], UNKNOWN)
         return targets
+
+    def _marks(self, sentence: Sentence) -> Ints:
+        marks = np.full((len(MARKS), len(sentence.words)), UNKNOWN, np.int64)
+        predicate, verb, happened, auxiliary = marks
+        # Predicates with no negatives beside them would teach that their genre is all predicates.
+        if self.propensity.teaches_unmarked(sentence):
+            predicate[:] = 0
+            predicate[[frame.predicate.index for frame in sentence.frames or ()]] = CERTAIN
+        if sentence.tags is not None:
+            verb[:] = [CERTAIN * is_verb(tag) for tag in sentence.tags]
+        for frame in sentence.frames or ():
+            word = frame.predicate
+            if word.happened is not None:
+                happened[word.index] = round(CERTAIN * word.happened)
+            if word.sense is not None and not frame.partial:
+                is_auxiliary = word.sense in AUXILIARY_SENSES and not frame.arguments
+                auxiliary[word.index] = CERTAIN * is_auxiliary
+        return marks.T
 
     def _sense_candidates(self, sentence: Sentence) -> SenseTargets:
         frames = sentence.frames or ()

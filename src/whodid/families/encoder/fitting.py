@@ -3,9 +3,10 @@
 import logging
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from itertools import cycle, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ from whodid.families.encoder.frozen import FrozenInInt8, gains_by_int8
 from whodid.families.encoder.likelihood import as_potentials
 from whodid.families.encoder.low_rank import LowRankLinear
 from whodid.families.encoder.network import Network
-from whodid.families.encoder.objective import flat_scores, has_bfloat16, run, total_loss
+from whodid.families.encoder.objective import Outputs, flat_scores, run, total_loss
 from whodid.families.encoder.senses import NO_FEATURE, UNSEEN_FEATURES
 from whodid.inference.roles import marginals
 from whodid.runtime.progress import track
@@ -79,28 +80,41 @@ class Fitting:
     vocabulary: Vocabulary
     schedule: Schedule
     seed: int
+    loss: Callable[[Network, Outputs, Batch, np.random.Generator], torch.Tensor] = total_loss
+
+    def batches_of(self, examples: Sequence[Example], steps: range) -> Iterator[Batch]:
+        """Yield the batches of some steps in one epoch. Each epoch groups the examples anew."""
+        epoch, first = divmod(steps.start, self.schedule.steps_an_epoch)
+        rng = np.random.default_rng([self.seed, epoch])
+        groups = group_by_length(examples, self.schedule.batch_pieces, rng)
+        return map(Batch.of, islice(cycle(groups), first, first + len(steps)))
 
     def fit(
         self,
-        examples: Sequence[Example],
+        batches_of: Callable[[range], Iterable[Batch]],
+        sample: Sequence[Example],
         dev: Sequence[Example],
         checkpoint: NetworkCheckpoint | None,
     ) -> None:
+        """Train on the batches that `batches_of` gives for the steps left in each epoch.
+
+        The `sample` of examples shows the ranges of the activations.
+        """
         optimizer, (epochs, _, steps, *_) = self._optimizer(), self.schedule
-        products = self._products(examples)  # before resuming, which would change its balances
+        products = self._products(sample)  # before resuming, which changes its balances
         done = 0 if checkpoint is None else checkpoint.resume(self.network, optimizer)
         if done:
             logger.info("Resuming after step %d of %d", done, epochs * steps)
         saved_at = time.monotonic()
         self.network.train()
         for epoch in range(done // steps, epochs):
-            rng = np.random.default_rng([self.seed, epoch])
-            groups = group_by_length(examples, self.schedule.batch_pieces, rng)[done % steps :]
+            left = range(done, (epoch + 1) * steps)
             loss = words = 0.0
-            for group in track(groups, f"Epoch {epoch + 1} of {epochs}", len(groups)):
+            for batch in track(batches_of(left), f"Epoch {epoch + 1} of {epochs}", len(left)):
                 with products:
-                    loss += self._step(done, group, optimizer)
-                words, done = words + sum(len(own.sentence.words) for own in group), done + 1
+                    loss += self._step(done, batch, optimizer)
+                words += int(batch.layout.lengths.sum())
+                done += 1
                 is_due = time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES or not done % steps
                 if checkpoint is not None and is_due:
                     checkpoint.save(done, self.network, optimizer)
@@ -114,7 +128,7 @@ class Fitting:
     def _products(self, examples: Sequence[Example]) -> AbstractContextManager[object]:
         words, device = self.network.eval().words, self.network.tag.weight.device
         is_delta = any(isinstance(module, LowRankLinear) for module in words.modules())
-        if not is_delta or has_bfloat16(device) or not gains_by_int8(words.width, device):
+        if not is_delta or not gains_by_int8(words.width, device):
             return nullcontext()
         return FrozenInInt8(self.network, Activations.of(self.network, examples, "words.").balances)
 
@@ -130,7 +144,7 @@ class Fitting:
         ]
         return torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
 
-    def _step(self, step: int, group: Sequence[Example], optimizer: torch.optim.Optimizer) -> float:
+    def _step(self, step: int, batch: Batch, optimizer: torch.optim.Optimizer) -> float:
         # Seeded afresh, so that a resumed run goes as an unbroken one would.
         rng = np.random.default_rng([self.seed, step, 1])
         torch.manual_seed(int(rng.integers(1 << 62)))
@@ -138,7 +152,8 @@ class Fitting:
             self.network.train()
         for settings in optimizer.param_groups:
             settings["lr"] = settings["full_rate"] * self.schedule.rate(step)
-        loss = total_loss(self.network, self._with_noise(Batch.of(group), rng), rng)
+        batch = self._with_noise(batch, rng)
+        loss = self.loss(self.network, run(self.network, batch), batch, rng)
         torch.autograd.backward(loss / self.schedule.batch_pieces)
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=True)
         optimizer.step()
@@ -147,7 +162,7 @@ class Fitting:
 
     def _with_noise(self, batch: Batch, rng: np.random.Generator) -> Batch:
         ids, edges, features = batch.inputs.ids, batch.inputs.edges, batch.candidates.features
-        for row, word in np.argwhere(rng.random(edges.shape[:2]) < _WORD_DROPOUT):
+        for row, word in np.argwhere(rng.random(edges.shape[:2]) < _WORD_DROPOUT).tolist():
             if word < batch.layout.lengths[row]:
                 first, last = edges[row, word]
                 ids[row, first : last + 1] = self.vocabulary.splitter.unknown

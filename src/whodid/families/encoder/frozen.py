@@ -1,6 +1,7 @@
 """Products with frozen matrices in int8, forwards and backwards, while a delta is trained.
 
-They are most of a step's work, and take half the time so on an x86 processor without bfloat16.
+These products are most of a step's work. On an x86 processor they take half the time in int8 that
+they take in full precision or in bfloat16, unless it has matrix instructions (AMX) for bfloat16.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -22,8 +23,10 @@ _NARROWEST = 256  # narrower products are too small a part of a step
 
 
 def gains_by_int8(width: int, device: torch.device) -> bool:
-    is_x86 = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx2"))
-    return is_x86 and width >= _NARROWEST and bool(torch.backends.mkldnn.is_available())  # type: ignore[no-untyped-call]
+    """Return whether an encoder of this width trains faster with its frozen matrices in int8."""
+    instructions = torch.cpu.get_capabilities() if device.type == "cpu" else {}
+    suits = bool(instructions.get("avx2")) and not instructions.get("amx_bf16")
+    return suits and width >= _NARROWEST and bool(torch.backends.mkldnn.is_available())  # type: ignore[no-untyped-call]
 
 
 @kernel
@@ -49,15 +52,17 @@ class _Matrix:
         self._zeros = torch.zeros(len(weight), dtype=torch.int64)
 
     def times(self, inputs: Tensor) -> Tensor:
-        rows = inputs.detach().flatten(0, -2).contiguous().numpy()
+        rows = inputs.detach().flatten(0, -2).float().contiguous().numpy()
         rounded, scales = np.empty(rows.shape, np.uint8), np.empty((len(rows), 1), np.float32)
         _round_rows(rows, self._factors, rounded, scales)
         product: Tensor = torch.ops.onednn.qlinear_pointwise(
             *(torch.as_tensor(rounded), 1.0, _ZERO),
             *(self._packed, self._scales, self._zeros, None),
-            *(1.0, 0, torch.float32, "none", [], ""),
+            *(1.0, 0, inputs.dtype, "none", [], ""),
         )
-        return product.mul_(torch.as_tensor(scales)).reshape(*inputs.shape[:-1], -1)
+        return product.mul_(torch.as_tensor(scales).to(inputs.dtype)).reshape(
+            *inputs.shape[:-1], -1
+        )
 
 
 class _Product(torch.autograd.Function):
@@ -66,7 +71,7 @@ class _Product(torch.autograd.Function):
         context: Any, inputs: Tensor, bias: Tensor | None, matrix: _Matrix, back: _Matrix
     ) -> Tensor:
         context.back, product = back, matrix.times(inputs)
-        return product if bias is None else product.add_(bias)
+        return product if bias is None else product.add_(bias.to(product.dtype))
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None, None, None]:

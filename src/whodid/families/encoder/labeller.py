@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -12,8 +12,8 @@ from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
 from whodid.core.stored import Stored, checked_numbers
 from whodid.families.encoder.calibration import Calibration
-from whodid.families.encoder.graph import unusable
 from whodid.families.encoder.runtime import Encoded, ExportedNetwork, Scored
+from whodid.families.encoder.senses import SenseCandidate
 from whodid.families.encoder.weights import Weights
 from whodid.inference.decoding import choose_spans
 from whodid.inference.roles import NO_ROLE
@@ -21,6 +21,7 @@ from whodid.learn.encoders.pieces import Window
 from whodid.roles.decoder import RoleDecoder
 from whodid.roles.rolesets import Rolesets
 from whodid.roles.stages import RoleMarginals, RoleStage
+from whodid.runtime.graph import unusable
 
 _FORBIDDEN = -1e4
 _WINDOWS_TO_ENCODE, _WINDOWS_TO_SCORE = 256, 32  # at a time; scores take far more memory
@@ -28,10 +29,12 @@ _WINDOWS_TO_ENCODE, _WINDOWS_TO_SCORE = 256, 32  # at a time; scores take far mo
 
 class _ScoredWindow(NamedTuple):
     window: Window
-    predicates: list[int]  # those in its core, counted from its start
-    scored: Scored
+    predicates: list[int]  # those in its core that were scored, counted from its start
+    scored: Scored | None  # None if there was nothing to score
     probabilities: Scores | None  # of predicates that were found, not given
     happened: Scores | None
+    auxiliaries: dict[int, SenseCandidate]  # the predicates that needed no scoring
+    vectors: Floats  # of its core
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,16 +88,17 @@ class EncoderLabeller(RoleStage):
 
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """Finds the predicates of a sentence whose `frames` is None, and keeps any other's."""
-        return list(map(self._label, sentences, self._scored_windows(sentences)))
+        windows = self._scored_windows(sentences, scores_all=self.has_tree)
+        return list(map(self._label, sentences, windows))
 
     def marginals(self, sentences: Sequence[Sentence]) -> list[list[RoleMarginals]]:
         return [
             [
                 RoleMarginals(predicate + window.words.start, np.array(window.words), rows)
                 for window, predicates, scored, *_ in windows
-                for predicate, rows in zip(predicates, scored.role, strict=True)
+                for predicate, rows in zip(predicates, scored.role if scored else (), strict=True)
             ]
-            for windows in self._scored_windows(sentences)
+            for windows in self._scored_windows(sentences, scores_all=True)
         ]
 
     def arcs(self, sentence: Sentence) -> Scores | None:
@@ -102,8 +106,8 @@ class EncoderLabeller(RoleStage):
         if not self.has_tree:
             return None
         found = np.zeros((len(sentence.words) + 1, len(sentence.words)))
-        for (words, core), _, scored, *_ in next(self._scored_windows([sentence])):
-            assert scored.arc is not None
+        for (words, core), _, scored, *_ in next(self._scored_windows([sentence], scores_all=True)):
+            assert scored is not None and scored.arc is not None
             rows, columns = np.array([-1, *words]) + 1, np.array(core)
             found[np.ix_(rows, columns)] = scored.arc[:, columns - words.start]
         return found
@@ -116,48 +120,56 @@ class EncoderLabeller(RoleStage):
         )
         return [
             np.concatenate(
-                [next(encoded).vectors[0, np.array(core) - words.start] for words, core in own]
+                [_core_vectors(next(encoded), window) for window in of_sentence]
                 or [np.zeros((0, 1), np.float32)]
             )
-            for own in windows
+            for of_sentence in windows
         ]
 
-    def _scored_windows(self, sentences: Sequence[Sentence]) -> Iterator[Iterator[_ScoredWindow]]:
-        """Each sentence's, to be read in turn: only a few windows are held at a time."""
+    def _scored_windows(
+        self, sentences: Sequence[Sentence], *, scores_all: bool
+    ) -> Iterator[Iterator[_ScoredWindow]]:
+        """Yield each sentence's windows, to be read in turn: only a few are held at a time.
+
+        Unless it `scores_all`, the scorer does not run for auxiliaries.
+        """
         windows = [
             [w for w in self.network.splitter.windows(s.words) if self._is_needed(s, w)]
             for s in sentences
         ]
         waiting = ((s, window) for s, own in zip(sentences, windows, strict=True) for window in own)
         groups = iter(lambda: list(islice(waiting, _WINDOWS_TO_ENCODE)), [])
-        scored = chain.from_iterable(map(self._scored_group, groups))
-        return (filter(None, islice(scored, len(own))) for own in windows)
+        scored = chain.from_iterable(self._scored_group(group, scores_all) for group in groups)
+        return (islice(scored, len(of_sentence)) for of_sentence in windows)
 
     def _is_needed(self, sentence: Sentence, window: Window) -> bool:
         return sentence.frames is None or self.has_tree or bool(_given_in(sentence, window))
 
-    def _scored_group(self, group: list[tuple[Sentence, Window]]) -> Iterator[_ScoredWindow | None]:
+    def _scored_group(
+        self, group: list[tuple[Sentence, Window]], scores_all: bool
+    ) -> Iterator[_ScoredWindow]:
         encoded = self.network.encode([s.words[w.words.start : w.words.stop] for s, w in group])
         for first in range(0, len(group), _WINDOWS_TO_SCORE):
             part = slice(first, first + _WINDOWS_TO_SCORE)
-            yield from self._scored_part(group[part], encoded[part])
+            yield from self._scored_part(group[part], encoded[part], scores_all)
 
     def _scored_part(
-        self, group: list[tuple[Sentence, Window]], encoded: list[Encoded]
-    ) -> list[_ScoredWindow | None]:
-        """None for a window with nothing to score."""
-        wanted = [
-            self._found_in(own, window) if sentence.frames is None else _given_in(sentence, window)
-            for (sentence, window), own in zip(group, encoded, strict=True)
-        ]
-        asked = [k for k, predicates in enumerate(wanted) if predicates or self.has_tree]
-        results: list[_ScoredWindow | None] = [None] * len(group)
-        scores = self.network.score([(encoded[k], wanted[k]) for k in asked])
+        self, group: list[tuple[Sentence, Window]], encoded: list[Encoded], scores_all: bool
+    ) -> list[_ScoredWindow]:
+        results = []
+        for (sentence, window), words in zip(group, encoded, strict=True):
+            is_given = sentence.frames is not None
+            every = _given_in(sentence, window) if is_given else self._found_in(words, window)
+            auxiliaries = {} if scores_all else self.network.auxiliaries(words, every)
+            wanted = [index for index in every if index not in auxiliaries]
+            sureness = None if is_given else words.predicate[wanted]
+            happened = words.happened if self.knows_happened else None
+            known = sureness, happened, auxiliaries, _core_vectors(words, window)
+            results.append(_ScoredWindow(window, wanted, None, *known))
+        asked = [k for k, result in enumerate(results) if result.predicates or self.has_tree]
+        scores = self.network.score([(encoded[k], results[k].predicates) for k in asked])
         for k, scored in zip(asked, scores, strict=True):
-            sentence, window = group[k]
-            probabilities = encoded[k].predicate[wanted[k]] if sentence.frames is None else None
-            happened = encoded[k].happened if self.knows_happened else None
-            results[k] = _ScoredWindow(window, wanted[k], scored, probabilities, happened)
+            results[k] = results[k]._replace(scored=scored)
         return results
 
     def _found_in(self, encoded: Encoded, window: Window) -> list[int]:
@@ -169,23 +181,32 @@ class EncoderLabeller(RoleStage):
     def _label(self, sentence: Sentence, windows: Iterator[_ScoredWindow]) -> Sentence:
         frames: dict[int, Frame] = {}
         heads: list[int | None] = []
-        for own in windows:
-            frames |= {frame.predicate.index: frame for frame in self._frames(own)}
-            if own.scored.arc is not None:
-                heads += _core_heads(own.scored.arc, own.window, heads)
-        ordered = tuple(frames[f.predicate.index] for f in sentence.frames or frames.values())
-        if self.has_tree:
-            return replace(sentence, frames=ordered, heads=tuple(heads), relations=None)
-        return replace(sentence, frames=ordered)
+        vectors = []
+        for found in windows:
+            vectors.append(found.vectors)
+            frames |= {frame.predicate.index: frame for frame in self._frames(found)}
+            for index, reading in found.auxiliaries.items():
+                auxiliary = self._predicate(found, index, reading)
+                frames[auxiliary.index] = Frame(auxiliary)
+            if found.scored and found.scored.arc is not None:
+                heads += _core_heads(found.scored.arc, found.window, heads)
+        order = [frame.predicate.index for frame in sentence.frames or ()] or sorted(frames)
+        ordered = tuple(frames[index] for index in order)
+        layers: dict[str, Any] = {"heads": tuple(heads), "relations": None} if self.has_tree else {}
+        if vectors and sum(map(len, vectors)) == len(sentence.words):  # no window was left out
+            layers["_vectors"] = np.concatenate(vectors)
+        return replace(sentence, frames=ordered, **layers)
 
     def _frames(self, scored_window: _ScoredWindow) -> list[Frame]:
         """An argument of a found predicate is right only if that predicate is."""
-        window, predicates, scored, probabilities, happened = scored_window
-        shift = window.words.start
+        window, predicates, scored, probabilities, *_ = scored_window
+        if scored is None:
+            return []
+        shift, candidates = window.words.start, scored.candidates
         count, length, width = scored.role.shape
         if width != len(self.decoder.roles) + 1:
             raise unusable(f"it scores {width - 1} roles, not {len(self.decoder.roles)}")
-        for k, candidate in enumerate(scored.candidates):
+        for k, candidate in enumerate(candidates):
             for particle in candidate.particles:  # part of the predicate, so of no argument
                 scored.role[k, particle] = np.arange(width) == NO_ROLE
                 scored.start[k, particle + 1 :, : particle + 1] = _FORBIDDEN
@@ -196,7 +217,7 @@ class EncoderLabeller(RoleStage):
 
         frames = []
         for k, row in enumerate(labels.reshape(count, length)):
-            (lemma, sense, particles, _), heads = scored.candidates[k], np.flatnonzero(row)
+            sense, heads = candidates[k].sense, np.flatnonzero(row)
             probability = scored.role[k, heads, row[heads]] * (
                 1.0 if probabilities is None else probabilities[k]
             )
@@ -220,17 +241,20 @@ class EncoderLabeller(RoleStage):
                     roles, heads.tolist(), spans, sure, strict=True
                 )
             ]
-            particles = tuple(particle + shift for particle in particles)
-            word = Predicate(
-                predicates[k] + shift,
-                sense=sense,
-                lemma=lemma,
-                particles=particles,
-                guessed=self.network.senses.is_guessed(sense),
-                happened=None if happened is None else round(float(happened[predicates[k]]), 4),
-            )
+            word = self._predicate(scored_window, predicates[k], candidates[k])
             frames.append(Frame(word, tuple(arguments)))
         return frames
+
+    def _predicate(self, found: _ScoredWindow, index: int, reading: SenseCandidate) -> Predicate:
+        shift = found.window.words.start
+        return Predicate(
+            index + shift,
+            sense=reading.sense,
+            lemma=reading.lemma,
+            particles=tuple(particle + shift for particle in reading.particles),
+            guessed=self.network.senses.is_guessed(reading.sense),
+            happened=None if found.happened is None else round(float(found.happened[index]), 4),
+        )
 
     def store(self) -> Stored:
         return {
@@ -274,6 +298,11 @@ class EncoderLabeller(RoleStage):
             when_given=given,
             when_found=found,
         )
+
+
+def _core_vectors(encoded: Encoded, window: Window) -> Floats:
+    first = window.core.start - window.words.start
+    return encoded.vectors[0, first : first + len(window.core)]
 
 
 def _given_in(sentence: Sentence, window: Window) -> list[int]:

@@ -5,6 +5,7 @@ The two are exported apart, because predicates are chosen between them.
 
 import re
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import torch
@@ -13,18 +14,18 @@ from torch.nn import functional
 
 from whodid.core.spelling import standard_role
 from whodid.families.encoder.low_rank import add_deltas
+from whodid.families.encoder.prototypes import Layers
+from whodid.families.encoder.runtime import MARKS
 from whodid.families.encoder.senses import NO_FEATURE, NUMBERED_ROLES, WORD_CLASSES, SenseIndex
+from whodid.families.encoder.widths import Widths
 from whodid.learn.encoders.pieces import MULTILINGUAL_PIECES, SHAPES
 
-_PAIR_WIDTH = 192
-_ARC_WIDTH = 128
-_SENSE_WIDTH = 64
-_BOUNDARY_WIDTH = 32
 _FARTHEST = 16  # words; greater distances are all alike
 _DROPOUT = 0.15
 _IMPOSSIBLE = -1e4  # finite, so that padding gives no NaN
 _LINK_WITHOUT_ROLE = -3.0  # breaks the symmetry that would leave arcs unrelated to roles
 _LACKING_ROLE = -0.75  # where the bias against a role that a roleset lacks starts
+_UNTAUGHT_MARK = -5.0  # the log odds of a mark until it is taught, so that it has no effect
 _LAYER_NUMBER = re.compile(r"\blayers?\.(\d+)\.")
 
 
@@ -52,7 +53,10 @@ def _distance(offset: Tensor) -> Tensor:
 
 
 class WordEncoder(nn.Module):
-    """A vector for each word, and its log odds of being a predicate, a verb and a fact."""
+    """Gives each word a vector, and the log odds of each of its `MARKS`.
+
+    With `context_layers`, it also gives the word's mean vector in those layers, for prototypes.
+    """
 
     def __init__(self, transformer: Any, rank: int | None = None) -> None:
         super().__init__()
@@ -63,7 +67,12 @@ class WordEncoder(nn.Module):
         self.word_class = _zeros(WORD_CLASSES, self.width)
         self.norm = nn.LayerNorm(self.width)
         self.dropout = nn.Dropout(_DROPOUT)
-        self.marks = nn.Sequential(_layer(self.width, 128), nn.Linear(128, 3))
+        self.marks = nn.Sequential(_layer(self.width, 128), nn.Linear(128, len(MARKS)))
+        with torch.no_grad():
+            last: Any = self.marks[-1]
+            last.weight[MARKS.index("auxiliary")] = 0
+            last.bias[MARKS.index("auxiliary")] = _UNTAUGHT_MARK
+        self.context_layers: Layers | None = None
         self.is_multilingual: bool = embeddings.num_embeddings >= MULTILINGUAL_PIECES
         self._freeze(rank)
 
@@ -98,21 +107,30 @@ class WordEncoder(nn.Module):
         edges: Tensor,
         classes: Tensor,
         mask: Tensor | None = None,
-    ) -> tuple[Tensor, Tensor]:
+    ) -> tuple[Tensor, ...]:
         # Scaled down, since piece vectors are small beside what the scorer's rate would learn.
         inputs = self.transformer.get_input_embeddings()(ids) + 0.1 * self.piece_shape(shapes)
-        pieces = self.transformer(inputs_embeds=inputs, attention_mask=mask).last_hidden_state
+        encoded = self.transformer(
+            inputs_embeds=inputs,
+            attention_mask=mask,
+            output_hidden_states=self.context_layers is not None,
+        )
+        pieces = encoded.last_hidden_state
         rows = torch.arange(ids.shape[0], device=ids.device)[:, None, None]
         words = self.dropout(self.norm(pieces[rows, edges].sum(2)) + self.word_class(classes))
-        return words, self.marks(words)
+        if self.context_layers is None:
+            return words, self.marks(words)
+        first, last = self.context_layers
+        middle = torch.stack(encoded.hidden_states[first : last + 1]).mean(0)
+        return words, self.marks(words), middle[rows, edges].mean(2)
 
 
 class ArcScorer(nn.Module):
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, widths: Widths) -> None:
         super().__init__()
-        self.head = nn.Sequential(_layer(width, _ARC_WIDTH), nn.Linear(_ARC_WIDTH, _ARC_WIDTH))
-        self.dependent = _layer(width, _ARC_WIDTH)
-        self.root = nn.Linear(_ARC_WIDTH, 1)
+        self.head = nn.Sequential(_layer(width, widths.arc), nn.Linear(widths.arc, widths.arc))
+        self.dependent = _layer(width, widths.arc)
+        self.root = nn.Linear(widths.arc, 1)
         self.distance = _zeros(2 * _FARTHEST + 1, 1)
 
     def forward(self, words: Tensor, present: Tensor) -> Tensor:
@@ -128,22 +146,23 @@ class ArcScorer(nn.Module):
 class SenseScorer(nn.Module):
     """Scores each reading, and sums up the likely ones for the roles to depend on."""
 
-    def __init__(self, width: int, features: int) -> None:
+    def __init__(self, width: int, features: int, widths: Widths) -> None:
         super().__init__()
-        self.features = nn.Embedding(features + 2, 2 * _SENSE_WIDTH, padding_idx=NO_FEATURE)
+        self.features = nn.Embedding(features + 2, 2 * widths.sense, padding_idx=NO_FEATURE)
         nn.init.zeros_(self.features.weight)
-        self.query = nn.Linear(width, _SENSE_WIDTH)
-        self.anchor = nn.Linear(width, _SENSE_WIDTH)
-        self.summary = nn.Linear(_SENSE_WIDTH, _PAIR_WIDTH)
+        self.query = nn.Linear(width, widths.sense)
+        self.anchor = nn.Linear(width, widths.sense)
+        self.summary = nn.Linear(widths.sense, widths.pair)
 
     def forward(
         self, words: Tensor, sentence: Tensor, predicate: Tensor, candidates: Sequence[Tensor]
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Log probabilities, the summary, and what the best reading's numbered roles mean."""
-        features, anchors, roles = candidates
-        keys, values = self.features(features).sum(2).split(_SENSE_WIDTH, -1)
+        features, anchors, roles, *prototype_scores = candidates
+        keys, values = self.features(features).sum(2).split(self.query.out_features, -1)
         keys = keys + 0.25 * self.anchor(words)[sentence[:, None], anchors]
         scores = (keys * self.query(words[sentence, predicate])[:, None]).sum(-1)
+        scores = sum(prototype_scores, scores)
         scores = scores.masked_fill(features[..., 0] == NO_FEATURE, _IMPOSSIBLE).log_softmax(-1)
         best = torch.arange(roles.shape[0], device=roles.device), scores.argmax(-1)
         summary = self.summary((scores.detach().exp()[..., None] * values).sum(1))
@@ -156,10 +175,10 @@ class MeaningScorer(nn.Module):
     All rolesets share these weights, so "with a knife" is an instrument under any number.
     """
 
-    def __init__(self, roles: Sequence[str]) -> None:
+    def __init__(self, roles: Sequence[str], widths: Widths) -> None:
         super().__init__()
-        self.fit = nn.Linear(_PAIR_WIDTH, 2 * _SENSE_WIDTH - 1)
-        self.summary = nn.Linear(2 * _SENSE_WIDTH, _PAIR_WIDTH, bias=False)
+        self.fit = nn.Linear(widths.pair, 2 * widths.sense - 1)
+        self.summary = nn.Linear(2 * widths.sense, widths.pair, bias=False)
         nn.init.zeros_(self.summary.weight)  # so that adding this to a trained scorer is no shock
         bare = [standard_role(role).removeprefix("R-").removeprefix("C-") for role in ("", *roles)]
         numbers = [[name[:4] == f"ARG{number}" for name in bare] for number in NUMBERED_ROLES]
@@ -175,16 +194,16 @@ class MeaningScorer(nn.Module):
 class BoundaryScorer(nn.Module):
     """Where a span stops on one side of its head."""
 
-    def __init__(self, direction: int) -> None:
+    def __init__(self, direction: int, widths: Widths) -> None:
         super().__init__()
-        self.direction = direction
-        self.project = nn.Linear(_PAIR_WIDTH, 2 * _BOUNDARY_WIDTH + 1)
+        self.direction, self.width = direction, widths.boundary
+        self.project = nn.Linear(widths.pair, 2 * widths.boundary + 1)
         self.distance = _zeros(2 * _FARTHEST + 1, 1)
 
     def forward(self, pairs: Tensor, present: Tensor) -> Tensor:
         position = torch.arange(pairs.shape[1], device=pairs.device)
         outward = (position[None] - position[:, None]) * self.direction
-        heads, edges, inside = self.project(pairs).split([_BOUNDARY_WIDTH, _BOUNDARY_WIDTH, 1], -1)
+        heads, edges, inside = self.project(pairs).split([self.width, self.width, 1], -1)
         scores = (heads @ edges.transpose(1, 2)).float() * 0.25
         # Each word that the span takes in adds its own score.
         scores = scores + 0.25 * self.direction * inside.float().cumsum(1).transpose(1, 2)
@@ -197,24 +216,31 @@ class PairScorer(nn.Module):
     """Reads the sentence once more for each predicate, with a layer far smaller than an encoder."""
 
     def __init__(
-        self, width: int, roles: Sequence[str], senses: SenseIndex, *, latent_tree: bool
+        self,
+        width: int,
+        roles: Sequence[str],
+        senses: SenseIndex,
+        widths: Widths,
+        *,
+        latent_tree: bool,
     ) -> None:
         super().__init__()
         labels = len(roles) + 1
-        self.arcs = ArcScorer(width)
-        self.senses = SenseScorer(width, len(senses.features))
-        self.meanings = MeaningScorer(roles)
-        self.predicate = nn.Linear(width, 2 * _PAIR_WIDTH)
-        self.word = nn.Linear(width, 2 * _PAIR_WIDTH)
-        self.distance = _zeros(2 * _FARTHEST + 1, _PAIR_WIDTH)
-        self.kinship = nn.Linear(5, _PAIR_WIDTH)
-        self.rightward = nn.LSTM(_PAIR_WIDTH, _PAIR_WIDTH // 2, batch_first=True)
-        self.leftward = nn.LSTM(_PAIR_WIDTH, _PAIR_WIDTH // 2, batch_first=True)
-        self.mix = nn.Sequential(nn.LayerNorm(_PAIR_WIDTH), _layer(_PAIR_WIDTH, _PAIR_WIDTH))
+        self.widths = widths
+        self.arcs = ArcScorer(width, widths)
+        self.senses = SenseScorer(width, len(senses.features), widths)
+        self.meanings = MeaningScorer(roles, widths)
+        self.predicate = nn.Linear(width, 2 * widths.pair)
+        self.word = nn.Linear(width, 2 * widths.pair)
+        self.distance = _zeros(2 * _FARTHEST + 1, widths.pair)
+        self.kinship = nn.Linear(5, widths.pair)
+        self.rightward = nn.LSTM(widths.pair, widths.pair // 2, batch_first=True)
+        self.leftward = nn.LSTM(widths.pair, widths.pair // 2, batch_first=True)
+        self.mix = nn.Sequential(nn.LayerNorm(widths.pair), _layer(widths.pair, widths.pair))
         self.dropout = nn.Dropout(_DROPOUT)
         self.labels, self.has_tree = labels, latent_tree
-        self.output = nn.Linear(_PAIR_WIDTH, labels * (1 + latent_tree))
-        self.start, self.end = BoundaryScorer(-1), BoundaryScorer(1)
+        self.output = nn.Linear(widths.pair, labels * (1 + latent_tree))
+        self.start, self.end = BoundaryScorer(-1, widths), BoundaryScorer(1, widths)
         with torch.no_grad():
             self.output.bias[0] = 6.0  # few pairs have a role
             self.output.bias[labels : labels + 1] = _LINK_WITHOUT_ROLE
@@ -234,9 +260,10 @@ class PairScorer(nn.Module):
         sense, summary, meanings = self.senses(words, sentence, predicate, candidates)
         summary = summary + self.meanings.summary(meanings.sum(1))
 
-        own, gate = self.predicate(words[sentence, predicate])[:, None].split(_PAIR_WIDTH, -1)
-        other, gated = self.word(words)[sentence].split(_PAIR_WIDTH, -1)
-        pairs = own + summary[:, None] + other + gate * gated
+        width = self.widths.pair
+        of_predicate, gate = self.predicate(words[sentence, predicate])[:, None].split(width, -1)
+        of_word, gated = self.word(words)[sentence].split(width, -1)
+        pairs = of_predicate + summary[:, None] + of_word + gate * gated
         pairs = pairs + self.distance(_distance(position - predicate[:, None]))
         pairs = functional.gelu(pairs + self.kinship(_kinship(arc, present)[sentence, predicate]))
         pairs = self.dropout(self.mix(pairs + self._in_context(pairs, lengths[sentence])))
@@ -252,8 +279,11 @@ class PairScorer(nn.Module):
         rows = torch.arange(pairs.shape[0], device=pairs.device)[:, None]
         position = torch.arange(pairs.shape[1], device=pairs.device)
         mirror = torch.where(position < lengths[:, None], lengths[:, None] - 1 - position, position)
-        leftward = self.leftward(pairs[rows, mirror])[0][rows, mirror]
-        return 2 * torch.cat([self.rightward(pairs)[0], leftward], -1)
+        # On a GPU an LSTM is cast to float16, in which its small gradients would vanish.
+        pairs = pairs.float() if pairs.is_cuda else pairs
+        with torch.autocast("cuda", enabled=False) if pairs.is_cuda else nullcontext():
+            leftward = self.leftward(pairs[rows, mirror])[0][rows, mirror]
+            return 2 * torch.cat([self.rightward(pairs)[0], leftward], -1)
 
 
 def _kinship(arc: Tensor, present: Tensor) -> Tensor:
@@ -269,8 +299,11 @@ def _kinship(arc: Tensor, present: Tensor) -> Tensor:
 class Network(nn.Module):
     """Both halves, with the outputs that only training uses."""
 
-    def __init__(self, words: WordEncoder, pairs: PairScorer, tags: int, relations: int) -> None:
+    def __init__(
+        self, words: WordEncoder, pairs: PairScorer, tags: int, relations: int, entities: int
+    ) -> None:
         super().__init__()
         self.words, self.pairs = words, pairs
         self.tag = nn.Linear(words.width, max(tags, 1))
         self.relation = nn.Linear(2 * words.width, max(relations, 1))
+        self.entity = nn.Linear(words.width, max(entities, 1))

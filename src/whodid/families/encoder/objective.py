@@ -8,17 +8,17 @@ from torch import Tensor
 from torch.nn import functional
 
 from whodid.core.arrays import Ints, Scores
-from whodid.families.encoder.examples import UNKNOWN, Batch
+from whodid.families.encoder.examples import CERTAIN, UNKNOWN, Batch
 from whodid.families.encoder.likelihood import role_loss
 from whodid.families.encoder.network import Network, PairScores
 
 # Beside the roles' weight of 1.
-_SPANS = 0.5
-_SENSES = 0.5
-_PREDICATES = 0.7
-_HAPPENED = 0.7
+SPANS_WEIGHT = 0.5
+SENSES_WEIGHT = 0.5
+_MARKS = 0.7, 0.2, 0.7, 0.3  # in the order of `MARKS`
 _ARCS = 0.3
 _TAGS = 0.2
+_ENTITIES = 0.4
 
 
 class Outputs(NamedTuple):
@@ -34,7 +34,8 @@ def run(network: Network, batch: Batch) -> Outputs:
         predicates = np.zeros((1, 2), np.int64)
         candidates = [np.zeros((1, 1, *array.shape[2:]), np.int64) for array in candidates]
     with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
-        words, marks = network.words(*(torch.as_tensor(a, device=device) for a in batch.inputs))
+        inputs = (torch.as_tensor(array, device=device) for array in batch.inputs)
+        words, marks, *_ = network.words(*inputs)
         arrays = layout.lengths, predicates, *candidates
         pairs = network.pairs(words, *(torch.as_tensor(a, device=device) for a in arrays))
     return Outputs(words.float(), marks.float(), pairs)
@@ -60,9 +61,10 @@ def flat_scores(pairs: PairScores, batch: Batch) -> tuple[Tensor, ...]:
     return pairs.role[real], pairs.arc[arcs], pairs.link[real]
 
 
-def total_loss(network: Network, batch: Batch, rng: np.random.Generator) -> Tensor:
-    outputs = run(network, batch)
-    loss = _word_loss(network, outputs, batch)
+def total_loss(
+    network: Network, outputs: Outputs, batch: Batch, rng: np.random.Generator
+) -> Tensor:
+    loss = word_loss(network, outputs, batch)
     if not len(batch.layout.predicate):
         return loss
     pairs, labels = outputs.pairs, batch.roles.labels
@@ -76,9 +78,11 @@ def total_loss(network: Network, batch: Batch, rng: np.random.Generator) -> Tens
         batch.layout, draw_heads, *flat_scores(pairs, batch), partial_labels=batch.partial_labels
     )
     right = torch.as_tensor(batch.candidates.gold > 0, device=loss.device)
-    loss = loss - _SENSES * pairs.sense.masked_fill(~right, -torch.inf).logsumexp(1).sum()
+    loss = loss - SENSES_WEIGHT * pairs.sense.masked_fill(~right, -torch.inf).logsumexp(1).sum()
     frame, head, first, last = torch.as_tensor(_headed_spans(batch, labels), device=loss.device)
-    return loss - _SPANS * (pairs.start[frame, head, first] + pairs.end[frame, head, last]).sum()
+    return (
+        loss - SPANS_WEIGHT * (pairs.start[frame, head, first] + pairs.end[frame, head, last]).sum()
+    )
 
 
 def _headed_spans(batch: Batch, labels: Ints) -> Ints:
@@ -90,17 +94,16 @@ def _headed_spans(batch: Batch, labels: Ints) -> Ints:
     return spans[:, :4].T
 
 
-def _word_loss(network: Network, outputs: Outputs, batch: Batch) -> Tensor:
+def word_loss(network: Network, outputs: Outputs, batch: Batch) -> Tensor:
+    """Return the loss on what is known of each word: its marks, tag, entity type and arc."""
     words, marks, pairs = outputs
     gold = batch.targets._asdict()
     target = {name: torch.as_tensor(array, device=words.device) for name, array in gold.items()}
     rows = torch.arange(len(words), device=words.device)[:, None]
     governors = words[rows, (target["head"] - 1).clamp(min=0)]
-    yes_or_no = torch.stack([torch.zeros_like(marks), marks], -1)
     tasks = [
-        (_PREDICATES, yes_or_no[:, :, 0], "predicate"),
-        (_TAGS, yes_or_no[:, :, 1], "verb"),
         (_TAGS, network.tag(words), "tag"),
+        (_ENTITIES, network.entity(words), "entity"),
         (_ARCS, pairs.arc.transpose(1, 2), "head"),
         (_ARCS, network.relation(torch.cat([words, governors], -1)), "relation"),
     ]
@@ -108,8 +111,8 @@ def _word_loss(network: Network, outputs: Outputs, batch: Batch) -> Tensor:
         weight * functional.cross_entropy(s.flatten(0, 1), target[name].flatten(), reduction="sum")
         for weight, s, name in tasks
     ]
-    rated = target["happened"] != UNKNOWN
-    happened = functional.binary_cross_entropy_with_logits(
-        marks[..., 2][rated], target["happened"][rated] / 1000, reduction="sum"
+    weights = marks.new_tensor(_MARKS) * (target["marks"] != UNKNOWN)
+    of_marks = functional.binary_cross_entropy_with_logits(
+        marks, target["marks"].clamp(min=0) / CERTAIN, weights, reduction="sum"
     )
-    return torch.stack(losses).sum() + _HAPPENED * happened
+    return torch.stack(losses).sum() + of_marks

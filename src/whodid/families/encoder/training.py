@@ -15,12 +15,14 @@ from whodid.families.encoder.checkpoints import NetworkCheckpoint
 from whodid.families.encoder.examples import Vocabulary
 from whodid.families.encoder.exporting.export import export
 from whodid.families.encoder.fitting import Fitting, plan, plan_to_adapt
+from whodid.families.encoder.frozen import gains_by_int8
 from whodid.families.encoder.labeller import EncoderLabeller
 from whodid.families.encoder.low_rank import LowRankLinear
 from whodid.families.encoder.network import Network, PairScorer, WordEncoder
 from whodid.families.encoder.objective import has_bfloat16
 from whodid.families.encoder.senses import SenseIndex, with_lemmas
 from whodid.families.encoder.tuning import calibrated, with_thresholds
+from whodid.families.encoder.widths import Widths
 from whodid.families.encoder.word_order import in_many_orders
 from whodid.learn.encoders.hub import Base
 from whodid.learn.encoders.pieces import Splitter
@@ -46,7 +48,7 @@ class Options(Protocol):
     def epochs(self) -> int | None: ...
 
 
-class _Start(NamedTuple):
+class Start(NamedTuple):
     transformer: Any
     splitter: Splitter
     name: str  # with its revision, if it is from the Hub
@@ -68,23 +70,26 @@ def train(
     callers_threads = torch.get_num_threads()
     torch.set_num_threads(thread_count(run.threads))
     try:
-        encoder = _encoder(start, recipe)
-        vocabulary, sentences = _vocabulary(data, encoder.splitter, kept)
+        encoder = starting_encoder(start, recipe.encoder_layers, recipe.low_rank)
+        vocabulary, sentences = vocabulary_of(data, encoder.splitter, kept)
         is_for_others = vocabulary.senses.meets_others and kept is None
         examples = list(
             vocabulary.examples(in_many_orders(sentences, run.seed) if is_for_others else sentences)
         )
         torch.manual_seed(run.seed)
-        network = _network(encoder, vocabulary, start, latent_tree=recipe.syntax == "joint")
+        network = new_network(encoder, vocabulary, start, latent_tree=recipe.syntax == "joint")
         planned = plan_to_adapt if kept else partial(plan, is_fresh=isinstance(start, str))
         schedule = planned(examples, recipe.epochs)
         file = None if run.checkpoints is None else run.checkpoints / f"{checkpoint}.safetensors"
-        Fitting(network, vocabulary, schedule, run.seed).fit(
+        fitting = Fitting(network, vocabulary, schedule, run.seed)
+        fitting.fit(
+            partial(fitting.batches_of, examples),
             examples,
             list(vocabulary.examples(data.dev)),
             None if file is None else NetworkCheckpoint(file, encoder.name),
         )
-        exported = export(network.cpu(), vocabulary, encoder.base, examples)
+        prototypes = kept.network.prototypes if kept else None
+        exported = export(network.cpu(), vocabulary, encoder.base, examples, prototypes)
     finally:
         torch.set_num_threads(callers_threads)
     frames = [frame for sentence in sentences for frame in sentence.frames or ()]
@@ -106,25 +111,28 @@ def train(
     return calibrated(labeller, data.dev) if data.dev else labeller
 
 
-def _encoder(start: str | EncoderLabeller, recipe: Options) -> _Start:
+def starting_encoder(
+    start: str | EncoderLabeller, layers: int | None = None, low_rank: int | None = None
+) -> Start:
+    """Load a pretrained encoder, or make an empty one of the shape that a model has."""
     if isinstance(start, str):
-        transformer, splitter, source, has_own = load_encoder(start, recipe.encoder_layers)
-        base = None if recipe.low_rank is None else Base.of(source, with_tokenizer=not has_own)
+        transformer, splitter, source, has_own = load_encoder(start, layers)
+        base = None if low_rank is None else Base.of(source, with_tokenizer=not has_own)
         credit = f"Fine-tuned from the encoder {source.name}."
-        return _Start(transformer, splitter, source.name, credit, base, recipe.low_rank)
+        return Start(transformer, splitter, source.name, credit, base, low_rank)
     weights = start.network.weights
     base, rank = (weights.base, weights.rank) if weights else (None, None)
-    if rank is not None and recipe.low_rank not in (None, rank):
+    if rank is not None and low_rank not in (None, rank):
         raise WhodidError(f"the model to start from has the rank {rank}", "Leave out `low_rank`")
     credit = f"Trained further from a model whose credit is: {start.credit}"
     splitter = start.network.splitter
-    return _Start(empty_encoder(start), splitter, "", credit, base, rank or recipe.low_rank)
+    return Start(empty_encoder(start), splitter, "", credit, base, rank or low_rank)
 
 
-def _vocabulary(
+def vocabulary_of(
     data: TrainingData, splitter: Splitter, kept: EncoderLabeller | None
 ) -> tuple[Vocabulary, list[Sentence]]:
-    """With the sentences, in which each predicate that the frame files know has its lemma."""
+    """Also return the sentences, with a lemma on each predicate that the frame files know."""
     sentences, known = data.sentences, kept.network.senses if kept else None
     if data.rolesets or known:
         lemmatized = [
@@ -138,19 +146,28 @@ def _vocabulary(
     return Vocabulary.learn(sentences, splitter, senses, kept.decoder if kept else None), sentences
 
 
-def _network(
-    encoder: _Start, vocabulary: Vocabulary, start: str | EncoderLabeller, *, latent_tree: bool
+def new_network(
+    encoder: Start,
+    vocabulary: Vocabulary,
+    start: str | EncoderLabeller,
+    *,
+    latent_tree: bool = False,
+    widths: Widths | None = None,
 ) -> Network:
+    """Build the network to train. One that starts from a model has its widths and weights."""
+    widths = (widths or Widths()) if isinstance(start, str) else start.network.widths
     words = WordEncoder(encoder.transformer, encoder.rank)
     roles, senses = vocabulary.decoder.roles, vocabulary.senses
-    pairs = PairScorer(words.width, roles, senses, latent_tree=latent_tree)
-    network = Network(words, pairs, len(vocabulary.tags), len(vocabulary.relations))
+    pairs = PairScorer(words.width, roles, senses, widths, latent_tree=latent_tree)
+    targets = vocabulary.tags, vocabulary.relations, vocabulary.entities
+    network = Network(words, pairs, *map(len, targets))
     if not isinstance(start, str):
         inherit(network, vocabulary, start)
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     if device.type == "cpu":  # where the fused kernel's backward pass is several times slower
         encoder.transformer.set_attn_implementation("eager")
-    for module in encoder.transformer.modules() if encoder.base and has_bfloat16(device) else ():
+    in_bfloat16 = has_bfloat16(device) and not gains_by_int8(words.width, device)
+    for module in encoder.transformer.modules() if encoder.base and in_bfloat16 else ():
         if isinstance(module, torch.nn.Linear | LowRankLinear):  # or each step would convert it
             module.weight.data = module.weight.data.bfloat16()
     return network.to(device)

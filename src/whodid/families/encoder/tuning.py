@@ -1,7 +1,8 @@
 """Thresholds and calibration, set on held-out sentences with the exported int8 network itself."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -16,6 +17,12 @@ from whodid.roles.partial_labels import LabelPropensity, two_sided_only
 from whodid.runtime.progress import track
 
 _PREDICATE_THRESHOLDS = (0.5, 0.45, 0.55, 0.4, 0.6, 0.35, 0.3)  # a tie keeps the earlier
+_SENTENCES_AT_ONCE = 256  # so that those of one length can share the encoder's calls
+
+
+def _in_groups(sentences: Sequence[Sentence], task: str) -> Iterator[Sequence[Sentence]]:
+    starts = range(0, len(sentences), _SENTENCES_AT_ONCE)
+    return (sentences[at : at + _SENTENCES_AT_ONCE] for at in track(starts, task, len(starts)))
 
 
 def calibrated(labeller: EncoderLabeller, dev: Sequence[Sentence]) -> EncoderLabeller:
@@ -23,9 +30,7 @@ def calibrated(labeller: EncoderLabeller, dev: Sequence[Sentence]) -> EncoderLab
     labeller = replace(labeller, when_given=Calibration(), when_found=Calibration())
     bare = [Sentence(sentence.words) for sentence in dev]
     given, found = (
-        Outcomes.of(
-            dev, (labeller.annotate([s])[0] for s in track(inputs, "Calibrating", len(dev)))
-        )
+        Outcomes.of(dev, chain(*map(labeller.annotate, _in_groups(inputs, "Calibrating"))))
         for inputs in (dev, bare)
     )
     return replace(labeller, when_given=Calibration.fit(given), when_found=Calibration.fit(found))
@@ -39,13 +44,15 @@ def with_thresholds(
     label_propensity = LabelPropensity.of(
         dev, replace(decoder, unique=seldom_repeats_core_roles(dev))
     )
-    for sentence in track(dev, "Tuning", len(dev)):
-        for window in network.splitter.windows(sentence.words):
-            part = cut_to_window(sentence, window)
+    for group in _in_groups(dev, "Tuning"):
+        windows = [
+            (w, cut_to_window(s, w)) for s in group for w in network.splitter.windows(s.words)
+        ]
+        encodings = network.encode([part.words for _, part in windows])
+        for (window, part), encoded in zip(windows, encodings, strict=True):
             predicates = [frame.predicate.index for frame in part.frames or ()]
             # A partial sentence has no word that is known not to be a predicate.
             core = np.array(() if part.partial else window.core, np.int64) - window.words.start
-            (encoded,) = network.encode([part.words])
             word_probabilities.append(encoded.predicate[core])
             is_predicate.append(np.isin(core, predicates))
             probabilities = network.score([(encoded, predicates)])[0].role.reshape(

@@ -29,8 +29,15 @@ _SHORTEST_QUOTED = 15  # letters; a shorter sentence, such as "I know", is insid
 def build_unlabelled(text: FilePath, without: Iterable[FilePath], output: FilePath) -> None:
     """Write the text's lines as sentences, in their order, and report what is left out."""
     reserve(output)
-    excluded = _Excluded(sentence for path in without for sentence in read(path))
-    write(_sentences(text, excluded), output, "jsonl")
+    excluded = Excluded(sentence.words for path in without for sentence in read(path))
+    lines = (Sentence(tuple(line.split())) for _, line in read_lines(text))
+    if not (sentences := list(new_sentences(lines, excluded))):
+        raise WhodidError(
+            "no sentence is left",
+            "Give other text, with a sentence a line and spaces between its words",
+            Place(display_name(text)),
+        )
+    write(sentences, output, "jsonl")
 
 
 class _Spelling:
@@ -59,12 +66,14 @@ class _Spelling:
                     yield self.letters[start:end]
 
 
-class _Excluded:
-    def __init__(self, sentences: Iterable[Sentence]) -> None:
+class Excluded:
+    """Sentences that must not be trained on, each given as its words."""
+
+    def __init__(self, sentences: Iterable[Iterable[str]]) -> None:
         self.whole: set[str] = set()
         self._runs: set[str] = set()
-        for sentence in sentences:
-            spelling = _Spelling(sentence.words)
+        for words in sentences:
+            spelling = _Spelling(words)
             self.whole.add(spelling.letters)
             self._runs.update(spelling.long_runs(), spelling.short_ends())
 
@@ -77,15 +86,16 @@ class _Excluded:
         )
 
 
-def _sentences(text: FilePath, excluded: _Excluded) -> Iterator[Sentence]:
+def new_sentences(candidates: Iterable[Sentence], excluded: Excluded) -> Iterator[Sentence]:
+    """Yield each sentence of a usable length once, unless it overlaps an excluded one."""
     seen: set[str] = set()
     left_out: Counter[str] = Counter()
-    for _, line in read_lines(text):
-        if not (words := tuple(line.split())):
+    for sentence in candidates:
+        if not (words := sentence.words):
             continue
         if not _FEWEST_WORDS <= len(words) <= _MOST_WORDS:
             left_out[f"they have under {_FEWEST_WORDS} or over {_MOST_WORDS} words"] += 1
-        elif _UNKNOWN in line:
+        elif any(_UNKNOWN in word for word in words):
             left_out[f"they hold {_UNKNOWN}"] += 1
         elif (spelling := _Spelling(words)).letters in excluded.whole:
             left_out["they are in an excluded corpus"] += 1
@@ -95,12 +105,6 @@ def _sentences(text: FilePath, excluded: _Excluded) -> Iterator[Sentence]:
             left_out["they share a run of words with an excluded corpus"] += 1
         else:
             seen.add(spelling.letters)
-            yield Sentence(words)
+            yield sentence
     log.info("%s sentences.", f"{len(seen):,}")
     report_left_out(left_out)
-    if not seen:
-        raise WhodidError(
-            "no sentence is left",
-            "Give other text, with a sentence a line and spaces between its words",
-            Place(display_name(text)),
-        )

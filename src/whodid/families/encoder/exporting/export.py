@@ -4,6 +4,7 @@ import json
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from io import BytesIO
 
 import numpy as np
@@ -20,6 +21,7 @@ from whodid.families.encoder.exporting.attention import fuse_attention
 from whodid.families.encoder.exporting.int8 import OPSET, with_outside_weights
 from whodid.families.encoder.low_rank import without_deltas
 from whodid.families.encoder.network import Network, PairScores, WordEncoder
+from whodid.families.encoder.prototypes import Prototypes
 from whodid.families.encoder.runtime import PAIR_INPUTS, WORD_INPUTS, WORD_OUTPUTS, ExportedNetwork
 from whodid.families.encoder.weights import TABLE_LEVELS, Arrays, Wanted, Weights, quantized
 from whodid.learn.encoders.hub import Base
@@ -33,9 +35,10 @@ _FREE_AXES = {
     "shapes": {0: "windows", 1: "pieces"},
     "edges": {0: "windows", 1: "length"},
     "classes": {0: "windows", 1: "length"},
-    "words": {1: "length"},
+    "words": {0: "windows", 1: "length"},
+    "lengths": {0: "windows"},
     "predicates": {0: "count"},
-    **{name: {0: "count", 1: "readings"} for name in ("features", "anchors", "roles")},
+    **{name: {0: "count", 1: "readings"} for name in PAIR_INPUTS[3:]},
 }
 
 
@@ -56,6 +59,7 @@ def export(
     vocabulary: Vocabulary,
     base: Base | None = None,
     examples: Sequence[Example] = (),
+    prototypes: Prototypes | None = None,
 ) -> ExportedNetwork:
     """With a `base`, only the delta is kept. The network cannot be trained afterwards.
 
@@ -63,6 +67,7 @@ def export(
     """
     splitter, senses = vocabulary.splitter, vocabulary.senses
     transformer = network.float().eval().words.transformer
+    network.words.context_layers = prototypes.layers if prototypes else None
     seen = Activations.of(network, examples, _ENCODER)
     fuse_attention(transformer)
     factors = without_deltas(network, merge=base is None)
@@ -70,10 +75,13 @@ def export(
     word_inputs = [torch.as_tensor(np.stack([array, array])) for array in arrays]
     word_inputs[0].zero_()  # the only row that every small table has
     candidates = senses.arrays([senses.candidates(_SAMPLE, index) * 3 for index in (1, 5)], (1, 5))
-    rest = np.array([len(_SAMPLE)]), np.array([(0, 1), (0, 5)]), *candidates
-    pair_inputs = [network.words(*word_inputs)[0][:1], *map(torch.as_tensor, rest)]
+    prototype_scores = np.zeros(candidates.anchors.shape, np.float32)
+    rest = np.array([len(_SAMPLE)] * 2), np.array([(0, 1), (1, 5)]), *candidates, prototype_scores
+    encoded = network.words(*word_inputs)
+    pair_inputs = [encoded[0], *map(torch.as_tensor, rest)]
     halves = _Half(network, "words"), _Half(network, "pairs")
-    encoder, of_encoder = _traced(halves[0], WORD_INPUTS, WORD_OUTPUTS, word_inputs, seen)
+    word_outputs = WORD_OUTPUTS[: len(encoded)]
+    encoder, of_encoder = _traced(halves[0], WORD_INPUTS, word_outputs, word_inputs, seen)
     scorer, of_scorer = _traced(halves[1], PAIR_INPUTS, PairScores._fields, pair_inputs, seen)
 
     state = {name: w for half in halves for name, w in half.state_dict().items()}
@@ -91,7 +99,8 @@ def export(
     weights = Weights(
         _packed(own, levels, seen.balances), config, of_encoder, of_scorer, base, base_names
     )
-    return ExportedNetwork.of(splitter, senses, encoder, scorer, weights)
+    exported = ExportedNetwork.of(splitter, senses, encoder, scorer, weights)
+    return replace(exported, widths=network.pairs.widths, prototypes=prototypes)
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""Each participant's fullest name in its document: "she" as "Ana Ruiz", "it" as "the bridge"."""

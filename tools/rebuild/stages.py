@@ -1,0 +1,244 @@
+"""Every stage of `make models`, with its settings.
+
+A stage is a name, the function that does its work, the stages whose results it needs, and settings.
+"""
+
+from rebuild import multilingual, packaging, students, teachers
+from rebuild.corpora import DATA, prepare_corpora
+from rebuild.fitting import Plan
+from rebuild.foreign import prepare_foreign
+from rebuild.labelling import label_shards
+from rebuild.lexicon import prepare_lexicon
+from rebuild.names import add_names
+from rebuild.packaging import GOLD_CREDIT
+from rebuild.projection import project_roles
+from rebuild.prototypes import add_prototypes
+from rebuild.running import Stage
+from rebuild.scoring import score_english
+from rebuild.students import Shape
+from rebuild.text import WRITTEN, prepare_text, prepare_written
+from rebuild.variants import Shares
+from whodid.families.encoder.widths import Widths
+
+LARGE_ENCODER, BASE_ENCODER = "FacebookAI/roberta-large", "FacebookAI/roberta-base"
+LICENCE = "under CC BY-SA 4.0 (https://creativecommons.org/licenses/by-sa/4.0/)"
+SMALL_ENCODER = "intfloat/e5-small-v2"
+MULTILINGUAL_ENCODER = "FacebookAI/xlm-roberta-base"
+STUDENT_CREDIT = (
+    f"{GOLD_CREDIT} Also trained on the trees and entity types of GUM (Zeldes, 2017; CC BY 4.0), "
+    "and on public text that was model-labelled by english-large, whose sources the model card "
+    f"lists. Fine-tuned from {SMALL_ENCODER} (Wang et al., 2022), which is under the MIT licence."
+)
+# Running text shows the common senses, and the other two sets show every sense alike.
+SENSE_WEIGHTS = {"ewt": 0.3, "masc": 0.3, "examples": 0.2, "written": 0.2}
+
+# The first is the shape of the previous bundled model, beside which the others are timed.
+SHAPES = {
+    "8x1536": Shape(8, 1536, Widths()),
+    "8x1024": Shape(8, 1024, Widths(pair=128, arc=64)),
+    "6x1280": Shape(6, 1280, Widths(pair=128, arc=64)),
+    "4x512": Shape(4, 512, Widths(pair=96, arc=48, boundary=24)),
+    "3x768": Shape(3, 768, Widths(pair=96, arc=48, boundary=24)),
+}
+
+
+def on_gold(name: str, batches: str, **settings: object) -> Stage:
+    return Stage(name, teachers.train_on_gold, "corpora", "lexicon", batches, **settings)
+
+
+def with_prototypes(name: str, trained: str) -> Stage:
+    needs = trained, "corpora", "written"
+    return Stage(name, add_prototypes, *needs, most_examples=12, dev_weights=SENSE_WEIGHTS)
+
+
+def student(name: str, batches: str, shape: str, plan: Plan) -> Stage:
+    settings = {"encoder": SMALL_ENCODER, "shape": SHAPES[shape], "plan": plan}
+    return Stage(name, students.distil, "corpora", "lexicon", batches, **settings)
+
+
+def taught_further(name: str, batches: str, trained: str, encoder: str, plan: Plan) -> Stage:
+    needs = "corpora", "lexicon", batches, trained
+    return Stage(name, students.teach_further, *needs, encoder=encoder, plan=plan)
+
+
+def lesson_batches(name: str, **settings: object) -> Stage:
+    return Stage(name, students.prepare_lesson_batches, "lexicon", "lessons", **settings)
+
+
+def finishing(name: str, trained: str, credit: str) -> list[Stage]:
+    """Return the stages that make the ready English model `name` from a trained one."""
+    calibrated, scored, named = f"calibrate-{name}", f"score-{name}", f"names-{name}"
+    stages = [
+        Stage(calibrated, packaging.calibrate, trained, "corpora", credit=credit),
+        Stage(scored, score_english, calibrated, "corpora"),
+    ]
+    # The large model borrows the names of `english`, which adds little to its time.
+    if name != "english-large":
+        coreference = [DATA / "coref"]
+        stages += [
+            Stage(named, add_names, calibrated, reads=coreference, epochs=10, precision=0.87)
+        ]
+    finished = calibrated if name == "english-large" else named
+    package = Stage(f"package-{name}", packaging.package_english, finished, scored, ready_name=name)
+    return [*stages, package]
+
+
+PREPARING = [
+    Stage("corpora", prepare_corpora, reads=[DATA / "en", DATA / "extra", DATA / "coref"]),
+    Stage("written", prepare_written, "corpora", reads=[WRITTEN], one_in_dev=12),
+    Stage(
+        "lexicon",
+        prepare_lexicon,
+        *("corpora", "written"),
+        encoders=[LARGE_ENCODER, BASE_ENCODER, SMALL_ENCODER, MULTILINGUAL_ENCODER],
+    ),
+    Stage(
+        "text",
+        prepare_text,
+        *("corpora", "lexicon"),
+        reads=[DATA / "genres", DATA / "raw/en.txt.gz", DATA / "ntrex"],
+        mined_a_sense=20,
+    ),
+    Stage(
+        "foreign", prepare_foreign, reads=[DATA / "treebanks", DATA / "parallel", DATA / "ntrex"]
+    ),
+]
+
+TEACHING = [
+    Stage(
+        "gold-batches",
+        teachers.prepare_gold_batches,
+        "lexicon",
+        encoder=LARGE_ENCODER,  # which splits words as the base encoder does
+        pieces=2048,
+        parts=36,
+        every={
+            "ewt-train": 6,
+            "masc-train": 6,
+            "written-train": 12,
+            "examples-train": 18,  # they are long, and teach one frame each
+            "gum-train": 36,
+        },
+    ),
+    on_gold(
+        "teacher",
+        "gold-batches",
+        encoder=LARGE_ENCODER,
+        layers=22,
+        low_rank=32,
+        plan=Plan(4000, pace=1.0),
+        context_layers=(9, 13),
+    ),
+    on_gold(
+        "teacher-whole",
+        "gold-batches",
+        encoder=LARGE_ENCODER,
+        layers=22,
+        low_rank=None,
+        plan=Plan(4000, pace=1.0, checks=4, seed=1),
+        context_layers=(9, 13),
+    ),
+    on_gold(
+        "teacher-base",
+        "gold-batches",
+        encoder=BASE_ENCODER,
+        layers=12,
+        low_rank=32,
+        plan=Plan(4000, pace=1.0, seed=2),
+        context_layers=(8, 11),
+    ),
+    with_prototypes("prototypes", "teacher"),
+    with_prototypes("prototypes-whole", "teacher-whole"),
+    Stage(
+        "compare-teachers",
+        teachers.compare_teachers,
+        *("corpora", "teacher", "teacher-whole", "teacher-base"),
+    ),
+    Stage(
+        "lessons",
+        label_shards,
+        *("text", "prototypes", "prototypes-whole"),
+        variants=Shares(questions=1.0, lists=0.08, insertions=0.15),
+    ),
+]
+
+TRIALS = [
+    lesson_batches(
+        "trial-batches",
+        encoder=SMALL_ENCODER,
+        pieces=4096,
+        copies={"text": 0.2, "ewt": 1, "masc": 1},
+        finishing_copies={},
+    ),
+    *(student(f"trial-{s}", "trial-batches", s, Plan(600, pace=2, checks=1)) for s in SHAPES),
+    Stage("compare-shapes", students.compare_shapes, "corpora", *(f"trial-{s}" for s in SHAPES)),
+]
+
+MULTILINGUAL = [
+    Stage(
+        "first-batches",
+        multilingual.prepare_first_batches,
+        *("lexicon", "foreign"),
+        encoder=MULTILINGUAL_ENCODER,
+        pieces=2048,
+        parts=16,
+    ),
+    on_gold(
+        "first-round",
+        "first-batches",
+        encoder=MULTILINGUAL_ENCODER,
+        layers=10,
+        low_rank=48,
+        plan=Plan(3200, pace=1.0),
+        context_layers=(7, 8),
+    ),
+    Stage("foreign-lessons", multilingual.label_foreign, "foreign", "first-round"),
+    Stage("projected", project_roles, "foreign-lessons", "lessons"),
+    Stage("negations", multilingual.prepare_negations, "corpora", reads=[multilingual.NEGATIONS]),
+    Stage(
+        "second-batches",
+        multilingual.prepare_second_batches,
+        *("lexicon", "lessons", "projected", "negations"),
+        encoder=MULTILINGUAL_ENCODER,
+        pieces=4096,
+        english_copies={"ewt": 2, "masc": 1, "examples": 0.6, "written": 1, "text": 0.12},
+        treebank_copies=2,
+        negation_copies=3,
+        parts=32,
+    ),
+    taught_further(
+        "multilingual", "second-batches", "first-round", MULTILINGUAL_ENCODER, Plan(4000, pace=1.2)
+    ),
+]
+
+ENGLISH = [
+    lesson_batches(
+        "small-batches",
+        encoder=SMALL_ENCODER,
+        pieces=4096,
+        copies={"text": 1, "ewt": 2, "masc": 2, "examples": 2, "written": 3, "gum": 2},
+        finishing_copies={
+            "ewt": 2,
+            "masc": 2,
+            "examples": 1,
+            "written": 2,
+            "gum": 0.5,
+            "text": 0.05,
+        },
+    ),
+    student("english", "small-batches", "8x1024", Plan(10_000, pace=2, finishing_share=0.06)),
+    student("english-fast", "small-batches", "3x768", Plan(10_000, pace=2, finishing_share=0.06)),
+    lesson_batches(
+        "large-batches",
+        encoder=LARGE_ENCODER,
+        pieces=2048,
+        copies={"text": 0.8, "ewt": 2, "masc": 2, "examples": 1, "written": 1},
+        finishing_copies={},
+    ),
+    taught_further(
+        "english-large", "large-batches", "teacher", LARGE_ENCODER, Plan(2400, pace=0.7)
+    ),
+    with_prototypes("prototypes-large", "english-large"),
+]
+
+STAGES = [*PREPARING, *TEACHING, *TRIALS, *ENGLISH, *MULTILINGUAL]
