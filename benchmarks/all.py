@@ -27,6 +27,7 @@ def commands(options):
         ["direction"],
         ["status"],
         ["negation"],
+        ["names"],
         ["serving"],
         ["workbench"],
         ["dmv_causes"],

@@ -62,13 +62,12 @@ def test_a_stored_encoder_trains_on(tmp_path, monkeypatch):
     """It is shown one active clause, so it can only remember the passive ones."""
     for package in ("onnx", "transformers", "torch"):
         pytest.importorskip(package, reason="needs the encoder extra")
-    from whodid.families.encoder import network
+    from whodid.families.encoder import widths
 
-    # Widths are not stored, so users' models need the released ones. The archive's are narrower.
-    widths = {"PAIR": (192, 24), "ARC": (128, 16), "SENSE": (64, 8), "BOUNDARY": (32, 8)}
-    for part, (released, archived) in widths.items():
-        assert getattr(network, f"_{part}_WIDTH") == released
-        monkeypatch.setattr(network, f"_{part}_WIDTH", archived)
+    # Users' models of this format have the released widths. The archive's are narrower.
+    assert widths.Widths.restore(None) == (192, 128, 64, 32)
+    archived = {"pair": 24, "arc": 16, "sense": 8, "boundary": 8}
+    monkeypatch.setattr(widths, "BEFORE_FORMAT_3", archived)
     shutil.unpack_archive(Path(__file__).with_name("encoder-1.zip"), tmp_path)
     expected = list(whodid.read(tmp_path / "expected.jsonl"))
     model = whodid.train(expected[:1] * 2, from_model=tmp_path / "model", epochs=1, threads=1)

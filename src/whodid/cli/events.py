@@ -163,7 +163,7 @@ def events(
             write_table(fitted.rows(sentences), fitted.columns, output, format)
 
     step = Labelling(
-        labeller, predicates, verbs_only, "auto", any_language, keeps_frames=not predicates
+        table.labeller, predicates, verbs_only, "auto", any_language, keeps_frames=not predicates
     )
     if format == "sqlite":
         update = Update(output, table, model, frames)

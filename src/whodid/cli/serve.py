@@ -62,7 +62,7 @@ def serve(
     from whodid.server.running import listen, run
     from whodid.tasks.serving import Service
 
-    service = Service(chosen_model(model, frames), thread_count(threads))
+    service = Service(chosen_model(model, frames).keeping_vectors(), thread_count(threads))
     app, listener = labelling_app(service, Path(model or "english").name), listen(host, port)
     try:
         add_explorer_routes(app, service, library := Library())

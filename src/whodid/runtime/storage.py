@@ -20,7 +20,7 @@ from whodid.runtime.paths import FilePath, cannot_write
 from whodid.runtime.scratch import scratch_beside
 
 FORMAT = "whodid-model"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
 # What a value of the wrong type, shape or size raises while a model is put together.
 FAULTS = (

@@ -3,7 +3,6 @@
 import csv
 import json
 import shutil
-from itertools import product
 from pathlib import Path
 
 import pytest
@@ -14,7 +13,7 @@ from hypothesis import strategies as st
 import whodid
 from whodid import WhodidError
 from whodid.models.english import english
-from whodid.tasks.events.table import Tabulating
+from whodid.tasks.names.naming import Name, Names
 from whodid.tasks.questions.verbs import Verbs, listed_relations
 
 DOCUMENTS = {
@@ -200,6 +199,7 @@ def named(monkeypatch):
     """Give the rows these names and types, whatever the model makes of them."""
     known = {
         "She": ("Ann Lee", "person"),
+        "him": ("Tom Geary", "person"),
         "Geary": ("Tom Geary", "person"),
         "Bolt": ("Bolt", "organization"),
         "Cy": ("Cy", "person"),
@@ -207,24 +207,16 @@ def named(monkeypatch):
         "He": ("He", "person"),
     }
 
-    class Naming(Tabulating):
-        @property
-        def columns(self):
-            return super().columns | {"agent_type": "string", "patient_type": "string"}
+    def name_of(names, span):
+        return Name(*known.get(names.sentence.text_of(span), (None, "thing")))
 
-        def by_sentence(self, labelled):
-            for sentence, events in super().by_sentence(labelled):
-                for event, side in product(events, ("agent", "patient")):
-                    cells = known.get(event.row[side], (event.row[side], None))
-                    event.row[f"{side}_name"], event.row[f"{side}_type"] = cells
-                yield sentence, events
-
-    monkeypatch.setattr("whodid.tasks.questions.asking.Tabulating", Naming)
+    monkeypatch.setattr(Names, "of", name_of)
 
 
 def test_names_are_given_as_answers_and_are_matched(named):
     assert answers("She sued Geary.", "Who sued Tom Geary?") == ["Ann Lee"]
     assert answers("She sued Geary.", "Who did Lee sue?") == ["Tom Geary"]
+    assert answers("She sold the mill to him.", "Who bought the mill?") == ["Tom Geary"]
     assert answers("Eve Geary left. She sued Geary.", "Who sued Eve Geary?") == []
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from whodid.core.sentence import Span
 from whodid.tasks.events.merging import Participant
 from whodid.tasks.events.wording import Wording
+from whodid.tasks.names.naming import Name, Names
 
 # ruff: noqa: SIM905
 PREPOSITIONS = frozenset(
@@ -31,6 +32,11 @@ class Cell(NamedTuple):
     text: str
     whole: str  # with its preposition
     column: str = "other"
+    name: Name | None = None  # once the document has been searched for it
+
+    @property
+    def fullest_name(self) -> str:
+        return (self.name and self.name.text) or self.text
 
     @property
     def role(self) -> str:
@@ -67,6 +73,18 @@ def cell_of(participant: Participant, wording: Wording) -> Cell:
             text = f"{text_of((first, last - 1))} {text}"
     whole = f"{preposition} {text}" if preposition else text
     return Cell(participant, preposition.lower(), spans, text, whole)
+
+
+def named_cells(cells: tuple[Cell, ...], names: Names | None) -> tuple[Cell, ...]:
+    """Give a name to each cell that is in one piece and is no modifier."""
+    if names is None:
+        return cells
+    return tuple(
+        cell._replace(name=names.of(cell.spans[0]) if len(cell.spans) == 1 else Name(None, "thing"))
+        if not cell.role.startswith("ARGM")
+        else cell
+        for cell in cells
+    )
 
 
 def is_possessor(cell: Cell, wording: Wording) -> bool:

@@ -20,6 +20,7 @@ COLUMNS = {
     **dict.fromkeys(("document", "sentence", "status", "event"), "string"),
     **dict.fromkeys(("start", "end"), "int64"),
     **dict.fromkeys(("lemma", "sense", "gloss", *ROLE_COLUMNS), "string"),
+    **dict.fromkeys(("agent_name", "patient_name", "agent_type", "patient_type"), "string"),
     **dict.fromkeys(("date", "according_to", "condition"), "string"),
     **dict.fromkeys(("happened", "probability"), "float64"),
     **ORIGIN_COLUMNS,
@@ -73,6 +74,16 @@ def role_columns(event: Event, cells: Sequence[Cell], rolesets: Rolesets) -> Row
             text = cell.whole if cell.role in MODIFIER_COLUMNS else cell.text
         texts.setdefault(cell.column, []).append(text)
     return {column: "; ".join(texts[column]) for column in texts}
+
+
+def name_columns(cells: Sequence[Cell]) -> Row:
+    """Return the fullest name and the type of the agent and of the patient."""
+    row: Row = {}
+    for column in ("agent", "patient"):
+        if held := [cell for cell in cells if cell.column == column]:
+            row[f"{column}_name"] = "; ".join(cell.fullest_name for cell in held)
+            row[f"{column}_type"] = held[0].name and held[0].name.type
+    return row
 
 
 def role_name(event: Event, cell: Cell, rolesets: Rolesets) -> str:

@@ -11,13 +11,14 @@ from whodid.core.sentence import Sentence
 from whodid.models.english import english
 from whodid.models.model import Model
 from whodid.roles.rolesets import Rolesets
-from whodid.roles.status import readings_of
-from whodid.tasks.events.cells import Cell
+from whodid.roles.status import Reading, readings_of
+from whodid.tasks.events.cells import Cell, named_cells
 from whodid.tasks.events.columns import (
     COLUMNS,
     LINK_COLUMNS,
     Row,
     link_columns,
+    name_columns,
     predicate_columns,
     role_columns,
     status_columns,
@@ -26,11 +27,13 @@ from whodid.tasks.events.dates import Dating
 from whodid.tasks.events.kept import TIME_COLUMNS, KeptColumns, times_of
 from whodid.tasks.events.lists import split_lists
 from whodid.tasks.events.merging import Event, events_of
+from whodid.tasks.events.nouns import with_event_nouns
 from whodid.tasks.events.probability import DEFAULT_WEIGHTS, probability_of
 from whodid.tasks.events.sorting import SortedEvent, sorted_event
 from whodid.tasks.events.sources import Source, refuse_file_name, sentences_in
 from whodid.tasks.events.triples import TRIPLE_COLUMNS, is_asserted, triples_of
 from whodid.tasks.events.wording import Wording
+from whodid.tasks.names.naming import Names, with_names
 from whodid.text.lists import behind_lead_in
 
 _RULED_ON = frozenset({"negated", "denied", "required", "permitted", "forbidden"})
@@ -56,6 +59,7 @@ class Tabulating:
     keep_columns: Sequence[str] = ()
     date_column: str | None = None
     with_times: bool = False  # whether rows say who spoke and when, as for a transcript
+    names: bool = True  # whether to follow pronouns, and to tell events from things
 
     def __post_init__(self) -> None:
         if not 0 <= self.min_probability <= 1:
@@ -84,6 +88,11 @@ class Tabulating:
         return dict.fromkeys(self._kept.headers, "string")
 
     @cached_property
+    def labeller(self) -> Model:
+        """The model to label with. Its sentences keep their vectors, so none is encoded twice."""
+        return (self.model or english()).keeping_vectors()
+
+    @cached_property
     def _rolesets(self) -> Rolesets:
         """A model that has no frame files may still have learnt the English senses."""
         return (self.model and self.model.rolesets) or english().rolesets
@@ -106,7 +115,7 @@ class Tabulating:
     ) -> Iterator[Sentence]:
         """Stream the sentences of a source, and label those that have no frames."""
         refuse_file_name(source)
-        label = partial((self.model or english()).label, any_language=any_language, threads=threads)
+        label = partial(self.labeller.label, any_language=any_language, threads=threads)
         runs = groupby(sentences_in(source, abbreviations), lambda s: s.frames is not None)
         return chain.from_iterable(run if has_frames else label(run) for has_frames, run in runs)
 
@@ -123,9 +132,8 @@ class Tabulating:
 
     def rows(self, labelled: Iterable[Sentence]) -> Iterator[Row]:
         """Yield the rows of events, or of triples."""
-        for sentence, first in map(behind_lead_in, self._kept.checked(labelled)):
-            wording = Wording(sentence)
-            for row, found in self._rows_with_events(wording, first):
+        for wording, rows in self._tabulated(labelled):
+            for row, found in rows:
                 if not self.as_triples:
                     yield row
                 elif is_asserted(row):
@@ -137,14 +145,31 @@ class Tabulating:
         self, labelled: Iterable[Sentence]
     ) -> Iterator[tuple[Sentence, list[Tabulated]]]:
         """Yield each sentence with its rows of events, for code that needs their cells' spans."""
-        for sentence, first in map(behind_lead_in, self._kept.checked(labelled)):
-            rows = self._rows_with_events(Wording(sentence), first)
-            yield sentence, [Tabulated(row, found.event, found.cells) for row, found in rows]
+        for wording, rows in self._tabulated(labelled):
+            yield (
+                wording.sentence,
+                [Tabulated(row, found.event, found.cells) for row, found in rows],
+            )
 
-    def _rows_with_events(self, wording: Wording, first: int) -> Iterator[tuple[Row, SortedEvent]]:
+    def _tabulated(
+        self, labelled: Iterable[Sentence]
+    ) -> Iterator[tuple[Wording, Iterator[tuple[Row, SortedEvent]]]]:
+        sentences = self._kept.checked(labelled)
+        unnamed = ((sentence, None) for sentence in sentences)
+        for given, names in with_names(sentences, self.labeller) if self.names else unnamed:
+            sentence, first = behind_lead_in(given)
+            readings = readings_of(sentence)
+            if names is not None:
+                sentence, verb_of = with_event_nouns(sentence, names)
+                readings |= {noun: readings[verb] for noun, verb in verb_of.items()}
+            wording = Wording(sentence)
+            yield wording, self._rows_with_events(wording, first, readings, names)
+
+    def _rows_with_events(
+        self, wording: Wording, first: int, readings: dict[int, Reading], names: Names | None
+    ) -> Iterator[tuple[Row, SortedEvent]]:
         """Yield the events from the word `first` on. Those of a list's lead-in have had rows."""
         rolesets, sentence = self._rolesets, wording.sentence
-        readings = readings_of(sentence)
         of_sentence = dict.fromkeys(self._event_columns)
         of_sentence |= (times_of(sentence) if self.with_times else {}) | self._kept.of(sentence)
         notable = {  # "Smoking is prohibited" has a row for the smoking, though no one smokes in it
@@ -164,7 +189,9 @@ class Tabulating:
             whole = sorted_event(event, wording, rolesets)
             parts = split_lists(whole, wording, reading.status) if self.split_lists else [whole]
             for found in parts:
+                found = found._replace(cells=named_cells(found.cells, names))
                 row = of_event | role_columns(event, found.cells, rolesets)
+                row |= name_columns(found.cells)
                 row["date"] = self._dating.date_of(row, sentence, event.predicate.index)
                 if self.links:
                     row |= link_columns(event, found.cells, rolesets)

@@ -44,9 +44,9 @@ def triples_of(found: SortedEvent, wording: Wording, rolesets: Rolesets) -> Iter
         edges = [("be", found.event.predicate.text)] if found.event.is_state else []
         edges += _edges(found, column, verb, wording, rolesets)
         for relation, target in edges:
-            yield Triple(subject.text, relation, target)
+            yield Triple(subject.fullest_name, relation, target)
         if not edges:
-            yield Triple(subject.text, verb, None)
+            yield Triple(subject.fullest_name, verb, None)
 
 
 def _edges(
@@ -65,15 +65,15 @@ def _edges(
     for cell in cells:
         is_object_of_noun = is_noun and cell is patient and cell.preposition == "of"
         if loser and cell is direct:  # "fine Bo", "$50"
-            yield f"{verb} {loser.text}", cell.text
+            yield f"{verb} {loser.fullest_name}", cell.fullest_name
         elif cell is loser or (cell is direct and (not cell.preposition or is_object_of_noun)):
-            yield verb, cell.text
+            yield verb, cell.fullest_name
         elif patient and cell is not patient and _is_said_of_patient(cell, is_ergative, wording):
-            yield f"{verb} {patient.text} {cell.preposition}", cell.text
+            yield f"{verb} {patient.fullest_name} {cell.preposition}", cell.fullest_name
         elif cell.preposition:
-            yield f"{verb} {cell.preposition}", cell.text
+            yield f"{verb} {cell.preposition}", cell.fullest_name
         elif cell in complements:
-            yield f"{verb} {_implied_preposition(found.event, cell, rolesets)}", cell.text
+            yield f"{verb} {_implied_preposition(found.event, cell, rolesets)}", cell.fullest_name
 
 
 def _loser(found: SortedEvent) -> Cell | None:

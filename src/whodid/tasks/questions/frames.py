@@ -82,7 +82,7 @@ class Frame:
 
 def frames_in(labelled: Sentence, model: Model) -> Iterator[Frame]:
     """Yield the events of a sentence that is in no store, just as a store would hold them."""
-    ((_, events),) = Tabulating(model).by_sentence([labelled])
+    ((_, events),) = Tabulating(model, names=False).by_sentence([labelled])
     for tabulated in events:
         places = places_of_words(labelled, tabulated.row["sentence"])
         yield frame_of(tabulated.row, spans_of(tabulated, places))

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from whodid.core.sentence import Sentence, Span
-from whodid.tasks.events.cells import Cell
 from whodid.tasks.events.table import Tabulated
 from whodid.tasks.store.database import (
     ID_COLUMNS,
@@ -18,7 +17,6 @@ from whodid.tasks.store.database import (
 
 EVENT_CELL, EVENT_ROLE = "event", "V"  # in `spans`, for the word that names the event
 
-_NAME_COLUMNS = {"agent_name": "agent", "patient_name": "patient"}
 _SEARCHED = ", ".join(SEARCHED_COLUMNS)
 _SENTENCES_OF_FILE = "SELECT sentence_id FROM sentences WHERE file_id = ?"
 _EVENTS_OF_FILE = f"events WHERE sentence_id IN ({_SENTENCES_OF_FILE})"
@@ -42,7 +40,7 @@ class Writer:
 
     def __init__(self, store: sqlite3.Connection, columns: Mapping[str, str]) -> None:
         self._store = store
-        self._columns = dict.fromkeys(_NAME_COLUMNS, "string") | dict(columns)
+        self._columns = dict(columns)
         names = [quoted(self._added_column(*column)) for column in self._columns.items()]
         self._insert = (
             f"INSERT INTO events (sentence_id, {', '.join(names)}) VALUES (?{', ?' * len(names)})"
@@ -72,9 +70,7 @@ class Writer:
         execute = self._store.execute
         added = execute("INSERT INTO sentences VALUES (NULL, ?, ?)", (file_id, storable(text)))
         for tabulated in events:
-            row = tabulated.row
-            row = row | {name: row.get(name) or row[cell] for name, cell in _NAME_COLUMNS.items()}
-            values = (storable(row[column]) for column in self._columns)
+            values = (storable(tabulated.row[column]) for column in self._columns)
             event_id = execute(self._insert, (added.lastrowid, *values)).lastrowid
             self._store.executemany(
                 "INSERT INTO spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -126,16 +122,9 @@ def spans_of(tabulated: Tabulated, places: list[Span]) -> Iterator[StoredSpan]:
     for part, word in enumerate((predicate.index, *predicate.particles)):
         yield StoredSpan(0, part, *places[word], EVENT_CELL, EVENT_ROLE, None)
     for number, cell in enumerate(tabulated.cells, 1):
-        fullest_name = _fullest_name(cell, tabulated)
-        name = None if fullest_name == cell.text else storable(fullest_name)
+        name = None if cell.fullest_name == cell.text else storable(cell.fullest_name)
         for part, (first, last) in enumerate(cell.participant.spans):
             start, end = places[first][0], places[last - 1][1]
             preposition = None if part else cell.preposition or None
             role = storable(cell.participant.role)
             yield StoredSpan(number, part, start, end, cell.column, role, preposition, name)
-
-
-def _fullest_name(cell: Cell, tabulated: Tabulated) -> str:
-    """Return a participant's name, if it has a column of names to itself."""
-    is_alone = tabulated.row.get(cell.column) == cell.text
-    return (is_alone and tabulated.row.get(f"{cell.column}_name")) or cell.text

@@ -1,0 +1,85 @@
+"""Keeping the nouns that are events, and only those.
+
+PropBank has a frame for "the Service", which is a thing, and none for "outage", which is an event.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from whodid.core.sentence import Argument, Frame, Predicate, Sentence
+from whodid.core.spelling import standard_role
+from whodid.tasks.names.naming import Names
+
+_LEAST_FOR_FRAME = 0.3  # the probability of an event, below which a noun's frame is left out
+_LEAST_WITH_TWO_ROLES = 0.05  # "Acme's purchase of Zenith" has the shape of an event
+_LEAST_WITHOUT_FRAME = 0.3
+# The verbs that say of their object or subject that it took place, with the role that it has.
+_CAUSING = dict.fromkeys(("cause", "trigger", "spark", "provoke", "produce", "unleash"), "ARG1")
+_CAUSING |= {"result": "ARG2", "lead": "ARG2"}
+_OCCURRING = dict.fromkeys(("occur", "happen", "begin", "start", "erupt", "ensue"), "ARG1")
+_PREPOSITIONS = frozenset({"in", "on", "at", "during", "near", "across"})
+
+
+def with_event_nouns(sentence: Sentence, names: Names) -> tuple[Sentence, dict[int, int]]:
+    """Return the sentence with a frame for each noun that is an event, and for no other noun.
+
+    Also returns, for each frame that was added, the verb that tells whether its event happened.
+    """
+    frames = {f.predicate.index: f for f in sentence.frames or () if not _is_thing(f, names)}
+    verb_of = {}
+    for verb in list(frames.values()):
+        for noun, causes in _caused_or_occurring(verb, names):
+            if noun not in frames:
+                frames[noun] = _frame_of(noun, verb, causes, names)
+                verb_of[noun] = verb.predicate.index
+    if not verb_of and len(frames) == len(sentence.frames or ()):
+        return sentence, {}
+    return replace(sentence, frames=tuple(frames[index] for index in sorted(frames))), verb_of
+
+
+def _is_thing(frame: Frame, names: Names) -> bool:
+    index = frame.predicate.index
+    if not names.is_noun[index] or names.event[index] >= _LEAST_FOR_FRAME:
+        return False
+    roles = [standard_role(argument.role) for argument in frame.arguments]
+    if "ARGM-LVB" in roles:  # "She made a decision"
+        return False
+    is_own_argument = any(argument.head == index for argument in frame.arguments)  # "the owner"
+    has_two_roles = sum(role[3:].isdecimal() for role in roles) > 1 and not is_own_argument
+    return not (has_two_roles and names.event[index] >= _LEAST_WITH_TWO_ROLES)
+
+
+def _caused_or_occurring(verb: Frame, names: Names) -> Iterator[tuple[int, list[Argument]]]:
+    """Yield the noun of the event that a verb says took place, with what caused it."""
+    lemma = verb.predicate.lemma or ""
+    role = _CAUSING.get(lemma) or _OCCURRING.get(lemma)
+    for argument in verb.arguments if role else ():
+        head = argument.head
+        if argument.role != role or head is None or not names.is_noun[head]:
+            continue
+        if names.event[head] >= _LEAST_WITHOUT_FRAME:
+            others = [a for a in verb.arguments if a.role in ("ARG0", "ARG1") and a is not argument]
+            yield head, others[:1] if lemma in _CAUSING else []
+
+
+def _frame_of(noun: int, verb: Frame, causes: list[Argument], names: Names) -> Frame:
+    arguments = [replace(cause, role="ARGM-CAU", description=None) for cause in causes]
+    arguments += [a for a in verb.arguments if a.role in ("ARGM-TMP", "ARGM-LOC")]
+    holder = next(argument for argument in verb.arguments if argument.head == noun)
+    arguments += _circumstances(noun, holder, names)
+    word = Predicate(noun, lemma=names.sentence.words[noun].lower())
+    return Frame(word, tuple(sorted(arguments, key=lambda argument: argument.head or 0)))
+
+
+def _circumstances(noun: int, holder: Argument, names: Names) -> Iterator[Argument]:
+    """Yield the times and places that follow the noun within its phrase: "an outage in March"."""
+    words, reached = names.sentence.words, noun + 1
+    end = holder.span[1] if holder.span else reached
+    for mention, *_ in names.references:
+        start, after = mention.span
+        follows = start == reached + 1 and after <= end and words[reached].lower() in _PREPOSITIONS
+        if follows and mention.kind in ("time", "place"):
+            role = "ARGM-TMP" if mention.kind == "time" else "ARGM-LOC"
+            span, probability = (reached, after), holder.probability
+            yield Argument(role, head=mention.head, span=span, probability=probability)
+            reached = after
