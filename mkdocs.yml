@@ -32,8 +32,7 @@ nav:
       - parallel-text.md
       - integrations.md
   - Models:
-      - model-card.md
-      - multilingual-card.md
+      - models.md
       - encoder.md
       - clusters.md
       - grammars.md

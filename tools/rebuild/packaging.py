@@ -14,7 +14,7 @@ from whodid.families.encoder.tuning import calibrated, with_thresholds
 from whodid.tasks.events.calibration import fit_row_calibration
 
 READY = ROOT / "src/whodid/ready"
-CARD = ROOT / "docs/model-card.md"
+CARD = ROOT / "docs/models.md"
 _CARD_TABLE = re.compile(r"(?<=<!-- figures -->\n\n).*?(?=\n\n<!-- end of figures -->)", re.S)
 _HEADLINES = {"EWT": "EWT", "MASC": "MASC", "examples": "The frame files' examples"}
 
