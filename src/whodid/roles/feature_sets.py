@@ -2,9 +2,12 @@
 
 import logging
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from whodid.core.errors import Place, WhodidError
+from whodid.core.sentence import Sentence
+from whodid.learn.features.subwords import is_glossed
 from whodid.learn.features.template_files import TemplateSet, built_in, read_templates
 from whodid.runtime.paths import FilePath
 
@@ -14,6 +17,7 @@ FACTORS = ("role", "link", "role-link")
 # Each set, with the selection that it gets unless told otherwise.
 NAMED_SETS = {
     "default": "none",
+    "subword": "none",
     "tutorial": "none",
     "coarse": "authors",
     "bjorkelund": "authors",
@@ -33,9 +37,17 @@ def named_set(features: FilePath) -> str | None:
     return name if name in NAMED_SETS else _PAPER_NAMES.get(name)
 
 
+def best_set(sentences: Sequence[Sentence], layers: frozenset[str]) -> str:
+    """Choose `subword` for bare or glossed words, and `default` for tags or morphology."""
+    if "morph" not in layers:
+        return "default" if "pos" in layers else "subword"
+    analyses = (morphology for sentence in sentences for morphology in sentence.morphology or ())
+    return "subword" if any(map(is_glossed, analyses)) else "default"
+
+
 def note_lacking_layers(features: FilePath, layers: frozenset[str]) -> None:
     """A published set is not the published one without them. A latent tree is the paper's own."""
-    if named_set(features) in (None, "default", "tutorial"):
+    if named_set(features) in (None, "default", "subword", "tutorial"):
         return
     have = len(load_set(features, layers)[0]["role"])
     for layer in ("clusters", "lemma", "pos", "morph"):
@@ -50,8 +62,9 @@ def load_set(features: FilePath, layers: frozenset[str]) -> tuple[TemplateSet, s
     """The templates that `layers` allows, and the set's own way of selecting."""
     if name := named_set(features):
         found = built_in(name, layers, FACTORS)
-        if name == "tutorial":  # it adds to the default
-            default = built_in("default", layers, FACTORS)
+        if name in ("subword", "tutorial"):  # these add to the default
+            unread = {"clusters"} if name == "subword" else set()
+            default = built_in("default", layers - unread, FACTORS)
             found = {f: tuple(dict.fromkeys(usual + found[f])) for f, usual in default.items()}
         return found, NAMED_SETS[name]
     if not Path(features).exists():

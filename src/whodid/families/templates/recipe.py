@@ -21,10 +21,11 @@ from whodid.families.templates.training import (
 )
 from whodid.learn.features.featurizer import Featurizer
 from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.features.subwords import Subwords
 from whodid.learn.features.template_files import TemplateSet, properties_read, reads_verbs
 from whodid.learn.features.verbs import Verbs
 from whodid.learn.features.voice import Voice
-from whodid.roles.feature_sets import FACTORS, load_set, note_lacking_layers
+from whodid.roles.feature_sets import FACTORS, best_set, load_set, named_set, note_lacking_layers
 from whodid.roles.folds import held_out_slice
 from whodid.roles.layers import annotate_all, require_layers
 from whodid.roles.partial_labels import warn_of_partial_labels
@@ -41,6 +42,8 @@ from whodid.runtime.threads import Workers
 logger = logging.getLogger(__name__)
 
 
+_SUBWORDS = frozenset({"subwords"})
+_SUBWORD_MISS_COST = 2.0  # with so little evidence, a model gives roles too seldom
 _SUPPLIED = {
     "supervised": {"lemma", "pos", "morph", "tree", "label"},
     **dict.fromkeys(("dmv", "dmv+c"), TREE),
@@ -71,7 +74,8 @@ class TemplateRecipe(FeatureRecipe):
 
     @property
     def _feature_set(self) -> FilePath:
-        return self.features or "default"
+        assert self.features is not None  # `train` has chosen one
+        return self.features
 
     def prepared(self, sentences: list[Sentence]) -> list[Sentence]:
         sentences = super().prepared(sentences)
@@ -82,11 +86,22 @@ class TemplateRecipe(FeatureRecipe):
             reason = "`syntax='supervised'` must find in the predicted columns"
             require_layers(data.sentences, TREE, reason)
             return replace(self, syntax="gold").train(data, run)  # they stand in for ours
-        layers, voice = self._layers(data), None if self.voice is None else Voice.read(self.voice)
+        layers = self._layers(data)
+        features = self.features or best_set(data.sentences, self._with_supplied(layers))
+        templates, _ = load_set(features, self._with_supplied(layers) | _SUBWORDS)
+        if "ending" in properties_read(templates):
+            layers |= _SUBWORDS
+        return replace(self, features=features)._train_stages(data, run, layers)
+
+    def _train_stages(self, data: TrainingData, run: Run, layers: frozenset[str]) -> Trained:
+        voice = None if self.voice is None else Voice.read(self.voice)
         self._check_templates(layers)
         warn_of_partial_labels(data.sentences)
         with joined(self.scheduler, self.workers), Workers(run.threads) as workers:
             lexicon = Lexicon.of(data.sentences, self.cluster_paths(data.sentences, run))
+            if "subwords" in layers:
+                words = (word for sentence in data.sentences for word in sentence.words)
+                lexicon = replace(lexicon, subwords=Subwords.learn(words))
             stages, sentences = self._train_syntax(data.sentences, lexicon, layers, run, workers)
             dev = data.dev
             for stage in stages:
@@ -104,10 +119,7 @@ class TemplateRecipe(FeatureRecipe):
             if any(frame.predicate.sense for s in sentences for frame in s.frames or ()):
                 tuning = given(dropout=self.dropout)
                 stages.append(train_senses(sentences, senses, run.seed, workers, **tuning))
-            settings = RoleTraining(
-                optimizer=replace(OPTIMIZER, **self.tuning(run)),
-                **given(miss_cost=self.miss_cost, unique_roles=self.unique_roles),
-            )
+            settings = self._role_training(run)
             featurizer = Featurizer(templates, lexicon, layers, self.prune)
             stages.append(roles := _train_roles(sentences, dev, featurizer, settings, workers))
             if particles := train_particles(sentences, lexicon, layers, run.seed, workers):
@@ -117,6 +129,12 @@ class TemplateRecipe(FeatureRecipe):
                 headed = with_likeliest_heads(roles, sentences, workers)
                 stages.append(train_boundaries(headed, lexicon, layers, run.seed, workers))
         return Trained(stages, lexicon)
+
+    def _role_training(self, run: Run) -> RoleTraining:
+        usual = RoleTraining(optimizer=replace(OPTIMIZER, **self.tuning(run)))
+        if named_set(self._feature_set) == "subword":
+            usual = replace(usual, miss_cost=_SUBWORD_MISS_COST)
+        return replace(usual, **given(miss_cost=self.miss_cost, unique_roles=self.unique_roles))
 
     def _layers(self, data: TrainingData) -> frozenset[str]:
         """Those that are given at labelling time, and the resources that templates may read."""
@@ -130,9 +148,13 @@ class TemplateRecipe(FeatureRecipe):
         }
         return layers | {name for name, is_there in others.items() if is_there}
 
+    def _with_supplied(self, layers: frozenset[str]) -> frozenset[str]:
+        """Add the layers that the stages before the role model will supply."""
+        return layers.union(_SUPPLIED.get(self.syntax, ()), {"predicates"})
+
     def _check_templates(self, layers: frozenset[str]) -> None:
         """Fail on a bad template file now, not after the stages before the role model."""
-        layers = layers.union(_SUPPLIED.get(self.syntax, ()), {"predicates"})
+        layers = self._with_supplied(layers)
         templates, _ = load_set(self._feature_set, layers)
         note_lacking_layers(self._feature_set, layers)
         if self.prune and "tree" not in layers:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from whodid.core.sentence import Sentence
 from whodid.core.tags import is_punctuation
 from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.features.subwords import split_by_glosses
 
 _HEAD_MARK = "*"
 _FARTHEST = 4
@@ -79,8 +80,25 @@ def _of_verbs(name: str, layers: frozenset[str]) -> InContext:
     return InContext(layers & {"lemma"} | frames, looked_up)
 
 
+def reads_glosses(name: str, layers: frozenset[str]) -> bool:
+    """Whether a property takes a word's parts from its glosses or morphemes, if it has any."""
+    is_word_part = name == "ending" or (name == "base" and "lemma" not in layers)
+    return is_word_part and {"morph", "subwords"} <= layers
+
+
+def _word_part(name: str) -> InContext:
+    def parts(sentence: Sentence, known: Lexicon) -> list[str]:
+        pairs = zip(sentence.words, sentence.morphology or (), strict=True)
+        splits = (split_by_glosses(morphology) or known.split(word) for word, morphology in pairs)
+        return [split.ending if name == "ending" else split.stem for split in splits]
+
+    return InContext(frozenset({"morph", "subwords"}), parts)
+
+
 def find_in_context(name: str, layers: frozenset[str]) -> InContext | None:
     """A dependent's kind is its relation if `layers` allows, and else its tag."""
+    if reads_glosses(name, layers):
+        return _word_part(name)
     if name in OF_VERBS:
         return _of_verbs(name, layers)
     if name == "order":

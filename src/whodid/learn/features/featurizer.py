@@ -78,6 +78,8 @@ class Featurizer:
             needs |= layers & {"pos", "label"} | {"tree"}
         if lexicon.verbs is None and reads_verbs(templates):
             raise ValueError("the templates read what the lexicon does not know of verbs")
+        if lexicon.subwords is None and "subwords" in needs:
+            raise ValueError("the templates read subwords, which the lexicon lacks")
         if not needs <= layers:
             raise ValueError(f"the templates read {sorted(needs - layers)}, which they may not")
         self.requires = needs.difference(RESOURCES)

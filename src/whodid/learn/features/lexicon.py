@@ -1,4 +1,4 @@
-"""What a model knows about word forms: their Brown clusters, and which are frequent."""
+"""What a model knows about word forms: their clusters, their parts, and which are frequent."""
 
 import unicodedata
 from collections import Counter
@@ -8,6 +8,7 @@ from typing import Self
 
 from whodid.core.sentence import Sentence
 from whodid.core.stored import Stored, checked_strings
+from whodid.learn.features.subwords import Split, Subwords
 from whodid.learn.features.verbs import Verbs
 
 _FREQUENT_FORMS = 800
@@ -21,6 +22,7 @@ class Lexicon:
     frequent: frozenset[str]
     common: frozenset[str]  # lower-cased; in any language, mostly function words
     verbs: Verbs | None = None  # only where a template reads them
+    subwords: Subwords | None = None  # likewise
 
     @classmethod
     def of(cls, sentences: Iterable[Sentence], clusters: Mapping[str, str]) -> Self:
@@ -32,6 +34,10 @@ class Lexicon:
     def of_verbs(self) -> Verbs:
         assert self.verbs is not None  # the featurizer has checked
         return self.verbs
+
+    def split(self, word: str) -> Split:
+        assert self.subwords is not None  # the featurizer has checked
+        return self.subwords.split(word)
 
     def path(self, word: str) -> str:
         """A word's cluster, or "?". A multiword or a Chinese word backs off to its pieces."""
@@ -50,6 +56,7 @@ class Lexicon:
             "frequent": sorted(self.frequent),
             "common": sorted(self.common),
             **({"verbs": self.verbs.store()} if self.verbs else {}),
+            **({"subwords": self.subwords.store()} if self.subwords else {}),
         }
 
     @classmethod
@@ -57,7 +64,9 @@ class Lexicon:
         clusters = {word: path for path, words in stored["clusters"].items() for word in words}
         checked_strings([*clusters, *stored["frequent"], *stored["common"]])
         verbs = Verbs.restore(stored["verbs"]) if "verbs" in stored else None
-        return cls(clusters, frozenset(stored["frequent"]), frozenset(stored["common"]), verbs)
+        subwords = Subwords.restore(stored["subwords"]) if "subwords" in stored else None
+        frequent, common = frozenset(stored["frequent"]), frozenset(stored["common"])
+        return cls(clusters, frequent, common, verbs, subwords)
 
 
 def _commonest(words: Iterable[str], most: int) -> frozenset[str]:

@@ -14,7 +14,8 @@ from whodid.learn.features import contexts
 from whodid.learn.features.lexicon import Lexicon
 
 Value = str | bool | None  # None gives no feature
-RESOURCES = ("clusters", "frames")  # layers that come with a model, and not with its input
+# These layers come with a model, and not with its input.
+RESOURCES = ("clusters", "frames", "subwords")
 
 
 class Property(NamedTuple):
@@ -57,8 +58,9 @@ _SIZED: dict[str, Callable[[int], Property]] = {
     "cluster": lambda n: Property("clusters", lambda w, known: known.path(w)[:n]),
     "morph": lambda n: Property("morph", lambda m, _: "".join(m.split("|")[n - 1 : n])),
 }
-NAMES = (*_FIXED, "base", "class", *contexts.NAMES, *(f"{name}N" for name in _SIZED))
+NAMES = (*_FIXED, "base", "class", "ending", *contexts.NAMES, *(f"{name}N" for name in _SIZED))
 _CLASS_BITS = 8
+_LONGEST_FUNCTION_WORD = 4
 
 
 def _induced_class(word: str, known: Lexicon) -> str:
@@ -71,8 +73,29 @@ def _induced_class(word: str, known: Lexicon) -> str:
     return path[:_CLASS_BITS] if path != "?" else _shape(word)[:2] + word[-2:].lower()
 
 
+def _coarse_class(word: str, known: Lexicon) -> str:
+    """Return a short common word itself, and else the kind of the word's first character.
+
+    A few hundred sentences are too few to learn how finer classes follow one another.
+    """
+    is_function_word = word.lower() in known.common and len(word) <= _LONGEST_FUNCTION_WORD
+    return "=" + word.lower() if is_function_word else _shape(word[:1])
+
+
+_FROM_SUBWORDS = {
+    "base": Property("subwords", lambda word, known: known.split(word).stem),
+    "ending": Property("subwords", lambda word, known: known.split(word).ending),
+    "class": Property("subwords", _coarse_class),
+}
+
+
 def find_property(name: str, layers: frozenset[str]) -> Property | None:
     """`base` and `class` stand for the best lemma and tag that `layers` allows."""
+    if contexts.reads_glosses(name, layers):
+        return None
+    is_given = {"base": "lemma", "class": "pos"}.get(name) in layers
+    if name == "ending" or (name in _FROM_SUBWORDS and "subwords" in layers and not is_given):
+        return _FROM_SUBWORDS[name]
     if name == "base":
         return _FIXED["lemma" if "lemma" in layers else "lower"]
     if name == "class":
