@@ -1,20 +1,24 @@
-"""Training speed beside two peers, and on two threads beside one.
+"""Training speed beside two peers, on two threads, on a busy machine and on the first run.
 
-    WHODID_DATA=FOLDER python benchmarks/speed.py [--pacaya JARS] [pacaya] [sklearn] [threads]
+    WHODID_DATA=FOLDER python benchmarks/speed.py [--pacaya JARS] [PART...]
 
-JARS is a folder with a built Pacaya and its libraries. The peers run on one thread, and are timed
-in CPU seconds. Run it twice after an install, since the first run compiles.
+The parts are threads, busy, compiling, sklearn and pacaya. JARS is a folder with a built Pacaya and
+its libraries. The peers run on one thread, and are timed in CPU seconds.
 """
 
 import argparse
 import gzip
+import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from statistics import median
+from unittest.mock import patch
 
 import pacaya
 from common import WHODID, data_folder, measure
@@ -22,20 +26,28 @@ from common import WHODID, data_folder, measure
 import whodid
 from whodid.families.templates.scorer import TemplateScorer
 from whodid.families.templates.selection import select_bigrams
-from whodid.families.templates.training import LabelledExamples, RoleTraining
+from whodid.families.templates.training import OPTIMIZER, LabelledExamples, RoleTraining
 from whodid.learn.adagrad import Optimizer
 from whodid.learn.clusters import read_paths
 from whodid.learn.features.featurizer import Featurizer
 from whodid.learn.features.lexicon import Lexicon
+from whodid.learn.weights import NEGLIGIBLE_GRADIENT, gradient_of
 from whodid.roles import senses
 from whodid.roles.decoder import RoleDecoder
 from whodid.roles.feature_sets import FACTORS, load_set
 from whodid.roles.layout import role_inventory
-from whodid.runtime.threads import Workers
+from whodid.runtime.threads import Workers, core_count
 
 LAYERS = frozenset({"lemma", "pos", "morph", "clusters", "predicates"})
 EPOCHS = 5
 TURNS = 5
+EXAMPLES = Path(__file__).parents[1] / "examples/train.jsonl"
+# The largest gradient that is skipped, and the dropout. Pacaya has neither.
+SHORTCUTS = {
+    "as it comes": (NEGLIGIBLE_GRADIENT, OPTIMIZER.dropout),
+    "every gradient": (0.0, OPTIMIZER.dropout),
+    "every gradient, no dropout": (0.0, 0.0),
+}
 
 
 class Sample:
@@ -86,24 +98,46 @@ def second_epoch(sample, workers, **settings):
     return timed(time.process_time, optimizer.run_epoch, "") + for_senses / senses.SETTINGS.epochs
 
 
+@contextmanager
+def skipping_gradients_under(least):
+    gradient = partial(gradient_of, least=least)
+    with (
+        patch("whodid.families.templates.training.gradient_of", gradient),
+        patch("whodid.learn.maxent.gradient_of", gradient),
+    ):
+        yield
+
+
+def dev_f1(sample, dropout):
+    """Argument-head F1 on EWT dev, after as many epochs as Pacaya's F1 was measured with."""
+    options = {"features": "coarse", "clusters": sample.clusters, "epochs": EPOCHS, "threads": 1}
+    model = whodid.train(sample.sentences, dropout=dropout, **options)
+    gold = list(whodid.read(sample.dev))
+    return whodid.score(gold, model.label(gold, spans="none", threads=1)).arguments.f1
+
+
 def beside_pacaya(sample, folder, jars):
     """Each side's second epoch counts. Ours is the median of turns taken during Pacaya's."""
-    turns, workers = [], Workers(1)
+    seconds, workers = {name: [] for name in SHORTCUTS}, Workers(1)
 
     def turn():
-        turns.append((second_epoch(sample, workers), second_epoch(sample, workers, dropout=0.0)))
+        for name, (least, dropout) in SHORTCUTS.items():
+            with skipping_gradients_under(least):
+                seconds[name].append(second_epoch(sample, workers, dropout=dropout))
 
-    turn()  # loads the kernels
-    turns.clear()
-    theirs = pacaya_epoch(sample, folder, jars, turn) if jars else turn()
-    ours, undropped = map(median, zip(*turns, strict=True))
-    print(
-        f"IG_C joint epoch, 1,000 sentences: whodid {ours:.2f} s, {undropped:.2f} s with no dropout"
-    )
-    if theirs is None:
-        print("Pacaya skipped: give --pacaya.")
+    second_epoch(sample, workers)  # loads the kernels
+    if jars:
+        theirs = pacaya_epoch(sample, folder, jars, turn)
+        print(f"IG_C joint epoch, 1,000 sentences: Pacaya {theirs:.1f} s")
     else:
-        print(f"Pacaya {theirs:.1f} s: {theirs / ours:.0f} times, or {theirs / undropped:.0f}")
+        print("IG_C joint epoch, 1,000 sentences. Pacaya is skipped: give --pacaya.")
+        for _ in range(TURNS):
+            turn()
+    for name, (least, dropout) in SHORTCUTS.items():
+        with skipping_gradients_under(least):
+            ours, f1 = median(seconds[name]), dev_f1(sample, dropout)
+        ratio = f", {theirs / ours:.0f} times as fast" if jars else ""
+        print(f"whodid, {name}: {ours:.3f} s{ratio}, F1 {f1:.1f} on dev")
 
 
 def pacaya_epoch(sample, folder, jars, turn):
@@ -133,7 +167,7 @@ def beside_sklearn(sample, folder):
     files = [sample.train, sample.dev, templates, sample.clusters]
     peer = [sys.executable, sklearn_peer.__file__, *files, EPOCHS, folder / "theirs.npz"]
     theirs = measure(peer, turn)
-    ours, seconds = tuple(map(median, zip(*turns, strict=True))), sorted(own for own, _ in turns)
+    ours, seconds = tuple(map(median, zip(*turns, strict=True))), sorted(cpu for cpu, _ in turns)
     print(f"whodid's {len(turns)} turns took {seconds[0]:.1f} to {seconds[-1]:.1f} s")
     gold = list(whodid.read(sample.test))
     outputs = (
@@ -154,7 +188,7 @@ def two_threads(sample, folder):
     whodid.train(sentences[:50], epochs=1)  # loads the kernels
     templates = load_set("default", LAYERS)[0]
     with Workers(1) as alone, Workers(2) as together:
-        both = [joint_optimizer(sample, sentences, templates, own) for own in (alone, together)]
+        both = [joint_optimizer(sample, sentences, templates, pool) for pool in (alone, together)]
         # In turns, so that a change in the machine's speed falls on both sides.
         turns = [[timed(time.perf_counter, o.run_epoch, "") for o in both] for _ in range(TURNS)]
     manifests = set()
@@ -180,14 +214,53 @@ def two_threads(sample, folder):
     print(f"The models' checksums are {'the same' if len(manifests) == 1 else 'DIFFERENT'}.")
 
 
+def busy_machine(sample, _):
+    """Wall-clock time of the default threads beside one, while other processes hold cores."""
+    sentences = [replace(s, heads=None, relations=None) for s in sample.sentences]
+    trainings = {
+        "Templates": partial(whodid.train, sentences, epochs=3),
+        "Encoder": partial(whodid.train, sentences[:40], from_model="english", epochs=1),
+    }
+    spin = [sys.executable, "-c", "while True: pass"]
+    spinners = [subprocess.Popen(spin) for _ in range(max(core_count(None) // 2, 1))]
+    try:
+        for name, train in trainings.items():
+            train(threads=1)  # loads what it needs
+            turns = [
+                [timed(time.perf_counter, train, threads=n) for n in (1, None)] for _ in range(3)
+            ]
+            one, default = map(median, zip(*turns, strict=True))
+            print(
+                f"{name}: one thread {one:.1f} s, the default {default:.1f} s: "
+                f"{one / default:.0%} of one thread's speed",
+                flush=True,
+            )
+    finally:
+        for spinner in spinners:
+            spinner.kill()
+
+
+def compiling(_, folder):
+    """CPU seconds that the first training spends beyond a later one, with an empty cache."""
+    command = ["env", f"NUMBA_CACHE_DIR={folder / 'cache'}", *WHODID, "train", EXAMPLES]
+    first, later = (
+        measure([*command, "--threads", 1, "-o", folder / name])[0] for name in ("first", "later")
+    )
+    print(f"First training {first:.1f} s, a later one {later:.1f} s: {first - later:.1f} s more")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("parts", nargs="*", default=["threads", "sklearn", "pacaya"])
+    parser.add_argument(
+        "parts", nargs="*", default=["threads", "busy", "compiling", "sklearn", "pacaya"]
+    )
     parser.add_argument("--pacaya", type=Path, metavar="JARS")
     options = parser.parse_args()
     sample = Sample(data_folder())
     parts = {
         "threads": two_threads,
+        "busy": busy_machine,
+        "compiling": compiling,
         "sklearn": beside_sklearn,
         "pacaya": lambda *both: beside_pacaya(*both, options.pacaya),
     }

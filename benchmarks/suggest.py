@@ -70,6 +70,7 @@ class Simulation:
         return whodid.train(
             sentences,
             syntax=self.syntax,
+            features="default",
             clusters=self.clusters,
             epochs=EPOCHS,
             seed=seed,

@@ -106,13 +106,15 @@ def test_only_the_signs_that_training_marked_are_predicates(tmp_path):
 
 @pytest.mark.parametrize(("size", "partial"), [(2, 1), (3, 1), (10, 1), (3, 3)])
 def test_a_few_partial_sentences_make_no_flood_of_predicates(size, partial):
-    def found(sentences):
-        labelled = trained(sentences, use="none").label(toy.corpus(20, 1), predicates="find")
+    def found(sentences, features="default"):
+        model = trained(sentences, use="none", features=features)
+        labelled = model.label(toy.corpus(20, 1), predicates="find")
         return sum(len(sentence.frames) for sentence in labelled)
 
     complete = toy.corpus(size)
     marked = [replace(s, partial=k < partial) for k, s in enumerate(complete)]
     assert abs(found(marked) - found(complete)) <= (3 if partial == 1 else 20)
+    assert found(marked, "subword") <= 2 * 20
 
 
 @pytest.mark.parametrize("syntax", ["none", "constituents"])

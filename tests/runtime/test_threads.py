@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 
 from whodid.runtime.threads import Workers
@@ -20,3 +22,12 @@ def test_working_ahead_keeps_the_order_and_holds_few_results(threads):
 def test_a_failure_ahead_reaches_the_caller():
     with Workers(2) as workers, pytest.raises(ZeroDivisionError):
         list(workers.ahead(lambda job: 1 / job, [2, 1, 0, 3]))
+
+
+def test_the_caller_does_not_wait_for_a_thread_that_never_got_to_start():
+    is_done = threading.Event()
+    with Workers(2) as workers:
+        other_work = workers._pool.submit(is_done.wait, 5)
+        assert workers.map(abs, [-1, -2, -3]) == [1, 2, 3]
+        is_done.set()
+        assert other_work.result()

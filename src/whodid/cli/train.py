@@ -85,8 +85,8 @@ def train(
         _option(
             _TEMPLATES,
             "NAME|FILE",
-            "default, tutorial, coarse (IG_C), bjorkelund (IG_B), bjorkelund-de, -en, -es or -zh, "
-            "zhao-ca, or a file of your own templates.",
+            "default, subword, tutorial, coarse (IG_C), bjorkelund (IG_B), bjorkelund-de, -en, -es "
+            "or -zh, zhao-ca, or a file of your own templates. Bare or glossed words get subword.",
         ),
     ] = None,
     select: Annotated[
@@ -203,7 +203,10 @@ def train(
     miss_cost: Annotated[
         float | None,
         _option(
-            _TEMPLATES, "X", "The margin against missing a role; 0 is plain likelihood. Default: 1."
+            _TEMPLATES,
+            "X",
+            "The margin against missing a role; 0 is plain likelihood. "
+            "Default: 1, or 2 with the subword features.",
         ),
     ] = None,
     seed: Annotated[int, _option(_TUNING, "N", "Seeds every random choice. Default: 0.")] = 0,

@@ -59,7 +59,8 @@ class Workers:
         helpers = [self._pool.submit(drain) for _ in range(min(self.count, len(jobs)) - 1)]
         drain()
         for helper in helpers:
-            helper.result()
+            if not helper.cancel():  # on a busy machine, it may not have had a core yet
+                helper.result()
         return [results[index] for index in range(len(jobs))]
 
     def ahead(self, work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:

@@ -1,9 +1,14 @@
 """From labelled sentences to a labeller: prepare, fit, export, and tune the exported model."""
 
 import gc
+import os
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, Protocol
+
+# OpenMP reads this when PyTorch is imported. Its threads would otherwise spin while they wait,
+# which all but stops a training when another process holds one of the cores.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 import torch
 
