@@ -1,4 +1,4 @@
-"""Exact inference and decoding. The names in `__all__` are public, and its modules are not."""
+"""Exact inference and decoding. The names in `__all__` are public; the submodules are not."""
 
 from whodid.inference.arrays import (
     Joint,

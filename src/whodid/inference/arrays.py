@@ -17,7 +17,10 @@ from whodid.inference import decoding, roles
 
 
 class Joint(NamedTuple):
-    """A number, and its gradient by each score. For the log total, those are the marginals."""
+    """A log partition function or a loss, with its gradient with respect to each array of scores.
+
+    The gradients of the log partition function are the marginals.
+    """
 
     value: float
     role: Doubles
@@ -26,7 +29,7 @@ class Joint(NamedTuple):
 
 
 def tree_marginals(arc: ArrayLike) -> tuple[float, Doubles]:
-    """The log total over single-root projective trees, and each arc's probability."""
+    """Return the log partition function of single-root projective trees, and the arc marginals."""
     from whodid.inference import trees  # loads Numba
 
     rows = _rows(arc)
@@ -35,10 +38,13 @@ def tree_marginals(arc: ArrayLike) -> tuple[float, Doubles]:
 
 
 def best_tree(arc: ArrayLike) -> tuple[int | None, ...]:
-    """Each word's head, or None for the root. On marginals, this is the minimum-risk tree."""
+    """Return each word's head in the highest-scoring tree, with None for the root.
+
+    Given arc marginals as scores, this returns the minimum-risk tree.
+    """
     from whodid.inference import trees
 
-    tree_marginals(arc)  # refuses scores that allow no tree
+    tree_marginals(arc)  # This raises an error if the scores allow no tree.
     rows = _rows(arc)
     return trees.best_trees(rows.ravel(), np.array(rows.shape[1:]))[0]
 
@@ -46,7 +52,7 @@ def best_tree(arc: ArrayLike) -> tuple[int | None, ...]:
 def joint_marginals(
     role: ArrayLike, link: ArrayLike, arc: ArrayLike, predicates: Sequence[int]
 ) -> Joint:
-    """The log total of the joint model, and its marginals.
+    """Return the log partition function of the joint model, and its marginals.
 
     `link` is added to `role` where the tree has the arc from that predicate to that word.
     """
@@ -56,7 +62,10 @@ def joint_marginals(
 def joint_loss(
     role: ArrayLike, link: ArrayLike, arc: ArrayLike, predicates: Sequence[int], gold: ArrayLike
 ) -> Joint:
-    """Minus the log probability of the labels `gold[predicate, word]`, with the tree summed out."""
+    """Return the negative log probability of the gold labels, and its gradient.
+
+    `gold` is indexed by [predicate, word]. The tree is summed out.
+    """
     potentials, labels = _potentials(role, link, arc, predicates), np.asarray(gold)
     fits = labels.shape == np.shape(role)[:2] and labels.dtype.kind in "iu"
     if not fits or ((labels < 0) | (labels >= potentials.role.shape[1])).any():
@@ -65,7 +74,7 @@ def joint_loss(
 
 
 def best_roles(role: ArrayLike, *, threshold: float = 0.35, unique: Collection[int] = ()) -> Ints:
-    """From role marginals, the labels [predicate, word] with the best expected F1.
+    """Choose the labels [predicate, word] with the best expected F1, given role marginals.
 
     A label in `unique` goes to one word of a frame at most.
     """
@@ -77,7 +86,7 @@ def best_roles(role: ArrayLike, *, threshold: float = 0.35, unique: Collection[i
 
 
 def best_spans(start: ArrayLike, end: ArrayLike, heads: Sequence[int], predicate: int) -> Ints:
-    """A half-open span round each of the ascending `heads`, with no overlap.
+    """Choose a half-open span around each of the ascending `heads`, so that no spans overlap.
 
     `start[k, w]` and `end[k, w]` score word w as the first and the last of argument k.
     """
@@ -90,13 +99,17 @@ def best_spans(start: ArrayLike, end: ArrayLike, heads: Sequence[int], predicate
 
 
 def square(rows: Scores) -> Doubles:
-    """From the root's row and then each word's, to the root's scores on the diagonal."""
+    """Convert n + 1 rows of arc scores, the root's first, to a square array.
+
+    The root's scores go on the diagonal.
+    """
     arc = np.array(rows[1:], np.float64)
     np.fill_diagonal(arc, rows[0])
     return arc
 
 
 def _rows(arc: ArrayLike) -> Doubles:
+    """Convert a square of arc scores to n + 1 rows, with the root's row first."""
     table = _checked("arc", arc, 2)
     if not 0 < len(table) == table.shape[1]:
         raise WhodidError(f"arc has the shape {table.shape}", "Give a row and a column a word")

@@ -1,4 +1,4 @@
-"""The n best legal label sets of each frame, by beam search from left to right."""
+"""Find the n best legal label sets of each frame, by beam search from left to right."""
 
 import math
 from typing import NamedTuple
@@ -10,9 +10,10 @@ from whodid.core.arrays import Doubles, Ints
 from whodid.inference.constraints import Constraints, Scored
 from whodid.runtime.kernel import inner_kernel, kernel
 
-# What a hypothesis knows of a label. An R- or C- role leaves its base owed until that is given.
+# These are the states of a label in a hypothesis. An R- or C- role needs its base role, which is
+# "owed" until the hypothesis gives that role to a candidate.
 _OWED, _GIVEN = 1, 2
-# The columns of a hypothesis: where its arguments end, and how many bases it owes.
+# A hypothesis records where its last argument ends, and how many base roles it owes.
 _REACH, _DEBTS = range(2)
 
 
@@ -22,7 +23,10 @@ class NBest(NamedTuple):
 
 
 class _Beam(NamedTuple):
-    """Hypotheses, best first. The last place is kept for the best one that owes nothing."""
+    """The hypotheses, best first.
+
+    The last place is kept for the best one that owes no base role.
+    """
 
     score: Doubles
     facts: Ints
@@ -31,7 +35,7 @@ class _Beam(NamedTuple):
 
 @inner_kernel
 def _debts(beam: _Beam, source: int, label: int, base: int) -> int:
-    """How many bases a hypothesis would owe after giving a role."""
+    """Count the base roles that a hypothesis would owe after giving a candidate this label."""
     paid = beam.known[source, label] == _OWED
     incurred = base != 0 and beam.known[source, base] == 0
     return int(beam.facts[source, _DEBTS] - paid + incurred)
@@ -41,6 +45,7 @@ def _debts(beam: _Beam, source: int, label: int, base: int) -> int:
 def _insert(
     scores: Doubles, steps: Ints, place: int, score: float, source: int, label: int
 ) -> None:
+    """Insert a step at `place` or before it, keeping `scores` in descending order."""
     while place > 0 and scores[place - 1] < score:
         scores[place] = scores[place - 1]
         steps[place, 0], steps[place, 1] = steps[place - 1, 0], steps[place - 1, 1]
@@ -50,15 +55,15 @@ def _insert(
 
 @inner_kernel
 def _choose_steps(
-    asked: tuple[Scored, Constraints],
+    problem: tuple[Scored, Constraints],
     candidate: int,
-    closing: bool,
+    is_last: bool,
     beam: _Beam,
     scores: Doubles,
     steps: Ints,
 ) -> None:
     """Fill `steps` with the best (hypothesis, label) pairs, and `scores` with their scores."""
-    candidates, rules = asked
+    candidates, rules = problem
     log_probability, spare = candidates.log_probability[candidate], len(scores) - 1
     for place in range(len(scores)):
         scores[place] = -math.inf
@@ -71,14 +76,13 @@ def _choose_steps(
             score = beam.score[source] + log_probability[label]
             if score <= scores[spare - 1] and score <= spare_score:
                 continue
-            if rules.baseless[label] or (
-                rules.unique[label] and beam.known[source, label] == _GIVEN
-            ):
+            repeated = rules.unique[label] and beam.known[source, label] == _GIVEN
+            if rules.baseless[label] or repeated:
                 continue
             debts = _debts(beam, source, label, rules.base[label])
             if debts == 0 and score > spare_score:
                 spare_score, spare_source, spare_label = score, source, label
-            if score > scores[spare - 1] and not (closing and debts > 0):
+            if score > scores[spare - 1] and not (is_last and debts > 0):
                 _insert(scores, steps, spare - 1, score, source, label)
     for place in range(spare):
         same = steps[place, 0] == spare_source and steps[place, 1] == spare_label
@@ -89,6 +93,7 @@ def _choose_steps(
 
 @inner_kernel
 def _take_steps(beam: _Beam, steps: Ints, base: Ints, end: int, after: _Beam) -> None:
+    """Fill `after` with the hypotheses that result from applying `steps` to `beam`."""
     for place in range(len(after.score)):
         if after.score[place] == -math.inf:
             continue
@@ -106,31 +111,37 @@ def _take_steps(beam: _Beam, steps: Ints, base: Ints, end: int, after: _Beam) ->
 
 
 @kernel
-def _search(asked: tuple[Scored, Constraints], beams: tuple[_Beam, _Beam], best: NBest) -> None:
-    candidates, rules = asked
+def _search(problem: tuple[Scored, Constraints], beams: tuple[_Beam, _Beam], best: NBest) -> None:
+    candidates, rules = problem
     beam, after = beams
     for frame in range(len(candidates.frames) - 1):
         first = candidates.frames[frame]
         count = candidates.frames[frame + 1] - first
-        trail = np.zeros((count, len(beam.score), 2), np.int64)
+        backpointers = np.zeros((count, len(beam.score), 2), np.int64)
         beam.score[:] = -math.inf
         beam.score[0] = 0.0
         beam.facts[0], beam.known[0] = 0, 0
         for k in range(count):
-            _choose_steps(asked, first + k, k == count - 1, beam, after.score, trail[k])
-            _take_steps(beam, trail[k], rules.base, candidates.spans[first + k, 1], after)
+            _choose_steps(problem, first + k, k == count - 1, beam, after.score, backpointers[k])
+            _take_steps(beam, backpointers[k], rules.base, candidates.spans[first + k, 1], after)
             beam, after = after, beam
         for rank in range(len(best.labels)):
             best.score[frame, rank] = beam.score[rank] / max(count, 1)
             place = rank
             for k in range(count - 1 if beam.score[rank] > -math.inf else -1, -1, -1):
-                place, best.labels[rank, first + k] = trail[k, place, 0], trail[k, place, 1]
+                place, best.labels[rank, first + k] = (
+                    backpointers[k, place, 0],
+                    backpointers[k, place, 1],
+                )
 
 
 def beam_search(
     candidates: Scored, constraints: Constraints, *, n: int = 1, width: int = 32
 ) -> NBest:
-    """Each frame's `n` legal label sets of highest mean log probability. There is always one."""
+    """Return each frame's `n` legal label sets with the highest mean log probability.
+
+    Every frame has at least one legal set.
+    """
     if n < 1:
         raise ValueError(f"cannot list {n} label sets")
     labels, places = len(constraints.base), max(width, n) + 1

@@ -1,4 +1,4 @@
-"""Sums and maxima over the labellings of a batch of linear chains (Lafferty et al. 2001).
+"""Sum or maximize over the labellings of a batch of linear chains (Lafferty et al. 2001).
 
 `emission` is [position, label], with the chains end to end. `transition[i, j]` scores label i
 followed by label j; its last row and column stand for the chain's start and end. -inf forbids.
@@ -24,7 +24,7 @@ class ChainMarginals(NamedTuple):
 
 
 class _Steps(NamedTuple):
-    """Transitions as [label, previous label], so that every sum runs along a row."""
+    """The transitions, indexed by [label, previous label] so that every sum runs along a row."""
 
     score: Doubles
     top: Doubles  # each row's highest score
@@ -32,7 +32,7 @@ class _Steps(NamedTuple):
 
 
 class _Trellis(NamedTuple):
-    """[position, label], with a position before the chain and one after it."""
+    """Tables indexed by [position, label], with an extra position at each end of the chain."""
 
     score: Doubles  # of all the paths that end here
     ratio: Doubles  # exp(score), over the position's highest
@@ -117,7 +117,10 @@ def _backward(steps: _Steps, trellis: _Trellis, best: bool, counts: Doubles) -> 
 def _run_chains(
     emission: Doubles, steps: _Steps, lengths: Ints, best: bool, counts: Doubles
 ) -> tuple[Doubles, Doubles]:
-    """`counts` has a table for each chain, or one that they all add to."""
+    """Return each chain's log total and each cell's posterior, and add transitions to `counts`.
+
+    `counts` has a table for each chain, or a single table that all the chains add to.
+    """
     totals, flows = np.zeros(len(lengths)), np.zeros_like(emission)
     first, boundary = 0, emission.shape[1]
     for chain, n in enumerate(lengths):
@@ -156,11 +159,11 @@ def _run(
 def chain_marginals(
     emission: Scores, transition: Scores, lengths: Ints, *, best: bool = False
 ) -> ChainMarginals:
-    """Sum over labellings. With `best`, take the highest instead, so that marginals are counts."""
+    """Sum over labellings. With `best`, maximize instead, so that the marginals are counts."""
     return _run(emission, transition, lengths, best, tables=len(lengths))
 
 
 def best_paths(emission: Scores, transition: Scores, lengths: Ints) -> Ints:
-    """Each position's label in its chain's best labelling, or 0 if none is allowed."""
+    """Return each position's label in its chain's best labelling, or 0 if none is allowed."""
     labels: Ints = _run(emission, transition, lengths, True, tables=1).emission.argmax(1)
     return labels

@@ -31,7 +31,7 @@ _LEAST_TOTAL = 1e-150
 # SPARE holds terms for the sum in hand.
 _RIGHT, _LEFT, _OPEN_RIGHT, _OPEN_LEFT, _MEETING, _SPARE = range(6)
 _PLANES = 6
-_LANES = 8  # and as many zeros end each row
+_LANES = 8  # Each row of the chart is padded with this many zeros.
 
 
 class Chart(NamedTuple):
@@ -43,7 +43,10 @@ class Chart(NamedTuple):
 
 
 class _Sums(NamedTuple):
-    """Neighbouring items, each a sum over splits. With each term, the split moves a word right."""
+    """A run of neighbouring items, each of which is a sum over split points.
+
+    From one term to the next, the split point moves one word to the right.
+    """
 
     left: int  # the first item's first term: its left part, which widens
     right: int  # and its right part, which narrows
@@ -53,7 +56,7 @@ class _Sums(NamedTuple):
 
 
 def _each_term(builder: Any, terms: Any, row: Any, *parts: Any) -> Iterator[list[Any]]:
-    """Emit a loop over terms. `parts` are left and right ones in turn."""
+    """Emit a loop over the terms of a sum. `parts` alternates between left and right parts."""
     with cgutils.for_range(builder, terms) as loop:
         wider = builder.mul(loop.index, row)
         moves = cycle([wider, builder.sub(loop.index, wider)])
@@ -102,7 +105,7 @@ def _times(semiring: int, left: float, right: float) -> float:
 
 @inner_kernel
 def _parts(sums: _Sums, item: int, term: int) -> tuple[np.uint64, np.uint64]:
-    """Unsigned indices skip Numba's wrapping."""
+    """Return the indices of a term's two parts, unsigned so that Numba skips its sign check."""
     left, right = sums.left + term * sums.row, sums.right + term * (1 - sums.row)
     return np.uint64(left + item), np.uint64(right + item)
 
@@ -148,7 +151,8 @@ def _share(semiring: int, items: Doubles, flows: Doubles, sums: _Sums, out: int)
     if semiring == PROBABILITY:
         for i in range(sums.size):
             at = np.uint64(out + i)
-            flows[at] = flows[at] / items[at] if flows[at] > 0 else 0.0  # no one reads them again
+            # These posteriors are not read again, so they are scaled in place.
+            flows[at] = flows[at] / items[at] if flows[at] > 0 else 0.0
         for i in range(0, sums.size, _LANES):
             left, right = sums.left + i, sums.right + i
             places = flows, out + i, items, left, items, right, flows, left, flows, right
@@ -176,14 +180,21 @@ def _at(n: int, plane: int, width: int, first: int) -> int:
 
 @inner_kernel
 def _splits(n: int, width: int, left: int, least: int, right: int, gap: int) -> _Sums:
-    """For all the spans of a width. The left part is at `least` so wide, and a `gap` follows."""
+    """Describe the sums over split points for all the spans of one width.
+
+    The left part is at least `least` wide, and the right part starts `gap` words after its end.
+    """
     first = _at(n, left, least, 0), _at(n, right, width - least - gap, least + gap)
     return _Sums(first[0], first[1], width, n - width, n + _LANES)
 
 
 @inner_kernel
 def _terms_of(n: int, plane: int, width: int) -> _Sums:
-    """A complete span splits at its head's farthest dependent, an open one at an inner sibling."""
+    """Describe the sums that fill a plane at one width.
+
+    A complete span splits at its head's farthest dependent, and an open span splits at an inner
+    sibling.
+    """
     if plane == _RIGHT:
         return _splits(n, width, _OPEN_RIGHT, 1, _RIGHT, 0)
     if plane == _LEFT:
@@ -203,10 +214,11 @@ def _arc(plane: int, width: int, first: int) -> tuple[np.uint64, np.uint64]:
 
 @inner_kernel
 def _links(chart: Chart, plane: int, width: int, apart: int) -> tuple[int, int, int, int]:
-    """What joins the first arc's word to the inner sibling `apart` from it.
+    """Locate what joins the first arc's dependent to the inner sibling `apart` words from it.
 
-    Those are the sibling, the word, their item, and a spare place for that times their factor. The
-    head stands in for "none", under the last class; its open item is the semiring's one.
+    The result is the sibling, the dependent, the item between them, and a spare place for that item
+    times the sibling factor. If there is no inner sibling, the head stands in for it, under the
+    last class, and its open item is the semiring's one.
     """
     n = chart.arc.shape[1]
     if plane == _OPEN_LEFT:
@@ -225,7 +237,7 @@ def _factor(chart: Chart, classes: Ints, head: int, inner: int, word: int) -> tu
 
 @inner_kernel
 def _below(semiring: int, chart: Chart, classes: Ints, plane: int, width: int) -> int:
-    """Where to find, for each arc of this width, the total of what lies beneath it."""
+    """Total what lies beneath each arc of this width, and return where those totals start."""
     items, n, head = chart.items, chart.arc.shape[1], width * (plane == _OPEN_LEFT)
     if not chart.sibling.shape[2]:
         return _at(n, _MEETING, width, 0)
@@ -240,7 +252,7 @@ def _below(semiring: int, chart: Chart, classes: Ints, plane: int, width: int) -
 
 @inner_kernel
 def _root_terms(semiring: int, chart: Chart) -> _Sums:
-    """Each word as the root, with its arc and its left half put in SPARE."""
+    """Describe the sum over roots, after putting each root's arc times its left half in SPARE."""
     items, n = chart.items, chart.arc.shape[1]
     for root in range(n):
         half = items[_at(n, _LEFT, root, 0)]
@@ -275,7 +287,7 @@ def _share_among_siblings(
     has_flow = False
     for i in range(n):
         has_flow |= into[below + i] != 0
-    if not has_flow:  # as for most widths, under MAX
+    if not has_flow:  # Under MAX, most widths have no posterior to share.
         return
     _below(semiring, chart, classes, plane, width)
     _share(semiring, chart.items, into, _terms_of(n, plane, width), below)
@@ -313,13 +325,15 @@ def _outside(semiring: int, chart: Chart, flows: Chart, classes: Ints) -> None:
 
 @kernel
 def _as_probabilities(chart: Chart) -> tuple[Chart, float]:
-    """Exponentiate, dividing each dependent's factors by their maximum, and return what was lost.
+    """Exponentiate the factors, dividing each dependent's by their maximum.
+
+    The second result is the log of all the divisors.
 
     Every tree has one arc into each word, so the posteriors stay the same.
     """
     arc, sibling = np.zeros(chart.arc.shape), np.zeros(chart.sibling.shape)
     n, classes = arc.shape[1], sibling.shape[2]
-    lost = 0.0
+    log_scale = 0.0
     for word in range(n):
         top_sibling = -math.inf if classes else 0.0
         for inner in range(1, n + 1):
@@ -337,15 +351,15 @@ def _as_probabilities(chart: Chart) -> tuple[Chart, float]:
         for head in range(n):
             if head != word:
                 arc[head + 1, word] = math.exp(chart.arc[head + 1, word] - top)
-        lost += top + top_sibling
-    return Chart(arc, sibling, chart.items), lost
+        log_scale += top + top_sibling
+    return Chart(arc, sibling, chart.items), log_scale
 
 
 @kernel
 def run_charts(
     arc: Doubles, sibling: Doubles, classes: Ints, lengths: Ints, best: bool
 ) -> tuple[Doubles, Doubles, Doubles]:
-    """Each sentence's log total or best score, then the posteriors of `arc` and `sibling`."""
+    """Return each sentence's log total or best score, and the posteriors of `arc` and `sibling`."""
     totals, arc_flow, sibling_flow = (
         np.zeros(len(lengths)),
         np.zeros(arc.shape),
@@ -362,12 +376,14 @@ def run_charts(
         chart = Chart(arc[cells].reshape(n + 1, n), sibling[cells].reshape(shape), np.zeros(size))
         semiring = MAX if best else LOG if n > _LONGEST_IN_PROBABILITY else PROBABILITY
         while True:
-            factors, lost = _as_probabilities(chart) if semiring == PROBABILITY else (chart, 0.0)
+            factors, log_scale = (
+                _as_probabilities(chart) if semiring == PROBABILITY else (chart, 0.0)
+            )
             total = _inside(semiring, factors, of_sentence)
             if semiring != PROBABILITY or total > _LEAST_TOTAL:
                 break
             semiring = LOG
-        totals[sentence] = math.log(total) + lost if semiring == PROBABILITY else total
+        totals[sentence] = math.log(total) + log_scale if semiring == PROBABILITY else total
         if total > -math.inf:
             flows = Chart(
                 arc_flow[cells].reshape(n + 1, n),

@@ -1,4 +1,4 @@
-"""What makes a predicate's set of labels legal (Punyakanok et al. 2008).
+"""The constraints that make a predicate's set of labels legal (Punyakanok et al. 2008).
 
 Label 0 is "no role", and label k is `roles[k - 1]`. Giving no role at all is always legal.
 """
@@ -20,19 +20,25 @@ _PREDICATE = "V"
 
 
 def is_core_role(role: str) -> bool:
-    """A numbered role (A0, ARG1, PBArg_2, arg0-agt), but not a reference to one or its sequel."""
+    """Tell whether a role is numbered (A0, ARG1, PBArg_2, arg0-agt) and has no R- or C- prefix."""
     return _CORE_ROLE.match(role) is not None
 
 
 class Scored(NamedTuple):
-    """Frames' candidates end to end; within a frame, in order of their first word."""
+    """The scored candidates of several frames, concatenated.
+
+    Within a frame, the candidates are in order of their first word.
+    """
 
     log_probability: Scores  # [candidate, label]; -inf forbids a role
     spans: Ints  # [candidate, 2], half-open
     frames: Ints  # each frame's first candidate, then the end
 
     def checked(self, labels: int) -> Self:
-        """Ready for unchecked indexing, and with "no role" possible everywhere."""
+        """Return a copy in which "no role" is always allowed.
+
+        The shapes are validated here, because the kernels do not check their indices.
+        """
         count, sizes = len(self.spans), np.diff(self.frames)
         fits = self.log_probability.shape == (count, labels) and self.spans.shape == (count, 2)
         if not fits or self.frames[0] != 0 or self.frames[-1] != count or (sizes < 0).any():
@@ -70,7 +76,7 @@ class Constraints(NamedTuple):
         return cls("overlap" in on, np.array(unique), np.maximum(base, NO_ROLE), base < 0)
 
     def broken(self, labels: Ints, spans: Ints) -> list[Breach]:
-        """Every way in which one frame's labels are illegal."""
+        """List the constraints that one frame's labels break."""
         given = [(k, label) for k, label in enumerate(labels.tolist()) if label != NO_ROLE]
         present, extents = {NO_ROLE, *(label for _, label in given)}, spans.tolist()
         breaches = []

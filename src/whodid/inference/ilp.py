@@ -1,4 +1,4 @@
-"""Each frame's best legal label set, exactly, by an integer program (Punyakanok et al. 2008)."""
+"""Find each frame's best legal label set with an integer program (Punyakanok et al. 2008)."""
 
 from itertools import pairwise
 
@@ -10,7 +10,7 @@ from whodid.inference.roles import NO_ROLE
 
 
 def solve(candidates: Scored, constraints: Constraints) -> Ints:
-    """Each candidate's label in its frame's legal set of highest mean log probability."""
+    """Return each candidate's label in its frame's legal set of highest mean log probability."""
     scores, spans, frames = candidates.checked(len(constraints.base))
     labels: Ints = scores.argmax(1)
     for first, end in pairwise(frames.tolist()):
@@ -21,7 +21,10 @@ def solve(candidates: Scored, constraints: Constraints) -> Ints:
 
 
 def _worth_giving(gain: Scores, constraints: Constraints) -> Bools:
-    """[candidate, label]. A role that gains nothing can only be wanted as another's base."""
+    """Mark the [candidate, label] pairs that could be in the best solution.
+
+    A role that scores no better than "no role" is useful only as the base of another role.
+    """
     possible = (gain > -np.inf) & ~constraints.baseless
     possible[:, NO_ROLE] = False
     wanted: Bools = possible & (gain > 0)
@@ -36,22 +39,23 @@ def _solve_frame(scores: Scores, spans: Ints, constraints: Constraints) -> Ints:
     from scipy.optimize import Bounds, LinearConstraint, milp  # slow to import
 
     gain = scores - scores[:, [NO_ROLE]]
-    owner, label = np.nonzero(_worth_giving(gain, constraints))  # a 0/1 variable for each
+    # Each of these pairs gets a 0/1 variable.
+    candidate, label = np.nonzero(_worth_giving(gain, constraints))
     chosen = np.zeros(len(scores), np.int64)
-    if not len(owner):
+    if not len(candidate):
         return chosen
     at_most_one = [
-        np.unique(owner)[:, None] == owner,
+        np.unique(candidate)[:, None] == candidate,
         np.unique(label[constraints.unique[label]])[:, None] == label,
     ]
-    if constraints.disjoint:  # spans that overlap share the first word of one of them
-        words = np.unique(spans[owner, 0])[:, None]
-        at_most_one.append((spans[owner, 0] <= words) & (words < spans[owner, 1]))
+    if constraints.disjoint:  # If two spans overlap, they share the first word of one of them.
+        words = np.unique(spans[candidate, 0])[:, None]
+        at_most_one.append((spans[candidate, 0] <= words) & (words < spans[candidate, 1]))
     dependent = np.flatnonzero(constraints.base[label] != NO_ROLE)
     itself = dependent[:, None] == np.arange(len(label))
     its_bases = constraints.base[label[dependent]][:, None] == label
     result = milp(
-        -gain[owner, label],
+        -gain[candidate, label],
         integrality=1,
         bounds=Bounds(0, 1),
         constraints=[
@@ -61,5 +65,5 @@ def _solve_frame(scores: Scores, spans: Ints, constraints: Constraints) -> Ints:
         options={"mip_rel_gap": 0},
     )
     given = result.x > 0.5
-    chosen[owner[given]] = label[given]
+    chosen[candidate[given]] = label[given]
     return chosen

@@ -1,4 +1,7 @@
-"""Each pair's labels with its arc and without. NumPy is slow at many rows as short as these."""
+"""Sum over each predicate-word pair's labels, without the pair's arc and with it.
+
+These are compiled kernels because NumPy is slow on many short rows.
+"""
 
 import numpy as np
 
@@ -7,9 +10,12 @@ from whodid.runtime.kernel import inner_kernel, kernel
 
 
 def summed_out(role: Scores, link: Scores) -> tuple[Scores, Scores, Scores]:
-    """Without the arc and with: the labels' weights, their sums, and the log totals."""
+    """Return the labels' weights, their sums and their log totals.
+
+    The first axis of each result is 0 without the pair's arc and 1 with it.
+    """
     weights, top = _shifted(role, link)
-    np.exp(weights, out=weights)  # vectorized, as it would not be in a kernel
+    np.exp(weights, out=weights)  # NumPy vectorizes exp, which a kernel would not.
     sums = np.einsum("ijk->ij", weights)
     return weights, sums, top + np.log(sums)
 
@@ -36,7 +42,7 @@ def _shifted(role: Scores, link: Scores) -> tuple[Scores, Scores]:
 
 @kernel
 def mix(weights: Scores, factors: Scores) -> None:
-    """Scale each row, and add the second table to the first."""
+    """Scale each row of both tables by its factor, and add the second table to the first."""
     for pair in range(weights.shape[1]):
         off, on = factors[0, pair], factors[1, pair]
         for label in range(weights.shape[2]):

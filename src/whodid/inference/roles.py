@@ -16,16 +16,16 @@ NO_ROLE = 0
 
 
 class LatentTree(NamedTuple):
-    """The tree's share of a batch's potentials, or of its marginals."""
+    """The part of a batch's potentials, or of its marginals, that concerns the tree."""
 
     arc: Scores  # laid out as `inference.trees` says
     link: Scores  # [pair, label]: the bonus for the label when the pair's arc is in the tree
-    arc_of_pair: Ints  # a self-loop's is its word's own cell, which no tree holds
+    arc_of_pair: Ints  # A predicate paired with itself gets the diagonal cell, which is in no tree.
     lengths: Ints
 
 
 class Potentials(NamedTuple):
-    """Log-potentials of a batch of sentences. Marginals and gradients share these shapes."""
+    """The log potentials of a batch of sentences. Marginals and gradients have the same shapes."""
 
     role: Scores  # [pair, label]; -inf forbids a label
     tree: LatentTree | None = None
@@ -39,12 +39,16 @@ class PartialLabels(NamedTuple):
 
     @classmethod
     def joined(cls, parts: Sequence[Self], sizes: Sequence[int]) -> Self:
-        """A batch's, from those of its sentences, which have `sizes` pairs."""
+        """Concatenate the partial labels of sentences that have `sizes` pairs each."""
         pairs = [part.pairs + first for part, first in zip(parts, bounds(sizes), strict=False)]
         return cls(np.concatenate(pairs), np.concatenate([part.evidence for part in parts]))
 
     def masked(self, probability: Scores) -> Scores:
-        """Marginals to judge a decoder by. An unknown pair keeps only the roles it cannot bear."""
+        """Return role marginals that are fair for scoring a decoder against partial labels.
+
+        A pair with an unknown label keeps only the roles that are ruled out for it, and the rest of
+        its probability goes to "no role".
+        """
         masked = probability.copy() if len(self.pairs) else probability
         masked[self.pairs] *= self.evidence == -np.inf
         masked[self.pairs, NO_ROLE] = 1 - masked[self.pairs].sum(1)
@@ -52,7 +56,7 @@ class PartialLabels(NamedTuple):
 
 
 def softmax(scores: Scores) -> tuple[Scores, Scores]:
-    """Each row's probabilities and its log total."""
+    """Return each row's probabilities and its log total."""
     if scores.shape[1] == 1:
         return np.ones_like(scores), scores[:, 0]
     best = scores.argmax(1) + np.arange(0, scores.size, scores.shape[1])  # faster than max(1)
@@ -65,7 +69,7 @@ def softmax(scores: Scores) -> tuple[Scores, Scores]:
 
 
 def marginals(potentials: Potentials) -> tuple[float, Potentials]:
-    """The batch's log partition function, and its gradient: each factor's marginals."""
+    """Return the batch's log partition function and its gradient, which is the marginals."""
     role, tree = potentials
     if tree is None:
         probability, totals = softmax(role)
@@ -90,10 +94,10 @@ def loss_and_gradient(
     gold: Ints | Callable[[Scores], Ints],
     partial_labels: PartialLabels | None = None,
 ) -> tuple[float, Potentials]:
-    """The negative log probability of each pair's gold label, with the tree summed out.
+    """Return the gold labels' negative log probability and its gradient, summing out the tree.
 
     Where the gold heads are latent, `gold` is a function that picks them from the role marginals.
-    It is not read at the pairs of `partial_labels`, whose labels are summed out too.
+    `gold` is not read at the pairs of `partial_labels`, whose labels are summed out too.
     """
     role, tree = potentials
     log_total, gradient = marginals(potentials)
@@ -102,7 +106,8 @@ def loss_and_gradient(
     off, bonus = role[at_gold], np.zeros(0) if tree is None else tree.link[at_gold]
     unknown = np.zeros(0, np.int64) if partial_labels is None else partial_labels.pairs
     if partial_labels is not None and len(unknown):
-        # An unknown pair's one label stands for their sum, with its arc and without.
+        # For a pair with an unknown label, that one label scores the sum over the possible labels,
+        # with the pair's arc and without it.
         possible = role[unknown] + partial_labels.evidence
         unlinked, off[unknown] = softmax(possible)
         if tree is not None:

@@ -1,4 +1,4 @@
-"""Sums and maxima over the single-root projective trees of a batch of sentences, in cubic time.
+"""Sum or maximize over the single-root projective trees of a batch of sentences, in cubic time.
 
 A sentence of n words has n + 1 rows of n arc scores: row 0 is the root's, and row 1 + h scores
 word h as the head of each word. The sentences' rows lie end to end in one flat array. A word's
@@ -33,14 +33,14 @@ class TreeMarginals(NamedTuple):
 
 
 def arc_bounds(lengths: Ints) -> Ints:
-    """Where each sentence's arcs start."""
+    """Return the index at which each sentence's arcs start, followed by the total."""
     return bounds(lengths * (lengths + 1))
 
 
 def tree_marginals(
     arc: Scores, lengths: Ints, siblings: Siblings | None = None, *, best: bool = False
 ) -> TreeMarginals:
-    """Sum over trees. With `best`, take the highest instead, so that marginals are 0 or 1."""
+    """Sum over trees. With `best`, maximize instead, so that the marginals are 0 or 1."""
     if siblings is None:
         siblings = Siblings(np.empty((len(arc), 0)), np.zeros(lengths.sum(), np.int64))
     if not len(arc) == len(siblings.scores) == arc_bounds(lengths)[-1]:
@@ -57,7 +57,10 @@ def tree_marginals(
 
 
 def best_trees(arc: Scores, lengths: Ints) -> list[Heads]:
-    """Each sentence's highest-scoring tree. On arc marginals, that is the minimum-risk tree."""
+    """Return each sentence's highest-scoring tree.
+
+    Given arc marginals as scores, this returns the minimum-risk tree.
+    """
     chosen, starts = tree_marginals(arc, lengths, best=True).arc, arc_bounds(lengths)
     return [
         tuple(

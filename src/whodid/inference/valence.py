@@ -33,7 +33,7 @@ class Rules(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """Sentences end to end, as `pack` lays them out."""
+    """Several sentences concatenated into flat arrays, as `pack` lays them out."""
 
     classes: Ints
     starts: Ints
@@ -42,7 +42,7 @@ class Batch(NamedTuple):
 
 
 class _Chart(NamedTuple):
-    """Items by [side, head, how many words the item reaches from its head]."""
+    """The chart's items, indexed by [side, head, how many words the item reaches from its head]."""
 
     going: Doubles  # a half (the head's subtrees so far) that has decided on another child
     stopped: Doubles  # a half that has decided to stop
@@ -50,7 +50,7 @@ class _Chart(NamedTuple):
 
 
 def pack(classes: Sequence[Ints], arcs: Sequence[Doubles]) -> Batch:
-    """Sentences of one word or more, by their words' classes.
+    """Pack sentences into a batch. Each is given as its words' classes, and has at least one word.
 
     `arcs[i][h, d]` is added to the score of each tree of sentence `i` that has that arc. Index 0
     is the root, and -inf forbids an arc.
@@ -71,7 +71,9 @@ def zero_rules(classes: int) -> Rules:
 
 
 def best_trees(rules: Rules, batch: Batch) -> tuple[Doubles, Ints]:
-    """Each sentence's best score, and each word's head in that tree, from 0 with -1 for the root.
+    """Return each sentence's best score, and each word's head in the best tree.
+
+    Heads count from 0, and the root's head is -1.
 
     A sentence without any tree scores -inf, and all its heads are -1.
     """
@@ -79,8 +81,11 @@ def best_trees(rules: Rules, batch: Batch) -> tuple[Doubles, Ints]:
 
 
 def expected_counts(rules: Rules, batch: Batch, *, soft: bool) -> tuple[Doubles, Rules]:
-    """Each sentence's log sum over trees and the events' expected counts; or, unless `soft`, its
-    best score and the counts in the best trees. A sentence without any tree counts nothing."""
+    """Return each sentence's log sum over trees, and the expected count of each event.
+
+    If `soft` is false, return the best scores and the counts in the best trees instead. A sentence
+    that has no tree adds no counts.
+    """
     totals, _, counts = _parse(rules, batch, soft=soft)
     return totals, counts
 
@@ -136,7 +141,7 @@ def _total(terms: Doubles, count: int, soft: bool) -> float:
 
 @inner_kernel
 def _share(terms: Doubles, count: int, use: float, soft: bool) -> None:
-    """Replace the scores of an item's derivations by their shares of its use."""
+    """Replace each derivation's score by its share of the item's expected count."""
     winner = 0
     for k in range(count):
         if terms[k] > terms[winner]:
@@ -168,6 +173,7 @@ def _half_terms(chart: _Chart, side: int, h: int, width: int, terms: Doubles) ->
 def _fill(
     rules: Rules, classes: Ints, arcs: Doubles, chart: _Chart, terms: Doubles, soft: bool
 ) -> None:
+    """Fill the chart with inside scores, from the narrowest spans to the widest."""
     for width in range(len(classes)):
         for start in range(len(classes) - width):
             for side in range(2):
@@ -189,7 +195,10 @@ def _fill(
 
 @inner_kernel
 def _trace(inside: _Chart, used: _Chart, terms: Doubles, soft: bool) -> None:
-    """Hand each item's use down to its parts: the outside pass, or the walk along the best tree."""
+    """Pass each item's expected count down to its parts.
+
+    This is the outside pass if `soft` is true, and a walk along the best tree otherwise.
+    """
     n = len(terms)
     for width in range(n - 1, 0, -1):
         for start in range(n - width):
@@ -212,6 +221,7 @@ def _trace(inside: _Chart, used: _Chart, terms: Doubles, soft: bool) -> None:
 
 @inner_kernel
 def _count(used: _Chart, classes: Ints, counts: Rules, heads: Ints) -> None:
+    """Add the events that the chart's items used to `counts`, and record the heads."""
     for h in range(len(classes)):
         for side in range(2):
             for width in range(len(classes) - h if side == RIGHT else h + 1):
