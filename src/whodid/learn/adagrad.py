@@ -1,8 +1,9 @@
 """AdaGrad (Duchi et al. 2011) over mini-batches, with L2, averaging and early stopping.
 
-Threads first share out a mini-batch's sentences, then the weight vector's shards. Gradients are
-summed as whole numbers, so the thread count never changes a bit. Where a mini-batch is too little
-work to share, one thread learns while the others extract the features of those to come.
+Threads first divide a mini-batch's sentences among them, and then the weight vector's shards.
+Gradients are summed as integers, so the result does not depend on the number of threads. If a
+mini-batch is too small to divide, one thread learns while the others extract the features of the
+next mini-batches.
 """
 
 import json
@@ -28,7 +29,8 @@ from whodid.runtime.threads import Workers
 
 logger = logging.getLogger(__name__)
 
-# L2 and averaging touch every weight, so they wait for this many mini-batches or the epoch's end.
+# L2 and averaging touch every weight, so they are applied in a "sweep" after this many
+# mini-batches, and at the end of each epoch.
 _BATCHES_PER_SWEEP = 100
 _LEAST_GAIN = 0.05
 
@@ -39,25 +41,24 @@ class AdaGrad:
     patience: int = 2  # epochs without gain on the held-out sentences before stopping
     batch_size: int = 24
     rate: float = 0.05
-    epsilon: float = (
-        0.1  # added to the squared gradients, so that a first small one is a small step
-    )
+    # This is added to the squared gradients, so that a small first gradient gives a small step.
+    epsilon: float = 0.1
     l2: float = 0.1  # the objective adds l2 / 2 * |w|^2 to the whole corpus's loss
     dropout: float = 0.0  # share of features hidden in each step
     seed: int = 0
 
 
 class Problem(NamedTuple):
-    """What to learn. Examples are numbered as in `costs`, which says how long each one takes."""
+    """A training problem. `costs[i]` is the relative time that example i takes."""
 
     name: str
     costs: Ints
-    # For some examples and their Dropout, a gradient for each kind of factor. Must not depend on
-    # their company.
+    # Given examples and their Dropout, this returns a gradient for each kind of factor. An
+    # example's gradient must not depend on which other examples come with it.
     gradients: Callable[[Weights, Ints, Any], Sequence[Gradient]]
     weights_wanted: int
     held_out_score: Callable[[Weights], float] | None = None
-    # For light mini-batches. `gradients` then gets these features in place of the Dropout.
+    # Set this if mini-batches are cheap. `gradients` then gets its result in place of the Dropout.
     extract: Callable[[Ints, Dropout], Features] | None = None
 
 
@@ -77,12 +78,12 @@ class Optimizer:
         ]
 
     def averaged(self) -> Weights:
-        """The weights to label with. All features are then present, so each counts for less."""
+        """Return the averaged weights, scaled down because labelling drops no features."""
         vector = sparse.quantized(self._state[:, sparse.AVERAGE], 1 - self._settings.dropout)
         return Weights(vector, self._weights.bits)
 
     def snapshot(self) -> Arrays:
-        """All that the next epoch depends on."""
+        """Return all the state that the next epoch depends on."""
         counters = json.dumps([self._sweeps, self._rng.bit_generator.state])
         return {
             "vector": self._weights.vector,
@@ -119,7 +120,10 @@ class Optimizer:
             yield batch
 
     def _split(self, batch: Ints) -> list[Ints]:
-        """Parts of like cost: each example in turn, dearest first, joins the cheapest part."""
+        """Split a batch into parts of similar cost, one for each thread.
+
+        The examples are taken in order of falling cost, and each joins the cheapest part.
+        """
         count, costs = min(self._workers.count, len(batch)), self._problem.costs[batch]
         if count < 2:
             return [batch] * count
@@ -156,8 +160,8 @@ class Optimizer:
 
 
 @dataclass
-class _Course:
-    """How far a fit has come."""
+class _Progress:
+    """How far training has come, and which epoch has been best."""
 
     epoch: int = 0
     best_epoch: int = 0
@@ -166,8 +170,8 @@ class _Course:
     is_over: bool = False
 
     def note(self, score: float) -> bool:
-        """Whether this epoch's held-out score is the best yet."""
-        # While nothing is right yet there is no peak to have passed.
+        """Record this epoch's held-out score, and return whether it is the best so far."""
+        # A score of 0 does not use up patience, because the model has not started to learn.
         if score > self.best_score + _LEAST_GAIN or score == 0:
             self.last_gain = self.epoch
         if score >= self.best_score:
@@ -176,32 +180,35 @@ class _Course:
 
 
 def fit(problem: Problem, settings: AdaGrad, workers: Workers) -> tuple[Weights, int]:
-    """The weights after the best epoch, or the last if nothing is held out; and which that was."""
-    optimizer, course = Optimizer(problem, settings, workers), _Course()
+    """Train, and return the best epoch's weights and that epoch's number.
+
+    If nothing is held out, the last epoch counts as the best.
+    """
+    optimizer, progress = Optimizer(problem, settings, workers), _Progress()
     best = Weights.zeros(problem.weights_wanted)
     checkpoint = Checkpoint(problem.name, zlib.crc32(problem.costs.tobytes()), settings)
     if saved := checkpoint.load():
-        best, course = (
+        best, progress = (
             replace(best, vector=saved["best"]),
-            _Course(**json.loads(str(saved["course"]))),
+            _Progress(**json.loads(str(saved["course"]))),
         )
-        if not course.is_over:
+        if not progress.is_over:
             optimizer.restore(saved)
-    while not course.is_over:
-        course.epoch += 1
-        optimizer.run_epoch(f"{problem.name}, epoch {course.epoch}")
-        course.is_over = course.epoch >= settings.epochs
+    while not progress.is_over:
+        progress.epoch += 1
+        optimizer.run_epoch(f"{problem.name}, epoch {progress.epoch}")
+        progress.is_over = progress.epoch >= settings.epochs
         if problem.held_out_score is not None:
             score = problem.held_out_score(weights := optimizer.averaged())
             logger.info(
-                "%s, epoch %d: %.2f on held-out sentences", problem.name, course.epoch, score
+                "%s, epoch %d: %.2f on held-out sentences", problem.name, progress.epoch, score
             )
-            best = weights if course.note(score) else best
-            course.is_over |= course.epoch - course.last_gain >= settings.patience
-        elif course.is_over:
-            best, course.best_epoch = optimizer.averaged(), course.epoch
-        arrays = {"best": best.vector, "course": np.array(json.dumps(asdict(course)))}
-        arrays |= {} if course.is_over else optimizer.snapshot()
-        if course.is_over or checkpoint.is_due(arrays):
+            best = weights if progress.note(score) else best
+            progress.is_over |= progress.epoch - progress.last_gain >= settings.patience
+        elif progress.is_over:
+            best, progress.best_epoch = optimizer.averaged(), progress.epoch
+        arrays = {"best": best.vector, "course": np.array(json.dumps(asdict(progress)))}
+        arrays |= {} if progress.is_over else optimizer.snapshot()
+        if progress.is_over or checkpoint.is_due(arrays):
             checkpoint.save(arrays)
-    return best, course.best_epoch
+    return best, progress.best_epoch

@@ -20,13 +20,16 @@ def _hashes_of_previous(labels: int) -> Hashes:
 
 
 def _transition_features(labels: int, copies: int) -> Features:
-    """A pair for each previous label, with that as its only feature; all `copies` times over."""
+    """Make a row for each previous label, with that label as its only feature.
+
+    The rows are repeated `copies` times.
+    """
     hashes = np.tile(_hashes_of_previous(labels), copies)
     return Features.of_rows(hashes, np.arange(len(hashes) + 1))
 
 
 def transitions(weights: Weights, width: int) -> Doubles:
-    """[label, next label], with one more label for the chain's start and end."""
+    """Return the scores [label, next label]. An extra label marks the chain's start and end."""
     return weights.score(_transition_features(width + 1, 1), width + 1).astype(np.float64)
 
 
@@ -40,7 +43,9 @@ def chain_loss(
     kept: float = 1.0,
     least: float = NEGLIGIBLE_GRADIENT,
 ) -> tuple[float, list[Gradient]]:
-    """The negative log likelihood of `gold`, the labels of chains laid end to end; its gradient.
+    """Return the negative log likelihood of the `gold` labels, and its gradient.
+
+    `gold` holds the labels of all the chains, concatenated.
 
     `kept` is the share of features that dropout left. Transitions are never dropped, so they are
     scaled by it, to count here as they will in the finished weights.

@@ -1,6 +1,6 @@
 """A maximum-entropy classifier over the options seen with a key, such as a lemma's senses.
 
-Features are hashed together with the key, and label k is that key's k-th commonest option.
+Features are hashed together with the key, and label k is that key's k-th most common option.
 """
 
 from collections import Counter
@@ -23,12 +23,12 @@ from whodid.learn.sparse import Gradient
 from whodid.learn.weights import Weights, gradient_of, hash_size
 from whodid.runtime.threads import Workers
 
-MOST_OPTIONS = 128  # of one key; rarer ones are never chosen
+MOST_OPTIONS = 128  # A key keeps only this many options. Rarer ones are never chosen.
 _HASH_SIZE = 3000
 
 
 class Questions(NamedTuple):
-    """Choices to make, each about the tokens `p` and `a` of a corpus."""
+    """A batch of choices to make, each about the tokens `p` and `a` of a corpus."""
 
     corpus: Corpus
     p: Ints
@@ -43,31 +43,31 @@ class MaxentClassifier:
     weights: Weights
 
     def _keyed(self, keys: Sequence[str]) -> tuple[Hashes, Ints]:
-        """Each key's hash and its number of options."""
+        """Return each key's hash and its number of options."""
         distinct, which = interned(keys)
         counts = np.array([len(self.options.get(key, "?")) for key in distinct], np.int64)
         return np.array(list(map(hash_text, distinct)), np.uint32)[which], counts[which]
 
     def _features(
-        self, asked: Questions, salts: Hashes, dropout: Dropout | None = None
+        self, questions: Questions, salts: Hashes, dropout: Dropout | None = None
     ) -> Features:
         (factor,) = self.featurizer.templates
-        pairs = one_to_one(asked.p, asked.a)
-        features = self.featurizer.features(factor, asked.corpus, pairs, dropout)
+        pairs = one_to_one(questions.p, questions.a)
+        features = self.featurizer.features(factor, questions.corpus, pairs, dropout)
         salt = np.concatenate([salts] * 3).repeat(np.diff(features.bounds))
         return features._replace(hashes=joined(features.hashes, salt))
 
-    def scores(self, asked: Questions) -> Scores:
-        """[question, option], with -inf past the key's last option."""
-        salts, counts = self._keyed(asked.keys)
-        return _scores(self.weights, self._features(asked, salts), counts)
+    def scores(self, questions: Questions) -> Scores:
+        """Return the scores [question, option], with -inf after the key's last option."""
+        salts, counts = self._keyed(questions.keys)
+        return _scores(self.weights, self._features(questions, salts), counts)
 
-    def choose(self, asked: Questions) -> list[str | None]:
-        """The best option for each question, or None for a key never seen."""
-        best = self.scores(asked).argmax(1).tolist()
+    def choose(self, questions: Questions) -> list[str | None]:
+        """Return the best option for each question, or None if its key was never seen."""
+        best = self.scores(questions).argmax(1).tolist()
         return [
             self.options[key][k] if key in self.options else None
-            for key, k in zip(asked.keys, best, strict=True)
+            for key, k in zip(questions.keys, best, strict=True)
         ]
 
     def store(self) -> Stored:
@@ -96,31 +96,31 @@ def _scores(weights: Weights, features: Features, counts: Ints) -> Scores:
 
 def train_maxent(
     featurizer: Featurizer,
-    asked: Questions,
+    questions: Questions,
     answers: Sequence[str],
     settings: AdaGrad,
     workers: Workers,
 ) -> MaxentClassifier:
     ranked: dict[str, list[str]] = {}
-    for (key, answer), _ in Counter(zip(asked.keys, answers, strict=True)).most_common():
+    for (key, answer), _ in Counter(zip(questions.keys, answers, strict=True)).most_common():
         ranked.setdefault(key, []).append(answer)
     options = {key: tuple(labels[:MOST_OPTIONS]) for key, labels in ranked.items()}
     classifier = MaxentClassifier(featurizer, options, Weights.zeros(0))
     label_of = {(key, option): k for key in options for k, option in enumerate(options[key])}
-    gold = np.array([label_of.get(pair, -1) for pair in zip(asked.keys, answers, strict=True)])
-    salts, counts = classifier._keyed(asked.keys)
+    gold = np.array([label_of.get(pair, -1) for pair in zip(questions.keys, answers, strict=True)])
+    salts, counts = classifier._keyed(questions.keys)
     open_questions = np.flatnonzero((counts > 1) & (gold >= 0))
     widest = counts.max(initial=1)
 
     def extract(examples: Ints, dropout: Dropout) -> Features:
         rows = open_questions[examples]
-        batch = asked._replace(p=asked.p[rows], a=asked.a[rows])
+        batch = questions._replace(p=questions.p[rows], a=questions.a[rows])
         return classifier._features(batch, salts[rows], dropout)
 
     def gradients(weights: Weights, examples: Ints, features: Features) -> list[Gradient]:
         rows = open_questions[examples]
         scores = _scores(weights, features, counts[rows])
-        # A sum's rounding follows its length, which must not follow the batch's widest key.
+        # A sum's rounding depends on its length, so the rows are padded to a fixed width.
         padded = np.full((len(rows), widest), -np.inf, np.float32)
         padded[:, : scores.shape[1]] = scores
         score_gradients = softmax(padded)[0]

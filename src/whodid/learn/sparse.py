@@ -1,11 +1,11 @@
-"""Kernels between rows of hashed features and a vector of weights.
+"""Kernels that score rows of hashed features against a weight vector, and update the weights.
 
 A feature's hash picks where its run of weights starts, one weight a label. Runs overlap freely,
 which spreads the busy "no role" weights over the whole vector. The vector is cut into shards that
 no run crosses, so that threads can update it without locks.
 
-Scoring waits on memory, so it reads weights as 16-bit multiples of QUANTUM. Training keeps the
-exact ones in `state`.
+Scoring is limited by memory speed, so it reads weights as 16-bit multiples of QUANTUM. Training
+keeps the exact weights in `state`.
 """
 
 from typing import Any, NamedTuple
@@ -24,7 +24,7 @@ SHARD_BITS = 4
 SHARD_MARGIN = 512  # room for the longest run that starts in a shard's last place
 QUANTUM = 2.0**-11
 GRADIENT_QUANTUM = 2.0**-14
-_LANES, _MOST_VECTORS = 8, 8  # so many sums fit in registers
+_LANES, _MOST_VECTORS = 8, 8  # This many vectors of sums fit in registers.
 _LINE = 32  # weights in a cache line
 _QUEUE = 4096
 _STRETCH = 64  # gradients that one mask covers
@@ -40,7 +40,7 @@ _GRADIENT, _SQUARED_GRADIENTS, _WEIGHT, AVERAGE = range(STATE_COLUMNS)
 
 
 class Rows(NamedTuple):
-    """Features for each p, each a, then each pair; and which pairs there are."""
+    """A row of features for each p, each a and then each pair, and the pairs themselves."""
 
     hashes: Hashes
     bounds: Ints
@@ -49,7 +49,7 @@ class Rows(NamedTuple):
 
 
 class Gradient(NamedTuple):
-    """The scores with a gradient worth following, in order, and the features behind them."""
+    """The score gradients that are not negligible, in row order, and those rows' features."""
 
     hashes: Hashes
     bounds: Ints
@@ -67,7 +67,7 @@ def _emit_prefetch(builder: Any, address: Any) -> None:
 
 
 def _emit_runs(builder: Any, total: Any, weights: Any, starts: Any, count: Any, lanes: Any) -> None:
-    """A loop for each width, so that the sums stay in registers."""
+    """Emit a separate loop for each width, so that the sums stay in registers."""
 
     def at(address: Any, offset: int) -> Any:
         return builder.gep(address, [count.type(offset)])
@@ -95,7 +95,7 @@ def _emit_runs(builder: Any, total: Any, weights: Any, starts: Any, count: Any, 
 
 @instruction(_emit_runs)
 def _add_runs(places: tuple[Any, ...], numbers: tuple[int, int]) -> None:
-    """Add so many features' weights to so many lanes of a total."""
+    """Add the weights of `count` features to `lanes` lanes of a total."""
     (total, at, weights, lane, starts, first), (count, lanes) = places, numbers
     for start in starts[first : first + count]:
         total[at : at + lanes] += weights[start + lane : start + lane + lanes]
@@ -103,7 +103,7 @@ def _add_runs(places: tuple[Any, ...], numbers: tuple[int, int]) -> None:
 
 @instruction(_emit_prefetch)
 def _prefetch(place: tuple[NDArray[Any], np.int64], _: tuple[()]) -> None:
-    """Start loading what will be read soon."""
+    """Ask the processor to start loading an array element that will be read soon."""
 
 
 @instruction(lambda builder, mask: builder.cttz(mask, cgutils.true_bit), types.int64)
@@ -145,7 +145,11 @@ def _score_rows(weights: Quanta, starts: Indices, rows: Rows, words: Sums, out: 
 def _sum_rows(
     weights: Quanta, bits: int, rows: Rows, starts: Indices, running: Sums, sums: Sums
 ) -> None:
-    """Rows of one label are too short for a loop each, so they are read off a running total."""
+    """Sum each row's weights when there is only one label.
+
+    The rows are too short for a loop each, so each sum is the difference between two running
+    totals.
+    """
     row, total, before, ahead = 0, np.int32(0), np.int32(0), starts[_SCALARS_AHEAD:]
     for first in range(0, len(rows.hashes) + 1, _QUEUE):
         hashes, running[0] = rows.hashes[first : first + len(starts)], total
@@ -172,7 +176,7 @@ def _score_one_label(rows: Rows, sums: Sums, out: Floats) -> None:
 
 @kernel
 def score(weights: Quanta, bits: int, rows: Rows, width: int) -> Floats:
-    """[pair, label]: the sum of the pair's features' weights."""
+    """Return the scores [pair, label], each the sum of the weights of the pair's features."""
     out, count = np.empty((sum(rows.size), width), np.float32), len(rows.bounds) - 1
     if width == 1:
         starts, sums = np.zeros(_QUEUE + _SCALARS_AHEAD, np.uint32), np.empty(count, np.int32)
@@ -189,16 +193,16 @@ def score(weights: Quanta, bits: int, rows: Rows, width: int) -> Floats:
 
 
 @inner_kernel
-def _keep_steep(
+def _append_large(
     values: Floats, width: int, least: np.float32, first_row: int, gradient: Gradient, size: int
 ) -> int:
-    """Append those of a flat table of gradients, and return the new size."""
+    """Append the `values` whose magnitude exceeds `least` to `gradient`, and return its size."""
     for first in range(0, len(values), _STRETCH):
-        stretch, steep = values[first : first + _STRETCH], np.uint64(0)
+        stretch, large = values[first : first + _STRETCH], np.uint64(0)
         for k in range(len(stretch)):
-            steep |= np.uint64(abs(stretch[k]) > least) << np.uint64(k)
-        while steep:
-            at, steep = first + _lowest_bit((), (steep,)), steep & (steep - np.uint64(1))
+            large |= np.uint64(abs(stretch[k]) > least) << np.uint64(k)
+        while large:
+            at, large = first + _lowest_bit((), (large,)), large & (large - np.uint64(1))
             row, label = divmod(np.uint64(at), np.uint64(width))
             gradient.rows[size], gradient.labels[size] = first_row + row, label
             gradient.score_gradients[size], size = values[np.uint64(at)], size + 1
@@ -207,7 +211,7 @@ def _keep_steep(
 
 @inner_kernel
 def _sum_by_word(rows: Rows, pairs: Floats, width: int, words: Floats) -> None:
-    """Both tables are flat."""
+    """Add each pair's gradients to the rows of its two words. Both tables are flat."""
     first = 0
     for p in range(len(rows.start)):
         of_pairs = pairs[first : first + rows.size[p] * width]
@@ -223,19 +227,19 @@ def _sum_by_word(rows: Rows, pairs: Floats, width: int, words: Floats) -> None:
 
 @kernel
 def sparse_gradient(rows: Rows, score_gradients: Floats, least: float) -> Gradient:
-    """From the gradient of each [pair, label] score, ignoring those within `least` of zero."""
+    """Build a Gradient from [pair, label] score gradients, skipping those within `least` of 0."""
     count, (pairs, width) = len(rows.bounds) - 1, score_gradients.shape
     of_pairs, of_words = score_gradients.reshape(-1), np.zeros((count - pairs) * width, np.float32)
     _sum_by_word(rows, of_pairs, width, of_words)
     places, values = np.empty((2, count * width), np.uint32), np.empty(count * width, np.float32)
     room = Gradient(rows.hashes, rows.bounds, places[0], places[1], values)
-    size = _keep_steep(of_words, width, np.float32(least), 0, room, 0)
-    size = _keep_steep(of_pairs, width, np.float32(least), count - pairs, room, size)
+    size = _append_large(of_words, width, np.float32(least), 0, room, 0)
+    size = _append_large(of_pairs, width, np.float32(least), count - pairs, room, size)
     return Gradient(rows.hashes, rows.bounds, places[0, :size], places[1, :size], values[:size])
 
 
 class Share(NamedTuple):
-    """One thread's part in an update."""
+    """The shards of the weight vector that one thread updates."""
 
     first_shard: int
     shards: int
@@ -244,7 +248,11 @@ class Share(NamedTuple):
 
 @inner_kernel
 def _add_gradients(sums: Sums, queue: Sums, size: int, touched: Indices) -> None:
-    """Whole numbers add up alike in any order. A sum's lowest bit marks its weight as touched."""
+    """Add the queued gradients to their sums.
+
+    The sums are integers, so the order does not matter. A sum's lowest bit marks its weight as
+    touched.
+    """
     count = np.uint64(touched[-1])
     for k in range(size):
         _prefetch((sums, np.int64(queue[0, min(k + _SCALARS_AHEAD, size - 1)]) * STATE_COLUMNS), ())
@@ -258,7 +266,7 @@ def _add_gradients(sums: Sums, queue: Sums, size: int, touched: Indices) -> None
 
 @inner_kernel
 def _accumulate(sums: Sums, bits: int, gradient: Gradient, share: Share, queue: Sums) -> None:
-    """Queue (weight, gradient) first, so that the loop which waits on memory can look ahead."""
+    """Queue (weight, gradient) pairs before adding them, so that the weights can be prefetched."""
     places, queued, size = queue[2], 0, np.uint32(0)
     for entry, row in enumerate(gradient.rows):
         if entry == 0 or row != gradient.rows[entry - 1]:
@@ -281,7 +289,7 @@ def _accumulate(sums: Sums, bits: int, gradient: Gradient, share: Share, queue: 
 
 @kernel
 def accumulate(state: Floats, bits: int, gradient: Gradient, share: Share) -> None:
-    """Add to the mini-batch's gradients, within this thread's shards."""
+    """Add a gradient to the mini-batch's sums, within this thread's shards."""
     longest = 0
     for row in gradient.rows:
         longest = max(longest, gradient.bounds[row + 1] - gradient.bounds[row])
@@ -304,7 +312,7 @@ def quantized(exact: Floats, scale: float) -> Quanta:
 
 @kernel
 def descend(weights: Quanta, state: Floats, touched: Indices, rate: float, epsilon: float) -> None:
-    """One AdaGrad step on the touched weights."""
+    """Take one AdaGrad step on the touched weights."""
     sums, cells, count = state.view(np.int32), state.reshape(-1), int(touched[-1])
     for k in range(count):
         ahead = np.int64(touched[min(k + _RUNS_AHEAD, count - 1)])
@@ -326,7 +334,7 @@ def shrink_and_average(
 ) -> None:
     """Take L2's proximal step on every weight, then move the average toward the weights."""
     decay, epsilon, pull = np.float32(settings[0]), np.float32(settings[1]), np.float32(settings[2])
-    cells = state.reshape(-1)  # a stride that is known lets the loop vectorize
+    cells = state.reshape(-1)  # A constant stride lets the compiler vectorize the loop.
     for weight in range(len(weights)):
         at = weight * STATE_COLUMNS
         damping = np.sqrt(cells[at + _SQUARED_GRADIENTS] + epsilon)

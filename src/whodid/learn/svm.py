@@ -20,7 +20,8 @@ from whodid.runtime.threads import Workers
 
 logger = logging.getLogger(__name__)
 
-# Given some examples, a function from other examples to the [other, given] kernel matrix.
+# This takes some examples, and returns a function that compares other examples with them and gives
+# the kernel matrix [other, given].
 Against = Callable[[Ints], Callable[[Ints], Floats]]
 
 # The Gram matrix holds 16-bit multiples of this, so a kernel's values must lie within ±2.
@@ -39,7 +40,7 @@ class Rounds:
 
 
 def in_blocks(rows: Ints) -> list[Ints]:
-    """Few enough rows of a kernel matrix at a time to keep memory flat."""
+    """Split the rows of a kernel matrix into blocks that are small enough to bound memory."""
     return np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE))
 
 
@@ -68,7 +69,7 @@ def _descend(
 
 
 class _Sample:
-    """The examples learnt from so far, their Gram matrix, and the machines that fit them."""
+    """The examples used for training so far, their Gram matrix, and the SVMs fitted to them."""
 
     def __init__(self, against: Against, width: int, capacity: int, workers: Workers) -> None:
         self._against, self._workers = against, workers
@@ -88,7 +89,7 @@ class _Sample:
                 raise ValueError("the kernel is not normalized")
             self._scores[:, added] = self._weights[:, :old] @ block[:, :old].T
             self._gram[added, :size] = np.rint(block / _QUANTUM)
-            for first in range(0, old, _ROWS_AT_ONCE):  # squares, which the cache can hold
+            for first in range(0, old, _ROWS_AT_ONCE):  # Square blocks fit in the cache.
                 earlier = slice(first, min(first + _ROWS_AT_ONCE, old))
                 self._gram[earlier, added] = self._gram[added, earlier].T
 
@@ -107,22 +108,22 @@ class _Sample:
         return self.examples[used], np.ascontiguousarray(self._weights[:, used].T)
 
 
-def _leads(compare: Callable[[Ints], Floats], weights: Floats, gold: Ints, rows: Ints) -> Floats:
-    """By how much each example's own label beats its best rival."""
+def _margins(compare: Callable[[Ints], Floats], weights: Floats, gold: Ints, rows: Ints) -> Floats:
+    """Return how far each example's gold label scores above the best other label."""
     scores, at_gold = compare(rows) @ weights, (np.arange(len(rows)), gold[rows])
     right = scores[at_gold]
     scores[at_gold] = -np.inf
-    leads: Floats = right - scores.max(1)
-    return leads
+    margins: Floats = right - scores.max(1)
+    return margins
 
 
 def fit_by_rounds(
     against: Against, gold: Ints, width: int, settings: Rounds, seed: int, workers: Workers
 ) -> tuple[Ints, Floats]:
-    """The support vectors among the examples, and their [support vector, label] weights.
+    """Train, and return the support vectors and their weights [support vector, label].
 
     A round tests a portion of the examples outside the sample, adds the misclassified ones, and
-    retrains. A portion gets its share of the capacity that is left, and fills it with its worst.
+    retrains. Each portion may fill its share of the remaining capacity, worst examples first.
     """
     order = np.random.default_rng(seed).permutation(len(gold))
     capacity = min(settings.most_examples, len(gold))
@@ -136,10 +137,10 @@ def fit_by_rounds(
         portion = order[start : start + step]
         quota = (capacity - len(sample.examples)) * len(portion) // (len(gold) - start)
         vectors, weights = sample.support()
-        test = partial(_leads, against(vectors), weights, gold)
-        leads = np.concatenate(workers.map(test, in_blocks(portion)))
-        worst = np.argsort(leads, kind="stable")[:quota]
-        if len(wrong := np.sort(worst[leads[worst] < settings.lead])):
+        test = partial(_margins, against(vectors), weights, gold)
+        margins = np.concatenate(workers.map(test, in_blocks(portion)))
+        worst = np.argsort(margins, kind="stable")[:quota]
+        if len(wrong := np.sort(worst[margins[worst] < settings.lead])):
             sample.add(portion[wrong])
             sample.fit(gold, settings)
     vectors, weights = sample.support()

@@ -1,4 +1,4 @@
-"""How many fragments two trees share, with the larger fragments decayed.
+"""Tree kernels, which count the fragments that two trees share and discount the larger ones.
 
 Subset trees (Collins and Duffy 2002) keep or drop all of a node's children:
     shared(x, y) = decay * product(1 + shared(child of x, child of y))    if productions are equal
@@ -28,7 +28,7 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Forest(NamedTuple):
-    """Ordered trees end to end. A node comes after its children."""
+    """Ordered trees, concatenated into flat arrays. A node comes after its children."""
 
     tree_bounds: Ints
     labels: Hashes
@@ -56,11 +56,11 @@ class Forest(NamedTuple):
 
     @property
     def owners(self) -> Ints:
-        """Each node's tree."""
+        """The index of the tree that each node belongs to."""
         return np.repeat(np.arange(len(self.tree_bounds) - 1), np.diff(self.tree_bounds))
 
     def below(self, nodes: Ints) -> tuple[Ints, Ints]:
-        """How many children each of these nodes has, and those children end to end."""
+        """Return how many children each of these nodes has, and all those children in one array."""
         arities = self.child_bounds[nodes + 1] - self.child_bounds[nodes]
         return arities, self.children[runs(self.child_bounds[nodes], arities)]
 
@@ -84,12 +84,8 @@ class Forest(NamedTuple):
             (forest.tree_bounds, len(forest.labels)),
             (forest.child_bounds, len(forest.children)),
         ):
-            if (
-                not len(run_bounds)
-                or run_bounds[0] != 0
-                or run_bounds[-1] != end
-                or (run_bounds[1:] < run_bounds[:-1]).any()
-            ):
+            covers_all = len(run_bounds) > 0 and run_bounds[0] == 0 and run_bounds[-1] == end
+            if not covers_all or (run_bounds[1:] < run_bounds[:-1]).any():
                 raise ValueError("its trees' bounds are out of order")
         if len(forest.child_bounds) != len(forest.labels) + 1:
             raise ValueError("its trees' nodes and labels differ in number")
@@ -112,7 +108,7 @@ class Index(NamedTuple):
 
 
 class _Matches(NamedTuple):
-    """For each node of a tree: the run of subtrees with its key, and its place in `shared`."""
+    """For each node of a tree, the range of subtrees with its key and its offset in `shared`."""
 
     first: Ints
     end: Ints
@@ -128,7 +124,7 @@ def _mixed(state: np.uint64, more: np.uint64) -> np.uint64:
 
 @kernel
 def _fingerprints(forest: Forest, labels: Keys) -> tuple[Keys, Keys]:
-    """Of each node's production, and of its whole subtree."""
+    """Return a hash of each node's production, and a hash of its whole subtree."""
     productions, subtrees = np.empty_like(labels), np.empty_like(labels)
     for node in range(len(labels)):
         productions[node] = subtrees[node] = _mixed(_MULTIPLIER, labels[node])
@@ -140,7 +136,10 @@ def _fingerprints(forest: Forest, labels: Keys) -> tuple[Keys, Keys]:
 
 @inner_kernel
 def _shared(matches: _Matches, node: int, subtree: int) -> float:
-    """Without a branch, which could not be predicted. `shared[0]` stays 0."""
+    """Look up what a node shares with a subtree, which is 0 if their keys differ.
+
+    A branch here could not be predicted, so a mismatch reads `shared[0]`, which stays 0.
+    """
     is_match = (matches.first[node] <= subtree) & (subtree < matches.end[node])
     return float(matches.shared[np.uint64(is_match * (matches.offset[node] + subtree))])
 
@@ -157,7 +156,7 @@ def _subset_trees(matches: _Matches, ours: Ints, theirs: Ints, decay: float) -> 
 def _partial_trees(
     matches: _Matches, ours: Ints, theirs: Ints, decay: float, ends: Doubles
 ) -> float:
-    """Subsequences of all lengths at once, in one pass over the pairs of children.
+    """Sum over child subsequences of all lengths, in one pass over the pairs of children.
 
     `ends[j]` sums the pairs of subsequences that end before our child and no later than their
     j-th, each decayed by its distance from there.
@@ -190,7 +189,10 @@ def _compare_node(
 
 @inner_kernel
 def _share_out(nodes: Ints, index: Index, matches: _Matches, sums: Doubles, out: Doubles) -> None:
-    """Sum by subtree first, so that each subtree's owners are visited once."""
+    """Add the nodes' matches to the total of each tree that contains the matched subtree.
+
+    The matches are summed by subtree first, so that each subtree's trees are visited once.
+    """
     for node in nodes:
         for subtree in range(matches.first[node], matches.end[node]):
             sums[subtree] += matches.shared[matches.offset[node] + subtree]
@@ -236,11 +238,14 @@ class TreeKernel(NamedTuple):
         return self._index(forest, forest.labels.astype(np.uint64))
 
     def between(self, forest: Forest, index: Index) -> Doubles:
-        """[tree of the forest, tree of the index]."""
+        """Return the kernel matrix [tree of the forest, tree of the index]."""
         return self._compared(forest, forest.labels.astype(np.uint64), index)
 
     def with_itself(self, forest: Forest) -> Doubles:
-        """For each tree. Labels are made its own, so that it matches no other."""
+        """Return each tree's kernel with itself.
+
+        Each tree's labels are made unique, so that it matches no other tree.
+        """
         labels = forest.labels + (forest.owners.astype(np.uint64) << np.uint64(32))
         index = self._index(forest, labels)
         one_column = index._replace(owners=np.zeros_like(index.owners), columns=1)

@@ -14,15 +14,18 @@ from whodid.learn.sparse import SHARD_BITS, SHARD_MARGIN, Gradient, Quanta, Rows
 HASH_VERSION = 1
 _FEWEST_BITS, _MOST_BITS = 14, 24
 
-# Once a model has learnt a little, nine gradients in ten are smaller, and skipping them is most of
-# the speed of an update.
+# After a little training, nine gradients in ten are smaller than this. Skipping them accounts for
+# most of the speed of an update.
 NEGLIGIBLE_GRADIENT = 0.02
 
 
-def hash_size(examples: int, generosity: int) -> int:
-    """How many weights to ask for. A small corpus gets more for its size: most features of new
-    text are then unseen, and are harmless only if they land on weights that are still zero."""
-    return int(generosity * examples**0.5)
+def hash_size(examples: int, scale: int) -> int:
+    """Return how many weights to allocate for a corpus with this many examples.
+
+    A small corpus gets more weights for its size. Most features of new text are then unseen, and
+    they are harmless only if they land on weights that are still zero.
+    """
+    return int(scale * examples**0.5)
 
 
 def _length(bits: int) -> int:
@@ -40,12 +43,12 @@ class Weights:
 
     @classmethod
     def zeros(cls, wanted: int) -> Self:
-        """At least `wanted` weights, up to a limit."""
+        """Make a vector of at least `wanted` zero weights, up to a limit."""
         bits = min(max(wanted.bit_length(), _FEWEST_BITS), _MOST_BITS)
         return cls(np.zeros(_length(bits), np.int16), bits)
 
     def score(self, features: Features, width: int) -> Floats:
-        """[pair, label] for `width` labels."""
+        """Return the scores [pair, label] for `width` labels."""
         if not 0 < width <= SHARD_MARGIN:
             raise ValueError(f"cannot score {width} labels")
         return sparse.score(self.vector, self.bits, _rows(features), width)
@@ -67,7 +70,7 @@ class Weights:
 def gradient_of(
     features: Features, score_gradients: Scores, least: float = NEGLIGIBLE_GRADIENT
 ) -> Gradient:
-    """The weights' gradient, given that of each score that `Weights.score` gave."""
+    """Return the gradient of the weights, given that of each score from `Weights.score`."""
     pairs = len(features.bounds) - 1 - len(features.pairs.p) - len(features.pairs.a)
     if len(score_gradients) != pairs:
         raise ValueError("the gradients do not fit the features")

@@ -1,4 +1,4 @@
-"""Brown clusters. Only calling `cluster` imports Numba."""
+"""Brown word clusters. Numba is imported only when `cluster` is called."""
 
 from whodid.learn.clusters.brown import cluster
 from whodid.learn.clusters.paths import ClusteredWord, read_paths, write_paths

@@ -1,4 +1,4 @@
-"""From text to a hierarchy of word clusters (Brown et al., 1992)."""
+"""Build a hierarchy of word clusters from text (Brown et al., 1992)."""
 
 import logging
 import os
@@ -100,7 +100,7 @@ def _sentences(
 
 
 def _classes(merges: Ints, words: int) -> Ints:
-    """Each word's cluster after the merges, numbered from 0."""
+    """Return each word's cluster after the merges, numbered from 0."""
     founders = np.arange(words)
     for kept, gone in merges[::-1]:
         founders[gone] = founders[kept]
@@ -108,7 +108,7 @@ def _classes(merges: Ints, words: int) -> Ints:
 
 
 def _bit_strings(merges: Ints) -> dict[int, str]:
-    """Each leaf's path from the root, found by undoing the merges."""
+    """Return each leaf's path from the root, found by undoing the merges."""
     if not len(merges):
         return {0: "0"}  # an empty path would look like a missing column
     paths = {int(merges[-1, 0]): ""}

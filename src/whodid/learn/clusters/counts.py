@@ -1,4 +1,4 @@
-"""Word and bigram counts, in one pass over a text of any size.
+"""Count words and bigrams in one pass over a text of any size.
 
 Which words are frequent is known only at the end, so until then the text waits on disk, in
 blocks that each number their own words. Rare words stay in memory for a few blocks at most.
@@ -39,12 +39,13 @@ class Bigrams(NamedTuple):
 
 
 def count_bigrams(sentences: Iterable[Words], min_count: int) -> tuple[list[str], Bigrams]:
-    """The kept words, most frequent first, and the bigrams of two kept words.
+    """Return the words seen `min_count` times, most frequent first, and their bigram counts.
 
     The text is one stream: a sentence's last word precedes the next one's first.
     """
     try:
-        with closing(sqlite3.connect("")) as spool:  # no name: a temporary file
+        # An empty name makes SQLite use a temporary file.
+        with closing(sqlite3.connect("")) as spool:
             _spool(sentences, spool)
             kept = spool.execute(
                 "SELECT word, SUM(count) AS total FROM words"
@@ -62,7 +63,7 @@ def count_bigrams(sentences: Iterable[Words], min_count: int) -> tuple[list[str]
 
 
 def grouped(bigrams: Bigrams, groups: Ints) -> Bigrams:
-    """The same counts with each item replaced by its group."""
+    """Return the same counts with each item replaced by its group."""
     size = int(groups.max()) + 1
     frequencies = np.zeros(size, np.int64)
     np.add.at(frequencies, groups, bigrams.frequencies)
@@ -86,7 +87,7 @@ def _blocks(sentences: Iterable[Words]) -> Iterator[list[Words]]:
 
 
 def _numbered(block: list[Words]) -> tuple[list[str], list[int], bytes]:
-    """A block's own words, their counts, and its tokens as their numbers."""
+    """Return a block's distinct words, their counts, and its tokens as indices into them."""
     numbers: dict[str, int] = defaultdict(itertools.count().__next__)
     words = itertools.chain.from_iterable(s.split() if isinstance(s, str) else s for s in block)
     tokens = np.fromiter(map(numbers.__getitem__, words), np.int32)

@@ -1,4 +1,4 @@
-"""Moving single words to better clusters, for the objective that `merging` states.
+"""Move single words to better clusters, under the objective that `merging` states.
 
 Threads propose moves for a batch of words against fixed counts. The moves are then tried in
 order and kept only if they help, so the objective never falls and threads cannot change the result.
@@ -31,7 +31,7 @@ class _Partition(NamedTuple):
 
 
 def exchange_words(bigrams: Bigrams, classes: Ints, passes: int, workers: Workers) -> Ints:
-    """Better classes for the words. No class is left empty."""
+    """Return improved classes for the words. No class is left empty."""
     totals = grouped(bigrams, classes)
     size = len(totals.frequencies)
     counts: Ints = np.zeros((2, size, size), count_type(bigrams))
@@ -51,7 +51,7 @@ def exchange_words(bigrams: Bigrams, classes: Ints, passes: int, workers: Worker
 
 @inner_kernel
 def _growth(table: Doubles, count: int, added: int) -> float:
-    """How much n log n grows when `added` joins `count`."""
+    """Return how much n log n grows when `added` is added to `count`."""
     total = count + added
     if max(total, count) < len(table):
         return float(table[np.uint64(total)] - table[np.uint64(count)])
@@ -60,7 +60,10 @@ def _growth(table: Doubles, count: int, added: int) -> float:
 
 @inner_kernel
 def _add_growth(table: Doubles, counts: Ints, added: int, small: Doubles, gains: Doubles) -> None:
-    """Most counts are small, so their growth is worked out once."""
+    """Add each count's growth to `gains`.
+
+    Most counts are small, so their growth is computed once, in `small`.
+    """
     for count in range(_SMALL):
         small[count] = _growth(table, count, added)
     for b in range(len(gains)):
@@ -70,7 +73,7 @@ def _add_growth(table: Doubles, counts: Ints, added: int, small: Doubles, gains:
 
 @kernel
 def _propose(partition: _Partition, bigrams: Bigrams, words: Ints) -> Ints:
-    """Each word's best other class, judged without taking the word out of its own."""
+    """Return each word's best other class, estimated without removing it from its class."""
     size, table = len(partition.mass), partition.n_log_n
     targets = np.empty_like(words)
     gains, beside, small = np.empty(size), np.empty(size, np.int64), np.empty(_SMALL)
@@ -97,7 +100,7 @@ def _propose(partition: _Partition, bigrams: Bigrams, words: Ints) -> Ints:
 
 @inner_kernel
 def _shift(partition: _Partition, bigrams: Bigrams, word: int, sign: int) -> float:
-    """Add a word's counts to its class, or take them away. Returns the objective's change."""
+    """Add a word's counts to its class or subtract them, and return the objective's change."""
     counts, home = partition.counts, partition.classes[word]
     change = float(partition.mass[home] * np.log(partition.frequency[home]))
     for side in range(2):

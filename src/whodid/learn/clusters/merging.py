@@ -39,13 +39,15 @@ class _Window(NamedTuple):
 
 
 def count_type(bigrams: Bigrams) -> type:
-    """The loops wait on the table of counts, so it is as narrow as the text allows."""
+    """Return the narrowest integer type for the counts, since memory speed limits the loops."""
     return np.int32 if bigrams.frequencies.sum() < 2**31 else np.int64
 
 
 def greedy_merges(bigrams: Bigrams, width: int, until: int) -> Ints:
-    """Admit the items in order, merging the cheapest pair whenever more than `width` clusters
-    are held, then go on merging `until` that many are left.
+    """Merge the items greedily until `until` clusters are left, and return the merges.
+
+    Items are admitted in order, and the cheapest pair is merged whenever more than `width` clusters
+    are held. Merging goes on after the last item is admitted.
 
     Each row of the result is a merge. A cluster is named by an item of it, and the first name of
     a row names the merged cluster from then on.
@@ -77,7 +79,7 @@ def greedy_merges(bigrams: Bigrams, width: int, until: int) -> Ints:
 
 
 def _compacted(window: _Window) -> _Window:
-    """Without its empty slots, once no item is left to fill them."""
+    """Return the window without its empty slots, for use once every item has been admitted."""
     live = np.flatnonzero(window.founder >= 0)
     squares = {name: getattr(window, name) for name in ("counts", "overlap", "log_joint")}
     rows = ("frequency", "mass", "entropy", "lower_bound", "founder")
@@ -98,7 +100,8 @@ def _run_steps(
         done = step - (slots - 1)
         if 0 <= done < len(merges):
             kept, gone = _cheapest_pair(window)
-            if window.mass[kept] < window.mass[gone]:  # the work follows the one that goes
+            # Removing the lighter cluster takes less work.
+            if window.mass[kept] < window.mass[gone]:
                 kept, gone = gone, kept
             merges[done, 0], merges[done, 1] = window.founder[kept], window.founder[gone]
             for side in range(2):
@@ -107,7 +110,7 @@ def _run_steps(
 
 
 @inner_kernel
-def _f(table: Doubles, count: int) -> float:
+def _n_log_n(table: Doubles, count: int) -> float:
     index = np.uint64(count)
     return float(table[index] if index < np.uint64(len(table)) else count * np.log(count))
 
@@ -150,7 +153,10 @@ def _admit(window: _Window, bigrams: Bigrams, item: int, costs: Doubles) -> None
 
 @inner_kernel
 def _add_context(window: _Window, found: int, gains: Doubles) -> None:
-    """A new cluster is a context of each pair of its neighbours. Many have the same count."""
+    """Add a new cluster as a context of each pair of its neighbours.
+
+    Many neighbours have the same count, so the gains are computed once for each count.
+    """
     neighbours, is_done, counts = window.changes[0], window.changes[1], window.changes[2]
     table = window.n_log_n
     for first in range(found):
@@ -158,7 +164,11 @@ def _add_context(window: _Window, found: int, gains: Doubles) -> None:
         if is_done[first]:
             continue
         for j in range(found):
-            gains[j] = _f(table, count + counts[j]) - _f(table, count) - _f(table, counts[j])
+            gains[j] = (
+                _n_log_n(table, count + counts[j])
+                - _n_log_n(table, count)
+                - _n_log_n(table, counts[j])
+            )
         for i in range(first, found):
             if counts[i] == count:
                 row = window.overlap[neighbours[i]]
@@ -169,7 +179,11 @@ def _add_context(window: _Window, found: int, gains: Doubles) -> None:
 
 @inner_kernel
 def _gain(table: Doubles, other: int, old: int, new: int) -> float:
-    return _f(table, other + new) - _f(table, other + old) - (_f(table, new) - _f(table, old))
+    return (
+        _n_log_n(table, other + new)
+        - _n_log_n(table, other + old)
+        - (_n_log_n(table, new) - _n_log_n(table, old))
+    )
 
 
 @kernel
@@ -213,13 +227,16 @@ def _recount_contexts(window: _Window, overlap: Doubles, others: Ints, found: in
 
 @inner_kernel
 def _add_inner_bigrams(window: _Window, a: int, sign: float) -> None:
-    """Bigrams within a pair collapse into one count, rather than acting as its contexts."""
+    """Correct the overlaps of cluster `a` for the bigrams within each of its pairs.
+
+    After a merge those bigrams collapse into one count, rather than acting as contexts.
+    """
     counts, table = window.counts, window.n_log_n
     aa = counts[0, a, a]
     for b in range(len(window.overlap)):
         ab, ba, bb = counts[0, a, b], counts[1, a, b], counts[0, b, b]
-        gain = _f(table, aa + ab + ba + bb) - _f(table, aa) + _f(table, bb)
-        window.overlap[a, b] += sign * (gain - _f(table, ab + bb) - _f(table, ba + bb))
+        gain = _n_log_n(table, aa + ab + ba + bb) - _n_log_n(table, aa) + _n_log_n(table, bb)
+        window.overlap[a, b] += sign * (gain - _n_log_n(table, ab + bb) - _n_log_n(table, ba + bb))
 
 
 @inner_kernel
@@ -235,7 +252,10 @@ def _finish_row(window: _Window, a: int) -> None:
 
 @inner_kernel
 def _cheapest_pair(window: _Window) -> tuple[int, int]:
-    """Admitting an item never lowers another pair's loss, so most bounds hold from step to step."""
+    """Return the two slots whose merge loses the least.
+
+    Admitting an item never lowers another pair's loss, so most lower bounds hold from step to step.
+    """
     mass, entropy = window.mass, window.entropy
     least, pair = np.inf, (0, 0)
     for a in range(len(mass)):
@@ -257,8 +277,10 @@ def _cheapest_pair(window: _Window) -> tuple[int, int]:
 def _join_contexts(
     window: _Window, side: int, kept: int, gone: int, listed: Ints, scratch: Doubles
 ) -> None:
-    """Update the other pairs, for which two contexts become one. Only a pair with a neighbour of
-    `gone` and a neighbour of either can tell the difference."""
+    """Update the other pairs' overlaps, now that two of their contexts become one.
+
+    A pair is affected only if one member neighbours `gone` and the other neighbours either cluster.
+    """
     overlap, table = window.overlap, window.n_log_n
     by_kept, by_gone = window.counts[side, kept], window.counts[side, gone]
     costs, most = scratch[0], scratch[1]  # most: the greatest gain among a cluster's pairs
@@ -269,7 +291,7 @@ def _join_contexts(
             x, y = by_kept[a], by_gone[a]
             if x + y and (y > 0) == beside_gone and a != kept and a != gone:
                 listed[0, found], listed[1, found], listed[2, found] = a, x, y
-                costs[found] = _f(table, x + y) - _f(table, x) - _f(table, y)
+                costs[found] = _n_log_n(table, x + y) - _n_log_n(table, x) - _n_log_n(table, y)
                 most[found] = 0.0
                 found += 1
     for i in range(near):
@@ -277,13 +299,19 @@ def _join_contexts(
         term = 0.0
         for j in range(near):
             xs, ys = x + listed[1, j], y + listed[2, j]
-            gain = _f(table, xs + ys) - _f(table, xs) - _f(table, ys) - costs[i] - costs[j]
+            gain = (
+                _n_log_n(table, xs + ys)
+                - _n_log_n(table, xs)
+                - _n_log_n(table, ys)
+                - costs[i]
+                - costs[j]
+            )
             overlap[a, np.uint64(listed[0, j])] += gain
             term = max(term, gain if j != i else 0.0)
-        alone = _f(table, y) + costs[i]
+        alone = _n_log_n(table, y) + costs[i]
         for j in range(near, found):
             b, xs = np.uint64(listed[0, j]), x + listed[1, j]
-            gain = _f(table, xs + y) - _f(table, xs) - alone
+            gain = _n_log_n(table, xs + y) - _n_log_n(table, xs) - alone
             overlap[a, b] += gain
             overlap[b, a] = overlap[a, b]
             term, most[j] = max(term, gain), max(most[j], gain)

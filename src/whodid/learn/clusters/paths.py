@@ -57,7 +57,10 @@ def read_paths(path: FilePath) -> dict[str, str]:
 
 
 def _rows(path: FilePath) -> Iterator[tuple[int, list[str]]]:
-    """Each line's cells, also as a spreadsheet saves them, less any title and header."""
+    """Yield each line's number and cells, skipping any title and header.
+
+    Files saved from a spreadsheet are read too.
+    """
     lines = [(number, line) for number, line in read_lines(path) if line.strip(" \t,;")]
     starts = (_FIRST_CELL.match(line) for _, line in lines[:_MOST_HEADINGS])
     skip, first = next(((k, start) for k, start in enumerate(starts) if start), (0, None))

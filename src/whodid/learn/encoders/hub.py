@@ -1,4 +1,4 @@
-"""Finding an encoder's files: in a folder, or on the Hugging Face Hub at a known revision."""
+"""Find an encoder's files, in a folder or on the Hugging Face Hub at a known revision."""
 
 import errno
 import hashlib
@@ -16,7 +16,7 @@ from whodid.runtime.paths import cannot_write, home
 
 logger = logging.getLogger(__name__)
 
-# The encoders that whodid or its manual names, which must not change under their users.
+# The encoders that whodid or its manual names are pinned, so that they never change for users.
 PINNED = {
     "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
     "FacebookAI/roberta-large": "722cf37b1afa9454edce342e7895e588b6ff1d59",
@@ -35,7 +35,7 @@ class Snapshot(NamedTuple):
 
 
 def snapshot(encoder: str) -> Snapshot:
-    """`encoder` is a folder, NAME or NAME@REVISION.
+    """Return the local files of `encoder`, which is a folder, NAME or NAME@REVISION.
 
     Transformers is only ever given the folder. Given a name, it would ask a remote service to
     convert pickled weights, and load whatever came back.
@@ -62,7 +62,7 @@ def snapshot(encoder: str) -> Snapshot:
 
 
 class Base(NamedTuple):
-    """The encoder that a delta is added to."""
+    """The pretrained encoder that a model's stored weight changes (its delta) are added to."""
 
     name: str  # NAME@REVISION
     sha256: str  # of its weights
@@ -70,7 +70,10 @@ class Base(NamedTuple):
 
     @classmethod
     def of(cls, found: Snapshot, *, with_tokenizer: bool) -> Self | None:
-        """An encoder that others can fetch too, which is then kept as if it were downloaded."""
+        """Describe a Hub encoder and keep a copy of its files, as if it had been downloaded.
+
+        Returns None for an encoder that other users could not fetch.
+        """
         if "@" not in found.name or not (found.folder / _WEIGHTS).is_file():
             return None
         tokenizer = _sha256(found.folder / TOKENIZER) if with_tokenizer else None
@@ -81,7 +84,7 @@ class Base(NamedTuple):
 
     @property
     def file(self) -> Path:
-        """Where the weights are kept. Each kept file is named after its checksum."""
+        """The path at which the weights are kept. Each kept file is named after its checksum."""
         return home() / "encoders" / f"{self.sha256}.safetensors"
 
     @property
@@ -185,8 +188,13 @@ def _explain(error: BaseException) -> tuple[str, str]:
         return f"it answered with status {status}", "Run the same command again later"
     if isinstance(error, OSError) and error.errno in _DISK_ERRORS:
         return str(error.strerror), f"Make room in {home()}, or set WHODID_HOME to another folder"
-    reason = " ".join(str(error).split()).split(". ")[0].rstrip(".") or type(error).__name__
+    reason = first_sentence(error) or type(error).__name__
     return reason, "Check the network and any proxy, and run the same command again"
+
+
+def first_sentence(error: BaseException) -> str:
+    """Return the first sentence of a library's error message, on one line."""
+    return " ".join(str(error).split()).split(". ")[0].rstrip(".")
 
 
 def _is_copy(file: Path, kept: Path) -> bool:

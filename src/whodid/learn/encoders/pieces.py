@@ -1,4 +1,4 @@
-"""Words as an encoder's pieces, and long sentences as overlapping windows."""
+"""Split words into an encoder's subword pieces, and long sentences into overlapping windows."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -18,7 +18,7 @@ _SHORTEST_WINDOW = 2 * _MOST_PIECES_A_WORD
 _MOST_CHARACTERS_A_WORD = 200
 STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
-# What a piece is told about its word, since an uncased encoder cannot see it.
+# Each piece is given the shape of its word, because an uncased encoder cannot see capitals.
 _BORDER, _CONTINUATION, _LOWER, _TITLE, _UPPER, _OTHER = range(6)
 SHAPES = 6
 
@@ -31,7 +31,7 @@ class Window(NamedTuple):
 
 
 class Pieces(NamedTuple):
-    """One window as the encoder's input."""
+    """The encoder's input for one window."""
 
     ids: Ints
     shapes: Ints  # of each piece
@@ -39,7 +39,7 @@ class Pieces(NamedTuple):
 
 
 class Splitter:
-    """Gives every word at least one piece, whatever its neighbours are."""
+    """Splits words into pieces. Each word gets at least one, whatever its neighbours are."""
 
     def __init__(
         self, definition: str, unknown: int, window: int, *, folds_capitals: bool = True
@@ -48,7 +48,7 @@ class Splitter:
         self._definition, self._window = definition, window
         try:
             self._tokenizer = Tokenizer.from_str(definition)
-        except Exception as error:  # it raises nothing narrower
+        except Exception as error:  # The library raises no narrower class.
             raise ValueError(f"its tokenizer cannot be read: {error}") from None
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
@@ -74,7 +74,7 @@ class Splitter:
         return [self._split(word[:_MOST_CHARACTERS_A_WORD]) for word in words]
 
     def cased(self, words: Sequence[str]) -> Sequence[str]:
-        """A sentence all in capitals is read in lower case, in which encoders know its words."""
+        """Lower-case a sentence that is all in capitals, so that the encoder knows its words."""
         if not self._folds_capitals or sum(map(str.isupper, words)) < 2:
             return words
         return [word.lower() for word in words] if "".join(words).isupper() else words
@@ -90,7 +90,10 @@ class Splitter:
         return Pieces(ids.astype(np.int64), shapes, np.stack([starts[:-1], starts[1:] - 1], 1))
 
     def windows(self, words: Sequence[str]) -> Iterator[Window]:
-        """Windows whose cores cover each word once, with a quarter window of context a side."""
+        """Yield windows whose cores cover each word once.
+
+        Each core has a quarter of a window of context on either side.
+        """
         sizes = [len(word) for word in self._split_all(words)]
         if self._folds_capitals and sum(sizes) > self._window // 2:  # any window may be folded
             lower = self._split_all([word.lower() for word in words])
@@ -114,7 +117,7 @@ class Splitter:
 
     @classmethod
     def restore(cls, stored: Stored, file: Path | None = None) -> Self:
-        """`file` holds the definition, if that was left out."""
+        """Rebuild a splitter. `file` holds the tokenizer's definition if the model left it out."""
         if not _SHORTEST_WINDOW <= stored["window"] <= LONGEST_WINDOW:
             raise ValueError(f"its window is {stored['window']} pieces")
         return cls(

@@ -1,4 +1,4 @@
-"""Loading a Hugging Face encoder and its tokenizer."""
+"""Load a Hugging Face encoder and its tokenizer."""
 
 import json
 import logging
@@ -13,7 +13,7 @@ import transformers
 from tokenizers import Tokenizer
 
 from whodid.core.errors import WhodidError
-from whodid.learn.encoders.hub import TOKENIZER, Snapshot, snapshot
+from whodid.learn.encoders.hub import TOKENIZER, Snapshot, first_sentence, snapshot
 from whodid.learn.encoders.pieces import LONGEST_WINDOW, Splitter
 
 _REMEDY = (
@@ -27,7 +27,7 @@ _SAMPLE = ("Words", "in", "running", "text", ",", "näitä", "слов", "这些
 def _quiet() -> Iterator[None]:
     output: Any = transformers.logging
     verbosity, had_bars = output.get_verbosity(), output.is_progress_bar_enabled()
-    output.set_verbosity(logging.ERROR)  # unused heads and layers are no news
+    output.set_verbosity(logging.ERROR)  # This hides warnings about unused heads and layers.
     if not sys.stderr.isatty():
         output.disable_progress_bar()
     try:
@@ -47,7 +47,7 @@ class Pretrained(NamedTuple):
 
 @_quiet()
 def load_encoder(name: str, layers: int | None) -> Pretrained:
-    """The encoder's lowest `layers`, from safetensors, without running any code of its own."""
+    """Load the encoder's lowest `layers` from safetensors, without running any of its code."""
     try:
         folder, _ = source = snapshot(name)
         local: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
@@ -81,18 +81,22 @@ def load_encoder(name: str, layers: int | None) -> Pretrained:
         )
         splitter = Splitter(definition, unknown or 0, window)
         if splitter.is_multilingual and (folder / TOKENIZER).is_file():
-            # At megabytes, it is worth taking from the base, so that a delta can leave it out.
+            # This tokenizer takes megabytes. If the published one gives the same pieces, a delta
+            # can use that one and leave its copy out.
             published = Splitter((folder / TOKENIZER).read_text("utf-8"), unknown or 0, window)
             if all(map(np.array_equal, published.pieces(_SAMPLE), splitter.pieces(_SAMPLE))):
                 return Pretrained(encoder, published, source, has_own_tokenizer=False)
         return Pretrained(encoder, splitter, source, has_own_tokenizer=True)
     except Exception as error:  # the Hub, the tokenizers and the weights' readers share no class
-        reason = " ".join(str(error).split()).split(". ")[0].rstrip(".")
+        reason = first_sentence(error)
         raise WhodidError(f"the encoder {name!r} cannot be loaded ({reason})", _REMEDY) from error
 
 
 def _as_in_running_text(tokenizer: Tokenizer) -> str:
-    """Its definition. Words are split one by one, so each needs the space that would precede it."""
+    """Return the tokenizer's definition, set to split a word as it would in running text.
+
+    Words are split one by one, so each needs the space that would precede it.
+    """
     definition = json.loads(tokenizer.to_str())
     alone, pair = (tokenizer.encode(text, add_special_tokens=False).ids for text in ("a", "a a"))
     if pair != 2 * alone:
