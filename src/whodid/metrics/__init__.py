@@ -1,4 +1,4 @@
-"""Scoring a system's frames and trees against gold ones, as the CoNLL shared tasks did."""
+"""Score a system's frames and trees against gold ones, as the CoNLL shared tasks did."""
 
 from whodid.metrics.counts import Counts
 from whodid.metrics.matching import score

@@ -10,7 +10,7 @@ from whodid.metrics.counts import Counts, accuracy
 
 @dataclass(frozen=True, kw_only=True)
 class Attachment:
-    """Accuracies over words, then over sentences. All but `uas` need relations on both sides."""
+    """Accuracies over words and over sentences. All but `uas` need relations on both sides."""
 
     uas: Counts
     las: Counts | None = None
@@ -25,14 +25,15 @@ class _Word(NamedTuple):
 
 
 class AttachmentTally:
-    """Adds up sentences. A tree or relation that the system leaves out is wrong.
+    """Adds up attachment counts, sentence by sentence.
 
-    Trees that `label` passed through, and that are all the gold's own, get no score.
+    A tree or relation that the system leaves out is wrong. If `label` only copied the gold's trees
+    from its input, they get no score.
     """
 
     def __init__(self, *, punctuation: bool) -> None:
         self._punctuation = punctuation
-        self._has_trees = self._has_own_trees = self._has_relations = False
+        self._has_trees = self._has_predicted_trees = self._has_relations = False
         self._uas = self._las = self._labels = self._exact = self._overall = Counts()
 
     def add(self, gold: Sentence, system: Sentence, frames_right: bool | None) -> None:
@@ -50,7 +51,7 @@ class AttachmentTally:
         ]
         if system.heads is not None:
             self._has_trees = True
-            self._has_own_trees |= not system.given_tree or system.heads != gold.heads
+            self._has_predicted_trees |= not system.given_tree or system.heads != gold.heads
         self._uas += accuracy(sum(word.head_right for word in words), len(words))
         if gold.relations is None:
             return
@@ -64,7 +65,7 @@ class AttachmentTally:
 
     def absorb(self, other: "AttachmentTally") -> None:
         self._has_trees |= other._has_trees
-        self._has_own_trees |= other._has_own_trees
+        self._has_predicted_trees |= other._has_predicted_trees
         self._has_relations |= other._has_relations
         self._uas += other._uas
         self._las += other._las
@@ -74,10 +75,10 @@ class AttachmentTally:
 
     @property
     def is_copied(self) -> bool:
-        return self._has_trees and not self._has_own_trees
+        return self._has_trees and not self._has_predicted_trees
 
     def result(self) -> Attachment | None:
-        if not self._has_own_trees:
+        if not self._has_predicted_trees:
             return None
         if not self._has_relations:
             return Attachment(uas=self._uas)

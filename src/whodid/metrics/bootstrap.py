@@ -1,4 +1,4 @@
-"""How far an F1 can be trusted, by resampling sentences with replacement.
+"""Estimate the uncertainty of an F1 score by resampling sentences with replacement.
 
 Rows are sentences; their columns are the correct, system and gold counts.
 """
@@ -22,7 +22,7 @@ class Interval(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    """A system's F1 less a baseline's, its 95% interval, and the two-sided p-value."""
+    """A system's F1 minus a baseline's, with its 95% interval and two-sided p-value."""
 
     difference: float
     low: float
@@ -42,7 +42,8 @@ def paired_test(system: Ints, baseline: Ints, samples: int, seed: int) -> Compar
     totals = _resampled_totals(np.hstack([system, baseline]), samples, seed)
     differences = _f1(totals[:, :3]) - _f1(totals[:, 3:])
     observed = float(_f1(system.sum(0)) - _f1(baseline.sum(0)))
-    # Resampled differences centre on the observed one; shifted to zero, they stand for chance.
+    # The resampled differences centre on the observed one. Shifted to centre on zero, they show
+    # what chance alone would give.
     as_extreme = int((np.abs(differences - observed) >= abs(observed) - 1e-9).sum())
     low, high = np.percentile(differences, _TAILS).tolist()
     return Comparison(observed, low, high, (as_extreme + 1) / (samples + 1))

@@ -50,7 +50,7 @@ class Counts:
         return 200 * self.correct / (self.system + self.gold) if self.correct else 0.0
 
     def f_beta(self, beta: float) -> float:
-        """The F-score that weighs recall `beta` times as much as precision."""
+        """Return the F-score that weighs recall `beta` times as much as precision."""
         return f_measure(self.precision, self.recall, beta)
 
     @property
@@ -59,5 +59,5 @@ class Counts:
 
 
 def accuracy(correct: int, total: int) -> Counts:
-    """Counts for items that both sides have, so that precision, recall and F1 coincide."""
+    """Return counts for items that both sides have, so that precision, recall and F1 are equal."""
     return Counts(int(correct), total, total)

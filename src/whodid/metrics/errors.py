@@ -1,4 +1,4 @@
-"""Where a system's errors lie: confusions, distances, and what each kind of error costs."""
+"""Analyse a system's errors by confused roles, by distance, and by the F1 that each kind costs."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -31,7 +31,7 @@ class Case(NamedTuple):
 
 
 class ErrorAnalysis:
-    """`cases` holds, for each row of each table, the frames behind it."""
+    """Builds the error tables. `cases` maps each table row to the frames that it counts."""
 
     def __init__(
         self,
@@ -53,7 +53,7 @@ class ErrorAnalysis:
                     self._add(Case(number, expected, *frames))
 
     def _add(self, case: Case) -> None:
-        gold, system = (self._rules.items(own, self._match) for own in (case.gold, case.system))
+        gold, system = (self._rules.items(side, self._match) for side in (case.gold, case.system))
         frame = case.gold or case.system
         assert frame is not None
         rows: set[Hashable] = set()
@@ -62,7 +62,8 @@ class ErrorAnalysis:
             self._by_distance[name] += Counts(
                 int(item in gold & system), int(item in system), int(item in gold)
             )
-            rows |= set() if item in gold & system else {name}
+            if item not in gold & system:
+                rows.add(name)
         for kind, (wrong, right) in fixes(gold, system, self._match):
             self._changes[kind].append(Counts(len(right), len(right) - len(wrong), 0))
             rows.add(kind)
@@ -100,11 +101,12 @@ class ErrorAnalysis:
                 for pair, count in confusions
             ],
             "by_distance": [
-                {"distance": name, "precision": own.precision, "recall": own.recall, "f1": own.f1}
-                | asdict(own)
+                {"distance": name}
+                | {"precision": counts.precision, "recall": counts.recall, "f1": counts.f1}
+                | asdict(counts)
                 | {"sentences": sentences(name)}
-                for name, own in self._by_distance.items()
-                if own != Counts()
+                for name, counts in self._by_distance.items()
+                if counts != Counts()
             ],
             "oracle": oracle,
         }
@@ -131,7 +133,7 @@ def _by_argument(frame: Frame | None, marks: dict[Item, str]) -> dict[Argument, 
 
 
 def _distance(item: Item, predicate: int) -> str:
-    """From the predicate to the argument's nearest word."""
+    """Return the bin for the distance from the predicate to the argument's nearest word."""
     start, end = extent(item)
     words = max(start - predicate, predicate - (end - 1), 0)
     return list(_DISTANCES)[bisect_left(list(_DISTANCES.values()), words)]
@@ -139,16 +141,16 @@ def _distance(item: Item, predicate: int) -> str:
 
 def errors_as_text(figures: dict[str, Any]) -> str:
     confused = [
-        [*(repr(own[side])[1:-1] for side in ("gold", "system")), own["count"]]
-        for own in figures["confusions"][:_CONFUSIONS_SHOWN]
+        [*(repr(row[side])[1:-1] for side in ("gold", "system")), row["count"]]
+        for row in figures["confusions"][:_CONFUSIONS_SHOWN]
     ]
     by_distance = ("distance", "precision", "recall", "f1", "gold")
     tables = {
         ("After each fix, in turn", "F1", "Errors"): [
-            [own["fix"], own["f1"], own["count"]] for own in figures["oracle"]
+            [row["fix"], row["f1"], row["count"]] for row in figures["oracle"]
         ],
         ("Words from the predicate", "Precision", "Recall", "F1", "Gold"): [
-            [own[name] for name in by_distance] for own in figures["by_distance"]
+            [row[name] for name in by_distance] for row in figures["by_distance"]
         ],
         ("Gold role", "Taken for", "Times"): confused,
     }

@@ -1,4 +1,4 @@
-"""`score`: one pass over gold and system sentences, counting what matches."""
+"""Score a system in one pass over the gold and system sentences, counting what matches."""
 
 from array import array
 from collections import Counter, defaultdict
@@ -49,7 +49,7 @@ def score(
 
 
 class Scoring:
-    """The totals so far. Those of consecutive stretches of a corpus add up to the whole's."""
+    """The running totals of `score`. Totals for consecutive parts of a corpus can be merged."""
 
     def __init__(
         self,
@@ -61,7 +61,8 @@ class Scoring:
     ) -> None:
         self._rules, self._verbs_only = choose_rules(rules, match, charge_invented), verbs_only
         self._renamer = Renamer(role_map)
-        # Which match the files allow is known only at their end, so each is kept up until it fails.
+        # Whether the files allow matching by head or by span is known only at their end, so both
+        # tallies are kept until one meets an argument that it cannot match.
         self._tallies = {way: _Tally(self._rules, way) for way in self._rules.matches}
         self._obstacles: dict[str, WhodidError] = {}
         self._sentences = self._unannotated = self.words = 0
@@ -135,7 +136,7 @@ def scored_pairs(
     if gold.frames is None:
         return None
 
-    def counts(frame: Frame) -> bool:
+    def is_scored(frame: Frame) -> bool:
         if not verbs_only:
             return rules.scored(frame)
         if gold.tags is None:
@@ -146,7 +147,7 @@ def scored_pairs(
             )
         return rules.scored(frame) and is_verb(gold.tags[frame.predicate.index])
 
-    expected, given = (list(filter(counts, side.frames or ())) for side in (gold, system))
+    expected, given = (list(filter(is_scored, side.frames or ())) for side in (gold, system))
     return list(paired_frames(expected, given, by_lemma=rules.pair_by_lemma))
 
 
@@ -235,7 +236,7 @@ class _Tally:
         places = Counter(place for _, place in expected) & Counter(place for _, place in given)
         labelled = Counts(len(expected & given), len(given), len(expected))
         unlabelled = Counts(places.total(), len(given), len(expected))
-        sense_will_do = sense_right or not self.rules.proposition_needs_sense
+        sense_accepted = sense_right or not self.rules.proposition_needs_sense
         return {
             "arguments": labelled,
             "with_senses": labelled + predicate(sense_right),
@@ -244,5 +245,5 @@ class _Tally:
             "predicates": predicate(found),
             "predicates_with_particles": predicate(same_words),
             "senses": accuracy(sense_known and sense_right, int(sense_known)),
-            "propositions": predicate(found and sense_will_do and labelled.perfect),
+            "propositions": predicate(found and sense_accepted and labelled.perfect),
         }

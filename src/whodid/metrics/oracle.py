@@ -1,4 +1,4 @@
-"""Correcting one kind of error at a time, after He, Lee, Lewis and Zettlemoyer (2017).
+"""Correct one kind of error at a time, following He, Lee, Lewis and Zettlemoyer (2017).
 
 Each fix changes only arguments that are wrong, into ones that the gold has, or else drops them. So
 F1 never falls.
@@ -18,7 +18,7 @@ class Fix(NamedTuple):
     right: tuple[Item, ...]
 
 
-# From a frame's wrong arguments, its missed ones, and all that the gold has.
+# A finder proposes fixes, given a frame's wrong arguments, its missed ones, and all the gold ones.
 Finder = Callable[[list[Item], list[Item], set[Item]], Iterator[Fix]]
 
 
@@ -31,8 +31,8 @@ def _overlap(one: Item, other: Item) -> bool:
     return extent(one)[0] < extent(other)[1] and extent(other)[0] < extent(one)[1]
 
 
-def _make_up(parts: tuple[Item, Item], whole: Item) -> bool:
-    """Whether they are its two halves, with one word between them at most."""
+def _are_halves(parts: tuple[Item, Item], whole: Item) -> bool:
+    """Tell whether the parts are the two halves of `whole`, with at most one word between."""
     (start, middle), (resumed, end) = sorted(map(extent, parts))
     return 0 <= resumed - middle <= 1 and (start, end) == extent(whole)
 
@@ -43,16 +43,17 @@ def _labels(wrong: list[Item], missed: list[Item], _: set[Item]) -> Iterator[Fix
 
 def _moves(wrong: list[Item], missed: list[Item], gold: set[Item]) -> Iterator[Fix]:
     counts = Counter(role for role, _ in gold)
-    alone = [own for own in missed if counts[own[0]] == 1 and any(map(str.isdigit, own[0]))]
+    core = [item for item in missed if any(map(str.isdigit, item[0]))]
+    alone = [item for item in core if counts[item[0]] == 1]
     return (Fix((a,), (b,)) for a in wrong for b in alone if a[0] == b[0] and not _overlap(a, b))
 
 
 def _merges(wrong: list[Item], missed: list[Item], _: set[Item]) -> Iterator[Fix]:
-    return (Fix(two, (b,)) for two in combinations(wrong, 2) for b in missed if _make_up(two, b))
+    return (Fix(two, (b,)) for two in combinations(wrong, 2) for b in missed if _are_halves(two, b))
 
 
 def _splits(wrong: list[Item], missed: list[Item], _: set[Item]) -> Iterator[Fix]:
-    return (Fix((a,), two) for a in wrong for two in combinations(missed, 2) if _make_up(two, a))
+    return (Fix((a,), two) for a in wrong for two in combinations(missed, 2) if _are_halves(two, a))
 
 
 def _boundaries(wrong: list[Item], missed: list[Item], _: set[Item]) -> Iterator[Fix]:
@@ -80,11 +81,11 @@ _OF_SPANS = (_merges, _splits, _boundaries)
 
 
 def kinds(match: str) -> list[str]:
-    return [name for name, own in _FINDERS.items() if match == "span" or own not in _OF_SPANS]
+    return [name for name, finder in _FINDERS.items() if match == "span" or finder not in _OF_SPANS]
 
 
 def fixes(gold: set[Item], system: set[Item], match: str) -> Iterator[tuple[str, Fix]]:
-    """In turn, all that it takes to make one frame right."""
+    """Yield, in order, the fixes that make one frame right, each with its kind."""
     wrong, missed = sorted(system - gold), sorted(gold - system)
     for kind in kinds(match) if wrong or missed else ():
         for fix in list(_FINDERS[kind](wrong, missed, gold)):

@@ -1,4 +1,4 @@
-"""Lining up two files' sentences, and two sentences' frames."""
+"""Pair up the sentences of two files, and the frames of two sentences."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,7 +7,7 @@ from itertools import zip_longest
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Frame, Sentence
 
-# What stands for a word in props files and in PropBank's skeletons.
+# Props files and PropBank's skeleton files have these in place of words.
 _PLACEHOLDERS = frozenset({"_", "[WORD]"})
 _REMEDY = "Score files with the same sentences, in the same order and split into the same words"
 
@@ -15,7 +15,7 @@ _REMEDY = "Score files with the same sentences, in the same order and split into
 def paired_sentences(
     gold: Iterable[Sentence], system: Iterable[Sentence], before: int = 0
 ) -> Iterator[tuple[Sentence, Sentence]]:
-    """Stream the pairs, and refuse at the first place where the two sides differ."""
+    """Yield the pairs of sentences, and raise an error where the two sides first differ."""
     if isinstance(gold, str | os.PathLike) or isinstance(system, str | os.PathLike):
         raise WhodidError("score takes sentences, not paths", "Pass whodid.read(path)")
     for number, (expected, given) in enumerate(zip_longest(gold, system), before + 1):
@@ -65,13 +65,13 @@ def paired_frames(
     for frame in system:
         waiting.setdefault(frame.predicate.index, []).append(frame)
     for frame in gold:
-        rivals = waiting.get(frame.predicate.index)
-        if rivals and not (by_lemma and _lemmas_differ(frame, rivals[0])):
-            yield frame, rivals.pop(0)
+        at_same_word = waiting.get(frame.predicate.index)
+        if at_same_word and not (by_lemma and _lemmas_differ(frame, at_same_word[0])):
+            yield frame, at_same_word.pop(0)
         else:
             yield frame, None
-    for rivals in waiting.values():
-        for frame in rivals:
+    for at_same_word in waiting.values():
+        for frame in at_same_word:
             yield None, frame
 
 

@@ -1,4 +1,4 @@
-"""Scores as plain text. It is made from the JSON figures, so the two always agree."""
+"""Format scores as plain text. The text is made from the JSON figures, so the two always agree."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -17,7 +17,7 @@ _JOINED = {"macro": "Macro F1, frames and LAS", "micro": "Micro F1, frames and L
 
 
 def as_text(figures: Figures, *, roles: bool = False) -> str:
-    """A report of `Scores.to_dict()`, with any `intervals` and `comparisons` added to it."""
+    """Format the result of `Scores.to_dict()`, with any `intervals` and `comparisons` in it."""
     beta = figures["method"].get("beta")
     blocks = []
     if figures["sentences"]:

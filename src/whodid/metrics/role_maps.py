@@ -1,4 +1,4 @@
-"""Scoring files that name their roles differently: a user's mapping, then the usual spellings."""
+"""Rename roles before scoring, first by the user's mapping and then to a standard spelling."""
 
 import json
 import re
@@ -30,7 +30,11 @@ _REMEDY = "Write a role and its new name on each line, as in: Agent ARG0"
 
 
 def read_role_map(path: FilePath) -> dict[str, str]:
-    """Two roles a line, apart by spaces or as a spreadsheet saves them; or one JSON object."""
+    """Read a role mapping from a file.
+
+    The file holds one JSON object, or two roles on each line, separated by spaces or as a
+    spreadsheet saves them.
+    """
     name = display_name(path)
     lines = [(number, "" if _COMMENT.match(line) else line) for number, line in read_lines(path)]
     if "".join(line for _, line in lines).lstrip().startswith("{"):
@@ -70,7 +74,11 @@ def _cells(line: str, delimiter: str | None = None) -> list[str]:
 
 
 def _entries(lines: Lines) -> list[tuple[int, str, list[str]]]:
-    """The rows under any title. A header says which column is which, and others are left out."""
+    """Return the rows below any title.
+
+    If there is a header, it says which columns hold the old and new roles, and the other columns
+    are ignored.
+    """
     rows = [(number, line, cells) for number, line in lines if any(cells := _cells(line))]
     for k, (_, line, cells) in enumerate(rows[:_MOST_HEADINGS]):
         new = [c for c, cell in enumerate(cells) if _NEW.fullmatch(cell)]
@@ -90,7 +98,10 @@ def _entries(lines: Lines) -> list[tuple[int, str, list[str]]]:
 
 
 def _is_entry(cells: list[str]) -> bool:
-    """Whether it is plainly one: a pair with a role in capitals, or in a PropBank's spelling."""
+    """Tell whether a row is clearly an entry and not a heading.
+
+    It must be a pair, with a role in capitals or in one of PropBank's spellings.
+    """
     pair = list(filter(None, cells))
     return len(pair) == 2 and any(role.isupper() or _is_propbank(role) for role in pair)
 
@@ -115,10 +126,10 @@ def _checked(mapping: Mapping[str, str], place: Place | None = None) -> dict[str
 
 
 class Renamer:
-    """Renames the roles of both sides as they stream by, and remembers what it did.
+    """Renames the roles of both sides as they are read, and records what it renamed.
 
-    Respelling starts once the sides have shown one role in two spellings. Up to then it could
-    have made no match, and files in one spelling are never touched.
+    Respelling starts once the sides have shown one role in two spellings. Before that it could not
+    have changed any match, so files that share one spelling are never changed.
     """
 
     def __init__(self, role_map: RoleMap | None) -> None:
@@ -126,7 +137,8 @@ class Renamer:
             self.mapping = _checked(role_map or {})
         else:
             self.mapping = read_role_map(role_map)
-        # Such a mapping meets its roles in any spelling, so it scores as with its columns swapped.
+        # A mapping away from PropBank's names matches its keys in any spelling, so that it gives
+        # the same scores as the reverse mapping.
         self._leaves_propbank = not any(map(_is_propbank, self.mapping.values()))
         self.mapped: dict[str, str] = {}
         self.respelled = False
@@ -134,7 +146,7 @@ class Renamer:
 
     @property
     def checksum(self) -> str | None:
-        """Tells mappings apart in a signature."""
+        """A checksum of the mapping, which tells mappings apart in a signature."""
         entries = json.dumps(self.mapping, sort_keys=True).encode()
         return f"{zlib.crc32(entries):08x}" if self.mapping else None
 
@@ -160,7 +172,10 @@ class Renamer:
         return standard_role(role) if self.respelled else role
 
     def _mapped(self, role: str) -> str:
-        """`R-X` and `C-X` follow `X`, unless they have entries of their own."""
+        """Apply the user's mapping to a role.
+
+        `R-X` and `C-X` follow the entry for `X`, unless they have entries of their own.
+        """
         if not self.mapping:
             return role
         old = role if role in self.mapping else _LINK.sub("", role, count=1)

@@ -1,4 +1,4 @@
-"""What counts as an item, and when two are the same: all that the official scorers differ in."""
+"""The conventions in which the official scorers differ: what is an item, and when two match."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
@@ -27,7 +27,7 @@ class Rules:
     proposition_needs_sense: bool = True
 
     def same_sense(self, gold: str | None, system: str | None) -> bool:
-        """Where the gold names no sense, finding the predicate is all that can be asked."""
+        """Tell whether two senses match. If the gold has no sense, any sense matches."""
         return gold is None or (system is not None and self._sense(gold) == self._sense(system))
 
     def _sense(self, roleset: str) -> str:
@@ -75,7 +75,7 @@ def choose_rules(name: str, match: str | None, charge_invented: bool | None) -> 
 
 
 def first_lacking(frame: Frame, match: str) -> str | None:
-    """The role of the first argument that cannot be matched by head, or by span."""
+    """Return the role of the first argument that lacks the head or span that `match` needs."""
     if match == "span":
         return next((a.role for a in frame.arguments if a.span is None), None)
     # The later pieces of a discontinuous span need no head: the first piece has it.
@@ -92,7 +92,10 @@ def _head_items(frame: Frame) -> set[Item]:
 
 
 def _span_items(frame: Frame) -> set[Item]:
-    """`C-X` joins the latest `X`, or starts one. The verb itself is no argument."""
+    """Return a frame's arguments as roles with their spans, leaving out the verb itself.
+
+    A `C-X` argument joins the latest `X`, or starts a new one if there is none.
+    """
     wholes: list[tuple[str, list[Span]]] = []
     latest: dict[str, list[Span]] = {}
     for span, label in sorted((a.span, a.role) for a in frame.arguments if a.span is not None):

@@ -28,7 +28,7 @@ FRAME_MEASURES = _F_SCORES + _ACCURACIES
 
 @dataclass(frozen=True, kw_only=True)
 class Method:
-    """How scores were computed. Only scores of one method are comparable."""
+    """How scores were computed. Only scores with the same method are comparable."""
 
     match: str
     rules: str
@@ -50,7 +50,7 @@ class Method:
 
 @dataclass(frozen=True, kw_only=True)
 class Scores:
-    """Every measure of one system. Printing it gives a report.
+    """All the scores of one system. Printing this object gives a report.
 
     Attributes:
         arguments: arguments with the right predicate, place and role.
@@ -97,7 +97,7 @@ class Scores:
     def interval(
         self, measure: str = "arguments", *, samples: int = bootstrap.SAMPLES, seed: int = 0
     ) -> Interval:
-        """A 95% bootstrap interval for the F1 of `arguments` or `with_senses`."""
+        """Return a 95% bootstrap interval for the F1 of `arguments` or `with_senses`."""
         return bootstrap.interval(self._rows(measure), samples, seed)
 
     def compare(
@@ -108,7 +108,7 @@ class Scores:
         samples: int = bootstrap.SAMPLES,
         seed: int = 0,
     ) -> Comparison:
-        """A paired bootstrap test of this system's F1 against another's on the same gold."""
+        """Run a paired bootstrap test of this system's F1 against another's on the same gold."""
         if self.method != baseline.method:
             raise WhodidError(
                 f"the systems were scored in different ways ({self.method} and {baseline.method})",
@@ -122,7 +122,7 @@ class Scores:
         return self._by_sentence[:, RESAMPLED.index(measure)]
 
     def to_dict(self, *, beta: float | None = None) -> dict[str, Any]:
-        """Every figure as JSON values. With `beta`, each F1 has an `f_beta` beside it."""
+        """Return every figure as JSON values. With `beta`, each F1 has an `f_beta` beside it."""
         figures: dict[str, Any] = {name: _f_score(getattr(self, name), beta) for name in _F_SCORES}
         figures |= {name: _accuracy(getattr(self, name)) for name in _ACCURACIES}
         figures["roles"] = {role: _f_score(counts, beta) for role, counts in self.roles.items()}
@@ -139,7 +139,7 @@ class Scores:
         }
 
     def _with_trees(self, trees: Attachment | None, beta: float | None) -> dict[str, Any] | None:
-        """Attachment scores, and CoNLL-2008's two ways of joining them with the frames' scores."""
+        """Return attachment scores, and CoNLL-2008's two ways to combine them with frame scores."""
         if trees is None:
             return None
         figures = {name: _accuracy(each) for name, each in vars(trees).items() if each is not None}
