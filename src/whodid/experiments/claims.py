@@ -8,7 +8,10 @@ from whodid.roles.feature_sets import named_set
 
 
 class Claim(NamedTuple):
-    """`paper` is the difference that the paper reports, as a mean over its languages."""
+    """A comparison of two settings.
+
+    `paper` is the difference that the paper reports, as a mean over its languages.
+    """
 
     what: str
     paper: str
@@ -21,7 +24,7 @@ class Claim(NamedTuple):
 def claims_of(study: Study) -> list[Claim]:
     gold, parsed, joint = (Setting(syntax, IG_C) for syntax in ("gold", "supervised", "joint"))
     dmv_c, dmv = Setting("dmv+c/clusters", IG_C), Setting("dmv/clusters", IG_C)
-    home, curve, verbs = study.own_features or "", figure3(study), TABLE5["IG_C"]
+    language_set, curve, verbs = study.own_features or "", figure3(study), TABLE5["IG_C"]
 
     def f1(what: str, paper: str, better: Setting, worse: Setting) -> Claim:
         return Claim(f"Table 4: {what}", paper, better, worse, "with_senses")
@@ -37,7 +40,7 @@ def claims_of(study: Study) -> list[Claim]:
         return setting._replace(features=features)
 
     # The paper claims this of Björkelund's sets alone. Zhao's, for Catalan, beats IG_B by 7.8.
-    rival = home if (named_set(home) or "").startswith(IG_B) else ""
+    rival = language_set if (named_set(language_set) or "").startswith(IG_B) else ""
     smallest = min(study.curve, default=None)
     return [
         f1("gold trees over a parser's", "+7.0", gold, parsed),
@@ -51,7 +54,7 @@ def claims_of(study: Study) -> list[Claim]:
         f1(
             "the language's own over IG_B, with a parser",
             "+2.0",
-            of(parsed, home),
+            of(parsed, language_set),
             of(parsed, IG_B),
         ),
         f1("IG_B over the language's own, with DMV+C", "+0.5", of(dmv_c, IG_B), of(dmv_c, rival)),

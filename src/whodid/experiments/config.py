@@ -1,4 +1,4 @@
-"""The configuration file of `whodid reproduce`."""
+"""Read the configuration file of `whodid reproduce`."""
 
 import tomllib
 from collections.abc import Callable, Mapping
@@ -76,7 +76,11 @@ _KINDS: dict[str, tuple[str, Callable[[Any], bool]]] = {
 
 
 def read_studies(path: FilePath, data: FilePath | None, only: list[str]) -> list[Study]:
-    """Keys at the top apply to every corpus. Paths start from `data`, or else the file's folder."""
+    """Read one study for each corpus, or for those in `only`.
+
+    Top-level keys apply to every corpus. Paths are relative to `data`, or else to the file's
+    folder.
+    """
     place = Place(display_name(path))
     try:
         shared = tomllib.loads("\n".join(line for _, line in read_lines(path)))
@@ -93,10 +97,10 @@ def read_studies(path: FilePath, data: FilePath | None, only: list[str]) -> list
     return [_study(name, _merged(shared, corpora[name]), root, place) for name in only or corpora]
 
 
-def _merged(shared: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
-    tables = PAPERS_TRAINING, shared.get("training", {}), own.get("training", {})
+def _merged(shared: dict[str, Any], corpus: dict[str, Any]) -> dict[str, Any]:
+    tables = PAPERS_TRAINING, shared.get("training", {}), corpus.get("training", {})
     wrong = [table for table in tables if type(table) is not dict]
-    return shared | own | {"training": wrong[0] if wrong else tables[0] | tables[1] | tables[2]}
+    return shared | corpus | {"training": wrong[0] if wrong else tables[0] | tables[1] | tables[2]}
 
 
 def _study(name: str, keys: dict[str, Any], root: Path, place: Place) -> Study:
@@ -125,5 +129,6 @@ def _study(name: str, keys: dict[str, Any], root: Path, place: Place) -> Study:
             raise WhodidError(f"{name} has no {key} file", f'Add {key} = "PATH"', place)
     if (features := values.get("own_features")) and named_set(features) is None:
         values["own_features"] = str((root / Path(features).expanduser()).resolve())
-        load_set(values["own_features"], frozenset(LAYERS))  # so that it fails now, not hours on
+        # Loading the set here makes a bad file fail now, and not hours later.
+        load_set(values["own_features"], frozenset(LAYERS))
     return Study(name=name, **values)

@@ -1,4 +1,4 @@
-"""Figures over seeds, with intervals from resampling the test sentences."""
+"""Average scores over seeds, with intervals from resampling the test sentences."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -14,20 +14,20 @@ _SAMPLES = 2000
 
 @lru_cache(8)
 def _draws(sentences: int) -> Doubles:
-    """How often each sample takes each sentence. The first sample is the test set itself."""
+    """Return how often each sample takes each sentence. The first sample is the test set itself."""
     counts = np.random.default_rng(0).multinomial(sentences, [1 / sentences] * sentences, _SAMPLES)
     return np.vstack([np.ones(sentences), counts])
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A figure for each [seed, sample]. All share their samples, so differences are paired."""
+    """A score for each [seed, sample]. Estimates share their samples, so differences are paired."""
 
     values: Doubles
 
     @classmethod
     def of(cls, results: list[Result], measure: str) -> Self | None:
-        """F1, which for attachment is accuracy. None if there is nothing to score."""
+        """Estimate F1, which for attachment equals accuracy. Return None if nothing was scored."""
         if not results[0].get(measure):
             return None
         rows = np.array([result[measure] for result in results], np.float64)
@@ -47,7 +47,7 @@ class Estimate:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """95%, for the mean. Each sample draws the seeds again too."""
+        """The 95% interval of the mean. Each sample also resamples the seeds."""
         seeds = len(self.values)
         drawn = np.random.default_rng(0).integers(seeds, size=(seeds, _SAMPLES))
         means = np.take_along_axis(self.values[:, 1:], drawn, 0).mean(0)

@@ -1,4 +1,4 @@
-"""Which models each table needs. Tables share a run wherever their settings agree."""
+"""The settings that each table needs. Tables share a run wherever their settings agree."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -10,17 +10,20 @@ ALL_LAYERS = "lemma,pos,morph"
 
 
 class Setting(NamedTuple):
-    """`syntax` is gold, supervised, joint, a grammar such as `dmv+c/clusters`, next or previous."""
+    """The options of one model to train and score.
+
+    `syntax` is gold, supervised, joint, a grammar such as `dmv+c/clusters`, next or previous.
+    """
 
     syntax: str
-    features: str | None = None  # None: the trees alone
+    features: str | None = None  # If this is None, only the trees are scored.
     use: str = ALL_LAYERS  # as far as the corpus has them
     size: int | None = None  # of the training set, in sentences
     verbs_only: bool = False
 
     @property
     def trees(self) -> "Setting":
-        """What the settings that share their trees have in common."""
+        """A key that is equal for settings that can share their trees."""
         return self if self.syntax in ("gold", "joint") else self._replace(features=None)
 
 

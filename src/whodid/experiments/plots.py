@@ -1,4 +1,4 @@
-"""Figure 3: learning curves."""
+"""Plot the learning curves of the paper's Figure 3."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path

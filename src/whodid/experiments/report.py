@@ -1,4 +1,4 @@
-"""The tables, as Markdown for people and as JSON with every seed's figure."""
+"""Write the tables, as Markdown for reading and as JSON with every seed's figure."""
 
 import html
 import json
@@ -138,7 +138,7 @@ class _Report:
 
     def settings(self, study: Study) -> str:
         training = ", ".join(f"{name} {value}" for name, value in study.training.items())
-        runs = (own[0] for (name, _), own in self._results.items() if name == study.name)
+        runs = (results[0] for (name, _), results in self._results.items() if name == study.name)
         classes = max((run.get("classes", 0) for run in runs), default=0)
         return (
             f"seeds {', '.join(map(str, study.seeds))}; {_escaped(training)}; {study.em} EM; "
@@ -186,7 +186,12 @@ def write_report(studies: Sequence[Study], results: Results, folder: Path) -> Pa
         lines.append(
             f"- **{study.name}**: {report.settings(study)} {_escaped(study.caveat)}".rstrip()
         )
-    lines += ["", "## Differences from the paper", "", *(f"- {own}" for own in _DIFFERENCES)]
+    lines += [
+        "",
+        "## Differences from the paper",
+        "",
+        *(f"- {difference}" for difference in _DIFFERENCES),
+    ]
     lines += [line for table in tables if table.columns for line in _markdown(table)]
     figures: dict[str, Any] = {
         table.title: {

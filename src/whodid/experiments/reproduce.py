@@ -1,4 +1,4 @@
-"""Running whatever a folder of results still lacks."""
+"""Run the experiments whose results are not yet in the output folder."""
 
 import hashlib
 import json
@@ -19,18 +19,20 @@ from whodid.runtime.resuming import digest_of_files
 
 logger = logging.getLogger(__name__)
 
-_RECIPE = 2  # raised whenever a change to the code changes what a run gives
+_RESULTS_VERSION = 2  # Raise this whenever a change to the code changes what a run gives.
 # For each corpus and setting, a result for each seed.
 Results = dict[tuple[str, Setting], list[Result]]
 
 
-class _Shelf:
-    """A study's files. Their names tell all that they depend on, so a stale one is never read."""
+class _StudyFiles:
+    """A study's result files. Their paths encode all their inputs, so no stale one is read."""
 
     def __init__(self, study: Study, folder: Path) -> None:
         self.study = study
         matters = study.predicted_columns, study.clusters, study.em, sorted(study.training.items())
-        identity = repr((digest_of_files(study.files), matters, _RECIPE, version("whodid")))
+        identity = repr(
+            (digest_of_files(study.files), matters, _RESULTS_VERSION, version("whodid"))
+        )
         digest = hashlib.sha256(identity.encode()).hexdigest()[:8]
         self._folder = folder / "runs" / f"{study.name}-{digest}"
         self.clusters = self._folder / "clusters.paths"
@@ -55,38 +57,40 @@ class _Shelf:
 
 
 def _clustered(study: Study) -> list[ClusteredWord]:
-    """Of the raw text, if there is any, and the training words."""
+    """Cluster the words of the raw text, if there is any, and of the training set."""
     words = (sentence.words for sentence in read(study.train))
     return cluster(*filter(None, [study.raw_text]), words, clusters=study.clusters, threads=1)
 
 
 def reproduce(studies: Sequence[Study], folder: Path, cores: int) -> Results:
-    shelves = {study.name: _Shelf(study, folder) for study in studies}
-    lacking = [study for study in studies if not shelves[study.name].clusters.exists()]
+    study_files = {study.name: _StudyFiles(study, folder) for study in studies}
+    lacking = [study for study in studies if not study_files[study.name].clusters.exists()]
     clustered = parallel_map(_clustered, lacking, cores, are_long=True)
     for study, words in zip(lacking, clustered, strict=True):
-        write_paths(words, shelves[study.name].clusters)
+        write_paths(words, study_files[study.name].clusters)
         logger.info("%s: clustered %s words.", study.name, f"{len(words):,}")
-    clusters = {name: read_paths(shelf.clusters) for name, shelf in shelves.items()}
-    # Seed by seed, so that a run that is cut short has whole tables.
+    clusters = {name: read_paths(files.clusters) for name, files in study_files.items()}
+    # The runs go seed by seed, so that an interrupted job still has complete tables.
     turns = sorted(
         (turn, at, seed) for at, s in enumerate(studies) for turn, seed in enumerate(s.seeds)
     )
     runs = [
         run
         for _, at, seed in turns
-        for run in shelves[studies[at].name].runs(seed, clusters[studies[at].name])
+        for run in study_files[studies[at].name].runs(seed, clusters[studies[at].name])
     ]
     done = zip(runs, parallel_map(perform, runs, cores, are_long=True), strict=True)
     for number, (run, results) in enumerate(done, 1):
         for setting, result in zip(run.settings, results, strict=True):
-            with write_text(file := shelves[run.study.name].file(setting, run.seed)) as stream:
+            with write_text(file := study_files[run.study.name].file(setting, run.seed)) as stream:
                 json.dump(result, stream)
         logger.info(
             "Run %d of %d: %s, %s.", number, len(runs), run.study.name, file.name.split(".")[0]
         )
     return {
-        (study.name, setting): [_load(shelves[study.name].file(setting, s)) for s in study.seeds]
+        (study.name, setting): [
+            _load(study_files[study.name].file(setting, s)) for s in study.seeds
+        ]
         for study in studies
         for setting in settings_of(study)
     }

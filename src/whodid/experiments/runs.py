@@ -1,4 +1,4 @@
-"""One run: getting its trees, training each feature set on them, and scoring the test file."""
+"""Perform one run: get its trees, train each feature set on them, and score the test file."""
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
@@ -51,7 +51,7 @@ def _read(path: Path | None, predicted: bool) -> Sentences:
 
 
 def perform(run: Run) -> list[Result]:
-    """A result for each of the run's settings."""
+    """Perform a run, and return a result for each of its settings."""
     study, first = run.study, run.settings[0]
     with _quiet():
         gold = _read(study.test, False)
@@ -74,7 +74,7 @@ def _classes(sentences: Sentences, run: Run) -> Result:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """Hundreds of trainings would bury the few lines that matter."""
+    """Hide progress messages, since hundreds of trainings would bury the few that matter."""
     logger = logging.getLogger("whodid")
     level = logger.level
     logger.setLevel(logging.WARNING)
@@ -104,7 +104,7 @@ def _verbs_only(sentences: Sentences) -> Sentences:
 
 
 def _with_trees(splits: Splits, use: frozenset[str], run: Run) -> Splits:
-    """The splits with the trees that the setting allows, and no others."""
+    """Return the splits with the trees that the setting allows, and no others."""
     syntax, _, classes = run.settings[0].syntax.partition("/")
     if syntax == "gold" or (syntax == "supervised" and run.study.predicted_columns):
         return splits
@@ -134,7 +134,7 @@ def _with_trees(splits: Splits, use: frozenset[str], run: Run) -> Splits:
 
 
 def chained(sentence: Sentence, step: int) -> Sentence:
-    """With each word attached to its neighbour."""
+    """Return the sentence with each word attached to the next word or the previous one."""
     words = range(len(sentence.words))
     return replace(sentence, heads=tuple(w + step if w + step in words else None for w in words))
 
@@ -142,7 +142,11 @@ def chained(sentence: Sentence, step: int) -> Sentence:
 def _labelled(
     gold: Sentences, splits: Splits, use: frozenset[str], setting: Setting, run: Run
 ) -> Result:
-    """Every syntax but the joint one has put its trees in `splits`, where `gold` reads them."""
+    """Train a role model and score it on the test split.
+
+    Every syntax but the joint one has already put its trees in `splits`, so the model is trained
+    with `syntax="gold"`.
+    """
     options: dict[str, Any] = dict(run.study.training)
     model = train(
         splits.train,
@@ -177,12 +181,15 @@ def _same_predicates(gold: Sentence, given: Sentence) -> Sentence:
 
 
 def _spans(model: Model, given: Sentences, spanned: Sentences) -> Result:
-    """The model never reads the gold trees in `given`: they only turn its heads into spans."""
+    """Score spans, made from the model's heads with its trees and with the gold trees.
+
+    The model never reads the gold trees in `given`. They only turn its heads into spans.
+    """
     gold = _verbs_only(span_gold(given, spanned))
     result: Result = {"unmatched": len(spanned) - len(gold)}
-    own = list(model.label(gold, predicates="given", spans="none", threads=1))
-    oracle = [replace(true, frames=s.frames) for true, s in zip(gold, own, strict=True)]
-    for name, headed in ("own_spans", own), ("oracle_spans", oracle):
+    labelled = list(model.label(gold, predicates="given", spans="none", threads=1))
+    oracle = [replace(true, frames=s.frames) for true, s in zip(gold, labelled, strict=True)]
+    for name, headed in ("own_spans", labelled), ("oracle_spans", oracle):
         found = (heads_to_spans(sentence, plain=True) for sentence in headed)
         result[name] = score(gold, found, match="span", rules="conll05")._rows("arguments").tolist()
     return result

@@ -1,6 +1,6 @@
-"""Laying one corpus's spans over another's words, as CoNLL-2005's over CoNLL-2008's.
+"""Map one corpus's spans onto another's words, such as CoNLL-2005's onto CoNLL-2008's.
 
-The two split hyphenated words differently and spell brackets differently, so they meet by letters.
+The two split hyphenated words and spell brackets differently, so they are aligned by characters.
 """
 
 from bisect import bisect_left, bisect_right
@@ -16,7 +16,7 @@ _ROUND = str.maketrans("[{]}", "(())")
 
 
 def span_gold(headed: Sequence[Sentence], spanned: Sequence[Sentence]) -> list[Sentence]:
-    """Each of `spanned` that `headed` has too, with the former's frames and the latter's words."""
+    """Return the sentences in both corpora, with `spanned`'s frames on `headed`'s words."""
     by_letters = {"".join(_spelled(sentence)): sentence for sentence in headed}
     in_step = len(headed) == len(spanned)
     found = []

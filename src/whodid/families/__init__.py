@@ -27,7 +27,7 @@ STAGE_MODULES = {
 
 
 def recipe_for(options: Mapping[str, object]) -> "type[Recipe]":
-    """That of the family which the options ask for."""
+    """Return the recipe class of the model family that the options ask for."""
     has_phrases = one_of("syntax", str(options["syntax"]), SYNTAXES) == "constituents"
     family = "constituents" if has_phrases else "templates"
     if options.keys() & {"encoder", "from_model"}:

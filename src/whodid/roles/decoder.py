@@ -1,4 +1,4 @@
-"""Turning role marginals into frames, and tuning that for F1."""
+"""Turn role marginals into frames, and tune that decoding for F1."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -47,7 +47,7 @@ class RoleDecoder:
         return choose_roles(probability, frame_bounds, self.threshold, self._rules.unique)
 
     def frames(self, sentences: Sequence[Sentence], probability: Scores) -> list[tuple[Frame, ...]]:
-        """Each sentence's frames, with argument heads read off the [pair, label] marginals."""
+        """Return each sentence's frames, with heads chosen from the [pair, label] marginals."""
         frame_bounds = Layout.of(sentences).frame_bounds
         labels = self.labels(probability, frame_bounds)
         pairs = np.flatnonzero(labels)
@@ -76,9 +76,9 @@ class RoleDecoder:
     def tuned(
         self, probability: Scores, frame_bounds: Ints, gold: Ints, *, unique: bool | None
     ) -> Self:
-        """The decoder with the best F1 on held-out pairs. `unique=None` tunes that too.
+        """Return the decoder with the best F1 on held-out pairs. `unique=None` tunes that too.
 
-        A tie keeps the settings nearest to this decoder's, since a small slice ties often.
+        A tie keeps the settings nearest to this decoder's, since small samples often tie.
         """
         candidates = [
             replace(self, threshold=threshold, unique=flag)

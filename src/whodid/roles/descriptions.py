@@ -1,4 +1,4 @@
-"""A frame lexicon as the last stage of a template model."""
+"""The last stage of a template model, which describes roles from the frame files."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +12,11 @@ from whodid.roles.stages import Stage
 
 @dataclass(frozen=True)
 class Descriptions(Stage):
-    """Describes each role. A sense that is no roleset gives way to its lemma's first, if any."""
+    """Adds a description to each role.
+
+    A sense that is not a known roleset is replaced by the first sense of its lemma, if the lemma
+    has any.
+    """
 
     rolesets: Rolesets
 

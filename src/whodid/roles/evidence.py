@@ -1,4 +1,4 @@
-"""What lies behind one frame's roles, in a form that every family can give."""
+"""The evidence for one frame's roles, in a form that every model family can give."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class Feature:
 
 @dataclass(frozen=True)
 class Factor:
-    """One linear score. A positive weight speaks for `outcome`, and a negative one for `rival`."""
+    """One linear score. A positive weight favours `outcome`, and a negative one `rival`."""
 
     name: str
     outcome: str
@@ -48,18 +48,18 @@ class Details(NamedTuple):
 
 
 class Evidence(NamedTuple):
-    """One frame's candidates."""
+    """One frame's candidate arguments, with their probabilities and chosen labels."""
 
     names: tuple[str, ...]  # of the labels, "no role" first
     spans: Sequence[Span]
     heads: Sequence[int]
     probabilities: Scores  # [candidate, label], before any constraint
-    labels: Ints  # as given out
+    labels: Ints  # the labels that the model finally gave
     details: Callable[[int, int], Details]  # of a candidate, against a rival label
-    of_phrases: bool = False  # or else a candidate is the head word of its argument
+    of_phrases: bool = False  # If this is false, each candidate is the head word of its argument.
 
 
 def cited(text: str, span: Span) -> str:
-    """Words with their place, as `--argument` takes it."""
+    """Quote words with their position, in the form that `--argument` accepts."""
     start, end = span
     return f'"{text}" [{start}]' if end == start + 1 else f'"{text}" [{start}:{end}]'

@@ -1,4 +1,4 @@
-"""Folds of a corpus: to tune on, and for predictions as wrong as those for new text will be."""
+"""Split a corpus into folds, for tuning and for jackknifed predictions."""
 
 from collections.abc import Callable, Sequence
 
@@ -9,14 +9,15 @@ from whodid.roles.partial_labels import is_one_sided
 from whodid.roles.stages import Annotator
 from whodid.runtime.parallel import parallel_map
 
-# In folds' worth of sentences. Holding out a longer document whole leaves too little to learn from.
+# A document longer than this many folds is split, because holding it out whole would leave too
+# little to learn from.
 _LONGEST_DOCUMENT = 1.5
 _FOLDS = 10  # of which one is held out
-_FEWEST_FRAMES = 30  # fewer would tune on noise
+_FEWEST_FRAMES = 30  # Tuning on fewer frames would fit noise.
 
 
 def assign_folds(sentences: Sequence[Sentence], folds: int, *, whole: bool = False) -> list[int]:
-    """Each sentence's fold, from 0. Folds are of like size, and a document stays within one.
+    """Return each sentence's fold, from 0. Folds have similar sizes and keep documents whole.
 
     Sentences without a document go in contiguous blocks, as do those of a document far too long
     for one fold, unless all must stay `whole`. With too few documents or sentences the last folds
@@ -44,9 +45,9 @@ def assign_folds(sentences: Sequence[Sentence], folds: int, *, whole: bool = Fal
 def jackknife(
     train: Callable[[Sequence[Sentence]], Annotator], sentences: Sequence[Sentence], folds: int
 ) -> list[Sentence]:
-    """The sentences in order, each annotated by a model trained on the other folds.
+    """Annotate each sentence with a model trained on the other folds, keeping their order.
 
-    A lone sentence has no others, so its model learns from that sentence itself.
+    If there is only one sentence, its model is trained on that sentence.
     """
     assigned, annotated = np.array(assign_folds(sentences, folds)), list(sentences)
 
@@ -63,7 +64,10 @@ def jackknife(
 
 
 def held_out_slice(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
-    """The rest, and a tenth in whole documents; or everything and nothing, for a tiny corpus."""
+    """Split off a tenth of the sentences in whole documents, and return the rest and that tenth.
+
+    Nothing is held out of a tiny corpus.
+    """
     parts: tuple[list[Sentence], list[Sentence]] = [], []
     for sentence, fold in zip(sentences, assign_folds(sentences, _FOLDS), strict=True):
         parts[fold == _FOLDS - 1].append(sentence)

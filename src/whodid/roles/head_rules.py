@@ -18,7 +18,7 @@ LANGUAGES = ("english", "chinese")
 
 _ANY_PHRASE = "*"
 _ROOT = "ROOT"
-# The Chinese Treebank's own labels: one of them is in nearly every sentence.
+# These labels are specific to the Chinese Treebank, and nearly every sentence of it has one.
 _CHINESE = frozenset({"IP", "DNP", "LCP", "PU", "VV", "NR"})
 
 
@@ -28,7 +28,7 @@ class _Search(NamedTuple):
 
 
 class HeadRules:
-    """Rules in the notation of docs/trees.md. A model stores their `text`."""
+    """Head rules in the notation of docs/trees.md. A model stores their `text`."""
 
     def __init__(self, text: str, file: str = "head rules") -> None:
         self.text = text
@@ -66,7 +66,7 @@ class HeadRules:
         self._otherwise = self._searches.get(_ANY_PHRASE, [_Search(False, [])])
 
     def head_words(self, phrases: Sequence[Phrase], tags: Sequence[str]) -> list[int]:
-        """Each phrase's head word. The tree must have no empty elements."""
+        """Return each phrase's head word. The tree must have no empty elements."""
         labels = [*(phrase.label for phrase in phrases), *tags]
         heads = [*(0 for _ in phrases), *range(len(tags))]
         for node, below in reversed(list(enumerate(children(phrases)))):
@@ -92,7 +92,7 @@ class HeadRules:
 
 
 def head_rules(name: FilePath) -> HeadRules:
-    """A language's rules, or those in a file."""
+    """Return the bundled rules for a language, or read rules from a file."""
     if name in LANGUAGES:
         return _bundled(name)
     if not Path(name).exists():
@@ -109,7 +109,7 @@ def _bundled(language: str) -> HeadRules:
 
 
 def language_of(sentences: Iterable[Sentence]) -> str:
-    """Whose labels most of the trees have: the Chinese Treebank's, or else the English one's."""
+    """Return "chinese" if most trees have Chinese Treebank labels, and otherwise "english"."""
     votes = [
         not _CHINESE.isdisjoint([*(phrase.label for phrase in s.phrases), *(s.tags or ())])
         for s in sentences
@@ -119,7 +119,7 @@ def language_of(sentences: Iterable[Sentence]) -> str:
 
 
 def with_dependencies(sentence: Sentence, rules: HeadRules) -> Sentence:
-    """The sentence with its constituent tree's dependencies, in place of any that it had.
+    """Convert the sentence's constituent tree to dependencies, replacing any that it had.
 
     A word's relation is the label, with function tags, of the highest phrase that it heads, or
     else its tag. Each argument with a span gets its head from the new tree.

@@ -1,6 +1,6 @@
 """Several roles of one frame on one word, as in CoNLL-2009's cell `A0|A1`.
 
-A word or phrase has one role variable, so such roles are learnt as one label, and parted again
+A word or phrase has one role variable, so such roles are learnt as one label, and split again
 when the model labels.
 """
 
@@ -13,7 +13,7 @@ from whodid.core.stored import Stored, checked_strings
 from whodid.roles.stages import Stage
 
 
-def _one_place(first: Argument, second: Argument, *, by_span: bool) -> bool:
+def _same_place(first: Argument, second: Argument, *, by_span: bool) -> bool:
     if not by_span and first.head is not None and second.head is not None:
         return first.head == second.head
     spans = [a.span or (a.head or 0, (a.head or 0) + 1) for a in (first, second)]
@@ -22,7 +22,7 @@ def _one_place(first: Argument, second: Argument, *, by_span: bool) -> bool:
 
 @dataclass(frozen=True)
 class JointLabels(Stage):
-    """Gives an argument for each role of a joint label. They have its probability."""
+    """Splits each joint label into one argument for each role, all with the same probability."""
 
     parts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
@@ -53,7 +53,10 @@ class JointLabels(Stage):
 def with_joint_labels(
     sentences: Sequence[Sentence], *, by_span: bool
 ) -> tuple[list[Sentence], JointLabels]:
-    """The sentences with one argument on each head, or on each span; and the way back."""
+    """Merge the roles on each head or span into one joint label.
+
+    Returns the new sentences, and the stage that splits the labels again.
+    """
     parts: dict[str, tuple[str, ...]] = {}
 
     def merged(group: list[Argument]) -> Argument:
@@ -67,7 +70,7 @@ def with_joint_labels(
         groups: list[list[Argument]] = []
         for argument in frame.arguments:
             for group in groups:
-                if _one_place(group[0], argument, by_span=by_span):
+                if _same_place(group[0], argument, by_span=by_span):
                     group.append(argument)
                     break
             else:

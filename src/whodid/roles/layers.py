@@ -1,4 +1,4 @@
-"""Checking that sentences have the layers that a model reads, and annotating them in batches."""
+"""Check that sentences have the layers that a model reads, and annotate them in batches."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -32,7 +32,10 @@ def batches(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
 
 
 def require_words(sentences: Sequence[Sentence]) -> None:
-    """Props files, skeletons and an unjoined conllup file hold only placeholders."""
+    """Raise an error if the sentences hold only placeholders in place of words.
+
+    Props files, skeleton files and a conllup file without its treebank are like that.
+    """
     longest = max(sentences, key=lambda sentence: len(sentence.words))
     if len(longest.words) > 1 and not any(has_words(sentence.words) for sentence in sentences):
         raise WhodidError(
@@ -43,7 +46,10 @@ def require_words(sentences: Sequence[Sentence]) -> None:
 
 
 def require_layers(sentences: Iterable[Sentence], layers: frozenset[str], reason: str) -> None:
-    """`reason` completes "..., which": it says who wants the layer."""
+    """Raise an error if a sentence lacks one of the layers.
+
+    `reason` says what needs the layer, and follows "which" in the message.
+    """
     for sentence in sentences:
         lacking = layers - sentence.layers
         if lacking and sentence.words:
@@ -51,8 +57,8 @@ def require_layers(sentences: Iterable[Sentence], layers: frozenset[str], reason
             instead = _TRAINING_WITHOUT.get(
                 layer, f"a `use` that leaves out {layer} (`use='none'` reads words alone)"
             )
-            has_others = is_read_from_predicted_columns(sentence) is False
-            supply = "Try `predicted_columns`, supply" if has_others else "Supply"
+            has_predicted_columns = is_read_from_predicted_columns(sentence) is False
+            supply = "Try `predicted_columns`, supply" if has_predicted_columns else "Supply"
             raise WhodidError(
                 f"this sentence has no {_LAYER_NAMES[layer]} (the layer '{layer}'), which {reason}",
                 f"{supply} that layer, or train with {instead}",

@@ -1,4 +1,4 @@
-"""How sentences map onto the role model's arrays, whatever scores them.
+"""How sentences map onto the role model's arrays, for every model family.
 
 Pairs are ordered by sentence, then frame, then word. Label k + 1 is the k-th role.
 """
@@ -16,7 +16,7 @@ from whodid.inference.roles import NO_ROLE
 
 
 class Layout(NamedTuple):
-    """A batch's predicates."""
+    """The sentence lengths and predicate positions of a batch."""
 
     lengths: Ints  # of each sentence
     sentence: Ints  # of each frame
@@ -30,26 +30,26 @@ class Layout(NamedTuple):
 
     @property
     def frame_bounds(self) -> Ints:
-        """Where each frame's pairs start."""
+        """The index at which each frame's pairs start, followed by the number of pairs."""
         return bounds(self.lengths[self.sentence])
 
     @property
     def arc_of_pair(self) -> Ints:
-        """Each pair's predicate-to-word cell among the batch's arcs."""
+        """The index of each pair's predicate-to-word arc among the batch's arcs."""
         sizes = self.lengths[self.sentence]
         first_arcs = bounds(self.lengths * (self.lengths + 1))[self.sentence]
         return runs(first_arcs + (self.predicate + 1) * sizes, sizes)
 
 
 def role_inventory(sentences: Sequence[Sentence]) -> tuple[str, ...]:
-    """The training roles, commonest first."""
+    """Return the roles in the training sentences, most frequent first."""
     counts = Counter(a.role for s in sentences for f in s.frames or () for a in f.arguments)
     check_roles(counts)
     return tuple(sorted(counts, key=lambda role: (-counts[role], role)))
 
 
 def role_odds(probability: Scores, pairs: Ints, label: Ints | int) -> Scores:
-    """Each pair's log odds of bearing the label rather than none."""
+    """Return each pair's log odds of having the label rather than no role."""
     tiny = 1e-12
     odds: Scores = (probability[pairs, label] + tiny) / (probability[pairs, NO_ROLE] + tiny)
     return np.log(odds)
@@ -63,7 +63,7 @@ class GoldRoles(NamedTuple):
 
     @classmethod
     def of(cls, sentence: Sentence, label_of: dict[str, int]) -> Self:
-        """A pair has one variable, so two roles on one word must come as one joint label."""
+        """Encode a sentence's roles. Two roles on one word must already be one joint label."""
         n, frames = len(sentence.words), sentence.frames or ()
         labels, headless = np.zeros(n * len(frames), np.int64), []
         for k, frame in enumerate(frames):
@@ -76,7 +76,9 @@ class GoldRoles(NamedTuple):
         return cls(labels, np.array(headless, np.int64).reshape(-1, 3))
 
     def with_heads(self, probability: Scores, rng: np.random.Generator | None) -> Ints:
-        """The labels once each headless span has one head, drawn by `rng` or else the likeliest.
+        """Return the labels with one head chosen for each span that has none.
+
+        The head is sampled with `rng`, or is the most likely word if `rng` is None.
 
         Given that exactly one word of the span bears the role, each word's probability goes by its
         odds of that role against none. Drawing from it gives an unbiased gradient of the span's

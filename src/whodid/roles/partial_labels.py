@@ -1,4 +1,4 @@
-"""Partial annotation: what a corpus leaves unknown, and how much its silence says.
+"""Training on partial annotation, which leaves some labels unknown.
 
 An unknown label is summed over. But where only arguments get listed, never their absence, that sum
 is greatest when every word bears a role. A word that went unlisted is then a little less likely to
@@ -21,17 +21,27 @@ from whodid.roles.decoder import RoleDecoder
 
 logger = logging.getLogger(__name__)
 
-_FEWEST_FRAMES = 20  # to count from; with fewer, the figures of English PropBank stand in
+# Rates are estimated from at least this many frames. With fewer, the two figures below, from
+# English PropBank, are used instead.
+_FEWEST_FRAMES = 20
 _ARGUMENTS_A_FRAME = 2.4
 _PREDICATES_A_WORD = 0.2
-_MOST_LISTED = 0.9  # of a role's arguments, so that an unknown word may always bear it
-_LEAST_RULED_OUT = 0.25  # of a frame's words, for it to show both sides
-_LEAST_COMPLETE = 0.1  # of the predicates, for complete sentences to give all the negatives
-_SMOOTHING = 5  # predicates, so that a few marks barely move the threshold
+# At most this share of a role's arguments is assumed to be listed, so that an unknown word may
+# always have the role.
+_MOST_LISTED = 0.9
+# A partial frame that rules out a smaller share of its words than this is "one-sided".
+_LEAST_RULED_OUT = 0.25
+# If complete sentences hold this share of the predicates, they supply all the negative examples.
+_LEAST_COMPLETE = 0.1
+# This many predicates are added to the counts, so that a few marks barely move the threshold.
+_SMOOTHING = 5
 
 
 def unknown_words(frame: Frame, length: int) -> Bools:
-    """A span's words are known: one is its head, and the others bear no role."""
+    """Mark the words whose label a frame leaves unknown.
+
+    The words of a span count as known, because one is its head and the others have no role.
+    """
     unknown = np.full(length, frame.partial)
     unknown[[*frame.no_role, *frame.predicate.particles]] = False
     for argument in frame.arguments:
@@ -42,17 +52,20 @@ def unknown_words(frame: Frame, length: int) -> Bools:
 
 
 def is_one_sided(frame: Frame, length: int) -> bool:
-    """Whether it is partial and rules out too few words to show what is not an argument."""
+    """Tell whether a frame is partial and rules out too few words to give negative examples."""
     return frame.partial and len(frame.no_role) < _LEAST_RULED_OUT * length
 
 
 def is_blank(frame: Frame) -> bool:
-    """Whether it marks its predicate and says nothing about roles."""
+    """Tell whether a frame marks its predicate but says nothing about roles."""
     return frame.partial and not frame.arguments and not frame.no_role
 
 
 def two_sided_only(sentences: Iterable[Sentence]) -> list[Sentence]:
-    """With one-sided frames made blank: unweighted, they reward giving every word a role."""
+    """Return the sentences with their one-sided frames made blank.
+
+    Without weighting, such frames reward giving every word a role.
+    """
 
     def fair(sentence: Sentence) -> Sentence:
         frames, length = sentence.frames or (), len(sentence.words)
@@ -66,10 +79,10 @@ def two_sided_only(sentences: Iterable[Sentence]) -> list[Sentence]:
 
 @dataclass(frozen=True)
 class LabelPropensity:
-    """How a corpus's partial frames bear on the labels of their unknown words."""
+    """Estimates how likely each label is at the words that partial frames leave unknown."""
 
     label_of: dict[str, int]
-    unique: frozenset[str]  # the roles that, once listed, are nobody else's
+    unique: frozenset[str]  # Once such a role is listed, no other word of the frame can have it.
     unlisted: Floats  # each label's log probability of being left out of a one-sided frame
 
     @classmethod
@@ -79,9 +92,9 @@ class LabelPropensity:
         one_sided = [f for f, length in frames if f.arguments and is_one_sided(f, length)]
         unlisted = np.zeros(len(decoder.roles) + 1, np.float32)
         if one_sided:
-            listed = _each_a_frame(one_sided, decoder.roles)
+            listed = _mean_per_frame(one_sided, decoder.roles)
             if len(complete) >= _FEWEST_FRAMES:
-                share = listed / (_each_a_frame(complete, decoder.roles) + 0.5 / len(complete))
+                share = listed / (_mean_per_frame(complete, decoder.roles) + 0.5 / len(complete))
             else:
                 share = np.full(len(listed), listed.sum() / _ARGUMENTS_A_FRAME)
             unlisted[1:] = np.log1p(-np.minimum(share, _MOST_LISTED))
@@ -101,7 +114,7 @@ class LabelPropensity:
         return PartialLabels(*map(np.concatenate, zip(nothing, *parts, strict=True)))
 
 
-def _each_a_frame(frames: Sequence[Frame], roles: Sequence[str]) -> Floats:
+def _mean_per_frame(frames: Sequence[Frame], roles: Sequence[str]) -> Floats:
     counts = Counter(argument.role for frame in frames for argument in frame.arguments)
     return np.array([counts[role] / len(frames) for role in roles], np.float32)
 
@@ -134,7 +147,7 @@ class PredicatePropensity(NamedTuple):
 
 
 def warn_of_partial_labels(sentences: Sequence[Sentence]) -> None:
-    """Say where training must lean on an assumption, for want of complete annotation."""
+    """Warn where training must rely on an assumption because too little annotation is complete."""
     frames = [(f, len(s.words)) for s in sentences for f in s.frames or () if not is_blank(f)]
     one_sided = sum(is_one_sided(*frame) for frame in frames)
     if one_sided and sum(not frame.partial for frame, _ in frames) < _FEWEST_FRAMES:

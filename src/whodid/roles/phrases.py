@@ -1,4 +1,4 @@
-"""Where an argument's phrase begins and ends in a dependency tree.
+"""Find where an argument's phrase begins and ends in a dependency tree.
 
 Universal Dependencies hangs function words on content words, so a head often dominates more than
 its phrase: in "she is a doctor", *doctor* dominates the whole clause. The rules here go by UD
@@ -19,7 +19,7 @@ _LOOSE = frozenset({"cc", "discourse", "dislocated", "list", "parataxis", "vocat
 _CLAUSAL = frozenset({"aux", "cop", "csubj", "expl", "nsubj"})
 # Dependents that belong to the clause or prepositional phrase around a noun phrase.
 _AROUND_NOUN = _LOOSE | _CLAUSAL | {"advcl", "case", "mark", "obl"}
-# The relation that a universal tag all but settles.
+# A word with one of these universal tags nearly always has this relation.
 _RELATION_OF_TAG = {"ADP": "case", "AUX": "aux", "CCONJ": "cc", "PUNCT": "punct", "SCONJ": "mark"}
 # PropBank marks only the head of either half of a light verb construction ("take a walk").
 _ONE_WORD_ROLES = ("-PRR", "-LVB")
@@ -50,14 +50,14 @@ class Tree:
         ]
 
     def branches_to(self, word: int) -> dict[int, int]:
-        """For each ancestor of the word, the child that leads down to it."""
+        """Map each ancestor of the word to its child on the path down to the word."""
         branches = {}
         while (head := self.heads[word]) is not None:
             branches[head], word = word, head
         return branches
 
     def below(self, top: int, blocked: Collection[int] = ()) -> list[int]:
-        """A word and its descendants, less those at or under a blocked word. Heads come first."""
+        """List a word and its descendants, heads first, skipping the subtrees of blocked words."""
         words = [top]
         for word in words:
             words += [child for child in self.children[word] if child not in blocked]
@@ -80,12 +80,12 @@ class Tree:
 
 
 def _universal(relation: str) -> str:
-    """A relation without its subtype, and under its name in UD 2."""
+    """Return a relation without its subtype, and under its name in UD 2."""
     return "obj" if relation == "dobj" else relation.partition(":")[0].removesuffix("pass")
 
 
 def _guessed(label: str, tag: str) -> str:
-    """A UD relation for a word of another kind of tree. `PRN` is CoNLL-2008's parenthetical."""
+    """Guess a UD relation for a word of a non-UD tree. `PRN` is CoNLL-2008's parenthetical."""
     return "parataxis" if label == "PRN" else _RELATION_OF_TAG.get(tag, "")
 
 
@@ -103,12 +103,18 @@ class Phrases:
         self._branches = tree.branches_to(predicate)
 
     def subtree(self, head: int, taken: set[int]) -> list[Span]:
-        """All that a head dominates, less `taken` words and the branch to the predicate."""
-        return _runs(self._tree.below(head, taken | {self._branches.get(head, head)}))
+        """Return the spans under a head, without `taken` words or the branch to the predicate."""
+        return _contiguous_spans(self._tree.below(head, taken | {self._branches.get(head, head)}))
 
     def phrase(self, head: int, role: str, taken: set[int]) -> list[Span]:
-        """The subtree less the words that only hang on the head, and less edge punctuation."""
-        spans = (self._trimmed(*run, head) for run in _runs(self._words(head, role, taken)))
+        """Return the spans of a head's phrase.
+
+        That is its subtree without edge punctuation, and without the words that hang on the head
+        but lie outside its phrase.
+        """
+        spans = (
+            self._trimmed(*run, head) for run in _contiguous_spans(self._words(head, role, taken))
+        )
         # A piece before the head's is a fronted word ("the cost that experts said would rise"),
         # unless the predicate interrupts its own argument ("The bridge, she said, is icy").
         branch = self._branches.get(head)
@@ -127,7 +133,10 @@ class Phrases:
         return words
 
     def _small_clause(self, head: int, taken: set[int]) -> list[int]:
-        """In "let me know", UD makes sisters of the two halves of one argument."""
+        """Return the complements that form one argument with this object.
+
+        In "let me know", UD makes "me" and "know" sisters, though they are one argument.
+        """
         tree = self._tree
         if tree.heads[head] != self._predicate or tree.relations[head] not in ("obj", "iobj"):
             return []
@@ -160,7 +169,10 @@ class Phrases:
         return beyond or relation in _AROUND_NOUN  # "in the book that I read"
 
     def _modifies_more_than_noun(self, adverb: int, noun: int) -> bool:
-        """As in "it is also the book" and "only in the book", but not "only the book"."""
+        """Tell whether an adverb modifies more than its noun phrase.
+
+        It does in "it is also the book" and "only in the book", but not in "only the book".
+        """
         tree = self._tree
         later = (tree.relations[sister] for sister in tree.children[noun] if sister > adverb)
         return "case" in later or tree.has_child(noun, ("cop",))
@@ -171,7 +183,7 @@ class Phrases:
         return verbal or tree.has_child(conjunct, _CLAUSAL)
 
     def _trimmed(self, start: int, end: int, head: int) -> Span:
-        """A stretch of words less its edge punctuation, bar paired marks. It may end up empty."""
+        """Strip punctuation from a span's edges, except paired marks. The result may be empty."""
         tree = self._tree
         while start < end:
             first, last = start, end - 1
@@ -194,7 +206,7 @@ class Phrases:
         return mark < self._tree.partners.get(mark, -1) < end
 
 
-def _runs(words: Iterable[int]) -> list[Span]:
+def _contiguous_spans(words: Iterable[int]) -> list[Span]:
     held = set(words)
     starts = sorted(word for word in held if word - 1 not in held)
     ends = sorted(word + 1 for word in held if word + 1 not in held)

@@ -1,4 +1,4 @@
-"""Finding predicates, verbal and nominal, a word at a time."""
+"""Find verbal and nominal predicates by classifying each word."""
 
 import re
 from collections.abc import Sequence
@@ -28,12 +28,13 @@ _SETTINGS = AdaGrad(batch_size=1024, rate=0.15, epsilon=0.1, l2=0.3, dropout=0.2
 _WORDS_TO_SEE = 400_000
 _FEWEST_EPOCHS, _MOST_EPOCHS = 2, 20
 _EVEN = 0.5
-_L2_FOR_MARKS = 30.0  # which predicates went unmarked is noise, and must not be memorized
-_FEWEST_WORDS = 200  # fewer cannot outweigh that penalty, and all would stay at even odds
+# Which predicates went unmarked is noise, so a strong penalty keeps it from being memorized.
+_L2_FOR_MARKS = 30.0
+_FEWEST_WORDS = 200  # Fewer words cannot outweigh that penalty, and would all stay at even odds.
 
 
 def _is_sign(word: str) -> bool:
-    """Punctuation or a symbol, also as the Penn Treebank spells a bracket."""
+    """Tell whether a word is punctuation or a symbol, including Penn Treebank's -LRB- and so on."""
     return not any(map(str.isalnum, word)) or bool(re.fullmatch("-[LR][RSC]B-", word))
 
 
@@ -42,19 +43,22 @@ def _every_word(corpus: Corpus) -> Questions:
     return Questions(corpus, words, words, [""] * len(words))
 
 
-def _only(asked: Questions, words: Ints) -> Questions:
-    return Questions(asked.corpus, asked.p[words], asked.a[words], [""] * len(words))
+def _only(questions: Questions, words: Ints) -> Questions:
+    return Questions(questions.corpus, questions.p[words], questions.a[words], [""] * len(words))
 
 
-def _says_yes(classifier: MaxentClassifier, asked: Questions, threshold: float = _EVEN) -> Bools:
+def _says_yes(
+    classifier: MaxentClassifier, questions: Questions, threshold: float = _EVEN
+) -> Bools:
     is_yes = np.array(classifier.options[""]) == "yes"
-    p_yes: Doubles = softmax(classifier.scores(asked).astype(np.float64))[0] @ is_yes
-    return p_yes >= threshold if is_yes[0] else p_yes > threshold  # a tie goes to the commoner
+    p_yes: Doubles = softmax(classifier.scores(questions).astype(np.float64))[0] @ is_yes
+    # A tie goes to the more frequent answer.
+    return p_yes >= threshold if is_yes[0] else p_yes > threshold
 
 
 @dataclass(frozen=True)
 class PredicateFinder(Stage):
-    """Marks the predicates of each sentence whose `frames` is None, and leaves the others be."""
+    """Marks the predicates of each sentence whose `frames` is None. Others are left unchanged."""
 
     predicates: MaxentClassifier
     verbs: MaxentClassifier | None  # which predicates are verbs, if training had tags to tell
@@ -81,17 +85,17 @@ class PredicateFinder(Stage):
         unmarked = [sentence for sentence in sentences if sentence.frames is None]
         if not unmarked:
             return list(sentences)
-        asked = _every_word(self.predicates.featurizer.encode(unmarked))
-        found = _says_yes(self.predicates, asked, self.threshold)
+        questions = _every_word(self.predicates.featurizer.encode(unmarked))
+        found = _says_yes(self.predicates, questions, self.threshold)
         if self.signs is not None:
             words = [word for sentence in unmarked for word in sentence.words]
             for k in np.flatnonzero(found).tolist():
                 found[k] = words[k] in self.signs or not _is_sign(words[k])
         if self.verbs_only and self.verbs is not None:
-            found &= _says_yes(self.verbs, asked)
+            found &= _says_yes(self.verbs, questions)
         frames = (
             tuple(Frame(Predicate(index)) for index in np.flatnonzero(marks).tolist())
-            for marks in np.split(found, bounds(asked.corpus.lengths)[1:-1])
+            for marks in np.split(found, bounds(questions.corpus.lengths)[1:-1])
         )
         return [replace(s, frames=next(frames)) if s.frames is None else s for s in sentences]
 
@@ -119,14 +123,18 @@ def train_predicates(
     seed: int,
     workers: Workers,
 ) -> PredicateFinder:
-    """Tags that `layers` denies are never input. They only teach which predicates are verbs."""
+    """Train a predicate finder.
+
+    If `layers` excludes tags, they are never used as input, and only teach which predicates are
+    verbs.
+    """
     templates = built_in("predicates", layers, ["predicates"])["predicates"]
     featurizer = Featurizer({"predicates": templates}, lexicon, layers)
-    asked = _every_word(featurizer.encode(sentences))
-    answers, tagged, verbs = ["no"] * len(asked.p), [], []
+    questions = _every_word(featurizer.encode(sentences))
+    answers, tagged, verbs = ["no"] * len(questions.p), [], []
     propensity = PredicatePropensity.of(sentences)
-    known = np.repeat(list(map(propensity.teaches_unmarked, sentences)), asked.corpus.lengths)
-    for sentence, first in zip(sentences, bounds(asked.corpus.lengths).tolist(), strict=False):
+    known = np.repeat(list(map(propensity.teaches_unmarked, sentences)), questions.corpus.lengths)
+    for sentence, first in zip(sentences, bounds(questions.corpus.lengths).tolist(), strict=False):
         for frame in sentence.frames or ():
             answers[first + frame.predicate.index] = "yes"
             known[first + frame.predicate.index] = True
@@ -138,12 +146,12 @@ def train_predicates(
     settings = replace(_SETTINGS, epochs=epochs, seed=seed)
     is_noisy = propensity.learns_marks and len(answers) >= _FEWEST_WORDS
     finding = replace(settings, l2=_L2_FOR_MARKS) if is_noisy else settings
-    taught = _only(asked, np.flatnonzero(known))
+    taught = _only(questions, np.flatnonzero(known))
     classifier = train_maxent(featurizer, taught, answers, finding, workers)
     marked = {s.words[frame.predicate.index] for s in sentences for frame in s.frames or ()}
     signs = frozenset(filter(_is_sign, marked))
     finder = PredicateFinder(classifier, None, threshold=propensity.threshold, signs=signs)
     if "yes" not in verbs:
         return finder
-    asked = _only(asked, np.array(tagged))
-    return replace(finder, verbs=train_maxent(featurizer, asked, verbs, settings, workers))
+    questions = _only(questions, np.array(tagged))
+    return replace(finder, verbs=train_maxent(featurizer, questions, verbs, settings, workers))

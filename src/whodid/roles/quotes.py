@@ -1,4 +1,4 @@
-"""Quotation marks and brackets, which an argument's text should hold in pairs.
+"""Keep quotation marks and brackets paired within an argument's text.
 
 Treebanks leave a closing mark outside a phrase if a comma or full stop comes first. Models learn
 that, which is right for their scores and wrong for someone who reads the text.
@@ -16,7 +16,7 @@ _EITHER_WAY = ('"', "'", "”")
 
 
 def partners(words: Sequence[str], may_open: Sequence[bool]) -> dict[int, int]:
-    """Each bracket or quotation mark that is closed, and its other half, both ways round."""
+    """Map each bracket or quotation mark that has a partner to that partner, in both directions."""
     found: dict[int, int] = {}
     awaited: dict[str, list[int]] = {}
     for index, word in enumerate(words):
@@ -29,19 +29,22 @@ def partners(words: Sequence[str], may_open: Sequence[bool]) -> dict[int, int]:
 
 
 def with_whole_quotes(frames: tuple[Frame, ...], sentence: Sentence) -> tuple[Frame, ...]:
-    """In text, a lone mark at a span's boundary is dropped, and any other reaches its partner."""
+    """Adjust spans in raw text so that quotation marks and brackets come in pairs.
+
+    An unpaired mark at a span's edge is dropped. For any other, the span grows to its partner.
+    """
     words, offsets = sentence.words, sentence._shown or sentence.offsets
     if offsets is None or _CLOSERS.keys().isdisjoint(words):
         return frames
-    # Attached to the word before it, such a mark is an apostrophe, an inch or a closing one.
-    may_open = [
-        word not in _EITHER_WAY
-        or not k
-        or offsets[k - 1][1] < offsets[k][0]
-        or words[k - 1] in "(["
-        for k, word in enumerate(words)
-    ]
-    paired = partners(words, may_open)
+
+    def may_open(k: int) -> bool:
+        if k == 0 or words[k] not in _EITHER_WAY:
+            return True
+        # A mark that is attached to the previous word is an apostrophe, an inch or a closing mark.
+        follows_space = offsets[k - 1][1] < offsets[k][0]
+        return follows_space or words[k - 1] in "(["
+
+    paired = partners(words, [may_open(k) for k in range(len(words))])
     return tuple(_balanced(frame, paired) for frame in frames)
 
 

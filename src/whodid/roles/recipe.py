@@ -1,4 +1,4 @@
-"""How any family of models is trained: the interface, and the options that families share."""
+"""The interface for training any model family, and the options that families share."""
 
 import json
 import os
@@ -36,28 +36,30 @@ class Trained(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """A family's way to train. Its fields are the family's options, as `train` names them."""
+    """Trains one model family. Its fields are the family's options, named as in `train`."""
 
-    family: ClassVar[str]  # completes "... does not go with"; `{}` stands for the syntax
-    files: ClassVar[tuple[str, ...]] = ()  # the options that may name one
-    labels_spans: ClassVar[bool] = False  # or else head words
-    describes_roles: ClassVar[bool] = False  # or else a last stage does, from the rolesets
+    # This completes the message "... does not go with". `{}` stands for the syntax.
+    family: ClassVar[str]
+    files: ClassVar[tuple[str, ...]] = ()  # the options whose value may be a file
+    labels_spans: ClassVar[bool] = False  # If this is false, the family labels head words.
+    # If this is false, a last stage adds descriptions from the rolesets.
+    describes_roles: ClassVar[bool] = False
 
     syntax: str = "joint"
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> Self:
-        """From the options that the user gave. Those of other families are refused."""
+        """Make a recipe from the user's options, refusing those that belong to other families."""
         for name in sorted(options.keys() - {option.name for option in fields(cls)}):
             raise conflict(name, cls.family.format(options.get("syntax", cls.syntax)))
         return cls(**options)
 
     def prepared(self, sentences: list[Sentence]) -> list[Sentence]:
-        """The sentences as this family learns them. It refuses here any that it cannot."""
+        """Return the sentences in the form that this family trains on, or raise if it cannot."""
         return sentences
 
     def check(self, data: TrainingData) -> None:
-        """Refuse data that is unfit as a whole, before any checkpoint is kept."""
+        """Raise an error if the data as a whole is unsuitable. This runs before any checkpoint."""
 
     def train(self, data: TrainingData, run: Run) -> Trained:
         raise NotImplementedError
@@ -65,7 +67,7 @@ class Recipe:
 
 @dataclass(frozen=True, kw_only=True)
 class FeatureRecipe(Recipe):
-    """For the families that weigh hashed features."""
+    """The options shared by the families that learn weights for hashed features."""
 
     files: ClassVar[tuple[str, ...]] = ("clusters", "raw_text", "features", "voice")
 
@@ -92,7 +94,7 @@ class FeatureRecipe(Recipe):
         return sentences
 
     def tuning(self, run: Run) -> dict[str, Any]:
-        """What the user has set of AdaGrad's settings."""
+        """Return the AdaGrad settings that the user has set."""
         return given(epochs=self.epochs, l2=self.l2, dropout=self.dropout, seed=run.seed)
 
     def cluster_paths(self, sentences: Sequence[Sentence], run: Run) -> Mapping[str, str]:

@@ -57,7 +57,7 @@ _GENERAL = {
 # ARG0, A0, R-ARG1, C-A1, ARG1-DSP, ARGM-TMP, AM-TMP, PBArg_0, PBArgM_tmp
 _ROLE = re.compile(r"(?:([RC])-)?(?:PB)?A(?:RG)?_?([\dAM])(?:[-_](\w+))?")
 _PREFIXES = {None: "{}", "R": "{} (reference)", "C": "{} (continued)"}
-_LIGHT_VERB = "l"  # such an alias, as make_turn, is a sense of its noun and not of its first word
+_LIGHT_VERB = "l"  # An alias such as make_turn is a sense of its noun, and not of its first word.
 
 
 class Entry(NamedTuple):
@@ -85,7 +85,7 @@ class Rolesets:
 
     @classmethod
     def read(cls, path: FilePath) -> Self:
-        """From a folder of frame files, a .tar.gz of one, or a user's table or project."""
+        """Read a folder of frame files, a .tar.gz of one, or a user's table or project."""
         if os.fspath(path).lower().endswith(ENDINGS):
             return cls(read_roleset_table(path), credit="")
         if os.fspath(path).lower().endswith(PROJECT_ENDING):
@@ -105,7 +105,7 @@ class Rolesets:
         return len(self._by_id)
 
     def entries(self, lemma: str) -> tuple[Entry, ...]:
-        """Those without particles first, then in order of sense."""
+        """Return a lemma's entries in order of sense, with those that need particles last."""
         if (lemma := lemma.lower()) not in self._by_lemma:
             return ()
         if lemma not in self._entries:
@@ -115,27 +115,27 @@ class Rolesets:
         return self._entries[lemma]
 
     def senses(self, lemma: str) -> tuple[str, ...]:
-        """Every sense of "turn", its phrasal ones last; or only those of "turn_off"."""
+        """Return a lemma's senses, phrasal ones last. For "turn_off", return only that phrase's."""
         word, *particles = lemma.lower().replace(" ", "_").split("_")
         entries = [e for e in self.entries(word) if not particles or e.particles == (*particles,)]
         return tuple(dict.fromkeys(entry.sense for entry in entries))
 
     def extended(self, others: "Rolesets") -> "Rolesets":
-        """With the others too, which replace any of the same id."""
+        """Return these rolesets plus `others`, which replace any with the same id."""
         return Rolesets([*self, *others], self.credit or others.credit)
 
     def lemmas(self, sense: str | None) -> list[str]:
-        """The words that can evoke the sense, less their particles."""
+        """Return the words that can evoke the sense, without their particles."""
         aliases = self._by_id[sense].aliases if sense in self._by_id else ()
         return [text.lower().split("_")[0] for text, pos in aliases if pos != _LIGHT_VERB]
 
     def name(self, sense: str | None) -> str:
-        """The roleset's name as its frame file has it, with any notes."""
+        """Return the roleset's name as its frame file has it, with any notes."""
         roleset = self._by_id.get(sense or "")
         return "" if roleset is None else roleset.name
 
     def gloss(self, sense: str | None) -> str:
-        """A short phrase for the sense, to show to users."""
+        """Return a short phrase for the sense, to show to users."""
         if (roleset := self._by_id.get(sense or "")) is None:
             return ""
         return roleset.name if roleset.is_typed else tidy_gloss(roleset.id, roleset.name)
@@ -148,7 +148,7 @@ class Rolesets:
         return self._by_id[sense].links if sense in self._by_id else ()
 
     def description(self, sense: str | None, role: str) -> str | None:
-        """What the role means for this sense, or in general if the sense has no roleset."""
+        """Return what a role means for this sense, or in general if the sense has no roleset."""
         if (parts := _ROLE.fullmatch(role.upper())) is None:
             return None
         prefix, number, function = parts.groups()
@@ -165,7 +165,7 @@ class Rolesets:
         return _PREFIXES[prefix].format(meaning) if meaning else None
 
     def describe(self, sentence: Sentence) -> Sentence:
-        """The sentence with each argument's `description`, where the lexicon has one."""
+        """Return the sentence with a `description` on each argument for which there is one."""
         if not sentence.frames:
             return sentence
         return replace(sentence, frames=tuple(map(self._described, sentence.frames)))
@@ -189,7 +189,8 @@ class Rolesets:
 def _restored(
     sense: str, name: str, aliases: Any, roles: Any, links: Any = (), is_typed: object = False
 ) -> Roleset:
-    "".join(chain([sense, name], *aliases, *roles, *links))  # fails unless all are strings
+    # This raises an error unless all the fields are strings.
+    "".join(chain([sense, name], *aliases, *roles, *links))
     return Roleset(
         sense,
         name,

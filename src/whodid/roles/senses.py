@@ -1,4 +1,4 @@
-"""Predicate senses: one variable over the senses that the lemma had in training."""
+"""Choose each predicate's sense from the senses that its lemma had in training."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ SETTINGS = AdaGrad(epochs=6, batch_size=256, rate=0.1, l2=0.3, dropout=0.2)
 
 
 def _split(sense: str) -> tuple[str, str]:
-    """`turn_off.01` gives `turn` and `.01`."""
+    """Split a sense into its stem and ending. `turn_off.01` gives `turn` and `.01`."""
     stem, dot, number = sense.rpartition(".")
     return (stem.split("_")[0] or stem, dot + number) if stem else (sense, "")
 
@@ -46,7 +46,10 @@ def _questions(featurizer: Featurizer, sentences: Sequence[Sentence], keys: list
 
 @dataclass(frozen=True)
 class SenseModel(Stage):
-    """A model that reads no lemmas guesses them from the stems of the training senses."""
+    """Gives each predicate a lemma and a sense.
+
+    A model that reads no lemmas guesses them from the stems of the training senses.
+    """
 
     classifier: MaxentClassifier
     lemmas: SuffixLemmatizer
@@ -108,7 +111,7 @@ def train_senses(
     workers: Workers,
     dropout: float = SETTINGS.dropout,
 ) -> SenseModel:
-    """Predicates without a sense teach nothing."""
+    """Train a sense model. Predicates that have no sense are skipped."""
     reads_lemmas = "lemma" in featurizer.layers
     marked = [frame.predicate.sense for s in sentences for frame in s.frames or ()]
     known = np.flatnonzero([sense is not None for sense in marked])
@@ -120,9 +123,9 @@ def train_senses(
         {} if reads_lemmas else SuffixLemmatizer.commonest(zip(bases, stems, strict=True))
     )
     keys = bases if reads_lemmas else [lemmas.base(base) for base in bases]
-    asked = _questions(featurizer, sentences, keys)
-    asked = asked._replace(p=asked.p[known], a=asked.a[known])
+    questions = _questions(featurizer, sentences, keys)
+    questions = questions._replace(p=questions.p[known], a=questions.a[known])
     settings = replace(SETTINGS, seed=seed, dropout=dropout)
-    classifier = train_maxent(featurizer, asked, senses, settings, workers)
+    classifier = train_maxent(featurizer, questions, senses, settings, workers)
     endings = Counter(_split(options[0])[1] for options in classifier.options.values())
     return SenseModel(classifier, lemmas, endings.most_common(1)[0][0] if endings else "")

@@ -1,4 +1,4 @@
-"""What a model is made of, whatever its family."""
+"""The interfaces of the stages that make up a model of any family."""
 
 from collections.abc import Sequence
 from typing import ClassVar, NamedTuple, Protocol, Self
@@ -11,14 +11,17 @@ from whodid.learn.features.lexicon import Lexicon
 from whodid.roles.evidence import Evidence
 from whodid.roles.rolesets import Rolesets
 
-KINDS: dict[str, type["Stage"]] = {}  # of the stages that have been imported
+KINDS: dict[str, type["Stage"]] = {}  # This holds the stages that have been imported so far.
 
 
 class Annotator(Protocol):
-    """Adds layers: the keys of `WORD_LAYERS`, and `predicates`, `senses`, `roles` and `spans`."""
+    """Adds layers to sentences.
+
+    A layer is a key of `WORD_LAYERS`, or `predicates`, `senses`, `roles` or `spans`.
+    """
 
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        """New sentences, in order. Safe to call from several threads at once."""
+        """Return annotated copies of the sentences, in order. This is thread-safe."""
 
 
 class Stage(Annotator):
@@ -39,21 +42,21 @@ class Stage(Annotator):
         raise NotImplementedError
 
     def only_verbs(self) -> Self:
-        """The stage that finds predicates then finds verbs alone."""
+        """Return a stage that finds only verbs, if this one finds predicates, and else this one."""
         return self
 
     @property
     def is_trainable(self) -> bool:
-        """Whether training can go on from it."""
+        """Whether training can continue from this stage."""
         return False
 
     @property
     def frame_files(self) -> Rolesets | None:
-        """The frame files that it names senses and describes roles by."""
+        """The frame files from which this stage names senses and describes roles, if any."""
         return None
 
     def with_frame_files(self, rolesets: Rolesets) -> Self:
-        """For a stage that has `frame_files`: the same with these in their place."""
+        """Return a copy with other frame files. Only a stage with `frame_files` supports this."""
         raise NotImplementedError
 
     def store(self) -> Stored:
@@ -61,21 +64,27 @@ class Stage(Annotator):
 
     @classmethod
     def is_downloaded(cls, stored: Stored) -> bool:
-        """Whether all that it needs beside its stored form is on this machine."""
+        """Tell whether every file that the stored stage needs is on this machine."""
         return True
 
     @classmethod
     def download(cls, stored: Stored) -> None:
-        """Fetch what it needs, which `restore` never does. The caller holds the lock."""
+        """Fetch the files that the stage needs, as `restore` never does.
+
+        The caller holds the lock.
+        """
 
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
-        """Undo `store`, refusing whatever would fail later. The model keeps one lexicon, if any."""
+        """Rebuild a stage from the result of `store`, refusing any data that would fail later.
+
+        All of a model's stages share one `lexicon`.
+        """
         raise NotImplementedError
 
 
 class RoleMarginals(NamedTuple):
-    """What a model makes of one predicate, before that is decoded into arguments."""
+    """The role probabilities for one predicate, before they are decoded into arguments."""
 
     predicate: int
     words: Ints  # of each candidate argument: its head
@@ -91,19 +100,19 @@ class RoleStage(Stage):
         raise NotImplementedError
 
     def marginals(self, sentences: Sequence[Sentence]) -> list[list[RoleMarginals]]:
-        """For each sentence, one a predicate."""
+        """Return, for each sentence, the role marginals of each of its predicates."""
         raise NotImplementedError
 
     def arcs(self, sentence: Sentence) -> Scores | None:
-        """The marginals of a latent tree, as `inference.trees` lays them out in rows."""
+        """Return the arc marginals of a latent tree, if any, in the rows of `inference.trees`."""
         return None
 
     def vectors(self, sentences: Sequence[Sequence[str]]) -> list[Floats]:
-        """For each sentence, [word, width]. Only an encoder has them."""
+        """Return each sentence's word vectors [word, width]. Only an encoder has them."""
         raise NotImplementedError
 
     def evidence(self, sentence: Sentence, frame: int) -> Evidence:
-        """What lies behind one frame. `sentence` is as this stage gets it."""
+        """Return the evidence for one frame's roles. `sentence` is this stage's input."""
         raise WhodidError(
             "this model has no features to explain a decision by, as a neural encoder has none",
             "Give a model that was trained without `encoder`",

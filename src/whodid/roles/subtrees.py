@@ -1,4 +1,4 @@
-"""Between argument heads and argument spans, by way of a dependency tree."""
+"""Convert between argument heads and argument spans, using a dependency tree."""
 
 from dataclasses import replace
 
@@ -43,12 +43,14 @@ def spans_to_heads(sentence: Sentence) -> Sentence:
             return argument
         return replace(argument, head=min(range(*argument.span), key=rank.__getitem__))
 
-    with_heads = (replace(f, arguments=tuple(map(headed, _whole(f)))) for f in frames)
+    with_heads = (
+        replace(f, arguments=tuple(map(headed, _without_added_pieces(f)))) for f in frames
+    )
     return replace(sentence, frames=tuple(with_heads))
 
 
-def _whole(frame: Frame) -> list[Argument]:
-    """The arguments, less the further pieces that `heads_to_spans` gives to one with a head."""
+def _without_added_pieces(frame: Frame) -> list[Argument]:
+    """Return the arguments without the headless `C-` pieces that `heads_to_spans` adds."""
     headed = (a.role for a in frame.arguments if a.head is not None)
     continued = {CONTINUATION + role.removeprefix(CONTINUATION) for role in headed}
     return [a for a in frame.arguments if a.head is not None or a.role not in continued]

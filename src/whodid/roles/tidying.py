@@ -1,4 +1,4 @@
-"""Short, clean phrases from the glosses and role descriptions of PropBank's frame files.
+"""Make short, clean phrases from the glosses and role descriptions of PropBank's frame files.
 
 Those were written as notes for annotators: "agent, hitter - animate only!" becomes "hitter".
 """
@@ -108,7 +108,7 @@ def tidy_gloss(sense: str, gloss: str) -> str:
 
 
 def _clean_phrases(text: str) -> list[str]:
-    """Cut a text at its punctuation, and keep the pieces that are no notes."""
+    """Cut a text at its punctuation, and keep the pieces that are not notes."""
     text = _JOINED_BRACKETS.sub("", re.sub("[_\xad]", " ", text))
     text = re.sub(r"(?i)\b(?:e\.g|i\.e)\.?,?", " eg ", _BRACKETS.sub(" ", _BRACKETS.sub(" ", text)))
     phrases = []

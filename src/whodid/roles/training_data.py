@@ -1,4 +1,4 @@
-"""What a training is given: its sentences, and the layers that it may read."""
+"""The input to training: the sentences, and the layers that the model may read."""
 
 import hashlib
 import logging
@@ -25,14 +25,15 @@ _INPUT_LAYERS = ("lemma", "pos", "morph")
 
 
 class TrainingData(NamedTuple):
-    """Every sentence is annotated and checked, with at most one label on a word or phrase."""
+    """Annotated and validated sentences, with at most one label on each word or phrase."""
 
     sentences: list[Sentence]
     dev: list[Sentence]  # empty unless the user gave some
     rolesets: Rolesets | None = None
-    start: Sequence[Stage] = ()  # of a model to go on from
+    start: Sequence[Stage] = ()  # the stages of a model to continue training from
     predicted_columns: bool = False
-    adapts: bool = False  # that model is for this very language, so all that it knows should stay
+    # This is true if that model is for the same language, so that it should keep all that it knows.
+    adapts: bool = False
 
     def digest(self) -> str:
         digest = hashlib.sha256(repr((len(self.dev), self.predicted_columns)).encode())
@@ -43,7 +44,10 @@ class TrainingData(NamedTuple):
 
 
 def labelled_sentences(source: Sentences, predicted_columns: bool, purpose: str) -> list[Sentence]:
-    """The annotated sentences. An unannotated one is no evidence that it has no predicates."""
+    """Read and return the annotated sentences.
+
+    An unannotated one is left out, because it is no evidence that it has no predicates.
+    """
     every: list[Sentence] = []
     for item in [source] if isinstance(source, str | os.PathLike) else source:
         if isinstance(item, str | os.PathLike):
@@ -94,7 +98,7 @@ def named_layers(use: str | Iterable[str]) -> frozenset[str]:
 def input_layers(
     use: str | Iterable[str] | None, syntax: str, sentences: Sequence[Sentence]
 ) -> frozenset[str]:
-    """What the model will read when it labels."""
+    """Return the layers that the model will read when it labels."""
     everywhere = frozenset.intersection(*(sentence.layers for sentence in sentences))
     # A parser can learn from a partial treebank.
     if syntax == "gold" or (syntax == "supervised" and not any(s.heads for s in sentences)):
