@@ -1,1 +1,1 @@
-"""Labelling the phrases of a constituent tree, as in Wu's tutorial."""
+"""The model family that labels the phrases of a constituent tree, as in Wu's tutorial."""

@@ -1,4 +1,4 @@
-"""A batch of phrases that may be arguments: what every classifier and every search is given."""
+"""A batch of phrases that may be arguments, which is the input to every classifier and search."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,9 +14,10 @@ from whodid.runtime.kernel import kernel
 
 @dataclass(frozen=True)
 class Candidates:
-    """Each frame's candidates are adjacent, by first word and then longest first.
+    """The candidate phrases of several frames, concatenated.
 
-    No two of a frame have the same span, none holds the predicate, and a frame may have none.
+    A frame's candidates are ordered by first word, and then longest first. They all have different
+    spans, and none contains the predicate. A frame may have no candidates.
     """
 
     trees: Sequence[Tree]  # of each frame
@@ -42,7 +43,7 @@ class Candidates:
 
     @property
     def frames(self) -> Ints:
-        """Each candidate's frame."""
+        """The index of each candidate's frame."""
         return np.repeat(np.arange(len(self.predicates)), np.diff(self.frame_bounds))
 
     def rows_of(self, frames: Ints) -> Ints:
@@ -50,7 +51,7 @@ class Candidates:
         return runs(starts, self.frame_bounds[frames + 1] - starts)
 
     def take(self, rows: Ints) -> Self:
-        """Some candidates, in ascending order. Every frame stays."""
+        """Keep the candidates at the ascending `rows`. Every frame is kept, even if left empty."""
         return replace(
             self,
             frame_bounds=np.searchsorted(rows, self.frame_bounds),
@@ -70,7 +71,7 @@ class Candidates:
 
 @kernel
 def _packed(hashes: Hashes) -> tuple[Hashes, Ints]:
-    """The features present, and where each row's start."""
+    """Return the features that are present, and the index at which each row's features start."""
     count, size = len(hashes), 0
     present, row_bounds = np.empty(hashes.size + 1, np.uint32), np.zeros(count + 1, np.int64)
     for row in range(count):
@@ -82,12 +83,12 @@ def _packed(hashes: Hashes) -> tuple[Hashes, Ints]:
 
 
 def as_features(hashes: Hashes) -> Features:
-    """A [row, template] table in the form that `Weights.score` and `gradient_of` take."""
+    """Convert a [row, template] table to the form that `Weights.score` and `gradient_of` take."""
     return Features.of_rows(*_packed(np.ascontiguousarray(hashes)))
 
 
 def thinned(hashes: Hashes, rows: Ints, dropout: Dropout) -> Hashes:
-    """These rows, less a share of their features. Which go depends on no other row."""
+    """Return these rows after dropout. What a row loses does not depend on the other rows."""
     row_hashes = hashes[rows]
     draws = row_hashes * np.uint32(2 * dropout.seed + 1)
     draws += rows.astype(np.uint32)[:, None] * np.uint32(0x9E3779B1)

@@ -1,4 +1,4 @@
-"""What every classifier of candidates is, and how one is trained."""
+"""The interface of a classifier of candidates, and the data that one is trained on."""
 
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
@@ -9,20 +9,20 @@ from whodid.runtime.threads import Workers
 
 
 class Classifier(Protocol):
-    """It gives each candidate's labels their probabilities. `storing.py` saves one."""
+    """Gives a probability to each label of each candidate. `storing.py` saves classifiers."""
 
     @property
     def width(self) -> int:
-        """How many labels it tells apart. Label 0 is "no role"."""
+        """The number of labels. Label 0 is "no role"."""
         ...
 
     def log_probabilities(self, candidates: Candidates) -> Floats:
-        """[candidate, label], all finite. Safe to call from several threads at once."""
+        """Return finite log probabilities [candidate, label]. This is thread-safe."""
         ...
 
 
 class TrainingSet(NamedTuple):
-    """What a classifier learns from. Some labels may never occur."""
+    """The candidates and gold labels that a classifier learns from. A label may never occur."""
 
     candidates: Candidates
     gold: Ints
@@ -38,6 +38,6 @@ Trainer = Callable[[TrainingSet], Classifier]
 
 
 def feature_weights(classifier: Classifier, hashes: Hashes) -> Floats | None:
-    """[feature, label], from a linear classifier's method of that name. A kernel has none."""
+    """Return a linear classifier's weights [feature, label], or None for a kernel machine."""
     weigh = getattr(classifier, "feature_weights", None)
     return None if weigh is None else weigh(hashes)

@@ -30,7 +30,7 @@ class Crf:
     width: int
 
     def log_probabilities(self, candidates: Candidates) -> Floats:
-        """Each candidate's marginals, so that any search can apply the constraints to them."""
+        """Return each candidate's log marginals, to which any search can apply the constraints."""
         found = np.empty((len(candidates), self.width), np.float32)
         lengths = np.diff(candidates.frame_bounds)
         transition = transitions(self.weights, self.width)
@@ -42,7 +42,7 @@ class Crf:
         return found
 
     def feature_weights(self, hashes: Hashes) -> Floats:
-        """[feature, label]."""
+        """Return the weights [feature, label]."""
         return self.weights.score(as_features(hashes[:, None]), self.width)
 
     def store(self) -> Stored:
@@ -57,7 +57,7 @@ class Crf:
 
 
 def check_width(width: int) -> None:
-    if width >= MOST_LABELS:  # one more stands for the chain's ends
+    if width >= MOST_LABELS:  # One extra label stands for the chain's ends.
         raise WhodidError(
             f"the CRF can tell {MOST_LABELS - 2} roles apart, not {width - 1}",
             "Use another classifier, or merge rare roles",

@@ -1,4 +1,4 @@
-"""What lies behind a frame of the constituent labeller."""
+"""Explain a frame that the constituent labeller produced."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -22,8 +22,8 @@ _KERNEL = "A kernel compares the phrase with training examples, so its features 
 _CHAIN = "The CRF's probabilities also count the labels of the neighbouring candidates."
 _FILTERED = "Identification ruled the phrase out, so its roles were never compared."
 
-# A linear score to show: its name, its classifier, its labels' names, and the two to compare.
-_Contest = tuple[str, Classifier, Sequence[str], int, int]
+# A linear score to show has a name, a classifier, its labels' names, and the two labels to compare.
+_Comparison = tuple[str, Classifier, Sequence[str], int, int]
 
 
 class Decisions(NamedTuple):
@@ -40,7 +40,7 @@ class Decisions(NamedTuple):
     columns: dict[str, Column]
 
     def features(self, row: int) -> list[str]:
-        """A candidate's features in words."""
+        """Describe a candidate's features in words."""
         hashes, templates = self.candidates.hashes[row], self.templates
         values = {name: column.values[column.rows[row]] for name, column in self.columns.items()}
         return [
@@ -50,15 +50,18 @@ class Decisions(NamedTuple):
 
 
 def phrase_evidence(found: Decisions, sentence: Sentence) -> Evidence:
-    """`sentence` is as the labeller gets it, with all its predicates."""
+    """Return the evidence for one frame.
+
+    `sentence` is the labeller's input, with all its predicates.
+    """
     names = (NO_ROLE_NAME, *found.roles)
     candidates, labels = found.candidates, found.labels
 
     def details(row: int, rival: int) -> Details:
         log_p = found.log_probability[row]
-        contests, notes = _contests(found.classifier, names, log_p, int(labels[row]), rival)
+        comparisons, notes = _comparisons(found.classifier, names, log_p, int(labels[row]), rival)
         texts, hashes, factors = found.features(row), candidates.hashes[row], []
-        for name, classifier, sides, label, other in contests:
+        for name, classifier, sides, label, other in comparisons:
             if (weights := feature_weights(classifier, hashes[hashes != NOTHING])) is None:
                 notes.append(_KERNEL)
                 continue
@@ -67,8 +70,8 @@ def phrase_evidence(found: Decisions, sentence: Sentence) -> Evidence:
             notes += [_CHAIN] if isinstance(classifier, Crf) else []
         if log_p[labels[row]] == log_p.max():
             return Details(factors, (), notes)
-        wish = row, int(log_p.argmax())
-        overrulings = _overrulings(found, sentence, candidates.spans, labels, wish)
+        preferred = row, int(log_p.argmax())
+        overrulings = _overrulings(found, sentence, candidates.spans, labels, preferred)
         return Details(factors, overrulings, notes)
 
     spans = [(start, end) for start, end in candidates.spans.tolist()]
@@ -77,13 +80,19 @@ def phrase_evidence(found: Decisions, sentence: Sentence) -> Evidence:
     return Evidence(names, spans, heads, probabilities, labels, details, of_phrases=True)
 
 
-def _contests(
+def _comparisons(
     classifier: Classifier, names: Sequence[str], log_probability: Floats, label: int, rival: int
-) -> tuple[list[_Contest], list[str]]:
+) -> tuple[list[_Comparison], list[str]]:
     if not isinstance(classifier, TwoStages):
         return [("role", classifier, names, label, rival)], []
     is_argument, answers = int(label != NO_ROLE), (NO_ROLE_NAME, "an argument")
-    first: _Contest = "identification", classifier.identifier, answers, is_argument, 1 - is_argument
+    first: _Comparison = (
+        "identification",
+        classifier.identifier,
+        answers,
+        is_argument,
+        1 - is_argument,
+    )
     roles = log_probability[1:]
     if roles.min() == roles.max():
         return [first], [_FILTERED] if len(roles) > 1 else []
@@ -94,10 +103,13 @@ def _contests(
 
 
 def _overrulings(
-    decisions: Decisions, sentence: Sentence, spans: Ints, labels: Ints, wish: tuple[int, int]
+    decisions: Decisions, sentence: Sentence, spans: Ints, labels: Ints, preferred: tuple[int, int]
 ) -> list[Overruling]:
-    """What would break if one candidate got the label that it wishes for, and the rest stayed."""
-    (row, likeliest), names, tried = wish, (NO_ROLE_NAME, *decisions.roles), labels.copy()
+    """List what would break if one candidate got its likeliest label and the rest were kept.
+
+    `preferred` is that candidate's row and label.
+    """
+    (row, likeliest), names, tried = preferred, (NO_ROLE_NAME, *decisions.roles), labels.copy()
     tried[row] = likeliest
     found = []
     for constraint, involved in decisions.rules.broken(tried, spans):

@@ -1,4 +1,4 @@
-"""From sentences to candidates with hashed features, by templates that join properties."""
+"""Turn sentences into candidates with hashed features, using templates that join properties."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -36,7 +36,7 @@ _CLUSTER_BITS = 8
 
 
 class Column(NamedTuple):
-    """A property: candidate k has `values[rows[k]]`."""
+    """One property's values. Candidate k has the value `values[rows[k]]`."""
 
     values: Values
     rows: Ints
@@ -54,7 +54,7 @@ def _columns(names: Sequence[str], records: Iterable[Values], rows: Ints) -> dic
 
 
 def history(candidates: Candidates, labels: Ints, roles: Sequence[str]) -> dict[str, Column]:
-    """The last role to each candidate's left, and the numbered ones in order."""
+    """Return, for each candidate, the last role to its left and all the core roles to its left."""
     records, spans, given = [], candidates.spans.tolist(), labels.tolist()
     names = ("", *roles)
     is_core = list(map(is_core_role, names))
@@ -87,7 +87,7 @@ class PhraseFeatures:
         return frozenset().union(*self.templates)
 
     def described(self, sentences: Sequence[Sentence]) -> tuple[Candidates, dict[str, Column]]:
-        """The candidates, as yet without hashes, and their properties."""
+        """Return the candidates, without hashes so far, and the values of their properties."""
         trees, predicates, sizes, nodes, spans, phrase_rows = [], [], [], [], [], []
         frames: list[OfPredicate] = []
         phrases: list[OfPhrase] = []
@@ -134,7 +134,10 @@ class PhraseFeatures:
         }
 
     def candidates(self, sentences: Sequence[Sentence]) -> Candidates:
-        """A template that reads earlier roles has, so far, only its other properties."""
+        """Return the candidates with their hashed features.
+
+        A template that reads earlier roles is incomplete until `with_history` is called.
+        """
         parts = []
         for batch in batches_of(np.array([len(s.words) for s in sentences], np.int64), 5000):
             part, columns = self.described([sentences[index] for index in batch])

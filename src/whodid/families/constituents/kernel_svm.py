@@ -27,7 +27,8 @@ from whodid.learn.tree_kernels import Forest, Node, TreeKernel
 from whodid.runtime.checkpoints import checkpointed
 from whodid.runtime.kernel import inner_kernel, kernel
 
-# Features are only compared within a template, so 16 bits of their hashes do. 0 is no feature.
+# Features are only compared within a template, so 16 bits of their hashes are enough. The code 0
+# means no feature.
 Codes = NDArray[np.uint16]
 
 ROUNDS = Rounds(cost=3.0)
@@ -42,7 +43,10 @@ _END = 5
 
 
 class Similarity(NamedTuple):
-    """The kernel: tree * T + ((1 + F) / 2)^2, of the cosines of trees and of flat features."""
+    """The settings of the kernel, which is tree * T + ((1 + F) / 2)^2.
+
+    T is the cosine of two trees, and F is the cosine of their flat features.
+    """
 
     partial: bool  # partial trees, or else subset trees
     tree: float = 0.2
@@ -59,7 +63,7 @@ def _ends(nodes: list[int]) -> list[int]:
 
 
 def argument_tree(tree: Tree, predicate: int, argument: int) -> list[tuple[str, list[int]]]:
-    """The predicate-argument subtree: each node's label and children, children first."""
+    """Return the predicate-argument subtree as each node's label and children, children first."""
     nodes: list[tuple[str, list[int]]] = []
 
     def add(label: str, children: list[int]) -> int:
@@ -129,7 +133,10 @@ def _count_shared(codes: Codes, tile: Codes, same: Codes) -> None:
 def _add_flat_kernel(
     codes: Codes, scale: Floats, tiles: Codes, scales: Floats, out: Floats
 ) -> None:
-    """`tiles` is [tile, template, example], so that a feature meets many examples at once."""
+    """Add the kernel over flat features to `out`.
+
+    `tiles` is [tile, template, example], so that a feature is compared with many examples at once.
+    """
     same, half = np.empty(_TILE, np.uint16), np.float32(0.5)
     for tile in range(len(tiles)):
         block = slice(tile * _TILE, (tile + 1) * _TILE)
@@ -147,7 +154,7 @@ def _tiled(codes: Codes) -> Codes:
 
 
 def against(theirs: Examples, similarity: Similarity) -> Callable[[Examples], Floats]:
-    """A function from examples to their kernel matrix with these."""
+    """Return a function that gives the kernel matrix between other examples and `theirs`."""
     index, tiles = similarity.tree_kernel.indexed(theirs.forest), _tiled(theirs.codes)
 
     def compare(ours: Examples) -> Floats:

@@ -1,4 +1,4 @@
-"""The constituent labeller as a stage: candidates, a classifier, then a search."""
+"""The constituent labeller, which finds candidates, classifies them, and searches for a frame."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -53,7 +53,10 @@ class PhraseLabeller(RoleStage):
         return Constraints.of(self.roles, self.constraints)
 
     def scored(self, candidates: Candidates) -> tuple[Candidates, Floats, dict[str, Column]]:
-        """Where features read earlier roles, a first pass without them supplies those."""
+        """Return the candidates, their log probabilities, and any columns of earlier roles.
+
+        If features read earlier roles, a first pass without those features supplies the roles.
+        """
         found = self.classifier.log_probabilities(candidates)
         if self.features.reads.isdisjoint(HISTORY):
             return candidates, found, {}
@@ -112,7 +115,7 @@ class PhraseLabeller(RoleStage):
         return phrase_evidence(self.decisions(sentence, frame), sentence)
 
     def decisions(self, sentence: Sentence, frame: int) -> Decisions:
-        """Why one of the sentence's frames gets its labels."""
+        """Return the scores and choices that gave one of the sentence's frames its labels."""
         _, columns = self.features.described([sentence])
         candidates, found, earlier = self.scored(self.features.candidates([sentence]))
         labels, rows = self.labels(candidates, found), candidates.rows_of(np.array([frame]))

@@ -1,4 +1,4 @@
-"""Linear classifiers: three losses, and three ways from two classes to many."""
+"""Linear classifiers, with three losses and three ways to extend two classes to many."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -40,7 +40,10 @@ def _machines(scheme: str, width: int) -> int:
 
 
 def _blocks(hashes: Hashes, machines: int) -> Iterator[tuple[Features, slice]]:
-    """A feature's run of weights is bounded, so further machines see it under other hashes."""
+    """Yield the features for each block of binary classifiers ("machines"), and its slice.
+
+    A feature has at most SHARD_MARGIN weights, so later blocks see it under other hashes.
+    """
     features = as_features(hashes)
     for first in range(0, machines, SHARD_MARGIN):
         if first:
@@ -50,7 +53,7 @@ def _blocks(hashes: Hashes, machines: int) -> Iterator[tuple[Features, slice]]:
 
 
 def score_gradients(scores: Floats, gold: Ints, loss: str, scheme: str, width: int) -> Floats:
-    """Of the loss, in each [candidate, machine] score."""
+    """Return the gradient of the loss with respect to each [candidate, machine] score."""
     is_gold = (gold[:, None] == np.arange(width)).astype(np.float32)
     if scheme == "multinomial":
         shares = np.exp(scores - scores.max(1, keepdims=True))
@@ -72,16 +75,16 @@ class Linear:
     scheme: str
 
     def _scores(self, hashes: Hashes) -> Floats:
-        """[row, machine]: one machine a label, or one for each pair of labels."""
+        """Return the scores [row, machine], with a machine for each label or label pair."""
         blocks = _blocks(hashes, _machines(self.scheme, self.width))
         return np.hstack([self.weights.score(f, part.stop - part.start) for f, part in blocks])
 
-    def _duels(self, scores: Floats) -> Floats:
-        """[row, label, rival] from pairwise scores."""
-        duels = np.zeros((len(scores), self.width, self.width), np.float32)
+    def _pairwise_table(self, scores: Floats) -> Floats:
+        """Arrange pairwise scores as [row, label, rival label]."""
+        table = np.zeros((len(scores), self.width, self.width), np.float32)
         first, second = np.triu_indices(self.width, 1)
-        duels[:, first, second], duels[:, second, first] = scores, -scores
-        return duels
+        table[:, first, second], table[:, second, first] = scores, -scores
+        return table
 
     def log_probabilities(self, candidates: Candidates) -> Floats:
         found = np.empty((len(candidates), self.width), np.float32)
@@ -89,17 +92,17 @@ class Linear:
         for first in range(0, len(candidates), step):
             odds = _LOG_ODDS[self.loss] * self._scores(candidates.hashes[first : first + step])
             if self.scheme == "pairwise":  # coupled as by Price et al. (1994)
-                odds = -np.log(np.exp(np.minimum(-self._duels(odds), 60)).sum(2))
+                odds = -np.log(np.exp(np.minimum(-self._pairwise_table(odds), 60)).sum(2))
             elif self.scheme == "one-against-all":
                 odds = -np.logaddexp(0, -odds)
             found[first : first + step] = log_softmax(odds, axis=1)
         return found
 
     def feature_weights(self, hashes: Hashes) -> Floats:
-        """[feature, label]. A pairwise label's weight is its mean over its rivals."""
+        """Return the weights [feature, label]. Pairwise weights are averaged over the rivals."""
         scores = self._scores(hashes[:, None])
         is_pairwise = self.scheme == "pairwise"
-        return self._duels(scores).sum(2) / (self.width - 1) if is_pairwise else scores
+        return self._pairwise_table(scores).sum(2) / (self.width - 1) if is_pairwise else scores
 
     def store(self) -> Stored:
         return {**vars(self), "weights": self.weights.store()}

@@ -1,4 +1,4 @@
-"""The choices that make a constituent labeller, as the flags spell them."""
+"""The options of a constituent labeller, parsed from the names that the flags use."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -59,7 +59,8 @@ class Method:
             if name is not None and name not in choices:
                 raise WhodidError(f"`classifier` {learner} cannot be {name}", f"Leave {name} out")
         off = frozenset(one_of("without", name, TECHNIQUES) for name in _names(without))
-        if len(off.intersection(KERNEL_PARTS)) > (learner in KERNELS):
+        most_kernels_off = 1 if learner in KERNELS else 0
+        if len(off.intersection(KERNEL_PARTS)) > most_kernels_off:
             has_none = f"names a kernel, and {learner} has none"
             cause = "leaves no kernel" if learner in KERNELS else has_none
             remedy = f"Switch off one of the two kernels of `classifier` {' or '.join(KERNELS)}"
@@ -76,7 +77,10 @@ class Method:
         return replace(self, epochs=epochs, optimizer=replace(self.optimizer, **optimizer))
 
     def optimizer_for(self, candidates: int) -> AdaGrad:
-        """A small corpus gets smaller mini-batches and more epochs, so as to take enough steps."""
+        """Return the optimizer's settings for a corpus with this many candidates.
+
+        A small corpus gets smaller mini-batches and more epochs, so that it takes enough steps.
+        """
         usual = self.optimizer
         size = min(max(candidates // _STEPS_AN_EPOCH, _SMALLEST_BATCH), usual.batch_size)
         epochs = min(max(_CANDIDATES_TO_SEE // max(candidates, 1), usual.epochs), _MOST_EPOCHS)

@@ -1,4 +1,4 @@
-"""Paths through a tree from one word, whole and compressed.
+"""The paths through a tree from one word, in full and compressed forms.
 
 Stored weights depend on these definitions: add new ones, and never change an old one.
 """
@@ -14,14 +14,14 @@ _LONGEST_LIST = 12
 
 
 def listed(labels: Sequence[str], separator: str = " ") -> str:
-    """A very long list keeps its two ends."""
+    """Join labels into one string. A very long list keeps only its two ends."""
     if len(labels) > _LONGEST_LIST:
         labels = [*labels[: _LONGEST_LIST // 2], "…", *labels[-_LONGEST_LIST // 2 :]]
     return separator.join(labels)
 
 
 class Climb(NamedTuple):
-    """The way up from a word to one of its ancestors."""
+    """The path up from a word to one of its ancestors, written in several forms."""
 
     whole: str
     short: str  # without repeats, or the tag's details
@@ -43,7 +43,7 @@ class Paths:
             self._barriers.append(f"{tree.labels[node]}:{kind}" if kind else "")
 
     def to(self, node: int) -> tuple[int, str]:
-        """How far up the path to a node turns, and its way down from there."""
+        """Return the height at which the path to a node turns, and the path down from there."""
         labels, parents, down = self._tree.labels, self._tree.parents, []
         while node not in self._heights:
             down.append(labels[node])

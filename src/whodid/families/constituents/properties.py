@@ -1,4 +1,4 @@
-"""What can be said of a predicate, of a phrase, and of the two together. None gives no feature.
+"""The properties of a predicate, of a phrase, and of the two together. None gives no feature.
 
 Stored weights depend on these definitions: add new ones, and never change an old one.
 """
@@ -97,7 +97,7 @@ class OfPair(NamedTuple):
 
 
 class Context(NamedTuple):
-    """What is known of one sentence."""
+    """The information about one sentence that properties read."""
 
     tree: Tree
     predicates: Mapping[int, Predicate]
@@ -113,7 +113,7 @@ def _binned(number: int) -> str:
 
 
 def _shape(word: str) -> str:
-    """As "99:99x" for "10:30pm"."""
+    """Return a word's shape, such as "99:99x" for "10:30pm"."""
     return "x" if word.isalpha() else _LETTERS.sub("x", _DIGIT.sub("9", word))[:8]
 
 
@@ -127,7 +127,7 @@ def _word(tree: Tree, word: int) -> str:
 
 
 def _clause(tree: Tree, word: int) -> tuple[str, str]:
-    """The properties `clause` and `governor`."""
+    """Compute the properties `clause` and `governor`."""
     line = tree.ancestry(word)[2:]
     labels = [tree.labels[node] for node in line]
     outside = next((k for k, label in enumerate(labels) if label != "VP"), None)
@@ -141,7 +141,7 @@ def _clause(tree: Tree, word: int) -> tuple[str, str]:
 
 
 def _support_link(context: Context, word: int) -> tuple[str | None, str]:
-    """The properties `supported` and `support_link`."""
+    """Compute the properties `supported` and `support_link`."""
     links = [link for link in context.supports.items() if word in link and link[1] is not None]
     if not links:
         return None, _ABSENT
@@ -185,7 +185,11 @@ def of_predicate(context: Context, predicate: Predicate, voice: str, verbs: Verb
 
 
 def _content(tree: Tree, node: int) -> int | None:
-    """What a preposition or a complementizer introduces, a clause's main verb, or a possessor."""
+    """Return a phrase's content word, or None.
+
+    That is the word that a preposition or a complementizer introduces, a clause's main verb, or a
+    possessor.
+    """
     label, head = tree.labels[node], tree.heads[node]
     if label in ("PP", "SBAR"):
         later = (c for c in tree.children[node] if tree.heads[c] > head and c not in tree.marks)
@@ -245,7 +249,7 @@ def of_phrase(context: Context, node: int) -> OfPhrase:
 
 
 def _marked_frames(tree: Tree, predicate: int) -> dict[int, str]:
-    """Xue and Palmer's syntactic frame, for the predicate and with each of its sisters marked."""
+    """Return Xue and Palmer's syntactic frame for the predicate, and with each sister marked."""
     sisters = tree.children[tree.parents[predicate]]
     shown = [s for s in sisters if s == predicate or tree.labels[s] in _COMPLEMENTS]
     parts = ["_" if sister == predicate else tree.labels[sister] for sister in shown]
@@ -259,7 +263,10 @@ def _marked_frames(tree: Tree, predicate: int) -> dict[int, str]:
 
 
 def _orders(tree: Tree, predicate: int, nodes: Sequence[int]) -> dict[int, tuple[str, str]]:
-    """How many candidates on each one's side are nearer the predicate: of any type, of its own."""
+    """Count, for each candidate, the candidates on its side that are nearer the predicate.
+
+    The first count is of any phrase type, and the second is of the candidate's type.
+    """
     before = [node for node in reversed(nodes) if tree.spans[node][1] <= predicate]
     orders, most = {}, len(_COUNTS) - 1
     for side in (before, nodes[len(before) :]):

@@ -1,4 +1,4 @@
-"""Which phrases may be a predicate's arguments (Xue and Palmer 2004)."""
+"""Choose the phrases that may be a predicate's arguments (Xue and Palmer 2004)."""
 
 from collections.abc import Iterator, Mapping
 
@@ -9,9 +9,10 @@ _CONJUNCTIONS = ("CC", "CONJP")
 
 
 def _sisters(tree: Tree, word: int) -> Iterator[int]:
-    """Of the word and each of its ancestors, with the children of those that are PPs.
+    """Yield the sisters of the word and of each ancestor, and the children of any that are PPs.
 
-    Two sisters are coordinated if they are alike, with a conjunction after the first of them.
+    Coordinated sisters are skipped. Two sisters are coordinated if they have the same label and a
+    conjunction follows the first of them.
     """
     labels = tree.labels
     for node in tree.ancestry(word)[:-1]:
@@ -19,14 +20,15 @@ def _sisters(tree: Tree, word: int) -> Iterator[int]:
         at = sisters.index(node)
         joint = max((k for k, s in enumerate(sisters) if labels[s] in _CONJUNCTIONS), default=-1)
         for place, sister in enumerate(sisters):
-            if place != at and not (labels[sister] == labels[node] and min(place, at) < joint):
+            is_coordinated = labels[sister] == labels[node] and min(place, at) < joint
+            if place != at and not is_coordinated:
                 yield sister
                 if labels[sister] == "PP":
                     yield from tree.children[sister]
 
 
 def _verb_phrase(tree: Tree, node: int) -> int | None:
-    """The node if it is a VP; else its own, or that of its relative clause."""
+    """Return the node if it is a VP, or else the VP in it or in its relative clause."""
     if tree.labels[node] == "VP":
         return node
     if tree.labels[node] == "NP" and (relative := tree.child(node, "SBAR")) is not None:
@@ -35,7 +37,10 @@ def _verb_phrase(tree: Tree, node: int) -> int | None:
 
 
 def supporting_verb(tree: Tree, predicate: int) -> int | None:
-    """For a predicate that is no verb, the main verb of the nearest clause around or about it."""
+    """Return the main verb of the clause nearest to a non-verbal predicate, if there is one.
+
+    That clause contains the predicate, or is a relative clause on a phrase that does.
+    """
     if is_verb(tree.labels[predicate]):
         return None
     for node in tree.ancestry(predicate)[1:]:
@@ -48,7 +53,9 @@ def supporting_verb(tree: Tree, predicate: int) -> int | None:
 def candidate_nodes(
     tree: Tree, predicate: int, supports: Mapping[int, int | None], *, prune: bool
 ) -> list[int]:
-    """By first word and then longest first. Of nodes with one span, the highest stands for all.
+    """Return a predicate's candidate nodes, by first word and then longest first.
+
+    If several nodes have the same span, only the highest is kept.
 
     `supports` gives predicates their supporting verbs. Such a predicate gets that verb and its
     candidates, and the verb gets the predicate, as "take" has "walk" in "take a walk".

@@ -61,7 +61,7 @@ class ConstituentRecipe(FeatureRecipe):
             senses, sentences = with_predicted_senses(
                 sentences, lexicon, layers, rules, run.seed, workers
             )
-            data = data._replace(sentences=_fair(sentences))
+            data = data._replace(sentences=_two_sided(sentences))
             features = phrase_features(data, lexicon, rules, method, templates, voice)
             stages = [finder, *senses, train_labeller(data.sentences, features, method, workers)]
             if data.dev:
@@ -69,7 +69,7 @@ class ConstituentRecipe(FeatureRecipe):
         return Trained(stages, lexicon)
 
     def _layers(self, data: TrainingData, method: Method) -> frozenset[str]:
-        """Those of lemma, pos and morph that it reads. Unfit data is refused before any work."""
+        """Return which of lemma, pos and morph the model reads, or raise if the data lack any."""
         layers = input_layers(self.use, self.syntax, data.sentences)
         every = data.sentences + data.dev
         require_layers(every, frozenset({"phrases", "pos"}), f"{self.family} needs")
@@ -93,8 +93,11 @@ def _report(stages: Sequence[Stage], dev: list[Sentence], workers: Workers) -> N
     logger.info("Nothing is tuned. Argument F1 on `dev` is %.2f.", score(dev, found).arguments.f1)
 
 
-def _fair(sentences: list[Sentence]) -> list[Sentence]:
-    """A partial frame that rules nothing out would teach that every phrase has a role."""
+def _two_sided(sentences: list[Sentence]) -> list[Sentence]:
+    """Blank the partial frames that rule out few words, and raise if no others are left.
+
+    Such frames would teach that every phrase has a role.
+    """
     frames = [(frame, len(s.words)) for s in sentences for frame in s.frames or ()]
     one_sided = [is_one_sided(frame, length) for frame, length in frames if frame.arguments]
     if all(one_sided):
@@ -116,7 +119,10 @@ def with_predicted_senses(
     seed: int,
     workers: Workers,
 ) -> tuple[list[Stage], list[Sentence]]:
-    """The sense model, if any; and the sentences with lemmas and senses as labelling will guess."""
+    """Train a sense model if there are senses.
+
+    Returns it in a list, and the sentences with lemmas and senses as labelling would guess them.
+    """
     if not any(frame.predicate.sense for s in sentences for frame in s.frames or ()):
         return [], [replace(s, frames=tuple(map(_unnamed, s.frames or ()))) for s in sentences]
     featurizer = sense_featurizer(lexicon, layers)
@@ -141,7 +147,7 @@ def phrase_features(
     templates: tuple[Template, ...],
     voice: Voice,
 ) -> PhraseFeatures:
-    """A template is dropped if it reads what was switched off, or what the data do not have."""
+    """Build the features, without the templates that read anything switched off or missing."""
     sentences, without = data.sentences, method.without
     if "entities" not in without and len({s.entities is None for s in sentences}) > 1:
         logger.warning("Only some sentences have named entities, so they are not used.")
@@ -151,7 +157,7 @@ def phrase_features(
         "keyword_cluster": bool(lexicon.clusters),
         "argument_set": data.rolesets is not None,
     }
-    present |= dict.fromkeys(HISTORY, method.learner != "crf")  # it has its transitions
+    present |= dict.fromkeys(HISTORY, method.learner != "crf")  # A CRF has its transitions instead.
     lacking = [name for name, is_there in present.items() if not is_there]
     return PhraseFeatures(
         kept_templates(templates, without, lacking),

@@ -1,7 +1,7 @@
-"""A choice among a frame's n best label sets, by features of the whole frame.
+"""Rerank a frame's n best label sets, using features of the whole frame.
 
-After Toutanova, Haghighi and Manning (2008): a log-linear model over the list, which adds its
-score to the classifier's log probability. The choice is then by minimum risk.
+This follows Toutanova, Haghighi and Manning (2008). A log-linear model over the list adds its
+score to the classifier's log probability, and the set with the least risk is chosen.
 """
 
 from collections.abc import Sequence
@@ -28,9 +28,10 @@ from whodid.learn.sparse import Gradient
 from whodid.learn.weights import Weights, gradient_of, hash_size
 
 LIST_LENGTH = 10
-_HOPELESS = 8.0  # a set whose log probability is this far below the best is left off the list
-_WORTHWHILE = 0.43  # an argument raises expected F1 if its marginal is over half of F1
-# The high epsilon keeps rare features still: the classifier has already learnt what they know.
+_LARGEST_GAP = 8.0  # a set whose log probability is this far below the best is left off the list
+_LEAST_MARGINAL = 0.43  # an argument raises expected F1 if its marginal is over half of F1
+# The high epsilon keeps the weights of rare features small, because the classifier has already
+# learnt what they show.
 _SETTINGS = AdaGrad(epochs=2, batch_size=64, rate=0.03, epsilon=30.0, l2=1.0)
 _HASH_SIZE = 20_000
 
@@ -54,7 +55,7 @@ _BORROWED = (
 
 
 class Lists(NamedTuple):
-    """Every frame's label sets, best first, end to end."""
+    """The n-best label sets of every frame, concatenated, with each frame's best first."""
 
     frame_bounds: Ints
     log_probability: Doubles  # of each set
@@ -67,7 +68,7 @@ class Lists(NamedTuple):
         scored = Scored(log_probability, candidates.spans, candidates.frame_bounds)
         best = beam_search(scored, rules, n=LIST_LENGTH)
         totals = best.score * np.maximum(np.diff(candidates.frame_bounds), 1)[:, None]
-        listed = totals >= totals[:, :1] - _HOPELESS
+        listed = totals >= totals[:, :1] - _LARGEST_GAP
         frame_bounds, frames = bounds(listed.sum(1)), candidates.frames
         ranks, rows = np.nonzero((best.labels != 0) & listed[frames].T)
         sets = frame_bounds[frames[rows]] + ranks
@@ -78,7 +79,7 @@ class Lists(NamedTuple):
 
     @property
     def sets(self) -> Ints:
-        """Each argument's set."""
+        """The index of the set that each argument belongs to."""
         return _owners(self.argument_bounds)
 
     def arguments_of(self, sets: Ints) -> Ints:
@@ -86,7 +87,7 @@ class Lists(NamedTuple):
         return runs(starts, self.argument_bounds[sets + 1] - starts)
 
     def best_by(self, merit: Doubles) -> Ints:
-        """The rank of the first set in each list whose arguments have the most merit."""
+        """Return the rank of the first set in each list whose arguments have the most merit."""
         sums = np.full((len(self.frame_bounds) - 1, LIST_LENGTH), -np.inf)
         listed = np.arange(LIST_LENGTH) < np.diff(self.frame_bounds)[:, None]
         sums[listed] = np.bincount(self.sets, merit, len(self.log_probability))
@@ -94,7 +95,7 @@ class Lists(NamedTuple):
         return ranks
 
     def marginals(self, scores: Doubles) -> Doubles:
-        """Of each argument, over all the sets that have it, given [frame, rank] scores."""
+        """Return each argument's total probability over all sets, given [frame, rank] scores."""
         of_sets = softmax(scores, axis=1)[np.isfinite(scores)]
         _, alike = np.unique(self.rows * MOST_LABELS + self.labels, return_inverse=True)
         found: Doubles = np.bincount(alike, of_sets[self.sets]).astype(np.float64)[alike]
@@ -111,12 +112,12 @@ def _owners(run_bounds: Ints) -> Ints:
 
 
 def _code(*columns: Ints | Bools | Hashes) -> Hashes:
-    """One hash for each row of small numbers or hashes."""
+    """Hash each row of small numbers or hashes into one value."""
     return reduce(joined, (np.maximum(c.astype(np.uint32) + np.uint32(1), 1) for c in columns))
 
 
 def _table(templates: Sequence[str], values: dict[str, Hashes], rows: int) -> Hashes:
-    """A template that reads a property which was switched off gives no feature."""
+    """Hash the features [row, template]. A template that reads a missing property gives none."""
     table = np.full((rows, len(templates)), NOTHING, np.uint32)
     for column, template in enumerate(templates):
         if values.keys() >= set(template.split()):
@@ -157,7 +158,8 @@ class Reranker:
         }
         if "type" in keys:
             whole["typed"] = sequence(_code(labels, keys["type"]), is_core)
-        # Any candidate knows its predicate. A frame with none has one set, so nothing to choose.
+        # Every candidate carries its predicate's properties, so the first is read. A frame with no
+        # candidates has only one set, so its values do not matter.
         first = candidates.frame_bounds[_owners(lists.frame_bounds)].clip(max=len(candidates) - 1)
         of_predicate = {name: candidates.hashes[first, k] for name, k in self.columns.items()}
         _, alike, times = np.unique(
@@ -175,7 +177,10 @@ class Reranker:
         )
 
     def _scores(self, lists: Lists, tables: Tables, frames: Ints) -> tuple[Doubles, Ints]:
-        """[frame, rank], with -inf past a list's end; and the sets that those frames list."""
+        """Return the scores [frame, rank], and the sets that these frames list.
+
+        Ranks past the end of a list score -inf.
+        """
         sizes = lists.frame_bounds[frames + 1] - lists.frame_bounds[frames]
         sets = runs(lists.frame_bounds[frames], sizes)
         owners = _owners(bounds(lists.argument_bounds[sets + 1] - lists.argument_bounds[sets]))
@@ -190,13 +195,13 @@ class Reranker:
         return scores, sets
 
     def choose(self, candidates: Candidates, log_probability: Floats, rules: Constraints) -> Ints:
-        """Each candidate's label."""
+        """Return each candidate's label in its frame's chosen set."""
         labels = np.zeros(len(candidates), np.int64)
         if len(candidates):
             lists = Lists.of(candidates, log_probability, rules)
             frames = np.arange(len(candidates.predicates))
             scores, _ = self._scores(lists, self.tables(candidates, lists), frames)
-            ranks = lists.best_by(lists.marginals(scores) - _WORTHWHILE)
+            ranks = lists.best_by(lists.marginals(scores) - _LEAST_MARGINAL)
             chosen = lists.arguments_of(lists.frame_bounds[:-1] + ranks)
             labels[lists.rows[chosen]] = lists.labels[chosen]
         return labels
@@ -204,7 +209,7 @@ class Reranker:
     def loss_and_gradients(
         self, lists: Lists, tables: Tables, frames: Ints, best: Ints
     ) -> tuple[float, list[Gradient]]:
-        """The negative log likelihood that these frames choose the ranks `best`."""
+        """Return the negative log likelihood of the ranks `best`, and its gradients."""
         scores, sets = self._scores(lists, tables, frames)
         score_gradients, wanted = softmax(scores, axis=1), (np.arange(len(frames)), best)
         loss = -np.log(score_gradients[wanted]).sum()
@@ -237,7 +242,10 @@ def train_reranker(
     rules: Constraints,
     templates: Sequence[Template],
 ) -> Reranker:
-    """`log_probability` must be jackknifed: a classifier is seldom wrong on what it learnt from."""
+    """Train a reranker.
+
+    `log_probability` must be jackknifed, because a classifier is seldom wrong on its training data.
+    """
     reranker = Reranker(tuple(roles), _columns(templates), Weights.zeros(0))
     lists = Lists.of(training_set.candidates, log_probability, rules)
     contested = np.flatnonzero(np.diff(lists.frame_bounds) > 1)

@@ -1,4 +1,4 @@
-"""Predicate senses, told from the dependencies that head rules find in a constituent tree."""
+"""Choose predicate senses from the dependencies that head rules find in a constituent tree."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -41,7 +41,10 @@ def _with_predicates(sentences: Sequence[Sentence], found: Sequence[Sentence]) -
 
 @dataclass(frozen=True)
 class PhraseSenses(Stage):
-    """The dependencies stay inside this stage, so a file's own pass through unchanged."""
+    """Gives senses, using dependencies that it derives from the phrases.
+
+    It does not output them, so a file's dependencies pass through unchanged.
+    """
 
     model: SenseModel
     rules: HeadRules
@@ -79,7 +82,10 @@ def train_phrase_senses(
     seed: int,
     workers: Workers,
 ) -> tuple[PhraseSenses, list[Sentence]]:
-    """The stage, and the sentences with lemmas and senses as labelling will guess them."""
+    """Train the stage.
+
+    Returns it, and the sentences with lemmas and senses as labelling would guess them.
+    """
     converted = _converted(sentences, rules)
     model = train_senses(converted, featurizer, seed, workers)
 

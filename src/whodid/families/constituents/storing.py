@@ -1,4 +1,4 @@
-"""Storing a classifier of candidates under the name of its kind, and restoring it."""
+"""Store a classifier of candidates under the name of its kind, and restore it."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Conjunctions of a phrase's properties, read from a file, and the groups that switch them off."""
+"""Templates that join a phrase's properties, and the groups of them that can be switched off."""
 
 import os
 from collections.abc import Collection
@@ -58,7 +58,7 @@ def parse_template(text: str) -> Template:
 
 
 def read_templates(path: FilePath | None) -> tuple[Template, ...]:
-    """A user's file, or the built-in one."""
+    """Read the templates in a user's file, or the built-in ones."""
     file = _BUILT_IN if path in (None, "default") else path or ""
     if not Path(file).exists():
         cause = f"{os.fspath(file)!r} is not a file of templates for `syntax='constituents'`"
@@ -83,9 +83,10 @@ def read_templates(path: FilePath | None) -> tuple[Template, ...]:
 def kept_templates(
     templates: Collection[Template], without: Collection[str], lacking: Collection[str] = ()
 ) -> tuple[Template, ...]:
-    """Those that read no group in `without` and no property in `lacking`, after the bias.
+    """Return the bias, then the templates that read nothing in `without` or `lacking`.
 
-    Without conjunctions, each of their properties stands alone.
+    `without` names groups, and `lacking` names properties. If conjunctions are switched off, each
+    property of a template becomes a template by itself.
     """
     denied = {*lacking, *(name for group in without for name in GROUPS.get(group, "").split())}
     if CONJUNCTIONS in without:

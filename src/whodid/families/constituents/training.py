@@ -1,4 +1,4 @@
-"""Training the constituent labeller."""
+"""Train the constituent labeller."""
 
 import logging
 from collections import Counter
@@ -46,7 +46,7 @@ def _pieces(frame: Frame) -> dict[Span, str]:
 
 
 def role_inventory(sentences: Sequence[Sentence]) -> tuple[str, ...]:
-    """The commonest first."""
+    """Return the roles of the training spans and particles, most frequent first."""
     counts = Counter(role for frame in _frames(sentences) for role in _pieces(frame).values())
     check_roles(counts)
     return tuple(role for role, _ in counts.most_common())
@@ -55,7 +55,9 @@ def role_inventory(sentences: Sequence[Sentence]) -> tuple[str, ...]:
 def gold_labels(
     sentences: Sequence[Sentence], candidates: Candidates, roles: Sequence[str]
 ) -> Ints:
-    """An argument that is no candidate teaches nothing, and a near miss has no role.
+    """Return each candidate's gold label.
+
+    Only an exact match of spans gets a role, so an argument that is not a candidate is ignored.
 
     A label is UNKNOWN over the head of an argument without a span, and where labels are partial.
     """
@@ -109,7 +111,10 @@ def _known(training_set: TrainingSet) -> TrainingSet:
 def with_gold_history(
     training_set: TrainingSet, features: PhraseFeatures, roles: Sequence[str]
 ) -> TrainingSet:
-    """One classifier serves both passes, so only some frames show it the earlier roles."""
+    """Add the gold earlier roles to the features of a random share of the frames.
+
+    One classifier serves both passes, so it must learn with earlier roles and without them.
+    """
     if features.reads.isdisjoint(HISTORY):
         return training_set
     candidates = training_set.candidates
@@ -129,7 +134,7 @@ def _classifier(
 def _jackknifed(
     training_set: TrainingSet, labeller: PhraseLabeller, folds: Ints, method: Method
 ) -> Floats:
-    """Each candidate's log probabilities, by a classifier that never saw its frame's fold."""
+    """Return each candidate's log probabilities from a classifier that never saw its fold."""
     candidates = training_set.candidates
 
     def predict(fold: int) -> Floats:
@@ -139,7 +144,8 @@ def _jackknifed(
             rest = training_set._replace(candidates=candidates.take_frames(others), gold=gold)
             classifier = _classifier(rest, labeller.features, labeller.roles, method)
         else:
-            classifier = labeller.classifier  # a tiny corpus has no other
+            # In a tiny corpus, the other folds may have no arguments.
+            classifier = labeller.classifier
         return replace(labeller, classifier=classifier).scored(candidates.take_frames(held_out))[1]
 
     found = np.empty((len(candidates), training_set.width), np.float32)
@@ -167,7 +173,10 @@ def train_labeller(
     workers: Workers,
     candidates: Candidates | None = None,
 ) -> PhraseLabeller:
-    """`candidates`, if given, are those that `features` finds in these sentences."""
+    """Train a labeller.
+
+    `candidates`, if given, are those that `features` finds in the sentences.
+    """
     roles = role_inventory(sentences)
     candidates = features.candidates(sentences) if candidates is None else candidates
     gold = gold_labels(sentences, candidates, roles)

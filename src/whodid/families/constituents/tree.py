@@ -11,7 +11,10 @@ from whodid.roles.head_rules import HeadRules
 
 @dataclass(frozen=True, slots=True)
 class Tree:
-    """Node w is the tag over word w. The phrases follow, each before those inside it."""
+    """A tree as lists over nodes.
+
+    Node w is the tag over word w. The phrases follow, each before those inside it.
+    """
 
     words: tuple[str, ...]  # in lower case
     labels: list[str]  # without function tags
@@ -52,7 +55,7 @@ class Tree:
         )
 
     def ancestry(self, node: int) -> list[int]:
-        """The node, its parent, and so on to the top."""
+        """List the node, its parent, and so on up to the top."""
         line = [node]
         while (node := self.parents[node]) >= 0:
             line.append(node)
@@ -62,7 +65,7 @@ class Tree:
         return next((child for child in self.children[node] if self.labels[child] == label), None)
 
     def highest(self, node: int) -> int:
-        """The top of the chain of only children that the node is in."""
+        """Return the top of the chain of only children that the node is in."""
         while (parent := self.parents[node]) >= 0 and len(self.children[parent]) == 1:
             node = parent
         return node

@@ -1,4 +1,4 @@
-"""Identification, then labelling of what was identified."""
+"""A classifier that first identifies the arguments and then labels them."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ _RULED_OUT = -30.0
 
 @dataclass(frozen=True)
 class TwoStages:
-    """P(role) is P(an argument) times P(role, given that it is one)."""
+    """Scores a role as P(argument) times P(role | argument)."""
 
     identifier: Classifier
     labeller: Classifier

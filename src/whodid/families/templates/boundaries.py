@@ -1,4 +1,4 @@
-"""Learning where an argument's span starts and ends, for data with spans and no good tree."""
+"""Learn where an argument's span starts and ends, for data with spans and no good tree."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -23,9 +23,10 @@ from whodid.runtime.threads import Workers
 
 # A candidate boundary is seen from the argument's head and from the predicate.
 _FACTORS = ("from-head", "from-predicate")
-# Each feature has a (start, end) pair of weights for all roles, and one for each commonest role.
-_OWN_ROLES = 7
-_WIDTH = 2 * (1 + _OWN_ROLES)
+# Each feature has a (start, end) pair of weights shared by all roles, and another pair for each of
+# the most frequent roles.
+_FREQUENT_ROLES = 7
+_WIDTH = 2 * (1 + _FREQUENT_ROLES)
 _SETTINGS = AdaGrad(batch_size=128, rate=0.05, epsilon=0.1, l2=0.1, dropout=0.2)
 _HASH_SIZE = 3000
 _ARGUMENTS_TO_SEE = 300_000
@@ -73,7 +74,7 @@ class SpanBoundaries(Stage):
     def scores(
         self, corpus: Corpus, arguments: _Arguments, dropout: Dropout | None = None
     ) -> tuple[Scores, list[Features]]:
-        """[argument and word, (start, end)], and the features behind them."""
+        """Return the scores [argument and word, (start, end)], and the features behind them."""
         each = np.arange(len(arguments.head))
         features = [
             self.featurizer.features(
@@ -82,7 +83,7 @@ class SpanBoundaries(Stage):
             for name, p in zip(_FACTORS, (arguments.head, arguments.predicate), strict=True)
         ]
         table = sum(self.weights.score(part, _WIDTH) for part in features)
-        table = np.reshape(table, (-1, 1 + _OWN_ROLES, 2))
+        table = np.reshape(table, (-1, 1 + _FREQUENT_ROLES, 2))
         role = np.repeat(arguments.role, corpus.lengths[arguments.sentence])
         return table[:, 0] + table[np.arange(len(role)), role] * (role > 0)[:, None], features
 
@@ -111,14 +112,17 @@ class SpanBoundaries(Stage):
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon) -> Self:
         featurizer = Featurizer.restore(stored["features"], lexicon, _FACTORS)
-        roles = checked_strings(stored["roles"])[:_OWN_ROLES]
+        roles = checked_strings(stored["roles"])[:_FREQUENT_ROLES]
         return cls(featurizer, roles, Weights.restore(stored["weights"]))
 
 
 def boundary_objective(
     model: SpanBoundaries, corpus: Corpus, arguments: _Arguments, dropout: Dropout | None = None
 ) -> tuple[float, list[Gradient]]:
-    """Each boundary is a softmax over the words on its side of the head, short of the predicate."""
+    """Return the negative log likelihood of the gold boundaries, and its gradients.
+
+    Each boundary is a softmax over the words on its side of the head, up to the predicate.
+    """
     scores, features = model.scores(corpus, arguments, dropout)
     sizes = corpus.lengths[arguments.sentence]
     starts, word = bounds(sizes)[:-1], runs(np.zeros_like(sizes), sizes)
@@ -131,7 +135,7 @@ def boundary_objective(
     gold = np.stack([starts + arguments.first, starts + arguments.last], 1), np.array([0, 1])
     loss = -float(np.log(shares[gold] + 1e-30).sum())
     shares[gold] -= 1
-    score_gradients = np.zeros((len(shares), 1 + _OWN_ROLES, 2), np.float32)
+    score_gradients = np.zeros((len(shares), 1 + _FREQUENT_ROLES, 2), np.float32)
     role = np.repeat(arguments.role, sizes)
     score_gradients[:, 0] = score_gradients[np.arange(len(shares)), role] = shares
     return loss, [gradient_of(part, score_gradients.reshape(-1, _WIDTH)) for part in features]
@@ -144,10 +148,16 @@ def train_boundaries(
     seed: int,
     workers: Workers,
 ) -> SpanBoundaries:
-    """Every argument needs a head. Those whose span holds it, but not the predicate, are learnt."""
+    """Train a span model.
+
+    Every argument needs a head. Only spans that contain their head and not their predicate are
+    used.
+    """
     templates = built_in("edges", layers, _FACTORS)
     featurizer = Featurizer({factor: templates[factor] for factor in _FACTORS}, lexicon, layers)
-    model = SpanBoundaries(featurizer, role_inventory(sentences)[:_OWN_ROLES], Weights.zeros(0))
+    model = SpanBoundaries(
+        featurizer, role_inventory(sentences)[:_FREQUENT_ROLES], Weights.zeros(0)
+    )
     corpus, every = featurizer.encode(sentences), _Arguments.of(sentences, model.roles)
     holds_head = (every.first <= every.head) & (every.head <= every.last)
     holds_predicate = (every.first <= every.predicate) & (every.predicate <= every.last)

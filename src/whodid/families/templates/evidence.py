@@ -1,4 +1,4 @@
-"""What lies behind a frame of the role model."""
+"""Explain a frame that the role model produced."""
 
 from collections.abc import Sequence
 
@@ -22,7 +22,10 @@ def role_evidence(
     sentence: Sentence,
     frame: int,
 ) -> Evidence:
-    """`sentence` is as the model gets it, with all its predicates."""
+    """Return the evidence for one frame.
+
+    `sentence` is the model's input, with all its predicates.
+    """
     n = len(sentence.words)
     examples, rows = Examples.of(scorer.featurizer, [sentence]), slice(frame * n, (frame + 1) * n)
     role, tree = scorer.marginals(model_weights, examples, np.zeros(1, np.int64))
@@ -66,7 +69,7 @@ def role_evidence(
 def _overrulings(
     decoder: RoleDecoder, probabilities: Scores, labels: Ints, word: int, words: Sequence[str]
 ) -> list[Overruling]:
-    """The steps from a word's likeliest label to the one that it got."""
+    """List the decoding steps that led from a word's likeliest label to the one that it got."""
     p, names, found = probabilities[word], (NO_ROLE_NAME, *decoder.roles), []
     likeliest, alone = int(p.argmax()), int(decoder.labels(p[None], bounds([1]))[0])
     if alone != likeliest:

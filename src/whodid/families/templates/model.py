@@ -1,4 +1,4 @@
-"""The role model as a stage."""
+"""The stage that labels roles with a trained template model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -23,7 +23,7 @@ from whodid.roles.stages import RoleMarginals, RoleStage
 
 @dataclass(frozen=True)
 class RoleModel(RoleStage):
-    """Gives argument heads with their marginal probabilities, and any minimum-risk latent tree."""
+    """Finds argument heads with their probabilities, and the minimum-risk latent tree if any."""
 
     scorer: TemplateScorer
     weights: Weights

@@ -1,4 +1,4 @@
-"""Finding a predicate's particles, as "off" in "turned the lamp off"."""
+"""Find a predicate's particles, such as "off" in "turned the lamp off"."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -28,7 +28,7 @@ class _Candidate(NamedTuple):
 
 
 def _candidates(sentences: Sequence[Sentence], known: Collection[str]) -> Iterator[_Candidate]:
-    """Of each word that can be a particle, its nearest place on either side of the predicate."""
+    """Yield the nearest occurrence of each possible particle on each side of each predicate."""
     for s, sentence in enumerate(sentences):
         words = list(map(str.lower, sentence.words))
         usual = [k for k, word in enumerate(words) if word in known]
@@ -59,7 +59,7 @@ def _questions(
 
 @dataclass(frozen=True)
 class ParticleFinder(Stage):
-    """It follows the role model, and never takes an argument's head."""
+    """Marks particles. It runs after the role model, and never takes an argument's head."""
 
     classifier: MaxentClassifier
     words: frozenset[str]  # the particles of the training data
@@ -75,8 +75,8 @@ class ParticleFinder(Stage):
         found = list(sentences)
         if not (candidates := list(_candidates(sentences, self.words))):
             return found
-        asked = _questions(self.classifier.featurizer, sentences, candidates)
-        for candidate, answer in zip(candidates, self.classifier.choose(asked), strict=True):
+        questions = _questions(self.classifier.featurizer, sentences, candidates)
+        for candidate, answer in zip(candidates, self.classifier.choose(questions), strict=True):
             if answer == "yes":
                 frames = list(found[candidate.sentence].frames or ())
                 frames[candidate.frame] = _with_particle(frames[candidate.frame], candidate.word)
@@ -104,7 +104,10 @@ def train_particles(
     seed: int,
     workers: Workers,
 ) -> ParticleFinder | None:
-    """None if the sentences mark no particle. A partial frame's silence teaches nothing."""
+    """Train a particle finder, or return None if the sentences mark no particle.
+
+    A partial frame that lists no particle gives negative examples only at its `no_role` words.
+    """
     frames = [sentence.frames or () for sentence in sentences]
     words = frozenset(
         sentence.words[word].lower()
@@ -123,5 +126,8 @@ def train_particles(
         return None
     templates = built_in("particles", layers, ["particles"])["particles"]
     featurizer = Featurizer({"particles": templates}, lexicon, layers)
-    asked, settings = _questions(featurizer, sentences, candidates), replace(_SETTINGS, seed=seed)
-    return ParticleFinder(train_maxent(featurizer, asked, answers, settings, workers), words)
+    questions, settings = (
+        _questions(featurizer, sentences, candidates),
+        replace(_SETTINGS, seed=seed),
+    )
+    return ParticleFinder(train_maxent(featurizer, questions, answers, settings, workers), words)

@@ -1,4 +1,4 @@
-"""The role model's potentials, from feature templates."""
+"""Compute the role model's potentials from feature templates."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -41,7 +41,7 @@ class Examples(NamedTuple):
         return cls(corpus, layout, first_frames, kept, layout.frame_bounds[first_frames])
 
     def candidates(self, batch: Ints) -> Ints | None:
-        """Those of the batch's pairs that are not pruned; None if there is no pruning."""
+        """Return the indices of the batch's pairs that are not pruned, or None without pruning."""
         if self.kept is None or self.first_pairs is None:
             return None
         first, end = self.first_pairs[batch], self.first_pairs[batch + 1]
@@ -60,7 +60,10 @@ class Examples(NamedTuple):
 
 @dataclass(frozen=True)
 class TemplateScorer:
-    """The tree is latent if the featurizer has link templates. Otherwise any tree is just input."""
+    """Scores roles, and a latent tree if the featurizer has link templates.
+
+    Without those, any tree is just input.
+    """
 
     featurizer: Featurizer
     prior: Floats  # each label's log frequency: where learning starts, and where L2 pulls back to
@@ -75,7 +78,7 @@ class TemplateScorer:
     def potentials(
         self, weights: Weights, examples: Examples, batch: Ints, dropout: Dropout | None = None
     ) -> tuple[Potentials, list[Features]]:
-        """The batch's potentials, and the features behind them, in the order of `tables`."""
+        """Return the batch's potentials, and the features behind them in the order of `tables`."""
         corpus, layout = examples.corpus, examples.layout_of(batch)
         pairs = corpus.grid(batch, layout.sentence, layout.predicate)
         candidates = examples.candidates(batch)
@@ -102,7 +105,7 @@ def _some_of(pairs: Pairs, rows: Ints) -> Pairs:
 
 
 def tables(potentials: Potentials, candidates: Ints | None = None) -> list[Scores]:
-    """One array for each kind of factor, with a row for each pair that has features."""
+    """Return an array for each kind of factor, with a row for each pair that has features."""
     role, tree = potentials
     role = role if candidates is None else role[candidates]
     return [role] if tree is None else [role, tree.arc, tree.link]

@@ -1,4 +1,4 @@
-"""Adding to each factor the pairs of templates with the most information gain."""
+"""Add to each factor the pairs of templates with the most information gain."""
 
 from collections.abc import Sequence
 
@@ -34,7 +34,8 @@ def select_bigrams(
     pairs, senses = _role_observations(sample), _sense_observations(sample)
     arguments = Observations(*(column[pairs.outcome > 0] for column in pairs))
     if selection == "authors":
-        # They count true arguments only, hash the outcomes into buckets, and share one list.
+        # The paper's authors count true arguments only, hash the outcomes into buckets, and share
+        # one list among the factors.
         buckets = np.array([0, *map(hash_text, role_inventory(sample))]) % _AUTHORS_BUCKETS
         shared = arguments._replace(outcome=buckets[arguments.outcome])
         observed = dict.fromkeys(FACTORS, shared)
@@ -62,7 +63,7 @@ def _has_arguments(sentence: Sentence) -> bool:
 
 
 def _role_observations(sentences: Sequence[Sentence]) -> Observations:
-    """Every pair whose label is known. A headless span's first word stands for it."""
+    """Return every pair whose label is known. A span with no head is placed at its first word."""
     label_of = {role: label for label, role in enumerate(role_inventory(sentences), 1)}
     labels, is_known = [], []
     for sentence in sentences:

@@ -1,4 +1,4 @@
-"""Training the role model by conditional likelihood."""
+"""Train the role model by conditional likelihood."""
 
 import logging
 from collections.abc import Sequence
@@ -37,15 +37,15 @@ class RoleTraining:
     unique_roles: bool | None = None  # None: whichever scores better on the held-out sentences
 
 
-def _tells_of_roles(sentence: Sentence) -> bool:
+def _has_role_labels(sentence: Sentence) -> bool:
     return not all(map(is_blank, sentence.frames or ()))
 
 
 class LabelledExamples:
-    """Sentences with gold roles. Those without a predicate say nothing about roles or trees."""
+    """Sentences with gold roles. Those that say nothing about roles are left out."""
 
     def __init__(self, featurizer: Featurizer, sentences: Sequence[Sentence], decoder: RoleDecoder):
-        kept, label_of = list(filter(_tells_of_roles, sentences)), decoder.label_of
+        kept, label_of = list(filter(_has_role_labels, sentences)), decoder.label_of
         self.examples = Examples.of(featurizer, kept)
         self.gold = [GoldRoles.of(sentence, label_of) for sentence in kept]
         self._has_latent_heads = any(len(gold.headless) for gold in self.gold)
@@ -61,7 +61,10 @@ class LabelledExamples:
         return PartialLabels.joined([self._partial_labels[index] for index in batch], sizes)
 
     def labels(self, batch: Ints, probability: Scores, seed: int | None = None) -> Ints:
-        """Each pair's gold label. Latent heads are drawn with `seed`, or else are the likeliest."""
+        """Return each pair's gold label.
+
+        Latent heads are sampled with `seed`, or are the most likely words if it is None.
+        """
         labels, pair_bounds = [], bounds([len(self.gold[index].labels) for index in batch])
         for index, start, end in zip(batch.tolist(), pair_bounds, pair_bounds[1:], strict=False):
             gold = self.gold[index]
@@ -73,7 +76,8 @@ class LabelledExamples:
     def prior(self, labels: int) -> Floats:
         parts = [part for gold in self.gold for part in (gold.labels, gold.headless[:, 2])]
         counts = np.bincount(np.concatenate(parts), minlength=labels) + 1
-        # An unknown pair counts against roles only as far as its being unlisted does.
+        # An unknown pair counts as "no role" only in part, as far as being unlisted is evidence of
+        # that.
         unknown = sum(np.exp(each.evidence[:, 1:].max(1)).sum() for each in self._partial_labels)
         counts[NO_ROLE] = max(counts[NO_ROLE] - int(unknown), 1)
         return np.log(counts / counts[NO_ROLE]).astype(np.float32)  # type: ignore[no-any-return]
@@ -102,7 +106,7 @@ class LabelledExamples:
     def outcomes(
         self, scorer: TemplateScorer, weights: Weights, workers: Workers
     ) -> tuple[Scores, Ints, Ints]:
-        """Role marginals, frame bounds and gold labels, as `RoleDecoder.f1` takes them."""
+        """Return role marginals, frame bounds and gold labels, as `RoleDecoder.f1` takes them."""
 
         def outcome(batch: Ints) -> tuple[Scores, Ints]:
             probability = scorer.marginals(weights, self.examples, batch).role
@@ -120,7 +124,10 @@ def train_roles(
     settings: RoleTraining,
     workers: Workers,
 ) -> tuple[RoleModel, int]:
-    """The model, stopped and tuned on `held_out` if that has frames; and its number of epochs."""
+    """Train a role model, and return it with its number of epochs.
+
+    If `held_out` has frames, they decide when to stop and tune the decoder.
+    """
     unique = settings.unique_roles
     decoder = RoleDecoder(
         role_inventory(sentences),
@@ -133,7 +140,7 @@ def train_roles(
     batch_size = min(settings.optimizer.batch_size, len(train.gold) // _FEWEST_BATCHES + 1)
     optimizer = replace(settings.optimizer, batch_size=batch_size)
     held_out = two_sided_only(held_out)
-    if not any(map(_tells_of_roles, held_out)):
+    if not any(map(_has_role_labels, held_out)):
         weights, epochs = fit(problem, optimizer, workers)
         return RoleModel(scorer, weights, decoder), epochs
 
@@ -161,7 +168,7 @@ def refit_roles(
 def with_likeliest_heads(
     model: RoleModel, sentences: Sequence[Sentence], workers: Workers
 ) -> list[Sentence]:
-    """The sentences that have frames, each headless span given the head that the model prefers."""
+    """Return the sentences that have frames, with the model's best head for each headless span."""
     kept = [sentence for sentence in sentences if sentence.frames]
     examples, label_of = Examples.of(model.scorer.featurizer, kept), model.decoder.label_of
 

@@ -1,4 +1,4 @@
-"""The stages that are one maximum-entropy classifier over words: morphology and relations."""
+"""The morphology and relation stages, each a maximum-entropy classifier over words."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from whodid.roles.stages import Stage
 
 @dataclass(frozen=True)
 class _WordClassifier(Stage):
-    """Its `kind` also names its file of templates, and their factor."""
+    """A stage that classifies each word. Its `kind` also names its template file and factor."""
 
     classifier: MaxentClassifier
 
@@ -48,9 +48,9 @@ class _WordClassifier(Stage):
     def train(cls, sentences: Sequence[Sentence], training: Training) -> Self:
         sentences = having(sentences, cls.layer)
         featurizer = training.featurizer(cls.kind, [cls.kind])
-        asked, gold = cls.questions(featurizer, sentences), values_of(sentences, cls.layer)
+        questions, gold = cls.questions(featurizer, sentences), values_of(sentences, cls.layer)
         settings = training.schedule(cls.settings, sentences)
-        return cls(train_maxent(featurizer, asked, gold, settings, training.workers))
+        return cls(train_maxent(featurizer, questions, gold, settings, training.workers))
 
 
 class MorphologyTagger(_WordClassifier):
@@ -84,7 +84,7 @@ class RelationLabeller(_WordClassifier):
 
     @staticmethod
     def questions(featurizer: Featurizer, sentences: Sequence[Sentence]) -> Questions:
-        """Each word as a, with its head as p. Roots choose among relations of their own."""
+        """Pair each word, as a, with its head, as p. Roots have a separate set of relations."""
         corpus, heads = featurizer.encode(sentences), values_of(sentences, "tree")
         places = np.array([0 if head is None else head + 1 for head in heads], np.int64)
         p = np.repeat(corpus.roots, corpus.lengths) + places

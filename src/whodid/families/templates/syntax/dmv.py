@@ -1,4 +1,4 @@
-"""Trees without a treebank: the Dependency Model with Valence, trained by EM.
+"""Induce trees without a treebank, by training the Dependency Model with Valence with EM.
 
 With `constrained` this is the DMV+C of Gormley et al. (2014), section 3.1.
 """
@@ -89,7 +89,7 @@ class Grammar(Stage):
         return tuple(None if head < 0 else head for head in heads.tolist())
 
     def store(self) -> Stored:
-        """Everything but the clusters, which a model keeps once for all its stages."""
+        """Return everything but the clusters, which a model keeps once for all its stages."""
         return {
             "source": self.classes.source,
             "names": list(self.classes.names),
@@ -99,7 +99,7 @@ class Grammar(Stage):
 
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon | None) -> Self:
-        """Undo `store`. Raises ValueError, KeyError or TypeError if it cannot have written this."""
+        """Rebuild a grammar. Raises ValueError, KeyError or TypeError if the data is malformed."""
         source, names = stored["source"], stored["names"]
         clusters = lexicon.clusters if lexicon else None
         if source not in SOURCES or not all(isinstance(name, str) for name in names):
@@ -161,7 +161,7 @@ def train_grammar(
 
 
 def _semantic_arcs(sentence: Sentence) -> list[tuple[int, int]]:
-    """Each predicate with each of its arguments' heads. A span of one word is its own head."""
+    """List the arcs from each predicate to its arguments' heads. A one-word span is its head."""
     arcs = []
     for frame in sentence.frames or ():
         for argument in frame.arguments:
@@ -217,16 +217,19 @@ def _constrain(sentence: Sentence, arcs: Doubles) -> Doubles:
 
 
 def _with_ties_broken(batch: Batch, rng: np.random.Generator) -> Batch:
-    """Under uniform rules all trees tie. The noise stays for a run, so its objective is fixed."""
+    """Add tiny noise to the arcs, because all trees tie under uniform rules.
+
+    The noise is kept for a whole run, so that the run's objective is fixed.
+    """
     return batch._replace(arcs=batch.arcs + _TIE_BREAK * rng.random(len(batch.arcs)))
 
 
 def _em(
     batches: Sequence[Batch], classes: int, soft: bool, settings: Induction, workers: Workers
 ) -> Iterator[tuple[float, Rules]]:
-    """The rules of each iteration, from uniform ones on, each after its objective.
+    """Run EM from uniform rules, and yield each iteration's objective and rules.
 
-    That is the log score of all trees (or of the best, unless `soft`) plus the log of the
+    The objective is the log score of all trees (or of the best, unless `soft`) plus the log of the
     Dirichlet prior that smoothing amounts to.
     """
     counts, previous = zero_rules(classes), -np.inf

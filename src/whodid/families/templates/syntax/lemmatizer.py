@@ -1,4 +1,4 @@
-"""Lemmas: a seen word's commonest for its tag, and for any other what suffix rules make of it."""
+"""Give a known word its most frequent lemma for its tag, and use suffix rules for other words."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from whodid.roles.stages import Stage
 
 
 def _tagged_words(sentences: Sequence[Sentence], reads_tags: bool) -> list[tuple[str, str]]:
-    """Without tags, being capitalized inside a sentence stands in for one."""
+    """Return each word's tag and form. Without tags, a capital inside a sentence counts as one."""
     if reads_tags:
         words = [word for sentence in sentences for word in sentence.words]
         return list(zip(values_of(sentences, "pos"), words, strict=True))
@@ -45,8 +45,8 @@ class Lemmatizer(Stage):
         return self.rules[tag].base(word.lower() if tag in self.uncased else word)
 
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        lemma, asked = cache(self._lemma), _tagged_words(sentences, self.reads_tags)
-        return with_values(sentences, "lemma", (lemma(tag, word) for tag, word in asked))
+        lemma, tagged = cache(self._lemma), _tagged_words(sentences, self.reads_tags)
+        return with_values(sentences, "lemma", (lemma(tag, word) for tag, word in tagged))
 
     def store(self) -> Stored:
         return {
@@ -64,7 +64,10 @@ class Lemmatizer(Stage):
 
 
 def _loses_capitals(pairs: Sequence[tuple[str, str]]) -> bool:
-    """Counted over distinct words, since it is rare ones that the answer is for."""
+    """Tell whether the lemmas of capitalized words are mostly in lower case.
+
+    Each distinct word counts once, because the answer is used for rare words.
+    """
     kept = Counter(lemma != lemma.lower() for word, lemma in set(pairs) if word != word.lower())
     return kept[False] >= kept[True]
 
@@ -72,8 +75,8 @@ def _loses_capitals(pairs: Sequence[tuple[str, str]]) -> bool:
 def train_lemmatizer(sentences: Sequence[Sentence], training: Training) -> Lemmatizer:
     sentences, reads_tags = having(sentences, "lemma"), "pos" in training.layers
     by_tag: dict[str, list[tuple[str, str]]] = {}
-    asked, lemmas = _tagged_words(sentences, reads_tags), values_of(sentences, "lemma")
-    for (tag, word), lemma in zip(asked, lemmas, strict=True):
+    tagged, lemmas = _tagged_words(sentences, reads_tags), values_of(sentences, "lemma")
+    for (tag, word), lemma in zip(tagged, lemmas, strict=True):
         by_tag.setdefault(tag, []).append((word, lemma))
     uncased = frozenset(tag for tag, pairs in by_tag.items() if _loses_capitals(pairs))
     rules = {

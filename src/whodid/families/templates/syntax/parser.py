@@ -1,4 +1,4 @@
-"""Dependency trees, by a CRF over projective trees with arc and sibling factors.
+"""A dependency parser, which is a CRF over projective trees with arc and sibling factors.
 
 It is trained by conditional likelihood, and gives the tree with the most expected right heads.
 """
@@ -26,11 +26,11 @@ from whodid.roles.stages import Stage
 
 _SETTINGS = AdaGrad(epochs=8, batch_size=16, rate=0.07, epsilon=0.1, l2=0.1, dropout=0.3)
 _FACTORS = ("arc", "sibling", "head-class")
-_HEAD_CLASSES = 2  # with weights of their own; the others share one set
+_HEAD_CLASSES = 2  # This many classes get separate weights, and the others share one set.
 
 
 def projectivized(heads: Heads) -> Heads:
-    """The single-root projective tree that keeps the most arcs, lifting others where it can."""
+    """Return the single-root projective tree that keeps the most arcs, lifting the others."""
     n, first_root = len(heads), heads.index(None)
     rows = np.array([first_root + 1 if head is None else head + 1 for head in heads])
     rows[first_root] = 0
@@ -42,7 +42,10 @@ def projectivized(heads: Heads) -> Heads:
 
 
 def tree_rows(heads: Heads) -> Ints:
-    """[word, 2]: the row of its head, and that of its inner sibling or else of its head again."""
+    """Return, for each word, the arc row of its head and that of its inner sibling.
+
+    A word with no inner sibling has its head's row twice.
+    """
     rows = np.zeros((len(heads), 2), np.int64)
     for side, words in (1, range(len(heads))), (-1, range(len(heads))[::-1]):
         latest: dict[int, int] = {}
@@ -54,7 +57,7 @@ def tree_rows(heads: Heads) -> Ints:
 
 
 def _class_hashes(featurizer: Featurizer, corpus: Corpus, words: Ints) -> Ints:
-    """The one feature that the head-class template gives each word."""
+    """Return the single feature that the head-class template gives each word."""
     hashes = featurizer.features("head-class", corpus, one_to_one(words, words)).hashes
     # In one word out of 2**32 the hash is zero, which gives no feature; the chart needs a class.
     return hashes.astype(np.int64) if len(hashes) == len(words) else np.zeros_like(words)
@@ -91,7 +94,10 @@ class Parser(Stage):
         return _Potentials(self.weights.score(arc, 1)[:, 0], siblings, (arc, sibling))
 
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        """Any relations that the sentences had go, as they belonged to other trees."""
+        """Parse the sentences.
+
+        Their relations are removed, because they belonged to other trees.
+        """
         check_lengths(sentences)
         corpus = self.featurizer.encode(sentences)
         trees: list[Heads] = []
@@ -112,7 +118,10 @@ class Parser(Stage):
         dropout: Dropout,
         least: float = NEGLIGIBLE_GRADIENT,
     ) -> tuple[float, list[Gradient]]:
-        """The negative log likelihood of `gold`, the `tree_rows` of the batch's words."""
+        """Return the gold trees' negative log likelihood, and its gradients.
+
+        `gold` holds the `tree_rows` of the batch's words.
+        """
         arc, siblings, features = self._potentials(corpus, batch, dropout)
         lengths = corpus.lengths[batch]
         totals, arc_gradients, sibling_gradients = tree_marginals(arc, lengths, siblings)

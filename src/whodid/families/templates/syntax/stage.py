@@ -1,4 +1,4 @@
-"""What the supervised stages share: their templates, their schedule and their bookkeeping."""
+"""The training settings and helper functions that the supervised stages share."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -37,7 +37,7 @@ class Training:
         return Featurizer({kind: templates[kind] for kind in factors}, self.lexicon, self.layers)
 
     def schedule(self, settings: AdaGrad, sentences: Sequence[Sentence]) -> AdaGrad:
-        """A small corpus needs more epochs to take enough steps, and can afford them."""
+        """Return the settings, with more epochs if a corpus is too small for enough steps."""
         words = sum(len(sentence.words) for sentence in sentences)
         factor = min((_LARGE_CORPUS / max(words, 1)) ** (1 / 3), _MOST_EPOCH_FACTOR)
         epochs = max(round(settings.epochs * factor * self.effort), 2)
@@ -45,12 +45,12 @@ class Training:
 
 
 def values_of(sentences: Iterable[Sentence], layer: str) -> list[Any]:
-    """A layer's value for each word of each sentence in turn."""
+    """Return a layer's value for each word of each sentence in turn."""
     return [value for sentence in sentences for value in getattr(sentence, WORD_LAYERS[layer])]
 
 
 def with_values(sentences: Iterable[Sentence], layer: str, values: Iterable[Any]) -> list[Sentence]:
-    """The inverse of `values_of`."""
+    """Return the sentences with a layer set from flat values, as `values_of` lists them."""
     field, rest = WORD_LAYERS[layer], iter(values)
     return [replace(s, **{field: tuple(islice(rest, len(s.words)))}) for s in sentences]  # type: ignore[arg-type]
 

@@ -1,4 +1,4 @@
-"""Training every stage between the words and a labelled tree, from one annotated corpus."""
+"""Train every stage between the words and a labelled tree, from one annotated corpus."""
 
 import logging
 import time
@@ -36,7 +36,7 @@ _EFFORT_IN_FOLDS = 0.6
 
 @dataclass(frozen=True)
 class Series(Annotator):
-    """Stages run one after another."""
+    """An annotator that runs several stages one after another."""
 
     stages: list[Stage]
 
@@ -53,7 +53,7 @@ class Series(Annotator):
 def train_layers(
     sentences: Sequence[Sentence], layers: Sequence[str], training: Training
 ) -> Series:
-    """A stage for each layer, which reads those before it and what `training` allows."""
+    """Train a stage for each layer. Each reads the earlier ones and what `training` allows."""
     stages = []
     for layer in layers:
         start = time.perf_counter()
@@ -70,7 +70,7 @@ def train_layers(
 def jackknife_layers(
     sentences: Sequence[Sentence], layers: Sequence[str], training: Training
 ) -> list[Sentence]:
-    """The sentences with these layers replaced by the predictions of models that never saw them."""
+    """Replace these layers of each sentence by the predictions of a model that never saw it."""
     start, brief = time.perf_counter(), replace(training, effort=_EFFORT_IN_FOLDS)
     predicted = jackknife(lambda others: train_layers(others, layers, brief), sentences, _FOLDS)
     seconds = time.perf_counter() - start
@@ -81,7 +81,10 @@ def jackknife_layers(
 def _predicted(
     sentences: Sequence[Sentence], layers: Sequence[str], series: Series, training: Training
 ) -> list[Sentence]:
-    """Sentences with none of the layers taught `series` nothing, so they need no fold."""
+    """Return the sentences with predicted layers, jackknifed where `series` trained on them.
+
+    A sentence with none of the layers was not trained on, so `series` annotates it directly.
+    """
     taught = [sentence for sentence in sentences if sentence.layers & series.provides]
     others = [sentence for sentence in sentences if not sentence.layers & series.provides]
     folded, plain = iter(jackknife_layers(taught, layers, training)), iter(series.annotate(others))
@@ -112,7 +115,9 @@ def train_syntax(
     seed: int,
     workers: Workers,
 ) -> tuple[list[Stage], list[Sentence]]:
-    """The stages in running order, and the sentences with jackknifed predictions for their layers.
+    """Train the syntax stages.
+
+    Returns them in running order, and the sentences with jackknifed predictions for their layers.
 
     `given` is the layers that will be input, and "clusters" if the lexicon has any. Every other
     layer that some sentence has gets a stage.

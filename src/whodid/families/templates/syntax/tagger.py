@@ -1,4 +1,4 @@
-"""Part-of-speech tags, by a linear-chain CRF."""
+"""A part-of-speech tagger, which is a linear-chain CRF."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -69,7 +69,7 @@ class Tagger(Stage):
         dropout: Dropout,
         least: float = NEGLIGIBLE_GRADIENT,
     ) -> tuple[float, list[Gradient]]:
-        """The negative log likelihood of `gold`, the labels of the batch's words."""
+        """Return the negative log likelihood of the words' `gold` labels, and its gradients."""
         features, lengths = self._features(corpus, batch, dropout), corpus.lengths[batch]
         width, kept = len(self.tags), 1 - dropout.share
         return chain_loss(
@@ -93,7 +93,10 @@ class Tagger(Stage):
 
 
 def _inventory(gold: Sequence[str]) -> tuple[tuple[str, ...], Ints]:
-    """The tags and each word's label. Past the limit, a rare tag joins the one spelt most alike."""
+    """Return the tags and each word's label.
+
+    If there are too many tags, each rare one is merged with the kept tag whose spelling is closest.
+    """
     ranked = [tag for tag, _ in Counter(gold).most_common()]
     tags = tuple(ranked[:_MOST_TAGS]) or (UNKNOWN,)
     label_of = {tag: label for label, tag in enumerate(tags)}

@@ -1,4 +1,4 @@
-"""The small alphabet that an induced grammar generates: tags, coarse clusters or frequent words."""
+"""The word classes that an induced grammar generates: tags, coarse clusters or frequent words."""
 
 import math
 from collections import Counter
@@ -14,7 +14,7 @@ from whodid.core.tags import is_punctuation
 
 SOURCES = ("tags", "clusters", "words")
 _FEWEST, _MOST = 10, 200
-# What no name covers falls into one of two classes, which come before the named ones.
+# A word that no name covers falls into one of two classes, which come before the named ones.
 _OTHER, _OTHER_PUNCTUATION, _UNNAMED = 0, 1, 2
 
 
@@ -40,7 +40,10 @@ class WordClasses:
     def choose(
         cls, sentences: Sequence[Sentence], source: str, clusters: Mapping[str, str] | None
     ) -> Self:
-        """About as many classes as the sentences can support: a grammar's size is their square."""
+        """Choose about as many classes as the sentences can support.
+
+        A grammar's size is the square of their number.
+        """
         keys = cls(source, (), clusters)._keys
         counts = Counter(key for each in sentences for key in keys(each) if key is not None)
         words = sum(len(sentence.words) for sentence in sentences)
@@ -78,7 +81,7 @@ class WordClasses:
 
 
 def _cut_hierarchy(counts: Counter[str], size: int) -> list[str]:
-    """Up to `size` prefixes that cover the paths, by splitting the most frequent again and again.
+    """Return up to `size` prefixes that cover the paths, by repeatedly splitting the commonest.
 
     Prefixes of one length would not do, since Brown's trees are far from balanced.
     """
