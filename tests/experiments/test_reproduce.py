@@ -15,7 +15,7 @@ from whodid.experiments.config import read_studies
 from whodid.experiments.estimates import Estimate
 from whodid.experiments.plan import IG_C, Setting
 from whodid.experiments.report import _verdicts
-from whodid.experiments.reproduce import _Shelf
+from whodid.experiments.reproduce import _StudyFiles
 from whodid.experiments.spans import span_gold
 from whodid.roles.subtrees import heads_to_spans
 
@@ -193,7 +193,7 @@ def test_a_file_of_templates_is_found_checked_and_part_of_a_runs_name(config, tm
     folders = set()
     for template in "form(a)", "form(p)":
         (tmp_path / "own.txt").write_text(template)
-        folders.add(_Shelf(*read_studies(config, None, []), tmp_path).clusters)
+        folders.add(_StudyFiles(*read_studies(config, None, []), tmp_path).clusters)
     assert len(folders) == 2
 
 

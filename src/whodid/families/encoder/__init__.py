@@ -1,1 +1,4 @@
-"""An encoder as the role model's scorer: PyTorch trains it, and ONNX Runtime labels with it."""
+"""The model family built on a neural encoder.
+
+PyTorch trains it, and ONNX Runtime labels with it.
+"""

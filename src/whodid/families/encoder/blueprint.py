@@ -1,4 +1,4 @@
-"""Rebuilding the PyTorch network from an exported one, so that training can go on from it."""
+"""Rebuild the PyTorch network from an exported one, so that training can continue from it."""
 
 import json
 import re
@@ -24,14 +24,16 @@ from whodid.families.encoder.network import Network
 from whodid.families.encoder.runtime import ExportedNetwork
 from whodid.families.encoder.senses import NO_FEATURE
 
-# A graph has no use for the first, and format 1 lacks the second.
+# A stored model may lack these weights. The exported graph does not use the pooler, and format 1
+# has no `meanings`.
 _MAY_STAY_FRESH = re.compile(r"\.pooler\.|^pairs\.meanings\.|\.(up|down)$").search
 _NAMES_CODE = re.compile("^_|implementation|auto_map|quantization|kernel_config|custom").search
-_IS_WORD = re.compile(r"[\w|+-]*").fullmatch  # and so neither a module nor a repository
+# Such a string names neither a module nor a repository.
+_IS_WORD = re.compile(r"[\w|+-]*").fullmatch
 
 
 def shape_of(config: Mapping[Any, Any]) -> dict[str, Any]:
-    """Only plain settings, at any depth: others can name code to fetch."""
+    """Keep only a configuration's plain settings, at any depth. Others can name code to fetch."""
     return {
         key: shape_of(value) if isinstance(value, Mapping) else value
         for key, value in config.items()
@@ -69,7 +71,10 @@ def empty_encoder(start: EncoderLabeller) -> Any:
 
 
 def inherit(network: Network, vocabulary: Vocabulary, start: EncoderLabeller) -> None:
-    """Give `network` the weights of `start`. Roles and sense features that it lacks stay fresh."""
+    """Copy the weights of `start` into `network`.
+
+    Roles and sense features that `start` lacks keep their initial weights.
+    """
     with _rebuilding(), torch.no_grad():
         stored = start.network.weights
         weights = stored.for_training() if stored else _from_format_1(start.network, network)
@@ -77,7 +82,8 @@ def inherit(network: Network, vocabulary: Vocabulary, start: EncoderLabeller) ->
             k: w for k, w in network.named_parameters() if k.startswith(("words.", "pairs."))
         }
         if stored and stored.base:
-            # Mapped and not copied: they are frozen, and few of the table's rows are ever read.
+            # The base weights are memory-mapped, not copied, because they are frozen and few rows
+            # of the embedding table are ever read.
             with safe_open(stored.base.on_disk(), "pt") as file:
                 for name, key in (stored.base_names or {}).items():
                     weight = waiting.pop(name)
@@ -86,7 +92,7 @@ def inherit(network: Network, vocabulary: Vocabulary, start: EncoderLabeller) ->
 
 
 def inherit_scorer(network: Network, vocabulary: Vocabulary, start: EncoderLabeller) -> None:
-    """As `inherit`, but only the scorer of pairs, to go over another encoder of the same width."""
+    """Copy only the pair scorer's weights, for use over another encoder of the same width."""
     assert start.network.weights is not None
     waiting = dict(network.pairs.named_parameters("pairs"))
     with torch.no_grad():
@@ -96,9 +102,12 @@ def inherit_scorer(network: Network, vocabulary: Vocabulary, start: EncoderLabel
 
 
 def _from_format_1(start: ExportedNetwork, network: Network) -> Iterator[tuple[str, Floats]]:
-    """Its large matrices are in its encoder's graph, and a blueprint has the rest."""
+    """Yield the named weights of a model stored in format 1.
+
+    Its large matrices are in its encoder's graph, and its blueprint has the rest.
+    """
     plan, graph = start.blueprint or {}, onnx.load_from_string(start.encoder.model).graph
-    # Not those that name a file to take their values from.
+    # Tensors that take their values from an external file are left out.
     held = {t.name: t for t in graph.initializer if t.data_location == t.DEFAULT}
 
     def dequantized(values: str, scales: str) -> Floats:  # symmetric, so with no zero point
@@ -107,7 +116,7 @@ def _from_format_1(start: ExportedNetwork, network: Network) -> Iterator[tuple[s
     table = network.words.transformer.get_input_embeddings().weight
     table_name = next(name for name, weight in network.named_parameters() if weight is table)
     yield table_name, dequantized(f"{plan['pieces']}.values", f"{plan['pieces']}.scales")
-    yield from ((name, own.astype(np.float32)) for name, own in load(plan["weights"]).items())
+    yield from ((name, array.astype(np.float32)) for name, array in load(plan["weights"]).items())
     for name, matrix in plan["matrices"]:
         yield name, dequantized(f"{matrix}_quantized", f"{matrix}_scale").T
 
@@ -115,7 +124,7 @@ def _from_format_1(start: ExportedNetwork, network: Network) -> Iterator[tuple[s
 def _moved_rows(
     network: Network, vocabulary: Vocabulary, start: EncoderLabeller
 ) -> dict[str, dict[int, int]]:
-    """For the weights that have a row for each label or feature: each new row's old one."""
+    """Map each new row to its old one, for the weights with a row for each label or feature."""
     labels = _same_labels(vocabulary.decoder.roles, start.decoder.roles)
     if start.has_tree and network.pairs.has_tree:
         new, old = network.pairs.labels, len(start.decoder.roles) + 1
@@ -147,7 +156,7 @@ def _copy_weights(
 
 
 def _same_labels(new: Sequence[str], old: Sequence[str]) -> dict[int, int]:
-    """Each new label's old one, in any spelling. Label 0 is "no role"."""
+    """Map each new label to the old label for its role, in any spelling. Label 0 is "no role"."""
     known = {standard_role(role): label for label, role in enumerate(old, 1)}
     known |= {role: label for label, role in enumerate(old, 1)}
     found = (known.get(role) or known.get(standard_role(role)) for role in new)

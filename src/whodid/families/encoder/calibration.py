@@ -1,4 +1,4 @@
-"""Making probabilities mean what they say, and measuring how well they do."""
+"""Calibrate argument probabilities, and measure how well they are calibrated."""
 
 from collections.abc import Iterable
 from typing import NamedTuple, Self
@@ -20,9 +20,12 @@ class Outcomes(NamedTuple):
 
     @classmethod
     def of(cls, gold: Iterable[Sentence], system: Iterable[Sentence]) -> Self:
-        """Right means the predicate, the role and the span; the head, if either lacks a span.
+        """Compare each system argument with the gold.
 
-        An argument whose head partial annotation leaves unknown is neither right nor wrong.
+        It is right if its predicate, role and span match. If either side lacks a span, the heads
+        are compared instead.
+
+        An argument is skipped if partial annotation leaves the label of its head unknown.
         """
         probability, right = [], []
         for expected, found in zip(gold, system, strict=True):
@@ -38,10 +41,10 @@ class Outcomes(NamedTuple):
         return cls(np.array(probability, np.float64), np.array(right, np.bool_))
 
     def calibration_error(self, bins: int = 10) -> float:
-        """The mean gap between probability and accuracy, over bins of equal width."""
+        """Return the mean gap between probability and accuracy, over bins of equal width."""
         bin_of = np.minimum(self.probability * bins, bins - 1).astype(np.int64)
-        partial_labels = np.bincount(bin_of, self.probability - self.right)
-        return float(np.abs(partial_labels).sum() / max(len(bin_of), 1))
+        gaps = np.bincount(bin_of, self.probability - self.right)
+        return float(np.abs(gaps).sum() / max(len(bin_of), 1))
 
 
 def _same(found: Argument, gold: Argument) -> bool:
@@ -52,7 +55,7 @@ def _same(found: Argument, gold: Argument) -> bool:
 
 
 class Calibration(NamedTuple):
-    """Platt scaling: a line in log odds."""
+    """Platt scaling, which applies a linear function to the log odds."""
 
     slope: float = 1.0
     shift: float = 0.0
@@ -63,7 +66,7 @@ class Calibration(NamedTuple):
 
     @classmethod
     def fit(cls, outcomes: Outcomes) -> Self:
-        """By likelihood, with a prior that keeps a handful of outcomes from moving it far."""
+        """Fit by maximum likelihood, with a prior so that a few outcomes cannot move it far."""
         from scipy.optimize import minimize  # slow to import, and labelling does not need it
 
         odds, sign = _log_odds(outcomes.probability), np.where(outcomes.right, 1, -1)

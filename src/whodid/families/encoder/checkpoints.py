@@ -1,4 +1,4 @@
-"""The state of training after some steps, as one safetensors file."""
+"""Save and resume the state of training, as one safetensors file."""
 
 from dataclasses import dataclass
 from pathlib import Path

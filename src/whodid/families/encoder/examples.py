@@ -1,4 +1,4 @@
-"""Training sentences as arrays, and batches of them."""
+"""Convert training sentences to arrays, and group them into batches."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -27,7 +27,7 @@ _MOST_CLASSES = 200  # of tags and of relations; some tag sets have thousands
 
 
 class Inputs(NamedTuple):
-    """What the encoder reads. A batch adds a first axis, and pads with zeros."""
+    """The encoder's inputs. A batch adds a first axis, and pads with zeros."""
 
     ids: Ints
     shapes: Ints
@@ -37,7 +37,7 @@ class Inputs(NamedTuple):
 
 
 class WordTargets(NamedTuple):
-    """For each word. A batch adds a first axis, and pads with `UNKNOWN`."""
+    """The training targets for each word. A batch adds a first axis, and pads with `UNKNOWN`."""
 
     marks: Ints  # [word, mark]: the probability of each of `MARKS`, in thousandths
     tag: Ints
@@ -47,7 +47,7 @@ class WordTargets(NamedTuple):
 
 
 class SenseTargets(NamedTuple):
-    """For each predicate and reading."""
+    """The sense scorer's inputs and targets, for each predicate and each candidate sense."""
 
     features: Ints
     anchors: Ints
@@ -56,7 +56,7 @@ class SenseTargets(NamedTuple):
 
 
 class Example(NamedTuple):
-    """One window of a sentence."""
+    """The inputs and targets for one window of a sentence."""
 
     sentence: Sentence
     inputs: Inputs
@@ -102,7 +102,7 @@ class Batch(NamedTuple):
 
 
 def _joined(arrays: Sequence[Ints], padding: int) -> Ints:
-    """Concatenated along the first axis, and padded along the second."""
+    """Concatenate arrays along the first axis, padding them along the second."""
     starts, width = bounds([len(array) for array in arrays]), max(a.shape[1] for a in arrays)
     joined = np.full((starts[-1], width, *arrays[0].shape[2:]), padding, np.int64)
     for start, array in zip(starts, arrays, strict=False):
@@ -113,7 +113,7 @@ def _joined(arrays: Sequence[Ints], padding: int) -> Ints:
 def group_by_length(
     examples: Sequence[Example], pieces: int, rng: np.random.Generator
 ) -> list[list[Example]]:
-    """Groups of about `pieces` pieces with little padding, in random order."""
+    """Return groups of about `pieces` pieces each, with little padding, in random order."""
     lengths = np.array([len(example.inputs.ids) for example in examples])
     groups: list[list[Example]] = [[]]
     for i in np.lexsort((rng.random(len(lengths)), lengths)):
@@ -125,7 +125,7 @@ def group_by_length(
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """All that turns a labelled sentence into examples."""
+    """The tokenizer and label inventories that turn a labelled sentence into examples."""
 
     splitter: Splitter
     senses: SenseIndex
@@ -145,7 +145,10 @@ class Vocabulary:
         senses: SenseIndex,
         kept: RoleDecoder | None = None,
     ) -> Self:
-        """The roles of a `kept` decoder stay, unless the sentences spell them in another way."""
+        """Collect the inventories from the sentences.
+
+        The roles of a `kept` decoder are kept, unless the sentences spell them in another way.
+        """
         roles, propensity = role_inventory(sentences), PredicatePropensity()
         if kept is None:
             warn_of_partial_labels(sentences)
@@ -258,7 +261,7 @@ def _numbered(names: Iterable[str]) -> dict[str, int]:
 
 
 def cut_to_window(sentence: Sentence, window: Window) -> Sentence:
-    """The window's words, with the frames of its core and as much of them as it holds."""
+    """Return the window's words, with the frames of its core clipped to fit the window."""
     inside, shift = window.words, window.words.start
 
     def clipped(argument: Argument) -> Iterator[Argument]:
@@ -266,7 +269,8 @@ def cut_to_window(sentence: Sentence, window: Window) -> Sentence:
         if span is not None:
             span = max(span[0] - shift, 0), min(span[1] - shift, len(inside))
             span = span if span[0] < span[1] else None
-        if span is not None if head is None else head in inside:
+        is_in_window = span is not None if head is None else head in inside
+        if is_in_window:
             yield Argument(argument.role, head=None if head is None else head - shift, span=span)
 
     frames = [

@@ -1,4 +1,4 @@
-"""The training loop."""
+"""The encoder's training loop and its schedule."""
 
 import logging
 import time
@@ -47,28 +47,32 @@ class Schedule(NamedTuple):
     pace: float = 1.0  # the share of the usual learning rates
 
     def rate(self, step: int) -> float:
-        """The share of the full learning rate: it rises, holds, and falls to nothing."""
+        """Return the share of the full learning rate, which rises, holds, and then falls to 0."""
         total = self.epochs * self.steps_an_epoch
         rising = (step + 1) / min(_WARM_UP_STEPS, total / 10)
         return self.pace * min(rising, 1, (total - step) / (total * _DECAY_SHARE))
 
 
 def plan(examples: Sequence[Example], epochs: int | None, *, is_fresh: bool) -> Schedule:
-    """A small corpus gets small batches and, unless told otherwise, many epochs."""
+    """Plan a training run. A small corpus gets small batches and, by default, many epochs."""
     batch_pieces, steps = _batches(examples, 90, 560)
     lemmas = Counter(f.predicate.lemma for e in examples for f in e.sentence.frames or ())
-    unseen = sum(count == 1 for count in lemmas.values()) / lemmas.total()  # Good and Turing's
+    # This is the Good-Turing estimate.
+    unseen = sum(count == 1 for count in lemmas.values()) / lemmas.total()
     most = _MOST_EPOCHS if is_fresh else _MOST_FURTHER_EPOCHS
     return Schedule(epochs or min(max(round(4000 / steps), 4), most), batch_pieces, steps, unseen)
 
 
 def plan_to_adapt(examples: Sequence[Example], epochs: int | None) -> Schedule:
-    """Few and gentle steps, so that little is forgotten. The lexicon knows nearly every lemma."""
+    """Plan a few steps at a low learning rate, so that the model forgets little.
+
+    Its lexicon already knows nearly every lemma.
+    """
     return Schedule(epochs or 4, *_batches(examples, 25, 300), unseen_lemmas=0.03, pace=0.2)
 
 
 def _batches(examples: Sequence[Example], wanted: int, largest: int) -> tuple[int, int]:
-    """The pieces in each, and how many there are."""
+    """Return the number of pieces in each batch, and the number of batches."""
     pieces = sum(len(example.inputs.ids) for example in examples)
     size = min(max(pieces // wanted, 64), largest)
     return size, len(group_by_length(examples, size, np.random.default_rng(0)))
@@ -101,7 +105,8 @@ class Fitting:
         The `sample` of examples shows the ranges of the activations.
         """
         optimizer, (epochs, _, steps, *_) = self._optimizer(), self.schedule
-        products = self._products(sample)  # before resuming, which changes its balances
+        # This must come before resuming, which changes the balances that it measures.
+        products = self._products(sample)
         done = 0 if checkpoint is None else checkpoint.resume(self.network, optimizer)
         if done:
             logger.info("Resuming after step %d of %d", done, epochs * steps)
@@ -145,7 +150,7 @@ class Fitting:
         return torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
 
     def _step(self, step: int, batch: Batch, optimizer: torch.optim.Optimizer) -> float:
-        # Seeded afresh, so that a resumed run goes as an unbroken one would.
+        # Each step is seeded anew, so that a resumed run matches an uninterrupted one.
         rng = np.random.default_rng([self.seed, step, 1])
         torch.manual_seed(int(rng.integers(1 << 62)))
         if not self.network.training:

@@ -1,4 +1,4 @@
-"""Products with frozen matrices in int8, forwards and backwards, while a delta is trained.
+"""Multiply by frozen matrices in int8, forwards and backwards, while a delta is trained.
 
 These products are most of a step's work. On an x86 processor they take half the time in int8 that
 they take in full precision or in bfloat16, unless it has matrix instructions (AMX) for bfloat16.
@@ -31,7 +31,7 @@ def gains_by_int8(width: int, device: torch.device) -> bool:
 
 @kernel
 def _round_rows(rows: Floats, factors: Floats, into: Any, scales: Floats) -> None:
-    """Each row has its own scale."""
+    """Quantize `rows` times `factors` to unsigned bytes, with a separate scale for each row."""
     for i in range(len(rows)):
         row, rounded, largest = rows[i], into[i], np.int32(0)
         for k in range(len(row)):  # compared as integers, which vectorizes
@@ -79,7 +79,7 @@ class _Product(torch.autograd.Function):
 
 
 class FrozenInInt8(TorchFunctionMode):
-    """Within it, the frozen matrices of `network` multiply in int8."""
+    """A context in which the frozen matrices of `network` multiply in int8."""
 
     def __init__(self, network: nn.Module, balances: Arrays) -> None:
         super().__init__()

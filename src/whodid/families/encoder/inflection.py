@@ -1,4 +1,4 @@
-"""What English spelling tells of a verb's lemma, where suffix rules allow several."""
+"""Use English spelling to choose a verb's lemma where suffix rules allow several."""
 
 import re
 from collections import Counter
@@ -34,7 +34,7 @@ _MAY_DOUBLE = re.compile(f"{_SHORT_SYLLABLE}$").search
 
 
 def regular_forms(verb: str) -> set[str]:
-    """Its forms in -s, -ed and -ing, in British or American spelling."""
+    """Return a verb's regular forms in -s, -ed and -ing, in British or American spelling."""
     if verb.endswith("e"):
         stem = verb[:-2] + "y" if verb.endswith("ie") else verb[:-1]
         keeps_e = verb.endswith(("ee", "oe", "ye"))
@@ -49,27 +49,28 @@ def regular_forms(verb: str) -> set[str]:
 
 
 def misspelt(form: str, verbs: Collection[str]) -> set[str]:
-    """Those of the verbs that do not spell a form in -ed or -ing so, if another one does."""
+    """Return the verbs whose -ed or -ing form is not spelt like `form`, provided that one is."""
     if not form.endswith(("ed", "ing")):
         return set()
     fitting = {verb for verb in verbs if form in regular_forms(verb)}
     if form.endswith("nging") and form[:-3] in fitting:
-        fitting.discard(form[:-3] + "e")  # it keeps its e for this very reason: singeing
+        # A verb such as "singe" keeps its e ("singeing") to avoid this very clash.
+        fitting.discard(form[:-3] + "e")
     return set(verbs) - fitting - {form} if fitting else set()
 
 
-class Rhymes:
-    """Finds the lemma of a verb that nothing lists, by how the listed verbs end."""
+class VerbEndings:
+    """Guesses the lemma of an unknown verb from the endings of the known verbs."""
 
     def __init__(self, verbs: Iterable[str]) -> None:
         self._counts = Counter(verb[k:] for verb in set(verbs) for k in range(len(verb)))
 
     def lemma(self, form: str, lemmas: Iterable[str]) -> str:
-        """Of the lemmas that spell the form, the one whose rhyme reaches farthest back."""
+        """Of the lemmas that give this form, return the one that ends most like a known verb."""
 
-        def rhyme(lemma: str) -> tuple[int, int, int]:
+        def shared_ending(lemma: str) -> tuple[int, int, int]:
             start = next((k for k in range(len(lemma)) if lemma[k:] in self._counts), len(lemma))
             return -start, self._counts[lemma[start:]], len(lemma)
 
         fitting = [lemma for lemma in lemmas if form in regular_forms(lemma)]
-        return max(fitting, key=rhyme, default=form)
+        return max(fitting, key=shared_ending, default=form)

@@ -14,7 +14,10 @@ Gold = Ints | Callable[[Scores], Ints]
 
 
 def as_potentials(layout: Layout, role: Tensor, *tree: Tensor) -> Potentials:
-    """`role`, then for a latent tree `arc` and `link`, laid out as `inference.roles` says."""
+    """Wrap score tensors as potentials, in the layout of `inference.roles`.
+
+    For a latent tree, `tree` holds the `arc` and `link` scores.
+    """
     scores, *rest = (tensor.detach().cpu().numpy() for tensor in (role, *tree))
     if not rest:
         return Potentials(scores)
@@ -47,6 +50,6 @@ def role_loss(
     *tree: Tensor,
     partial_labels: PartialLabels | None = None,
 ) -> Tensor:
-    """The negative log probability of the gold roles. Scores are as for `as_potentials`."""
+    """Return the gold roles' negative log probability. Scores are as for `as_potentials`."""
     loss: Tensor = _RoleLoss.apply(layout, gold, partial_labels, role, *tree)  # type: ignore[no-untyped-call]
     return loss

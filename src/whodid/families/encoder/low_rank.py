@@ -17,14 +17,18 @@ class LowRankLinear(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.flatten(0, -2)
         if torch.is_autocast_enabled(rows.device.type):
-            rows = rows.to(torch.get_autocast_dtype(rows.device.type))  # once, for both products
+            # Casting here does it once for both products.
+            rows = rows.to(torch.get_autocast_dtype(rows.device.type))
         outputs = functional.linear(rows, self.weight, self.bias)
         outputs = torch.addmm(outputs, functional.linear(rows, self.down), self.up.T)
         return outputs.reshape(*inputs.shape[:-1], -1)
 
 
 def add_deltas(encoder: nn.Module, rank: int, is_adapted: Callable[[str], bool]) -> None:
-    """Give a delta to each matrix that is named so. Thin factors need no dropout, which is slow."""
+    """Add a low-rank delta to each linear layer whose name passes `is_adapted`.
+
+    Dropout is switched off, because it is slow and the thin factors do not need it.
+    """
     for name, module in list(encoder.named_modules()):
         if isinstance(module, nn.Linear) and is_adapted(name):
             encoder.set_submodule(name, LowRankLinear(module, rank))
@@ -33,7 +37,7 @@ def add_deltas(encoder: nn.Module, rank: int, is_adapted: Callable[[str], bool])
 
 
 def without_deltas(network: nn.Module, *, merge: bool) -> dict[str, Tensor]:
-    """Put plain layers back. The factors are merged into them, or else returned by name."""
+    """Restore plain linear layers. The deltas are merged into them, or else returned by name."""
     factors: dict[str, Tensor] = {}
     for name, module in list(network.named_modules()):
         if isinstance(module, LowRankLinear):

@@ -1,6 +1,6 @@
 """The PyTorch network: an encoder that runs once a sentence, and a scorer of predicate-word pairs.
 
-The two are exported apart, because predicates are chosen between them.
+The two are exported separately, because predicates are chosen between them.
 """
 
 import re
@@ -77,7 +77,7 @@ class WordEncoder(nn.Module):
         self._freeze(rank)
 
     def _freeze(self, rank: int | None) -> None:
-        """Settle which of the encoder's weights are trained: all, or a low-rank delta.
+        """Decide which of the encoder's weights are trained: all of them, or a low-rank delta.
 
         A multilingual encoder's lowest layers bring languages together, and training on one would
         pull them apart. A delta leaves some alone too, which saves their backward pass.
@@ -144,7 +144,7 @@ class ArcScorer(nn.Module):
 
 
 class SenseScorer(nn.Module):
-    """Scores each reading, and sums up the likely ones for the roles to depend on."""
+    """Scores each candidate sense, and summarizes the likely ones for the role scorer."""
 
     def __init__(self, width: int, features: int, widths: Widths) -> None:
         super().__init__()
@@ -157,7 +157,7 @@ class SenseScorer(nn.Module):
     def forward(
         self, words: Tensor, sentence: Tensor, predicate: Tensor, candidates: Sequence[Tensor]
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """Log probabilities, the summary, and what the best reading's numbered roles mean."""
+        """Return log probabilities, the summary, and the meanings of the best sense's roles."""
         features, anchors, roles, *prototype_scores = candidates
         keys, values = self.features(features).sum(2).split(self.query.out_features, -1)
         keys = keys + 0.25 * self.anchor(words)[sentence[:, None], anchors]
@@ -170,7 +170,7 @@ class SenseScorer(nn.Module):
 
 
 class MeaningScorer(nn.Module):
-    """How well each word fits each numbered role, by what the frame files say of that role.
+    """Scores how well each word fits each numbered role, from that role's frame file entry.
 
     All rolesets share these weights, so "with a knife" is an instrument under any number.
     """
@@ -179,20 +179,24 @@ class MeaningScorer(nn.Module):
         super().__init__()
         self.fit = nn.Linear(widths.pair, 2 * widths.sense - 1)
         self.summary = nn.Linear(2 * widths.sense, widths.pair, bias=False)
-        nn.init.zeros_(self.summary.weight)  # so that adding this to a trained scorer is no shock
+        # Starting at zero, this layer does not disturb a scorer that is already trained.
+        nn.init.zeros_(self.summary.weight)
         bare = [standard_role(role).removeprefix("R-").removeprefix("C-") for role in ("", *roles)]
         numbers = [[name[:4] == f"ARG{number}" for name in bare] for number in NUMBERED_ROLES]
         self.numbers = nn.Buffer(torch.tensor(numbers).float(), persistent=False)
 
     def forward(self, pairs: Tensor, meanings: Tensor) -> Tensor:
-        """A meaning's first value is a bias, which can rule out a role that a roleset lacks."""
+        """Return the scores [predicate, word, label].
+
+        A meaning's first value is a bias, which can rule out a role that a roleset lacks.
+        """
         columns = meanings.transpose(1, 2)
         fit: Tensor = self.fit(pairs) @ columns[:, 1:]
         return (4 * columns[:, :1] + 0.5 * fit) @ self.numbers
 
 
 class BoundaryScorer(nn.Module):
-    """Where a span stops on one side of its head."""
+    """Scores where a span ends on one side of its head."""
 
     def __init__(self, direction: int, widths: Widths) -> None:
         super().__init__()
@@ -275,7 +279,10 @@ class PairScorer(nn.Module):
         return PairScores(sense, role, link, arc, start, end)
 
     def _in_context(self, pairs: Tensor, lengths: Tensor) -> Tensor:
-        """A bidirectional LSTM that never reads padding first. Packed sequences are far slower."""
+        """Run a bidirectional LSTM in which neither direction reads padding before words.
+
+        The sentences are mirrored by hand, because packed sequences are far slower.
+        """
         rows = torch.arange(pairs.shape[0], device=pairs.device)[:, None]
         position = torch.arange(pairs.shape[1], device=pairs.device)
         mirror = torch.where(position < lengths[:, None], lengths[:, None] - 1 - position, position)
@@ -287,7 +294,7 @@ class PairScorer(nn.Module):
 
 
 def _kinship(arc: Tensor, present: Tensor) -> Tensor:
-    """For each two words, roughly how likely the second is the first's child, parent, and so on."""
+    """Estimate, for each pair of words, how likely the second is the first's child, parent, etc."""
     child = arc.softmax(1)[:, 1:] * present[:, None]
     parent = child.transpose(1, 2)
     grandchild = child @ child
@@ -297,7 +304,7 @@ def _kinship(arc: Tensor, present: Tensor) -> Tensor:
 
 
 class Network(nn.Module):
-    """Both halves, with the outputs that only training uses."""
+    """The word encoder and the pair scorer, with the output layers that only training uses."""
 
     def __init__(
         self, words: WordEncoder, pairs: PairScorer, tags: int, relations: int, entities: int

@@ -1,4 +1,4 @@
-"""What training minimizes: the role model's loss, with spans, senses and syntax beside it."""
+"""The training loss, which adds terms for spans, senses and syntax to the role model's loss."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from whodid.families.encoder.examples import CERTAIN, UNKNOWN, Batch
 from whodid.families.encoder.likelihood import role_loss
 from whodid.families.encoder.network import Network, PairScores
 
-# Beside the roles' weight of 1.
+# These weights are relative to the roles' weight of 1.
 SPANS_WEIGHT = 0.5
 SENSES_WEIGHT = 0.5
 _MARKS = 0.7, 0.2, 0.7, 0.3  # in the order of `MARKS`
@@ -42,14 +42,14 @@ def run(network: Network, batch: Batch) -> Outputs:
 
 
 def has_bfloat16(device: torch.device) -> bool:
-    """Emulated, it would be slower than full precision."""
+    """Tell whether the device has native bfloat16. Emulation is slower than full precision."""
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def flat_scores(pairs: PairScores, batch: Batch) -> tuple[Tensor, ...]:
-    """The role model's potentials without padding: `role`, then any `arc` and `link`."""
+    """Return the role model's potentials without padding: `role`, then any `arc` and `link`."""
     device, layout = pairs.role.device, batch.layout
     position = torch.arange(pairs.arc.shape[1], device=device)
     lengths = torch.as_tensor(layout.lengths, device=device)[:, None]
@@ -86,7 +86,10 @@ def total_loss(
 
 
 def _headed_spans(batch: Batch, labels: Ints) -> Ints:
-    """Rows of frames, heads, first and last words. A latent head is where `labels` put it."""
+    """Return the spans' frames, heads, first words and last words, as four rows.
+
+    A latent head is taken from `labels`.
+    """
     spans, frame_bounds = batch.spans.copy(), batch.layout.frame_bounds
     for row in np.flatnonzero(spans[:, 1] == UNKNOWN):
         frame, _, first, last, label = spans[row]

@@ -1,4 +1,4 @@
-"""Choosing a verb's sense by its likeness to examples of each sense.
+"""Choose a verb's sense by its similarity to examples of each sense.
 
 Training teaches a network to prefer the common sense of a verb, although the middle layers of its
 encoder tell the rare ones apart. A prototype is the mean of a sense's examples in those layers. The

@@ -1,4 +1,4 @@
-"""An encoder model's options, and how its sentences are shared between training and tuning."""
+"""An encoder model's options, and how its sentences are split between training and tuning."""
 
 import logging
 import os
@@ -17,13 +17,14 @@ from whodid.runtime.paths import FilePath
 logger = logging.getLogger(__name__)
 
 _TRAINING_PACKAGES = ("torch", "transformers", "onnx")
-# A corpus whose held-out tenth has fewer loses too much without it, so it is trained twice.
+# If the held-out tenth has fewer frames than this, the corpus is too small to do without it, so the
+# model is trained again on all the sentences.
 _FEWEST_FRAMES_TO_SPARE = 300
 
 
 @dataclass(frozen=True, kw_only=True)
 class EncoderRecipe(Recipe):
-    """Tags, lemmas and trees are learnt from where they are present, and never read as input."""
+    """Trains an encoder model. Tags, lemmas and trees are training targets, and never input."""
 
     family, files, describes_roles = "an encoder", ("encoder", "from_model"), True
 
@@ -64,14 +65,16 @@ class EncoderRecipe(Recipe):
                 "There are too few frames to calibrate on, so the model gives no probabilities. "
                 "Give `dev` if you need them."
             )
-        is_spared = data.dev or not 0 < _frames_in(held_out) < _FEWEST_FRAMES_TO_SPARE
-        tuned = train(start, self, tuning, run, "checkpoint" if is_spared else "tuning.checkpoint")
+        trains_once = data.dev or not 0 < _frames_in(held_out) < _FEWEST_FRAMES_TO_SPARE
+        tuned = train(
+            start, self, tuning, run, "checkpoint" if trains_once else "tuning.checkpoint"
+        )
         if data.adapts and isinstance(start, EncoderLabeller):
             _report_change(start, tuned, held_out)
-        if is_spared:
+        if trains_once:
             return Trained([tuned])
         logger.info("Training again with the %d held-out sentences put back.", len(held_out))
-        if isinstance(start, EncoderLabeller):  # so that its own network's memory is free
+        if isinstance(start, EncoderLabeller):  # Dropping the tuned network frees its memory.
             tuned = replace(tuned, network=start.network)
         whole = train(start, self, data._replace(sentences=rest + held_out), run)
         decoder = replace(tuned.decoder, roles=whole.decoder.roles)

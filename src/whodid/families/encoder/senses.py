@@ -17,7 +17,7 @@ import numpy as np
 from whodid.core.arrays import Ints
 from whodid.core.sentence import Frame, Predicate, Sentence
 from whodid.core.stored import Stored, checked_strings
-from whodid.families.encoder.inflection import ENGLISH_LEMMAS, Rhymes, misspelt
+from whodid.families.encoder.inflection import ENGLISH_LEMMAS, VerbEndings, misspelt
 from whodid.learn.encoders.pieces import STRAIGHT_QUOTES
 from whodid.roles.rolesets import Entry, Rolesets
 from whodid.text.englishness import is_surely_english
@@ -171,9 +171,9 @@ class SenseIndex:
         return any("v" in entry.pos for entry in self.rolesets.entries(lemma))
 
     @cached_property
-    def _rhymes(self) -> Rhymes:
+    def _verb_endings(self) -> VerbEndings:
         aliases = (alias for roleset in self.rolesets for alias in roleset.aliases)
-        return Rhymes(text.lower().split("_")[0] for text, pos in aliases if pos == "v")
+        return VerbEndings(text.lower().split("_")[0] for text, pos in aliases if pos == "v")
 
     def _find_features(self, entry: Entry, rule: str, rank: int) -> tuple[str, ...]:
         roles = {r.number: r.function for r in self.rolesets.roles(entry.sense)}
@@ -253,7 +253,7 @@ class SenseIndex:
         form = words[index].lower()
         lemmas = self._by_rule(form) or [(form, ">")]
         if self.is_english:
-            best = self._rhymes.lemma(form, dict(lemmas))
+            best = self._verb_endings.lemma(form, dict(lemmas))
             lemmas = [(best, dict(lemmas).get(best, ">"))]
         return [
             SenseCandidate(

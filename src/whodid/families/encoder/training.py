@@ -1,4 +1,4 @@
-"""From labelled sentences to a labeller: prepare, fit, export, and tune the exported model."""
+"""Train an encoder labeller: prepare the examples, fit, export, and tune the exported model."""
 
 import gc
 import os
@@ -39,7 +39,7 @@ from whodid.text.englishness import is_mostly_english
 
 
 class Options(Protocol):
-    """What training reads of the recipe."""
+    """The options of the recipe that training reads."""
 
     @property
     def syntax(self) -> str: ...
@@ -69,7 +69,10 @@ def train(
     run: Run,
     checkpoint: str = "checkpoint",
 ) -> EncoderLabeller:
-    """From an encoder's name or folder, or a model. Without `dev`, nothing is calibrated."""
+    """Train a labeller, starting from an encoder's name or folder, or from a model.
+
+    Without `dev`, its probabilities are not calibrated.
+    """
     kept = start if data.adapts and isinstance(start, EncoderLabeller) else None
     gc.collect()  # an earlier run's network has cycles, and holds hundreds of megabytes
     callers_threads = torch.get_num_threads()
@@ -121,8 +124,8 @@ def starting_encoder(
 ) -> Start:
     """Load a pretrained encoder, or make an empty one of the shape that a model has."""
     if isinstance(start, str):
-        transformer, splitter, source, has_own = load_encoder(start, layers)
-        base = None if low_rank is None else Base.of(source, with_tokenizer=not has_own)
+        transformer, splitter, source, has_own_tokenizer = load_encoder(start, layers)
+        base = None if low_rank is None else Base.of(source, with_tokenizer=not has_own_tokenizer)
         credit = f"Fine-tuned from the encoder {source.name}."
         return Start(transformer, splitter, source.name, credit, base, low_rank)
     weights = start.network.weights
@@ -137,7 +140,7 @@ def starting_encoder(
 def vocabulary_of(
     data: TrainingData, splitter: Splitter, kept: EncoderLabeller | None
 ) -> tuple[Vocabulary, list[Sentence]]:
-    """Also return the sentences, with a lemma on each predicate that the frame files know."""
+    """Return the vocabulary, and the sentences with lemmas on the frame files' predicates."""
     sentences, known = data.sentences, kept.network.senses if kept else None
     if data.rolesets or known:
         lemmatized = [
@@ -169,10 +172,11 @@ def new_network(
     if not isinstance(start, str):
         inherit(network, vocabulary, start)
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    if device.type == "cpu":  # where the fused kernel's backward pass is several times slower
+    if device.type == "cpu":  # On a CPU, the fused kernel's backward pass is several times slower.
         encoder.transformer.set_attn_implementation("eager")
     in_bfloat16 = has_bfloat16(device) and not gains_by_int8(words.width, device)
     for module in encoder.transformer.modules() if encoder.base and in_bfloat16 else ():
-        if isinstance(module, torch.nn.Linear | LowRankLinear):  # or each step would convert it
+        # Converting once saves converting in every step.
+        if isinstance(module, torch.nn.Linear | LowRankLinear):
             module.weight.data = module.weight.data.bfloat16()
     return network.to(device)

@@ -1,4 +1,4 @@
-"""Thresholds and calibration, set on held-out sentences with the exported int8 network itself."""
+"""Tune thresholds and calibration on held-out sentences, using the exported int8 network."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -75,7 +75,7 @@ def with_thresholds(
 
 
 def _best_threshold(probability: Scores, gold: Bools, expected: float) -> float:
-    """The candidates' odds are centred on those of the `expected` threshold."""
+    """Return the threshold with the best F1, among candidates whose odds centre on `expected`."""
 
     def f1(threshold: float) -> float:
         found = probability > threshold

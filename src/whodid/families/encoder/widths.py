@@ -4,7 +4,8 @@ from typing import NamedTuple, Self
 
 from whodid.core.stored import Stored
 
-BEFORE_FORMAT_3 = {"pair": 192, "arc": 128, "sense": 64, "boundary": 32}  # which stored none
+# Models before format 3 stored no widths, and all had these.
+BEFORE_FORMAT_3 = {"pair": 192, "arc": 128, "sense": 64, "boundary": 32}
 _WIDEST = 4096  # so that a damaged model cannot ask for all of the machine's memory
 
 

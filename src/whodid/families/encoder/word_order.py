@@ -1,4 +1,4 @@
-"""English sentences in other word orders, so that a role is not learnt from its place alone."""
+"""Reorder English sentences, so that a role is not learnt from its position alone."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -13,11 +13,13 @@ _SHARE = 0.25  # of the sentences
 
 def in_many_orders(sentences: Iterable[Sentence], seed: int) -> Iterator[Sentence]:
     rng = np.random.default_rng(seed)
-    return (reordered(own, rng) if rng.random() < _SHARE else own for own in sentences)
+    return (
+        reordered(sentence, rng) if rng.random() < _SHARE else sentence for sentence in sentences
+    )
 
 
 def reordered(sentence: Sentence, rng: np.random.Generator) -> Sentence:
-    """With one frame's predicate and arguments shuffled, or unchanged if that would lose a role.
+    """Shuffle one frame's predicate and arguments, unless that would lose a role.
 
     Words between them, such as auxiliaries, move with what follows.
     """
@@ -57,7 +59,8 @@ def _in_order(sentence: Sentence, order: list[int]) -> Sentence | None:
         no_role = tuple(place[word] for word in frame.no_role)
         frames.append(Frame(word, tuple(arguments), partial=frame.partial, no_role=no_role))
     words = [sentence.words[word] for word in order]
-    if order[0] and words[place[0]].istitle():  # or its capital would tell where it stood
+    # Otherwise the first word's capital would show where it stood.
+    if order[0] and words[place[0]].istitle():
         words[place[0]], words[0] = words[place[0]].lower(), words[0][:1].upper() + words[0][1:]
     lemmas, tags, relations = (
         layer and tuple(layer[word] for word in order)
