@@ -55,6 +55,7 @@ CALLS = """
     Alignment.to_dict()
     events(sentences, *, model=None, min_probability=0.0, links=False)
     events_frame(sentences)
+    ask(source, question, *, model=None, threads=None)
     triples(sentences, *, model=None, min_probability=0.0)
     Predictor.predict(sentence)
     Predictor.predict_tokenized(tokenized_sentence)
@@ -83,6 +84,7 @@ FLAGS = """
     events: --text --model -m --output -o --to --min-probability --triples --links --predicates
         --verbs-only --frames --any-language --from --text-column --id-column --predicted-columns
         --gold-columns --treebank --threads --on-error --rejects --restart --scheduler --workers
+    ask: --output -o --to --limit --model -m
     train: --output -o --dev --syntax --use --clusters --raw-text --frames --features --select
         --voice --prune --em --classifier --inference --without --head-rules --encoder
         --encoder-layers --from-model --checkpoints --unique-roles --repeat-roles --epochs --l2
@@ -117,11 +119,14 @@ FLAGS = """
 READING_FLAGS = {"--encoding", "--hidden", "--abbreviations", "--sheet", "--tier"}
 UNRELEASED_FLAGS = {
     "label": {"--any-language", "--frames", "--text-column", "--id-column"},
+    "events": {"--date-column", "--split-lists", "--keep-column"},
     "convert": {"--text-column", "--id-column", "--original"},
     "check": {"--text-column", "--id-column"},
     "train": {"--low-rank", "--language"},
     "cluster": {"--from"},
     "score": {"--errors", "--page"},
+    "serve": {"--events", "--browser", "--no-browser"},
+    "annotate": {"--browser", "--no-browser"},
     "corpus ewt": {"--happened"},
 }
 

@@ -332,7 +332,7 @@ def _as_probabilities(chart: Chart) -> tuple[Chart, float]:
     Every tree has one arc into each word, so the posteriors stay the same.
     """
     arc, sibling = np.zeros(chart.arc.shape), np.zeros(chart.sibling.shape)
-    n, classes = arc.shape[1], sibling.shape[2]
+    n, classes = chart.arc.shape[1], chart.sibling.shape[2]
     log_scale = 0.0
     for word in range(n):
         top_sibling = -math.inf if classes else 0.0

@@ -43,4 +43,4 @@ def _source(row: Row) -> str:
         row["according_to"] and f"according to {row['according_to']}",
         row["condition"],
     ]
-    return ", ".join(filter(None, parts))
+    return ", ".join(part for part in parts if part)

@@ -16,7 +16,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba import types
 from numba.core import compiler, event
-from numba.core.cpu import FastMathOptions
+from numba.core.cpu_options import FastMathOptions
 from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, type_callable
 
@@ -112,4 +112,4 @@ class _FirstRunNotice(event.Listener):
         pass
 
 
-event.register("numba:compile", _FirstRunNotice())  # type: ignore[no-untyped-call]
+event.register("numba:compile", _FirstRunNotice())

@@ -58,7 +58,7 @@ def store(builder: Any, vector: Any, address: Any) -> None:
 
 def variable(builder: Any, value: Any) -> Any:
     """An address that starts with this value. LLVM keeps it in a register."""
-    return cgutils.alloca_once_value(builder, value)  # type: ignore[no-untyped-call]
+    return cgutils.alloca_once_value(builder, value)
 
 
 def _vector_of(builder: Any, values: Sequence[Any]) -> Any:

@@ -45,7 +45,7 @@ class Decisions(NamedTuple):
         values = {name: column.values[column.rows[row]] for name, column in self.columns.items()}
         return [
             " + ".join(name if name == BIAS else f"{name}={values[name]}" for name in templates[k])
-            for k in np.flatnonzero(hashes != NOTHING)
+            for k in np.flatnonzero(hashes != NOTHING).tolist()
         ]
 
 

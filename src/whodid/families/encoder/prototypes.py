@@ -48,9 +48,9 @@ class Prototypes:
 
     def direction(self, context: Floats) -> Floats:
         """Return a word's vector in the space of the prototypes, with a length of one."""
-        vector = (context - self.centre) @ self._projection
-        unit: Floats = vector / max(float(np.linalg.norm(vector)), 1e-9)
-        return unit
+        vector: Floats = (context - self.centre) @ self._projection
+        vector /= max(float(np.linalg.norm(vector)), 1e-9)
+        return vector
 
     def scores(self, context: Floats, senses: Sequence[str | None]) -> Floats:
         """Return what to add to the score of each of one verb's possible senses."""
