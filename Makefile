@@ -5,9 +5,12 @@ DEMO := build/demo
 
 .PHONY: demo test lint docs benchmarks models
 
+# Read a PDF and a mail into a store, and ask it two questions. Then train a model and score it.
 demo: $(VENV)/.installed
-	$(BIN)/whodid label --text "The kids ran the marathon."
 	mkdir -p $(DEMO)
+	$(BIN)/whodid events examples/reports -o $(DEMO)/reports.sqlite
+	$(BIN)/whodid ask $(DEMO)/reports.sqlite "Who replaced the seal?"
+	$(BIN)/whodid ask $(DEMO)/reports.sqlite "Did the council inspect the site?"
 	$(BIN)/whodid train examples/train.jsonl -o $(DEMO)/model
 	$(BIN)/whodid label examples/test.jsonl -m $(DEMO)/model -o $(DEMO)/labelled.jsonl
 	$(BIN)/whodid score examples/test.jsonl $(DEMO)/labelled.jsonl

@@ -30,7 +30,6 @@ nav:
       - explain.md
       - suggest.md
       - parallel-text.md
-      - integrations.md
   - Models:
       - models.md
       - encoder.md
@@ -48,7 +47,6 @@ nav:
       - formats.md
       - raw-text.md
       - templates.md
-      - limits.md
       - glossary.md
   - The code:
       - architecture.md

@@ -1,4 +1,4 @@
-"""What it costs to be refused, just past each limit of docs/limits.md.
+"""What it costs to be refused, just past each limit of docs/large-corpora.md.
 
     python benchmarks/limits.py [WORD...]
 
@@ -29,7 +29,8 @@ BUDGET = 2, 500  # CPU seconds and megabytes
 
 
 def stated_limits():
-    refused = (ROOT / "docs/limits.md").read_text("utf-8").partition("These are not refused")[0]
+    section = (ROOT / "docs/large-corpora.md").read_text("utf-8").partition("## Limits")[2]
+    refused = section.partition("These are not refused")[0]
     rows = re.findall(r"(?m)^\| ([^|]+) \| ([\d,]+) \|", refused)
     return {what: int(limit.replace(",", "")) for what, limit in rows}
 

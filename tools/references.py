@@ -20,7 +20,7 @@ TOPICS = {
     "[Scoring](scoring.md) and [explaining](explain.md)": "score Scores Explanation",
     "[Inference](inference.md)": "Marginals",
     "[Parallel text](parallel-text.md)": "project align Alignment",
-    "[Other tools](integrations.md)": "show to_records to_allennlp Predictor label_bag",
+    "[Other tools](labelling.md#showing-frames)": "show to_records to_allennlp Predictor label_bag",
     "Errors": "WhodidError",
 }
 

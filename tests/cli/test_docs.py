@@ -19,7 +19,8 @@ from whodid.learn.features import template_files, templates
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-GUIDES = ["README", "labelling", "events", "questions", "new-language", "research", "large-corpora"]
+GUIDES = ["README", "index", "labelling", "events", "questions", "new-language", "research"]
+GUIDES += ["large-corpora"]
 
 
 def blocks(page):
@@ -59,13 +60,16 @@ def test_python_examples_run_and_print_what_is_shown(page, desk, capsys, monkeyp
 
 @pytest.mark.parametrize("page", [p for p in PAGES if p.stem in GUIDES], ids=lambda p: p.stem)
 def test_the_guides_commands_run(page, tmp_path):
-    """But for installing, and `console` blocks, which need corpora, downloads or other machines."""
+    """Run every `sh` block. A `console` block needs corpora, downloads or the reader's files."""
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     script = "".join(code for language, code, _ in blocks(page) if language == "sh")
     assert "whodid " in script
     setup = f'whodid() {{ {shlex.quote(sys.executable)} -m whodid "$@"; }}; pip() {{ :; }}\n'
     done = subprocess.run(["sh", "-ec", setup + script], cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
+    for language, _, shown in blocks(page):
+        if language == "sh":
+            assert shown in done.stdout.decode()
 
 
 def test_every_command_in_the_manual_has_real_flags():
@@ -111,7 +115,7 @@ def test_the_pages_that_the_code_names_exist():
 
 
 def test_the_stated_limits_are_the_codes():
-    page = (ROOT / "docs/limits.md").read_text()
+    page = (ROOT / "docs/large-corpora.md").read_text()
     for what, limit in {
         "Bytes in a line": limits.LONGEST_LINE,
         "RTF or `.xls` file": limits.LARGEST_DOCUMENT,

@@ -1,4 +1,4 @@
-"""Sizes past which whodid refuses at once, rather than exhaust the machine (docs/limits.md)."""
+"""Sizes past which whodid refuses input at once. docs/large-corpora.md lists them."""
 
 from collections.abc import Collection, Iterable
 
