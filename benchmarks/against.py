@@ -32,10 +32,10 @@ def main():
     workers = [
         subprocess.Popen(
             [sys.executable, "-c", WORKER],
-            env=os.environ | {"PYTHONPATH": str(own / "src")},
+            env=os.environ | {"PYTHONPATH": str(checkout / "src")},
             **pipes,
         )
-        for own in checkouts
+        for checkout in checkouts
     ]
     for worker in workers:
         turn(worker, ["Both sides warm up."])

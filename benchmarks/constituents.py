@@ -60,7 +60,7 @@ def training_sentences(count):
     sentences = list(whodid.read(data_folder() / "en/train.gold_conll"))
     if count is None:
         return sentences
-    documents = [list(own) for _, own in groupby(sentences, lambda sentence: sentence.document)]
+    documents = [list(group) for _, group in groupby(sentences, lambda sentence: sentence.document)]
     random.Random(0).shuffle(documents)
     return [sentence for document in documents for sentence in document][:count]
 
@@ -114,7 +114,7 @@ class Bench:
         if not alike or not set(features.templates) <= set(usual.templates):
             return [features.candidates(part) for part in (self.train, self.dev)]
         columns = [usual.templates.index(template) for template in features.templates]
-        return [replace(own, hashes=own.hashes.take(columns, axis=1)) for own in self.shared]
+        return [replace(part, hashes=part.hashes.take(columns, axis=1)) for part in self.shared]
 
     def labeller(self, method, features, candidates):
         """With its training time. Rows that only search differently share one classifier."""
@@ -141,8 +141,8 @@ class Bench:
         labels = labeller.labels(asked, found)
         labelling = time.process_time() - start
         rules, edges = Constraints.of(labeller.roles), asked.frame_bounds
-        own = map(slice, edges[:-1], edges[1:])
-        illegal = sum(bool(rules.broken(labels[rows], asked.spans[rows])) for rows in own)
+        frames = map(slice, edges[:-1], edges[1:])
+        illegal = sum(bool(rules.broken(labels[rows], asked.spans[rows])) for rows in frames)
         system = labeller.with_frames(self.dev, asked, found, labels)
         f1 = whodid.score(self.gold, system, rules="conll12").arguments.f1
         return f"| {text} | {f1:.2f} | {training:.1f} | {labelling:.2f} | {illegal} |"

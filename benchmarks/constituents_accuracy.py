@@ -69,9 +69,9 @@ def main():
         frames = [frame for sentence in found for frame in sentence.frames]
         reached = [
             row
-            for sentence, own in zip(given, gold, strict=True)
+            for sentence, gold_sentence in zip(given, gold, strict=True)
             for word, *row in reach(sentence, rules)
-            if own.tags[word].startswith(initial)
+            if gold_sentence.tags[word].startswith(initial)
         ]
         matching, kept = np.mean(reached, axis=0)
         print(

@@ -99,7 +99,7 @@ def gold_arcs(sentence):
 
 def uas(gold, parsed):
     pairs = (zip(a.heads, b.heads, strict=True) for a, b in zip(gold, parsed, strict=True))
-    return 100 * np.mean([one == other for own in pairs for one, other in own])
+    return 100 * np.mean([one == other for head_pairs in pairs for one, other in head_pairs])
 
 
 def main():

@@ -73,9 +73,9 @@ def measured(data, folder):
 def plot(points, path):
     figure = Figure(figsize=(11, 4.6), layout="constrained")
     for axes, match in zip(figure.subplots(1, 2), ("head", "span"), strict=True):
-        own = sorted((speed, f1[match], *rest) for *rest, speed, f1 in points if match in f1)
+        matched = sorted((speed, f1[match], *rest) for *rest, speed, f1 in points if match in f1)
         for reads, marker in MARKERS.items():
-            pairs = [(speed, f1) for speed, f1, _, given in own if given == reads]
+            pairs = [(speed, f1) for speed, f1, _, given in matched if given == reads]
             axes.scatter(*zip(*pairs, strict=True), marker=marker, label=reads)
         axes.set(xscale="log", xlabel="Words a CPU second", ylabel=f"Argument {match}s, F1")
         axes.set_xticks(TICKS, [f"{tick:,}" for tick in TICKS])
@@ -83,7 +83,7 @@ def plot(points, path):
         axes.margins(0.12)
         axes.grid(alpha=0.3)
         axes.legend(title="Reads", loc="lower left")
-        name_points(axes, own)
+        name_points(axes, matched)
     figure.savefig(path, dpi=90)
 
 

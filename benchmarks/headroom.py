@@ -87,7 +87,7 @@ def hashed(data):
     floor = sum(n * seconds_to_fetch(sizes[table], lines) for (table, lines), n in fetches.items())
     lines = sum(n * lines for (_, lines), n in fetches.items())
     print(f"A joint IG_C epoch: {whole:.2f} CPU s")
-    print("  " + ", ".join(f"{step} {own / whole:.0%}" for step, own in seconds.items()))
+    print("  " + ", ".join(f"{step} {spent / whole:.0%}" for step, spent in seconds.items()))
     print(
         f"  Fetching its {lines / 1e6:.0f} million cache lines from "
         f"{sum(sizes.values()) / 1e6:.0f} MB takes {floor:.2f} s: "
@@ -131,7 +131,7 @@ def encoder(data):
     peak = multiply_adds_a_second()
     floor = pieces * each_piece / peak
     print(f"The bundled model, from text to frames: {whole:.2f} CPU s for {pieces:,} pieces")
-    print("  " + ", ".join(f"{step} {own / whole:.0%}" for step, own in seconds.items()))
+    print("  " + ", ".join(f"{step} {spent / whole:.0%}" for step, spent in seconds.items()))
     print(
         f"  {each_piece / 1e6:.1f} million multiply-adds a piece, at {peak / 1e9:.0f} billion a "
         f"second, take {floor:.2f} s: the encoder is {seconds['encoder'] / floor:.1f} times that, "

@@ -36,8 +36,10 @@ def figures(model, gold, settings=("given", "find")):
         found = list(model.label(gold, predicates=predicates, threads=1))
         speed = sum(len(s.words) for s in gold) / (time.process_time() - start)
         scores = whodid.score(gold, found, match="head")
-        own = scores.arguments
-        parts.append(f"{predicates} F1 {own.f1:.1f} (P {own.precision:.1f}, R {own.recall:.1f})")
+        counts = scores.arguments
+        parts.append(
+            f"{predicates} F1 {counts.f1:.1f} (P {counts.precision:.1f}, R {counts.recall:.1f})"
+        )
     found = scores.predicates
     return ", ".join(
         [

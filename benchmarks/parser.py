@@ -75,8 +75,10 @@ def main() -> None:
             f"{name}: {100 * np.equal(values_of(gold, layer), values_of(found, layer)).mean():.2f}"
         )
     scores = score(gold, [replace(sentence, frames=()) for sentence in found])
-    for name, own in ("without", scores.syntax_without_punctuation), ("with", scores.syntax):
-        print(f"UAS, LAS {name} punctuation: {own.uas.recall:.2f}, {own.las.recall:.2f}")
+    for name, attachment in ("without", scores.syntax_without_punctuation), ("with", scores.syntax):
+        print(
+            f"UAS, LAS {name} punctuation: {attachment.uas.recall:.2f}, {attachment.las.recall:.2f}"
+        )
 
 
 if __name__ == "__main__":

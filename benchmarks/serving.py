@@ -40,13 +40,13 @@ def clients():
     waits, memory = [], []
     with serving("serve", "--threads", 1) as (process, port), ThreadPoolExecutor(CLIENTS) as pool:
         for turn in range(TURNS):
-            own, start = texts[turn * REQUESTS :][:REQUESTS], time.perf_counter()
+            turn_texts, start = texts[turn * REQUESTS :][:REQUESTS], time.perf_counter()
             parts = list(
-                pool.map(client, [port] * CLIENTS, (own[k::CLIENTS] for k in range(CLIENTS)))
+                pool.map(client, [port] * CLIENTS, (turn_texts[k::CLIENTS] for k in range(CLIENTS)))
             )
             between = time.perf_counter()
-            expected = [[] for _ in own]
-            for sentence in whodid.label(own, any_language=True, threads=1):
+            expected = [[] for _ in turn_texts]
+            for sentence in whodid.label(turn_texts, any_language=True, threads=1):
                 expected[int(sentence.document)].append(sentence.to_dict()["frames"])
             ours, theirs = ours + between - start, theirs + time.perf_counter() - between
             for k, frames in enumerate(expected):

@@ -60,7 +60,7 @@ def string_features(sentences, templates, lexicon):
     for number, template in enumerate(templates):
         anchors = "".join(sorted(set().union(*(atom.anchors for atom in template.atoms))))
         groups[anchors].append(([str(number)], [atoms.index(atom) for atom in template.atoms]))
-    needed = {key: {k for _, own in group for k in own} for key, group in groups.items()}
+    needed = {key: {k for _, members in group for k in members} for key, group in groups.items()}
     for sentence in sentences:
         functions = [pair_values(atom, sentence, lexicon) for atom in atoms]
 
@@ -68,8 +68,8 @@ def string_features(sentences, templates, lexicon):
             value = {k: functions[k](p, a) for k in needed[key]}.__getitem__
             return [
                 "|".join(parts)
-                for name, own in groups[key]
-                for parts in product(name, *map(value, own))
+                for name, members in groups[key]
+                for parts in product(name, *map(value, members))
             ]
 
         of_words = [strings("a", a, a) for a in range(len(sentence.words))]
@@ -116,7 +116,10 @@ def label(model, train, templates, clusters, sentences):
         tuple(stored["roles"]), float(stored["threshold"]), bool(stored["unique"])
     )
     frames = decoder.frames(sentences, probability)
-    return [replace(s, frames=own) for s, own in zip(sentences, frames, strict=True)]
+    return [
+        replace(s, frames=sentence_frames)
+        for s, sentence_frames in zip(sentences, frames, strict=True)
+    ]
 
 
 if __name__ == "__main__":

@@ -56,7 +56,7 @@ def curve(sizes, gold):
         f1 = dict(zip(MODELS, table.T, strict=True))
         lead = f1["Subset trees"] - f1["Default"]
         leads = " to ".join(f"{end:+.1f}" for end in sorted({lead.min(), lead.max()}))
-        means = (f"{own.mean():.1f}" for own in f1.values())
+        means = (f"{by_seed.mean():.1f}" for by_seed in f1.values())
         print("|", " | ".join([f"{size:,}", str(count), *means, leads]), "|", flush=True)
 
 

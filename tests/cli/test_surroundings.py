@@ -95,7 +95,7 @@ def test_a_full_standard_output_gives_one_message(command):
     assert done.returncode == 1
 
 
-@pytest.mark.parametrize("name", [own.callback.__name__ for own in app.registered_commands])
+@pytest.mark.parametrize("name", [command.callback.__name__ for command in app.registered_commands])
 def test_help_shows_no_type_beside_a_switch(capsys, name):
     call(name, "--help")
     shown = capsys.readouterr().out
@@ -153,6 +153,6 @@ def test_a_run_writes_only_its_output_and_opens_no_socket(tmp_path, command):
     assert "socket(" not in calls
     written = re.findall(r'"([^"]*)", \S*O_(?:WRONLY|RDWR|CREAT)', calls)
     written += re.findall(r'mkdir\w*\([^"]*"([^"]*)"(?!.*EEXIST)', calls)
-    own = re.compile(rf"{re.escape(str(tmp_path))}/\.?out|.*(__pycache__|numba)|/dev/")
+    allowed = re.compile(rf"{re.escape(str(tmp_path))}/\.?out|.*(__pycache__|numba)|/dev/")
     assert written
-    assert [path for path in written if not own.match(path)] == []
+    assert [path for path in written if not allowed.match(path)] == []

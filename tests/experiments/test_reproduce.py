@@ -75,8 +75,10 @@ def test_no_setting_but_gold_sees_the_test_trees(config, syntax):
     train, test = toy.corpus(30), toy.corpus(5, seed=1)
     flat = [replace(s, heads=[None] * len(s.words)) for s in test]
     one, other = (
-        runs._with_trees(runs.Splits(train, [], own), frozenset(), runs.Run(study, 0, settings, {}))
-        for own in (test, flat)
+        runs._with_trees(
+            runs.Splits(train, [], test_split), frozenset(), runs.Run(study, 0, settings, {})
+        )
+        for test_split in (test, flat)
     )
     assert one.test == other.test
 
@@ -86,13 +88,13 @@ def test_the_licensed_configuration_needs_only_its_files(shared, tmp_path):
     blocks = trial.read_text("utf-8").strip().split("\n\n")
     for folder in ("conll2009", "conll2008", "conll2005"):
         (tmp_path / folder).mkdir()
-    for name, wsj, own in (
+    for name, wsj, file_blocks in (
         ("Catalan-train", "train.closed", blocks[:30]),
         ("Catalan-development", "devel.closed", blocks[30:38]),
         ("evaluation-Catalan", "test.wsj.closed.GOLD", blocks[38:]),
     ):
         file = tmp_path / f"conll2009/CoNLL2009-ST-{name}.txt"
-        file.write_text("\n\n".join(own) + "\n\n", "utf-8")
+        file.write_text("\n\n".join(file_blocks) + "\n\n", "utf-8")
         sentences = list(whodid.read(file))
         whodid.write(sentences, tmp_path / "conll2008" / wsj, "conll08")
     spanned = map(heads_to_spans, sentences)
@@ -145,11 +147,11 @@ def test_a_configuration_saved_on_windows_reads_alike(config):
 
 def test_intervals_agree_with_the_binomial_and_differences_are_paired(rng):
     right = (rng.random(1000) < 0.7).astype(int)
-    one = Estimate.of([{"uas": [(own, 1, 1) for own in right]}], "uas")
+    one = Estimate.of([{"uas": [(is_right, 1, 1) for is_right in right]}], "uas")
     assert one.mean == pytest.approx(100 * right.mean())
     assert one.margin == pytest.approx(196 * right.std() / 1000**0.5, rel=0.1)
     right[np.flatnonzero(right)[:10]] = 0
-    difference = one - Estimate.of([{"uas": [(own, 1, 1) for own in right]}], "uas")
+    difference = one - Estimate.of([{"uas": [(is_right, 1, 1) for is_right in right]}], "uas")
     assert difference.mean == pytest.approx(1) and difference.interval[0] > 0
 
 
@@ -160,7 +162,7 @@ def test_a_claim_holds_where_its_interval_has_the_papers_sign():
     gain, loss, noise = f1(80) - f1(50), f1(50) - f1(80), f1(51) - f1(50)
     rows = ("all", "+1"), ("all", "-1"), ("some", "above 0"), ("none", "+1"), ("unrun", "+1")
     cells = {"x": (gain, loss, gain, loss, None), "y": (gain, None, noise, noise, None)}
-    columns = {name: dict(zip(rows, own, strict=True)) for name, own in cells.items()}
+    columns = {name: dict(zip(rows, by_corpus, strict=True)) for name, by_corpus in cells.items()}
     assert list(_verdicts(columns).values()) == ["Yes", "Yes", "In 1 of 2", "No"]
 
 
@@ -197,11 +199,13 @@ def test_a_file_of_templates_is_found_checked_and_part_of_a_runs_name(config, tm
     assert len(folders) == 2
 
 
-@pytest.mark.parametrize(("own", "is_claimed"), [("bjorkelund-de", True), ("zhao-ca", False)])
-def test_selection_is_claimed_to_beat_only_bjorkelunds_sets(config, own, is_claimed):
-    study = replace(read_studies(config, None, [])[0], own_features=own)
+@pytest.mark.parametrize(
+    ("language_set", "is_claimed"), [("bjorkelund-de", True), ("zhao-ca", False)]
+)
+def test_selection_is_claimed_to_beat_only_bjorkelunds_sets(config, language_set, is_claimed):
+    study = replace(read_studies(config, None, [])[0], own_features=language_set)
     (claim,) = (claim for claim in claims_of(study) if "IG_B over the language's" in claim.what)
-    assert (claim.worse.features == own) == is_claimed
+    assert (claim.worse.features == language_set) == is_claimed
 
 
 def test_the_papers_objective_reaches_senses_and_a_named_set_says_what_it_lacks(caplog):

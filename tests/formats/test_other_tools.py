@@ -63,7 +63,7 @@ def test_they_are_written_back_in_their_own_layout(load, written, name):
 
 
 def test_layers_and_documents(load):
-    heads, spans, own, gaps, lsgn, dkpro, bio = (
+    heads, spans, native, gaps, lsgn, dkpro, bio = (
         load(name, TEXTS[name])[0]
         for name in (
             *("heads-br.conll", "spans-br.conll", "own-head.conll", "gaps.conll"),
@@ -71,7 +71,7 @@ def test_layers_and_documents(load):
         )
     )
     assert (heads.lemmas[1], heads.tags[1], heads.relations[0]) == ("caçar", "V-FIN", "SUBJ")
-    assert heads.heads == own.heads == gaps.heads == (1, None, 1)
+    assert heads.heads == native.heads == gaps.heads == (1, None, 1)
     assert [phrase.label for phrase in spans.phrases] == ["TOP", "FCL", "NP", "VP"]
     assert (spans.morphology[0], spans.heads, lsgn.document) == ("F|P", None, "barn")
     assert [frame.predicate.particles for frame in (*dkpro.frames, *bio.frames)] == [(), (), (3,)]

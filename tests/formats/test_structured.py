@@ -150,9 +150,14 @@ def test_projection_and_clustering_take_it_only_as_text(tmp_path):
 def test_no_document_of_a_treebank_is_refused(shared):
     sentences = whodid.read(shared / "data" / "en" / "dev.conllu")
     documents = [
-        [" ".join(s.words) for s in own] for _, own in groupby(sentences, lambda s: s.document)
+        [" ".join(s.words) for s in document]
+        for _, document in groupby(sentences, lambda s: s.document)
     ]
-    texts = [text for own in documents for text in ("\n".join(own), textwrap.fill(" ".join(own)))]
+    texts = [
+        text
+        for document in documents
+        for text in ("\n".join(document), textwrap.fill(" ".join(document)))
+    ]
     assert len(texts) > 500
     assert not any(map(markup_format, texts))
 

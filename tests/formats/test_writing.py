@@ -187,8 +187,8 @@ def test_only_universal_tags_go_in_upos(load, written):
     rows = [line.split("\t")[3:5] for line in text.split("\n") if line.startswith("1")]
     assert (rows, text.count("# text = a\n")) == ([["_", "NNS"], ["SYM", "_"], ["NOUN", "_"]], 3)
     assert load("a.conllu", text) == corpus
-    own = load("b.conllu", tabbed("1 a _ Noun N _ _ _ _ _\n"))
-    assert "\tNoun\tN\t" in written(own, "conllup")
+    custom_tags = load("b.conllu", tabbed("1 a _ Noun N _ _ _ _ _\n"))
+    assert "\tNoun\tN\t" in written(custom_tags, "conllup")
 
 
 def test_the_ending_tells_the_format(tmp_path, load):

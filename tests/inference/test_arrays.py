@@ -93,9 +93,9 @@ def test_a_models_marginals_are_those_behind_its_labels(syntax):
     assert found.role.sum(-1) == pytest.approx(1)
     for table, frame in zip(found.role, labelled.frames, strict=True):
         assert frame.arguments
-        for own in frame.arguments:
-            probability = table[own.head, found.roles.index(own.role)]
-            expected = own.probability if syntax != "english" else table[own.head].max()
+        for argument in frame.arguments:
+            probability = table[argument.head, found.roles.index(argument.role)]
+            expected = argument.probability if syntax != "english" else table[argument.head].max()
             assert probability == pytest.approx(expected, abs=1e-4)
     assert (found.arc is None) == (syntax in ("none", "english"))
     if found.arc is not None:

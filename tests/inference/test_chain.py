@@ -49,7 +49,10 @@ def test_chain_matches_enumeration(n, labels, scale, forbidden, rng):
 def test_a_batch_equals_its_chains_alone(rng):
     lengths, transition = [3, 0, 1, 6], rng.normal(size=(5, 5))
     emissions = [rng.normal(size=(n, 4)) for n in lengths]
-    alone = [chain_marginals(own, transition, np.array([len(own)])) for own in emissions]
+    alone = [
+        chain_marginals(chain_emission, transition, np.array([len(chain_emission)]))
+        for chain_emission in emissions
+    ]
     together = chain_marginals(np.concatenate(emissions), transition, np.array(lengths))
     for field, pieces in zip(together, zip(*alone, strict=True), strict=True):
         assert field.tolist() == np.concatenate(pieces).tolist()

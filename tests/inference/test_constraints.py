@@ -73,12 +73,12 @@ def test_the_program_and_a_wide_beam_agree_with_exhaustive_search(enforced, rng)
     candidates = random_candidates(rng, [0, 1, 1, 2, 2, 0, 3, 3, 3, 3, 3, 3, 4, 4, 4])
     exact = solve(candidates, constraints)
     best = beam_search(candidates, constraints, n=8, width=LABELS**3)
-    for frame, own in enumerate(frames_of(candidates)):
-        scores, spans = candidates.log_probability[own], candidates.spans[own]
+    for frame, rows in enumerate(frames_of(candidates)):
+        scores, spans = candidates.log_probability[rows], candidates.spans[rows]
         expected = (legal_scores(scores, spans, constraints) + [-np.inf] * 8)[:8]
-        assert mean_log_probability(scores, exact[own]) == approx(expected[0])
+        assert mean_log_probability(scores, exact[rows]) == approx(expected[0])
         assert best.score[frame] == approx(expected)
-        listed = best.labels[np.isfinite(expected), own]
+        listed = best.labels[np.isfinite(expected), rows]
         assert [mean_log_probability(scores, row) for row in listed] == approx(
             expected[: len(listed)]
         )
@@ -91,12 +91,12 @@ def test_no_output_breaks_a_constraint(width, rng):
         solve(candidates, constraints),
         beam_search(candidates, constraints, n=width, width=width),
     )
-    for frame, own in enumerate(frames_of(candidates)):
-        listed = best.labels[np.isfinite(best.score[frame]), own]
+    for frame, rows in enumerate(frames_of(candidates)):
+        listed = best.labels[np.isfinite(best.score[frame]), rows]
         assert len({tuple(row) for row in listed}) == len(listed) > 0
-        for labels in (exact[own], *listed):
-            assert not constraints.broken(labels, candidates.spans[own])
-        optimum = mean_log_probability(candidates.log_probability[own], exact[own])
+        for labels in (exact[rows], *listed):
+            assert not constraints.broken(labels, candidates.spans[rows])
+        optimum = mean_log_probability(candidates.log_probability[rows], exact[rows])
         assert optimum >= best.score[frame, 0] - 1e-9
 
 

@@ -29,13 +29,13 @@ def events(classes, heads):
     """The generative story, told word by word."""
     counts = zero_rules(CLASSES)
     counts.root[classes[heads.index(None)]] += 1
-    for head, own in enumerate(classes):
+    for head, head_class in enumerate(classes):
         for side, words in (LEFT, range(head - 1, -1, -1)), (RIGHT, range(head + 1, len(heads))):
             children = [word for word in words if heads[word] == head]
             for number, child in enumerate(children):
-                counts.decision[own, side, min(number, 1), GO] += 1
-                counts.child[own, side, classes[child]] += 1
-            counts.decision[own, side, min(len(children), 1), STOP] += 1
+                counts.decision[head_class, side, min(number, 1), GO] += 1
+                counts.child[head_class, side, classes[child]] += 1
+            counts.decision[head_class, side, min(len(children), 1), STOP] += 1
     return counts
 
 

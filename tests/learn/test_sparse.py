@@ -36,7 +36,7 @@ def places(weights, features, width):
 @pytest.mark.parametrize("width", WIDTHS)
 def test_a_score_sums_the_weights_of_a_pair_and_its_words(features, width, rng):
     weights = random_weights(rng)
-    sums = [weights.vector[own].sum(0) for own in places(weights, features, width)]
+    sums = [weights.vector[indices].sum(0) for indices in places(weights, features, width)]
     assert np.array_equal(weights.score(features, width), np.array(sums) * QUANTUM)
 
 
@@ -45,7 +45,7 @@ def test_each_steep_gradient_reaches_its_weights(features, width, rng):
     weights = random_weights(rng)
     steep = rng.integers(1, 5, (15, width)) * (rng.random((15, width)) < 0.3) / 4
     expected = np.zeros(len(weights.vector))
-    for own, row in zip(places(weights, features, width), steep, strict=True):
-        np.add.at(expected, own, np.broadcast_to(row, own.shape))
+    for indices, row in zip(places(weights, features, width), steep, strict=True):
+        np.add.at(expected, indices, np.broadcast_to(row, indices.shape))
     assert dense(weights, [gradient_of(features, steep)]) == approx(expected)
     assert not dense(weights, [gradient_of(features, steep / 1000)]).any()

@@ -41,7 +41,7 @@ def test_rounds_keep_to_the_cap_and_improve_on_the_first_sample(rng):
     first = planes(points, gold, replace(settings, most_examples=6))
     last = planes(points, gold, settings, asked=asked)
     assert 6 < max(asked) <= 300
-    before, after = (np.mean((points @ own.T).argmax(1) == gold) for own in (first, last))
+    before, after = (np.mean((points @ weights.T).argmax(1) == gold) for weights in (first, last))
     assert after > max(before, 0.95)
 
 

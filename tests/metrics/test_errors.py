@@ -17,12 +17,12 @@ WORDS = ("<b>", *"abcdefghijk")
 
 
 def sentence(*arguments, predicate=0):
-    own = tuple(
+    built = tuple(
         Argument(role, head=span[0], span=span)
         for role, *span in arguments
         for span in [tuple(span)]
     )
-    return Sentence(WORDS, frames=(Frame(Predicate(predicate), own),))
+    return Sentence(WORDS, frames=(Frame(Predicate(predicate), built),))
 
 
 def analysed(gold, system, **options):
@@ -44,7 +44,7 @@ def analysed(gold, system, **options):
 )
 def test_each_kind_of_error_is_told_from_the_others(fix, system):
     _, found = analysed([sentence(("A0", 1, 3), ("A1", 3, 6))], [sentence(*system)], match="span")
-    assert [(own["fix"], own["sentences"]) for own in found["oracle"] if own["count"]] == [
+    assert [(row["fix"], row["sentences"]) for row in found["oracle"] if row["count"]] == [
         (fix, [1])
     ]
 
@@ -53,8 +53,8 @@ ARGUMENT = st.tuples(
     st.sampled_from(["A0", "A1", "C-A1", "AM-TMP"]), st.integers(1, 8), st.integers(1, 3)
 )
 SENTENCE = st.builds(
-    lambda own, at: sentence(
-        *((role, start, start + size) for role, start, size in own), predicate=at
+    lambda spans, at: sentence(
+        *((role, start, start + size) for role, start, size in spans), predicate=at
     ),
     st.lists(ARGUMENT, min_size=1, max_size=4),
     st.sampled_from([0, 0, 11]),
@@ -68,10 +68,10 @@ SENTENCE = st.builds(
 )
 def test_the_oracle_starts_at_the_score_never_falls_and_ends_at_100(pairs, match, charged):
     scores, found = analysed(*zip(*pairs, strict=True), match=match, charge_invented=charged)
-    steps = [own["f1"] for own in found["oracle"]]
+    steps = [row["f1"] for row in found["oracle"]]
     assert (steps[0], steps[-1]) == (scores.arguments.f1, 100)
     assert all(before <= after for before, after in pairwise(steps))
-    assert sum(own["gold"] for own in found["by_distance"]) == scores.arguments.gold
+    assert sum(row["gold"] for row in found["by_distance"]) == scores.arguments.gold
 
 
 def test_the_command_gives_a_table_json_and_a_page(tmp_path):
@@ -79,7 +79,7 @@ def test_the_command_gives_a_table_json_and_a_page(tmp_path):
     system = json.dumps(sentence(("A0", 1, 3), ("A2", 9, 10)).to_dict())
     found = json.loads(run("score", gold, "-", "--errors", "--json", input=system).stdout)
     assert found["confusions"] == [{"gold": "A1", "system": "A2", "count": 1, "sentences": [1]}]
-    assert {own["distance"]: own["f1"] for own in found["by_distance"]} == {"0-1": 100, "8-15": 0}
+    assert {row["distance"]: row["f1"] for row in found["by_distance"]} == {"0-1": 100, "8-15": 0}
     assert (
         "fix labels" in run("score", gold, "-", "--page", tmp_path / "a.html", input=system).stdout
     )

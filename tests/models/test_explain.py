@@ -69,18 +69,18 @@ def test_the_weights_give_the_probabilities_that_label_gives(options):
     assert [(e.predicate, e.head, e.role) for e in explained] == [
         (predicate, a.head, a.role) for predicate, a in given
     ]
-    own, (_, argument) = explained[-1], given[-1]
+    explanation, (_, argument) = explained[-1], given[-1]
     # Each label's score, less the chosen one's, from nothing but the listed weights.
-    role, bonus = np.zeros((2, 1 + len(own.runners_up)))
-    for k, rival in enumerate(own.runners_up, 1):
-        (against,) = model.explain(sentence, predicate=3, argument=own.span, against=rival)
+    role, bonus = np.zeros((2, 1 + len(explanation.runners_up)))
+    for k, rival in enumerate(explanation.runners_up, 1):
+        (against,) = model.explain(sentence, predicate=3, argument=explanation.span, against=rival)
         margins = {factor.name: margin(factor) for factor in against.factors}
         role[k], bonus[k] = -margins["role"], -margins.get("role-link", 0)
-    linked = own.link_probability or 0
+    linked = explanation.link_probability or 0
     assert (linked > 0) == (options["syntax"] == "joint")
     chances = (1 - linked) * softmax(role) + linked * softmax(role + bonus)
     assert chances[0] == pytest.approx(argument.probability, abs=1e-4)
-    assert chances[1:] == pytest.approx(list(own.runners_up.values()), rel=1e-3)
+    assert chances[1:] == pytest.approx(list(explanation.runners_up.values()), rel=1e-3)
 
 
 def test_the_link_weights_add_up_to_the_arcs_score():
@@ -88,19 +88,19 @@ def test_the_link_weights_add_up_to_the_arcs_score():
     (roles,) = (stage for stage in model.stages if isinstance(stage, RoleModel))
     examples = Examples.of(roles.scorer.featurizer, [PASSIVE])
     tree = roles.scorer.potentials(roles.weights, examples, np.array([0]))[0].tree
-    (own,) = model.explain(PASSIVE, argument=1)
-    assert margin(own.factors[2]) == pytest.approx(tree.arc[tree.arc_of_pair[1]], abs=1e-5)
+    (explanation,) = model.explain(PASSIVE, argument=1)
+    assert margin(explanation.factors[2]) == pytest.approx(tree.arc[tree.arc_of_pair[1]], abs=1e-5)
     (itself,) = model.explain(PASSIVE, argument=3)
     assert [factor.name for factor in itself.factors] == ["role"]
 
 
 def test_each_of_two_stages_adds_up():
-    (own,) = trained(**PHRASES, classifier="maxent,two-stage").explain(PASSIVE, argument=1)
-    identification, labelling = own.factors
+    (explanation,) = trained(**PHRASES, classifier="maxent,two-stage").explain(PASSIVE, argument=1)
+    identification, labelling = explanation.factors
     assert margin(identification) == pytest.approx(
-        -np.log(1 / (1 - own.runners_up["no role"]) - 1), abs=1e-3
+        -np.log(1 / (1 - explanation.runners_up["no role"]) - 1), abs=1e-3
     )
-    assert margin(labelling) == pytest.approx(log_odds(own, labelling.rival), abs=1e-3)
+    assert margin(labelling) == pytest.approx(log_odds(explanation, labelling.rival), abs=1e-3)
 
 
 def test_a_kernel_and_a_chain_say_what_the_weights_leave_out():
@@ -172,8 +172,12 @@ def test_a_second_subject_loses_to_the_first(options):
 def test_pruning_is_named():
     (word,) = trained(**SYNTAXES[-2]).explain(PASSIVE, argument=0)
     (phrase,) = trained(**PHRASES).explain(PASSIVE, argument=(1, 3))
-    for own in (word, phrase):
-        assert (own.role, own.factors, own.overrulings[0].constraint) == (None, (), "pruning")
+    for explanation in (word, phrase):
+        assert (explanation.role, explanation.factors, explanation.overrulings[0].constraint) == (
+            None,
+            (),
+            "pruning",
+        )
 
 
 def test_ways_to_name_an_argument():

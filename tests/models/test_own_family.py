@@ -36,7 +36,7 @@ def test_it_trains_saves_loads_labels_and_explains(tmp_path):
 
         def probabilities(self, sentence):
             cues = [cue(sentence, k, self.reach) for k in range(len(sentence.words))]
-            counts = np.array([self.table[own] for own in cues]) + 0.1
+            counts = np.array([self.table[key] for key in cues]) + 0.1
             return counts / counts.sum(1, keepdims=True)
 
         def annotate(self, sentences):
@@ -88,7 +88,7 @@ def test_it_trains_saves_loads_labels_and_explains(tmp_path):
                 for word in range(len(s.words)):
                     seen[cue(s, word, self.reach), roles.get(word, NO_ROLE_NAME)] += 1
             names = [NO_ROLE_NAME, *sorted({role for _, role in seen} - {NO_ROLE_NAME})]
-            table = {own: [seen[own, name] for name in names] for own, _ in seen}
+            table = {key: [seen[key, name] for name in names] for key, _ in seen}
             return Trained([Counts(names, table, self.reach)])
 
     train, test = toy.corpus(60), toy.corpus(20, seed=1)

@@ -144,7 +144,7 @@ def test_a_graph_cannot_take_weights_from_another_file(onnx, tmp_path, monkeypat
     monkeypatch.chdir(tmp_path)
     model, name = unpacked("encoder-1", tmp_path), "stages.0.network.scorer.bin"
     graph = onnx.load_from_string((model / name).read_bytes())
-    tensor = max(graph.graph.initializer, key=lambda own: len(own.raw_data))
+    tensor = max(graph.graph.initializer, key=lambda initializer: len(initializer.raw_data))
     Path("private").write_bytes(tensor.raw_data)
     location = str(tmp_path / "private") if is_absolute else "private"
     onnx.external_data_helper.set_external_data(tensor, location)

@@ -61,8 +61,11 @@ def test_a_near_copy_gives_way_to_something_else():
 
 def test_the_lazy_choice_is_the_greedy_one(rng):
     topics = [rng.choice(12, 3, replace=False).tolist() for _ in range(40)]
-    uncertainties = [Uncertainty({topic: rng.random() for topic in own}, own) for own in topics]
-    shared, expected = Counter(topic for own in topics for topic in own), []
+    uncertainties = [
+        Uncertainty({topic: rng.random() for topic in sentence_topics}, sentence_topics)
+        for sentence_topics in topics
+    ]
+    shared, expected = Counter(topic for sentence_topics in topics for topic in sentence_topics), []
 
     def gain(index):
         return sum(
@@ -86,8 +89,12 @@ def test_beliefs_are_those_behind_the_labels(model, kind, predicates):
         model = whodid.train(toy_phrases.corpus(20), syntax="constituents", threads=1)
     found, roles = model.role_marginals(pool, predicates), model.roles
     checked = 0
-    for own, sentence in zip(found, model.label(pool, predicates=predicates), strict=True):
-        for (predicate, heads, probability), frame in zip(own, sentence.frames, strict=True):
+    for sentence_beliefs, sentence in zip(
+        found, model.label(pool, predicates=predicates), strict=True
+    ):
+        for (predicate, heads, probability), frame in zip(
+            sentence_beliefs, sentence.frames, strict=True
+        ):
             assert predicate == frame.predicate.index
             assert probability.sum(1) == pytest.approx(1, abs=1e-3)
             for argument in frame.arguments:

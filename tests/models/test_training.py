@@ -147,8 +147,10 @@ def test_core_roles_repeat_only_if_allowed():
 
 
 def test_a_word_can_be_its_own_argument():
-    own = [replace(s, frames=[Frame(Predicate(1), (Argument("A0", head=1),))]) for s in TRAIN[:30]]
-    (frames,) = frames_of(whodid.train(own), own[0])
+    reflexive = [
+        replace(s, frames=[Frame(Predicate(1), (Argument("A0", head=1),))]) for s in TRAIN[:30]
+    ]
+    (frames,) = frames_of(whodid.train(reflexive), reflexive[0])
     assert [(a.role, a.head, a.span) for a in frames[0].arguments] == [("A0", 1, (1, 2))]
 
 

@@ -44,7 +44,7 @@ def test_role_model(factors, partial, miss_cost, rng):
     labelled = LabelledExamples(featurizer, sentences, decoder)
     scorer = TemplateScorer(featurizer, labelled.prior(len(decoder.roles) + 1))
     weights, batch = random_weights(rng), np.arange(3)
-    gold = np.concatenate([own.labels for own in labelled.gold])
+    gold = np.concatenate([roles.labels for roles in labelled.gold])
 
     def loss():
         potentials = scorer.potentials(weights, labelled.examples, batch)[0]

@@ -80,7 +80,7 @@ def test_the_gradient_ignores_an_argument_that_was_pruned(rng, monkeypatch):
     labelled = LabelledExamples(
         scorer.featurizer, [replace(TRAIN[0], frames=(lost,)), *TRAIN[1:3]], decoder
     )
-    gold = np.concatenate([own.labels for own in labelled.gold]) * labelled.examples.kept
+    gold = np.concatenate([roles.labels for roles in labelled.gold]) * labelled.examples.kept
     weights = random_weights(rng)
 
     def loss():

@@ -184,7 +184,10 @@ def test_a_model_and_its_checkpoints_may_lie_in_the_folder_of_inputs():
     "edit", [("status: unchecked", "status: done"), ("sentence: ", "sentence: [V so] ")]
 )
 def test_a_worksheet_is_replaced_only_while_untouched(name, edit):
-    commands = [(own, "text.txt", "--to", "worksheet") for own in ("convert", "label", "suggest")]
+    commands = [
+        (subcommand, "text.txt", "--to", "worksheet")
+        for subcommand in ("convert", "label", "suggest")
+    ]
     for command in commands:
         call(*command, "-o", name)
     Path(name).write_text(Path(name).read_text().replace(*edit, 1))
@@ -271,11 +274,13 @@ def test_a_new_command_is_guarded_without_asking():
 
 @contextmanager
 def stalled_writer():
-    with subprocess.Popen([*WHODID, "convert", "-o", "out.jsonl"], stdin=subprocess.PIPE) as own:
+    with subprocess.Popen(
+        [*WHODID, "convert", "-o", "out.jsonl"], stdin=subprocess.PIPE
+    ) as process:
         while not scratch_files():
-            assert own.poll() is None
+            assert process.poll() is None
             time.sleep(0.05)
-        yield own
+        yield process
 
 
 def scratch_files():

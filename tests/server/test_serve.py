@@ -75,15 +75,16 @@ def test_other_hosts_and_origins_are_refused(server):
 
 
 def test_a_token_is_needed_once_set_and_sigterm_ends_it_with_no_text_logged():
-    with Server("serve", env=os.environ | {"WHODID_TOKEN": "sesame"}) as own:
-        assert own.ask("POST", "/label", {"text": TEXT}, Authorization="Bearer no")[0] == 401
+    with Server("serve", env=os.environ | {"WHODID_TOKEN": "sesame"}) as server:
+        assert server.ask("POST", "/label", {"text": TEXT}, Authorization="Bearer no")[0] == 401
         for text in TEXT, "Die Eule jagt heute keine Mäuse.":
             assert (
-                own.ask("POST", "/label", {"text": text}, Authorization="Bearer sesame")[0] != 401
+                server.ask("POST", "/label", {"text": text}, Authorization="Bearer sesame")[0]
+                != 401
             )
-        own.process.terminate()
-        assert (own.process.stderr.read(), own.process.wait()) == ("", 0)
-        assert "sesame" not in own.said
+        server.process.terminate()
+        assert (server.process.stderr.read(), server.process.wait()) == ("", 0)
+        assert "sesame" not in server.said
 
 
 def test_the_documented_routes_need_no_token_and_any_other_does(server):
@@ -95,11 +96,11 @@ def test_the_documented_routes_need_no_token_and_any_other_does(server):
 
 
 def test_sigterm_during_a_long_request_gives_a_json_503_and_a_clean_exit():
-    with Server("serve", "--threads", 1) as own:
+    with Server("serve", "--threads", 1) as server:
         text = "The clerk handed the parcel to a courier. " * 20_000
-        links = [own.send("POST", "/label", {"text": text}) for _ in range(2)]
-        wait_until(lambda: own.ask("GET", "/health")[1]["waiting"])
-        own.process.terminate()
+        links = [server.send("POST", "/label", {"text": text}) for _ in range(2)]
+        wait_until(lambda: server.ask("GET", "/health")[1]["waiting"])
+        server.process.terminate()
         for status, reply in map(reply_on, links):
             assert (status, "stopping" in reply["error"]) == (503, True)
-        assert (own.process.stderr.read(), own.process.wait()) == ("", 0)
+        assert (server.process.stderr.read(), server.process.wait()) == ("", 0)

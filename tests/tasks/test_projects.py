@@ -29,9 +29,9 @@ from whodid.text.sentences import one_sentence
 
 
 def labelled(*arguments, **options):
-    own = tuple(Argument(role, span=span) for role, span in arguments)
+    built = tuple(Argument(role, span=span) for role, span in arguments)
     return replace(
-        one_sentence("old owls hunt mice"), frames=(Frame(Predicate(2), own, **options),)
+        one_sentence("old owls hunt mice"), frames=(Frame(Predicate(2), built, **options),)
     )
 
 
@@ -82,7 +82,7 @@ def test_a_stale_or_garbled_edit_is_refused(project):
         save(bench, OTHER)
     with pytest.raises(whodid.WhodidError, match="do not spell"):
         save(bench, Sentence(("other",)), version=1)
-    assert [own["id"] for own in search(project, "ana", "% ';", "", 0)] == [1]
+    assert [hit["id"] for hit in search(project, "ana", "% ';", "", 0)] == [1]
     assert next(whodid.read(project)).frames == RIGHT.frames
 
 
@@ -132,7 +132,7 @@ def test_kappa_is_cohens():
 def test_agreement_by_role_in_any_spelling_and_without_what_is_unknown():
     (pair,) = agreement_of([{"ana": RIGHT, "bo": OTHER}])
     assert pair["arguments"]["kappa"] == pytest.approx(7 / 11)
-    assert {role: own["f1"] for role, own in pair["roles"].items()} == {
+    assert {role: counts["f1"] for role, counts in pair["roles"].items()} == {
         "ARG0": 100,
         "ARG1": 0,
         "ARG2": 0,
@@ -144,7 +144,9 @@ def test_agreement_by_role_in_any_spelling_and_without_what_is_unknown():
 def test_a_head_alone_matches_the_span_round_it_and_two_spans_must_be_the_same():
     head = replace(RIGHT, frames=(Frame(Predicate(2), (Argument("ARG0", head=1),)),))
     shorter = labelled(("ARG0", (1, 2)))
-    (pair,) = agreement_of([{"a": labelled(("ARG0", (0, 2))), "b": own} for own in (head, shorter)])
+    (pair,) = agreement_of(
+        [{"a": labelled(("ARG0", (0, 2))), "b": other} for other in (head, shorter)]
+    )
     assert pair["arguments"]["f1"] == 50
 
 

@@ -168,7 +168,7 @@ def test_pruning_keeps_nearly_every_argument_of_a_treebank(shared):
     sentences = list(whodid.read(shared / "data/en/dev.gold_conll"))[:300]
     roles = role_inventory(sentences)
     kept, every = (
-        np.count_nonzero(gold_labels(sentences, own.described(sentences)[0], roles))
-        for own in (features(), features(prune=False))
+        np.count_nonzero(gold_labels(sentences, featurizer.described(sentences)[0], roles))
+        for featurizer in (features(), features(prune=False))
     )
     assert 0.985 * every <= kept <= every

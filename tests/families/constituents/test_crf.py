@@ -21,10 +21,10 @@ SIZES, WIDTH = [3, 0, 1, 4, 0], 3
 
 def every_labelling(crf, candidates, frame):
     rows = candidates.rows_of(np.array([frame]))
-    emission = [crf.feature_weights(own).sum(0) for own in candidates.hashes[rows]]
+    emission = [crf.feature_weights(row).sum(0) for row in candidates.hashes[rows]]
     steps, chains = transitions(crf.weights, WIDTH), list(product(range(WIDTH), repeat=len(rows)))
     scores = [
-        sum(own[label] for own, label in zip(emission, chain, strict=True))
+        sum(row[label] for row, label in zip(emission, chain, strict=True))
         + steps[(WIDTH, *chain), (*chain, WIDTH)].sum()
         for chain in chains
     ]

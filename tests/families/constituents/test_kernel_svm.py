@@ -76,13 +76,13 @@ def test_the_kernel_is_the_stated_sum(partial, training_set):
 
     trees = cosines(kernel.between(examples.forest, kernel.indexed(examples.forest)))
     flat = cosines(np.array([((row == hashes) & (row != 0)).sum(1) for row in hashes]))
-    for own, expected in [
+    for variant, expected in [
         (similarity, similarity.tree * trees + ((1 + flat) / 2) ** 2),
         (similarity._replace(tree=0), ((1 + flat) / 2) ** 2),
         (similarity._replace(flat=False), similarity.tree * trees + 1 / 4),
     ]:
         # Now and then two features share their 16 bits.
-        assert abs(against(examples, own)(examples.take(some)) - expected[some]).mean() < 1e-5
+        assert abs(against(examples, variant)(examples.take(some)) - expected[some]).mean() < 1e-5
 
 
 def test_a_capped_sample_learns_the_whole_corpus(svm, training_set):

@@ -37,11 +37,11 @@ def test_a_list_is_the_best_legal_sets_in_order(scored):
             if not RULES.broken(np.array(labels), candidates.spans[rows])
         ]
         sets = range(*lists.frame_bounds[frame : frame + 2])
-        for own, (score, labels) in zip(sets, sorted(legal)[::-1][:LIST_LENGTH], strict=True):
+        for label_set, (score, labels) in zip(sets, sorted(legal)[::-1][:LIST_LENGTH], strict=True):
             listed = np.zeros(len(candidates), int)
-            listed[lists.rows[lists.sets == own]] = lists.labels[lists.sets == own]
+            listed[lists.rows[lists.sets == label_set]] = lists.labels[lists.sets == label_set]
             assert tuple(listed[rows]) == labels
-            assert lists.log_probability[own] == pytest.approx(score)
+            assert lists.log_probability[label_set] == pytest.approx(score)
 
 
 @pytest.mark.parametrize(
@@ -105,7 +105,7 @@ def test_no_training_list_comes_from_a_classifier_that_saw_its_document(monkeypa
 
     chances = []
     monkeypatch.setattr(training, "train_reranker", spy)
-    sentences = [renamed(*own) for own in enumerate(corpus(40))]
+    sentences = [renamed(*numbered) for numbered in enumerate(corpus(40))]
     whodid.train(sentences, syntax="constituents", inference="rerank", threads=1)
     assert len(chances) == 40
     assert max(chances) < 0.1

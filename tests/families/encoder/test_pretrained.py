@@ -114,8 +114,8 @@ def test_a_configuration_with_lists_and_tables_rebuilds_the_same_network(torch, 
     config = transformers.AutoConfig.for_model(kind, **sizes, **settings)
     kept = json.loads(json.dumps(shape_of(config.to_dict())))
     first, second = (
-        transformers.AutoModel.from_config(own).eval()
-        for own in (config, transformers.AutoConfig.for_model(**kept))
+        transformers.AutoModel.from_config(variant).eval()
+        for variant in (config, transformers.AutoConfig.for_model(**kept))
     )
     second.load_state_dict(first.state_dict())
     ids = torch.arange(1, 9)[None]

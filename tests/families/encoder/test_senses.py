@@ -54,4 +54,4 @@ def test_a_form_that_is_also_a_common_ending_keeps_its_lemma():
         return Sentence((word,), frames=(frame,))
 
     index = SenseIndex.learn([said("went", "go"), said("underwent", "undergo")], None)
-    assert [own.sense for own in index.candidates(["went"], 0)] == ["go.01"]
+    assert [candidate.sense for candidate in index.candidates(["went"], 0)] == ["go.01"]

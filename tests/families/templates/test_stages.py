@@ -104,8 +104,8 @@ def test_the_parser_refuses_a_sentence_past_the_limit(parser):
 @pytest.mark.parametrize("count", [300, 520])
 def test_hundreds_of_tags(count):
     sentences = [
-        Sentence([f"w{k}" for k in own], tags=[f"T{k}" for k in own])
-        for own in np.arange(count).reshape(-1, 10)
+        Sentence([f"w{k}" for k in numbers], tags=[f"T{k}" for k in numbers])
+        for numbers in np.arange(count).reshape(-1, 10)
     ]
     found = train_tagger(sentences, replace(WORDS, effort=0.1)).annotate(sentences)
     right = np.equal(values_of(found, "pos"), values_of(sentences, "pos"))

@@ -129,7 +129,7 @@ def test_the_thread_count_changes_no_bit(trained):
 def test_restored_stages_predict_the_same(trained, tmp_path):
     stages = trained[0]
     stored = zip(KINDS, saved(stages, tmp_path / "model"), strict=True)
-    restored = [stage_kinds.KINDS[kind].restore(own, LEXICON) for kind, own in stored]
+    restored = [stage_kinds.KINDS[kind].restore(state, LEXICON) for kind, state in stored]
     assert Series(restored).annotate(BARE) == Series(stages).annotate(BARE)
 
 

@@ -105,8 +105,10 @@ def test_flowed_lines_are_joined(delsp, body, sentences_of):
     ids=["Gmail", "Apple", "Outlook"],
 )
 def test_a_forwarded_message_is_a_document_with_its_own_date(forward, sentences_of):
-    own, forwarded = sentences_of("a.eml", bytes(message(f"Read this.\n\n{forward}", "Fw: ferry")))
-    assert (own.text, forwarded.text) == ("Read this.", "It sank.")
+    covering, forwarded = sentences_of(
+        "a.eml", bytes(message(f"Read this.\n\n{forward}", "Fw: ferry"))
+    )
+    assert (covering.text, forwarded.text) == ("Read this.", "It sank.")
     assert (forwarded.extra["date"], Path(forwarded.document).name) == ("2024-02-02", "forwarded-1")
 
 

@@ -84,8 +84,8 @@ class Oracle:
         kind = name.split("_")
         if isinstance(at, str):
             if at == "root" and kind[-1] == "child":
-                own = self.children(at) if kind[0] == "right" else []
-                return own[-1 if kind[1] == "far" else 0] if own else "nowhere"
+                dependents = self.children(at) if kind[0] == "right" else []
+                return dependents[-1 if kind[1] == "far" else 0] if dependents else "nowhere"
             return at if kind[0] in ("prev", "next", "head") and at != "root" else "nowhere"
         if kind[0] in ("prev", "next"):
             forward = kind[0] == "next"
@@ -103,13 +103,15 @@ class Oracle:
             below = [w for w in range(self.n) if at in self.upward(w)]
             words = [w for w in below if w == at or not is_punctuation(self.s.words[w])]
             return words[-1 if kind[0] == "right" else 0]
-        tags, own = self.s.tags, self.children(at)
+        tags, dependents = self.s.tags, self.children(at)
         if name == "content_word":
-            inner = [w for w in own if is_noun(tags[w])] + own[::-1]
+            inner = [w for w in dependents if is_noun(tags[w])] + dependents[::-1]
             return inner[0] if inner and tags[at] == "ADP" else at
         if name == "preposition":
             marks = [
-                w for w in [at, *own] if tags[w] == "ADP" and (w == at or not self.children(w))
+                w
+                for w in [at, *dependents]
+                if tags[w] == "ADP" and (w == at or not self.children(w))
             ]
             return marks[0] if marks else "nowhere"
         if kind[0] in ("low", "high"):
@@ -224,7 +226,7 @@ def every_template():
     texts += [f"count(predicate({words}))" for words in lists]
     texts += ["direction(path(p, a))", "each(label.pos.direction(arcs(p, a))) + prefix5(p)"]
     named = [built_in(name, LAYERS, FACTORS) for name in NAMED_SETS]
-    shipped = [template for found in named for own in found.values() for template in own]
+    shipped = [template for found in named for group in found.values() for template in group]
     return list(dict.fromkeys([*map(parse_template, texts), *shipped]))
 
 
@@ -232,9 +234,9 @@ def pair_features(features):
     """Each pair's hashes, its two words' shared rows included."""
     hashes, edges, pairs = features
     rows = [hashes[low:high].tolist() for low, high in pairwise(edges)]
-    own = iter(rows[len(pairs.p) + len(pairs.a) :])
+    pair_rows = iter(rows[len(pairs.p) + len(pairs.a) :])
     return [
-        Counter(rows[i] + rows[len(pairs.p) + slot] + next(own))
+        Counter(rows[i] + rows[len(pairs.p) + slot] + next(pair_rows))
         for i, (start, size) in enumerate(zip(pairs.start, pairs.size, strict=True))
         for slot in range(start, start + size)
     ]
@@ -278,9 +280,9 @@ def test_templates_together_give_what_they_give_apart(sample):
     for template in templates[::7]:
         alone = Featurizer({"all": (template,)}, LEXICON, LAYERS)
         found = pair_features(alone.features("all", alone.encode(sentences), pairs))
-        for total, own in zip(apart, found, strict=True):
-            total.update(own)
-    assert all(own <= whole and own for own, whole in zip(apart, together, strict=True))
+        for total, counts in zip(apart, found, strict=True):
+            total.update(counts)
+    assert all(counts <= whole and counts for counts, whole in zip(apart, together, strict=True))
 
 
 def test_readable_features_name_the_hashes_one_to_one(sample):

@@ -38,8 +38,8 @@ def best_bigrams(how, monkeypatch):
     templates = dict.fromkeys([*FACTORS, "sense"], tuple(map(parse_template, texts)))
     layers = frozenset({"lemma", "pos", "morph", "label"})
     found = select_bigrams(templates, how, sentences, Lexicon.of(sentences, {}), layers)
-    assert all(own[:4] == templates["role"] and len(own) == 5 for own in found.values())
-    return {factor: set(own[-1].text.split(" + ")) for factor, own in found.items()}
+    assert all(chosen[:4] == templates["role"] and len(chosen) == 5 for chosen in found.values())
+    return {factor: set(chosen[-1].text.split(" + ")) for factor, chosen in found.items()}
 
 
 def test_the_authors_share_one_list_and_select_senses_apart(monkeypatch):

@@ -225,9 +225,9 @@ def test_a_scheduler_is_joined_over_tls_with_the_keys_in_dasks_settings(tmp_path
         dashboard_address=None,
         local_directory=tmp_path,
     ) as cluster:
-        own = cluster.security
-        keys = {"ca-file": own.tls_ca_file, "client.cert": own.tls_client_cert}
-        keys["client.key"] = own.tls_client_key
+        security = cluster.security
+        keys = {"ca-file": security.tls_ca_file, "client.cert": security.tls_client_cert}
+        keys["client.key"] = security.tls_client_key
         settings = {f"distributed.comm.tls.{name}": key for name, key in keys.items()}
         with dask.config.set(settings), dask_cluster.joined(cluster.scheduler_address, None):
             assert list(parallel_map(abs, [-1])) == [1]
