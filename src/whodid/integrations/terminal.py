@@ -25,6 +25,7 @@ _STYLES = {
 _UNSHOWN = (
     "document",
     "sentence",
+    *("agent_name", "patient_name", "agent_type", "patient_type"),
     "start",
     "end",
     "lemma",
@@ -51,17 +52,27 @@ def print_rows(rows: Iterable[dict[str, Any]], console: Console | None = None) -
     """Print each sentence's events or triples as they arrive, without their empty columns."""
     console = console or Console()
     for (document, sentence), group in groupby(rows, itemgetter("document", "sentence")):
-        own = list(group)
-        names = [k for k in own[0] if k not in _UNSHOWN and any(r[k] is not None for r in own)]
+        shown = list(map(_with_names, group))
+        names = [k for k in shown[0] if k not in _UNSHOWN and any(r[k] is not None for r in shown)]
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, header_style="dim", pad_edge=False)
         for name in names:
             table.add_column(_SHORTER.get(name, name), overflow="fold")
-        for row in own:
+        for row in shown:
             table.add_row(*(_cell(row[name], name in ("event", "relation")) for name in names))
         heading = Text(printable(sentence), "bold")
         if document is not None:
             heading = Text.assemble((printable(document), "dim"), "  ", heading)
         console.print(Group(heading, table, Text()))
+
+
+def _with_names(row: dict[str, Any]) -> dict[str, Any]:
+    """Put a name that says more behind its participant, as in "She (Ana Ruiz)"."""
+    named = {side: row.get(f"{side}_name") for side in ("agent", "patient")}
+    return row | {
+        side: f"{row[side]} ({name})"
+        for side, name in named.items()
+        if name and name not in row[side]
+    }
 
 
 def _cell(value: Any, is_verb: bool) -> Text:

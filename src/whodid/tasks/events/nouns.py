@@ -3,7 +3,7 @@
 PropBank has a frame for "the Service", which is a thing, and none for "outage", which is an event.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
@@ -20,12 +20,19 @@ _OCCURRING = dict.fromkeys(("occur", "happen", "begin", "start", "erupt", "ensue
 _PREPOSITIONS = frozenset({"in", "on", "at", "during", "near", "across"})
 
 
-def with_event_nouns(sentence: Sentence, names: Names) -> tuple[Sentence, dict[int, int]]:
+def with_event_nouns(
+    sentence: Sentence, names: Names, notable: Container[int]
+) -> tuple[Sentence, dict[int, int]]:
     """Return the sentence with a frame for each noun that is an event, and for no other noun.
 
-    Also returns, for each frame that was added, the verb that tells whether its event happened.
+    The `notable` words keep their frames in any case. Also returns, for each frame that was
+    added, the verb that tells whether its event happened.
     """
-    frames = {f.predicate.index: f for f in sentence.frames or () if not _is_thing(f, names)}
+    frames = {
+        frame.predicate.index: frame
+        for frame in sentence.frames or ()
+        if frame.predicate.index in notable or not _is_thing(frame, names)
+    }
     verb_of = {}
     for verb in list(frames.values()):
         for noun, causes in _caused_or_occurring(verb, names):
@@ -43,6 +50,12 @@ def _is_thing(frame: Frame, names: Names) -> bool:
         return False
     roles = [standard_role(argument.role) for argument in frame.arguments]
     if "ARGM-LVB" in roles:  # "She made a decision"
+        return False
+    starts = {
+        a.span[0] for a in frame.arguments if a.span and standard_role(a.role)[3:].isdecimal()
+    }
+    has_object = index + 1 in starts and names.is_noun[index + 1]
+    if has_object and min(starts) < index:  # a verb after all, as in the headline "Wire cut tyres"
         return False
     is_own_argument = any(argument.head == index for argument in frame.arguments)  # "the owner"
     has_two_roles = sum(role[3:].isdecimal() for role in roles) > 1 and not is_own_argument

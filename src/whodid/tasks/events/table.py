@@ -160,7 +160,7 @@ class Tabulating:
             sentence, first = behind_lead_in(given)
             readings = readings_of(sentence)
             if names is not None:
-                sentence, verb_of = with_event_nouns(sentence, names)
+                sentence, verb_of = with_event_nouns(sentence, names, _notable(sentence, readings))
                 readings |= {noun: readings[verb] for noun, verb in verb_of.items()}
             wording = Wording(sentence)
             yield wording, self._rows_with_events(wording, first, readings, names)
@@ -172,12 +172,7 @@ class Tabulating:
         rolesets, sentence = self._rolesets, wording.sentence
         of_sentence = dict.fromkeys(self._event_columns)
         of_sentence |= (times_of(sentence) if self.with_times else {}) | self._kept.of(sentence)
-        notable = {  # "Smoking is prohibited" has a row for the smoking, though no one smokes in it
-            index
-            for index, reading in readings.items()
-            if reading.status in _RULED_ON and wording.words[index].endswith("ing")
-        }
-        for event in events_of(wording, rolesets, notable):
+        for event in events_of(wording, rolesets, _notable(sentence, readings)):
             if event.predicate.index < first:
                 continue
             probability = probability_of(event, self._weights)
@@ -196,3 +191,12 @@ class Tabulating:
                 if self.links:
                     row |= link_columns(event, found.cells, rolesets)
                 yield row, found
+
+
+def _notable(sentence: Sentence, readings: dict[int, Reading]) -> set[int]:
+    """Return the gerunds that have a row though no one acts in them: "Smoking is prohibited"."""
+    return {
+        index
+        for index, reading in readings.items()
+        if reading.status in _RULED_ON and sentence.words[index].lower().endswith("ing")
+    }

@@ -10,6 +10,7 @@ from whodid.core.sentence import Sentence, Span
 from whodid.models.english import english
 from whodid.models.model import Model
 from whodid.roles.layers import batches
+from whodid.runtime.graph import unusable
 from whodid.tasks.names.mentions import Mention
 from whodid.tasks.names.network import NamesNetwork
 from whodid.tasks.names.resolving import Reference, Resolver
@@ -52,6 +53,8 @@ class Names(NamedTuple):
         if self._is_clause(mention, span):
             return Name(None, "thing")
         kind = entity.kind if entity and (mention.pronoun_group or entity.parts) else mention.kind
+        if not mention.pronoun_group and mention.span[0] < start:  # only a part of the phrase
+            entity = None
         if entity and entity.parts and words[mention.head].lower() not in _CONJUNCTIONS:
             resolved: str | None = entity.name
         else:
@@ -86,7 +89,10 @@ def with_names(
     """
     reader = model if model.names_network else english()
     stored, before = reader.names_network or {}, None
-    network = _network(stored["words"], stored["pairs"], stored["threshold"])
+    try:
+        network = _network(stored["words"], stored["pairs"], float(stored["threshold"]))
+    except (KeyError, TypeError, ValueError) as error:
+        raise unusable(f"its part for names is damaged: {error}") from None
     for sentence, whole, vectors in _with_vectors(labelled, reader):
         if before is None or _starts_document(sentence, before):
             resolver = Resolver(network)
