@@ -22,6 +22,7 @@ class Claim(NamedTuple):
 
 
 def claims_of(study: Study) -> list[Claim]:
+    """List the paper's claims, each with the two settings of this study that test it."""
     gold, parsed, joint = (Setting(syntax, IG_C) for syntax in ("gold", "supervised", "joint"))
     dmv_c, dmv = Setting("dmv+c/clusters", IG_C), Setting("dmv/clusters", IG_C)
     language_set, curve, verbs = study.own_features or "", figure3(study), TABLE5["IG_C"]

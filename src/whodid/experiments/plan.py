@@ -28,6 +28,7 @@ class Setting(NamedTuple):
 
 
 def table4(study: Study) -> dict[tuple[str, str], Setting]:
+    """Return the setting for each row of Table 4, keyed by syntax and feature set."""
     language_sets = [study.own_features] if study.own_features else []
     syntaxes = {
         "Gold": ("gold", []),
@@ -70,6 +71,7 @@ CURVES = {"Joint": "joint", "DMV+C": "dmv+c/clusters"}
 
 
 def figure3(study: Study) -> dict[tuple[str, int | None], Setting]:
+    """Return the setting for each point of Figure 3, keyed by system and training size."""
     return {
         (name, size): Setting(syntax, IG_C, "none", size)
         for name, syntax in CURVES.items()
@@ -78,6 +80,7 @@ def figure3(study: Study) -> dict[tuple[str, int | None], Setting]:
 
 
 def settings_of(study: Study) -> Iterator[Setting]:
+    """Yield each setting that the study's parts need, once."""
     parts = {
         "table4": table4(study).values(),
         "table5": TABLE5.values() if study.spans else (),

@@ -15,6 +15,7 @@ _PANELS_A_ROW = 3
 
 
 def require_matplotlib() -> Any:
+    """Return Matplotlib's Figure class, or raise an error that says how to install it."""
     try:
         from matplotlib.figure import Figure
     except ImportError:
@@ -23,6 +24,7 @@ def require_matplotlib() -> Any:
 
 
 def plot_curves(curves: Curves, path: Path) -> None:
+    """Write a PNG image with a panel of learning curves for each corpus."""
     columns, rows = min(len(curves), _PANELS_A_ROW), -(-len(curves) // _PANELS_A_ROW)
     figure = require_matplotlib()(figsize=(3.4 * columns, 2.8 * rows), layout="constrained")
     for number, (corpus, systems) in enumerate(curves.items(), 1):

@@ -179,6 +179,7 @@ def _verdicts(claims: Mapping[str, Column]) -> Column:
 
 
 def write_report(studies: Sequence[Study], results: Results, folder: Path) -> Path:
+    """Write tables.md, tables.json and any figure to `folder`, and return the first's path."""
     report = _Report(studies, results)
     tables, curves = list(map(_filled, report.tables())), report.curves()
     lines = ["# The paper's experiments", "", _METHOD, ""]

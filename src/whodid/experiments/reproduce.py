@@ -63,6 +63,7 @@ def _clustered(study: Study) -> list[ClusteredWord]:
 
 
 def reproduce(studies: Sequence[Study], folder: Path, cores: int) -> Results:
+    """Perform the runs that `folder` lacks, and return the results of all the runs."""
     study_files = {study.name: _StudyFiles(study, folder) for study in studies}
     lacking = [study for study in studies if not study_files[study.name].clusters.exists()]
     clustered = parallel_map(_clustered, lacking, cores, are_long=True)

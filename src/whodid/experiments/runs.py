@@ -33,6 +33,8 @@ Sentences = list[Sentence]
 
 
 class Run(NamedTuple):
+    """One unit of work, which trains with one seed all the settings that share their trees."""
+
     study: Study
     seed: int
     settings: tuple[Setting, ...]  # which share their trees

@@ -94,7 +94,9 @@ def best_spans(start: ArrayLike, end: ArrayLike, heads: Sequence[int], predicate
     inside = all(0 <= word < first.shape[1] for word in (*heads, predicate))
     fits = first.shape == last.shape and len(first) == len(heads)
     if not (fits and inside and list(heads) == sorted(set(heads))):
-        raise WhodidError("the heads do not fit the scores", "Give a row for each, in order")
+        raise WhodidError(
+            "the heads do not fit the scores", "Give one row for each head, with the heads in order"
+        )
     return decoding.choose_spans(first, last, np.array(heads, np.int64), predicate)
 
 
@@ -112,20 +114,26 @@ def _rows(arc: ArrayLike) -> Doubles:
     """Convert a square of arc scores to n + 1 rows, with the root's row first."""
     table = _checked("arc", arc, 2)
     if not 0 < len(table) == table.shape[1]:
-        raise WhodidError(f"arc has the shape {table.shape}", "Give a row and a column a word")
+        raise WhodidError(
+            f"arc has the shape {table.shape}", "Give one row and one column for each word"
+        )
     return np.vstack([table.diagonal(), table])
 
 
 def _checked(name: str, scores: ArrayLike, axes: int) -> Doubles:
     table = np.array(scores, np.float64)
     if table.ndim != axes or not (table < np.inf).all():
-        raise WhodidError(f"{name} is no array of scores", f"Give {axes} axes, with no NaN or +inf")
+        raise WhodidError(
+            f"{name} is not an array of scores", f"Give {axes} axes, with no NaN or +inf"
+        )
     return table
 
 
 def _possible(value: float) -> float:
     if not np.isfinite(value):
-        raise WhodidError("the scores forbid every analysis, or the gold one", "Allow more")
+        raise WhodidError(
+            "the scores forbid every analysis, or the gold one", "Give fewer scores of -inf"
+        )
     return float(value)
 
 

@@ -18,6 +18,8 @@ _REACH, _DEBTS = range(2)
 
 
 class NBest(NamedTuple):
+    """The best label sets of each frame, in order of rank."""
+
     labels: Ints  # [rank, candidate]
     score: Doubles  # [frame, rank]: mean log probability; -inf past a frame's last set
 

@@ -53,11 +53,15 @@ class Scored(NamedTuple):
 
 
 class Breach(NamedTuple):
+    """A constraint that a frame's labels break."""
+
     constraint: str
     candidates: tuple[int, ...]  # the two that clash, or the one that lacks its base
 
 
 class Constraints(NamedTuple):
+    """The constraints to enforce, as arrays over the labels that kernels can read."""
+
     disjoint: bool  # "overlap": no two arguments share a word
     unique: Bools  # "repeats": the labels that a frame may give only once
     base: Ints  # "bases": the label that must be given beside each, or NO_ROLE

@@ -67,6 +67,7 @@ def pack(classes: Sequence[Ints], arcs: Sequence[Doubles]) -> Batch:
 
 
 def zero_rules(classes: int) -> Rules:
+    """Return rules for this many word classes, with every number zero."""
     return Rules(np.zeros(classes), np.zeros((classes, 2, classes)), np.zeros((classes, 2, 2, 2)))
 
 

@@ -37,6 +37,8 @@ _LEAST_GAIN = 0.05
 
 @dataclass(frozen=True, kw_only=True)
 class AdaGrad:
+    """The settings for training with AdaGrad."""
+
     epochs: int = 20
     patience: int = 2  # epochs without gain on the held-out sentences before stopping
     batch_size: int = 24
@@ -63,6 +65,8 @@ class Problem(NamedTuple):
 
 
 class Optimizer:
+    """Holds the weights and AdaGrad's state, and updates them an epoch at a time."""
+
     def __init__(self, problem: Problem, settings: AdaGrad, workers: Workers) -> None:
         self._problem, self._settings, self._workers = problem, settings, workers
         self._rng = np.random.default_rng(settings.seed)

@@ -38,6 +38,8 @@ class Questions(NamedTuple):
 
 @dataclass(frozen=True)
 class MaxentClassifier:
+    """Chooses, for each question, one of the options that its key had in training."""
+
     featurizer: Featurizer  # with one kind of factor
     options: dict[str, tuple[str, ...]]
     weights: Weights
@@ -101,6 +103,7 @@ def train_maxent(
     settings: AdaGrad,
     workers: Workers,
 ) -> MaxentClassifier:
+    """Train a classifier on questions with their right answers."""
     ranked: dict[str, list[str]] = {}
     for (key, answer), _ in Counter(zip(questions.keys, answers, strict=True)).most_common():
         ranked.setdefault(key, []).append(answer)

@@ -304,6 +304,7 @@ def _quanta(weight: np.float32) -> np.int16:
 
 @kernel
 def quantized(exact: Floats, scale: float) -> Quanta:
+    """Return the weights times `scale`, as 16-bit multiples of QUANTUM."""
     weights = np.empty(len(exact), np.int16)
     for weight in range(len(exact)):
         weights[weight] = _quanta(exact[weight] * np.float32(scale))

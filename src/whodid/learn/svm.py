@@ -32,6 +32,8 @@ _ROWS_AT_ONCE = 256
 
 @dataclass(frozen=True, kw_only=True)
 class Rounds:
+    """The settings for `fit_by_rounds`."""
+
     cost: float = 1.0  # C, of a unit of hinge loss
     tolerance: float = 0.1  # in a margin
     first_sample: int = 2000

@@ -231,6 +231,8 @@ def _compare(
 
 
 class TreeKernel(NamedTuple):
+    """The partial tree kernel if `partial` is true, and otherwise the subset tree kernel."""
+
     partial: bool
     decay: float = 0.4
 

@@ -38,6 +38,8 @@ def _rows(features: Features) -> Rows:
 
 @dataclass(frozen=True)
 class Weights:
+    """A vector of 2**bits quantized weights, plus a margin for each shard."""
+
     vector: Quanta
     bits: int
 

@@ -31,10 +31,12 @@ class Comparison(NamedTuple):
 
 
 def interval(rows: Ints, samples: int, seed: int) -> Interval:
+    """Return the 95% bootstrap interval of the F1 of these rows."""
     return Interval(*np.percentile(_f1(_resampled_totals(rows, samples, seed)), _TAILS).tolist())
 
 
 def paired_test(system: Ints, baseline: Ints, samples: int, seed: int) -> Comparison:
+    """Compare two systems' F1 scores, resampling the same sentences for both."""
     if not np.array_equal(system[:, 2], baseline[:, 2]):
         raise WhodidError(
             "the systems were scored against different gold", "Score both against one gold file"

@@ -7,6 +7,7 @@ from whodid.core.errors import WhodidError
 
 
 def f_measure(precision: float, recall: float, beta: float = 1.0) -> float:
+    """Return the F-score that weighs recall `beta` times as much as precision."""
     if not (beta > 0 and math.isfinite(beta * beta)):
         raise WhodidError(f"beta is {beta}", "Give a positive number, such as 0.5 or 2")
     weighted = beta**2 * precision + recall

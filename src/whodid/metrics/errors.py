@@ -140,6 +140,7 @@ def _distance(item: Item, predicate: int) -> str:
 
 
 def errors_as_text(figures: dict[str, Any]) -> str:
+    """Format the result of `ErrorAnalysis.to_dict()` as plain-text tables."""
     confused = [
         [*(repr(row[side])[1:-1] for side in ("gold", "system")), row["count"]]
         for row in figures["confusions"][:_CONFUSIONS_SHOWN]

@@ -133,6 +133,7 @@ class Scoring:
 def scored_pairs(
     gold: Sentence, system: Sentence, rules: Rules, verbs_only: bool
 ) -> list[FramePair] | None:
+    """Pair up the frames that the rules score, or return None if the gold is not annotated."""
     if gold.frames is None:
         return None
 

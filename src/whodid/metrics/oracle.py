@@ -14,6 +14,8 @@ from whodid.metrics.rules import Item
 
 
 class Fix(NamedTuple):
+    """A correction, which replaces the `wrong` arguments by the `right` ones."""
+
     wrong: tuple[Item, ...]
     right: tuple[Item, ...]
 
@@ -23,6 +25,7 @@ Finder = Callable[[list[Item], list[Item], set[Item]], Iterator[Fix]]
 
 
 def extent(item: Item) -> Span:
+    """Return the span from an item's first word to its last."""
     place: Any = item[1]
     return (place, place + 1) if isinstance(place, int) else (place[0][0], place[-1][1])
 
@@ -81,6 +84,7 @@ _OF_SPANS = (_merges, _splits, _boundaries)
 
 
 def kinds(match: str) -> list[str]:
+    """List the kinds of fix that apply when matching by head or by span, in order."""
     return [name for name, finder in _FINDERS.items() if match == "span" or finder not in _OF_SPANS]
 
 

@@ -42,6 +42,7 @@ def paired_sentences(
 
 
 def has_words(words: Sequence[str]) -> bool:
+    """Tell whether any of the words is a real word and not a placeholder."""
     return not _PLACEHOLDERS.issuperset(words)
 
 

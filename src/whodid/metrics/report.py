@@ -35,6 +35,7 @@ def as_text(figures: Figures, *, roles: bool = False) -> str:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str | int | float]]) -> str:
+    """Format rows as aligned columns, with the first on the left and the others on the right."""
     cells = [
         [f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row]
         for row in (header, *rows)

@@ -64,6 +64,7 @@ RULES = {
 
 
 def choose_rules(name: str, match: str | None, charge_invented: bool | None) -> Rules:
+    """Return the rules with this name, changed by `match` and `charge_invented` if given."""
     if name not in RULES:
         raise WhodidError(f"there are no rules named {name!r}", f"Choose from {', '.join(RULES)}")
     rules = RULES[name]

@@ -21,6 +21,7 @@ _THRESHOLDS = (0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5)
 
 
 def seldom_repeats_core_roles(sentences: Sequence[Sentence]) -> bool:
+    """Tell whether at most a tenth of the frames have the same core role twice."""
     cores = [
         [argument.role for argument in frame.arguments if is_core_role(argument.role)]
         for sentence in sentences
@@ -31,6 +32,8 @@ def seldom_repeats_core_roles(sentences: Sequence[Sentence]) -> bool:
 
 @dataclass(frozen=True)
 class RoleDecoder:
+    """Chooses each frame's roles from their marginal probabilities."""
+
     roles: tuple[str, ...]
     threshold: float = 0.35
     unique: bool = True  # at most one of each core role in a frame

@@ -36,11 +36,15 @@ class Factor:
 
 @dataclass(frozen=True)
 class Overruling:
+    """A reason why a candidate did not get its most likely label."""
+
     constraint: str
     reason: str
 
 
 class Details(NamedTuple):
+    """The scores and constraints behind one candidate's label."""
+
     factors: Sequence[Factor] = ()
     overrulings: Sequence[Overruling] = ()
     notes: Sequence[str] = ()

@@ -67,5 +67,6 @@ def require_layers(sentences: Iterable[Sentence], layers: frozenset[str], reason
 
 
 def annotate_all(stage: Annotator, sentences: list[Sentence], workers: Workers) -> list[Sentence]:
+    """Annotate the sentences in batches on several threads, keeping their order."""
     done = workers.map(stage.annotate, list(batches(sentences)))
     return [sentence for batch in done for sentence in batch]

@@ -24,12 +24,16 @@ Names = str | Iterable[str]
 
 
 class Run(NamedTuple):
+    """The settings of a training run that every family has."""
+
     seed: int = 0
     threads: int | None = None
     checkpoints: Path | None = None  # already known to be this run's
 
 
 class Trained(NamedTuple):
+    """The result of training, from which a model is made."""
+
     stages: list[Stage]  # in running order
     lexicon: Lexicon | None = None
 
@@ -110,13 +114,16 @@ class FeatureRecipe(Recipe):
 
 
 def given(**options: Any) -> dict[str, Any]:
+    """Return the options that are not None."""
     return {name: value for name, value in options.items() if value is not None}
 
 
 def conflict(option: str, setting: str) -> WhodidError:
+    """Return the error for an option that cannot be used with another setting."""
     return WhodidError(f"`{option}` does not go with {setting}", "Leave one of them out")
 
 
 def check_range(option: str, value: float | None, least: float, most: float) -> None:
+    """Raise an error if an option is given and lies outside its range."""
     if value is not None and not least <= value <= most:
         raise WhodidError(f"`{option}` cannot be {value}", f"Give {least} to {most:,}")

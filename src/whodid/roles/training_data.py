@@ -84,6 +84,7 @@ def labelled_sentences(source: Sentences, predicted_columns: bool, purpose: str)
 
 
 def named_layers(use: str | Iterable[str]) -> frozenset[str]:
+    """Parse the `use` option into a set of layers."""
     names = [name.strip() for name in (use.split(",") if isinstance(use, str) else use)]
     if names == ["none"]:
         return frozenset()

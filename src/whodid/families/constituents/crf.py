@@ -26,6 +26,8 @@ _LEAST_MARGINAL = 1e-30
 
 @dataclass(frozen=True)
 class Crf:
+    """A classifier that scores a frame's candidates together, as a linear chain."""
+
     weights: Weights
     width: int
 
@@ -57,6 +59,7 @@ class Crf:
 
 
 def check_width(width: int) -> None:
+    """Raise an error if there are too many labels for a CRF."""
     if width >= MOST_LABELS:  # One extra label stands for the chain's ends.
         raise WhodidError(
             f"the CRF can tell {MOST_LABELS - 2} roles apart, not {width - 1}",
@@ -65,6 +68,7 @@ def check_width(width: int) -> None:
 
 
 def train_crf(training_set: TrainingSet, settings: AdaGrad) -> Crf:
+    """Train a CRF by conditional likelihood."""
     candidates, width = training_set.candidates, training_set.width
     check_width(width)
     lengths = np.diff(candidates.frame_bounds)

@@ -74,6 +74,8 @@ def history(candidates: Candidates, labels: Ints, roles: Sequence[str]) -> dict[
 
 @dataclass(frozen=True)
 class PhraseFeatures:
+    """Finds each predicate's candidate phrases, and computes their features."""
+
     templates: tuple[Template, ...]
     rules: HeadRules
     verbs: Verbs

@@ -91,6 +91,8 @@ def argument_tree(tree: Tree, predicate: int, argument: int) -> list[tuple[str, 
 
 
 class Examples(NamedTuple):
+    """Candidates as the kernels read them: a tree and a row of flat features for each."""
+
     forest: Forest
     codes: Codes  # [example, template]
     tree_scale: Floats  # 1 / norm
@@ -177,6 +179,8 @@ def against(theirs: Examples, similarity: Similarity) -> Callable[[Examples], Fl
 
 @dataclass(frozen=True)
 class KernelSvm:
+    """A classifier that compares each candidate with its support vectors."""
+
     similarity: Similarity
     vectors: Examples
     weights: Floats  # [support vector, label]
@@ -226,6 +230,7 @@ class KernelSvm:
 def train_kernel_svm(
     training_set: TrainingSet, similarity: Similarity, rounds: Rounds = ROUNDS
 ) -> KernelSvm:
+    """Train one-against-all SVMs, and keep their support vectors."""
     examples = Examples.of(training_set.candidates, similarity)
 
     def among(columns: Ints) -> Callable[[Ints], Floats]:

@@ -29,6 +29,8 @@ from whodid.roles.stages import RoleMarginals, RoleStage
 
 @dataclass(frozen=True)
 class PhraseLabeller(RoleStage):
+    """The stage that gives roles and spans to the phrases of a constituent tree."""
+
     features: PhraseFeatures
     roles: tuple[str, ...]
     classifier: Classifier

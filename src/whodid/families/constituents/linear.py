@@ -69,6 +69,8 @@ def score_gradients(scores: Floats, gold: Ints, loss: str, scheme: str, width: i
 
 @dataclass(frozen=True)
 class Linear:
+    """A linear classifier over a candidate's hashed features."""
+
     weights: Weights
     width: int
     loss: str
@@ -116,6 +118,7 @@ class Linear:
 
 
 def check_scheme(scheme: str, width: int) -> None:
+    """Raise an error if there are too many labels for this multiclass scheme."""
     if scheme == "pairwise" and width > MOST_PAIRWISE_LABELS:
         raise WhodidError(
             f"pairwise classifiers take up to {MOST_PAIRWISE_LABELS - 1} roles, not {width - 1}",
@@ -129,6 +132,7 @@ def train_linear(
     scheme: str = "multinomial",
     settings: AdaGrad = OPTIMIZER,
 ) -> Linear:
+    """Train a linear classifier with this loss and multiclass scheme."""
     hashes, gold, width = training_set.candidates.hashes, training_set.gold, training_set.width
     check_scheme(scheme, width)
     machines = _machines(scheme, width)

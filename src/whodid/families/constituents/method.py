@@ -33,6 +33,8 @@ def _at_most_one(names: list[str], choices: tuple[str, ...]) -> str | None:
 
 @dataclass(frozen=True, kw_only=True)
 class Method:
+    """The classifier, search and features that a constituent labeller is trained with."""
+
     learner: str = "rrm"
     scheme: str = "one-against-all"
     has_two_stages: bool = False

@@ -30,6 +30,8 @@ class Climb(NamedTuple):
 
 
 class Paths:
+    """Finds the paths from one word to the other nodes of its tree."""
+
     def __init__(self, tree: Tree, word: int) -> None:
         self._tree, self.line = tree, tree.ancestry(word)
         self._labels = [tree.labels[node] for node in self.line]

@@ -23,6 +23,8 @@ _COMPLEMENTS = CLAUSES | {"NP", "ADJP", "VP", "PRT"}
 
 
 class OfPredicate(NamedTuple):
+    """The properties of a predicate."""
+
     lemma: str
     form: str
     tag: str
@@ -45,6 +47,8 @@ class OfPredicate(NamedTuple):
 
 
 class OfPhrase(NamedTuple):
+    """The properties of a phrase that do not depend on the predicate."""
+
     type: str
     production: str
     last_production: str | None  # of its last child
@@ -80,6 +84,8 @@ class OfPhrase(NamedTuple):
 
 
 class OfPair(NamedTuple):
+    """The properties of a phrase in relation to a predicate."""
+
     position: str
     path: str
     short_path: str

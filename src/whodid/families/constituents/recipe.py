@@ -33,6 +33,8 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True, kw_only=True)
 class ConstituentRecipe(FeatureRecipe):
+    """Trains a model for `syntax="constituents"`."""
+
     family, labels_spans = "`syntax='constituents'`", True
     files = (*FeatureRecipe.files, "head_rules")
 

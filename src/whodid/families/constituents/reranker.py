@@ -103,6 +103,8 @@ class Lists(NamedTuple):
 
 
 class Tables(NamedTuple):
+    """The hashed features of each label set, and of each argument in those sets."""
+
     of_sets: Hashes  # [set, template]
     of_arguments: Hashes  # [argument, template]
 
@@ -128,6 +130,8 @@ def _table(templates: Sequence[str], values: dict[str, Hashes], rows: int) -> Ha
 
 @dataclass(frozen=True)
 class Reranker:
+    """Chooses one of each frame's n best label sets."""
+
     roles: tuple[str, ...]
     columns: dict[str, int]  # where the candidates' hashes hold the properties that it borrows
     weights: Weights

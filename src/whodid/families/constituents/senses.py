@@ -68,6 +68,7 @@ class PhraseSenses(Stage):
 
 
 def sense_featurizer(lexicon: Lexicon, layers: frozenset[str]) -> Featurizer:
+    """Return a featurizer with the default sense templates and those for phrases."""
     layers |= {"predicates", *_DEPENDENCIES}
     of_phrases = read_templates(_TEMPLATES, layers, ["sense"])["sense"]
     templates = tuple(dict.fromkeys(load_set("default", layers)[0]["sense"] + of_phrases))

@@ -47,6 +47,7 @@ _BUILT_IN = Path(__file__).with_name("features.txt")
 
 
 def parse_template(text: str) -> Template:
+    """Split a template such as "position + voice" into the names of its properties."""
     template = tuple(name.strip() for name in text.split("+"))
     for name in template:
         if name not in PROPERTIES:

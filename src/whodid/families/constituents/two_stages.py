@@ -37,6 +37,7 @@ class TwoStages:
 def train_two_stages(
     training_set: TrainingSet, identifier: Trainer, labeller: Trainer
 ) -> TwoStages:
+    """Train the identifier on all the candidates, and the labeller on the arguments only."""
     yes_or_no = training_set._replace(gold=np.minimum(training_set.gold, 1), width=2)
     arguments = training_set.take(np.flatnonzero(training_set.gold))
     return TwoStages(identifier(yes_or_no), labeller(arguments))

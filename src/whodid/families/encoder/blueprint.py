@@ -61,6 +61,7 @@ def _rebuilding() -> Iterator[None]:
 
 
 def empty_encoder(start: EncoderLabeller) -> Any:
+    """Build a transformer with the shape of a model's encoder, but without its weights."""
     weights, blueprint = start.network.weights, start.network.blueprint or {}
     with _rebuilding():
         shape = shape_of(json.loads(weights.config if weights else blueprint["config"]))

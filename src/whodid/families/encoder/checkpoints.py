@@ -17,6 +17,8 @@ _REMEDY = "Delete it to start afresh, or choose another folder for checkpoints"
 
 @dataclass(frozen=True)
 class NetworkCheckpoint:
+    """A file that holds the trainable weights and the optimizer's state."""
+
     file: Path
     encoder: str  # with its revision, which may move while the options stay the same
 

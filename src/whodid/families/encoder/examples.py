@@ -68,6 +68,8 @@ class Example(NamedTuple):
 
 
 class Batch(NamedTuple):
+    """Several examples, with their arrays padded or concatenated."""
+
     sentences: tuple[Sentence, ...]
     layout: Layout
     inputs: Inputs

@@ -40,6 +40,8 @@ _FOREIGN_PREDICATES = 0.5  # the least share to pass off as unseen, for a multil
 
 
 class Schedule(NamedTuple):
+    """The number and size of the training steps, and their learning rates."""
+
     epochs: int
     batch_pieces: int
     steps_an_epoch: int
@@ -80,6 +82,8 @@ def _batches(examples: Sequence[Example], wanted: int, largest: int) -> tuple[in
 
 @dataclass(frozen=True)
 class Fitting:
+    """Trains a network according to a schedule."""
+
     network: Network
     vocabulary: Vocabulary
     schedule: Schedule

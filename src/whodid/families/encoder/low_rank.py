@@ -8,6 +8,8 @@ from torch.nn import functional
 
 
 class LowRankLinear(nn.Module):
+    """A linear layer whose matrix is `weight + up @ down`."""
+
     def __init__(self, linear: nn.Linear, rank: int) -> None:
         super().__init__()
         self.weight, self.bias = linear.weight, linear.bias

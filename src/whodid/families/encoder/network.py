@@ -126,6 +126,8 @@ class WordEncoder(nn.Module):
 
 
 class ArcScorer(nn.Module):
+    """Scores each word as the head of each other word, and as the root."""
+
     def __init__(self, width: int, widths: Widths) -> None:
         super().__init__()
         self.head = nn.Sequential(_layer(width, widths.arc), nn.Linear(widths.arc, widths.arc))

@@ -28,6 +28,7 @@ class Outputs(NamedTuple):
 
 
 def run(network: Network, batch: Batch) -> Outputs:
+    """Run the network on a batch, in bfloat16 if the device has it."""
     device, layout = network.tag.weight.device, batch.layout
     predicates, candidates = np.stack(layout[1:], 1), list(batch.candidates[:-1])
     if not len(predicates):  # arcs are still wanted, and the scorer needs a row to work on
@@ -64,6 +65,7 @@ def flat_scores(pairs: PairScores, batch: Batch) -> tuple[Tensor, ...]:
 def total_loss(
     network: Network, outputs: Outputs, batch: Batch, rng: np.random.Generator
 ) -> Tensor:
+    """Return the weighted sum of the losses on words, roles, senses and spans."""
     loss = word_loss(network, outputs, batch)
     if not len(batch.layout.predicate):
         return loss

@@ -23,6 +23,8 @@ LEVELS = 127  # a prototype has this length, so that it fits in int8
 
 @dataclass(frozen=True, eq=False)
 class Prototypes:
+    """A mean vector for each sense, and the projection into the space of those vectors."""
+
     layers: Layers
     centre: Floats  # [encoder's width]
     projection: NDArray[np.float16]  # [encoder's width, width]

@@ -54,6 +54,8 @@ class Options(Protocol):
 
 
 class Start(NamedTuple):
+    """The encoder that training starts from."""
+
     transformer: Any
     splitter: Splitter
     name: str  # with its revision, if it is from the Hub

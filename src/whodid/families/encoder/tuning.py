@@ -26,6 +26,7 @@ def _in_groups(sentences: Sequence[Sentence], task: str) -> Iterator[Sequence[Se
 
 
 def calibrated(labeller: EncoderLabeller, dev: Sequence[Sentence]) -> EncoderLabeller:
+    """Return the labeller with calibrations fitted for given predicates and for found ones."""
     dev = two_sided_only(dev)
     labeller = replace(labeller, when_given=Calibration(), when_found=Calibration())
     bare = [Sentence(sentence.words) for sentence in dev]
@@ -39,6 +40,7 @@ def calibrated(labeller: EncoderLabeller, dev: Sequence[Sentence]) -> EncoderLab
 def with_thresholds(
     labeller: EncoderLabeller, dev: Sequence[Sentence], unique: bool | None
 ) -> EncoderLabeller:
+    """Return the labeller with the role and predicate thresholds that score best on `dev`."""
     network, decoder, dev = labeller.network, labeller.decoder, two_sided_only(dev)
     word_probabilities, is_predicate, role_marginals, roles, sizes = [], [], [], [], []
     label_propensity = LabelPropensity.of(

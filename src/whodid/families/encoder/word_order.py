@@ -12,6 +12,7 @@ _SHARE = 0.25  # of the sentences
 
 
 def in_many_orders(sentences: Iterable[Sentence], seed: int) -> Iterator[Sentence]:
+    """Yield the sentences, with a random share of them reordered."""
     rng = np.random.default_rng(seed)
     return (
         reordered(sentence, rng) if rng.random() < _SHARE else sentence for sentence in sentences

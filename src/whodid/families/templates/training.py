@@ -30,6 +30,8 @@ OPTIMIZER = AdaGrad(epochs=20, batch_size=24, rate=0.05, epsilon=0.1, l2=0.1, dr
 
 @dataclass(frozen=True, kw_only=True)
 class RoleTraining:
+    """The settings for training a role model."""
+
     optimizer: AdaGrad = OPTIMIZER
     # Softmax-margin (Gimpel and Smith 2010): in training, "no role" gets this head start wherever
     # it is wrong. At 0 the objective is plain conditional likelihood, whose recall lags far behind.

@@ -28,6 +28,8 @@ def _tagged_words(sentences: Sequence[Sentence], reads_tags: bool) -> list[tuple
 
 @dataclass(frozen=True)
 class Lemmatizer(Stage):
+    """The stage that gives each word a lemma."""
+
     rules: dict[str, SuffixLemmatizer]  # by tag
     uncased: frozenset[str]  # the tags whose words are lower-cased first
     reads_tags: bool
@@ -73,6 +75,7 @@ def _loses_capitals(pairs: Sequence[tuple[str, str]]) -> bool:
 
 
 def train_lemmatizer(sentences: Sequence[Sentence], training: Training) -> Lemmatizer:
+    """Learn lemmas and suffix rules for each tag, from the sentences that have lemmas."""
     sentences, reads_tags = having(sentences, "lemma"), "pos" in training.layers
     by_tag: dict[str, list[tuple[str, str]]] = {}
     tagged, lemmas = _tagged_words(sentences, reads_tags), values_of(sentences, "lemma")

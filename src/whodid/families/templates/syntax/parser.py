@@ -71,6 +71,8 @@ class _Potentials(NamedTuple):
 
 @dataclass(frozen=True)
 class Parser(Stage):
+    """The stage that gives each sentence a dependency tree, without relations."""
+
     featurizer: Featurizer
     head_classes: tuple[int, ...]  # as hashes; each has a column of sibling scores
     weights: Weights
@@ -155,6 +157,7 @@ class Parser(Stage):
 
 
 def train_parser(sentences: Sequence[Sentence], training: Training) -> Parser:
+    """Train a parser on the sentences that have trees, after making those projective."""
     check_lengths(sentences)
     sentences, featurizer = having(sentences, "tree"), training.featurizer("parser", _FACTORS)
     corpus = featurizer.encode(sentences)

@@ -56,4 +56,5 @@ def with_values(sentences: Iterable[Sentence], layer: str, values: Iterable[Any]
 
 
 def having(sentences: Iterable[Sentence], *layers: str) -> list[Sentence]:
+    """Return the sentences that are not empty and have all these layers."""
     return [s for s in sentences if s.words and s.layers.issuperset(layers)]

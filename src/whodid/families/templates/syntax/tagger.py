@@ -37,6 +37,8 @@ _MOST_TAGS = MOST_LABELS - 1  # one more label stands for the sentence's boundar
 
 @dataclass(frozen=True)
 class Tagger(Stage):
+    """The stage that gives each word a part-of-speech tag."""
+
     featurizer: Featurizer
     tags: tuple[str, ...]
     weights: Weights
@@ -106,6 +108,7 @@ def _inventory(gold: Sequence[str]) -> tuple[tuple[str, ...], Ints]:
 
 
 def train_tagger(sentences: Sequence[Sentence], training: Training) -> Tagger:
+    """Train a tagger on the sentences that have tags."""
     sentences = having(sentences, "pos")
     tags, gold = _inventory(values_of(sentences, "pos"))
     tagger = Tagger(training.featurizer("tagger", [_FACTOR]), tags, Weights.zeros(0))
