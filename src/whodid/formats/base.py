@@ -1,4 +1,4 @@
-"""What every reader and writer is handed, and what it hands back."""
+"""The types that all readers and writers take and return."""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
@@ -18,17 +18,18 @@ __all__ = ["Input", "Lines", "Output", "Piece", "Reader", "Record", "too_many_li
 
 
 class Record(NamedTuple):
-    """A stretch of a file that can be parsed, or rejected, by itself and in any process."""
+    """A part of a file that can be parsed or rejected separately, in any process."""
 
     text: str
     place: Place
     parse: Callable[[str, Place], list[Sentence]]
     size: int  # in words, roughly
-    is_plain: bool = False  # known to hold one sentence, and not an unchecked one
+    # This is true if the record is known to hold exactly one checked sentence.
+    is_plain: bool = False
 
     @classmethod
     def of(cls, sentence: Sentence) -> "Record":
-        """For a reader that has to go through its file in order."""
+        """Wrap a sentence that is already parsed, for readers that must work in file order."""
         assert sentence.place is not None
         text = sentence.text or " ".join(sentence.words)
         return cls(text, sentence.place, partial(_parsed, sentence), len(sentence.words) + 1)
@@ -59,7 +60,7 @@ def too_many_lines(place: Place) -> WhodidError:
 
 
 class Reader(NamedTuple):
-    """An opened file. Both are functions, since either may have to go through all of it."""
+    """An opened file. Its fields are functions because each may have to read the whole file."""
 
     records: Callable[[], Iterator[Record]]
     has_frames: Callable[[], bool]
@@ -73,30 +74,30 @@ class Reader(NamedTuple):
 
 @dataclass
 class Output:
-    """Where sentences are going. It gives each warning once."""
+    """The destination of written sentences. It logs each warning only once."""
 
     name: str
     format: str
     layout: str | None = None
-    _said: set[str] = field(default_factory=set)
+    _reported: set[str] = field(default_factory=set)
 
     def warn(self, message: str) -> None:
-        if message not in self._said:
-            self._said.add(message)
+        if message not in self._reported:
+            self._reported.add(message)
             log.warning("%s: %s", self.name, message)
 
     def drop(self, *things: str) -> None:
-        new = [thing for thing in dict.fromkeys(things) if thing not in self._said]
+        new = [thing for thing in dict.fromkeys(things) if thing not in self._reported]
         if new:
-            self._said.update(new)
+            self._reported.update(new)
             self.warn(f"left out of the {self.format} output: {', '.join(new)}")
 
 
 @dataclass
 class Piece(Output):
-    """A part of an output, written apart from the rest. Its warnings wait for the whole."""
+    """A part of an output that is written separately. It collects its warnings for later."""
 
-    first: Sentence | None = None  # the whole output's
+    first: Sentence | None = None  # This is the first sentence of the whole output.
     document_before: str | None = None
     warnings: dict[str, None] = field(default_factory=dict)
     dropped: dict[str, None] = field(default_factory=dict)

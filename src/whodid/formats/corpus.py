@@ -28,7 +28,7 @@ _WITH_PREDICTED_COLUMNS = ("conll09", "conll08")
 
 
 class Corpus:
-    """An opened file. Iterate over it for its sentences; over standard input, only once."""
+    """An opened file. Iterating over it yields its sentences. Standard input is read only once."""
 
     def __init__(self, format: str, reader: Reader, file: Input) -> None:
         self.format = format
@@ -38,14 +38,14 @@ class Corpus:
 
     @cached_property
     def has_frames(self) -> bool:
-        """Whether the file has role columns or `frames`. Of a pipe, ask before iterating."""
+        """Whether the file has role columns or `frames`. For a pipe, read this before iterating."""
         return self._reader.has_frames()
 
     def __iter__(self) -> Iterator[Sentence]:
         return checked_only(self.with_unchecked())
 
     def with_unchecked(self) -> Iterator[Sentence]:
-        """Its sentences, with the suggestions that nobody has checked."""
+        """Yield all the sentences, including suggestions that nobody has checked."""
         return (sentence for record in self.records() for sentence in record.sentences())
 
     def records(self) -> Iterator[Record]:
@@ -84,8 +84,8 @@ def open_corpus(
 ) -> Corpus:
     """Open a file as `read` does, to learn its format and whether it marks predicates.
 
-    `predicted_columns=None` takes them if the format has any. With `split`, text has a sentence a
-    line, whose words are split by `rules` or at `spaces`.
+    With `predicted_columns=None`, predicted columns are read if the format has any. With `split`,
+    plain text has one sentence per line, and its words are split by `rules` or at `spaces`.
     """
     file = Input(path, predicted_columns=bool(predicted_columns), encoding=encoding, hidden=hidden)
     file.columns, file.is_one_of_many = columns, is_one_of_many
@@ -146,15 +146,19 @@ def read(
 ) -> Iterator[Sentence]:
     """Stream the sentences of a file or a folder. `-` is standard input, and `.gz` is unpacked.
 
-    Without `format`, the file's ending tells it, or else its first lines. `predicted_columns`
-    takes CoNLL-2009's or CoNLL-2008's in place of the gold ones. `treebank` holds the sentences'
-    constituent trees, as a file of Penn brackets or a folder of parsed folds; for a Universal
-    Propositions 2.0 file, it is the CoNLL-U file with the words. Suggestions that nobody has
-    checked are left out, with a warning. `text_column` and `id_column` name the columns of a table
-    of documents, where they are not plain. `encoding` names the text's encoding, such as
-    `cp1251`. With `hidden`, a spreadsheet's hidden columns are read too. `abbreviations` are your
-    own, such as `["Insp."]`, whose full stop ends no sentence. `sheet` names the one sheet of a
-    workbook to read. `tier` gives jobs to an ELAN file's tiers, as in `{"words": "mot"}`.
+    Without `format`, the format is detected from the file's extension, or else from its first
+    lines. `encoding` names the text's encoding, such as `cp1251`. Suggestions that nobody has
+    checked are left out, with a warning.
+
+    `predicted_columns` reads the predicted columns of CoNLL-2009 or CoNLL-2008 in place of the gold
+    ones. `treebank` holds the sentences' constituent trees, as a file of Penn brackets or a folder
+    of parsed folds. For a Universal Propositions 2.0 file, it is the CoNLL-U file with the words.
+    `tier` gives jobs to an ELAN file's tiers, as in `{"words": "mot"}`.
+
+    `text_column` and `id_column` name the columns of a table of documents, where they cannot be
+    detected. `sheet` names the one sheet of a workbook to read. With `hidden`, a spreadsheet's
+    hidden columns are read too. `abbreviations` lists more words, such as `["Insp."]`, whose full
+    stop does not end a sentence.
     """
     open_file = partial(
         open_corpus,
@@ -189,7 +193,7 @@ def _chained(corpora: Iterable[Corpus], omissions: Omissions) -> Iterator[Senten
 
 
 def output_format(path: FilePath, format: str | None = None) -> str:
-    """The format that `write` would use, or the error that it would raise."""
+    """Return the format that `write` would use, or raise the error that it would raise."""
     format = format or ("jsonl" if path == "-" else format_of_ending(path))
     if format == "elan":
         remedy = "Write JSON Lines, and give that to 'whodid convert --to elan --original FILE.eaf'"
@@ -213,10 +217,11 @@ def write(
     *,
     layout: str | None = None,
 ) -> None:
-    """Write sentences to a file, which appears only once it is whole. `-` is standard output.
+    """Write sentences to a file, which appears only once it is complete.
 
-    Sentences read from the same format keep their layout and all that has not changed, unless
-    `layout` names another. A warning names whatever the format cannot hold.
+    `-` is standard output. Sentences read from the same format keep their layout and everything
+    that has not changed, unless `layout` names another. A warning names whatever the format cannot
+    hold.
     """
     out = output_to(path, format, layout)
     write_rendered(rendered(sentences, out), path, out)
@@ -248,7 +253,10 @@ def write_rendered(pieces: Iterable[str | bytes], path: FilePath, out: Output) -
     with write_text(path) as stream:
         try:
             for piece in pieces:
-                stream.write(piece) if isinstance(piece, str) else stream.buffer.write(piece)
+                if isinstance(piece, str):
+                    stream.write(piece)
+                else:
+                    stream.buffer.write(piece)
         except UnicodeEncodeError as error:
             raise WhodidError(
                 f"{error.object[error.start]!r} is not a Unicode character",

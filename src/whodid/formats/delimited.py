@@ -1,4 +1,4 @@
-"""Finding the separator of CSV or TSV, cutting lines by it, and telling a table from prose."""
+"""Finding the separator of CSV or TSV, splitting lines at it, and telling a table from prose."""
 
 import csv
 import io
@@ -17,14 +17,15 @@ from whodid.formats.documents.rows import Placed, too_long_a_cell
 _SEPARATORS = "\t;,|"  # a tie goes to the earlier
 _NO_SEPARATOR = "\x1f"  # for a file of one column
 _TITLE_ROWS = 4
-_FENCE = re.compile(r"```\w*\s*")  # round a table that was copied from a chat or a README
+# A code fence surrounds a table that was copied from a chat or a README.
+_FENCE = re.compile(r"```\w*\s*")
 _NAME = re.compile(r"(?:[^\W\d]|#)[\w#()/.:-]*(?: [\w#()/-]+){0,3}(?<![.:])")
 _USUAL_NAME = re.compile(r"(?:\w+[ _])?(?:id|text|sentence|utterance)", re.IGNORECASE)
-# What a list, a transcript, a comment or a quotation has before a tab.
+# This matches what a list, a transcript, a comment or a quotation has before a tab.
 _MARKER = re.compile(r"\W*|.*:|[(\[]?\w{1,4}[.)\]]|\d+(?:\.\d+)+\.?|[QAo]")
 
 Row = Sequence[str]
-Line = tuple[int, str]  # with its number
+Line = tuple[int, str]  # A line has its number and its text.
 
 
 class Dialect(NamedTuple):
@@ -58,11 +59,11 @@ def cut_rows(
     separator = dialect.separator
     if csv.field_size_limit() < limits.LONGEST_CELL:
         csv.field_size_limit(limits.LONGEST_CELL)
-    coming, again = iter(lines), deque[Line]()
+    unread, to_reread = iter(lines), deque[Line]()
     taken: list[Line] = []
 
     def feed() -> Iterator[str]:
-        while line := again.popleft() if again else next(coming, None):
+        while line := to_reread.popleft() if to_reread else next(unread, None):
             taken.append(line)
             yield line[1]
 
@@ -82,7 +83,7 @@ def cut_rows(
         except csv.Error as error:
             (number, line), *rest = taken
             taken.clear()
-            again.extendleft(reversed(rest))
+            to_reread.extendleft(reversed(rest))
             yield _unquoted(line.rstrip("\r\n"), separator, str(error), Place(file, number))
 
 
@@ -93,7 +94,7 @@ def _rows_of_lines(
     split = {number: line.rstrip("\r\n").split(separator) for number, line in lines if line.strip()}
     width = len(joined.row)
     are_whole_rows = width > 1 and all(
-        len(cells) >= width and _is_cut(cells, separator) for cells in split.values()
+        len(cells) >= width and _separates_cells(cells, separator) for cells in split.values()
     )
     if are_whole_rows:
         cause = f"a quotation mark opens here and closes on line {lines[-1][0]}"
@@ -145,12 +146,14 @@ def _fit(rows: Sequence[Row], separator: str) -> float:
     even = [row for row in rows if len(row) == width]
     if _are_names(even[0]) and count >= max(len(rows) - 2, 3):
         return share
-    is_separator = separator == "\t" or 2 * sum(_is_cut(row, separator) for row in even) > count
+    is_separator = (
+        separator == "\t" or 2 * sum(_separates_cells(row, separator) for row in even) > count
+    )
     return share if is_separator and 2 * count >= len(rows) - 2 else 0.0
 
 
 def _is_table(rows: Sequence[Row], separator: str) -> bool:
-    """Return whether rows show a table so plainly that no ending needs to say so."""
+    """Return whether the rows are clearly a table, whatever the file's extension."""
     for above, (first, *rest) in ((k, rows[k:]) for k in range(min(_TITLE_ROWS, len(rows)))):
         names = [cell.strip() for cell in first if cell.strip()]
         if len(names) < 2:
@@ -160,7 +163,7 @@ def _is_table(rows: Sequence[Row], separator: str) -> bool:
         if is_header and any(map(_USUAL_NAME.fullmatch, names)):
             return 2 * sum(len(row) >= len(first) for row in rest) > len(rest) > 0
         even = [row for row in (first, *rest) if len(row) == len(first)]
-        even = [row for row in even if _is_cut(row, separator)]
+        even = [row for row in even if _separates_cells(row, separator)]
         if len(even) > max(1, above) and len(even) >= 0.9 * len(rest) + is_header:
             return is_header or _has_short_column(even)
     return False
@@ -171,8 +174,8 @@ def _are_names(cells: Row) -> bool:
     return len(cells) > 1 and all(map(_NAME.fullmatch, cells))
 
 
-def _is_cut(row: Row, separator: str) -> bool:
-    """Return whether the separator parts cells, and is not a comma of prose or of "1,200"."""
+def _separates_cells(row: Row, separator: str) -> bool:
+    """Return whether the separator divides cells, and is not a comma in prose or in "1,200"."""
     if separator == "\t":
         return not (len(row) == 2 and _MARKER.fullmatch(row[0].strip()))
     return any(
@@ -182,6 +185,9 @@ def _is_cut(row: Row, separator: str) -> bool:
 
 
 def _has_short_column(rows: Sequence[Row]) -> bool:
-    """Without a header, it takes ids or labels, or too many even rows for chance."""
+    """Return whether rows without a header are a table.
+
+    They must have a column of ids or labels, or too many rows of equal width to be chance.
+    """
     short = Counter(k for row in rows for k, cell in enumerate(row) if len(cell.split()) == 1)
     return len(rows) > 4 or len(rows) in short.values()

@@ -1,4 +1,4 @@
-"""Picking a file's reader. Every command and function that reads a file comes through here."""
+"""Detecting a file's format and choosing its reader, for every command and function."""
 
 from collections.abc import Callable, Iterator
 
@@ -11,11 +11,11 @@ from whodid.formats.markup_signs import beginning, markup_format
 from whodid.formats.registry import FORMATS, format_of_ending
 from whodid.formats.signatures import Kind, NoReaderError, kind_of_ending, kind_of_opening
 
-_TOLD_BY_CONTENT = ("csv", "tsv", "json")  # corpora are saved under these endings too
+_AMBIGUOUS_ENDINGS = ("csv", "tsv", "json")  # corpora are saved under these endings too
 
 
 def format_of(file: Input) -> str:
-    """Ask each format's `accepts`, then go by the file's ending, and then by its first lines.
+    """Detect a file's format from each `accepts` function, its extension, or its first lines.
 
     A file of a known kind that has no reader raises NoReaderError.
     """
@@ -25,7 +25,7 @@ def format_of(file: Input) -> str:
     if by_ending := format_of_ending(file.path):
         if by_ending == "jsonl" and not file.is_pipe and is_list(file):
             return "json"
-        if by_ending not in _TOLD_BY_CONTENT or file.columns[0]:
+        if by_ending not in _AMBIGUOUS_ENDINGS or file.columns[0]:
             return by_ending
         found = corpus_format(file)
         is_documents = by_ending == "json" and found == "jsonl" and not is_corpus(file)

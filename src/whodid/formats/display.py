@@ -1,4 +1,4 @@
-"""What the page and the terminal share: a frame's pieces in order, and text safe to show."""
+"""Helpers for the HTML and terminal displays: a frame's pieces, and text that is safe to show."""
 
 import re
 from collections.abc import Mapping
@@ -8,7 +8,8 @@ from whodid.core.sentence import Argument, Frame, Sentence, Span
 from whodid.core.spelling import CONTINUATION
 from whodid.formats.columns.brackets import verb_pieces
 
-_UNSEEN = re.compile("[\u202a-\u202e\u2066-\u2069]")  # these would reorder the labels round them
+# These characters would reorder the labels around them.
+_BIDI_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 _CONTROL = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")
 _SPACE = re.compile(r"\s+")
 _NUMBERED = re.compile(r"(?:[CR]-)?(?:PB)?A(?:RG)?_?(\d)", re.IGNORECASE)
@@ -29,7 +30,7 @@ class Piece(NamedTuple):
 
 
 def pieces(frame: Frame, marks: Mapping[Argument, str] | None = None) -> list[Piece]:
-    """In the sentence's order. An argument without a span is its head word."""
+    """Return a frame's pieces in sentence order. An argument without a span is its head word."""
     found = [Piece(role, span, "red") for role, span in verb_pieces(frame.predicate)]
     for argument in frame.arguments:
         head, probability = argument.head, argument.probability
@@ -63,17 +64,17 @@ def title(frame: Frame) -> str:
 
 
 def absence(sentence: Sentence) -> str:
-    """Why a sentence shows no frame."""
+    """Return the message that says why a sentence shows no frame."""
     return "Not labelled" if sentence.frames is None else "No frames"
 
 
 def stretch(sentence: Sentence, start: int, end: int) -> str:
-    """Words as they were spaced in the text, if that is known."""
+    """Return the text of a span of words, with the original spacing if it is known."""
     return printable(sentence.text_of((start, end))) if start < end else ""
 
 
 def around_head(sentence: Sentence, piece: Piece) -> tuple[str, str, str]:
-    """A piece's text before its head, the head, and the text after it."""
+    """Split a piece's text into the part before its head, the head, and the part after it."""
     (start, end), head = piece.span, piece.head
     whole = stretch(sentence, start, end)
     if head is None:
@@ -87,5 +88,5 @@ def whole_text(sentence: Sentence) -> str:
 
 
 def printable(text: str) -> str:
-    """One line, with U+FFFD for each control character."""
-    return _CONTROL.sub("\ufffd", _SPACE.sub(" ", _UNSEEN.sub("", text)))
+    """Return the text on one line, with U+FFFD in place of each control character."""
+    return _CONTROL.sub("\ufffd", _SPACE.sub(" ", _BIDI_CONTROLS.sub("", text)))

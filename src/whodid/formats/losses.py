@@ -1,4 +1,4 @@
-"""Naming what a sentence has and an output cannot hold."""
+"""Listing the parts of a sentence that an output format cannot hold."""
 
 from collections.abc import Collection, Iterable, Iterator
 
@@ -64,7 +64,7 @@ def lost_details(sentence: Sentence, holds: Collection[str]) -> list[str]:
 def lost_columns(
     sentence: Sentence, kept: Collection[str] = (), *, keeps_nodes: bool = False
 ) -> Iterator[str]:
-    """What only the sentence's lines in a column file hold, other than the columns `kept`."""
+    """Yield the names of the data that only the source columns hold, other than `kept`."""
     if not isinstance(sentence._source, Source):
         return
     source = sentence._source.treebank or sentence._source

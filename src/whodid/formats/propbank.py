@@ -1,4 +1,4 @@
-"""PropBank frame files: rolesets with their aliases and roles. Examples are passed over."""
+"""Reading the rolesets in PropBank frame files, with their aliases and roles."""
 
 import logging
 import re
@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 RESOURCES = ("VerbNet", "FrameNet")
 _REMEDY = "Give a frame file (.xml), a folder or a .tar.gz of them, or a table of rolesets (.csv)"
-# They are cut out before parsing, since some of PropBank's own are not well-formed.
+# Examples are removed before parsing, since some of PropBank's are not well-formed.
 EXAMPLE = re.compile(
     rb"<example(?:\s[^<>]*)?(?<!/)>(?:(?!</?example[\s>]).)*+</example>", re.DOTALL
 )
@@ -48,11 +48,11 @@ class Roleset(NamedTuple):
     aliases: tuple[Alias, ...]
     roles: tuple[Role, ...]
     links: tuple[Link, ...] = ()
-    is_typed: bool = False  # by a user, so its wording is shown as it is
+    is_typed: bool = False  # A roleset that a user typed is shown in the user's wording.
 
 
 def read_rolesets(path: FilePath) -> list[Roleset]:
-    """The rolesets of a folder, an archive or one frame file, in the order of their files' names.
+    """Read the rolesets of a folder, an archive or one frame file, in order of file name.
 
     A malformed file is reported and skipped, and so is a roleset whose id has been seen.
     """
@@ -67,7 +67,7 @@ def read_rolesets(path: FilePath) -> list[Roleset]:
 
 
 def frame_files(path: FilePath) -> list[tuple[str, bytes]]:
-    """Each file's name and content, in order of name."""
+    """Return each frame file's name and content, in order of name."""
     try:
         return sorted(_frame_files(Path(path)))
     except (tarfile.TarError, EOFError, zlib.error):
@@ -100,7 +100,7 @@ def _frame_files(path: Path) -> Iterator[tuple[str, bytes]]:
 
 
 def predicates_in(name: str, xml: bytes) -> list[ElementTree.Element]:
-    """A malformed frame file is reported, and has none."""
+    """Return a frame file's predicate elements. A malformed file gives a warning and none."""
     try:
         return ElementTree.fromstring(xml).findall("predicate")
     except (ElementTree.ParseError, LookupError, ValueError) as error:
@@ -131,7 +131,7 @@ def _parse(name: str, content: bytes) -> Iterator[Roleset]:
 
 
 def _links(roleset: ElementTree.Element) -> tuple[Link, ...]:
-    """Of each resource, those to its latest version."""
+    """Return a roleset's links to the latest version of each resource."""
     found: dict[tuple[str, str, str], dict[str, str]] = {}
 
     def target(link: ElementTree.Element) -> dict[str, str]:
@@ -152,7 +152,7 @@ def _links(roleset: ElementTree.Element) -> tuple[Link, ...]:
 
 
 def _line_breaks(example: re.Match[bytes]) -> bytes:
-    """So that a later fault is reported at its own line."""
+    """Replace an example with its line breaks, so that later errors keep their line numbers."""
     return b"\n" * example[0].count(b"\n")
 
 

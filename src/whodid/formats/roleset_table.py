@@ -1,4 +1,4 @@
-"""Rolesets that a user lists in a spreadsheet, a row each."""
+"""Reading rolesets from a user's spreadsheet, one per row."""
 
 import re
 
@@ -35,7 +35,10 @@ def read_roleset_table(path: FilePath) -> list[Roleset]:
 
 
 def roleset_of(name: str, gloss: str, words: str, roles: dict[str, str]) -> Roleset | None:
-    """As a user types it. None if the name is no id. `roles` are descriptions, by number."""
+    """Build a roleset from what a user typed, or return None if `name` is not a valid id.
+
+    `roles` maps each role's number to its description.
+    """
     if not (parts := _ID.fullmatch(name)):
         return None
     lemmas = [*filter(None, map(str.strip, re.split("[,;]", words)))] or [parts[1]]

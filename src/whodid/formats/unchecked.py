@@ -1,4 +1,4 @@
-"""Keeping a model's suggestions from passing for a person's labels."""
+"""Marking a model's suggestions, so that they are not mistaken for a person's labels."""
 
 import logging
 from collections.abc import Iterable, Iterator
@@ -26,7 +26,10 @@ def as_unchecked(sentence: Sentence, roles: tuple[str, ...]) -> Sentence:
 
 
 def is_unchecked(sentence: Sentence) -> bool:
-    """Anything but a plain false counts, so that a slip of the hand lets nothing through."""
+    """Return whether a sentence is marked unchecked.
+
+    Any value but false counts, so that a typing mistake lets no suggestion through.
+    """
     return (sentence.extra or {}).get(UNCHECKED, False) is not False
 
 
@@ -61,7 +64,7 @@ def require_mark(format: str, place: Place | None) -> None:
 
 
 def kept_marked(sentences: Iterable[Sentence], format: str, place: Place) -> Iterator[Sentence]:
-    """The sentences, unless the format would lose the mark of one."""
+    """Yield the sentences, and raise an error if the format would lose an unchecked mark."""
     for sentence in sentences:
         if is_unchecked(sentence):
             require_mark(format, place)

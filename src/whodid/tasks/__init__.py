@@ -1,1 +1,1 @@
-"""What is done with models: over large files, across languages, and to choose sentences."""
+"""The tasks that use models, such as labelling files, finding events and answering questions."""

@@ -1,4 +1,4 @@
-"""How far annotators agree: F1, which takes neither for right, and Cohen's kappa."""
+"""Measuring agreement between annotators, with symmetric F1 and Cohen's kappa."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,11 +17,14 @@ from whodid.roles.partial_labels import unknown_words
 from whodid.tasks.suggest import identity_of
 
 Json = dict[str, Any]
-Table = Counter[tuple[Any, Any]]  # how often the two made each pair of choices
+Table = Counter[tuple[Any, Any]]  # This counts how often two annotators made each pair of choices.
 
 
 def agreement_in(files: Sequence[str], format: str | None) -> list[Json]:
-    """Sentences pair by their letters, in any order. A project may hold several annotators."""
+    """Return the agreement of each pair of annotators in some files.
+
+    Sentences are paired by their text, in any order. A project may hold several annotators.
+    """
     by_sentence: dict[tuple[str, int], dict[str, Sentence]] = defaultdict(dict)
     for number, file in enumerate(files):
         seen: Counter[str] = Counter()
@@ -44,16 +47,19 @@ def _labels_in(
         yield from ((s, {} if s.frames is None else {name: s}) for s in read(file, format))
         return
     prefix = "" if is_alone else f"{name}: "
-    for own in entries(file):
-        yield own.sentence, {prefix + who: s for who, s in own.done.items() if who != SETTLED}
+    for entry in entries(file):
+        yield entry.sentence, {prefix + who: s for who, s in entry.done.items() if who != SETTLED}
 
 
 def agreement_of(labels: Sequence[Mapping[str, Sentence]]) -> list[Json]:
-    """For each two annotators who share a sentence. Each item has one's labels by their name."""
+    """Return the agreement of each pair of annotators who share a sentence.
+
+    Each item of `labels` maps annotators' names to their labelling of one sentence.
+    """
     shared: dict[tuple[str, str], list[tuple[Sentence, Sentence]]] = defaultdict(list)
-    for own in labels:
-        for one, other in combinations([name for name in own if name != SETTLED], 2):
-            shared[one, other].append((own[one], own[other]))
+    for by_annotator in labels:
+        for one, other in combinations([name for name in by_annotator if name != SETTLED], 2):
+            shared[one, other].append((by_annotator[one], by_annotator[other]))
     found = []
     for names, pairs in shared.items():
         if alike := [(one, other) for one, other in pairs if one.words == other.words]:
@@ -63,7 +69,10 @@ def agreement_of(labels: Sequence[Mapping[str, Sentence]]) -> list[Json]:
 
 
 def _between(pairs: list[tuple[Sentence, Sentence]]) -> Json:
-    """Arguments are compared on the predicates that both marked, where both know a word's role."""
+    """Compare two annotators' labels.
+
+    Arguments are compared on the predicates that both marked, at words whose role both know.
+    """
     every = [a for pair in pairs for s in pair for f in s.frames or () for a in f.arguments]
     by_span = all(argument.span for argument in every)
     predicates, senses, words = Table(), Table(), Table()
@@ -72,20 +81,23 @@ def _between(pairs: list[tuple[Sentence, Sentence]]) -> Json:
         one, other = ({f.predicate.index: f for f in s.frames or ()} for s in pair)
         length = len(pair[0].words)
         for word in range(length):
-            if all(word in own or not s.partial for own, s in zip((one, other), pair, strict=True)):
+            if all(
+                word in side or not s.partial for side, s in zip((one, other), pair, strict=True)
+            ):
                 predicates[word in one, word in other] += 1
         for frames in ((one[at], other[at]) for at in one.keys() & other.keys()):
             if all(frame.predicate.sense for frame in frames):
                 senses[frames[0].predicate.sense, frames[1].predicate.sense] += 1
             known = ~(unknown_words(frames[0], length) | unknown_words(frames[1], length))
             first, second = (
-                {item for item in _items(own, rival) if known[item[1] : item[2]].any()}
-                for own, rival in (frames, frames[::-1])
+                {item for item in _items(frame, rival) if known[item[1] : item[2]].any()}
+                for frame, rival in (frames, frames[::-1])
             )
             for item in first | second:
                 roles[item[0]] += Counts(item in first & second, item in first, item in second)
             labels = [
-                {w: r for r, *span in sorted(own) for w in range(*span)} for own in (first, second)
+                {w: r for r, *span in sorted(items) for w in range(*span)}
+                for items in (first, second)
             ]
             words.update((labels[0].get(w), labels[1].get(w)) for w in range(length) if known[w])
     marked = Counts(
@@ -103,12 +115,18 @@ def _between(pairs: list[tuple[Sentence, Sentence]]) -> Json:
 
 
 def _items(frame: Frame, rival: Frame) -> Iterator[tuple[str, int, int]]:
-    """A span counts as the word inside it that the rival has marked as a head alone, if any."""
+    """Yield a frame's arguments as (role, start, end).
+
+    If the rival frame marks only a head inside a span, the span counts as that word.
+    """
     heads = [a.head for a in rival.arguments if a.span is None and a.head is not None]
-    for own in frame.arguments:
-        start, end = own.span or (own.head or 0, (own.head or 0) + 1)
-        inside = [head for head in heads if start <= head < end and own.head in (None, head)]
-        yield standard_role(own.role), *((inside[0], inside[0] + 1) if inside else (start, end))
+    for argument in frame.arguments:
+        start, end = argument.span or (argument.head or 0, (argument.head or 0) + 1)
+        inside = [head for head in heads if start <= head < end and argument.head in (None, head)]
+        yield (
+            standard_role(argument.role),
+            *((inside[0], inside[0] + 1) if inside else (start, end)),
+        )
 
 
 def _of_role(choices: Table, role: str) -> Table:
@@ -119,7 +137,7 @@ def _of_role(choices: Table, role: str) -> Table:
 
 
 def kappa(choices: Table) -> float | None:
-    """None where both always make the one choice, so that chance explains it all."""
+    """Return Cohen's kappa, or None if both annotators always make the same single choice."""
     first, second, total = Counter[Any](), Counter[Any](), choices.total()
     for (one, other), count in choices.items():
         first[one] += count
@@ -141,7 +159,7 @@ def _figures(counts: Counts, choices: Table) -> Json:
 def as_text(pair: Json) -> str:
     rows = {name.title(): pair[name] for name in ("predicates", "senses", "arguments")}
     rows |= {f"  {role}": figures for role, figures in pair["roles"].items()}
-    cells = [[name, *("-" if v is None else v for v in own.values())] for name, own in rows.items()]
+    cells = [[name, *("-" if v is None else v for v in row.values())] for name, row in rows.items()]
     left_out = pair["split_differently"]
     return "\n".join(
         [

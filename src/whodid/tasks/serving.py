@@ -108,7 +108,7 @@ class Service:
 
     @property
     def waiting(self) -> int:
-        """How many more jobs there are than threads to label for them."""
+        """The number of jobs beyond the number of labelling threads."""
         return max(len(self._jobs) - self.threads, 0)
 
     def submit(self, work: Callable[[Job], Any]) -> Job:
@@ -158,7 +158,10 @@ class Service:
             self._label_together([part for part in batch if part.verbs_only == verbs_only])
 
     def _next_batch(self) -> list[_Part]:
-        """The waiting short jobs and one part of a long job take turns, so that neither starves."""
+        """Return the next batch.
+
+        Short jobs and parts of long jobs alternate, so neither starves.
+        """
         if self._long_parts and (self._last_batch_was_short or not self._short_parts):
             self._last_batch_was_short = False
             return [self._long_parts.popleft()]
@@ -170,7 +173,10 @@ class Service:
         return batch
 
     def _label_together(self, batch: list[_Part]) -> None:
-        """If the batch fails, each part is tried alone, so that one's fault is not another's."""
+        """Label some parts in one batch.
+
+        If it fails, try each alone, so only the faulty one fails.
+        """
         sentences = list(chain.from_iterable(part.sentences for part in batch))
         try:
             labelled = iter(self._label(sentences, verbs_only=batch[0].verbs_only))

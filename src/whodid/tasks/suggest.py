@@ -43,11 +43,11 @@ def suggest(
     seed: int = 0,
     threads: int | None = None,
 ) -> list[Sentence]:
-    """The sentences most worth labelling, best first, with the model's frames marked unchecked.
+    """Return the sentences most worth labelling, best first, with unchecked model frames.
 
     Args:
         sentences: a text, or an iterable of texts, of lists of words or of `Sentence`s.
-        model: by default, the bundled English one.
+        model: the model that ranks the sentences. By default, it is the bundled English one.
         count: how many to suggest.
         labelled: files or sentences that are never suggested, whether checked or not.
         predicates: `given` keeps the input's, `find` ignores them. By default they are found in
@@ -111,7 +111,7 @@ def _every_sentence(source: FilePath | Iterable[FilePath | Sentence]) -> Iterato
 
 
 def identity_of(sentence: Sentence) -> str:
-    """The same however the words were split or capitalized."""
+    """Return a key for a sentence that does not depend on tokenization or letter case."""
     return "".join(unicodedata.normalize("NFC", " ".join(sentence.words)).casefold().split())
 
 
@@ -140,14 +140,17 @@ def _eligible(
 
 
 def _has_roles(sentence: Sentence) -> bool:
-    """A person's, as far as can be told: a model's have probabilities; projected are partial."""
+    """Return whether a sentence seems to have roles from a person.
+
+    A model's roles have probabilities, and projected frames are partial.
+    """
     complete = (frame for frame in sentence.frames or () if not frame.partial)
     typed = (a.probability is None for frame in complete for a in frame.arguments)
     return any(typed) and not is_unchecked(sentence)
 
 
 def _with_predicates(sentence: Sentence, predicates: str | None) -> Sentence:
-    """With `frames` None if they are to be found."""
+    """Return the sentence with its given predicates, or with `frames` None to find them."""
     if predicates == "given" or (predicates is None and sentence.frames and not sentence.partial):
         return sentence if sentence.frames is not None else replace(sentence, frames=())
     return replace(sentence, frames=None, partial=False)

@@ -1,4 +1,4 @@
-"""Choosing sentences that settle the most margin uncertainties for each predicate labelled.
+"""Choosing the sentences that resolve the most uncertainty for each predicate labelled.
 
 A sentence's uncertainty is filed under topics, like its predicate's word. A topic counts more the
 more predicates share it, and for less each time that a chosen sentence covers it. Gains only ever
@@ -21,14 +21,14 @@ _LEAST_SHARE = 0.1  # of its frame's greatest uncertainty, for a word to have to
 
 
 class Uncertainty(NamedTuple):
-    """One sentence's."""
+    """The model's uncertainty about one sentence, by topic."""
 
     amounts: dict[Hashable, float]  # by topic, for each predicate that it takes to label
     topics: list[Hashable]  # each as often as it has predicates that raise it
 
 
 def closeness(probability: Scores) -> Scores:
-    """1 where the two likeliest labels tie, and 0 where one is certain.
+    """Return 1 where the two likeliest labels tie, and 0 where one is certain.
 
     Entropy would favour words about which the model knows nothing, and those are rare words.
     """
@@ -56,7 +56,7 @@ def uncertainty_of(words: Sequence[str], marginals: Sequence[RoleMarginals]) -> 
 
 
 def choose(uncertainties: Sequence[Uncertainty], count: int) -> list[int]:
-    """The indices of the best `count`, best first. A tie goes to the earlier."""
+    """Return the indices of the best `count` sentences, best first. Ties go to the earlier."""
     shared = Counter(topic for uncertainty in uncertainties for topic in uncertainty.topics)
     covered: Counter[Hashable] = Counter()
 

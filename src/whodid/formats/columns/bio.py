@@ -1,4 +1,4 @@
-"""BIO tags: a row is a word, its sense if a predicate, and a tag for each frame."""
+"""BIO tags. Each row has a word, its sense if it is a predicate, and one tag per frame."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,7 +20,7 @@ _UNFIT = re.compile(r"[\s\0]|\A\Z")
 
 
 class Bio(Layout):
-    """For reading."""
+    """The layout used to read BIO files. `write_bio` writes them without a layout."""
 
     format = name = "bio"
     columns = ("FORM", "PRED")
@@ -70,7 +70,11 @@ def write_bio(sentences: Iterable[Sentence], out: Output) -> Iterator[str]:
 
 
 def bio_tags(frame: Frame, length: int, out: Output) -> list[str]:
-    """The predicate takes its words first, then each argument from the shortest up."""
+    """Return a frame's BIO tag for each word.
+
+    Where spans overlap, the predicate takes its words first, and then each argument in order of
+    length.
+    """
     pieces: list[tuple[str, Span]] = []
     for argument in frame.arguments:
         if argument.span is None:

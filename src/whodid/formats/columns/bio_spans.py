@@ -14,7 +14,10 @@ def is_tag(tag: str) -> bool:
 
 
 def tagged_spans(tags: Iterable[tuple[int, str]]) -> list[tuple[str, Span]]:
-    """From words in order, with their tags. An I- that continues nothing begins a span."""
+    """Return the labelled spans in a sequence of (word index, tag) pairs.
+
+    An I- tag that continues no span begins a new one.
+    """
     spans: list[tuple[str, Span]] = []
     for word, tag in tags:
         if tag == "O":

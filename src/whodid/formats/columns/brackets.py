@@ -1,4 +1,4 @@
-"""One column a predicate, with each argument's span in brackets: `(A0*`, `*`, `*)`."""
+"""Bracket columns: one per predicate, with argument spans written as `(A0*`, `*`, `*)`."""
 
 import re
 from collections.abc import Container, Iterator, Sequence
@@ -17,12 +17,12 @@ _STARLESS = re.compile(r"(?:\([^*()]+)+\)+")
 
 
 def starred(cell: str) -> str:
-    """Some tools write `(A0)` for `(A0*)`."""
+    """Add the star to a cell such as `(A0)`, which some tools write for `(A0*)`."""
     return cell.replace(")", "*)", 1) if _STARLESS.fullmatch(cell) else cell
 
 
 class BracketColumns(Layout):
-    """What CoNLL-2005, CoNLL-2012 and PropBank's release share."""
+    """The base layout of CoNLL-2005, CoNLL-2012 and the PropBank release."""
 
     aligned = True
     holds = frozenset({"argument spans", "senses", "particles", "predicates' lemmas"})
@@ -30,7 +30,10 @@ class BracketColumns(Layout):
     def read_columns(
         self, table: Table, words: Sequence[str], predicates: dict[int, tuple[str | None, ...]]
     ) -> Frames:
-        """`predicates` gives each predicate's sense and lemma."""
+        """Read a frame from each bracket column.
+
+        `predicates` maps a word to its sense and lemma.
+        """
         frames = []
         columns = self.argument_columns(table, list(predicates))
         for (index, (sense, lemma)), cells in zip(predicates.items(), columns, strict=True):
@@ -39,7 +42,8 @@ class BracketColumns(Layout):
                 word
                 for role, span in pieces
                 # DKPro repeats every predicate's V in each column.
-                if role == PARTICLE or (role == "V" and not _is_another(span, index, predicates))
+                if role == PARTICLE
+                or (role == "V" and not _is_other_predicate(span, index, predicates))
                 for word in range(*span)
             ]
             predicate = Predicate(
@@ -78,7 +82,7 @@ class BracketColumns(Layout):
 
 
 def runs(words: Sequence[int]) -> Iterator[Span]:
-    """The unbroken stretches of ascending indices."""
+    """Yield the spans of consecutive numbers in an ascending list of word indices."""
     start = 0
     for end in range(1, len(words) + 1):
         if end == len(words) or words[end] != words[end - 1] + 1:
@@ -92,7 +96,7 @@ def verb_pieces(predicate: Predicate) -> Iterator[tuple[str, Span]]:
 
 
 def marks_predicates(sentence: Sentence) -> bool:
-    """Whether, in the bracket columns that it was read from, a V span covers each predicate."""
+    """Return whether a V span covers each predicate in the sentence's source columns."""
     source = sentence._source
     assert isinstance(source, Source)
     table = source.table()
@@ -104,7 +108,7 @@ def marks_predicates(sentence: Sentence) -> bool:
     )
 
 
-def _is_another(span: Span, index: int, predicates: Container[int]) -> bool:
+def _is_other_predicate(span: Span, index: int, predicates: Container[int]) -> bool:
     return span[0] in predicates and index not in range(*span)
 
 
@@ -114,7 +118,7 @@ def _crosses(span: Span, pieces: list[tuple[str, Span]]) -> bool:
 
 
 def _pieces(table: Table, cells: Sequence[str]) -> list[tuple[str, Span]]:
-    """A column's labelled spans in the order they open. They may nest."""
+    """Return a column's labelled spans in the order in which they open. They may nest."""
     pieces: list[tuple[str, Span]] = []
     unclosed: list[int] = []
     for word, cell in enumerate(cells):

@@ -57,7 +57,7 @@ class Conll05(BracketColumns):
             lemma = lemma_of(frame.predicate, sentence)
             if sense and "SENSE" in self.columns:
                 stem, number = split_sense(sense)
-                # The scorer pairs predicates by target, so this format's own targets must stay.
+                # The scorer pairs predicates by target, so targets read from this format stay.
                 lemma = lemma if keeps_targets else stem
                 row[target - 1] = self.cell(number, out)
             row[target] = self.cell(lemma.replace("*", " "), out)
@@ -65,14 +65,15 @@ class Conll05(BracketColumns):
 
 
 class Brazilian(Conll05):
-    """PropBank.Br. Its release with dependencies brackets only each argument's head."""
+    """The layout of PropBank.Br, whose dependency release brackets only argument heads."""
 
     def __init__(self, *columns: str) -> None:
         super().__init__(*columns)
         self.name = "brazilian"
         layers = {"lemmas": "LEMMA", "morphology": "FEAT", "heads": "HEAD", "relations": "DEPREL"}
         self.layers = {**self.layers, **{k: (x,) for k, x in layers.items() if x in columns}}
-        self.role_columns += ("FILLPRED",) * ("FILLPRED" in columns)
+        if "FILLPRED" in columns:
+            self.role_columns += ("FILLPRED",)
         if "HEAD" in columns:
             self.holds = self.holds - {"argument spans"} | {"argument heads"}
 
@@ -92,12 +93,15 @@ class Brazilian(Conll05):
         if "HEAD" in self.columns and sentence.frames:
             sentence = replace(sentence, frames=_with_arguments(sentence.frames, _as_span))
         super().write_frames(table, sentence, out)
-        for frame in (sentence.frames or ()) if "FILLPRED" in self.columns else ():
-            table.rows[frame.predicate.index][self.columns.index("FILLPRED")] = "Y"
+        if "FILLPRED" in self.columns:
+            for frame in sentence.frames or ():
+                table.rows[frame.predicate.index][self.columns.index("FILLPRED")] = "Y"
 
 
 def _bracketed(cell: str) -> str:
-    return "*" if cell in ("-", "_") else cell if set(cell) & set("(*)") else f"({cell}*)"
+    if cell in ("-", "_"):
+        return "*"
+    return cell if set(cell) & set("(*)") else f"({cell}*)"
 
 
 def _with_arguments(frames: Frames, change: Callable[[Argument], Argument]) -> Frames:
@@ -115,20 +119,22 @@ def _as_span(argument: Argument) -> Argument:
 
 
 def has_targets(sentence: Sentence) -> bool:
-    """Whether its predicates' lemmas were read from this format's column of targets."""
+    """Return whether the sentence's predicate lemmas came from a CoNLL-2005 target column."""
     source = sentence._source
     return isinstance(source, Source) and source.plan.layout.format == Conll05.format
 
 
 def split_sense(sense: str) -> tuple[str, str]:
-    """A sense's lemma and number. The number `_` says that the sense has none."""
+    """Split a sense into its lemma and number. A sense without a number gets `_`."""
     lemma, _, number = sense.rpartition(".")
     return (sense, "_") if {lemma, number} & {"", "-", "_", "?"} else (lemma, number)
 
 
 def joined_sense(lemma: str, number: str) -> str:
-    """DKPro writes the whole sense in place of its number."""
-    return lemma if number == "_" else number if "." in number else f"{lemma}.{number}"
+    """Join a lemma and a sense number. DKPro writes the whole sense in place of the number."""
+    if number == "_":
+        return lemma
+    return number if "." in number else f"{lemma}.{number}"
 
 
 LAYOUTS = (Conll05("TARGET"), Conll05("FORM", "POS", "PARSE", "SENSE", "TARGET"))
@@ -147,12 +153,16 @@ def open_conll05(file: Input) -> Reader:
 
 
 def _precedes_notes(cells: Sequence[str]) -> bool:
-    """Notes follow brackets, or targets of which there is none."""
+    """Return whether a notes column can follow this one: it has brackets, or empty targets."""
     return set(cells) == {"-"} or all("*" in cell for cell in cells)
 
 
 def is_brazilian(row: Sequence[str]) -> bool:
-    """An ID, four columns about the word, a head and relation or two of clauses, and a tree."""
+    """Return whether a row is in the PropBank.Br layout.
+
+    Such a row has an ID, four columns about the word, either a head and a relation or two columns
+    of clauses, and a tree.
+    """
     if len(row) < 9 or not row[0][0].isdecimal() or "*" in "".join(row[2:5]):
         return False
     return (row[5].isdecimal() or "*" in row[5]) and "*" in row[7]
@@ -169,7 +179,10 @@ def _brazilian_names(columns: list[tuple[str, ...]]) -> list[str]:
 
 
 def _column_names(columns: list[tuple[str, ...]]) -> list[str]:
-    """The task let users paste together what columns they liked, so go by the first sentence's."""
+    """Infer the names of the columns from the first sentence.
+
+    The shared task let users paste together any columns they liked, so there is no fixed order.
+    """
     bracketed = [2 * sum("*" in starred(x) for x in cells) >= len(cells) for cells in columns]
     target = max((n for n in range(1, len(columns)) if not bracketed[n]), default=0)
     if target == 0:
@@ -190,7 +203,10 @@ def _column_names(columns: list[tuple[str, ...]]) -> list[str]:
 
 
 def _bracket_column(cells: Sequence[str]) -> str:
-    """Chunks never nest and clauses are all S, which leaves full trees and named entities."""
+    """Return the name of a bracket column, or "" if it holds chunks or clauses.
+
+    Chunks never nest and clauses are all labelled S, which tells them from trees and entities.
+    """
     labels = set(re.findall(r"\(([^(*]*)", "".join(cells)))
     nests = any(cell.count("(") > 1 for cell in cells)
     if labels & WRAPPERS or (nests and labels != {"S"}):

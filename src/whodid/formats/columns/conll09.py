@@ -22,7 +22,10 @@ _GUESS = "Sense=Guessed"  # in PFEAT
 
 
 class Conll09(HeadColumns):
-    """Its notes stand in two columns that the scorer ignores, so that rows keep their width."""
+    """The CoNLL-2009 layout.
+
+    Notes go in two columns that the scorer ignores, so that the rows keep their width.
+    """
 
     format = name = "conll09"
     columns = (

@@ -41,7 +41,8 @@ class PropBank(BracketColumns):
         return previous if name == previous else None if name == "-" else name
 
     def write_document(self, table: Table, document: str | None, previous: str | None) -> None:
-        name = re.sub(r"^#", "_", document or "-")  # or its rows would be comments
+        # Rows that began with # would be read as comments.
+        name = re.sub(r"^#", "_", document or "-")
         if name != table.rows[0][0]:
             table.set_column(0, [name] * len(table.rows))
 
@@ -68,7 +69,7 @@ class PropBank(BracketColumns):
 
 
 class OntoNotes(PropBank):
-    """Coreference is last in the file; while in a table it stands before the brackets."""
+    """The OntoNotes layout. Parsing moves the last column, coreference, before the brackets."""
 
     name = "ontonotes"
     ending = None

@@ -77,8 +77,8 @@ def treebank_tags(sentence: Sentence) -> tuple[str, ...]:
 
 
 def open_conllu(file: Input) -> Reader:
-    """The first sentence that shows a layout settles it for the file."""
-    likely: Layout | None = None  # by predicates that have no arguments
+    """Open a CoNLL-U file, in the layout of the first sentence that shows one."""
+    likely: Layout | None = None  # Predicates without arguments only suggest a layout.
     for block in peek_blocks(file):
         header = HEADER.search(block.text)
         if header and (tuple(header[1].split()[:8]) != UD_COLUMNS[:8] or ":PRED" in header[1]):

@@ -75,7 +75,7 @@ class Finnish(Universal):
 
 
 class Russian(Finnish):
-    """The Russian PropBank: the same senses, and `PBARG=3:PBArg_1` in MISC."""
+    """The Russian PropBank, with senses as in the Finnish one and `PBARG=3:PBArg_1` in MISC."""
 
     name = "russian"
 
@@ -84,7 +84,7 @@ class Russian(Finnish):
 
 
 def _edges(row: list[str], predicates: Sequence[int]) -> Iterator[tuple[str, str]]:
-    """A word's roles, each after its predicate's ID."""
+    """Yield a (predicate ID, role) pair for each role of a word."""
     for entry in filter(_is_role, row[_DEPS].split("|")):
         target, _, role = entry.partition(":")
         yield target, role.removeprefix("PB:")
@@ -141,7 +141,7 @@ class SuPar(Universal):
 
 
 class SuParHeads(SuPar):
-    """The same with `3:A0` on an argument's head."""
+    """SuPar's layout for dependency roles, with `3:A0` on an argument's head."""
 
     name = "supar-heads"
     holds = Universal.holds - {"senses"}

@@ -24,7 +24,7 @@ _SENT_ID = re.compile(r"^#\s*sent_id\b[ \t]*=?[ \t]*(.*\S)", re.MULTILINE)
 
 
 class Plus(Universal):
-    """The header names the columns; a prefix such as `UP:` or `GOLD:` makes no difference."""
+    """CoNLL-U Plus, whose header names the columns. Prefixes such as `UP:` are ignored."""
 
     format = name = "conllup"
     frameless_comments = (UNANNOTATED, "")
@@ -83,7 +83,10 @@ class Plus(Universal):
 
 
 def _arguments(table: Table, word: int, cells: dict[str, str]) -> Iterator[Argument]:
-    """Pair the two lists by position, since labels repeat and heads stray outside their spans."""
+    """Yield a predicate's arguments from its lists of heads and spans.
+
+    The lists are paired by position, since labels repeat and some heads lie outside their spans.
+    """
     heads, spans = (
         [] if cell == "_" else [entry.rpartition(":")[::2] for entry in cell.split("|")]
         for cell in (cells.get("ARGHEADS", "_"), cells.get("ARGSPANS", "_"))
@@ -149,7 +152,10 @@ def _shape(source: Source) -> str:
 def _joined(
     sentences: Iterable[Sentence], trees: Iterator[Sentence], treebank: str
 ) -> Iterator[Sentence]:
-    """Memory stays flat while the files are in one order: only trees passed over are kept."""
+    """Join each sentence's roles to the treebank sentence with the same sent_id.
+
+    Only skipped trees are kept, so memory use is constant if both files are in the same order.
+    """
     passed: dict[str | None, Sentence] = {}
     for sentence in sentences:
         name = _sent_id(sentence)

@@ -1,4 +1,4 @@
-"""A frame a line, as deep_srl has it: `1 Owls hunt mice ||| B-A0 B-V B-A1`."""
+"""The deep_srl format, with one frame per line: `1 Owls hunt mice ||| B-A0 B-V B-A1`."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,10 @@ _SHAPE = "Write the predicate's index from 0, the words, |||, and a tag for each
 
 
 def is_frame_line(line: str) -> bool:
-    """Tags alone tell too, so that a line which has lost its bars is not taken for prose."""
+    """Return whether a line is in this format.
+
+    Tags alone are enough, so that a line which has lost its bars is not taken for prose.
+    """
     return bool(("|||" in line and _BARS.match(line)) or ("B-V" in line and _TAGS.search(line)))
 
 
@@ -31,29 +34,29 @@ def _fields(line: str) -> tuple[str, list[str], list[str]]:
 
 
 def _records(file: Input) -> Iterator[Record]:
-    """Lines with the same words are one sentence, until a predicate comes a second time."""
-    held: dict[str, str] = {}
-    first, shared = 0, list[str]()
+    """Group consecutive lines with the same words into a sentence, until a predicate repeats."""
+    lines: dict[str, str] = {}
+    first, sentence_words = 0, list[str]()
 
     def record() -> Record:
-        text = "\n".join(held.values())
-        return Record(text, Place(file.name, first), _sentences, len(shared), is_plain=True)
+        text = "\n".join(lines.values())
+        return Record(text, Place(file.name, first), _sentences, len(sentence_words), is_plain=True)
 
     for number, line in file.raw():
         index, words, _ = _fields(line := line.rstrip("\r\n"))
         if not line.strip():
-            if held:
-                held[f" {number}"] = ""  # so that the lines after it keep their numbers
+            if lines:
+                lines[f" {number}"] = ""  # so that the lines after it keep their numbers
         else:
-            if held and (words != shared or index in held):
+            if lines and (words != sentence_words or index in lines):
                 yield record()
-                held = {}
-            if not held:
-                first, shared = number, words
-            held[index] = line
-        if len(held) > limits.LONGEST_RECORD:
+                lines = {}
+            if not lines:
+                first, sentence_words = number, words
+            lines[index] = line
+        if len(lines) > limits.LONGEST_RECORD:
             raise too_many_lines(Place(file.name, first))
-    if held:
+    if lines:
         yield record()
 
 

@@ -1,4 +1,4 @@
-"""One column a predicate, with each role on its argument's head word."""
+"""Head columns: one per predicate, with each role on its argument's head word."""
 
 from collections.abc import Sequence
 from sys import intern
@@ -14,7 +14,7 @@ EMPTY = ("_", "-")
 
 
 class HeadColumns(Layout):
-    """What CoNLL-2008, CoNLL-2009 and Universal Propositions 1.0 share."""
+    """The base layout of CoNLL-2008, CoNLL-2009 and Universal Propositions 1.0."""
 
     verb_labels: tuple[str, ...] = ()  # labels that mark the predicate's own words
     separator = "|"  # between the roles of one word, if it may have several
@@ -28,7 +28,10 @@ class HeadColumns(Layout):
     def read_columns(
         self, table: Table, words: Sequence[str], predicates: list[int]
     ) -> tuple[Frame, ...]:
-        """Giving each piece its text here spares the Sentence a copy of it."""
+        """Read a frame from each argument column.
+
+        Predicates and arguments get their text here, so that the Sentence need not copy them.
+        """
         frames = []
         senses = self.columns.index("PRED")
         for index, cells in zip(predicates, self.argument_columns(table, predicates), strict=True):
@@ -74,5 +77,5 @@ class HeadColumns(Layout):
 
 
 def particles(predicate: int, verb: Sequence[int]) -> tuple[int, ...]:
-    """The other words marked V or C-V. Marks that miss the predicate are slips, not particles."""
+    """Return the other words marked V or C-V. Marks that miss the predicate are ignored."""
     return tuple(sorted(set(verb) - {predicate})) if len(verb) > 1 and predicate in verb else ()

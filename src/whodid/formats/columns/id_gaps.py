@@ -1,4 +1,4 @@
-"""Sentences whose IDs skip numbers, as where a tool has removed words."""
+"""Renumbering sentences whose IDs skip numbers, as when a tool has removed words."""
 
 import logging
 import re
@@ -22,7 +22,7 @@ _REFERENCES = {
 
 
 def renumber(table: Table, columns: Sequence[str], first: int) -> None:
-    """Close the gaps, in the IDs and in every cell that names one."""
+    """Renumber a table's IDs without gaps, and update every cell that refers to one."""
     old = table.column(columns.index("ID"))
     ids = {"0": "0"} | {name: str(number) for number, name in enumerate(old, first)}
 

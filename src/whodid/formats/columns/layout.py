@@ -1,4 +1,4 @@
-"""A layout says which column holds what. Each column format is a few layouts."""
+"""The base class of layouts, which say what each column of a format holds."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,7 +15,7 @@ from whodid.formats.columns.table import NO_BLANK_LINE, Block, Table, spaced_cel
 Frames = tuple[Frame, ...]
 Layers = Mapping[str, tuple[str, ...]]
 
-NO_SENSE = "?"  # marks a predicate where only a sense can
+NO_SENSE = "?"  # This marks a predicate in formats that mark predicates only by their sense.
 # The cells of a column of notes. It follows the argument columns, where scorers do not look.
 UNLABELLED, GUESSED = "unlabelled", "guessed"
 _BLANKS = {"PARSE": "*", "ENTITIES": "*", "PART": "0"}
@@ -35,12 +35,13 @@ class Layout:
     name: str
     columns: tuple[str, ...]
     least_width: int
-    layers: Layers  # a Sentence field's columns: the first with values wins
-    predicted: Layers | None = None  # the same, for --predicted-columns
-    ending: str | None = None  # of files that are written in this layout by default
+    layers: Layers  # These are the columns of each Sentence field. The first with values is read.
+    predicted: Layers | None = None  # These replace `layers` with --predicted-columns.
+    ending: str | None = None  # Files with this extension are written in this layout by default.
     role_columns: tuple[str, ...] = ()
     answers: str | None = None  # the column that a blind test file leaves empty throughout
-    holds: frozenset[str]  # out of the names in `losses.lost_details`
+    # These are the details that the layout can hold, as named in `losses.lost_details`.
+    holds: frozenset[str]
     aligned = False
     has_comments = True
     has_nodes = False
@@ -51,11 +52,11 @@ class Layout:
         raise NotImplementedError
 
     def write_frames(self, table: Table, sentence: Sentence, out: Output) -> None:
-        """Fill a table that `clear_frames` has been through. The frames come in word order."""
+        """Write frames, given in word order, into a table that `clear_frames` has emptied."""
         raise NotImplementedError
 
     def read_notes(self, table: Table, frames: Frames) -> Frames | None:
-        """The frames with their guesses marked, or None if the table says it is unannotated."""
+        """Return the frames with guessed senses marked, or None if the table is unannotated."""
         if table.width != len(self.columns) + len(frames) + 1:
             return frames
         notes = table.column(-1)
@@ -70,10 +71,14 @@ class Layout:
         return False
 
     def mark_tree(self, table: Table, *, is_given: bool) -> None:
-        """The shared tasks' files have no room for this, and their scorers score any tree."""
+        """Record whether the tree came from the input.
+
+        This does nothing by default: the shared tasks' files have no room for the mark, and their
+        scorers score any tree.
+        """
 
     def write_notes(self, table: Table, sentence: Sentence) -> None:
-        """Say what the format itself has no way to: that nothing is labelled, or a guess."""
+        """Add a notes column that marks an unlabelled sentence or its guessed senses."""
         if sentence.frames is None or "senses" in self.holds:
             for column in note_columns(sentence, self.blank("")):
                 table.add_column(column)
@@ -89,7 +94,7 @@ class Layout:
         return table.column(self.columns.index(column))
 
     def layer_columns(self, layer: str, read_from: str | None, sentence: Sentence) -> set[str]:
-        """Where a layer is written: always where scorers look, and over what it was read from."""
+        """Return the columns to write a layer to: the one that scorers read, and its source."""
         others = [read_from] if read_from else (self.predicted or {}).get(layer, ())
         return {self.layers[layer][0], *others}
 
@@ -97,10 +102,10 @@ class Layout:
         return None
 
     def write_document(self, table: Table, document: str | None, previous: str | None) -> None:
-        """Make the table tell its document, given that of the sentence before."""
+        """Record the sentence's document in the table, given the previous sentence's document."""
 
     def new_table(self, sentence: Sentence, number: int) -> Table:
-        """Empty rows for a sentence that is the `number`th of its document, from 0."""
+        """Return an empty table for a sentence. `number` is its index in its document."""
         blank = [self.blank(name) for name in self.columns]
         table = Table([blank.copy() for _ in sentence.words])
         if "ID" in self.columns:
@@ -118,7 +123,7 @@ class Layout:
         return _BLANKS.get(column, "-" if self.aligned else "_")
 
     def cell(self, value: str, out: Output) -> str:
-        """The value, less what would break its row."""
+        """Return a value with `_` in place of any character that would break its row."""
         unfit = _UNFIT_BETWEEN_SPACES if self.aligned else _UNFIT_BETWEEN_TABS
         cell = unfit.sub("_", value)
         if cell != value:
@@ -126,12 +131,15 @@ class Layout:
         return cell
 
     def role(self, role: str, sentence: Sentence, reserved: str) -> str:
-        """Roles are scored, so one that does not fit is refused, never respelled."""
+        """Return the role, or raise an error if it does not fit a cell.
+
+        Roles are scored, so they are never respelled.
+        """
         if role in ("", "_", "-") or any(c in reserved or c.isspace() or c == "\0" for c in role):
+            or_reserved = f" or any of {reserved}" if reserved else ""
             raise WhodidError(
                 f"{self.format} cannot hold the role {role!r}",
-                f"Name roles without white space{' or any of ' * bool(reserved)}{reserved}, "
-                "or write jsonl",
+                f"Name roles without white space{or_reserved}, or write jsonl",
                 sentence.place,
             )
         return role
@@ -151,19 +159,20 @@ class Layout:
                     )
                 table.comments.append((len(rows), line))
                 continue
-            careful = untidy or " " in line
-            cells = self.split(line) if careful else line.rstrip("\t").split("\t")
+            needs_cleaning = untidy or " " in line
+            cells = self.split(line) if needs_cleaning else line.rstrip("\t").split("\t")
             found = cells[id_column] if id_column is not None and id_column < len(cells) else ""
             if id_column is not None and found != str(next_id):
                 # A first ID is never skipped, or a stray blank line would cut a sentence in two.
-                if not (rows and _ID.fullmatch(found) and int(found) > next_id):
+                skips_ahead = rows and _ID.fullmatch(found) and int(found) > next_id
+                if not skips_ahead:
                     self._add_node(table, cells, offset, id_column, next_id)
                     continue
                 next_id, table.had_gaps = int(found), True
             rows.append(cells)
             offsets.append(offset)
             next_id += 1
-            if careful and "" in cells:
+            if needs_cleaning and "" in cells:
                 raise table.error(-1, f"column {cells.index('') + 1} is empty", "Write _ in it")
         self._check_shape(table)
         if table.had_gaps:
@@ -174,13 +183,16 @@ class Layout:
         return table
 
     def is_shifted(self, table: Table) -> bool:
-        """Whether a lone row, which no other shows to be too wide, has a word in two cells."""
+        """Return whether the word of a one-row table is split over two cells.
+
+        In a longer table, the other rows would show that this one is too wide.
+        """
         cells = dict(zip(self.columns, table.rows[0], strict=False))
         holds_head = cells.get("DEPREL", "").isdecimal() and not cells.get("HEAD", "").isdecimal()
         return holds_head or bool(has_quoted_tab("\t".join(["", *table.rows[0], ""])))
 
     def opening(self, block: Block) -> Table:
-        """The comments above the first row, and that row unchecked: enough to tell a document."""
+        """Parse only a block's leading comments and first row, which give its document."""
         table = Table([], place=block.place)
         for line in block.text.split("\n"):
             if line and not (line[0] == "#" and self.has_comments):
@@ -197,7 +209,7 @@ class Layout:
     def _add_node(
         self, table: Table, cells: list[str], offset: int, id_column: int, next_id: int
     ) -> None:
-        """Keep a range or an empty node; any other row with an unexpected ID is a mistake."""
+        """Add a multiword range or an empty node. Any other unexpected ID raises an error."""
         if len(cells) <= max(id_column, 1):
             raise self._too_narrow(table, cells, offset)
         found, count = cells[id_column], len(table.rows)
@@ -230,7 +242,7 @@ class Layout:
             raise table.error(
                 word,
                 f"this row has {widths[word]} column(s) but others of its sentence have {usual}",
-                _no_break(table.rows[word])
+                _no_break_remedy(table.rows[word])
                 or "Give every row the same columns, and leave a blank line between sentences",
             )
         if table.width < self.least_width:
@@ -250,16 +262,18 @@ class Layout:
         return table.error_at(
             offset,
             f"{self.format} needs {self.least_width} columns, but this row has {len(cells)}",
-            _no_break(cells)
+            _no_break_remedy(cells)
             or f"Separate columns with {'spaces' if self.aligned else 'tabs'}, or check `format`",
         )
 
     def argument_columns(self, table: Table, predicates: Sequence[int]) -> list[list[str]]:
-        """The columns after the fixed ones, which belong to the predicates in order."""
+        """Return the columns after the fixed ones, which belong to the predicates in order."""
         count = max(table.width - len(self.columns), 0)
         if count == len(predicates) + 1 and self.has_note_column:
             last = table.column(-1)
-            count -= are_notes(last) or (not predicates and set(last) == {"*"})
+            is_placeholder = not predicates and set(last) == {"*"}
+            if are_notes(last) or is_placeholder:
+                count -= 1
         if count != len(predicates):
             raise table.error(
                 predicates[count] if count < len(predicates) else 0,
@@ -270,7 +284,7 @@ class Layout:
 
 
 def note_columns(sentence: Sentence, blank: str) -> list[list[str]]:
-    """One column of notes, or none if there is nothing to note."""
+    """Return a list with the sentence's notes column, or an empty list if it has no notes."""
     if sentence.frames is None:
         return [[UNLABELLED] * len(sentence.words)]
     guessed, words = guessed_words(sentence), range(len(sentence.words))
@@ -300,7 +314,7 @@ def with_guesses(frames: Frames, table: Table, words: Sequence[int]) -> Frames:
     )
 
 
-def _no_break(cells: list[str]) -> str:
+def _no_break_remedy(cells: list[str]) -> str:
     hidden = any("\N{NO-BREAK SPACE}" in cell for cell in cells)
     return "Replace its no-break spaces, which do not separate columns" if hidden else ""
 
@@ -314,7 +328,7 @@ def sense_cell(predicate: Predicate) -> str:
 
 
 def lemma_of(predicate: Predicate, sentence: Sentence) -> str:
-    """The best lemma known, for formats that mark a predicate by one."""
+    """Return the best known lemma of a predicate, for formats that mark predicates by lemma."""
     candidates = (
         predicate.lemma,
         sentence.lemmas and sentence.lemmas[predicate.index],

@@ -21,12 +21,12 @@ _UNFIT = re.compile(r"[\s\0()*]|\A\Z")
 # Most nodes recur from sentence to sentence, so that sharing them saves both time and memory.
 _phrase = lru_cache(1 << 16)(Phrase)
 
-Node = list[Any]  # a Phrase's fields, while its end is still unknown
+Node = list[Any]  # A node holds the fields of a Phrase whose end is not yet known.
 
 
 @lru_cache(1 << 12)
 def split_label(text: str) -> tuple[str, tuple[str, ...], str]:
-    """The label, function tags and co-index, from which `Phrase.full_label` spells it again."""
+    """Split a label into category, function tags and co-index. `Phrase.full_label` joins them."""
     match = _LABEL.fullmatch(text)
     assert match is not None
     label, functions, coindex = match.groups()
@@ -36,7 +36,7 @@ def split_label(text: str) -> tuple[str, tuple[str, ...], str]:
 
 
 def finished(nodes: list[Node], length: int) -> WellFormed:
-    """The tree, under one TOP whatever wrapper it came in, or none."""
+    """Return the nodes as a tree under one TOP node, which replaces any other wrapper."""
     one_root = all(node[3] is not None for node in nodes[1:]) and nodes[0][1:3] == [0, length]
     if one_root and nodes[0][0] in WRAPPERS:
         nodes[0][0] = TOP
@@ -114,7 +114,7 @@ def phrase_cells(phrases: tuple[Phrase, ...], out: Output) -> list[str]:
 
 
 def read_entities(table: Table, cells: Sequence[str]) -> tuple[str, ...]:
-    """As B-PERSON, I-PERSON and O. Of nested entities, the outermost."""
+    """Read an entity column as tags such as B-PERSON, I-PERSON and O, ignoring nested ones."""
     tags: list[str] = []
     depth, first = 0, 0
     for word, cell in enumerate(cells):
@@ -140,7 +140,10 @@ def read_entities(table: Table, cells: Sequence[str]) -> tuple[str, ...]:
 
 
 def entity_cells(tags: Sequence[str], *, starred: bool) -> list[str]:
-    """An entity of one word is `(PER*)` if `starred`, and otherwise `(PERSON)`."""
+    """Return the cells of an entity column.
+
+    An entity of one word is `(PER*)` if `starred`, and otherwise `(PERSON)`.
+    """
     cells = []
     for before, tag, after in zip(("O", *tags), tags, (*tags[1:], "O"), strict=False):
         name = _UNFIT.sub("_", tag[2:])

@@ -25,7 +25,7 @@ _HEADS = {"0": None} | {str(word + 1): word for word in range(500)}
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    """How one file is read. It is settled first, so that layers do not come and go."""
+    """The way to read one file. It is decided in advance, so all sentences have the same layers."""
 
     layout: Layout
     columns: Mapping[str, str]  # the column of each layer that the file has
@@ -33,7 +33,7 @@ class Plan:
     predicted: bool  # whether those are a shared task's predicted columns
 
     def fields(self, table: Table) -> dict[str, Any]:
-        """A table's words, layers and frames, named as in a Sentence."""
+        """Return a table's words, layers and frames, keyed by the fields of a Sentence."""
         fields: dict[str, Any] = {"words": ("_",) * len(table.rows)}
         for layer, column in self.columns.items():
             cells = self.layout.read_layer(table, column)
@@ -50,7 +50,7 @@ class Plan:
 
 
 class Source(NamedTuple):
-    """A sentence's own lines, from which a writer takes whatever has not changed."""
+    """The lines that a sentence was read from. A writer copies whatever has not changed."""
 
     plan: Plan
     block: Block
@@ -61,7 +61,7 @@ class Source(NamedTuple):
 
 
 def is_read_from_predicted_columns(sentence: Sentence) -> bool | None:
-    """None unless it comes from a format that has both gold and predicted columns."""
+    """Return whether a sentence was read from predicted columns, or None if it has none."""
     source = sentence._source
     if not isinstance(source, Source) or not source.plan.layout.predicted:
         return None
@@ -73,7 +73,7 @@ def peek_blocks(file: Input, *, comments: bool = True) -> Iterator[Block]:
 
 
 def peek_tables(file: Input, layout: Layout) -> Iterator[Table]:
-    """Faulty sentences are passed over, to be reported when their turn comes."""
+    """Look ahead at a file's tables, skipping faulty ones, which are reported when read."""
     faults = 0
     with suppress(WhodidError):
         for block in peek_blocks(file, comments=layout.has_comments):
@@ -99,7 +99,7 @@ def open_columns(file: Input, layout: Layout, *, has_frames: bool = True) -> Rea
             tables = peek_tables(file, layout)
             return has_frames and any(plan.frames(t, t.column(0)) is not None for t in tables)
         except WhodidError:
-            return True  # a faulty frame, which will be reported when its turn comes
+            return True  # The faulty frame will be reported when its sentence is read.
 
     return Reader(records, is_annotated)
 
@@ -126,7 +126,7 @@ def sentence_from(fields: Mapping[str, Any]) -> Sentence:
 
 
 def _survey(file: Input, layout: Layout) -> Plan:
-    """Look ahead until each layer has shown a value, or the file ends."""
+    """Decide how to read a file, looking ahead until each layer has a value or the file ends."""
     layers = layout.predicted if file.predicted_columns and layout.predicted else layout.layers
     always = {"words", "heads", "phrases"}  # a sentence without a tree shows that by itself
     wanted = {names[0] for layer, names in layers.items() if layer not in {*always, "morphology"}}
@@ -167,7 +167,7 @@ def _heads(table: Table, cells: list[str]) -> tuple[int | None, ...] | None:
         if max(filter(None, heads), default=0) < len(cells):
             return rooted(heads)
     except KeyError:
-        pass  # a fault to be named, or a very long sentence
+        pass  # Either a cell is faulty, which is reported below, or the sentence is very long.
     return rooted(
         None if cell == "0" else table.word_at(cell, word, "the head")
         for word, cell in enumerate(cells)
@@ -175,7 +175,7 @@ def _heads(table: Table, cells: list[str]) -> tuple[int | None, ...] | None:
 
 
 def rooted(heads: Iterable[int | None]) -> tuple[int | None, ...]:
-    """spaCy, and the corpora parsed with it, make a root its own head."""
+    """Replace a root's head with None where the root heads itself, as it does in spaCy."""
     return tuple(None if head == word else head for word, head in enumerate(heads))
 
 

@@ -1,4 +1,4 @@
-"""The marks that a spreadsheet leaves on a file of columns, where they would be misread."""
+"""Detecting and undoing the changes that a spreadsheet makes to a column file."""
 
 import re
 
@@ -7,13 +7,15 @@ is_error_row = re.compile(r"#(?:N/A|NAME\?|(?:DIV/0|NULL|NUM|REF|VALUE)!)\t").ma
 has_quoted_tab = re.compile(r'\t"[^"\t\n]+\t[^"\t\n]+"\t').search
 
 _QUOTED = re.compile(r'(?<![^\t\n])"((?:[^"\t\n]|"")*+)"(?![^\t\n])')
-_NEEDS_QUOTES = re.compile(r'[",;]|\A[_*-]\Z')  # or is a blank, quoted along with all other text
+# A blank cell also counts, since some spreadsheets quote all text.
+_NEEDS_QUOTES = re.compile(r'[",;]|\A[_*-]\Z')
 
 
 def unquoted(text: str) -> str:
-    """A sentence's lines, less the quotation marks that a spreadsheet put around cells.
+    """Remove the quotation marks that a spreadsheet put around a sentence's cells.
 
-    They are a word's own if any stands otherwise, or if no cell shows a reason for them.
+    The marks are kept as part of the words if any other quotation mark occurs, or if no cell needed
+    quoting.
     """
     if '"' not in text or '"' in _QUOTED.sub("", text):
         return text
@@ -23,7 +25,7 @@ def unquoted(text: str) -> str:
 
 
 def safe_from_unquoting(text: str) -> str:
-    """Words that only look as if a spreadsheet had quoted them are quoted once more."""
+    """Quote again any word that only looks as if a spreadsheet had quoted it."""
     if unquoted(text) == text:
         return text
     return _QUOTED.sub(lambda cell: '"' + cell[0].replace('"', '""') + '"', text)

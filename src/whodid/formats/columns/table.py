@@ -1,4 +1,4 @@
-"""Sentences as blocks of rows: what all the column formats share."""
+"""Splitting a column file into blocks, and the table of cells that a block becomes."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -25,8 +25,11 @@ class Block(NamedTuple):
 
 
 def blocks(lines: Lines, file: str, *, comments: bool = True) -> Iterator[Block]:
-    """Split at blank lines. Comments that stand alone join the next sentence, or else the last."""
-    held: Block | None = None
+    """Split lines into blocks at blank lines.
+
+    Comments that stand alone join the next sentence, or the last one at the end of the file.
+    """
+    previous: Block | None = None
     pending: list[str] = []
     first, has_rows = 0, False
     for number, line in lines:
@@ -38,18 +41,18 @@ def blocks(lines: Lines, file: str, *, comments: bool = True) -> Iterator[Block]
             pending.append(line.rstrip("\r\n"))
             if not has_rows and not (comments and line.startswith("#")):
                 has_rows = True
-                if held:
-                    yield held
+                if previous:
+                    yield previous
         elif has_rows:
-            held = Block(unquoted("\n".join(pending)), Place(file, first))
+            previous = Block(unquoted("\n".join(pending)), Place(file, first))
             pending, has_rows = [], False
         elif pending:
             pending.append("")
     rest = "\n".join(pending).rstrip("\n")
     if has_rows:
         yield Block(unquoted(rest), Place(file, first))
-    elif held:
-        yield Block(f"{held.text}\n\n{rest}", held.place) if rest else held
+    elif previous:
+        yield Block(f"{previous.text}\n\n{rest}", previous.place) if rest else previous
 
 
 @dataclass
@@ -61,7 +64,7 @@ class Table:
     nodes: list[tuple[int, list[str]]] = field(default_factory=list)
     place: Place | None = None
     line_offsets: list[int] = field(default_factory=list)
-    had_gaps: bool = False  # in its IDs
+    had_gaps: bool = False  # This is true if the IDs skipped numbers.
 
     @property
     def width(self) -> int:
@@ -99,7 +102,7 @@ class Table:
         return WhodidError(cause, remedy, place)
 
     def word_at(self, cell: str, word: int, what: str) -> int:
-        """The index of the word whose ID is `cell`, which stands in the row of `word`."""
+        """Return the index of the word whose ID is `cell`. An error points to the row of `word`."""
         if len(cell) < 10 and cell.isdecimal() and 1 <= int(cell) <= len(self.rows):
             return int(cell) - 1
         raise self.error(

@@ -1,4 +1,4 @@
-"""What Universal Dependencies lays down, which every layout of CoNLL-U shares."""
+"""The rules of Universal Dependencies, which all CoNLL-U layouts share."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -28,7 +28,7 @@ _UPOS = frozenset(
 
 
 class Universal(Layout):
-    """The layers, the comments, ranges and empty nodes."""
+    """The base layout of CoNLL-U, with its layers, comments, ranges and empty nodes."""
 
     format = "conllu"
     least_width = 10
@@ -45,7 +45,8 @@ class Universal(Layout):
     holds = frozenset({"argument heads", "senses", "documents", "text"})
     has_nodes = True
     has_note_column = False
-    # For an unannotated sentence, and for one without predicates, unless its columns tell.
+    # These comments mark an unannotated sentence and a sentence without predicates. A layout whose
+    # columns show the difference leaves them empty.
     frameless_comments = (UNANNOTATED, "# propbank = no-predicates")
 
     def read_layer(self, table: Table, column: str) -> list[str]:
@@ -66,7 +67,10 @@ class Universal(Layout):
         return with_guesses(frames, table, [table.word_at(x, 0, "a guessed sense") for x in ids])
 
     def write_notes(self, table: Table, sentence: Sentence) -> None:
-        comment = "" if sentence.frames else self.frameless_comments[sentence.frames is not None]
+        unannotated, no_predicates = self.frameless_comments
+        comment = ""
+        if not sentence.frames:
+            comment = unannotated if sentence.frames is None else no_predicates
         if "senses" in self.holds and (guessed := guessed_words(sentence)):
             comment = f"# guessed_senses = {' '.join(str(word + 1) for word in guessed)}"
         if comment:
@@ -78,7 +82,8 @@ class Universal(Layout):
     def mark_tree(self, table: Table, *, is_given: bool) -> None:
         if is_given != self.has_given_tree(table):
             table.remove_comments(_GIVEN_TREE)
-            table.comments += [(0, "# tree = given")] * is_given
+            if is_given:
+                table.comments.append((0, "# tree = given"))
 
     def read_document(self, table: Table, previous: str | None) -> str | None:
         match = table.comment(_DOCUMENT)
@@ -92,17 +97,18 @@ class Universal(Layout):
                 table.comments.insert(0, (0, comment))
 
     def new_table(self, sentence: Sentence, number: int) -> Table:
-        """The validator wants `text` to be the words, spaced as MISC says."""
+        """Return an empty table whose `text` comment matches MISC, as the UD validator requires."""
         table = super().new_table(sentence, number)
         given = _one_line(sentence.text or "")
         joined = _joined_words(sentence, given)
-        spaced = (word + " " * (at not in joined) for at, word in enumerate(sentence.words))
+        spaced = (word if at in joined else f"{word} " for at, word in enumerate(sentence.words))
         text = _one_line("".join(spaced))
         table.comments += [(0, _UNNUMBERED), (0, f"# text = {text}")]
         if given not in ("", text):
             table.comments.append((0, f"# text_orig = {given}"))
-        for word in joined if "MISC" in self.columns else ():
-            table.rows[word][self.columns.index("MISC")] = "SpaceAfter=No"
+        if "MISC" in self.columns:
+            for word in joined:
+                table.rows[word][self.columns.index("MISC")] = "SpaceAfter=No"
         return table
 
     def clear_frames(self, table: Table) -> None:
@@ -118,7 +124,7 @@ class Universal(Layout):
 
 
 def _belong_in_upos(sentence: Sentence) -> bool:
-    """Universal tags do, and any that a treebank itself keeps there."""
+    """Return whether the tags go in UPOS: they are universal, or were read from that column."""
     if _UPOS.issuperset(sentence.tags or ()):
         return True
     if not isinstance(sentence._source, Source):
@@ -133,19 +139,21 @@ def _one_line(text: str) -> str:
 
 
 def _joined_words(sentence: Sentence, text: str) -> set[int]:
-    """Those that no space follows."""
+    """Return the indices of the words that no space follows."""
     offsets = list(sentence._shown or sentence.offsets or ())
-    end = 0
-    for word in () if offsets else sentence.words:
-        start = end + text.startswith(" ", end)
-        if not text.startswith(word, start):
-            return set()
-        offsets.append((start, end := start + len(word)))
+    if not offsets:
+        end = 0
+        for word in sentence.words:
+            start = end + 1 if text.startswith(" ", end) else end
+            if not text.startswith(word, start):
+                return set()
+            end = start + len(word)
+            offsets.append((start, end))
     return {word for word, (one, other) in enumerate(pairwise(offsets)) if one[1] == other[0]}
 
 
 def with_sentence_ids(pieces: Iterable[str]) -> Iterator[str]:
-    """A new sentence's ID is its place in the output, which its own writer cannot know."""
+    """Fill in each new sentence's sent_id with its position in the whole output."""
     number = 0
     for piece in pieces:
         *sentences, rest = piece.split("\n\n")

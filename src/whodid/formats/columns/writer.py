@@ -1,4 +1,4 @@
-"""Writing any column format: a sentence's own lines, with whatever changed written over them."""
+"""Writing any column format. A sentence keeps its source lines, apart from what has changed."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -20,7 +20,11 @@ _BLIND_LOOKAHEAD = 1000  # sentences held back in search of a blind file's first
 def write_columns(
     layouts: Sequence[Layout], sentences: Iterable[Sentence], out: Output
 ) -> Iterator[str]:
-    """The layout is the one asked for, the first sentence's own, the ending's, or the first."""
+    """Yield the text of a column file.
+
+    The layout is the first of these that applies: the one requested, the first sentence's, the one
+    that the file's extension implies, and the first in `layouts`.
+    """
     sentences = _with_words(sentences, out)
     head = []
     for sentence in islice(sentences, _BLIND_LOOKAHEAD):
@@ -75,7 +79,7 @@ def _texts(
         if table and len(table.rows) != len(sentence.words):
             out.drop("the other columns of sentences whose words changed")
             source = table = None
-        if source and table and _same(source.plan.layout, layout):
+        if source and table and _same_layout(source.plan.layout, layout):
             complete = source.plan.blind and not copied
             rewritten = _update(table, source, sentence, out, complete=complete)
             copied = copied and not rewritten
@@ -87,19 +91,19 @@ def _texts(
         layout.mark_tree(table, is_given=sentence.given_tree)
         if sentence.given_tree and "heads" in layout.layers and not layout.has_given_tree(table):
             out.drop("the mark that a tree is the input's, so that scorers will count it")
-        untouched = source and table == source.table()
-        yield source.block.text if source and untouched else layout.text(table)
+        is_unchanged = source and table == source.table()
+        yield source.block.text if source and is_unchanged else layout.text(table)
         document, number = sentence.document, number + 1
 
 
-def _same(one: Layout, other: Layout) -> bool:
+def _same_layout(one: Layout, other: Layout) -> bool:
     return type(one) is type(other) and one.columns == other.columns
 
 
 def _update(
     table: Table, source: Source, sentence: Sentence, out: Output, *, complete: bool
 ) -> bool:
-    """Write what has changed, and tell whether the frames were among it."""
+    """Write a sentence's changes into its table, and return whether the frames were rewritten."""
     plan, layout = source.plan, source.plan.layout
     old = plan.fields(table)
     if source.treebank:
@@ -134,7 +138,7 @@ def _convert(
         _write_layer(layout, table, columns, sentence, layer, out)
         written |= columns
     if source:
-        _carry(source.treebank or source, layout, table, written)
+        _copy_shared_columns(source.treebank or source, layout, table, written)
     out.drop(
         *lost_layers(sentence, [layer for layer in LAYERS if layer not in layout.layers]),
         *lost_details(sentence, layout.holds),
@@ -146,8 +150,8 @@ def _convert(
     return table
 
 
-def _carry(source: Source, layout: Layout, table: Table, written: set[str]) -> None:
-    """Copy the columns that both layouts have and no layer holds."""
+def _copy_shared_columns(source: Source, layout: Layout, table: Table, written: set[str]) -> None:
+    """Copy the columns that both layouts have and that belong to no layer."""
     origin, old = source.plan.layout, source.table()
     origin.clear_frames(old)
     names = origin.columns[: old.width]
@@ -200,12 +204,13 @@ def _write_frames(layout: Layout, table: Table, sentence: Sentence, out: Output)
         has, lacks = ("span", "head") if argument.head is None else ("head", "span")
         if getattr(argument, lacks) is None and f"argument {has}s" not in layout.holds:
             others = "conll12, conll05" if has == "span" else "conllu, conll09"
-            has_tree = has == "head" and bool(sentence.heads)
+            remedy = f"Write {others} or jsonl instead"
+            if has == "head" and sentence.heads:
+                remedy += ", or label with `spans='input-tree'`"
             raise WhodidError(
                 f"{layout.format} needs each argument's {lacks}, "
                 f"but {argument.role} {argument.text!r} has only a {has}",
-                f"Write {others} or jsonl instead"
-                + ", or label with `spans='input-tree'`" * has_tree,
+                remedy,
                 sentence.place,
             )
     if frames and frames != sentence.frames:

@@ -1,1 +1,1 @@
-"""Users' own documents: tables with a column of text, and marked-up pages."""
+"""Readers of users' documents: tables, web pages, office files, mail and PDF."""

@@ -1,4 +1,4 @@
-"""Telling which columns of a table hold the text and the id."""
+"""Detecting which columns of a table hold the text and the id."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -12,8 +12,8 @@ Row = Mapping[str, Any]
 
 ROWS_TO_JUDGE = 200
 _NAMES_SHOWN = 20
-_LEAST_SHARE = 0.3  # of a column's filled cells, for it to count as prose or as phrases
-_LONGER_BY = 3  # times as many words as another column, to be plainly the text
+_LEAST_SHARE = 0.3  # A column is prose or phrases if this share of its filled cells are.
+_LONGER_BY = 3  # A column is clearly the text if it has this many times the words of another.
 _NAME_OF_TEXT = regex.compile(
     r"(?:\w+ )?(?:text|body|sentence|utterance|review|comment|content|message|feedback"
     r"|description|note|remark|narrative|detail|abstract|tweet|paragraph|transcript)s?"
@@ -93,7 +93,7 @@ def several_texts(candidates: Sequence[str], file: str) -> WhodidError:
 
 
 class _Profile(NamedTuple):
-    """What the first cells of a column are like."""
+    """Statistics of the first cells of a column."""
 
     name: str
     filled: int
@@ -116,7 +116,7 @@ class _Profile(NamedTuple):
 
     @property
     def is_text(self) -> bool:
-        """Whether it holds prose, or short notes under a name such as "comment"."""
+        """Whether the column holds prose, or short notes under a name such as "comment"."""
         return self.has_many(self.prose) or (is_text_name(self.name) and self.phrases > 0)
 
     @property
@@ -125,7 +125,7 @@ class _Profile(NamedTuple):
         return is_named_so and not self.has_many(self.sentences)
 
     def outweighs(self, other: "_Profile") -> bool:
-        """Return whether this is plainly the text, beside a column of short phrases."""
+        """Return whether this column is clearly the text, compared with one of short phrases."""
         is_marked = is_text_name(self.name) or self.has_many(self.sentences)
         is_as_full = 2 * self.filled > other.filled
         return (is_marked and is_as_full) or self.words >= _LONGER_BY * other.words
@@ -147,7 +147,7 @@ def text_candidates(rows: Sequence[Row]) -> list[str]:
 
 
 def text_of(cell: object) -> str | None:
-    """Return a cell's text, or None if it is no string. A list of strings is of paragraphs."""
+    """Return a cell's text, or None if it has none. A list of strings is read as paragraphs."""
     if isinstance(cell, list) and all(isinstance(item, str) for item in cell):
         return "\n\n".join(cell)
     return cell if isinstance(cell, str) else None

@@ -1,4 +1,4 @@
-"""JSON and JSON Lines whose objects are documents, under keys of the user's own."""
+"""Reading JSON and JSON Lines whose objects are documents, with keys that the user chose."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -20,8 +20,8 @@ from whodid.formats.documents.rows import Placed
 from whodid.formats.jsonl.dialects import is_indented_allennlp, objects, too_long_an_object
 from whodid.formats.jsonl.line import Json, json_object, json_value
 
-_OUR_KEYS = ("words", "frames", "doc_key")
-_OUR_KEY = re.compile(rf'"(?:{"|".join(_OUR_KEYS)})"\s*:')
+_CORPUS_KEYS = ("words", "frames", "doc_key")
+_CORPUS_KEY = re.compile(rf'"(?:{"|".join(_CORPUS_KEYS)})"\s*:')
 _LIST_OF_TEXTS_OR_ROWS = re.compile(r'\s*\[\s*(?:"|\[\s*[^\s{])')
 _STRING = r'"(?:[^"\\]|\\.)*+"?'
 _STRING_OR_NOT_A_NUMBER = re.compile(rf"({_STRING})|NaN|-?Infinity")
@@ -44,7 +44,7 @@ def read_json(file: Input) -> Iterator[Placed]:
 
 
 def _check_length(file: Input) -> None:
-    """Refuse a file that is one vast object at once, rather than after reading up to the limit."""
+    """Refuse a file that is one huge object early, without parsing up to the limit."""
     with file.binary() as stream:
         breaks = accumulate(block.count(b"\n") for block in iter(lambda: stream.read(1 << 20), b""))
         is_long = any(count > limits.LONGEST_OBJECT for count in breaks)
@@ -67,31 +67,33 @@ def _first_objects(file: Input) -> Iterator[Json]:
                 yield json_object(_with_nulls(line), Place(file.name, number))
 
 
-def _is_ours(row: Json) -> bool:
+def _has_corpus_keys(row: Json) -> bool:
     has_text = any(isinstance(row.get(key), str) for key in ("text", "sentence"))
-    return has_text or not row.keys().isdisjoint(_OUR_KEYS)
+    return has_text or not row.keys().isdisjoint(_CORPUS_KEYS)
 
 
 def is_corpus(file: Input) -> bool:
-    """Return whether a file opens as our JSON Lines do, under the keys that they have."""
+    """Return whether a file begins like a whodid JSON Lines corpus, with the same keys."""
     if top := list(islice(_first_objects(file), 2)):
-        is_one_document = len(top) == 1 and "text" in top[0] and top[0].keys().isdisjoint(_OUR_KEYS)
-        return _is_ours(top[0]) and not is_one_document
+        is_one_document = (
+            len(top) == 1 and "text" in top[0] and top[0].keys().isdisjoint(_CORPUS_KEYS)
+        )
+        return _has_corpus_keys(top[0]) and not is_one_document
     opening = next((line for _, line in file.peek() if line.strip()), "")
-    return is_indented_allennlp(file) or bool(_OUR_KEY.search(opening))
+    return is_indented_allennlp(file) or bool(_CORPUS_KEY.search(opening))
 
 
 def is_list(file: Input) -> bool:
-    """Return whether a file is one list of documents, though it is named as JSON Lines are."""
+    """Return whether a file is a single JSON list of documents, despite its .jsonl extension."""
     opening = "".join(islice((line[:2000] for _, line in file.peek() if line.strip()), 10))
-    return bool(re.match(r"\s*\[\s*\{", opening)) and not _OUR_KEY.search(opening)
+    return bool(re.match(r"\s*\[\s*\{", opening)) and not _CORPUS_KEY.search(opening)
 
 
 def has_own_keys(file: Input) -> bool:
     """Return whether JSON Lines hold text, and not under a key that a corpus would have."""
     rows = []
     for row in _first_objects(file):
-        if _is_ours(row):
+        if _has_corpus_keys(row):
             return False
         rows.append(flat(row))
     return holds_text(rows)
@@ -142,7 +144,7 @@ def _is_grid(rows: list[Any]) -> bool:
 
 
 def _with_index(rows: list[Json], index: object) -> list[Json]:
-    """Give rows the ids in pandas' index, unless it only counts them."""
+    """Give the rows the ids in a pandas index, unless that index only counts the rows."""
     if not isinstance(index, list) or len(index) != len(rows):
         return rows
     if list(map(str, index)) == list(map(str, range(len(rows)))):
@@ -151,7 +153,10 @@ def _with_index(rows: list[Json], index: object) -> list[Json]:
 
 
 def _keyed_table(whole: Json, text_key: str) -> tuple[list[Json], list[Any]] | None:
-    """Return the rows of an object of columns or of ids, and the part that places each row."""
+    """Return the rows of an object keyed by column or by id, or None if it is neither.
+
+    Each row comes with the JSON value that gives its place in the file.
+    """
     values = list(whole.values())
     cells = flat(whole)
     if not values or isinstance(cells.get(text_key), str):

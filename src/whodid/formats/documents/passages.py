@@ -28,7 +28,7 @@ _LINE_END = re.compile(r"\r\n?|\n")
 
 
 class _Run(NamedTuple):
-    """A stretch of a passage, from `at` on, that stands at `start:end` in the source."""
+    """A run of a passage's text that begins at index `at` and is `start:end` in the source."""
 
     at: int
     start: int
@@ -37,7 +37,7 @@ class _Run(NamedTuple):
 
 
 class _Mark(NamedTuple):
-    """The line and page on which a passage stands from `at` on."""
+    """The line and page of a passage's text from index `at` onwards."""
 
     at: int
     line: int | None
@@ -110,7 +110,7 @@ class Passage:
             reached = space.end() if space else reached
 
     def add_lines(self, text: str) -> None:
-        """Append text whose line breaks are the file's own, so that each begins a new line."""
+        """Append text whose line breaks are in the file too, counting a new line at each."""
         for line in re.split(r"(?<=\n)|(?<=\r)(?!\n)", text):
             self.add(line)
             if line.endswith(("\n", "\r")) and (number := self._marks[-1].line):
@@ -122,7 +122,7 @@ class Passage:
         self._marks.append(_Mark(self._length, line or last.line, page or last.page))
 
     def truncate(self, length: int) -> None:
-        """Take back what was added after the first `length` characters."""
+        """Remove everything after the first `length` characters."""
         while self._length > length:
             piece = self._pieces.pop()
             self._length -= len(piece)
@@ -136,13 +136,13 @@ class Passage:
             self._marks.pop()
 
     def shift(self, distance: int) -> None:
-        """Move its offsets on, for a passage that was read from a slice of the source."""
+        """Add `distance` to the offsets of a passage that was read from a slice of the source."""
         self._runs = [
             run._replace(start=run.start + distance, end=run.end + distance) for run in self._runs
         ]
 
     def mark_lines(self, line_starts: list[int]) -> None:
-        """Work out its lines from its offsets and the offset at which each line starts."""
+        """Compute the passage's line numbers, given the offset at which each line starts."""
         marks = []
         for run in self._runs:
             line = bisect_right(line_starts, run.start)
@@ -155,7 +155,7 @@ class Passage:
     def sentences(
         self, file: str, start: int = 0, abbreviations: frozenset[str] = frozenset()
     ) -> Iterator[Sentence]:
-        """Split it into sentences. If it has no offsets in the source, they count from `start`."""
+        """Split the passage into sentences. Without source offsets, offsets count from `start`."""
         for sentence in split_text(self.text, abbreviations=abbreviations):
             seen, first = sentence.offsets or (), sentence.start or 0
             if self._runs:

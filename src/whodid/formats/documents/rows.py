@@ -33,7 +33,7 @@ _IDS_REMEMBERED = 100_000  # to notice a repeated one, without memory that grows
 
 
 class Placed(NamedTuple):
-    """A row by its columns' names, or as it stands if it has a `fault`."""
+    """A row and its place. The row is a dict by column name, or raw text if it has a `fault`."""
 
     place: Place
     row: Any
@@ -75,7 +75,7 @@ def document_records(rows: Iterable[Placed], file: Input) -> Iterator[Record]:
 
 
 class _Ids:
-    """Warns once if two rows have one id, since their sentences then count as one document."""
+    """A check that warns once if two rows share an id, since they then count as one document."""
 
     def __init__(self, column: str | None) -> None:
         self._column = column

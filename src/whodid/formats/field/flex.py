@@ -56,7 +56,7 @@ def _gloss(word: Element, language: str | None) -> str:
 def _utterance(
     phrase: Element, title: str | None, translated: list[str], glossed: list[str]
 ) -> Utterance:
-    """Take the first of the languages as the main one, for translations and for glosses."""
+    """Read a phrase. The first translation language and gloss language are the main ones."""
     elements = [word for word in phrase.iterfind("words/word") if _form(word)]
     translation = _item(phrase, "gls", translated[0]) or _item(phrase, "gls")
     details: dict[str, Any] = {interlinear.TRANSLATION: translation}

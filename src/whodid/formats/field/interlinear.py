@@ -1,4 +1,4 @@
-"""Utterances with their glosses and translations, as sentences."""
+"""Turning interlinear utterances, with their glosses and translations, into sentences."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -32,7 +32,7 @@ class Word(NamedTuple):
 
 class Utterance(NamedTuple):
     text: str
-    words: Sequence[Word]  # none if nobody has split it
+    words: Sequence[Word]  # This is empty if the utterance has not been split into words.
     document: str | None
     details: dict[str, Any]
 
@@ -49,7 +49,7 @@ def joined(morphs: Iterable[str]) -> str:
 
 
 def gloss_of(of_morphemes: Sequence[str], of_word: str = "") -> str:
-    """Join the glosses of a word's morphemes. If some are missing, the word's gloss leads."""
+    """Join the glosses of a word's morphemes. If some are missing, the word's gloss is first."""
     if not any(of_morphemes):
         return of_word
     parts = joined(gloss or UNKNOWN_GLOSS for gloss in of_morphemes)
@@ -95,7 +95,10 @@ def field_opener(read: Callable[[Input], list[Sentence]]) -> Callable[[Input], R
 
 
 def sentences_of(utterances: Sequence[Utterance], name: str) -> list[Sentence]:
-    """Layers belong to the file, so a word without a gloss has an empty one."""
+    """Make a sentence of each utterance.
+
+    If any word in the file has a gloss or a tag, every word gets one, which may be empty.
+    """
     words = [word for utterance in utterances for word in utterance.words]
     has_glosses = any(word.gloss or word.morphemes for word in words)
     has_tags = any(word.tag for word in words)

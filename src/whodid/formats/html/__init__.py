@@ -1,1 +1,1 @@
-"""Frames as a web page."""
+"""Drawing frames as a web page."""

@@ -1,4 +1,4 @@
-"""Frames as a page, or as part of a notebook's page, that needs no script and no network."""
+"""Drawing frames as a web page or notebook output that needs no script and no network."""
 
 import unicodedata
 from collections import Counter
@@ -32,8 +32,8 @@ _PAGE = """<!DOCTYPE html>
 </head>
 <body style="max-width: 64rem; margin: 1.5rem auto; padding: 0 1rem">
 """
-_LONGEST_GAP = 8  # words between two pieces; more are elided
-_LONGEST_OPEN_TREE = 30  # words; a wider tree starts folded
+_LONGEST_GAP = 8  # A gap of more words than this between two pieces is shown as an ellipsis.
+_LONGEST_OPEN_TREE = 30  # The tree of a sentence with more words than this starts folded.
 
 
 def write_html(sentences: Iterable[Sentence], out: Output) -> Iterator[str]:
@@ -78,14 +78,17 @@ def direction(sentence: Sentence) -> str:
 
 
 def _sentence(sentence: Sentence) -> str:
-    runs = direction(sentence)
-    parts = [f'<section dir="{runs}">', f'<p class="text">{escape(whole_text(sentence))}</p>']
+    text_direction = direction(sentence)
+    parts = [
+        f'<section dir="{text_direction}">',
+        f'<p class="text">{escape(whole_text(sentence))}</p>',
+    ]
     parts += (frame_row(sentence, frame) for frame in sentence.frames or ())
     if not sentence.frames:
         parts.append(tag("p", "note", absence(sentence)))
     if sentence.heads is not None:
         state = " open" if len(sentence.words) <= _LONGEST_OPEN_TREE else ""
-        drawing = draw_tree(sentence, sentence.heads, mirrored=runs == "rtl")
+        drawing = draw_tree(sentence, sentence.heads, mirrored=text_direction == "rtl")
         parts.append(f"<details{state}><summary>Tree</summary><div>{drawing}</div></details>")
     return "\n".join([*parts, "</section>\n"])
 
@@ -96,7 +99,7 @@ def frame_row(
     marks: Mapping[Argument, str] | None = None,
     missing: Iterable[str] = (),
 ) -> str:
-    """`marks` go on arguments, and what `missing_piece` drew goes before them."""
+    """Draw one frame. `marks` label its arguments, and `missing` pieces are drawn first."""
     ordered = pieces(frame, marks)
     parts = list(missing)
     reached = ordered[0].span[0]
@@ -110,7 +113,7 @@ def frame_row(
 
 
 def missing_piece(role: str, text: str) -> str:
-    """An argument that the sentence does not voice."""
+    """Draw an implicit argument, which the sentence does not express."""
     words = tag("div", "words", f"({text})")
     return _box(f"missing {colour(role)}", words, [tag("b", "role", printable(role)), "implicit"])
 

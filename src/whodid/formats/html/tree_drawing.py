@@ -1,4 +1,4 @@
-"""A dependency tree as arcs over its words, in SVG."""
+"""Drawing a dependency tree in SVG, as arcs over the words."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from html import escape
 from whodid.core.sentence import Sentence
 from whodid.formats.display import printable
 
-# In pixels. Fonts are not known here, so a letter's width is a generous guess.
+# These sizes are in pixels. The font is unknown, so a letter's width is a generous guess.
 _LETTER, _SMALL_LETTER, _PADDING, _LEVEL, _LINE = 8.5, 6.2, 18, 20, 17
 
 
@@ -53,7 +53,7 @@ def _cells(text: str) -> int:
 def _centres(
     words: list[str], tags: list[str], relations: list[str], heads: Sequence[int | None]
 ) -> tuple[list[int], int]:
-    """Where each word stands, leaving room for the label of an arc to its neighbour."""
+    """Return each word's centre and the total width, leaving room for the arcs' labels."""
     centres: list[int] = []
     edge = 0
     for index, (word, tag) in enumerate(zip(words, tags, strict=True)):
@@ -69,7 +69,7 @@ def _centres(
 
 
 def _levels(heads: Sequence[int | None]) -> list[int]:
-    """Each word's arc runs one level above the shorter arcs that it overlaps."""
+    """Return the level of each word's arc, which is one above the shorter arcs it overlaps."""
     levels, over_gap = [0] * len(heads), [0] * len(heads)
     arcs = [(abs(head - word), word, head) for word, head in enumerate(heads) if head is not None]
     for length, word, head in sorted(arcs):

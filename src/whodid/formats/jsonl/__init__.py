@@ -1,1 +1,1 @@
-"""JSON Lines, ours and other tools'."""
+"""Reading and writing JSON Lines, in whodid's format and in those of other tools."""

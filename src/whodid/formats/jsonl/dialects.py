@@ -1,4 +1,4 @@
-"""Other tools' JSON, respelt as our own lines: AllenNLP's output and LSGN's documents."""
+"""Converting AllenNLP's output and LSGN's documents into whodid's JSON Lines."""
 
 import logging
 import re
@@ -28,7 +28,7 @@ def _is_list(value: Any, kind: type) -> bool:
 
 
 def is_allennlp(line: Json) -> bool:
-    """Users have a `verbs` of their own, which in any other shape passes through."""
+    """Return whether a line is AllenNLP's output. A `verbs` key of another shape is the user's."""
     verbs: Any = line.get("verbs")
     is_shaped = _is_list(verbs, dict) and all("tags" in verb for verb in verbs)
     return is_shaped and "frames" not in line and _is_list(line.get("words"), str)
@@ -48,7 +48,10 @@ def from_allennlp(line: Json, place: Place) -> Json:
 
 
 def _verb_index(verb: Json, words: list[str], previous: int, place: Place) -> int:
-    """The model may tag no V, or several, but it takes the verbs in order."""
+    """Return the index of a verb in AllenNLP's output.
+
+    Its model may tag no word as V, or several, but it lists the verbs in sentence order.
+    """
     tagged = [word for word, tag in enumerate(verb["tags"]) if tag[2:] == "V"]
     spelt = [word for word, text in enumerate(words) if text == verb.get("verb")]
     both = sorted({*tagged} & {*spelt}, key=lambda word: (word <= previous, word))
@@ -66,7 +69,7 @@ def _as_json(frame: Frame) -> Json:
 
 
 def is_indented_allennlp(file: Input) -> bool:
-    """Whether its results are spread over lines, or stand in a list."""
+    """Return whether a file is AllenNLP's output as indented JSON or as a JSON list."""
     lines = list(islice((line for _, line in file.peek() if not line.isspace()), 3))
     if not _OPENING.match("".join(line[:200] for line in lines)):
         return False
@@ -78,8 +81,11 @@ def is_indented_allennlp(file: Input) -> bool:
 
 
 def objects(lines: Lines, file: str, *, are_documents: bool = False) -> Iterator[tuple[str, Place]]:
-    """The outermost objects' text. Whatever else stands between them comes too, to be refused."""
-    held: list[str] = []
+    """Yield the text of each outermost JSON object.
+
+    Stray text between objects is yielded too, so that the caller refuses it.
+    """
+    open_lines: list[str] = []
     first = depth = 0
     for number, line in lines:
         start = 0
@@ -89,18 +95,18 @@ def objects(lines: Lines, file: str, *, are_documents: bool = False) -> Iterator
                     yield between, Place(file, number)
                 first, start = number, token.start()
             elif token[0] == "}" and depth and (depth := depth - 1) == 0:
-                yield "".join([*held, line[start : token.end()]]), Place(file, first)
-                held, start = [], token.end()
+                yield "".join([*open_lines, line[start : token.end()]]), Place(file, first)
+                open_lines, start = [], token.end()
         if depth:
-            held.append(line[start:])
+            open_lines.append(line[start:])
         elif between := line[start:].strip("[], \t\r\n"):
             yield between, Place(file, number)
-        if not are_documents and len(held) > limits.LONGEST_RECORD:
+        if not are_documents and len(open_lines) > limits.LONGEST_RECORD:
             raise too_many_lines(Place(file, first))
-        if len(held) > limits.LONGEST_OBJECT:
+        if len(open_lines) > limits.LONGEST_OBJECT:
             raise too_long_an_object(Place(file, first))
-    if held:
-        yield "".join(held), Place(file, first)
+    if open_lines:
+        yield "".join(open_lines), Place(file, first)
 
 
 def too_long_an_object(place: Place) -> WhodidError:
@@ -117,7 +123,10 @@ def is_lsgn(line: Json) -> bool:
 
 
 def from_lsgn(line: Json, place: Place) -> Iterator[Json]:
-    """Indices run through the document, and a span includes its end."""
+    """Yield a line for each sentence of an LSGN document.
+
+    LSGN counts words through the whole document, and its spans include their last word.
+    """
     sentences, labels = line["sentences"], line.get("srl")
     if not _is_list(sentences, list):
         raise WhodidError("'sentences' is not a list of lists of words", "Make it one", place)

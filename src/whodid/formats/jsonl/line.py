@@ -1,4 +1,4 @@
-"""Decoding one line of JSON strictly: no repeated keys, infinities or half characters."""
+"""Decoding a line of JSON strictly, without repeated keys, infinities or lone surrogates."""
 
 import json
 import math

@@ -97,7 +97,7 @@ ARGUMENT_KEYS = {
 
 
 class Leftovers(NamedTuple):
-    """A line's frames, kept when they say more than a Sentence can."""
+    """A line's frames as JSON, kept when they have keys that a Sentence cannot hold."""
 
     frames: list[Json]
 
@@ -115,7 +115,8 @@ def open_jsonl(file: Input) -> Reader:
                 size = len(line) // (_CHARACTERS_A_WORD if has_words else _CHARACTERS_OF_TEXT) + 1
                 is_plain = has_words and UNCHECKED not in line
                 if not has_words and may_hide_text(line):
-                    with suppress(WhodidError):  # it will be reported when its turn comes
+                    # The error will be reported when this line is parsed.
+                    with suppress(WhodidError):
                         text = json_object(line, Place(file.name, number)).get("text")
                         count_hidden_text(text, file.omissions)
                 yield Record(line.rstrip("\r\n"), Place(file.name, number), read, size, is_plain)
@@ -123,7 +124,7 @@ def open_jsonl(file: Input) -> Reader:
     def has_frames() -> bool:
         for number, line in file.peek():
             if _may_have_frames(line):
-                with suppress(WhodidError):  # it will be reported when its turn comes
+                with suppress(WhodidError):  # The error will be reported when this line is parsed.
                     if _marks_predicates(json_object(line, Place(file.name, number))):
                         return True
             elif file.is_pipe and _has_text(line) and not _has_words(line):
@@ -176,15 +177,15 @@ def in_document(sentences: list[Sentence], name: str, line: Json) -> list[Senten
         del line["document"]
     extra = {}
     for key, value in line.items():
-        is_ours = key in SENTENCE_KEYS or key in _OTHER_KEYS
-        while is_ours and key in line and (key, type(value)) != ("document", int):
+        is_reserved = key in SENTENCE_KEYS or key in _OTHER_KEYS
+        while is_reserved and key in line and (key, type(value)) != ("document", int):
             key = f"document_{key}"  # it would be read back as the sentence's
         extra[key] = value
     return with_fields(sentences, name, extra)
 
 
 def _checked(value: Json, kinds: dict[str, Kind], owner: str, place: Place) -> Json:
-    """The known keys that are not null."""
+    """Return the known keys that are not null, after checking the type of each value."""
     found = {key: item for key, item in value.items() if key in kinds and item is not None}
     for key, kind in kinds.items():
         if key in found and not kind.fits(found[key]):
@@ -223,9 +224,9 @@ def sentence_of(line: Json, place: Place) -> Sentence:
     leftovers = None
     if (frames := fields.get("frames")) is not None:
         fields["frames"] = _frames(frames, place)
-        if any(_says_more(frame, placed=bool(fields.get("offsets"))) for frame in frames):
+        if any(_has_extra_keys(frame, placed=bool(fields.get("offsets"))) for frame in frames):
             leftovers = Leftovers(frames)
-    # Users have keys of their own by these two names, which in any other shape pass through.
+    # Users may have keys named `entities` or `phrases`. Values of another shape pass through.
     entities, phrases = extra.get("entities"), extra.get("phrases")
     is_per_word = type(entities) is list and len(entities) == len(fields["words"])
     if is_per_word and all(map(is_entity_tag, extra["entities"])):
@@ -244,7 +245,10 @@ def sentence_of(line: Json, place: Place) -> Sentence:
 
 
 def _is_behind_lead_in(value: Any, words: Sequence[str]) -> bool:
-    """Whether a value is this item behind a lead-in. One of another shape is the user's."""
+    """Return whether a value is this list item with its lead-in before it.
+
+    A value of any other shape is the user's.
+    """
     item = list(words[mark_length(words) :])
     whole = value.get("words") if type(value) is dict else None
     return type(whole) is list and len(whole) > len(item) > 0 and whole[-len(item) :] == item
@@ -260,7 +264,7 @@ def _origin(value: Any) -> Place | None:
 
 
 def _shown(fields: Json, offsets: Any) -> tuple[Span, ...] | None:
-    """Each word's place in `text`, if the line also gives its place in a marked-up file."""
+    """Return each word's span in `text`, if the line also gives offsets in a marked-up file."""
     if type(offsets) is not list or not fields.keys() >= {"text", "start"}:
         return None
     if len(offsets) != len(fields["words"]) or not all(map(ARGUMENT_KEYS["span"].fits, offsets)):
@@ -301,7 +305,7 @@ def _frames(frames: list[Json], place: Place) -> tuple[Frame, ...]:
     return tuple(found.values())
 
 
-def _says_more(frame: Json, *, placed: bool) -> bool:
+def _has_extra_keys(frame: Json, *, placed: bool) -> bool:
     pieces = [(frame, FRAME_KEYS), (frame["predicate"], PREDICATE_KEYS)]
     pieces += [(argument, ARGUMENT_KEYS) for argument in frame.get("arguments") or ()]
     return any(piece.keys() - known or ("start" in piece and not placed) for piece, known in pieces)

@@ -30,11 +30,11 @@ _TAG_WORDS = "Write each word with its tag, as in (NP (DT the) (NN owl)), and ba
 
 
 class Parse(NamedTuple):
-    """A tree as its file spells it. One without leaves is what a parser prints on failing."""
+    """A tree as it is spelled in its file. A parser that fails prints one without leaves."""
 
     leaves: list[str]
     tags: list[str]
-    lines: list[int]  # each leaf's
+    lines: list[int]  # This is the line number of each leaf.
     phrases: WellFormed
     place: Place
 
@@ -56,35 +56,36 @@ class _Stretch(NamedTuple):
 
 
 def parses(lines: Lines, file: str) -> Iterator[Parse]:
-    """A file's trees, however they are spread over lines."""
+    """Yield a file's trees, however they are spread over lines."""
     return (parse for stretch in _stretches(lines, file) for parse in _parses(*stretch))
 
 
 def _stretches(lines: Lines, file: str) -> Iterator[_Stretch]:
     # A closed tree waits for a line that is indented no further than its own first. So a bracket
     # too many is reported as that, and not as a tree that lacks its last words.
-    held: list[str] = []
+    tree_lines: list[str] = []
     first = margin = depth = 0
     for number, line in lines:
         text = line.lstrip()
         indent = len(line) - len(text)
         if not text or (depth <= 0 and text.startswith(NOT_A_TREE)):
-            held += [""] if held else []
+            if tree_lines:
+                tree_lines.append("")
             continue
-        may_begin = held and text[0] == "(" and indent <= margin
+        may_begin = tree_lines and text[0] == "(" and indent <= margin
         if may_begin and (depth <= 0 or _begins_tree([x[0] for x in islice(_tokens(text), 2)])):
             yield _Stretch(
-                "\n".join(held), Place(file, first), f"the next begins, on line {number}"
+                "\n".join(tree_lines), Place(file, first), f"the next begins, on line {number}"
             )
-            held = []
-        if not held:
+            tree_lines = []
+        if not tree_lines:
             first, margin, depth = number, indent, 0
         elif number - first >= limits.LONGEST_RECORD:
             raise too_many_lines(Place(file, first))
-        held.append(line.rstrip().replace("\n", " "))
+        tree_lines.append(line.rstrip().replace("\n", " "))
         depth += line.count("(") - line.count(")")
-    if held:
-        yield _Stretch("\n".join(held), Place(file, first), "the input ends")
+    if tree_lines:
+        yield _Stretch("\n".join(tree_lines), Place(file, first), "the input ends")
 
 
 def _parses(text: str, place: Place, ends_when: str) -> list[Parse]:
@@ -120,7 +121,10 @@ def _stray(token: str, closed: list[Parse], place: Place) -> WhodidError:
 
 
 class _OpenTree:
-    """A bracket is a word's or a phrase's, and only what follows its label tells which."""
+    """A tree being read token by token.
+
+    Only the token after a bracket's label shows whether the bracket is a word or a phrase.
+    """
 
     def __init__(self, place: Place) -> None:
         self._place = place
@@ -133,20 +137,20 @@ class _OpenTree:
         self._undecided: list[str] | None = None  # what the latest bracket holds so far
 
     def take(self, token: str, line: int) -> bool:
-        """Tell whether this token ends the tree."""
-        held = self._undecided
+        """Add a token, and return whether it ends the tree."""
+        contents = self._undecided
         if token == "(":
-            if held is not None:
-                self._open_phrase(held, line)
+            if contents is not None:
+                self._open_phrase(contents, line)
             self._undecided = []
             return False
         if token != ")":
-            if held is None or len(held) == 2:
+            if contents is None or len(contents) == 2:
                 raise self._error(f"the word {token[:40]!r} has no tag", _TAG_WORDS, line)
-            held.append(token)
+            contents.append(token)
             return False
-        if held is not None:
-            self._add_leaf(held, line)
+        if contents is not None:
+            self._add_leaf(contents, line)
             self._undecided = None
         elif self._lowest is not None:
             node = self._nodes[self._lowest]
@@ -154,32 +158,34 @@ class _OpenTree:
             self._depth -= 1
         return self._lowest is None
 
-    def _open_phrase(self, held: list[str], line: int) -> None:
-        if len(held) == 2:
-            cause = f"the bracket ({held[0][:40]} {held[1][:40]} is not closed after its word"
+    def _open_phrase(self, contents: list[str], line: int) -> None:
+        if len(contents) == 2:
+            cause = (
+                f"the bracket ({contents[0][:40]} {contents[1][:40]} is not closed after its word"
+            )
             raise self._error(cause, _TAG_WORDS, line)
-        if not held and self._nodes:
+        if not contents and self._nodes:
             raise self._error("a bracket inside the tree has no label", _BALANCE, line)
         self._depth += 1
         if self._depth > limits.DEEPEST_TREE:
             raise too_deep(self._place)
-        label, functions, coindex = split_label(held[0] if held else "")
+        label, functions, coindex = split_label(contents[0] if contents else "")
         start = len(self._leaves)
         self._nodes.append([label, start, start, self._lowest, functions, coindex])
         self._lowest = len(self._nodes) - 1
 
-    def _add_leaf(self, held: list[str], line: int) -> None:
-        if len(held) < 2:
-            labels = {*held, *(node[0] for node in self._nodes)}
+    def _add_leaf(self, contents: list[str], line: int) -> None:
+        if len(contents) < 2:
+            labels = {*contents, *(node[0] for node in self._nodes)}
             if self._leaves or not labels <= WRAPPERS:
-                cause = f"the bracket ({''.join(held)[:40]}) holds no word"
+                cause = f"the bracket ({''.join(contents)[:40]}) holds no word"
                 raise self._error(cause, _BALANCE, line)
-        elif held[0] == EMPTY:
+        elif contents[0] == EMPTY:
             at = len(self._leaves)
-            self._nodes.append([EMPTY, at, at, self._lowest, (), "", held[1]])
+            self._nodes.append([EMPTY, at, at, self._lowest, (), "", contents[1]])
         else:
-            self._tags.append(intern(held[0]))
-            self._leaves.append(held[1])
+            self._tags.append(intern(contents[0]))
+            self._leaves.append(contents[1])
             self._lines.append(line)
 
     def parse(self) -> Parse:
@@ -201,7 +207,7 @@ def flat_tree(length: int) -> WellFormed:
 
 
 def bracketed(sentence: Sentence) -> str:
-    """The sentence's tree on one line."""
+    """Return the sentence's tree in Penn brackets, on one line."""
     phrases = sentence.phrases
     if phrases is None:
         raise WhodidError(
@@ -248,7 +254,7 @@ def _sentences(ends_when: str, text: str, place: Place) -> list[Sentence]:
 
 
 def write_ptb(sentences: Iterable[Sentence], out: Output) -> Iterator[str]:
-    unheld = [layer for layer in LAYERS if layer not in ("words", "tags", "phrases")]
+    unsupported = [layer for layer in LAYERS if layer not in ("words", "tags", "phrases")]
     for sentence in sentences:
         if not sentence.words:
             out.drop("sentences without words")
@@ -256,7 +262,7 @@ def write_ptb(sentences: Iterable[Sentence], out: Output) -> Iterator[str]:
         text = bracketed(sentence)
         out.drop(
             *([] if sentence.frames is None else ["frames"]),
-            *lost_layers(sentence, unheld),
+            *lost_layers(sentence, unsupported),
             *lost_details(sentence, ()),
             *lost_columns(sentence),
         )

@@ -1,4 +1,4 @@
-"""A folder of folds: what a user's parser learns from and parses, and the parses that it leaves."""
+"""Writing cross-validation folds for a user's parser, and reading back its parses."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,12 +11,12 @@ from whodid.runtime.files import read_lines, write_text
 from whodid.runtime.paths import FilePath, cannot_write
 from whodid.runtime.scratch import scratch_beside
 
-_ORDER = "order.txt"  # each sentence's fold, a line each
+_ORDER = "order.txt"  # This file lists each sentence's fold, one per line.
 _PARSED = "parsed.ptb"
 
 
 def write_folds(sentences: Sequence[Sentence], assigned: Sequence[int], path: FilePath) -> None:
-    """The folder appears only once it is whole, and never replaces one that holds anything."""
+    """Write a folder of folds. It appears only when complete, and replaces no other files."""
     trees = list(map(bracketed, sentences))
     words = [" ".join(map(escaped, sentence.words)) for sentence in sentences]
     target = Path(path).resolve()
@@ -50,7 +50,7 @@ def _write_lines(path: Path, lines: Iterable[str]) -> None:
 
 
 def parsed_folds(path: FilePath) -> Iterator[Parse]:
-    """The parser's trees, back in the corpus's order."""
+    """Return the parser's trees in the order of the corpus."""
     folder = Path(path)
     if not (folder / _ORDER).is_file():
         raise WhodidError(
@@ -67,14 +67,14 @@ def parsed_folds(path: FilePath) -> Iterator[Parse]:
                 "Train your parser on the train.ptb beside it, and save its trees of test.txt here",
                 Place(str(file)),
             )
-    # Read whole, since there may be more folds than files can be open.
+    # The files are read whole, since there may be more folds than the limit on open files.
     trees = {fold: list(parses(read_lines(file), str(file))) for fold, file in files.items()}
-    for fold, unused in trees.items():
-        if len(unused) != order.count(fold):
+    for fold, fold_trees in trees.items():
+        if len(fold_trees) != order.count(fold):
             raise WhodidError(
-                f"has {len(unused):,} tree(s) for {order.count(fold):,} sentence(s)",
+                f"has {len(fold_trees):,} tree(s) for {order.count(fold):,} sentence(s)",
                 "Give one tree for each line of test.txt, and (()) where the parser fails",
                 Place(str(files[fold])),
             )
-    unread = {fold: iter(unused) for fold, unused in trees.items()}
+    unread = {fold: iter(fold_trees) for fold, fold_trees in trees.items()}
     return (next(unread[fold]) for fold in order)

@@ -1,4 +1,4 @@
-"""Giving sentences the constituent trees that were kept apart from them."""
+"""Joining sentences to constituent trees from a separate treebank."""
 
 import logging
 from collections.abc import Iterable, Iterator
@@ -21,7 +21,7 @@ _ONE_EACH = "Give one tree a sentence, in order; to use several corpus files, jo
 def with_trees(
     sentences: Iterable[Sentence], trees: Iterable[Parse], treebank: str
 ) -> Iterator[Sentence]:
-    """Pair them in order. A sentence without words takes no tree."""
+    """Pair sentences with trees in order. A sentence without words takes no tree."""
     trees, count = iter(trees), 0
     failures: list[Place] = []
     for sentence in sentences:
@@ -47,7 +47,10 @@ def with_trees(
 
 
 def with_tree(sentence: Sentence, tree: Parse) -> Sentence:
-    """The tree's tags replace the sentence's, or a parser would be helped by gold ones."""
+    """Return the sentence with the tree's phrases and tags.
+
+    The tree's tags replace the sentence's, so that a parser's output gets no help from gold tags.
+    """
     words = sentence.words
     if not tree.leaves:
         return replace(sentence, tags=(_UNKNOWN_TAG,) * len(words), phrases=flat_tree(len(words)))

@@ -1,4 +1,4 @@
-"""Opening a project. Each change is one transaction, on the disk by the time that it returns."""
+"""Opening a project. Each change is one transaction, and is on disk when it returns."""
 
 import os
 import sqlite3
@@ -57,7 +57,10 @@ VERSION = len(_STEPS)
 def transaction(
     path: FilePath, *, writes: bool = False, creates: bool = False
 ) -> Iterator[sqlite3.Connection]:
-    """Even a reader opens it for writing if it may, to undo a change that a kill cut short."""
+    """Open a project for one transaction.
+
+    Even a reader opens the file for writing if it can, to roll back an interrupted change.
+    """
     uri = f"{sqlite_uri(Path(path).absolute())}?mode={'rwc' if creates else 'rw'}"
     place = Place(os.fspath(path))
     try:

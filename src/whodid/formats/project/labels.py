@@ -1,4 +1,4 @@
-"""What a project's annotators have said, and the corpus that comes of it."""
+"""Reading a project's labels, and combining them into a corpus."""
 
 import json
 import sqlite3
@@ -22,7 +22,7 @@ from whodid.runtime.guard import note_read
 from whodid.runtime.paths import FilePath
 
 OPEN, DRAFT, DONE, SKIPPED = STATUSES = "open", "draft", "done", "skipped"
-SETTLED = ""  # in an annotator's place, for the labels that end a disagreement
+SETTLED = ""  # This annotator name marks the labels that settle a disagreement.
 _ROWS_AT_A_TIME = 500  # so that a slow reader never keeps a writer waiting
 
 
@@ -41,11 +41,11 @@ class Entry(NamedTuple):
 
     @property
     def done(self) -> dict[str, Sentence]:
-        return {name: own.sentence for name, own in self.labels.items() if own.status == DONE}
+        return {name: label.sentence for name, label in self.labels.items() if label.status == DONE}
 
     @property
     def agreed(self) -> Sentence | None:
-        """What was settled, or what all who have finished it say."""
+        """The settled labels, or the labels on which all finished annotators agree, or None."""
         done = self.done
         if SETTLED in done:
             return done[SETTLED]
@@ -53,11 +53,11 @@ class Entry(NamedTuple):
         return next(iter(done.values()), None) if alike else None
 
     def in_corpus(self) -> Sentence:
-        """A draft, or one side of a disagreement, is marked as unchecked."""
-        drafts = (own.sentence for own in self.labels.values() if own.status in (DRAFT, DONE))
+        """Return the sentence for export. A draft or a disputed labelling is marked unchecked."""
+        drafts = (label.sentence for label in self.labels.values() if label.status in (DRAFT, DONE))
         sentence = self.agreed or next(drafts, self.sentence)
         extra = dict(sentence.extra or {})
-        if notes := [own.note for own in self.labels.values() if own.note]:
+        if notes := [label.note for label in self.labels.values() if label.note]:
             extra["note"] = "\n".join(notes)
         if self.agreed is None and sentence.frames is not None:
             extra[UNCHECKED] = True
@@ -65,7 +65,7 @@ class Entry(NamedTuple):
 
 
 def _are_alike(one: Sentence, other: Sentence) -> bool:
-    """A span's head counts only if both have marked it."""
+    """Return whether two labellings agree. A span's head counts only if both mark it."""
     first, second = (
         {(f.predicate.index, a.role, a.span or a.head): a.head for f in frames for a in f.arguments}
         | {(f.predicate.index, f"{f.predicate.sense} {f.partial}", None): None for f in frames}
@@ -100,13 +100,13 @@ def entries(path: FilePath, *, labelled_only: bool = False) -> Iterator[Entry]:
             return
         for (reached, line), group in groupby(rows, itemgetter(0, 1)):
             place = Place(str(path), reached)
-            bare = parsed(line, place)
+            unlabelled = parsed(line, place)
             labels = {
-                name: Label(status, parsed(own, place) if own else bare, note)
-                for *_, name, status, own, note in group
+                name: Label(status, parsed(label_line, place) if label_line else unlabelled, note)
+                for *_, name, status, label_line, note in group
                 if status is not None
             }
-            yield Entry(reached, bare, labels)
+            yield Entry(reached, unlabelled, labels)
 
 
 def open_project(file: Input) -> Reader:
@@ -115,7 +115,9 @@ def open_project(file: Input) -> Reader:
             query = "SELECT 1 FROM labels WHERE status = ? AND sentence NOT IN removed"
             return bool(db.execute(query, [DONE]).fetchone())
 
-    return Reader(lambda: (Record.of(own.in_corpus()) for own in entries(file.path)), has_frames)
+    return Reader(
+        lambda: (Record.of(entry.in_corpus()) for entry in entries(file.path)), has_frames
+    )
 
 
 def setting(db: sqlite3.Connection, name: str) -> Any:
@@ -124,10 +126,10 @@ def setting(db: sqlite3.Connection, name: str) -> Any:
 
 
 def project_rolesets(path: FilePath) -> list[Roleset]:
-    """Those that its annotators have defined."""
+    """Return the rolesets that a project's annotators have defined."""
     with transaction(path) as db:
         defined = setting(db, "rolesets") or []
-    found = (roleset_of(own["id"], own["gloss"], own["words"], own["roles"]) for own in defined)
+    found = (roleset_of(row["id"], row["gloss"], row["words"], row["roles"]) for row in defined)
     return list(filter(None, found))
 
 
@@ -136,5 +138,5 @@ def put_setting(db: sqlite3.Connection, name: str, value: object) -> None:
 
 
 def folded(text: str) -> str:
-    """As text is searched."""
+    """Return text in the normalized, case-folded form in which it is searched."""
     return unicodedata.normalize("NFC", text.casefold())

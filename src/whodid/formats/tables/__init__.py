@@ -1,1 +1,1 @@
-"""Frames as rows of a table."""
+"""Writing frames and events as the rows of a table."""

@@ -1,4 +1,4 @@
-"""Parquet, for output: a row for each argument."""
+"""Writing Parquet, with a row for each argument."""
 
 import io
 from collections.abc import Iterable, Iterator, Mapping
@@ -39,15 +39,15 @@ def as_parquet(rows: Iterator[dict[str, Any]], columns: Mapping[str, str]) -> It
         import pyarrow.parquet
     except ImportError:
         raise missing_extra("parquet", "Parquet output") from None
-    schema, held = pyarrow.schema(columns.items()), io.BytesIO()
+    schema, buffer = pyarrow.schema(columns.items()), io.BytesIO()
     # Arrow counts its own offsets, so the buffer can be emptied after each group.
-    with pyarrow.parquet.ParquetWriter(held, schema) as writer:
+    with pyarrow.parquet.ParquetWriter(buffer, schema) as writer:
         while group := list(islice(rows, _ROWS_A_GROUP)):
             writer.write_table(pyarrow.Table.from_pylist(group, schema))
-            yield held.getvalue()
-            held.seek(0)
-            held.truncate()
-    yield held.getvalue()
+            yield buffer.getvalue()
+            buffer.seek(0)
+            buffer.truncate()
+    yield buffer.getvalue()
 
 
 def _rows(sentences: Iterable[Sentence], out: Output) -> Iterator[dict[str, Any]]:

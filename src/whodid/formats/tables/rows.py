@@ -1,4 +1,4 @@
-"""Frames as a table, with a row for each argument."""
+"""Turning frames into a table with a row for each argument."""
 
 import json
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ def as_text(cell: object) -> str:
 
 
 def argument_rows(sentence: Sentence, number: int) -> Iterator[dict[str, Any]]:
-    """A frame without arguments has a row too, and so has a sentence that is not labelled."""
+    """Yield a row per argument. An empty frame or an unlabelled sentence also gets one row."""
     where = {"document": sentence.document, "sentence": number}
     if sentence.frames is None:
         yield where | {"frame": None} | dict.fromkeys(_PREDICATE_FIELDS) | _fields(sentence, None)

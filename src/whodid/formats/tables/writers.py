@@ -1,4 +1,4 @@
-"""Rows of any table, in the formats that spreadsheets, data frames and graph tools read."""
+"""Writing a table in the formats that spreadsheets, data frames and graph tools read."""
 
 import csv
 import io
@@ -78,20 +78,20 @@ def _in_blocks(lines: Iterator[str]) -> Iterator[str]:
 
 def _marked_unless_ascii(blocks: Iterator[str]) -> Iterator[str]:
     """Begin with a byte-order mark if any of the text needs it. Excel then reads it as UTF-8."""
-    with SpooledTemporaryFile(_BLOCK, "w+", encoding="ascii", newline="") as held:
+    with SpooledTemporaryFile(_BLOCK, "w+", encoding="ascii", newline="") as ascii_start:
         for block in blocks:
             if not block.isascii():
                 blocks = chain([block], blocks)
                 yield _BYTE_ORDER_MARK
                 break
-            held.write(block)
-        held.seek(0)
-        yield from iter(lambda: held.read(_BLOCK), "")
+            ascii_start.write(block)
+        ascii_start.seek(0)
+        yield from iter(lambda: ascii_start.read(_BLOCK), "")
     yield from blocks
 
 
 def _with_text_as_text(rows: Rows, columns: Mapping[str, str]) -> Rows:
-    """A column that is kept from the input may hold numbers, although its type is text."""
+    """Convert the cells of text columns to strings, since a kept column may hold numbers."""
     names = [name for name, kind in columns.items() if kind == "string"]
     for row in rows:
         yield row | {k: as_text(row[k]) for k in names if not isinstance(row[k], str | None)}
@@ -101,12 +101,12 @@ def _separated(rows: Rows, columns: Mapping[str, str], separator: str) -> Iterat
     line = io.StringIO()
     writer = csv.writer(line, delimiter=separator)  # with CRLF, so that a lone CR is quoted too
     for cells in chain([columns], (row.values() for row in rows)):
-        writer.writerow(map(_inert, cells))
+        writer.writerow(map(_without_formula, cells))
         yield line.getvalue()[:-2] + "\n"
         line.seek(0)
         line.truncate()
 
 
-def _inert(cell: Any) -> Any:
+def _without_formula(cell: Any) -> Any:
     """Put an apostrophe before whatever a spreadsheet would run as a formula."""
     return cell if isinstance(cell, int | float | None) else _FORMULA.sub("'", as_text(cell))

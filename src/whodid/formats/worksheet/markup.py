@@ -47,7 +47,10 @@ def _unescaped(text: str) -> str:
 
 
 def marked_up(words: Sequence[str], brackets: Sequence[Bracket]) -> str:
-    """The brackets must not cross. Of two around the same words, the earlier is outermost."""
+    """Return the words with their brackets, which must not cross.
+
+    Of two brackets around the same words, the earlier is outermost.
+    """
     cells = list(map(_escaped, words))
     for bracket in brackets:
         if bracket.head is not None and bracket.end - bracket.start > 1:
@@ -60,7 +63,7 @@ def marked_up(words: Sequence[str], brackets: Sequence[Bracket]) -> str:
 
 
 def parse(line: str, place: Place) -> tuple[list[str], list[Bracket]]:
-    """A line's words, and its brackets from left to right."""
+    """Return a line's words, and its brackets from left to right."""
 
     def error(cause: str, remedy: str) -> WhodidError:
         return WhodidError(cause + (f", after {words[-1]!r}" if words else ""), remedy, place)
@@ -104,7 +107,7 @@ def is_predicate(bracket: Bracket) -> bool:
 
 
 def label_of(role: str) -> str:
-    """A role spelt like the predicate's mark gets an empty escape, which tells them apart."""
+    """Return a role's label. A role spelled like a reserved label begins with an empty escape."""
     label = _escaped(role)
     return rf"\e{label}" if _RESERVED.fullmatch(label) else label
 
@@ -140,7 +143,7 @@ def brackets_of(frame: Frame, out: Output) -> list[Bracket]:
 
 
 def frame_of(brackets: Sequence[Bracket], place: Place) -> Json:
-    """The frame as JSON Lines has it. A span of one word is its own head."""
+    """Return the frame as a JSON Lines object. A span of one word is its own head."""
     verbs = list(filter(is_predicate, brackets))
     if len(verbs) != 1 or verbs[0].end - verbs[0].start != 1:
         raise WhodidError(
@@ -173,7 +176,7 @@ def frame_of(brackets: Sequence[Bracket], place: Place) -> Json:
 
 
 def _check_overlaps(brackets: Sequence[Bracket], place: Place) -> None:
-    """One span inside another is a misplaced bracket. Heads may lie anywhere but in [- ]."""
+    """Refuse overlapping spans, which mean a misplaced bracket. Heads may be anywhere but [- ]."""
     for first, second in combinations(brackets, 2):
         kinds = {b.label if _RESERVED.fullmatch(b.label) else b.opener for b in (first, second)}
         if second.start < first.end and kinds in ({"["}, {"[", _NO_ROLE}, {"{", _NO_ROLE}):

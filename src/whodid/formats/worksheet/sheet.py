@@ -1,4 +1,4 @@
-"""Worksheets: sentences for a person to correct in a text editor, a frame a line."""
+"""Worksheets: sentences for a person to correct in a text editor, with one frame per line."""
 
 import json
 import re
@@ -46,7 +46,7 @@ class _Entry(NamedTuple):
 
 
 def is_worksheet(lines: Sequence[str]) -> bool:
-    """Judged by the first two of a file's filled lines that are neither comments nor roles."""
+    """Return whether the first two lines, apart from comments and roles, begin a worksheet."""
     found = (_LINE.match(line.strip()) for line in lines if not line.lstrip().startswith("#"))
     keys = [match and match[1].lower() for match in found]
     return [key for key in keys if key != "roles"][:2] == ["status", "sentence"]
@@ -61,35 +61,36 @@ def open_worksheet(file: Input) -> Reader:
 
 
 def _records(lines: Lines, file: str) -> Iterator[Record]:
-    """Each status begins a sentence, so blank lines mean nothing."""
+    """Split a worksheet into records at its status lines. Blank lines have no meaning."""
     roles: set[str] | None = None
-    held: list[str] = []
+    record_lines: list[str] = []
     first = 0
 
     def record() -> Record:
-        text = "\n".join(held)
+        text = "\n".join(record_lines)
         return Record(text, Place(file, first), partial(_sentences, roles), text.count(" "))
 
     for number, line in lines:
         match = _LINE.match(text := _stripped(line))
         key = match and match[1].lower()
-        if key == "status" and held:
+        if key == "status" and record_lines:
             yield record()
-            held = []
+            record_lines = []
         if match and key == "roles":
             check_text(line, Place(file, number))
             roles = (roles or set()).union(map(markup.role_of, match[2].split())) or None
-        if held or (text and not text.startswith("#") and key != "roles"):
-            first = first if held else number
-            held.append(line.rstrip("\r\n"))
-            if len(held) > limits.LONGEST_RECORD:
+        if record_lines or (text and not text.startswith("#") and key != "roles"):
+            first = first if record_lines else number
+            record_lines.append(line.rstrip("\r\n"))
+            if len(record_lines) > limits.LONGEST_RECORD:
                 raise too_many_lines(Place(file, first))
-    if held:
+    if record_lines:
         yield record()
 
 
 def _stripped(line: str) -> str:
-    return line.lstrip("\ufeff").strip()  # worksheets get joined end to end, marks and all
+    # Worksheets that were concatenated have a byte-order mark at each join.
+    return line.lstrip("\ufeff").strip()
 
 
 def _entries(text: str, place: Place) -> Iterator[_Entry]:
@@ -111,7 +112,8 @@ def _sentences(roles: set[str] | None, text: str, place: Place) -> list[Sentence
     block: list[_Entry] = []
     for entry in _entries(text, place):
         is_repeated = entry.key in ("sentence", "data") and entry.key in [e.key for e in block]
-        if is_repeated or entry.key != ("status", "sentence", entry.key)[min(len(block), 2)]:
+        expected = ("status", "sentence")[len(block)] if len(block) < 2 else entry.key
+        if is_repeated or entry.key != expected:
             raise WhodidError(
                 f"this '{entry.key}:' line is out of place",
                 "Give each sentence one status: line, one sentence: line, then its frames",
@@ -152,7 +154,7 @@ def _sentence(block: list[_Entry], roles: set[str] | None) -> Sentence:
 
 
 def _words_and_marks(entry: _Entry) -> tuple[list[str], dict[int, Json]]:
-    """A predicate that is only marked gets a frame in which every role is unknown."""
+    """Parse a sentence line. A predicate marked there gets a frame whose roles are unknown."""
     words, marks = markup.parse(entry.value, entry.place)
     if not all(map(markup.is_predicate, marks)):
         cause = "a sentence: line may mark predicates, but not roles"
@@ -191,7 +193,7 @@ def _frame(entry: _Entry, words: list[str], roles: set[str] | None) -> Json:
 
 
 def _check_role(role: str, roles: set[str], place: Place) -> None:
-    """A mistyped role would otherwise be learnt as a new one."""
+    """Refuse a role that is not listed, since a mistyped one would be learnt as a new role."""
     if role in roles or _PREFIX.sub("", role) in roles:
         return
     by_spelling = {known.upper(): known for known in sorted(roles)}
@@ -205,7 +207,7 @@ def _check_role(role: str, roles: set[str], place: Place) -> None:
 
 
 def write_worksheet(sentences: Iterable[Sentence], out: Output) -> Iterator[str]:
-    """No sentence comes out done, since nothing tells who made its frames."""
+    """Write a worksheet. No sentence is marked done, since its frames may be a model's."""
     every = list(sentences)
     roles = {a.role for s in every for frame in s.frames or () for a in frame.arguments}
     roles.update(*(s._source.roles for s in every if isinstance(s._source, Suggested)))

@@ -42,7 +42,10 @@ def build_examples(frames: FilePath, folder: FilePath) -> None:
 
 
 def _examples(name: str, content: bytes) -> Iterator[tuple[str, bytes]]:
-    """Each is cut out to be parsed alone, so that a malformed one costs no others."""
+    """Yield each example's sense and XML.
+
+    Examples are cut out and parsed separately, so that a malformed one does not affect the others.
+    """
     cut: list[bytes] = []
 
     def numbered(example: re.Match[bytes]) -> bytes:
@@ -93,13 +96,13 @@ def _check_text(element: ElementTree.Element, words: list[str]) -> None:
 
 
 def _split(sentence: Sentence) -> str:
-    """By text, so that one which illustrates several rolesets stays in one split."""
+    """Choose a split by the text, so that an example used by several rolesets stays in one."""
     checksum = zlib.crc32(" ".join(sentence.words).encode())
     return "test" if checksum % 12 == 0 else "dev" if checksum % 40 == 1 else "train"
 
 
 def _respelt(sentence: Sentence) -> Sentence:
-    """ARGM-PNC is the older name of ARGM-PRP, which the treebanks use."""
+    """Rename ARGM-PNC to ARGM-PRP, the newer name that the treebanks use."""
     (frame,) = sentence.frames or ()
     arguments = (replace(a, role=a.role.replace("ARGM-PNC", "ARGM-PRP")) for a in frame.arguments)
     return replace(sentence, frames=(replace(frame, arguments=tuple(arguments)),))

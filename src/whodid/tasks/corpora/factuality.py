@@ -22,9 +22,9 @@ _TOKEN = re.compile(rb'"form": ("(?:[^"\\]|\\.)*"), .*?"id": "([\w-]+)-syntax-\d
 
 
 def read_factuality(wheel: FilePath, split: str) -> dict[tuple[str, ...], dict[int, float]]:
-    """By a sentence's words, the probability that each rated word's event happened.
+    """Map each sentence's words to the probability that each rated word's event happened.
 
-    The ratings count the words of an old release of the treebank, so its sentence ids will not do.
+    The ratings refer to an old release of the treebank, so its sentence ids cannot be used.
     """
     note_read(wheel)
     try:
@@ -52,7 +52,10 @@ def read_factuality(wheel: FilePath, split: str) -> dict[tuple[str, ...], dict[i
 
 
 def _probability(rated: dict[str, Any]) -> float:
-    """Raters say yes or no, with a confidence from 0 to 4. The score runs from -3 to 3."""
+    """Turn ratings into a probability.
+
+    Raters say yes or no, with a confidence from 0 to 4, which gives a score from -3 to 3.
+    """
     score: float = mean(
         (0.75 if yes else -0.75) * rated["confidence"][rater]
         for rater, yes in rated["value"].items()

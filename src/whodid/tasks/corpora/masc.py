@@ -63,7 +63,10 @@ def _documents(folder: Path, pattern: str) -> dict[str, Path]:
 
 
 def _with_roles(tree: Sentence, marked: Sentence, document: str) -> Sentence:
-    """Less the transcripts' markup. Only verbs are annotated, so the sentence is partial."""
+    """Return the sentence with its roles and without transcript markup.
+
+    Only verbs are annotated, so the sentence is partial.
+    """
     is_word = [
         tag != _MARKUP and (tag, word) not in _SLASHES
         for tag, word in zip(tree.tags or (), tree.words, strict=True)

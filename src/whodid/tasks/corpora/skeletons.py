@@ -1,4 +1,4 @@
-"""PropBank's release has roles without words. Its sentences pair with a treebank's by position."""
+"""Joining PropBank's skeleton files, which have roles but no words, to a treebank's sentences."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -26,7 +26,7 @@ def inside(checkout: FilePath, part: str, repository: str) -> Path:
 def joined(
     source: Path, format: str, skeleton: Path | None
 ) -> Iterator[tuple[Sentence, Sentence] | str]:
-    """For each of a document's trees, it and the sentence with its roles, or why there is none."""
+    """Yield each tree of a document with its role sentence, or the reason why it has none."""
     trees = list(_sentences(source, format))
     roles = list(_sentences(skeleton, "conll12")) if skeleton else []
     if len(trees) != len(roles):
@@ -45,7 +45,7 @@ def joined(
 
 
 def _sentences(path: Path, format: str) -> Iterator[Sentence | None]:
-    """A malformed one is `None`, so that those after it keep their positions."""
+    """Yield a file's sentences, with None for a malformed one so that positions are kept."""
     for record in open_corpus(path, format).records():
         try:
             yield from record.sentences()

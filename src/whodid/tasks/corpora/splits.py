@@ -16,14 +16,15 @@ SPLITS = ("train", "dev", "test")
 
 
 class Splits:
-    """All are gathered before any is written, so that a fault leaves no mixed corpus."""
+    """The sentences of each split. All are collected first, so an error leaves no mixed corpus."""
 
     def __init__(self, folder: FilePath) -> None:
         self._folder = Path(folder)
         self._sentences: defaultdict[str, list[Sentence]] = defaultdict(list)
         self._left_out: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        for split in SPLITS if self._folder.is_dir() else ():
-            reserve(self._folder / f"{split}.jsonl")
+        if self._folder.is_dir():
+            for split in SPLITS:
+                reserve(self._folder / f"{split}.jsonl")
 
     def add(self, split: str, sentence: Sentence) -> None:
         self._sentences[split].append(sentence)
@@ -32,7 +33,7 @@ class Splits:
         self._left_out[split][cause] += 1
 
     def write(self, source: FilePath, remedy: str) -> None:
-        """Report each split, and blame the source if one is empty."""
+        """Report and write each split. If one is empty, raise an error that names the source."""
         for split in SPLITS:
             sentences = self._sentences[split]
             predicates = sum(len(sentence.frames or ()) for sentence in sentences)

@@ -1,4 +1,4 @@
-"""Raw text for a teacher to label, less the sentences that are annotated or held out.
+"""Preparing raw text for a teacher to label, without the annotated or held-out sentences.
 
 Sentences are compared by their letters and digits alone, so tokenization and case do not matter.
 """
@@ -78,7 +78,7 @@ class Excluded:
             self._runs.update(spelling.long_runs(), spelling.short_ends())
 
     def overlaps(self, line: _Spelling) -> bool:
-        """Catches the same text split into other sentences."""
+        """Return whether a line shares text with an excluded sentence, however it was split."""
         return (
             line.letters in self._runs
             or not self._runs.isdisjoint(line.long_runs())

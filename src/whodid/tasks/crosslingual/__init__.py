@@ -1,1 +1,1 @@
-"""Parallel text: word links, frames carried across them, and frames matched by them."""
+"""Parallel text: linking words, projecting frames across the links, and matching frames."""

@@ -30,7 +30,7 @@ Vectors = Callable[[Sequence[Sequence[str]]], list[Floats]]
 def computed_links(
     pairs: Sequence[Pair], encoder: str | None, threads: int | None
 ) -> Iterator[Confidences]:
-    """By default with the ready multilingual model, which is fetched if need be."""
+    """Yield each pair's word links. The default encoder is the ready multilingual model."""
     vectors = _of_ready_model(threads) if encoder is None else MiddleLayer(encoder, threads).vectors
     for start in range(0, len(pairs), _PAIRS_AT_ONCE):
         found = vectors(
@@ -49,13 +49,17 @@ def _of_ready_model(threads: int | None) -> Vectors:
     def vectors(sentences: Sequence[Sequence[str]]) -> list[Floats]:
         groups = list(in_batches(sentences, len, _PIECES_AT_ONCE))
         with Workers(threads) as workers:
-            return [own for found in workers.map(stage.vectors, groups) for own in found]
+            return [
+                sentence_vectors
+                for found in workers.map(stage.vectors, groups)
+                for sentence_vectors in found
+            ]
 
     return vectors
 
 
 class MiddleLayer:
-    """Words' vectors, two thirds of the way up any encoder."""
+    """An encoder cut off two thirds of the way up, which gives a vector for each word."""
 
     def __init__(self, encoder: str, threads: int | None) -> None:
         if not all(map(find_spec, ("torch", "transformers", "safetensors"))):
@@ -76,7 +80,7 @@ class MiddleLayer:
             self._encoder.to(torch.bfloat16)
 
     def vectors(self, sentences: Sequence[Sequence[str]]) -> list[Floats]:
-        """Each word's mean over its pieces. Windows of like length are encoded together."""
+        """Return each word's mean vector over its pieces, batching windows of similar length."""
         width = self._encoder.config.hidden_size
         found = [np.zeros((len(words), width), np.float32) for words in sentences]
         jobs = [
@@ -114,7 +118,7 @@ class MiddleLayer:
 
 
 def mutual_best(source: Floats, target: Floats) -> Confidences:
-    """The pairs of words that are each other's best match, with their confidence.
+    """Return the pairs of words that are each other's best match, with their confidence.
 
     Confidence is the geometric mean of the softmax of cosines along the row and along the column,
     so it is low for a word with a close rival.
@@ -129,7 +133,7 @@ def mutual_best(source: Floats, target: Floats) -> Confidences:
 
 
 def _directions(vectors: Floats) -> Floats:
-    """Unit vectors, less what a sentence's words share: its language and topic.
+    """Return unit vectors after subtracting the sentence's mean, its language and topic.
 
     The mean is shrunk, so that a sentence of one word keeps something.
     """

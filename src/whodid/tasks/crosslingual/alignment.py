@@ -33,7 +33,7 @@ class Alignment:
         return report.mean_similarity(self._pairs, labelled=True)
 
     def to_dict(self) -> dict[str, Any]:
-        """The totals, and under `pairs` each sentence pair's matches, as JSON values."""
+        """Return the totals as JSON values, with each sentence pair's matches under `pairs`."""
         return report.summary(self._pairs) | {"pairs": list(map(report.pair_values, self._pairs))}
 
     def __str__(self) -> str:
@@ -41,12 +41,14 @@ class Alignment:
 
     def _repr_html_(self) -> str:
         shown = self._pairs[:_MOST_IN_NOTEBOOK]
-        note = f"<p>Only the first {len(shown)} are shown.</p>" * (shown != self._pairs)
-        return "".join(pair_view(shown, report.summary(self._pairs))) + note
+        html = "".join(pair_view(shown, report.summary(self._pairs)))
+        if len(shown) < len(self._pairs):
+            html += f"<p>Only the first {len(shown)} are shown.</p>"
+        return html
 
 
 def rendered(alignment: Alignment, format: str) -> Iterator[str]:
-    """As text, json, jsonl or html."""
+    """Yield an alignment in one of the formats text, json, jsonl and html."""
     pairs = alignment._pairs
     if format == "html":
         yield from page(pair_view(pairs, report.summary(pairs)))
@@ -82,8 +84,8 @@ def align(
         encoder: computes alignments if none are given. By default, the multilingual model does.
         save_alignments: a Pharaoh file to write.
         min_link: the least confidence of a computed link. By default, all are kept.
-        format: of both files, if their names do not tell.
-        encoding: of both files, as for `read`.
+        format: the format of both files, if it cannot be detected from their names.
+        encoding: the encoding of both files, as for `read`.
         split: how text becomes words: by whodid's `rules`, or at `spaces`.
     """
     linking = Linking(alignments, encoder, min_link, save_alignments, threads, cautious=False)
@@ -97,7 +99,7 @@ def align(
 def _labelled(
     name: str, side: list[Sentence], model: Model | None, threads: int | None
 ) -> Iterator[Sentence]:
-    """Checks at once, and labels when iterated over."""
+    """Check a side now, and return an iterator that labels its unlabelled sentences."""
     bare = list(filter(_is_bare, side))
     if not bare or (model is None and any(sentence.frames is not None for sentence in side)):
         return iter(side)

@@ -1,4 +1,4 @@
-"""What English says with words of their own, and many languages with endings or not at all."""
+"""English words and roles that many languages express with endings, or not at all."""
 
 # ruff: noqa: SIM905
 
@@ -18,15 +18,15 @@ def is_function_word(word: str) -> bool:
 
 
 def is_conjunction(word: str, role: str) -> bool:
-    """The English PropBank gives "when" a role in the clause that it opens; others do not."""
+    """Return whether this is a conjunction such as "when", which has a role only in English."""
     return word.lower() == "when" and standard_role(role) == "ARGM-TMP"
 
 
 def is_support(role: str) -> bool:
-    """The roles that tie a light verb and its noun to each other."""
+    """Return whether this role links a light verb and its noun."""
     return standard_role(role) in ("ARGM-LVB", "ARGM-PRR")
 
 
 def is_auxiliary(frame: Frame) -> bool:
-    """The English PropBank makes auxiliaries predicates, and gives them no arguments."""
+    """Return whether this is an auxiliary, an English PropBank predicate without arguments."""
     return frame.predicate.sense in AUXILIARY_SENSES and not frame.arguments

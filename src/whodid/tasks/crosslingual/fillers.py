@@ -1,4 +1,4 @@
-"""Frames as sets of words, and how far two such sets translate each other."""
+"""Representing frames as sets of words, and measuring how well two sets translate each other."""
 
 import re
 from dataclasses import dataclass
@@ -47,12 +47,12 @@ class Event(NamedTuple):
 
     @property
     def size(self) -> int:
-        """How many words it covers."""
+        """The number of words that the frame covers."""
         return len(self.predicate.words.union(*(filler.words for filler in self.arguments)))
 
 
 def events(source: Sentence, target: Sentence, links: Links) -> tuple[list[Event], list[Event]]:
-    """Each side's frames, less auxiliaries and light verbs. Punctuation's links do not count."""
+    """Return each side's frames, without auxiliaries and light verbs. Punctuation is ignored."""
     links = frozenset(
         (i, j)
         for i, j in links
@@ -85,7 +85,7 @@ def _events(sentence: Sentence, linked: list[set[int]]) -> list[Event]:
 
 
 def _grouped(arguments: list[Argument]) -> list[tuple[str, list[Argument]]]:
-    """`C-X` and `R-X` join the last `X` listed before them, or else the first after."""
+    """Group each `C-X` or `R-X` with the last `X` before it, or else the first one after it."""
     groups = {i: (a.role, [a]) for i, a in enumerate(arguments) if not _FURTHER_PIECE.match(a.role)}
     for index, argument in enumerate(arguments):
         if index not in groups:
@@ -101,7 +101,7 @@ def extent(argument: Argument) -> range:
 
 
 def overlap(source: Filler, target: Filler) -> float:
-    """The harmonic mean, over both, of the share of its linked words that link into the other.
+    """Return the harmonic mean of the share of each filler's links that go into the other.
 
     Unlinked words cost nothing, since articles and particles rarely have a translation. A lone
     head stands for a phrase of unknown extent, so it need only link into the other's span.

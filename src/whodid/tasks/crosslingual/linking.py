@@ -19,8 +19,10 @@ from whodid.tasks.crosslingual.parallel import Pair, Side, describe, read_pairs
 logger = logging.getLogger(__name__)
 
 _SURE = 0.4
-_LEAST_LINKED = 0.35  # of a translation's words, surely; unrelated sentences have half as many
-_MOST_UNLIKE = 0.1  # of the pairs; free translations alone make up less
+# A translation has sure links for this share of its words. Unrelated text has half that.
+_LEAST_LINKED = 0.35
+# A warning is given if a larger share of pairs is dissimilar than free translation explains.
+_MOST_UNLIKE = 0.1
 
 
 @dataclass(frozen=True)
@@ -56,8 +58,9 @@ class Linking:
     ) -> list[Pair]:
         if sum(isinstance(f, str) and f == "-" for f in (source, target, self.alignments)) > 1:
             raise WhodidError("standard input can be read only once", "Give - for one file at most")
-        for file in Path(self.encoder).glob("*") if self.encoder else ():
-            note_read(file)  # Transformers opens these itself
+        if self.encoder:
+            for file in Path(self.encoder).glob("*"):
+                note_read(file)  # Transformers opens these files itself.
         if self.save is not None:
             reserve(self.save)
         aligned = self.alignments is not None
@@ -88,9 +91,12 @@ class Linking:
                 "sides are in step, and that the encoder knows both languages.",
                 *(f"{len(unlike):,}", f"{len(pairs):,}", describe(pairs, unlike[0] + 1)),
             )
-        for index in unlike if self.cautious else ():
-            found[index] = {}
-        least = _SURE * self.cautious if self.least is None else self.least
+        if self.cautious:
+            for index in unlike:
+                found[index] = {}
+        least = self.least
+        if least is None:
+            least = _SURE if self.cautious else 0.0
         return [frozenset(link for link in links if links[link] >= least) for links in found]
 
 

@@ -17,7 +17,7 @@ _SURE = "-"
 
 
 def read_links(path: FilePath, pairs: Sequence[Pair]) -> list[Links]:
-    """A blank line is a pair with no links. Merely possible links (`1?2`, `1p2`) are left out."""
+    """Read a Pharaoh file, ignoring possible links (`1?2`, `1p2`). A blank line has no links."""
     name = display_name(path)
     rows = []
     for number, line in read_lines(path):
@@ -73,7 +73,7 @@ def pharaoh(links: Links) -> str:
 
 
 def counterparts(links: Links, side: int, length: int) -> list[set[int]]:
-    """For each word of the source (0) or target (1), the words that it is linked to."""
+    """Return the words linked to each word of the source (side 0) or the target (side 1)."""
     found: list[set[int]] = [set() for _ in range(length)]
     for link in links:
         found[link[side]].add(link[1 - side])

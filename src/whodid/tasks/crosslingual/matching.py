@@ -19,13 +19,14 @@ from whodid.tasks.crosslingual.links import Links
 
 Item = TypeVar("Item")
 
-_LEAST_OVERLAP = 0.25  # of two arguments; less is a stray link, or a word inside a clause
-_LEAST_UNLINKED = 0.5  # of two frames whose predicates are not linked
+# Two arguments that overlap less share only a stray link or a word inside a clause.
+_LEAST_OVERLAP = 0.25
+_LEAST_UNLINKED = 0.5  # Two frames whose predicates are not linked must overlap this much to match.
 _TIE_BREAK = 1e-6
 
 
 class ArgumentMatch(NamedTuple):
-    """Two arguments, or one alone. A lone one is `implicit` if the other side leaves it unsaid."""
+    """Two matched arguments, or an unmatched one, which is `implicit` if left unsaid."""
 
     source: Filler | None
     target: Filler | None
@@ -34,7 +35,7 @@ class ArgumentMatch(NamedTuple):
 
 
 class FrameMatch(NamedTuple):
-    """Two frames, or one alone."""
+    """Two matched frames, or an unmatched one."""
 
     source: Event | None
     target: Event | None
@@ -43,7 +44,7 @@ class FrameMatch(NamedTuple):
 
 
 class Similarity(NamedTuple):
-    """From 0 to 1. Precision is the share of the target that the source bears out."""
+    """Scores from 0 to 1. Precision is the share of the target that the source supports."""
 
     precision: float
     recall: float
@@ -60,7 +61,7 @@ class PairMatch(NamedTuple):
     frames: list[FrameMatch]
 
     def similarity(self, *, labelled: bool = True) -> Similarity | None:
-        """`None` if neither side has a frame, or one is unannotated.
+        """Return the pair's similarity, or None if it has no frames or a side is unannotated.
 
         A frame earns the share of its predicate and arguments that are matched, and weighs as
         much as the words that it covers.
@@ -91,7 +92,7 @@ def _weighted(side: list[Event | None], credits: list[float]) -> float:
 
 
 def match_pair(source: Sentence, target: Sentence, links: Links) -> PairMatch:
-    """The matching with the greatest total overlap. A tree turns heads into spans first."""
+    """Find the matching with the greatest total overlap. A tree first turns heads into spans."""
     source, target = (s if s.heads is None else heads_to_spans(s) for s in (source, target))
     sources, targets = events(source, target, links)
     tried = [[_match_frames(one, other) for other in targets] for one in sources]
@@ -106,7 +107,7 @@ def match_pair(source: Sentence, target: Sentence, links: Links) -> PairMatch:
 def best_matching(
     weights: list[list[float]], columns: int
 ) -> Iterator[tuple[int | None, int | None]]:
-    """Each row with its column or `None`, then the columns left over. Zero is no match."""
+    """Yield each row with its column or None, then the unmatched columns. Zero is no match."""
     table = np.array(weights, np.float64).reshape(len(weights), columns)
     best = zip(*linear_sum_assignment(table, maximize=True), strict=True)
     chosen = {int(i): int(j) for i, j in best if table[i, j] > 0}
@@ -119,7 +120,10 @@ def _at(items: list[Item], index: int | None) -> Item | None:
 
 
 def _match_frames(source: Event, target: Event) -> FrameMatch:
-    """With no overlap if they cannot be one event: neighbouring verbs often share one argument."""
+    """Match two frames, giving zero overlap if they cannot be the same event.
+
+    One shared argument is not enough, since neighbouring verbs often share one.
+    """
     shares = [[overlap(one, other) for other in target.arguments] for one in source.arguments]
     predicates = overlap(source.predicate, target.predicate)
     if not (predicates or any(map(any, shares))):
@@ -159,7 +163,7 @@ def _with_implicit(
 
 
 def _is_unsaid(filler: Filler, other: Event, spare: list[Filler]) -> bool:
-    """A core argument with no translated word, and no candidate whose link was merely missed.
+    """Return whether a core argument has no translation and no unlinked counterpart.
 
     Aligners often link a dropped pronoun to its verb, which is no translation of it.
     """

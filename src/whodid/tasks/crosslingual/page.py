@@ -1,4 +1,4 @@
-"""Both sides of matched sentence pairs, as HTML."""
+"""Drawing both sides of matched sentence pairs as HTML."""
 
 from collections.abc import Iterator, Sequence
 from html import escape
@@ -16,7 +16,7 @@ _KEY = (
 
 
 def pair_view(pairs: Sequence[PairMatch], figures: Json) -> Iterator[str]:
-    """`figures` is their summary."""
+    """Yield the HTML of some sentence pairs, headed by their summary `figures`."""
     yield from styled([_summary(figures), *(_pair(*each) for each in enumerate(pairs, 1))])
 
 

@@ -29,7 +29,7 @@ def read_pairs(
     aligned: bool,
     encoding: str | None = None,
 ) -> list[Pair]:
-    """Both sides whole, so that a mismatch is refused before any slow work.
+    """Read both sides completely, so that a mismatch is refused before any slow work.
 
     `aligned` means that links are given, and so depend on how their aligner split text.
     """
@@ -68,7 +68,7 @@ def read_pairs(
 
 
 def describe(pairs: Sequence[Pair], number: int) -> str:
-    """A pair, counted from 1, with its lines if it came from files."""
+    """Name a pair by its number from 1, with its lines if it came from files."""
     places = " and ".join(str(side.place) for side in pairs[number - 1] if side.place)
     return f"pair {number}" + (places and f" ({places})")
 

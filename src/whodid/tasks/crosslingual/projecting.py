@@ -36,7 +36,7 @@ def project(
     words_only: bool = False,
     threads: int | None = None,
 ) -> list[Sentence]:
-    """The target's sentences, with partial frames carried over from their translations.
+    """Return the target's sentences, with partial frames projected from their translations.
 
     Args:
         source: a file's path, or sentences: `Sentence`s, lists of words, or a string for each.
@@ -49,8 +49,8 @@ def project(
         min_link: the least confidence of a computed link. By default, 0.4.
         min_probability: the least probability of a source argument.
         verbs_only: find verbal predicates only in the source.
-        format: of both files, if their names do not tell.
-        encoding: of both files, as for `read`.
+        format: the format of both files, if it cannot be detected from their names.
+        encoding: the encoding of both files, as for `read`.
         split: how text becomes words: by whodid's `rules`, or at `spaces`.
         words_only: neither read nor keep the target's lemmas, tags and trees.
     """
@@ -76,7 +76,7 @@ def project(
 def _labelled(
     sentences: list[Sentence], model: Model | None, verbs_only: bool, threads: int | None
 ) -> Iterator[Sentence]:
-    """Checks at once, and labels when iterated over."""
+    """Check the source now, and return an iterator that labels it if that is needed."""
     frames = [frame for sentence in sentences for frame in sentence.frames or ()]
     if frames and verbs_only:
         logger.warning("`verbs_only` has no effect on given predicates.")

@@ -1,4 +1,4 @@
-"""Carrying one sentence's frames across its word links. What does not carry over is unknown."""
+"""Projecting one sentence's frames across its word links. What is not projected is unknown."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ _UNPORTABLE = ("ARGM-LVB", "ARGM-PRR", "ARGM-CXN", CONTINUATION)
 
 
 def project_sentence(source: Sentence, target: Sentence, links: Links, least: float) -> Sentence:
-    """The target with partial frames, in place of any that it had.
+    """Return the target with projected partial frames in place of any that it had.
 
     An argument whose probability is below `least` is unknown.
     """
@@ -41,7 +41,7 @@ class _Bridge:
         self.back = counterparts(links, 1, len(target.words))
 
     def frame(self, frame: Frame) -> Frame | None:
-        """A frame needs an argument, which rules out auxiliaries. Senses do not translate."""
+        """Project a frame without its sense. Return None if no argument can be projected."""
         predicate = self._counterpart(frame.predicate.index)
         if predicate is None:
             return None
@@ -96,13 +96,13 @@ class _Bridge:
         return head
 
     def _counterpart(self, word: int) -> int | None:
-        """Of several words, those that translate nothing else come first."""
+        """Return a word's translation, preferring words that translate nothing else."""
         linked = self.forward[word]
         exclusive = {other for other in linked if self.back[other] == {word}}
         return self._highest(exclusive if exclusive and self.target.heads is None else linked)
 
     def _highest(self, words: Iterable[int]) -> int | None:
-        """The only word, or the one above the others if the target has a tree."""
+        """Return the only word, or the one above the others if the target has a tree."""
         found = {word for word in words if not is_punctuation(self.target.words[word])}
         if (heads := self.target.heads) is not None:
             found = {word for word in found if heads[word] not in found}

@@ -1,4 +1,4 @@
-"""Matched frames as JSON values, and as a summary made from those."""
+"""Reporting matched frames as JSON values and as a text summary."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -122,7 +122,7 @@ def filler_text(filler: Filler, sentence: Sentence) -> str:
 
 
 def as_text(figures: Json) -> str:
-    """A report of `summary()`."""
+    """Format the result of `summary()` as text."""
     counted = {"Frames": figures["frames"], "Arguments of matched frames": figures["arguments"]}
     blocks = [
         headline(figures),

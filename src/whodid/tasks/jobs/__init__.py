@@ -1,1 +1,1 @@
-"""Commands over corpora of any size: a shard at a time, on every core or on a cluster."""
+"""Running commands over corpora of any size, in shards, on every core or on a cluster."""

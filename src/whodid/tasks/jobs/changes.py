@@ -1,4 +1,4 @@
-"""What labelling changed in a shard's sentences, as JSON. With the input, that is the result."""
+"""Recording what labelling changed in a shard as JSON, and applying those changes again."""
 
 import json
 from collections.abc import Sequence

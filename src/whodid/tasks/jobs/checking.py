@@ -1,4 +1,4 @@
-"""Going through corpora for all their problems, and counting what they hold."""
+"""Checking corpora for problems, and counting what they hold."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,7 @@ from whodid.tasks.jobs.stream import file_shards
 
 
 class Problem(NamedTuple):
-    """An error keeps a record from being read. A warning is of one that reads, but oddly."""
+    """An error, which stops a record from being read, or a warning about an odd record."""
 
     is_error: bool
     what: WhodidError
@@ -29,7 +29,8 @@ class Problem(NamedTuple):
 class Census:
     counts: Counter[str] = field(default_factory=Counter)
     roles: Counter[str] = field(default_factory=Counter)
-    layers: Counter[str] = field(default_factory=Counter)  # in sentences
+    # This counts the sentences that have each layer.
+    layers: Counter[str] = field(default_factory=Counter)
     formats: dict[str, None] = field(default_factory=dict)
 
     def add(self, sentence: Sentence) -> None:

@@ -66,7 +66,7 @@ def converting_job(
 
 
 def _language_of_trees(shards: Iterator[Shard]) -> str | None:
-    """Judge by the first shard that has sentences."""
+    """Detect the language of the trees from the first shard that has sentences."""
     for shard in shards:
         if sentences := [item.sentence for item in parsed(shard, Done())]:
             language = language_of(sentences)

@@ -1,4 +1,4 @@
-"""The shards that a run has labelled, a line each, so that the next run need not."""
+"""A journal of the shards that a run has labelled, so that a later run can skip them."""
 
 import hashlib
 import zlib
@@ -12,7 +12,7 @@ from whodid.tasks.jobs.shards import Done, Shard
 
 
 class Journal:
-    """A line is a checksum of the rest, a digest of the shard's input, and its changes.
+    """A file with one line per shard: a checksum, a digest of the input, and the changes.
 
     A line torn by a kill or a power cut fails its checksum, and is cut off with all after it.
     """
@@ -32,7 +32,7 @@ class Journal:
                 yield shard._replace(changes=changes)
 
     def note(self, done: Done) -> None:
-        """Call it for each shard, in order."""
+        """Record a finished shard. Call this for each shard, in order."""
         digest = self._digests.popleft()
         if done.changes is not None:
             entry = f"{digest} {done.changes}\n".encode()

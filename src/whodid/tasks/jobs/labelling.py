@@ -1,4 +1,4 @@
-"""Labelling files, in a way that an interrupted run can take up again."""
+"""Labelling files so that an interrupted run can be resumed."""
 
 import logging
 import time
@@ -47,7 +47,7 @@ class Labelling:
         return self.keeps_frames and sentence.frames is not None
 
     def __call__(self, sentences: list[Sentence]) -> list[Sentence]:
-        """The sentences have passed `refusals`, so the model does not check them again."""
+        """Label sentences that have passed `refusals`, without checking them again."""
         label_batch = self.model.batch_labeller(self.predicates, self.verbs_only, self.spans)
         waiting = batches(filterfalse(self._is_kept, sentences))
         found = chain.from_iterable(map(label_batch, waiting))
@@ -145,7 +145,10 @@ def write_resumably(
 def identity_of(
     step: Labelling, model: FilePath, frames: str | None, files: Sequence[str], reading: Reading
 ) -> dict[str, str]:
-    """What the labels depend on. The output is always written anew, so its format is free."""
+    """Return everything that the labels depend on, to decide whether a run can be resumed.
+
+    The output is always written again, so its format may change.
+    """
     settings = step.predicates, step.verbs_only, step.spans, step.any_language, step.keeps_lemmas
     return {
         "input": digest_of_files([*files, *filter(None, [reading.treebank])]),

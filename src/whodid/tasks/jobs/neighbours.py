@@ -1,4 +1,4 @@
-"""The sentences around a shard, so that where shards are cut does not change what is refused."""
+"""Finding the sentences around a shard, so that shard boundaries do not change what is refused."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -14,7 +14,8 @@ def with_neighbours(shards: Iterable[Shard]) -> Iterator[Shard]:
     before: list[Record] = []
     waiting: deque[Shard] = deque()
     for last in chain(shards, [None]):
-        waiting += [last] if last else []
+        if last:
+            waiting.append(last)
         while waiting:
             later = (record for shard in islice(waiting, 1, None) for record in shard.records)
             after = list(islice(later, NEIGHBOURS))
@@ -26,13 +27,13 @@ def with_neighbours(shards: Iterable[Shard]) -> Iterator[Shard]:
 
 
 def around(given: list[Parsed], shard: Shard) -> tuple[list[Sentence], list[Sentence]]:
-    """What precedes and follows the shard's sentences in the documents at its two ends."""
+    """Return the sentences before and after a shard, in the documents at its two ends."""
     backwards = _beyond(given[:2], shard.before[::-1], -1)
     return backwards[::-1], _beyond(given[:-3:-1], shard.after, 1)
 
 
 def _beyond(edge: list[Parsed], records: Iterable[Record], way: int) -> list[Sentence]:
-    """Outwards from the edge, parsing no more than is needed."""
+    """Return the same document's sentences beyond a shard's edge, parsing as few as possible."""
     if not edge or (len(edge) == 2 and edge[0].record is edge[1].record):
         return []  # a record of several sentences is a whole document
     found = [edge[0].sentence]

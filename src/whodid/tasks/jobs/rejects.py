@@ -1,4 +1,4 @@
-"""Bad records, kept with their reasons so that nothing is dropped silently."""
+"""Saving bad records with their reasons, so that nothing is dropped silently."""
 
 import json
 import logging
@@ -40,7 +40,7 @@ class Reject(NamedTuple):
 
 
 def rejects_path(on_error: str, rejects: str | None, output: FilePath) -> str | None:
-    """Where bad records go, or None if the first one stops the run."""
+    """Return the file for bad records, or None if the first one stops the run."""
     if one_of("on_error", on_error, ("stop", "skip")) == "stop":
         if rejects is not None:
             raise WhodidError("`rejects` needs `on_error='skip'`", "Add that, or leave it out")
@@ -62,7 +62,7 @@ def rejects_path(on_error: str, rejects: str | None, output: FilePath) -> str | 
 
 
 def holds_rejects(path: FilePath) -> bool:
-    """And nothing else."""
+    """Return whether a file holds rejected records and nothing else."""
     try:
         if not next(old_lines(path, len(_START)), _START).startswith(_START):
             return False  # without holding a line that may be vast
@@ -73,7 +73,7 @@ def holds_rejects(path: FilePath) -> bool:
 
 @contextmanager
 def rejecting(path: str | None) -> Iterator[Callable[[Reject], None]]:
-    """What to call with each bad record. The file is written even if there are none."""
+    """Yield a function to call with each bad record. The file is written even if it is empty."""
     count, rest_of_files = 0, 0
 
     def reject(bad: Reject) -> None:

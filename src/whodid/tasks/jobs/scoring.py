@@ -19,7 +19,7 @@ from whodid.tasks.jobs.sources import shards_of
 class _Pairs(NamedTuple):
     gold: list[Record]
     system: list[Record]
-    before: int  # how many pairs
+    before: int  # This is the number of pairs before these.
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def _sentences(records: Iterable[Record]) -> Iterator[Sentence]:
 
 
 def one_a_sentence(corpora: Iterable[Corpus]) -> Iterator[Record]:
-    """Records that can be paired by counting them."""
+    """Yield one record per checked sentence, so that records can be paired by position."""
     count, first = 0, None
     for record in (record for corpus in corpora for record in corpus.records()):
         if record.is_plain:

@@ -1,4 +1,4 @@
-"""What happens to one shard, in whichever process: parsing, the job's own step, and rendering."""
+"""Processing one shard in any process: parsing, running the job's step, and rendering."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -17,7 +17,8 @@ from whodid.formats.unchecked import is_unchecked
 from whodid.tasks.jobs.changes import as_changes, with_changes
 from whodid.tasks.jobs.rejects import Reject
 
-Step = Callable[[list[Sentence]], list[Sentence]]  # gives a new sentence for each
+# A step returns one new sentence for each that it is given.
+Step = Callable[[list[Sentence]], list[Sentence]]
 
 
 class Shard(NamedTuple):
@@ -27,7 +28,8 @@ class Shard(NamedTuple):
     file: str | None = None  # the input that they were read from
     before: Sequence[Record] = ()
     after: Sequence[Record] = ()
-    first: Sentence | None = None  # of the whole job, since it settles the output's layout
+    # This is the whole job's first sentence, which decides the output's layout.
+    first: Sentence | None = None
     changes: str | None = None  # what an earlier run's step made of these records
 
 
@@ -60,7 +62,7 @@ class Parsed(NamedTuple):
 
 @runtime_checkable
 class Screening(Protocol):
-    """A step that refuses some sentences before any work, seeing each among its neighbours."""
+    """A step that refuses some sentences in advance, judging each with its neighbours."""
 
     def refusals(self, given: list[Parsed], shard: Shard) -> list[WhodidError | None]: ...
 
@@ -82,7 +84,10 @@ def parsed(shard: Shard, done: Done) -> list[Parsed]:
 
 
 def is_in_pieces(out: Output | None, first: Sentence | None) -> bool:
-    """A blind file's first predicate, wherever it is, settles how all of it is written."""
+    """Return whether the output can be rendered one shard at a time.
+
+    A blind file cannot, because its first predicate decides how all of it is written.
+    """
     return out is not None and FORMATS[out.format].in_pieces and not (first and is_blind(first))
 
 
@@ -90,7 +95,7 @@ def is_in_pieces(out: Output | None, first: Sentence | None) -> bool:
 class Work:
     step: Step
     out: Output | None
-    skips: bool  # bad records; otherwise nothing after the first one matters
+    skips: bool  # If bad records are not skipped, nothing after the first one matters.
     is_journalled: bool = False
 
     def __call__(self, shard: Shard) -> Done:
@@ -98,7 +103,7 @@ class Work:
         given = parsed(shard, done)
         if done.rejects and not self.skips:
             return done
-        results = self._stepped(given, shard, done)
+        results = self._run_step(given, shard, done)
         if self.is_journalled and shard.changes is None:
             done.changes = as_changes([item.sentence for item in given], results)
         good = [Parsed(new, old.record) for old, new in zip(given, results, strict=True) if new]
@@ -113,8 +118,8 @@ class Work:
         done.frames = sum(len(item.sentence.frames or ()) for item in good)
         return done
 
-    def _stepped(self, given: list[Parsed], shard: Shard, done: Done) -> Sequence[Sentence | None]:
-        """Each sentence's result, or None if the step refuses it."""
+    def _run_step(self, given: list[Parsed], shard: Shard, done: Done) -> Sequence[Sentence | None]:
+        """Return each sentence's result, or None if the step refuses it."""
         sentences = [item.sentence for item in given]
         known: list[Sentence | None] = [None] * len(given)
         wanted = self._screened(given, shard, done)
@@ -135,7 +140,7 @@ class Work:
         return [found.get(at) for at in range(len(given))]
 
     def _screened(self, given: list[Parsed], shard: Shard, done: Done) -> Sequence[int]:
-        """The places of those that pass. A document of which none does is rejected whole."""
+        """Return the indices of the sentences that pass. A document with none is rejected whole."""
         if not isinstance(self.step, Screening):
             return range(len(given))
         refusals = self.step.refusals(given, shard)
@@ -148,7 +153,7 @@ class Work:
         return [at for at, error in enumerate(refusals) if error is None]
 
     def _written(self, good: list[Parsed], shard: Shard, done: Done, out: Output) -> list[Parsed]:
-        """Render those that the format can hold."""
+        """Render and return the sentences that the format can hold, and reject the others."""
         before = parsed(Shard(list(shard.before[-1:])), Done())
         document = before[-1].sentence.document if before else None
         piece = partial(

@@ -1,4 +1,4 @@
-"""The files of a job, and cutting their records into shards."""
+"""Listing the files of a job, and cutting their records into shards."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
@@ -71,7 +71,7 @@ class Reading:
 def files_of(
     paths: Sequence[str], *outputs: FilePath | None, format: str | None = None
 ) -> list[str]:
-    """Replace each folder with its files, less the litter and the job's own outputs.
+    """Replace each folder with its files, leaving out system files and the job's outputs.
 
     All count as read from here on, so that an output among them is refused before any work.
     """
@@ -118,7 +118,7 @@ def _is_folder(path: str) -> bool:
 
 
 def records_of(corpus: Corpus, path: FilePath) -> Iterator[Record]:
-    """A fault that ends the reading becomes a last record, which fails like any other."""
+    """Yield a file's records. An error that ends the reading becomes a last, failing record."""
     try:
         yield from corpus.records()
     except WhodidError as error:
@@ -130,5 +130,5 @@ def unreadable(path: FilePath, error: WhodidError) -> Record:
 
 
 def shards_of(records: Iterable[Record]) -> Iterator[list[Record]]:
-    """The cuts depend on the input alone, so that every run makes the same ones."""
+    """Group records into shards. The boundaries depend only on the input, so runs agree."""
     return in_batches(records, lambda record: record.size, WORDS_A_SHARD)

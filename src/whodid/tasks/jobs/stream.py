@@ -45,7 +45,7 @@ def file_shards(
 def good_sentences(
     path: str, reading: Reading, reject: Callable[[Reject], None]
 ) -> Iterator[Sentence]:
-    """A file's sentences, read in this process."""
+    """Yield a file's valid sentences in this process, passing bad records to `reject`."""
     done = Done()
     for shard in file_shards([path], reading):
         found = parsed(shard, done)
@@ -70,7 +70,10 @@ def _in_context(shards: Iterable[Shard]) -> Iterator[Shard]:
 
 @dataclass
 class Job:
-    """`verbs` name it while it runs and once it is done. The counts grow as it goes."""
+    """A step to run over shards, with counts that grow as it runs.
+
+    `verbs` name the job while it runs and once it is done, as in ("Labelling", "Labelled").
+    """
 
     shards: Iterable[Shard]
     step: Step
@@ -135,7 +138,7 @@ class Job:
 
 
 def _joined(finished: Iterator[Done], out: Output) -> Iterator[str | bytes]:
-    """Text that the workers rendered, until a shard comes as sentences, as all after it will."""
+    """Yield the text that the workers rendered, or render shards that come as sentences."""
     for done in finished:
         if done.piece is None:
             rest = chain([done], finished)

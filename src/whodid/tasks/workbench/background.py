@@ -1,4 +1,4 @@
-"""The learning process, as the workbench starts and watches it."""
+"""Starting and watching the workbench's learning process."""
 
 import os
 import subprocess
@@ -61,9 +61,11 @@ class Learner:
             if process is not self._process:
                 return
             if failed:
-                is_told = self.message.startswith(learning.ERROR)
-                told = self.message.removeprefix(learning.ERROR)
-                self.error = told if is_told else "Training stopped, perhaps for lack of memory."
+                has_reason = self.message.startswith(learning.ERROR)
+                reason = self.message.removeprefix(learning.ERROR)
+                self.error = (
+                    reason if has_reason else "Training stopped, perhaps for lack of memory."
+                )
             try:
                 if self.doing == "retrain":
                     self.when_done()

@@ -27,7 +27,10 @@ logger = logging.getLogger(__name__)
 
 
 class Workbench:
-    """Its methods give JSON values for the page. `model` names a model to start from."""
+    """The methods behind the workbench page, which return JSON values.
+
+    `model` names a model to start from.
+    """
 
     def __init__(self, project: FilePath, annotator: str, model: str | None = None) -> None:
         self.project, self.annotator = project, annotator
@@ -73,7 +76,7 @@ class Workbench:
             self.learner.start("rank")
 
     def state(self) -> Json:
-        """What the page's header shows."""
+        """Return the values that the page's header shows."""
         query = """SELECT (SELECT count(*) FROM sentences) - (SELECT count(*) FROM removed),
             (SELECT count(*) FROM labels
                 WHERE annotator = ? AND status = ? AND sentence NOT IN removed)"""
@@ -99,7 +102,7 @@ class Workbench:
         return None if at is None else self.sentence(at)
 
     def sentence(self, at: int, *, settling: bool = False) -> Json:
-        """A sentence with this annotator's labels, or else a proposal, which is not stored.
+        """Return a sentence with this annotator's labels, or else with an unsaved proposal.
 
         With `settling`, it has the settlement's labels, and the annotators' as its `sides`.
         """
@@ -128,7 +131,9 @@ class Workbench:
         }
 
     def _have_others_labelled(self, rows: dict[str, Row]) -> bool:
-        """If so, the model may have learnt their labels, and a proposal would give them away."""
+        """Return whether others have labelled a sentence, so a proposal might reveal their
+        labels.
+        """
         others = (row for name, row in rows.items() if name != self.annotator)
         return any(row.status in (DRAFT, DONE) for row in others)
 
@@ -181,7 +186,7 @@ class Workbench:
         return self.sentence(at, settling=settling)
 
     def disagreements(self) -> Json:
-        """The agreement of each two annotators, and the first sentences that are left to settle."""
+        """Return each pair of annotators' agreement, and the first sentences left to settle."""
         labelled = entries(self.project, labelled_only=True)
         shared = [entry for entry in labelled if len(entry.done) > 1]
         unsettled = [entry.id for entry in shared if entry.agreed is None]

@@ -1,4 +1,4 @@
-"""Bringing files into a project."""
+"""Importing files into a project."""
 
 import hashlib
 import logging

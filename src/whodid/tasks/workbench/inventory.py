@@ -128,7 +128,7 @@ def _check_name(table: Table, name: str, others: list[str]) -> None:
 
 
 def matching(rolesets: Rolesets, word: str, query: str) -> list[Json]:
-    """The roleset whose id was typed, those of the word, and then any that hold what was typed."""
+    """Return the roleset whose id was typed, the word's rolesets, and any that match the query."""
     exact = [query.strip()] if query.strip() in rolesets else []
     query = query.casefold().strip()
 

@@ -1,6 +1,6 @@
-"""Training on a project's labels and ranking the rest, in a process of its own.
+"""Training on a project's labels and ranking the rest, in a separate process.
 
-It tells its progress on standard output, a line each, and ends when its standard input does.
+The process prints its progress on standard output, and ends when its standard input closes.
 """
 
 import logging
@@ -33,15 +33,17 @@ _UNRANKED = 1_000_000
 
 
 def retrain(project: FilePath) -> None:
-    labelled = {own.id: own.agreed for own in entries(project, labelled_only=True) if own.agreed}
+    labelled = {
+        entry.id: entry.agreed for entry in entries(project, labelled_only=True) if entry.agreed
+    }
     held_out = [sentence for at, sentence in labelled.items() if not at % _HELD_OUT]
     sentences = [sentence for at, sentence in labelled.items() if at % _HELD_OUT]
     if len(sentences) < FEWEST_SENTENCES:
         raise WhodidError("there are too few finished sentences to learn from", "Finish a few more")
     with transaction(project) as db:
         start = setting(db, "model")
-    goes_on = start and load(start).is_trainable
-    options: dict[str, Any] = {"from_model": start} if goes_on else {"use": _layers(project)}
+    can_continue = start and load(start).is_trainable
+    options: dict[str, Any] = {"from_model": start} if can_continue else {"use": _layers(project)}
     model = train(sentences, frames=project, threads=1, **options)
     f1 = _f1(model, held_out)
     with transaction(project, writes=True) as db:
@@ -52,16 +54,19 @@ def retrain(project: FilePath) -> None:
 
 
 def _layers(project: FilePath) -> list[str]:
-    """Those that every sentence has, since the model will be asked about any."""
+    """Return the layers that every sentence has, since the model may be asked about any."""
     shared = {"lemma", "pos", "morph"}
-    for own in entries(project):
-        if not (shared := shared & own.sentence.layers):
+    for entry in entries(project):
+        if not (shared := shared & entry.sentence.layers):
             break
     return sorted(shared) or ["none"]
 
 
 def _f1(model: Model, gold: list[Sentence]) -> float | None:
-    """With predicates given. A guess is right if its head is, or lies in a span that has none."""
+    """Return argument F1 with given predicates.
+
+    A predicted head is right if it is the gold head, or lies in a gold span that has no head.
+    """
     if not any(frame.arguments for sentence in gold for frame in sentence.frames or ()):
         return None
     found = list(model.label(gold, predicates="given", any_language=True, threads=1))
@@ -72,16 +77,20 @@ def _with_heads(gold: Sentence, found: Sentence) -> Sentence:
     frames = []
     for frame, guess in zip(gold.frames or (), found.frames or (), strict=True):
         arguments = []
-        for own in frame.arguments:
-            words = range(*own.span) if own.head is None and own.span else [own.head]
-            heads = (a.head for a in guess.arguments if a.role == own.role and a.head in words)
-            arguments.append(replace(own, head=next(heads, words[0])))
+        for argument in frame.arguments:
+            words = (
+                range(*argument.span)
+                if argument.head is None and argument.span
+                else [argument.head]
+            )
+            heads = (a.head for a in guess.arguments if a.role == argument.role and a.head in words)
+            arguments.append(replace(argument, head=next(heads, words[0])))
         frames.append(replace(frame, arguments=tuple(arguments)))
     return replace(gold, frames=tuple(frames))
 
 
 def rank(project: FilePath) -> None:
-    """Put first those of a random pool that the model would learn most from."""
+    """Rank a random pool of sentences by how much the model would learn from each."""
     if (model := current_model(project)) is None:
         return
     query = """SELECT id, line FROM sentences WHERE id IN (SELECT id FROM sentences
@@ -101,7 +110,9 @@ def rank(project: FilePath) -> None:
         )
 
 
-def _tell(items: Iterable[Any], description: str, total: int | None, _: object) -> Iterator[Any]:
+def _print_progress(
+    items: Iterable[Any], description: str, total: int | None, _: object
+) -> Iterator[Any]:
     for count, item in enumerate(items):
         print(f"{description}: {100 * count // total}%" if total else description, flush=True)
         yield item
@@ -117,7 +128,7 @@ def _main(project: str, *steps: str) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     logging.basicConfig(format="%(message)s", stream=sys.stdout)
     logging.getLogger("whodid").setLevel(logging.INFO)
-    progress.display.set(_tell)
+    progress.display.set(_print_progress)
     try:
         for step in steps:
             {"retrain": retrain, "rank": rank}[step](project)

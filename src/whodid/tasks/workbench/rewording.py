@@ -1,4 +1,4 @@
-"""Splitting and joining words, with all that is counted in words."""
+"""Splitting and joining words, and updating everything that refers to word positions."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,7 +11,7 @@ from whodid.tasks.workbench.spans import extent_of, overlaps, trimmed
 
 
 def split_word(sentence: Sentence, index: int, parts: Sequence[str]) -> Sentence:
-    """The first part keeps the word's role, tag and gloss."""
+    """Split a word into parts. The first part keeps the word's role, tag and gloss."""
     word = sentence.words[index] if 0 <= index < len(sentence.words) else ""
     if len(parts) < 2 or not all(parts) or "".join(parts) != "".join(word.split()):
         raise WhodidError(
@@ -27,14 +27,14 @@ def split_word(sentence: Sentence, index: int, parts: Sequence[str]) -> Sentence
         (start, end), edges, at = places[index], [], 0
         for part in parts:
             edges.append((first := word.index(part, at), at := first + len(part)))
-        own = [(min(start + a, end), min(start + b, end)) for a, b in edges]
-        return (*places[:index], *own[:-1], (own[-1][0], end), *places[index + 1 :])
+        part_spans = [(min(start + a, end), min(start + b, end)) for a, b in edges]
+        return (*places[:index], *part_spans[:-1], (part_spans[-1][0], end), *places[index + 1 :])
 
     return _reworded(sentence, words, sources, cut(sentence.offsets), cut(sentence._shown))
 
 
 def join_words(sentence: Sentence, span: Span) -> Sentence:
-    """In each frame, the joined word belongs to the predicate or else to its first argument."""
+    """Join a span of words. In each frame, the result goes to the predicate or first argument."""
     start, end = span
     if not 0 <= start < end - 1 < len(sentence.words):
         raise WhodidError("there are no two words to join here", "Select two or more")
@@ -44,11 +44,12 @@ def join_words(sentence: Sentence, span: Span) -> Sentence:
     sources[start:end] = [range(start, end)]
     is_spaced = [a[1] < b[0] for a, b in pairwise(sentence.offsets or ())] or [False] * end
     word = sentence.words[start]
-    word += "".join(" " * is_spaced[k - 1] + sentence.words[k] for k in range(start + 1, end))
+    for at in range(start + 1, end):
+        word += f" {sentence.words[at]}" if is_spaced[at - 1] else sentence.words[at]
     words = (*sentence.words[:start], word, *sentence.words[end:])
     offsets, shown = (
-        own and tuple((own[source[0]][0], own[source[-1]][1]) for source in sources)
-        for own in (sentence.offsets, sentence._shown)
+        places and tuple((places[source[0]][0], places[source[-1]][1]) for source in sources)
+        for places in (sentence.offsets, sentence._shown)
     )
     return _reworded(sentence, words, sources, offsets, shown)
 
@@ -79,7 +80,10 @@ def _reworded(
     offsets: tuple[Span, ...] | None,
     shown: tuple[Span, ...] | None,
 ) -> Sentence:
-    """`sources` are the old words behind each new one. A tree no longer fits, and is dropped."""
+    """Return the sentence with new words, dropping its tree, which no longer fits.
+
+    `sources` gives the old words behind each new one.
+    """
     last = {word: new for new, source in enumerate(sources) for word in source}
     first = {word: new for new, source in reversed(list(enumerate(sources))) for word in source}
 
