@@ -1,4 +1,4 @@
-"""Telling the formats of corpora apart by a file's first lines."""
+"""Detecting the format of a corpus from the file's first lines."""
 
 import re
 from collections.abc import Callable
@@ -28,7 +28,10 @@ Rows = list[list[str]]
 
 
 def corpus_format(file: Input) -> str:
-    """Return a format, or "text". Most rows decide, so that a faulty row is reported as such."""
+    """Return a corpus format, or "text".
+
+    The majority of rows decides, so that one faulty row is later reported as a faulty row.
+    """
     if is_indented_allennlp(file):
         return "jsonl"
     filled = (line.rstrip("\r\n\t ") for _, line in file.peek() if not line.isspace())
@@ -36,8 +39,8 @@ def corpus_format(file: Input) -> str:
     if first is None:
         return "jsonl"
     if re.match(r'\s*\{\s*"', first):
-        goes_on = not first.endswith("}") and not next(filled, "{").startswith("{")
-        return "text" if goes_on else "jsonl"
+        spans_lines = not first.endswith("}") and not next(filled, "{").startswith("{")
+        return "text" if spans_lines else "jsonl"
     lines = list(map(unquoted, [first, *islice(filled, _LINES)]))
     if is_worksheet(lines):
         return "worksheet"
@@ -60,7 +63,8 @@ def corpus_format(file: Input) -> str:
     if _most(tabbed, lambda row: len(row) >= 8 and bool(_ID.fullmatch(row[0].strip()))):
         return _tabbed_format([row for row in tabbed if row[0].isdecimal() and len(row) >= 10])
     if _most(spaced, lambda row: len(row) >= 10 and row[0].isdecimal() and "_" in row):
-        return _tabbed_format([row for row in spaced if len(row) >= 10])  # to be told about tabs
+        # The reader will then ask for tabs between the columns.
+        return _tabbed_format([row for row in spaced if len(row) >= 10])
     return "conll05" if _is_conll05(list(map(spaced_cells, lines))) else "text"
 
 
@@ -75,7 +79,7 @@ def _is_penn(lines: list[str]) -> bool:
 
 
 def _is_conll12(row: list[str]) -> bool:
-    """DKPro writes a dash where there is no tree."""
+    """Return whether a row is CoNLL-2012. DKPro writes a dash where there is no tree."""
     is_numbered = len(row) >= 8 and row[1].isdecimal() and row[2].isdecimal()
     return is_numbered and ("*" in row[5] or (row[5] == "-" and "*" in "".join(row[10:])))
 
@@ -96,17 +100,20 @@ def _is_conll05(rows: Rows) -> bool:
         last = row[-1]
         return last in ("-", GUESSED, UNLABELLED) or bool(BRACKET_CELL.fullmatch(starred(last)))
 
-    def tells(row: list[str]) -> bool:
+    def is_distinctive(row: list[str]) -> bool:
         is_starless = row[0] == "-" and len(row) == 2 and row[1] != starred(row[1])
         is_frameless = row == ["-"] or row[-2:] == ["-", UNLABELLED] or row[-3:] == ["*", "-", "-"]
         return is_starless or is_frameless or any(re.search(r"\([\w-]+\*", cell) for cell in row)
 
     rows = [row for row in rows if row and (row[0][0] != "#" or fits(row))]
-    return _most(rows, fits) and any(map(tells, rows))
+    return _most(rows, fits) and any(map(is_distinctive, rows))
 
 
 def _is_conll08(row: list[str]) -> bool:
-    """HEAD is followed by a label, not by PHEAD; without trees, SPLIT_FORM repeats FORM."""
+    """Return whether a row is CoNLL-2008.
+
+    Its HEAD is followed by a label, not by PHEAD. Without trees, SPLIT_FORM repeats FORM.
+    """
     labelled = row[9] != "_" and not row[9].isdecimal()
     return len(row) >= 11 and (labelled if row[8].isdecimal() else row[1] == row[5] != "_")
 
@@ -118,6 +125,6 @@ def _tabbed_format(rows: Rows) -> str:
         return "conllu"
     if _most(rows, lambda row: len(row) >= 12 and (row[8].isdecimal() or row[9].isdecimal())):
         return "conll09"
-    # Without trees, only FILLPRED tells CoNLL-2009.
+    # Without trees, only the FILLPRED column identifies CoNLL-2009.
     flagged = all(len(row) >= 13 and row[12] in ("Y", "_", "?") and row[10] == "_" for row in rows)
     return "conll09" if rows and flagged else "conllu"

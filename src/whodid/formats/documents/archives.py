@@ -1,4 +1,4 @@
-"""What the readers of binary files share: opening a zip archive, and reporting damage."""
+"""Opening zip archives and reporting damage, for the readers of binary files."""
 
 import zipfile
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ def reading_as(file: Input, kind: str) -> Iterator[None]:
         yield
     except WhodidError:
         raise
-    except Exception as error:  # those of zip, XML and Arrow share no class
+    except Exception as error:  # The errors of zip, XML and Arrow have no common base class.
         cause = f"this cannot be read as {kind} ({' '.join(str(error).split())[:200]})"
         raise WhodidError(cause, "Save it again, with no password", Place(file.name)) from None
 

@@ -7,7 +7,7 @@ _UNINFORMATIVE = ("ascii", "us-ascii")
 
 
 def declared_codec(label: str | None, sample: bytes) -> str | None:
-    """Return Python's name for a declared encoding, or None if the bytes must tell instead.
+    """Return Python's name for a declared encoding, or None if it must be detected instead.
 
     Labels mean what they do to a browser, for which "iso-8859-1" is Windows-1252.
     """

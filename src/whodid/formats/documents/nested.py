@@ -93,7 +93,7 @@ def _lists_with_key(rows: Sequence[Json], wanted: str) -> list[str]:
 
 
 class _Level(NamedTuple):
-    """How far the reading has gone down into lists."""
+    """The level of nested lists that the reader has reached."""
 
     file: Input
     places: Mapping[int, Place]  # of objects, by their `id()`, where they are known
@@ -163,7 +163,7 @@ def _counting(placed: Placed, unread: Mapping[str, str], level: _Level) -> Place
 
 
 def _inner(placed: Placed, keys: list[str], level: _Level, shares_id: bool) -> Iterator[Placed]:
-    """Yield the objects in an object's lists. With `shares_id`, those with no id take its own."""
+    """Yield the objects in an object's lists. With `shares_id`, they inherit a missing id."""
     if placed.fault:
         yield placed
         return

@@ -18,7 +18,7 @@ from whodid.tasks.crosslingual.parallel import Pair, Side, describe, read_pairs
 
 logger = logging.getLogger(__name__)
 
-_SURE = 0.4
+_SURE = 0.4  # A link with at least this confidence is sure.
 # A translation has sure links for this share of its words. Unrelated text has half that.
 _LEAST_LINKED = 0.35
 # A warning is given if a larger share of pairs is dissimilar than free translation explains.

@@ -1,4 +1,4 @@
-"""Adding a pasted text or a dropped file to the page's documents. It is added whole, or not."""
+"""Adding a pasted text or a dropped file to the page's documents, completely or not at all."""
 
 import hashlib
 import logging
@@ -29,7 +29,7 @@ _STAGED_FILE = 0  # the id that a file has until it joins the others
 
 @dataclass
 class Progress:
-    """How far long work has come. `total` is 0 until it is known."""
+    """The progress of a long task. `total` is 0 until it is known."""
 
     done: int = 0
     total: int = 0
@@ -46,7 +46,7 @@ class Addition:
     progress: Progress = field(default_factory=Progress)
 
     def run(self, job: Job, added: Added) -> dict[str, Any]:
-        """Return the file's name and first sentence, and what its reader had to say about it."""
+        """Add the file, and return its name, its first sentence's id and its reader's warnings."""
         if is_store(self.path):
             remedy = "Open it with 'whodid serve --events STORE'"
             raise WhodidError("this is a store of events", remedy, Place(self.path.name))
@@ -86,7 +86,7 @@ class Addition:
         return sentences
 
     def _labelled(self, job: Job, sentences: list[Sentence]) -> Iterator[Sentence]:
-        """As in `whodid events`, a sentence that has frames keeps them."""
+        """Label the sentences. As in `whodid events`, a sentence that has frames keeps them."""
         for has_frames, run in groupby(sentences, lambda sentence: sentence.frames is not None):
             for sentence in run if has_frames else job.label(run, any_language=self.any_language):
                 job.stop_if_cancelled()

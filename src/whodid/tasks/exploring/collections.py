@@ -73,7 +73,7 @@ class Added(Collection):
 
     @contextmanager
     def opened(self, *, for_long: bool = False) -> Iterator[sqlite3.Connection]:
-        """Threads take turns, so long work gets a copy."""
+        """Lock the store while it is used. Long work gets a copy, so that others need not wait."""
         if not for_long:
             with self._lock:
                 yield self._store

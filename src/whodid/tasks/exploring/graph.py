@@ -1,4 +1,4 @@
-"""Who did what to whom: the main pairs of an agent and a patient, with their events."""
+"""The graph of who did what to whom: the main agent-patient pairs, with their events."""
 
 import sqlite3
 import unicodedata
@@ -20,8 +20,8 @@ _NODE_HEIGHT, _LABEL_HEIGHT, _PADDING = 30, 16, 18  # pixels
 _NARROW = 600  # pixels
 
 
-class _Room(NamedTuple):
-    """How much a drawing can hold and stay legible."""
+class _DrawingLimits(NamedTuple):
+    """The limits within which a drawing stays legible."""
 
     edges: int
     edges_a_node: int
@@ -30,7 +30,7 @@ class _Room(NamedTuple):
 
 def graph(store: sqlite3.Connection, selection: Selection, width: int) -> dict[str, Any]:
     """Return nodes and edges, placed to fit a drawing of this width as far as they can."""
-    index, room = selection.index, _Room(12, 3, 16) if width < _NARROW else _Room(24, 8, 24)
+    index, room = selection.index, _DrawingLimits(12, 3, 16) if width < _NARROW else _DrawingLimits(24, 8, 24)
     counts = np.bincount(index.pair_of[selection.events], minlength=len(index.pair_agents))
     counts[0] = 0
     ranked = _ranked_pairs(index, counts)
@@ -69,7 +69,7 @@ def _ranked_pairs(index: Index, counts: Ints) -> list[int]:
     return list(map(int, present[largest(scores, _CANDIDATES)]))
 
 
-def _drawn_pairs(index: Index, ranked: list[int], room: _Room) -> list[int]:
+def _drawn_pairs(index: Index, ranked: list[int], room: _DrawingLimits) -> list[int]:
     edges_of: Counter[int] = Counter()
     drawn: list[int] = []
     for pair in ranked:
@@ -111,6 +111,8 @@ def _width(text: str) -> int:
     def width_of(letter: str) -> float:
         if letter in "mwMW…" or unicodedata.east_asian_width(letter) in "WF":
             return 13
-        return 4.8 if letter in " fijlrtI.,'-()" else 9.5 if letter.isupper() else 8
+        if letter in " fijlrtI.,'-()":
+            return 4.8
+        return 9.5 if letter.isupper() else 8
 
     return round(sum(map(width_of, text)))

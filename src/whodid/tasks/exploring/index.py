@@ -26,7 +26,7 @@ _ROWS_AT_A_TIME = 20_000
 
 
 class _Coder(dict[Any, int]):
-    """Numbers values in the order in which they first come. None is 0."""
+    """A dictionary that numbers values in order of first appearance. None is 0."""
 
     def __init__(self) -> None:
         super().__init__({None: 0})
@@ -37,7 +37,7 @@ class _Coder(dict[Any, int]):
 
 
 class Column:
-    """Each row's code, and each code's value."""
+    """A dictionary-encoded column: a code for each row, and a value for each code."""
 
     def __init__(self, codes: Codes, values: Iterable[Any]) -> None:
         self.codes, self.values = codes, list(values)
@@ -58,7 +58,7 @@ class Index:
         phrases, verbs, statuses, dates, files = (_Coder() for _ in range(5))
         coders = {
             **dict.fromkeys(_PARTICIPANT_COLUMNS, phrases),
-            # A line break parts the lemma, the word as it is written and the sense.
+            # Line breaks separate the lemma, the word as it is written and the sense.
             "printf('%s\n%s\n%s', coalesce(lemma, event), event, sense)": verbs,
             "coalesce(status, '')": statuses,
             "date": dates,
@@ -148,7 +148,7 @@ def _arrays(
     pieces = [[np.zeros(0, np.int32)] for _ in coders]
     while rows := cursor.fetchmany(_ROWS_AT_A_TIME):
         columns = zip(*rows, strict=True)
-        for held, coder, values in zip(pieces, coders.values(), columns, strict=True):
+        for column_pieces, coder, values in zip(pieces, coders.values(), columns, strict=True):
             codes = values if coder is None else map(coder.__getitem__, values)
-            held.append(np.fromiter(codes, np.int32, len(rows)))
-    return [np.concatenate(held) for held in pieces]
+            column_pieces.append(np.fromiter(codes, np.int32, len(rows)))
+    return [np.concatenate(column_pieces) for column_pieces in pieces]

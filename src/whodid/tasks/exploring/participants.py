@@ -1,4 +1,4 @@
-"""The phrases that name participants: finding them by their words, and telling which are one."""
+"""Finding participants by their words, and merging the phrases that name the same one."""
 
 import re
 import sqlite3

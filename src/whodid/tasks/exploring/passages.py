@@ -18,7 +18,7 @@ _SOURCE = ("file", "document", "page", "line")
 
 
 def events_with_spans(store: sqlite3.Connection, ids: Iterable[int]) -> list[Row]:
-    """Read events in the order given. Each has `spans`, of which the first is its own word."""
+    """Read events in the order given. Each has `spans`, the first of which is its predicate."""
     wanted = list(map(int, ids))
     listed = (json.dumps(wanted),)
     found = store.execute(f"SELECT * FROM events WHERE event_id {_AMONG}", listed)

@@ -21,7 +21,7 @@ Period = tuple[str, str]  # the first and the last date of a bar, as a filter ta
 
 
 def timeline(store: sqlite3.Connection, selection: Selection, first: int) -> dict[str, Any]:
-    """`first` counts the dated events that come before the page."""
+    """Return the timeline's bars and a page of events. `first` dated events precede the page."""
     index = selection.index
     counts = index.dates.counts(selection.events)
     by_date = {index.dates.values[code]: int(counts[code]) for code in np.flatnonzero(counts)}

@@ -17,7 +17,7 @@ _AMOUNT = re.compile(
     r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|dozens?|hundreds?|thousands?|millions?"
     r"|billions?|half|several|many|few|all|most)\b"
 )
-# What only says more about an answer, and is left to its sentence.
+# This matches the start of a side remark, which is left out of the answer.
 _ASIDE = re.compile(
     r" ?, (?:who|whom|whose|which|where|including|such as|as well as|especially|notably|like|either"
     r"|when|(?:in|from|of|with) which|(?:\w+ly )?[a-z]+(?:ed|ing) )"
@@ -27,7 +27,7 @@ _ASIDE = re.compile(
 _APPOSITION = re.compile(r"\b[A-Z]\w+(?= ?, [a-z])(?!.*\b(?:and|or)\b)")
 _INFINITIVE = re.compile(r"(?: \w+)? to ((?!the |an? )[a-z].*)")
 _RELATIVE_CLAUSE = re.compile(r" (?:who|which|that|whose) ")
-_WORDS_THAT_STAND_ALONE = 4  # so a shorter phrase keeps a clause that tells which one is meant
+_WORDS_THAT_STAND_ALONE = 4  # A shorter phrase keeps the relative clause that identifies it.
 
 
 def best_answer(question: Question, matching: Matching, free: list[Mention]) -> Answer:
@@ -89,11 +89,13 @@ def _participants(question: Question, matching: Matching, free: list[Mention]) -
 
 
 def _kind_fit(question: Question, mention: Mention) -> float:
-    """Tell how well a participant suits the question's words, such as "who" or "which prize"."""
+    """Score how well a participant suits the question's words, such as "who" or "which prize"."""
     fit = 0.9 if mention.is_unresolved_pronoun else 1.0
     if question.kind in wording.AMOUNT_KINDS:
         counts_others = question.sought.terms and category_fit(question.sought, mention) < 1
-        return 0.0 if not _AMOUNT.search(mention.text) else 0.7 * fit if counts_others else fit
+        if not _AMOUNT.search(mention.text):
+            return 0.0
+        return 0.7 * fit if counts_others else fit
     if question.kind == wording.WHO and mention.type == "thing":
         fit *= 0.85
     return fit * category_fit(question.sought, mention)

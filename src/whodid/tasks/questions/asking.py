@@ -41,7 +41,10 @@ class Result(NamedTuple):
 
 
 class Asker:
-    """Answers questions with one model. Threads may share it, each with its own open store."""
+    """An object that answers questions with one model.
+
+    Threads with separate stores may share it.
+    """
 
     def __init__(self, model: Model) -> None:
         self._model, self._rolesets = model, model.rolesets or english().rolesets

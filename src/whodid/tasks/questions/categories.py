@@ -1,4 +1,4 @@
-"""Whether a participant is of the sort that a question asks for: "who", or "which valve"."""
+"""Judging whether a participant is the sort of thing asked for, as in "which valve"."""
 
 from whodid.tasks.questions.frames import Mention
 from whodid.tasks.questions.words import Phrase, phrase_of, stem
@@ -23,7 +23,7 @@ _UNSTATED, _OTHER_TYPE = 0.85, 0.6
 
 
 def category_fit(sought: Phrase, mention: Mention) -> float:
-    """Tell how well a participant answers "which bank", where `sought` is "bank".
+    """Score how well a participant answers "which bank", where `sought` is "bank".
 
     Acme may be a bank, though no sentence says so, but "the pump" is no valve.
     """
@@ -36,7 +36,7 @@ def category_fit(sought: Phrase, mention: Mention) -> float:
 
 
 def _says_what_it_is(mention: Mention) -> bool:
-    """Tell "the pump" and "Pump 3", whose nouns say so, from a name such as "Acme"."""
+    """Return whether a mention names its category, as "Pump 3" does and "Acme" does not."""
     phrase = phrase_of(mention.name)
     if phrase.head is None:
         return False

@@ -20,7 +20,7 @@ class Answer(NamedTuple):
 
 
 class _Kind(NamedTuple):
-    """The roles that answer a kind of question, and how other phrases begin that do."""
+    """The roles that answer a kind of question, and the opening words of other answers to it."""
 
     roles: Mapping[str, float]
     opening: re.Pattern[str]
@@ -93,7 +93,7 @@ def circumstances(kind: str, context: Context, free: list[Mention]) -> Iterator[
 
 
 def _fit(kind: str, mention: Mention) -> float:
-    """Tell how well one of an event's own participants answers."""
+    """Score how well one of the event's participants answers this kind of question."""
     roles, opening = _KINDS[kind]
     text = mention.whole
     has_date = bool(_DATE.search(text))
@@ -110,8 +110,9 @@ def _fit(kind: str, mention: Mention) -> float:
     if kind == wording.WHEN and text.lower().endswith(("twice", " times")):
         return 0.0
     if mention.role in roles:
-        is_vague = kind == wording.WHEN and not has_date  # as "still" and "later" are
-        return roles[mention.role] * (1.0 if not is_vague else 0.95 if " " in text else 0.7)
+        if kind == wording.WHEN and not has_date:  # The time is vague, as "still" and "later" are.
+            return roles[mention.role] * (0.95 if " " in text else 0.7)
+        return roles[mention.role]
     if mention.cell == "agent" or mention.role in ("ARGM-TMP", "ARGM-DIS", "ARGM-MOD"):
         return 0.0
     is_date = has_date and bool(mention.preposition) and len(text.split()) <= 6
@@ -121,7 +122,9 @@ def _fit(kind: str, mention: Mention) -> float:
         return 0.0
     is_infinitive = text.startswith("to ") and not mention.preposition
     if kind == wording.WHERE:
-        return 0.0 if is_infinitive else 0.84 if mention.preposition == "from" else 0.88
+        if is_infinitive:
+            return 0.0
+        return 0.84 if mention.preposition == "from" else 0.88
     if kind == wording.WHY and (mention.cell == "patient" or mention.preposition == "to"):
         return 0.0
     return 0.8

@@ -1,4 +1,4 @@
-"""What the events around an event add to it: the event that it depends on, and who is meant."""
+"""The context of an event in its sentence: the event it depends on, and whom it refers to."""
 
 import re
 from collections.abc import Iterator
@@ -64,7 +64,7 @@ class Context:
         return any(start <= other.start < end and other.subject for other in self.siblings)
 
     def governor(self) -> tuple[Frame, Mention] | None:
-        """Return the shortest participant that holds this event, after the event that has it."""
+        """Return the shortest participant that contains this event, as (its event, itself)."""
         holders = [(f, m) for f in self.siblings if (m := f.mention_at(self.frame.start))]
         return min(holders, key=lambda pair: pair[1].end - pair[1].start, default=None)
 
@@ -152,7 +152,7 @@ class Context:
 
 
 def _could_be(pronoun: Mention, mention: Mention) -> bool:
-    """Only a person is "he" or "she", and no person is "it"."""
+    """Return whether a pronoun could refer to a mention. Only a person is "he" or "she"."""
     word = pronoun.name.lower()
     if mention.type is None or word in ("they", "them", "their"):
         return True

@@ -12,8 +12,9 @@ from whodid.tasks.events.table import Tabulating
 from whodid.tasks.questions.words import BE, POSSESSIVES, PRONOUNS, Phrase, phrase_of
 from whodid.tasks.store.writing import StoredSpan, places_of_words, spans_of
 
-# A participant's slot is told by several marks, since the model may get any one of them wrong:
-# its role ("ARG1"), its column ("patient"), its preposition ("to"), and one of these three places.
+# A participant's slot is identified by several marks, since the model may get any one of them
+# wrong: its role ("ARG1"), its column ("patient"), its preposition ("to"), and one of these three
+# positions.
 SUBJECT, SOLE_SUBJECT, OBJECT = "subject", "sole_subject", "object"
 STRAY = "ARG?"  # the role of a phrase that the model attached to nothing
 SIDES = frozenset({"agent", "patient"})
@@ -63,7 +64,7 @@ class Frame:
 
     @property
     def verbs(self) -> list[str]:
-        """What names it: "sell" and "sale" for a sale, and only "sell_off" for selling off."""
+        """The verbs that name the event: "sell" and "sale" for a sale, or only "sell_off"."""
         row = self.row
         verb = (row["sense"] or "").rpartition(".")[0] or row["lemma"] or row["event"].lower()
         return [verb] if "_" in verb else list(dict.fromkeys([verb, row["lemma"] or verb]))
@@ -101,7 +102,7 @@ def frame_of(row: Mapping[str, Any], spans: Iterable[StoredSpan]) -> Frame:
 
 
 def _places(spans: list[StoredSpan], verb: StoredSpan, is_passive: bool) -> dict[int, str]:
-    """Tell the subject and the objects of the active clause by the order of the words."""
+    """Find the subject and the objects of the active clause from the order of the words."""
     bare = [span for span in spans if not span.preposition and not span.role.startswith("ARGM")]
     before = sorted((span for span in bare if span.start < verb.start), key=lambda s: s.start)
     subject = before.pop() if before else None
@@ -109,8 +110,10 @@ def _places(spans: list[StoredSpan], verb: StoredSpan, is_passive: bool) -> dict
     places = {span.number: OBJECT for span in objects}
     if is_passive:
         places |= {span.number: SUBJECT for span in spans if span.preposition == "by"}
-    if subject:
-        places[subject.number] = OBJECT if is_passive else SUBJECT if objects else SOLE_SUBJECT
+    if subject and is_passive:
+        places[subject.number] = OBJECT
+    elif subject:
+        places[subject.number] = SUBJECT if objects else SOLE_SUBJECT
     return places
 
 

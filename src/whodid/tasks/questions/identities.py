@@ -1,4 +1,4 @@
-"""Answers to "Who is the mayor?" from "Bo, the mayor, resigned", where no verb says that he is."""
+"""Answering "Who is the mayor?" from an apposition, as in "Bo, the mayor, resigned"."""
 
 import re
 from collections.abc import Iterator

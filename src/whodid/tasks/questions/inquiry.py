@@ -28,7 +28,7 @@ _EVENTS_TO_PRONOUN = 20
 
 @dataclass
 class Inquiry:
-    """Each event keeps its best score. It is known by its sentence's id and its place there."""
+    """The best score so far of each event, keyed by its sentence's id and its offset."""
 
     question: Question
     search: Search

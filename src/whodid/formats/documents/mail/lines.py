@@ -23,12 +23,12 @@ _QUOTE = "quote"
 
 
 class Line(NamedTuple):
-    """A line of a message, without the marks that quote it. A blank one parts two paragraphs."""
+    """A line of a message, without its quote marks. A blank line separates two paragraphs."""
 
     text: str
     number: int | None = None  # in the file
     quote_level: int = 0
-    ending: str = "\n"  # or nothing, where the line only wraps
+    ending: str = "\n"  # This is empty where the line only wraps.
     list_depth: int = 0
 
 

@@ -63,23 +63,23 @@ def _single_message(file: Input) -> tuple[bytes, int]:
 
 def _messages(file: Input) -> Iterator[tuple[bytes, int]]:
     """Split a mailbox at the "From " lines between its messages, holding one at a time."""
-    held, line, searched = bytearray(), 1, 0
+    buffer, line, searched = bytearray(), 1, 0
     with file.binary() as stream:
         while True:
-            held += (block := stream.read(_BYTES_AT_A_TIME) + stream.readline(_BYTES_AT_A_TIME))
-            starts = [found.start() + 1 for found in _NEXT_MESSAGE.finditer(held, searched)]
-            cuts = [0, *starts] if block else [0, len(held)]
+            buffer += (block := stream.read(_BYTES_AT_A_TIME) + stream.readline(_BYTES_AT_A_TIME))
+            starts = [found.start() + 1 for found in _NEXT_MESSAGE.finditer(buffer, searched)]
+            cuts = [0, *starts] if block else [0, len(buffer)]
             for start, end in pairwise(cuts):
-                entry = bytes(held[start:end])
+                entry = bytes(buffer[start:end])
                 if message := entry.removeprefix(codecs.BOM_UTF8).lstrip().partition(b"\n")[2]:
                     first = line + entry.count(b"\n", 0, len(entry) - len(message))
                     yield _ESCAPED_FROM.sub(rb"\n\1", message), first
                 line += entry.count(b"\n")
             if not block:
                 return
-            del held[: cuts[-1]]
-            searched = max(0, len(held) - 1)
-            _check_size(len(held), Place(file.name, line))
+            del buffer[: cuts[-1]]
+            searched = max(0, len(buffer) - 1)
+            _check_size(len(buffer), Place(file.name, line))
 
 
 def _check_size(size: int, place: Place) -> None:

@@ -61,9 +61,9 @@ def _read_message(message: MimePart, name: str | None, source: Source) -> Iterat
         yield Attachment("page.html", page, declared_codec(charset, page))
         return
     body = _body(contents, source, is_reply(header["subject"]))
-    own, *forwards = sections(body, header["subject"], file.omissions)
+    sender_section, *forwards = sections(body, header["subject"], file.omissions)
     yield document
-    yield from paragraphs(own.lines)
+    yield from paragraphs(sender_section.lines)
     enclosed = []
     for part, part_name in _named(contents.attachments):
         if _NOT_DOCUMENTS.search(part.get_content_type()):

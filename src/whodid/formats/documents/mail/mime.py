@@ -92,7 +92,7 @@ def iso_date(text: str) -> str | None:
 
 @dataclass
 class Contents:
-    """A message's parts. `plain` and `html` are two copies of the same body, either in pieces."""
+    """A message's parts. `plain` and `html` each list the pieces of one copy of the body."""
 
     plain: list[MimePart] = field(default_factory=list)
     html: list[MimePart] = field(default_factory=list)

@@ -63,7 +63,7 @@ _LONGEST_ATTRIBUTION = 3  # lines
 
 
 class Section(NamedTuple):
-    """The sender's own lines, or those of a forwarded message with its header."""
+    """The lines that the sender wrote, or those of a forwarded message with its header."""
 
     header: dict[str, str] | None
     lines: list[Line]
@@ -77,9 +77,9 @@ def sections(lines: list[Line], subject: str, left_out: Omissions) -> Iterator[S
     """Yield what the sender wrote, and then each message that is forwarded in the body."""
     header, forwards = None, 0
     while True:
-        end, is_marked_forward = _end_of_own_text(lines)
-        own_text = _without_quotes(lines[:end], left_out)
-        yield Section(header, _without_signature(own_text, left_out))
+        end, is_marked_forward = _end_of_sender_text(lines)
+        sender_text = _without_quotes(lines[:end], left_out)
+        yield Section(header, _without_signature(sender_text, left_out))
         if end == len(lines):
             return
         # With nothing above it and no message to answer, a header opens a memo or a forward.
@@ -93,7 +93,7 @@ def sections(lines: list[Line], subject: str, left_out: Omissions) -> Iterator[S
         subject = header.get("subject", "")
 
 
-def _end_of_own_text(lines: list[Line]) -> tuple[int, bool]:
+def _end_of_sender_text(lines: list[Line]) -> tuple[int, bool]:
     """Find where another message starts that runs to the end, and whether it is a forward."""
     for at, line in enumerate(lines):
         if line.quote_level or not (text := line.text.strip()):

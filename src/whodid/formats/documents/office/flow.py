@@ -68,12 +68,12 @@ class Flow:
         self._boxes.clear()
 
     def finished(self) -> Iterator[Passage]:
-        """Hand over the passages that are complete so far."""
+        """Remove and return the passages that are complete so far."""
         passages, self._finished = self._finished, []
         return iter(passages)
 
     def close(self) -> list[Passage]:
-        """Hand over all the passages that are left."""
+        """End the flow, and return all the remaining passages."""
         self.end_paragraph()
         self._release_boxes()
         return [*self.finished(), *self._notes]

@@ -88,7 +88,7 @@ def _style_settings(style: Element) -> Settings:
 
 
 class _Text:
-    """Reads elements into a flow of text."""
+    """A reader that adds the text of elements to a flow."""
 
     def __init__(self, flow: Flow, styles: Styles) -> None:
         self._flow, self._styles = flow, styles
@@ -124,9 +124,9 @@ class _Text:
             settings = {**context.settings, **self._settings(element, "text")}
             self._read_inside(element, context._replace(settings=settings))
         elif tag == "note":
-            self._flow.add_note(self._apart(element, context))
+            self._flow.add_note(self._separate_flow(element, context))
         elif tag in _SHAPES:
-            self._flow.add_box(self._apart(element, context))
+            self._flow.add_box(self._separate_flow(element, context))
         elif tag == "list":
             self._read_inside(element, context._replace(depth=context.depth + 1))
         else:
@@ -145,7 +145,7 @@ class _Text:
     def _settings(self, element: Element, family: str) -> Settings:
         return self._styles.settings(f"{family}/{attribute(element, 'style-name')}")
 
-    def _apart(self, element: Element, context: _Context) -> Flow:
+    def _separate_flow(self, element: Element, context: _Context) -> Flow:
         """Read a text box or a note as a flow of its own. It is left out if its anchor is."""
         flow = Flow(self._flow.left_out)
         _Text(flow, self._styles)._read_inside(element, _Context({**context.settings, RAISED: ""}))

@@ -95,7 +95,7 @@ def _escaped(letters: re.Match[str]) -> str:
 
 @dataclass
 class _Fonts:
-    """The encoding of each font. The user's choice outranks them all."""
+    """The encoding of each font. An encoding that the user chose overrides them all."""
 
     chosen: str | None
     usual: str = "cp1252"
@@ -199,9 +199,8 @@ class _Parser:
 
     def _control(self, word: str, number: int | None) -> None:
         is_optional = self._is_optional
-        self._is_optional = word == "*" and self._source[
-            self._at - 5 : self._at - 2
-        ].rstrip().endswith("{")
+        before_word = self._source[self._at - 5 : self._at - 2]
+        self._is_optional = word == "*" and before_word.rstrip().endswith("{")
         group = self._group
         if word == "bin":
             self._at += max(0, number or 0)

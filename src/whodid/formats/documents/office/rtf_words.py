@@ -1,4 +1,4 @@
-"""The control words of RTF that bear on its text."""
+"""The RTF control words that affect the text."""
 
 from whodid.formats.documents.left_out import COMMENTS, EMBEDDED, FORMULAS
 
