@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from whodid import Argument, Frame, Predicate, Sentence, WhodidError
+from whodid.core.sentence import extent_of
 from whodid.formats.project.database import transaction
 from whodid.formats.project.labels import Label
 from whodid.formats.roleset_table import roleset_of
@@ -16,7 +17,7 @@ from whodid.tasks.workbench.disputes import differences
 from whodid.tasks.workbench.edits import Change, changed
 from whodid.tasks.workbench.errors import ConflictError
 from whodid.tasks.workbench.inventory import adopt_roles, change_row, inventory_of, matching
-from whodid.tasks.workbench.spans import extent_of, overlaps
+from whodid.tasks.workbench.spans import overlaps
 
 ROLESETS = Rolesets(
     roleset_of(name, "", words, {})

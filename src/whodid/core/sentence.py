@@ -246,5 +246,11 @@ class Sentence:
         )
 
 
+def extent_of(argument: Argument) -> Span:
+    """Return an argument's span, or the span of its head word if it has none."""
+    head = argument.head or 0
+    return argument.span or (head, head + 1)
+
+
 def is_entity_tag(tag: object) -> bool:
     return isinstance(tag, str) and (tag == "O" or (tag[:2] in ("B-", "I-") and len(tag) > 2))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from whodid.core.sentence import Argument, Frame, Sentence, Span
+from whodid.core.sentence import Argument, Frame, Sentence, Span, extent_of
 from whodid.core.spelling import CONTINUATION
 from whodid.formats.columns.brackets import verb_pieces
 
@@ -34,7 +34,7 @@ def pieces(frame: Frame, marks: Mapping[Argument, str] | None = None) -> list[Pi
     found = [Piece(role, span, "red") for role, span in verb_pieces(frame.predicate)]
     for argument in frame.arguments:
         head, probability = argument.head, argument.probability
-        start, end = argument.span or (head or 0, (head or 0) + 1)
+        start, end = extent_of(argument)
         found.append(
             Piece(
                 printable(argument.role),

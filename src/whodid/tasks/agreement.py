@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import Any
 
 from whodid.core.errors import WhodidError
-from whodid.core.sentence import Frame, Sentence
+from whodid.core.sentence import Frame, Sentence, extent_of
 from whodid.core.spelling import standard_role
 from whodid.formats.corpus import read
 from whodid.formats.project.labels import SETTLED, entries
@@ -121,7 +121,7 @@ def _items(frame: Frame, rival: Frame) -> Iterator[tuple[str, int, int]]:
     """
     heads = [a.head for a in rival.arguments if a.span is None and a.head is not None]
     for argument in frame.arguments:
-        start, end = argument.span or (argument.head or 0, (argument.head or 0) + 1)
+        start, end = extent_of(argument)
         inside = [head for head in heads if start <= head < end and argument.head in (None, head)]
         yield (
             standard_role(argument.role),

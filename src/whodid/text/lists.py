@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from whodid.core.sentence import Argument, Frame, Sentence, Span
+from whodid.core.sentence import Argument, Frame, Sentence, Span, extent_of
 from whodid.text.marks import (
     AWAITS_VERB,
     FIRST_COUNTERS,
@@ -244,9 +244,7 @@ def _moved(frames: Sequence[Frame], first: int, shift: int) -> tuple[Frame, ...]
                 particles=tuple(at + shift for at in frame.predicate.particles if at >= first),
             ),
             tuple(
-                moved(argument)
-                for argument in frame.arguments
-                if (argument.span[0] if argument.span else argument.head or 0) >= first
+                moved(argument) for argument in frame.arguments if extent_of(argument)[0] >= first
             ),
         )
         for frame in frames

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from types import MappingProxyType
 
-from whodid.core.sentence import Frame, Sentence, Span
+from whodid.core.sentence import Frame, Sentence, Span, extent_of
 from whodid.core.spelling import CONTINUATION
 from whodid.formats.base import Input, Output, Reader
 from whodid.formats.columns.bio_spans import TAG_REMEDY, is_tag, tagged_frame
@@ -79,8 +79,7 @@ def bio_tags(frame: Frame, length: int, out: Output) -> list[str]:
     for argument in frame.arguments:
         if argument.span is None:
             out.warn("an argument without a span is tagged on its head word alone")
-        head = argument.head or 0
-        pieces.append((argument.role, argument.span or (head, head + 1)))
+        pieces.append((argument.role, extent_of(argument)))
     pieces.sort(key=lambda piece: piece[1][1] - piece[1][0])
     tags = ["O"] * length
     for role, span in (*verb_pieces(frame.predicate), *pieces):

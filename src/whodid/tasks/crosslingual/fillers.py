@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from whodid.core.sentence import Argument, Frame, Sentence
+from whodid.core.sentence import Argument, Frame, Sentence, extent_of
 from whodid.core.spelling import standard_role
 from whodid.core.tags import is_punctuation
 from whodid.metrics.counts import f_measure
@@ -97,7 +97,7 @@ def _grouped(arguments: list[Argument]) -> list[tuple[str, list[Argument]]]:
 
 
 def extent(argument: Argument) -> range:
-    return range(*(argument.span or (argument.head or 0, (argument.head or 0) + 1)))
+    return range(*extent_of(argument))
 
 
 def overlap(source: Filler, target: Filler) -> float:

@@ -30,7 +30,10 @@ class _DrawingLimits(NamedTuple):
 
 def graph(store: sqlite3.Connection, selection: Selection, width: int) -> dict[str, Any]:
     """Return nodes and edges, placed to fit a drawing of this width as far as they can."""
-    index, room = selection.index, _DrawingLimits(12, 3, 16) if width < _NARROW else _DrawingLimits(24, 8, 24)
+    index, room = (
+        selection.index,
+        _DrawingLimits(12, 3, 16) if width < _NARROW else _DrawingLimits(24, 8, 24),
+    )
     counts = np.bincount(index.pair_of[selection.events], minlength=len(index.pair_agents))
     counts[0] = 0
     ranked = _ranked_pairs(index, counts)

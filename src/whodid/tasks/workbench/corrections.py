@@ -6,12 +6,12 @@ from dataclasses import replace
 from itertools import accumulate
 
 from whodid.core.errors import WhodidError
-from whodid.core.sentence import Argument, Frame, Sentence, Span
+from whodid.core.sentence import Argument, Frame, Sentence, Span, extent_of
 from whodid.formats.field.alignment import counterparts
 from whodid.formats.field.matching import Traits
 from whodid.formats.project.labels import DONE, DRAFT, OPEN, Label
 from whodid.tasks.workbench.rewording import join_words, split_word
-from whodid.tasks.workbench.spans import extent_of, overlaps
+from whodid.tasks.workbench.spans import overlaps
 
 
 def carried(label: Label, old: Sentence, new: Sentence) -> Label:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from whodid.core.sentence import Sentence, Span
+from whodid.core.sentence import Sentence, Span, extent_of
 from whodid.formats.project.labels import Label
 from whodid.tasks.workbench.inventory import Json
-from whodid.tasks.workbench.spans import extent_of, overlaps
+from whodid.tasks.workbench.spans import overlaps
 
 _PREDICATE = "V"
 

@@ -6,10 +6,10 @@ from difflib import get_close_matches
 from typing import Literal
 
 from whodid.core.errors import WhodidError
-from whodid.core.sentence import Argument, Frame, Predicate, Sentence, Span
+from whodid.core.sentence import Argument, Frame, Predicate, Sentence, Span, extent_of
 from whodid.roles.rolesets import Rolesets
 from whodid.tasks.workbench.rewording import join_words, split_word
-from whodid.tasks.workbench.spans import extent_of, holds, only_word, overlaps, trimmed
+from whodid.tasks.workbench.spans import holds, only_word, overlaps, trimmed
 
 Kind = Literal[
     "add frame",

@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 from whodid.core.errors import WhodidError
-from whodid.core.sentence import Frame, Sentence, Span
+from whodid.core.sentence import Frame, Sentence, Span, extent_of
 from whodid.formats.field.interlinear import is_by_word
-from whodid.tasks.workbench.spans import extent_of, overlaps, trimmed
+from whodid.tasks.workbench.spans import overlaps, trimmed
 
 
 def split_word(sentence: Sentence, index: int, parts: Sequence[str]) -> Sentence:

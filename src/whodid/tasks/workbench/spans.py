@@ -2,13 +2,7 @@
 
 from dataclasses import replace
 
-from whodid.core.sentence import Argument, Span
-
-
-def extent_of(argument: Argument) -> Span:
-    """An argument's span, or else its head word."""
-    head = argument.head or 0
-    return argument.span or (head, head + 1)
+from whodid.core.sentence import Argument, Span, extent_of
 
 
 def overlaps(one: Span, other: Span) -> bool:

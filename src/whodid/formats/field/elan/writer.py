@@ -8,7 +8,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement
 
 from whodid.core.errors import Place
-from whodid.core.sentence import Frame, Sentence
+from whodid.core.sentence import Frame, Sentence, extent_of
 from whodid.formats.field.alignment import counterparts
 from whodid.formats.field.elan.document import ASSOCIATION, OUR_TYPES, SUBDIVISION
 from whodid.formats.field.elan.reader import Spoken, Transcript
@@ -120,6 +120,6 @@ def _pieces(frame: Frame, sentence: Sentence) -> list[_Piece]:
     verb = sorted([frame.predicate.index, *frame.predicate.particles])
     pieces = [_Piece(verb, _PREDICATE, " ".join(sentence.words[at] for at in verb))]
     for argument in frame.arguments:
-        words = range(*argument.span) if argument.span else [argument.head or 0]
+        words = range(*extent_of(argument))
         pieces.append(_Piece(words, argument.role, argument.text))
     return sorted(pieces, key=lambda piece: piece.words[0])
