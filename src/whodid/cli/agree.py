@@ -1,4 +1,4 @@
-"""`whodid agree`."""
+"""The `whodid agree` command, which measures agreement between annotators."""
 
 import json
 from typing import Annotated
@@ -19,7 +19,7 @@ def agree(
     as_json: Annotated[bool, typer.Option("--json", help="Print every figure as JSON.")] = False,
     source_format: From = None,
 ) -> None:
-    """Measure how far each two annotators agree: F1 and kappa, overall and by role."""
+    """Measure how well each pair of annotators agrees: F1 and kappa, overall and by role."""
     from whodid.tasks.agreement import agreement_in, as_text
 
     pairs = agreement_in(files, source_format)

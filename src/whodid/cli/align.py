@@ -1,4 +1,4 @@
-"""`whodid align`."""
+"""The `whodid align` command, which matches the frames of two translations."""
 
 from typing import Annotated
 
@@ -19,7 +19,7 @@ _ENDINGS = {
 
 def align(
     source: Annotated[
-        str, typer.Argument(metavar="SOURCE", help="A corpus, or text with a sentence a line.")
+        str, typer.Argument(metavar="SOURCE", help="A corpus, or text with one sentence per line.")
     ],
     target: Annotated[
         str,
@@ -32,15 +32,15 @@ def align(
         typer.Option(
             "--to",
             metavar="FORMAT",
-            help="The output's format, if its name does not tell: text (a summary), json, "
-            "jsonl (a sentence pair a line) or html (both sides).",
+            help="The output's format: text (a summary), json, jsonl (one sentence pair per "
+            "line) or html (both sides). By default, the file's extension decides.",
             show_default="text",
         ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="The same as --to json.")] = False,
-    model: Annotated[str | None, model_option("Labels a side that has no frames.")] = None,
+    model: Annotated[str | None, model_option("The model that labels an unlabelled side.")] = None,
     bundled: Annotated[
-        bool, typer.Option("--english", help="Label such a side with the bundled English model.")
+        bool, typer.Option("--english", help="Label an unlabelled side with the English model.")
     ] = False,
     source_format: From = None,
     encoding: Encoding = None,
@@ -68,10 +68,11 @@ def align(
     from whodid.tasks.crosslingual import alignment
 
     with write_text(output) as out:
+        labeller = None if model is None else load(model)
         found = alignment.align(
             source,
             target,
-            model=english() if bundled else None if model is None else load(model),
+            model=english() if bundled else labeller,
             alignments=alignments,
             encoder=encoder,
             save_alignments=save_alignments,

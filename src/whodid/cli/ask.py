@@ -1,4 +1,4 @@
-"""`whodid ask`."""
+"""The `whodid ask` command, which answers a question from a store of events."""
 
 import logging
 from typing import Annotated
@@ -21,7 +21,8 @@ def ask(
     question: Annotated[
         str,
         typer.Argument(
-            metavar="QUESTION", help="Who, what, when, where, why, how, or yes or no, in quotes."
+            metavar="QUESTION",
+            help="A who, what, when, where, why, how or yes-no question, in quotes.",
         ),
     ],
     *,
@@ -30,9 +31,10 @@ def ask(
         str | None,
         typer.Option(metavar="FORMAT", help="Write the answers' rows as jsonl, csv or tsv."),
     ] = None,
-    limit: Annotated[int, typer.Option(metavar="N", help="The most answers to give.")] = 10,
+    limit: Annotated[int, typer.Option(metavar="N", help="Give at most this many answers.")] = 10,
     model: Annotated[
-        str | None, model_option("Labels the question.", "the one that wrote the store")
+        str | None,
+        model_option("The model that labels the question.", "the one that wrote the store"),
     ] = None,
 ) -> None:
     """Answer a question in plain English from a store of events, with the sentences that say so."""

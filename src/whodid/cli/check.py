@@ -1,4 +1,4 @@
-"""`whodid check`."""
+"""The `whodid check` command, which lists a corpus's problems and contents."""
 
 import json
 from typing import TYPE_CHECKING, Annotated
@@ -6,17 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from whodid.cli.console import printable
+from whodid.cli.inputs import InputOptions, with_input_options
 from whodid.cli.options import (
-    Abbreviations,
     Cores,
-    Encoding,
-    From,
-    Hidden,
-    IdColumn,
     PredictedColumns,
-    Sheet,
-    TextColumn,
-    Tiers,
     Treebank,
     files_argument,
 )
@@ -29,41 +22,24 @@ if TYPE_CHECKING:
 _COUNTS = ("sentences", "words", "predicates", "arguments")
 
 
+@with_input_options
 def check(
     files: Annotated[list[str] | None, files_argument("Corpora, text or folders of them")] = None,
     *,
-    as_json: Annotated[bool, typer.Option("--json", help="Print it all as JSON.")] = False,
-    source_format: From = None,
-    text_column: TextColumn = None,
-    id_column: IdColumn = None,
-    sheet: Sheet = None,
-    tiers: Tiers = None,
-    encoding: Encoding = None,
-    hidden: Hidden = False,
-    abbreviations: Abbreviations = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+    inputs: InputOptions,
     predicted_columns: PredictedColumns = False,
     treebank: Treebank = None,
     threads: Cores = None,
 ) -> None:
-    """List all of a corpus's problems, and what it holds. Fails if any record cannot be read."""
+    """List a corpus's problems and contents. The command fails if any record cannot be read."""
     from whodid.runtime.threads import core_count
     from whodid.tasks.jobs import checking
-    from whodid.tasks.jobs.sources import Reading, files_of
+    from whodid.tasks.jobs.sources import files_of
 
     census, listed = checking.Census(), []
-    reading = Reading(
-        source_format,
-        predicted_columns,
-        treebank,
-        text_column,
-        id_column,
-        encoding=encoding,
-        hidden=hidden,
-        sheet=sheet,
-        tiers=tiers,
-        abbreviations=abbreviations,
-    )
-    files = files_of(files or ["-"], format=source_format)
+    reading = inputs.reading(predicted_columns=predicted_columns, treebank=treebank)
+    files = files_of(files or ["-"], format=reading.format)
     problems = checking.check(files, reading, core_count(threads), census)
     with write_text("-") as out:
         for is_error, what in problems:

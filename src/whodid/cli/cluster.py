@@ -1,4 +1,4 @@
-"""`whodid cluster`."""
+"""The `whodid cluster` command, which makes Brown word clusters."""
 
 from collections.abc import Iterator
 from typing import Annotated
@@ -19,7 +19,7 @@ from whodid.cli.options import (
 
 def cluster(
     files: Annotated[
-        list[str] | None, files_argument("Tokenized text, a sentence a line, or corpora")
+        list[str] | None, files_argument("Corpora, or tokenized text with one sentence per line")
     ] = None,
     *,
     output: Annotated[
@@ -36,7 +36,8 @@ def cluster(
         int,
         typer.Option(
             metavar="N",
-            help="Passes that move words to better clusters. 0 is Brown's greedy algorithm alone.",
+            help="How many passes move words to better clusters. With 0, only Brown's greedy "
+            "algorithm runs.",
         ),
     ] = 1,
     threads: Threads = None,

@@ -1,4 +1,4 @@
-"""What every command gets without asking: the guard on its files, and a shell's work on Windows."""
+"""Wrapping every command, to protect its input files and to expand paths on Windows."""
 
 import glob
 import ntpath
@@ -10,7 +10,7 @@ from typer.core import TyperGroup
 
 from whodid.runtime.guard import one_run, reserve
 
-# The help's names for a value that is, or may be, a path.
+# These metavars mark a value that is, or may be, a path.
 _PATHS = {"FILE", "PATH", "PATHS", "DIR", "FOLDER", "MODEL", "OUT"}
 _ON_WINDOWS = sys.platform == "win32"
 
@@ -31,12 +31,15 @@ def _prepare(command: Any) -> None:
     callback = command.callback
 
     def run(**values: Any) -> Any:
-        for parameter in command.params if _ON_WINDOWS else ():
-            values[parameter.name] = _as_a_shell_would(parameter, values[parameter.name])
+        if _ON_WINDOWS:
+            for parameter in command.params:
+                values[parameter.name] = _as_a_shell_would(parameter, values[parameter.name])
         with one_run(command.name):
             outputs = [values[p.name] for p in command.params if p.metavar == "OUT"]
             outputs = [output for output in outputs if output is not None]
-            for output in outputs if outputs or "output" in values else ["-"]:
+            if not outputs and "output" not in values:
+                outputs = ["-"]
+            for output in outputs:
                 reserve(output)
             return callback(**values)
 
@@ -50,7 +53,7 @@ def _bare_if_switch(parameter: Any) -> Any:
 
 
 def _as_a_shell_would(parameter: Any, value: Any) -> Any:
-    """Windows leaves `~`, variables and patterns to the program. Only paths may hold them."""
+    """Expand `~`, variables and patterns in a path, which Windows shells leave to programs."""
     is_argument = parameter.param_type_name == "argument"
     if not value or not (is_argument or _PATHS.intersection((parameter.metavar or "").split("|"))):
         return value

@@ -13,12 +13,13 @@ from whodid.core.errors import with_flags
 from whodid.runtime import progress
 from whodid.runtime.omissions import summing_omissions
 
-_SECONDS_BETWEEN_LINES = 30  # of progress in a log, where there is no bar
+# A log has no progress bar, so it gets a line of progress at this interval.
+_SECONDS_BETWEEN_LINES = 30
 _console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
 def printable(message: str) -> str:
-    """Messages quote users' files, whose control characters must not reach a terminal."""
+    """Escape the control characters in a message, which may quote a user's file."""
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in message)
 
 

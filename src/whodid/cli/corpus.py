@@ -1,4 +1,4 @@
-"""`whodid corpus`."""
+"""The `whodid corpus` commands, which build training corpora from public sources."""
 
 from typing import Annotated
 
@@ -85,7 +85,9 @@ def examples(
 
 @app.command()
 def unlabelled(
-    text: Annotated[str, typer.Argument(metavar="TEXT", help="Tokenized text, a sentence a line.")],
+    text: Annotated[
+        str, typer.Argument(metavar="TEXT", help="Tokenized text, one sentence per line.")
+    ],
     output: Annotated[
         str, typer.Option("--output", "-o", metavar="OUT", help="The JSON Lines file to write.")
     ],

@@ -1,4 +1,4 @@
-"""How a command ends when it cannot finish: one message at most, and no scratch files."""
+"""Ending a command that cannot finish, with at most one message and no scratch files left."""
 
 import errno
 import os
@@ -38,7 +38,7 @@ def ending_cleanly() -> Iterator[None]:
 
 
 def _unwind(number: int, frame: object) -> NoReturn:
-    """As Ctrl-C does, which reaches the worker processes too. A second signal kills at once."""
+    """Exit as on Ctrl-C, and stop the worker processes too. A second signal kills at once."""
     from multiprocessing import active_children
 
     signal.signal(number, signal.SIG_DFL)

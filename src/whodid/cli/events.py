@@ -1,10 +1,11 @@
-"""`whodid events`."""
+"""The `whodid events` command, which makes a table of events."""
 
 from collections.abc import Iterator
 from typing import Annotated
 
 import typer
 
+from whodid.cli.inputs import InputOptions, with_input_options
 from whodid.cli.labelling import (
     AnyLanguage,
     Files,
@@ -16,21 +17,13 @@ from whodid.cli.labelling import (
     chosen_model,
 )
 from whodid.cli.options import (
-    Abbreviations,
     Cores,
-    Encoding,
-    From,
-    Hidden,
-    IdColumn,
     LocalWorkers,
     OnError,
     Output,
     Rejects,
     Restart,
     Scheduler,
-    Sheet,
-    TextColumn,
-    Tiers,
     Treebank,
     WhichColumns,
 )
@@ -38,6 +31,7 @@ from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
 
 
+@with_input_options
 def events(
     files: Files = None,
     *,
@@ -48,23 +42,24 @@ def events(
         str | None,
         typer.Option(
             metavar="FORMAT",
-            help="csv, tsv, xlsx, jsonl, parquet, sqlite or graphml. By default, as -o ends.",
+            help="The table's format: csv, tsv, xlsx, jsonl, parquet, sqlite or graphml. "
+            "By default, the file's extension decides.",
         ),
     ] = None,
     min_probability: Annotated[
-        float, typer.Option(metavar="P", help="Leave out rows that are less sure, from 0 to 1.")
+        float, typer.Option(metavar="P", help="Leave out rows below this probability (0 to 1).")
     ] = 0.0,
     triples: Annotated[
-        bool, typer.Option("--triples", help="Write a subject, a relation and an object a row.")
+        bool, typer.Option("--triples", help="Write rows of subject, relation and object.")
     ] = False,
     links: Annotated[
-        bool, typer.Option("--links", help="Add VerbNet's and FrameNet's names.")
+        bool, typer.Option("--links", help="Add each event's VerbNet class and FrameNet frame.")
     ] = False,
     date_column: Annotated[
         str | None,
         typer.Option(
             metavar="NAME",
-            help="A table's column with each document's date, which gives 'yesterday' a date.",
+            help="The column with each document's date, used to resolve words like 'yesterday'.",
         ),
     ] = None,
     split_lists: Annotated[
@@ -79,20 +74,14 @@ def events(
         str | None,
         typer.Option(
             metavar="given|find",
-            help="Label anew the sentences that have frames, and do not keep those.",
+            help="Label sentences again even if they have frames, using the given predicates or "
+            "finding new ones.",
         ),
     ] = None,
     verbs_only: VerbsOnly = False,
     frames: OwnFrames = None,
     any_language: AnyLanguage = False,
-    source_format: From = None,
-    text_column: TextColumn = None,
-    id_column: IdColumn = None,
-    sheet: Sheet = None,
-    tiers: Tiers = None,
-    encoding: Encoding = None,
-    hidden: Hidden = False,
-    abbreviations: Abbreviations = None,
+    inputs: InputOptions,
     predicted_columns: WhichColumns = None,
     treebank: Treebank = None,
     threads: Cores = None,
@@ -104,14 +93,13 @@ def events(
 ) -> None:
     """Make a table with a row for each event: who did what to whom, and whether it happened.
 
-    It takes what 'whodid label' takes, or what that wrote. A pipe gets JSON Lines.
+    The input is anything that 'whodid label' reads or writes. A pipe gets JSON Lines.
     """
     from whodid.formats.tables.writers import table_format, write_table
     from whodid.integrations.terminal import print_rows
     from whodid.tasks.events.table import Tabulating
     from whodid.tasks.jobs.labelling import Labelling
     from whodid.tasks.jobs.rejects import rejects_path
-    from whodid.tasks.jobs.sources import Reading
     from whodid.tasks.store.updating import Update
 
     format = table_format(output, to)
@@ -122,18 +110,10 @@ def events(
     run = LabellingRun(
         files=files,
         text=text,
-        reading=Reading(
-            source_format,
-            predicted_columns,
-            treebank,
-            text_column,
-            id_column,
-            encoding=encoding,
-            hidden=hidden,
-            sheet=sheet,
-            tiers=tiers,
+        reading=inputs.reading(
+            predicted_columns=predicted_columns,
+            treebank=treebank,
             kept_columns=tuple(filter(None, [*(keep_column or ()), date_column])),
-            abbreviations=abbreviations,
         ),
         model=model,
         frames=frames,

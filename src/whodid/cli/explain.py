@@ -1,4 +1,4 @@
-"""`whodid explain`."""
+"""The `whodid explain` command, which shows why a model gave a role."""
 
 import json
 import logging
@@ -40,25 +40,29 @@ def explain(
     ] = 1,
     predicate: Annotated[
         str | None,
-        typer.Option(metavar="WORD", help="The word, or its index from 0. Default: all."),
+        typer.Option(
+            metavar="WORD", help="The predicate's word, or its index from 0. Default: all."
+        ),
     ] = None,
     argument: Annotated[
         str | None,
         typer.Option(
             metavar="WORDS",
-            help="The words, an index from 0, or a span like 3:5. Default: all that got a role "
+            help="The argument's words, its index from 0, or a span like 3:5. "
+            "Default: all that got a role "
             "or nearly did.",
         ),
     ] = None,
     against: Annotated[
         str | None,
         typer.Option(
-            metavar="ROLE", help="Weigh the outcome against this role, or none. Default: the next."
+            metavar="ROLE",
+            help="Compare the chosen role with this role, or with none. Default: the runner-up.",
         ),
     ] = None,
     top: Annotated[int, typer.Option(metavar="N", min=0, help="How many features to list.")] = 8,
     as_json: Annotated[
-        bool, typer.Option("--json", help="A line of JSON a decision, with every feature.")
+        bool, typer.Option("--json", help="Print one line of JSON per decision, with all features.")
     ] = False,
     predicates: Predicates = None,
     source_format: From = None,

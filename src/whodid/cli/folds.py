@@ -1,4 +1,4 @@
-"""`whodid folds`."""
+"""The `whodid folds` command, which splits a corpus for jackknifing a parser."""
 
 import logging
 from typing import Annotated
@@ -18,7 +18,9 @@ def folds(
     ] = "-",
     *,
     output: Annotated[str, output_option("DIR", "The folder to write.")],
-    count: Annotated[int, typer.Option("--folds", metavar="N", min=2, help="How many.")] = 5,
+    count: Annotated[
+        int, typer.Option("--folds", metavar="N", min=2, help="How many folds to make.")
+    ] = 5,
     source_format: From = None,
     treebank: Treebank = None,
 ) -> None:

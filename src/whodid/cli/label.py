@@ -1,10 +1,11 @@
-"""`whodid label`."""
+"""The `whodid label` command, which finds the frames in text."""
 
 from functools import partial
 from typing import Annotated
 
 import typer
 
+from whodid.cli.inputs import InputOptions, with_input_options
 from whodid.cli.labelling import (
     AnyLanguage,
     Files,
@@ -16,12 +17,7 @@ from whodid.cli.labelling import (
     chosen_model,
 )
 from whodid.cli.options import (
-    Abbreviations,
     Cores,
-    Encoding,
-    From,
-    Hidden,
-    IdColumn,
     LocalWorkers,
     OnError,
     Output,
@@ -29,15 +25,13 @@ from whodid.cli.options import (
     Rejects,
     Restart,
     Scheduler,
-    Sheet,
-    TextColumn,
-    Tiers,
     To,
     Treebank,
     WhichColumns,
 )
 
 
+@with_input_options
 def label(
     files: Files = None,
     *,
@@ -51,20 +45,13 @@ def label(
         str,
         typer.Option(
             metavar="FROM",
-            help="auto: one span an argument, if the model can; tree or input-tree: from the "
-            "model's or the input's tree, with continuations; none.",
+            help="Where spans come from. auto: one span per argument, if the model can; tree or "
+            "input-tree: from the model's or the input's tree, with continuations; none: no spans.",
         ),
     ] = "auto",
     frames: OwnFrames = None,
     any_language: AnyLanguage = False,
-    source_format: From = None,
-    text_column: TextColumn = None,
-    id_column: IdColumn = None,
-    sheet: Sheet = None,
-    tiers: Tiers = None,
-    encoding: Encoding = None,
-    hidden: Hidden = False,
-    abbreviations: Abbreviations = None,
+    inputs: InputOptions,
     predicted_columns: WhichColumns = None,
     treebank: Treebank = None,
     threads: Cores = None,
@@ -74,9 +61,9 @@ def label(
     scheduler: Scheduler = None,
     workers: LocalWorkers = None,
 ) -> None:
-    """Find who did what to whom. Shows frames on a terminal, and writes JSON Lines to a pipe.
+    """Find who did what to whom. A terminal shows the frames, and a pipe gets JSON Lines.
 
-    With -o, a run that was cut short goes on where it stopped when the command is given again.
+    With -o, an interrupted run resumes when you give the same command again.
     """
     from whodid.formats.corpus import output_to, write
     from whodid.formats.registry import HEAD_FORMATS
@@ -84,24 +71,12 @@ def label(
     from whodid.models.spans import SPANS
     from whodid.tasks.jobs.labelling import Labelling
     from whodid.tasks.jobs.rejects import rejects_path
-    from whodid.tasks.jobs.sources import Reading
 
     out = output_to(output, to, None)
     run = LabellingRun(
         files=files,
         text=text,
-        reading=Reading(
-            source_format,
-            predicted_columns,
-            treebank,
-            text_column,
-            id_column,
-            encoding=encoding,
-            hidden=hidden,
-            sheet=sheet,
-            tiers=tiers,
-            abbreviations=abbreviations,
-        ),
+        reading=inputs.reading(predicted_columns=predicted_columns, treebank=treebank),
         model=model,
         frames=frames,
         output=output,

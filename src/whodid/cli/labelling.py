@@ -1,4 +1,4 @@
-"""What `label` and `events` share: their options, and running a model over text or files."""
+"""The options and the labelling run that `label` and `events` share."""
 
 import logging
 import os
@@ -92,8 +92,8 @@ class LabellingRun:
     ) -> None:
         """Label the text or the files, and pass the sentences to `consume`.
 
-        For files, `out` takes its place, and the workers render what they label. So does an
-        `update` of a store, for which only new and changed files are labelled.
+        For files, `out` replaces `consume`, and the workers render what they label. An `update` of
+        a store also replaces it, and then only new and changed files are labelled.
         """
         from whodid.models import ready
         from whodid.runtime.dask_cluster import joined

@@ -35,7 +35,7 @@ MinLink = Annotated[
     float | None,
     _link_option(
         metavar="P",
-        help="The least confidence of a computed link.",
+        help="Drop computed links whose confidence is below this.",
         show_default="0.4 to project, 0 to align",
     ),
 ]

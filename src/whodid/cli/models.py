@@ -1,4 +1,4 @@
-"""`whodid models` and `whodid download`."""
+"""The `whodid models` and `whodid download` commands."""
 
 import json
 import logging
@@ -10,7 +10,7 @@ from whodid.runtime.files import write_text
 
 
 def models(
-    *, as_json: Annotated[bool, typer.Option("--json", help="Print it all as JSON.")] = False
+    *, as_json: Annotated[bool, typer.Option("--json", help="Print the list as JSON.")] = False
 ) -> None:
     """List the ready models, and whether each is on this machine."""
     from whodid.models import ready
@@ -44,7 +44,7 @@ def download(
     name: Annotated[
         str,
         typer.Argument(
-            metavar="NAME", help="One from 'whodid models', or the folder of a low-rank model."
+            metavar="NAME", help="A name from 'whodid models', or the folder of a low-rank model."
         ),
     ],
 ) -> None:

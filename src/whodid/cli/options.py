@@ -31,7 +31,7 @@ From = Annotated[
     typer.Option(
         "--from",
         metavar="FORMAT",
-        help=f"The input's format, if its name does not tell: {READABLE}.",
+        help=f"The input's format, if it is not detected: {READABLE}.",
     ),
 ]
 To = Annotated[
@@ -39,7 +39,7 @@ To = Annotated[
     typer.Option(
         "--to",
         metavar="FORMAT",
-        help="The output's format, if its name does not tell: "
+        help="The output's format, if its extension does not show it: "
         "conllu, conllup, conll09, conll08, conll05, conll12, jsonl, worksheet, ptb, bio, html, "
         "parquet, or in 'whodid convert' elan.",
     ),
@@ -48,14 +48,14 @@ TextColumn = Annotated[
     str | None,
     typer.Option(
         metavar="NAME",
-        help="A table's column of text, or an ELAN file's tier, if whodid does not find it.",
+        help="The table column or ELAN tier that holds the text, if it is not detected.",
     ),
 ]
 IdColumn = Annotated[
     str | None,
     typer.Option(
         metavar="NAME",
-        help="A table's column that names each document.",
+        help="The table column that holds each document's id.",
         show_default="one named id or document, else the row's number",
     ),
 ]
@@ -91,7 +91,7 @@ Abbreviations = Annotated[
     str | None,
     typer.Option(
         metavar="WORDS",
-        help="Abbreviations of your own, whose full stop ends no sentence, as in 'Insp.,Hosp.'.",
+        help="More abbreviations whose full stop does not end a sentence, as in 'Insp.,Hosp.'.",
     ),
 ]
 Treebank = Annotated[
@@ -120,30 +120,35 @@ WhichColumns = Annotated[
 Predicates = Annotated[
     str | None,
     typer.Option(
-        metavar="given|find", help="Default: given in each sentence that is annotated, else find."
+        metavar="given|find",
+        help="Use the input's predicates, or find them. By default, they are found only in "
+        "sentences that are not annotated.",
     ),
 ]
 Threads = Annotated[
-    int | None, typer.Option(metavar="N", help="Threads to use.", show_default="all, up to 8")
+    int | None,
+    typer.Option(metavar="N", help="How many threads to use.", show_default="all, up to 8"),
 ]
 
 LONG_RUNS = "Long runs"
 _long_run = partial(typer.Option, rich_help_panel=LONG_RUNS)
 Cores = Annotated[
-    int | None, _long_run("--threads", metavar="N", help="Cores to use.", show_default="all")
+    int | None,
+    _long_run("--threads", metavar="N", help="How many cores to use.", show_default="all"),
 ]
 OnError = Annotated[
     str,
     _long_run(
         metavar="stop|skip",
-        help="At a bad record: stop, or write it to the rejects file and go on.",
+        help="Whether to stop at a bad record, or write it to the rejects file and continue.",
     ),
 ]
 Rejects = Annotated[
     str | None,
     _long_run(
         metavar="FILE",
-        help="Where skipped records go, with their reasons. It replaces only earlier rejects.",
+        help="The file for skipped records and their reasons. It may replace only an earlier "
+        "rejects file.",
         show_default="OUT.rejects.jsonl",
     ),
 ]

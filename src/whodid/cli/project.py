@@ -1,4 +1,4 @@
-"""`whodid project`."""
+"""The `whodid project` command, which projects frames onto a translation."""
 
 from typing import Annotated
 
@@ -14,7 +14,7 @@ def project(
     source: Annotated[
         str,
         typer.Argument(
-            metavar="SOURCE", help="The English side: a corpus, or text with a sentence a line."
+            metavar="SOURCE", help="The English side: a corpus, or text with one sentence per line."
         ),
     ],
     target: Annotated[
@@ -25,11 +25,12 @@ def project(
     model: Annotated[
         str | None,
         model_option(
-            "Labels the source.", "the source's own frames, or else the bundled English model"
+            "The model that labels the source.",
+            "the source's own frames, or else the bundled English model",
         ),
     ] = None,
     min_probability: Annotated[
-        float, typer.Option(metavar="P", help="A source argument below this is unknown.")
+        float, typer.Option(metavar="P", help="Treat less probable source arguments as unknown.")
     ] = 0.7,
     verbs_only: Annotated[
         bool, typer.Option("--verbs-only", help="Find verbal predicates only in the source.")

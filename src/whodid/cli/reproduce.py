@@ -1,4 +1,4 @@
-"""`whodid reproduce`."""
+"""The `whodid reproduce` command, which runs the published experiments."""
 
 import logging
 from pathlib import Path
@@ -15,16 +15,19 @@ def reproduce(
     ],
     *,
     output: Annotated[
-        str, output_option("FOLDER", "For tables and plots. Its runs are not redone.")
+        str,
+        output_option("FOLDER", "The folder for tables and plots. Finished runs in it are reused."),
     ],
     data: Annotated[
         str | None,
         typer.Option(
-            metavar="FOLDER", help="Where CONFIG's paths start.", show_default="CONFIG's folder"
+            metavar="FOLDER",
+            help="The folder that CONFIG's paths are relative to.",
+            show_default="CONFIG's folder",
         ),
     ] = None,
     only: Annotated[
-        str | None, typer.Option(metavar="LIST", help="Only these corpora, such as en,fi.")
+        str | None, typer.Option(metavar="LIST", help="Run only these corpora, such as en,fi.")
     ] = None,
     threads: Cores = None,
     scheduler: Scheduler = None,
@@ -42,8 +45,9 @@ def reproduce(
     studies = read_studies(config, data, list(dict.fromkeys(only.split(","))) if only else [])
     if any("figure3" in study.parts for study in studies):
         require_matplotlib()
-    for name in ("tables.md", "tables.json", "figure3.png") if Path(output).is_dir() else ():
-        reserve(Path(output, name))
+    if Path(output).is_dir():
+        for name in "tables.md", "tables.json", "figure3.png":
+            reserve(Path(output, name))
     with joined(scheduler, workers):
         results = reproduce(studies, Path(output), core_count(threads))
     logging.getLogger(__name__).info("Wrote %s.", write_report(studies, results, Path(output)))

@@ -1,4 +1,4 @@
-"""`whodid score`."""
+"""The `whodid score` command, which compares a system's frames with gold ones."""
 
 import json
 import logging
@@ -32,7 +32,7 @@ def score(
     source_format: Annotated[
         str | None,
         typer.Option(
-            "--from", metavar="FORMAT", help="The format of all files, if their names do not tell."
+            "--from", metavar="FORMAT", help="The format of all files, if it is not detected."
         ),
     ] = None,
     match: Annotated[
@@ -46,7 +46,7 @@ def score(
         str | None,
         _method(
             metavar="NAME",
-            help="Whose conventions: conll09, conll08, conll08+su (support predicates count), "
+            help="The scoring rules: conll09, conll08, conll08+su (support predicates count), "
             "conll05 or conll12. Default: the gold file's format, or else conll09.",
         ),
     ] = None,
@@ -79,7 +79,9 @@ def score(
     ] = False,
     page: Annotated[
         str | None,
-        _report(metavar="OUT", help="Write those as an HTML page, with the sentences behind them."),
+        _report(
+            metavar="OUT", help="Write the error analysis as an HTML page, with its sentences."
+        ),
     ] = None,
     beta: Annotated[
         float | None,
@@ -93,7 +95,7 @@ def score(
             help="Test whether SYSTEM differs from this other system's output (paired bootstrap).",
         ),
     ] = None,
-    seed: Annotated[int, _report(help="Seeds the bootstrap.")] = 0,
+    seed: Annotated[int, _report(help="The random seed of the bootstrap.")] = 0,
     threads: Cores = None,
 ) -> None:
     """Score a system's frames and trees against gold ones, as the CoNLL scorers do.
@@ -122,20 +124,23 @@ def score(
     is_read_twice = baseline is not None and not Path(first).is_file()
     errors = errors or page is not None
     in_gold = partial(one_a_sentence, [corpus, *map(open_file, others)])
-    held = list(in_gold()) if is_read_twice or errors else None
+    gold_records = list(in_gold()) if is_read_twice or errors else None
 
     def in_system(path: str) -> Iterable[Record]:
         return one_a_sentence(map(open_file, files_of([path])))
 
     def scored(given: Iterable[Record], match: str | None) -> Scores:
-        expected = in_gold() if held is None else held
+        expected = in_gold() if gold_records is None else gold_records
         return score_records(expected, given, partial(Scoring, match, *method), core_count(threads))
 
     found = list(in_system(system)) if errors else in_system(system)
     scores = scored(found, match)
     figures = scores.to_dict(beta=beta)
     if errors:
-        sides = ((s for record in own for s in record.sentences()) for own in (held or [], found))
+        sides = (
+            (s for record in side for s in record.sentences())
+            for side in (gold_records or [], found)
+        )
         analysis = ErrorAnalysis(next(sides), next(sides), scores.method, renamed)
         figures |= analysis.to_dict()
         if page is not None:

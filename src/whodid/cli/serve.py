@@ -1,21 +1,14 @@
-"""`whodid serve` and `whodid annotate`."""
+"""The `whodid serve` and `whodid annotate` commands, which start local web servers."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from whodid.cli.inputs import InputOptions, with_input_options
 from whodid.cli.labelling import ModelName, OwnFrames, chosen_model
 from whodid.cli.options import (
-    Abbreviations,
-    Encoding,
-    From,
-    Hidden,
-    IdColumn,
-    Sheet,
-    TextColumn,
     Threads,
-    Tiers,
     model_option,
 )
 from whodid.core.errors import Place, WhodidError
@@ -27,7 +20,7 @@ Host = Annotated[
         help="Where to listen. On any address but loopback, every request needs the token.",
     ),
 ]
-Port = Annotated[int, typer.Option(metavar="N", help="0 takes any that is free.")]
+Port = Annotated[int, typer.Option(metavar="N", help="The port to listen on. 0 picks a free one.")]
 Browser = Annotated[
     bool | None,
     typer.Option(
@@ -73,11 +66,13 @@ def serve(
         service.close()
 
 
+@with_input_options
 def annotate(
     project: Annotated[
         str,
         typer.Argument(
-            metavar="PROJECT", help="One file, such as stories.whodid. It is made if it is new."
+            metavar="PROJECT",
+            help="The project file, such as stories.whodid. It is created if needed.",
         ),
     ],
     files: Annotated[
@@ -91,29 +86,24 @@ def annotate(
     *,
     model: Annotated[
         str | None,
-        model_option("Proposes frames, and is trained further.", "the project's own, or none"),
+        model_option(
+            "The model that proposes frames and is trained further.", "the project's own, or none"
+        ),
     ] = None,
     annotator: Annotated[
-        str, typer.Option(metavar="NAME", help="Whose labels these are.")
+        str, typer.Option(metavar="NAME", help="The name under which your labels are saved.")
     ] = "annotator",
     host: Host = "127.0.0.1",
     port: Port = 8001,
     browser: Browser = None,
-    source_format: From = None,
-    text_column: TextColumn = None,
-    id_column: IdColumn = None,
-    sheet: Sheet = None,
-    tiers: Tiers = None,
-    encoding: Encoding = None,
-    hidden: Hidden = False,
-    abbreviations: Abbreviations = None,
+    inputs: InputOptions,
 ) -> None:
     """Label sentences in the browser, with a model that learns as you go."""
     from whodid.formats.project.database import ENDING
     from whodid.models.model import load
     from whodid.server.running import listen, run
     from whodid.server.workbench import workbench_app
-    from whodid.tasks.jobs.sources import Reading, files_of
+    from whodid.tasks.jobs.sources import files_of
     from whodid.tasks.workbench.bench import Workbench
     from whodid.tasks.workbench.importing import bring_in
 
@@ -128,16 +118,7 @@ def annotate(
     others = [
         file for file in files_of(files or []) if Path(file).resolve() != Path(project).resolve()
     ]
-    reading = Reading(
-        source_format,
-        text_column=text_column,
-        id_column=id_column,
-        encoding=encoding,
-        hidden=hidden,
-        sheet=sheet,
-        tiers=tiers,
-        abbreviations=abbreviations,
-    )
+    reading = inputs.reading()
     bring_in(project, others, reading, annotator)
     bench = Workbench(project, annotator, model)
     bench.rank()

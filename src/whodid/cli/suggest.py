@@ -1,4 +1,4 @@
-"""`whodid suggest`."""
+"""The `whodid suggest` command, which picks the sentences to label next."""
 
 import logging
 import sys
@@ -32,7 +32,7 @@ def suggest(
         str | None,
         typer.Option(
             metavar="FORMAT",
-            help="worksheet, jsonl or html, if the output's name does not tell.",
+            help="The output's format, if its extension does not show it: worksheet, jsonl or html.",
             show_default="worksheet",
         ),
     ] = None,
@@ -49,7 +49,11 @@ def suggest(
     ] = None,
     predicates: Annotated[
         str | None,
-        typer.Option(metavar="given|find", help="Default: find, in a sentence that marks none."),
+        typer.Option(
+            metavar="given|find",
+            help="Use the input's predicates, or find them. By default, they are found only in "
+            "sentences that mark none.",
+        ),
     ] = None,
     ignore_roles: Annotated[
         bool, typer.Option("--ignore-roles", help="Consider even sentences that have roles.")
@@ -58,7 +62,7 @@ def suggest(
         str | None,
         typer.Option(
             metavar="rules|spaces",
-            help="Text has a sentence a line; split its words by whodid's rules, or at spaces.",
+            help="Read one sentence per line, and split its words by whodid's rules or at spaces.",
             show_default="running text",
         ),
     ] = None,
@@ -66,7 +70,7 @@ def suggest(
     sample: Annotated[
         int, typer.Option(metavar="N", help="Consider at most N sentences, drawn at random.")
     ] = 10_000,
-    seed: Annotated[int, typer.Option(metavar="N", help="Seeds that draw.")] = 0,
+    seed: Annotated[int, typer.Option(metavar="N", help="The random seed of the sample.")] = 0,
     source_format: From = None,
     sheet: Sheet = None,
     encoding: Encoding = None,

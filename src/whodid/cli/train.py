@@ -1,4 +1,4 @@
-"""`whodid train`."""
+"""The `whodid train` command, which learns a model from labelled sentences."""
 
 import gc
 import logging
@@ -72,7 +72,7 @@ def train(
     ] = None,
     raw_text: Annotated[
         str | None,
-        _option(_READS, "FILE", "Tokenized text, a sentence a line, to make clusters from."),
+        _option(_READS, "FILE", "Tokenized text to make clusters from, one sentence per line."),
     ] = None,
     frames: Annotated[
         str | None,
@@ -146,7 +146,9 @@ def train(
     head_rules: Annotated[
         str | None,
         _option(
-            _PHRASES, "NAME|FILE", "english, chinese or your own. Default: as the labels tell."
+            _PHRASES,
+            "NAME|FILE",
+            "The head rules: english, chinese or a file. Default: those that fit the labels.",
         ),
     ] = None,
     encoder: Annotated[
@@ -169,7 +171,9 @@ def train(
     from_model: Annotated[
         str | None,
         _option(
-            _ENCODER, "MODEL", "Go on training this encoder model, or a ready one such as english."
+            _ENCODER,
+            "MODEL",
+            "Continue training this encoder model, or a ready one such as english.",
         ),
     ] = None,
     checkpoints: Annotated[
@@ -188,7 +192,8 @@ def train(
         ),
     ] = None,
     epochs: Annotated[
-        int | None, _option(_TUNING, "N", "The most passes over the training sentences.")
+        int | None,
+        _option(_TUNING, "N", "Make at most this many passes over the training sentences."),
     ] = None,
     l2: Annotated[
         float | None,
@@ -209,13 +214,13 @@ def train(
             "Default: 1, or 2 with the subword features.",
         ),
     ] = None,
-    seed: Annotated[int, _option(_TUNING, "N", "Seeds every random choice. Default: 0.")] = 0,
+    seed: Annotated[int, _option(_TUNING, "N", "The seed of every random choice. Default: 0.")] = 0,
     source_format: From = None,
     encoding: Encoding = None,
     predicted_columns: PredictedColumns = False,
     treebank: Treebank = None,
     dev_treebank: Annotated[
-        str | None, typer.Option(metavar="PATH", help="The same for the --dev file.")
+        str | None, typer.Option(metavar="PATH", help="The constituent trees of the --dev file.")
     ] = None,
     threads: Threads = None,
     on_error: OnError = "stop",
@@ -224,9 +229,9 @@ def train(
     scheduler: Scheduler = None,
     workers: LocalWorkers = None,
 ) -> None:
-    """Learn a labeller from sentences with roles. No treebank is needed.
+    """Train a model on sentences with roles. No treebank is needed.
 
-    A run that was cut short goes on where it stopped when the command is given again.
+    An interrupted run resumes when you give the same command again.
     """
     from whodid.models import training
     from whodid.runtime.resuming import kept_beside

@@ -37,7 +37,7 @@ class Progress:
 
 @dataclass
 class Addition:
-    """One file on its way into a collection. `path` is temporary, and ends in the file's name."""
+    """One file being added to a collection. `path` is temporary, and ends in the file's name."""
 
     path: Path
     reading: Reading
