@@ -192,5 +192,5 @@ def test_memory_is_flat_without_blank_lines(saved):
 
 
 def test_text_is_not_an_output(tmp_path):
-    with pytest.raises(WhodidError, match="does not tell a format"):
+    with pytest.raises(WhodidError, match="format cannot be detected"):
         write(split_text("Owls hunt."), tmp_path / "out.txt")

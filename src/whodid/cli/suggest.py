@@ -32,7 +32,7 @@ def suggest(
         str | None,
         typer.Option(
             metavar="FORMAT",
-            help="The output's format, if its extension does not show it: worksheet, jsonl or html.",
+            help="The output's format, if its extension shows none: worksheet, jsonl or html.",
             show_default="worksheet",
         ),
     ] = None,

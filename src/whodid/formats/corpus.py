@@ -202,7 +202,7 @@ def output_format(path: FilePath, format: str | None = None) -> str:
         raise WhodidError(
             f"{format!r} is not a format that can be written"
             if format
-            else "this name's ending does not tell a format",
+            else "the format cannot be detected from this file's extension",
             "Set the output's `format` to one of "
             + ", ".join(name for name in FORMATS if FORMATS[name].write),
             None if path == "-" else Place(os.fspath(path)),

@@ -1,4 +1,4 @@
-"""Frames for other tools: notebooks, pandas, AllenNLP's users, terminals and spaCy."""
+"""Integrations with notebooks, pandas, AllenNLP's interface, terminals and spaCy."""
 
 from whodid.integrations.exports import to_allennlp, to_records
 from whodid.integrations.notebook import show

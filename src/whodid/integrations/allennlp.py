@@ -16,7 +16,7 @@ Prediction = dict[str, Any]
 
 
 class Predictor:
-    """Labels as AllenNLP's did: only verbs, and each input as one sentence.
+    """A predictor that, like AllenNLP's, labels only verbs and takes each input as one sentence.
 
     `Predictor.from_path(name)` takes a ready model's name or a model's folder, also as
     `archive_path=name`. It ignores AllenNLP's other arguments.
@@ -36,19 +36,19 @@ class Predictor:
         return cls(load(model))
 
     def predict(self, sentence: str) -> Prediction:
-        """`verbs` and `words`, as `to_allennlp` gives them."""
+        """Label a sentence, and return its `verbs` and `words` as `to_allennlp` does."""
         return self.predict_json({"sentence": sentence})
 
     def predict_tokenized(self, tokenized_sentence: Sequence[str]) -> Prediction:
-        """The same for words that are split already."""
+        """Label a sentence that is already split into words."""
         return self._predictions([Sentence(tokenized_sentence)])[0]  # type: ignore[arg-type]
 
     def predict_json(self, inputs: Mapping[str, str]) -> Prediction:
-        """The same for `{"sentence": "..."}`."""
+        """Label a sentence given as `{"sentence": "..."}`."""
         return self.predict_batch_json([inputs])[0]
 
     def predict_batch_json(self, inputs: Iterable[Mapping[str, str]]) -> list[Prediction]:
-        """The same for each of several."""
+        """Label several sentences, each given as `{"sentence": "..."}`."""
         texts = [item.get("sentence") if isinstance(item, Mapping) else None for item in inputs]
         if not all(isinstance(text, str) for text in texts):
             raise WhodidError("an input has no 'sentence'", 'Give each as {"sentence": "..."}')

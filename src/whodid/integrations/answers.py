@@ -1,4 +1,4 @@
-"""The answers to a question, for a person to read on a terminal."""
+"""Printing the answers to a question on a terminal."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -31,7 +31,7 @@ def _one_line(text: str) -> str:
 
 
 def _source(row: Row) -> str:
-    """Say where an event stands, whose word it is, and how it falls short of a plain fact."""
+    """Describe an event's source and date, who claims it, and its status if it is not a fact."""
     names_document = row["document"] and not row["document"].startswith(row["file"] or "\0")
     parts = [
         row["file"],

@@ -22,7 +22,7 @@ def label_bag(
     spans: str = "auto",
     any_language: bool = False,
 ) -> Any:
-    """A lazy Dask bag of labelled sentences, from one of texts, lists of words or `Sentence`s.
+    """Label a Dask bag of texts, lists of words or `Sentence`s, and return a lazy bag.
 
     A text's sentences get the `document` `PARTITION:POSITION`. The model is by default the bundled
     one, and each worker loads it once. The other arguments are those of `Model.label`.
@@ -31,7 +31,10 @@ def label_bag(
         from dask.delayed import delayed
     except ImportError:
         raise missing_extra("dask", "labelling a bag") from None
-    labeller = english() if model is None else model if isinstance(model, Model) else load(model)
+    if model is None:
+        labeller = english()
+    else:
+        labeller = model if isinstance(model, Model) else load(model)
     options: dict[str, Any] = {
         "predicates": predicates,
         "verbs_only": verbs_only,

@@ -1,4 +1,4 @@
-"""An error analysis as a page: a bar for each row, which opens onto the frames behind it."""
+"""Drawing an error analysis as a page of bars, each of which opens to show its frames."""
 
 from collections.abc import Hashable, Iterator, Mapping
 
@@ -20,7 +20,8 @@ def _sections(analysis: ErrorAnalysis) -> Iterator[str]:
     yield "<h2>F1 after each kind of error is corrected, in turn</h2>"
     for step in figures["oracle"]:
         count = step["count"]
-        value = f"{step['f1']:.1f}" + (f" ({count:,} error{'s' * (count > 1)})" if count else "")
+        errors = "error" if count == 1 else "errors"
+        value = f"{step['f1']:.1f}" + (f" ({count:,} {errors})" if count else "")
         yield from _row(analysis, step["fix"], _bar(step["fix"], step["f1"], value))
     yield "<h2>F1 by words from the predicate</h2>"
     for band in figures["by_distance"]:
@@ -39,7 +40,7 @@ def _bar(name: str, percent: float, value: str) -> str:
 
 
 def _row(analysis: ErrorAnalysis, key: Hashable, bar: str) -> Iterator[str]:
-    """A bar, which opens onto its frames if it has any."""
+    """Yield the HTML of a bar, which opens to show its frames if it has any."""
     cases = analysis.cases.get(key, [])
     if not cases:
         yield f'<div class="errors">{bar}</div>\n'

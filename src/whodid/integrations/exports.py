@@ -1,4 +1,4 @@
-"""Frames as plain dictionaries."""
+"""Exporting frames as plain dictionaries."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -25,7 +25,7 @@ def _checked(sentence: object) -> Sentence:
 
 
 def to_records(sentences: Sentence | Iterable[Sentence]) -> list[dict[str, Any]]:
-    """A flat dictionary for each argument, all with the same keys, for `pandas.DataFrame`.
+    """Return a flat dictionary for each argument, with the same keys, for `pandas.DataFrame`.
 
     A frame without arguments has one too, whose `role` is None, and a sentence that is not
     labelled has one whose `frame` is None. `sentence` counts the sentences given from 0, and
@@ -36,7 +36,7 @@ def to_records(sentences: Sentence | Iterable[Sentence]) -> list[dict[str, Any]]
 
 
 def to_allennlp(sentence: Sentence) -> dict[str, Any]:
-    """One sentence as AllenNLP's role labeller returns it: `verbs` and `words`.
+    """Return one sentence as AllenNLP's role labeller would, with `verbs` and `words`.
 
     Each of `verbs` has the `verb`, a BIO tag for each word in `tags`, and a `description`.
     `verbs` is None if the sentence is not labelled.
@@ -52,7 +52,7 @@ def to_allennlp(sentence: Sentence) -> dict[str, Any]:
 
 
 def _bracketed(words: list[str], tags: list[str]) -> str:
-    """As in `[ARG0: Owls] [V: hunt] .`"""
+    """Return the words with bracketed roles, as in `[ARG0: Owls] [V: hunt] .`"""
     shown = []
     for word, tag, following in zip(words, tags, [*tags[1:], "O"], strict=True):
         opening = f"[{tag[2:]}: " if tag.startswith("B-") else ""

@@ -1,4 +1,4 @@
-"""Frames in a notebook's output."""
+"""Showing frames in a notebook's output."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,4 +1,7 @@
-"""`nlp.add_pipe("whodid")`. spaCy imports this for every pipeline, so the model loads late."""
+"""The spaCy component, which `nlp.add_pipe("whodid")` adds.
+
+spaCy imports this module for every pipeline, so the model is loaded only when it is needed.
+"""
 
 import io
 import logging
@@ -30,7 +33,7 @@ log = logging.getLogger(__name__)
 
 
 class Labeller:
-    """Labels a Doc's own tokens, and puts the frames in `doc.spans["whodid"]`."""
+    """A component that labels a Doc's tokens, and puts the frames in `doc.spans["whodid"]`."""
 
     _carried: bytes | None = None  # a model that came by `from_bytes`, and so has no path
 
@@ -84,7 +87,7 @@ class Labeller:
         return self._path is None and self._carried is None
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        """A saved pipeline holds a copy of any model but the bundled one, so that it can move."""
+        """Save a copy of the model, unless it is the bundled one, so the pipeline can be moved."""
         if not self._is_bundled:
             self._model().save(path)
         elif Path(path).exists():  # that of the pipeline saved here before
@@ -98,7 +101,7 @@ class Labeller:
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        """The folder that `to_disk` writes, as a zip archive; nothing for the bundled model."""
+        """Return the model's folder as a zip archive, or no bytes for the bundled model."""
         if self._is_bundled:
             return b""
         with TemporaryDirectory() as folder:
@@ -112,7 +115,7 @@ class Labeller:
         return self
 
     def __getstate__(self) -> dict[str, Any]:
-        """A worker process loads the model for itself."""
+        """Pickle the component without its model, which a worker process loads for itself."""
         return self.__dict__ | {"_loaded": None}
 
 
@@ -136,7 +139,7 @@ def _unpacked(archive: bytes) -> "Model":
 
 
 def _as_sentences(split: list[list[Token]], document: str) -> Iterator[Sentence]:
-    """A Doc's sentences as whodid's, so that each item of a list has its lead-in."""
+    """Convert a Doc's sentences to `Sentence`s, giving each list item its lead-in."""
     from whodid.text.lists import Lists
 
     lists = Lists()
@@ -151,11 +154,12 @@ def _as_sentences(split: list[list[Token]], document: str) -> Iterator[Sentence]
             start=tokens[0].idx,
             offsets=tuple((token.idx, token.idx + len(token)) for token in tokens),
         )
-        yield lists.placed(sentence, opens=opens, depth=len(gap.rpartition("\n")[2]) * opens)
+        indent = len(gap.rpartition("\n")[2]) if opens else 0
+        yield lists.placed(sentence, opens=opens, depth=indent)
 
 
 def _sentences(doc: Doc) -> Iterator[list[Token]]:
-    """Each sentence's tokens, less white space. Without boundaries, whodid finds them."""
+    """Yield each sentence's tokens without white space, finding boundaries if none are set."""
     if doc.has_annotation("SENT_START"):
         starts = [sentence.start for sentence in doc.sents]
     else:

@@ -1,4 +1,4 @@
-"""Frames on a spaCy Doc.
+"""Storing frames on a spaCy Doc, and reading them back.
 
 They live in two span groups, whose labels and `kb_id`s are all that every one of spaCy's formats
 keeps. The second group has a span for each of the first:
@@ -21,7 +21,7 @@ _PREDICATE, _GUESSED = "V", "guessed"
 
 
 class DocArgument(dict[str, Any]):
-    """Its attributes are spaCy's objects. Its items are their token indices, for `Doc.to_json`."""
+    """An argument. Its attributes are spaCy objects, and its items are indices for JSON."""
 
     def __init__(
         self,
@@ -38,7 +38,7 @@ class DocArgument(dict[str, Any]):
 
 
 class DocFrame(dict[str, Any]):
-    """Its attributes are spaCy's objects. Its items are their token indices, for `Doc.to_json`."""
+    """A frame. Its attributes are spaCy objects, and its items are indices for JSON."""
 
     def __init__(
         self,
@@ -60,7 +60,7 @@ def clear_frames(doc: Doc) -> None:
 
 
 def add_frame(doc: Doc, frame: Frame, places: list[int]) -> None:
-    """`places` has each word's token index."""
+    """Add a frame to a Doc's span groups. `places` has each word's token index."""
     predicate = frame.predicate
     identity = {"kb_id": predicate.sense or "", "span_id": str(places[predicate.index])}
 
@@ -70,7 +70,7 @@ def add_frame(doc: Doc, frame: Frame, places: list[int]) -> None:
         doc.spans[DETAILS].append(Span(doc, places[word], places[word] + 1, label, kb_id=note))
 
     happened = "" if predicate.happened is None else f" {predicate.happened:.4f}"
-    note = _GUESSED * predicate.guessed + happened
+    note = (_GUESSED if predicate.guessed else "") + happened
     add(_PREDICATE, predicate.index, None, predicate.lemma or "", note)
     for particle in predicate.particles:
         add(PARTICLE, particle, None, "", "")
@@ -82,7 +82,7 @@ def add_frame(doc: Doc, frame: Frame, places: list[int]) -> None:
 
 
 def frames_of(doc: Doc) -> list[DocFrame] | None:
-    """The spans, gathered by frame. Nothing of this is stored, so user data need not be saved."""
+    """Build frames from a Doc's span groups, so that no user data needs to be saved."""
     if KEY not in doc.spans:
         return None
     spans = doc.spans[KEY]

@@ -1,4 +1,4 @@
-"""Coloured frames on a terminal."""
+"""Printing coloured frames and events on a terminal."""
 
 from collections.abc import Iterable
 from itertools import groupby
@@ -82,7 +82,7 @@ def _cell(value: Any, is_verb: bool) -> Text:
 
 
 def _table(sentence: Sentence, width: int) -> Table:
-    """Every cell is a `Text`, in which Rich looks for no markup."""
+    """Lay out a sentence's frames. Every cell is a `Text`, so Rich looks for no markup in it."""
     rows: list[list[Text]] = []
     for frame in sentence.frames or ():
         if rows:

@@ -37,7 +37,7 @@ def checkpoints_in(folder: Path) -> Iterator[None]:
 
 
 class Checkpoint:
-    """Of one step, which `identity` tells from others. Without a folder it keeps nothing."""
+    """The checkpoint of one step, named by `identity`. Without a folder it saves nothing."""
 
     def __init__(self, *identity: object) -> None:
         self._file, self._since, self._seconds_to_save = None, time.monotonic(), 0.0
@@ -72,7 +72,7 @@ class Checkpoint:
 def checkpointed(
     compute: Callable[[], Sequence[NDArray[Any]]], *identity: object
 ) -> list[NDArray[Any]]:
-    """The arrays of a step that is done whole or not at all."""
+    """Return a step's arrays from its checkpoint, or else compute and save them."""
     checkpoint = Checkpoint(*identity)
     if (arrays := checkpoint.load()) is None:
         checkpoint.save(arrays := {f"array{at}": array for at, array in enumerate(compute())})

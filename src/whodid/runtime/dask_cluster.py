@@ -30,7 +30,7 @@ Versions = Mapping[str, str | None]
 
 @contextmanager
 def joined(scheduler: str | None, workers: int | None) -> Iterator[None]:
-    """Within the block, work is spread over this scheduler's workers, or that many processes."""
+    """Spread the block's work over a Dask scheduler's workers, or over local processes."""
     if scheduler is not None and workers is not None:
         raise WhodidError("`scheduler` does not go with `workers`", "Leave one of them out")
     if scheduler is None:
@@ -65,7 +65,7 @@ def joined(scheduler: str | None, workers: int | None) -> Iterator[None]:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """Dask logs tracebacks and warnings of the very failures that it then raises."""
+    """Silence Dask, which logs tracebacks of the same failures that it then raises."""
     with ExitStack() as stack, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Mismatched versions")
         for dask_logger in map(logging.getLogger, _DASKS_LOGGERS):
@@ -80,7 +80,7 @@ def _versions() -> Versions:
 
 
 def _check_cluster(client: Any) -> None:
-    """Asked in Dask's own terms, since no code of ours may run there."""
+    """Check the cluster's versions through Dask's own API, since whodid may be missing there."""
     with _failures_explained():
         found = client.get_versions(packages=_SAME_ON_WORKERS)
     ours = _versions()
@@ -112,7 +112,7 @@ class _DaskPool:
 
         self._client = client
         parcel = Parcel.of(work, cloudpickle.dumps)
-        # A task, where scattered data would be lost with the last worker that held it.
+        # This is a task, since scattered data is lost with the last worker that holds it.
         with _failures_explained():
             key = f"work-{parcel.key}"
             self._parcel = client.submit(Parcel, parcel.key, parcel.contents, key=key)
@@ -123,7 +123,7 @@ class _DaskPool:
             logger.warning("The scheduler has no workers yet. Waiting for a 'dask worker'.")
 
     def width(self) -> int:
-        """Workers may come and go."""
+        """Return the cluster's current number of threads. Workers may come and go."""
         if time.monotonic() - self._counted_at > _SECONDS_BETWEEN_HEADCOUNTS:
             with _failures_explained():
                 self._width = max(sum(self._client.nthreads().values()), 1)

@@ -28,7 +28,7 @@ def codec_named(name: str) -> str:
 
 
 def telling_block(stream: IO[bytes]) -> bytes:
-    """Read on to the first block that is not ASCII, since only that can tell an encoding."""
+    """Return the first block that is not ASCII, since only that shows the encoding."""
     while (block := stream.read(BLOCK)).isascii() and block:
         pass
     return without_cut_character(block) if len(block) == BLOCK else block
@@ -40,7 +40,7 @@ def without_cut_character(block: bytes) -> bytes:
 
 
 def detected_encoding(block: bytes, file: str) -> str:
-    """Tell UTF-8, UTF-16 or Windows-1252. Anything else is read as UTF-8, and so is refused."""
+    """Detect UTF-8, UTF-16 or Windows-1252. Anything else is read as UTF-8, and so refused."""
     if block.isascii() or block.startswith(codecs.BOM_UTF8):
         return UTF_8
     # One line decides, so that a stray byte elsewhere is a bad record and does not garble the rest.

@@ -1,16 +1,17 @@
-"""Showing users' text on a terminal, which would obey its control characters."""
+"""Escaping control characters in users' text, which a terminal would obey."""
 
 import codecs
 import io
 import re
 from typing import Any, TextIO
 
-# All but tab and line feed, and those that reorder the text after them.
+# These are the control characters other than tab and line feed, and the characters that reorder the
+# text after them.
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 class _Escaping(io.RawIOBase):
-    """Below the text layer, so that a binary format is covered too."""
+    """An escaping stream below the text layer, so that binary formats are covered too."""
 
     def __init__(self, terminal: TextIO) -> None:
         self._terminal = terminal
@@ -21,13 +22,13 @@ class _Escaping(io.RawIOBase):
 
     def write(self, data: Any) -> int:
         text = self._decoder.decode(bytes(data))
-        # As JSON spells them, so that JSON Lines on the screen still mean the same.
+        # They are written as JSON escapes, so JSON Lines on the screen keep their meaning.
         self._terminal.write(_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
         return len(data)
 
 
 def escaping(stream: TextIO) -> TextIO:
-    """A file or a pipe comes back as it is."""
+    """Wrap a terminal so that it escapes control characters. Other streams are unchanged."""
     if not stream.isatty():
         return stream
     escaped: Any = _Escaping(stream)

@@ -26,7 +26,7 @@ _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 def read_lines(path: FilePath) -> Iterator[tuple[int, str]]:
-    """Stream a file's lines with their numbers, less their endings and any byte-order mark."""
+    """Stream a file's numbered lines, without line endings or a byte-order mark."""
     name = display_name(path)
     with opened(path) as stream:
         encoding = detected_encoding(without_cut_character(stream.peek(BLOCK)), name)
@@ -95,7 +95,7 @@ def decoding_errors(name: str, encoding: str) -> Iterator[None]:
 
 @contextmanager
 def read_errors(name: str) -> Iterator[None]:
-    """Report a failure to read a file as the user's to put right."""
+    """Turn a failure to read a file into a `WhodidError` with a remedy."""
     try:
         yield
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
@@ -132,10 +132,10 @@ def checked_lines(lines: Iterator[tuple[int, str]], file: str) -> Iterator[tuple
 def replacing(
     path: FilePath, *, again: bool = False, private_as: Path | None = None
 ) -> Iterator[Path]:
-    """Where to write a file that appears, or replaces an older one, only if the block succeeds.
+    """Yield a scratch path that replaces `path` only if the block succeeds.
 
-    A run writes each file once, but for those that it keeps up to date, and so writes `again`.
-    Nobody may read it who may not read the file `private_as`.
+    A run writes each file once, unless `again` is set. The file gets no wider read permissions than
+    the file `private_as` has.
     """
     with _reporting(path), writing(path, again=again) as output:
         target = real_path(path)

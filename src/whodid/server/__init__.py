@@ -1,4 +1,4 @@
-"""whodid over HTTP. Routes only call the library."""
+"""The HTTP servers. Their routes only call the library."""
 
 from importlib.util import find_spec
 

@@ -1,4 +1,4 @@
-"""What both servers' applications share: their pages, their errors, and waiting for a job."""
+"""Serving pages, reporting errors and waiting for jobs, for both servers."""
 
 import asyncio
 import logging
@@ -24,7 +24,7 @@ _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 
 
 def application(title: str, page: str, statuses: Mapping[type[WhodidError], int]) -> FastAPI:
-    """An application whose front page is `page`, a path in the folder of pages.
+    """Create an application whose front page is `page`, a path in the folder of pages.
 
     A `WhodidError` gets the status that `statuses` gives its type, or else 422. FastAPI's own
     pages of documentation need a network, and are left out.

@@ -24,7 +24,7 @@ from whodid.tasks.store.writing import Writer
 
 @dataclass
 class Library:
-    """What a server keeps. `store_model` labels questions to the store, if not the server's."""
+    """A server's collections. `store_model`, if set, labels the questions put to the store."""
 
     stored: Stored | None = None
     store_model: Model | None = None

@@ -17,7 +17,7 @@ from whodid.core.errors import Place, WhodidError
 from whodid.runtime.paths import cannot_write
 from whodid.tasks.serving import json_of_body
 
-LARGEST_BODY = 2**21  # bytes; some 350,000 words, which take minutes
+LARGEST_BODY = 2**21  # This many bytes hold about 350,000 words, which take minutes to label.
 LARGEST_UPLOAD = 2**28  # bytes
 
 
@@ -58,7 +58,7 @@ class _JsonRequest(Request):
 
 
 class JsonRoute(APIRoute):
-    """A route that reads its body as JSON whatever its Content-Type: `curl -d` calls it a form."""
+    """A route that reads its body as JSON whatever its Content-Type, so `curl -d` works."""
 
     def get_route_handler(self) -> Any:
         handler = super().get_route_handler()
@@ -78,7 +78,7 @@ class Upload:
     path: Path
 
     def without_folder(self, text: str) -> str:
-        """The text, with the file's name wherever it had the temporary path."""
+        """Replace the temporary path in a text with the file's name."""
         return text.replace(str(self.path), self.path.name)
 
 

@@ -1,4 +1,4 @@
-"""What every request passes before a route sees it: checks of its host, origin and token."""
+"""Checking each request's host, origin and token before a route sees it."""
 
 import asyncio
 import secrets
@@ -24,7 +24,7 @@ _HEADERS = [
 
 
 def failure(status: int, message: str, **headers: Any) -> JSONResponse:
-    """The reply to any request that fails."""
+    """Build the JSON reply to a request that failed."""
     if status == 503:
         headers["Retry-After"] = "1"
     return JSONResponse({"error": message.encode(errors="replace").decode()}, status, headers)
@@ -32,7 +32,7 @@ def failure(status: int, message: str, **headers: Any) -> JSONResponse:
 
 @dataclass
 class Gate:
-    """Every request needs the token, except for the pages' own files and the `open_paths`.
+    """Middleware that requires the token, except for the pages' files and the `open_paths`.
 
     If there are `hosts`, a request for any other is refused, since a web page can point any name
     at loopback.
@@ -79,7 +79,7 @@ class Gate:
 
 
 def _name_of(host: str) -> str | None:
-    """The name in a Host header, without its port."""
+    """Return the name in a Host header, without its port."""
     try:
         return None if "@" in host else urlsplit(f"//{host}").hostname
     except ValueError:

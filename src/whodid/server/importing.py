@@ -16,7 +16,7 @@ Tiers = Annotated[str, Query(description="A line for each ELAN tier, such as wor
 
 
 def add_import_routes(app: FastAPI, bench: Workbench) -> None:
-    """The body of a request to import or to preview is the file itself."""
+    """Add the routes for importing files. A request's body is the file itself."""
 
     def add(file: str, reading: Reading) -> dict[str, str]:
         report = bring_in(bench.project, [file], reading, bench.annotator, again=True)

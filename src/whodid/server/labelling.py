@@ -20,10 +20,10 @@ OPEN_PATHS = frozenset({"/label", "/events", "/health", "/openapi.json"})
 
 
 class Given(Body):
-    """One of `text`, `texts` and `words`."""
+    """The input of a request, which is exactly one of `text`, `texts` and `words`."""
 
     text: str | None = Field(None, examples=["The clerk handed the parcel to a courier."])
-    texts: list[str] | None = Field(None, description="Each one's place is its document.")
+    texts: list[str] | None = Field(None, description="Each text's index is its document id.")
     words: list[list[str]] | None = Field(None, description="Sentences that are split already.")
     verbs_only: bool = False
     any_language: bool = False

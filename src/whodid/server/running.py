@@ -100,7 +100,7 @@ def run(
 
 
 def _has_desktop() -> bool:
-    """Without a desktop, `webbrowser` would start a text browser in the terminal."""
+    """Return whether there is a desktop. Without one, `webbrowser` would take over the terminal."""
     is_named = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
     return is_named or sys.platform in ("darwin", "win32")
 

@@ -38,7 +38,7 @@ def table_format(path: FilePath, format: str | None) -> str:
     ending = os.fspath(path).lower().removesuffix(".gz").rpartition(".")[2]
     if (format := _OTHER_ENDINGS.get(ending, ending)) not in _FORMATS:
         raise WhodidError(
-            "this name's ending does not tell a table's format",
+            "the table's format cannot be detected from this file's extension",
             f"End it in one of {', '.join('.' + name for name in _FORMATS)}",
             Place(os.fspath(path)),
         )

@@ -34,7 +34,7 @@ def build_unlabelled(text: FilePath, without: Iterable[FilePath], output: FilePa
     if not (sentences := list(new_sentences(lines, excluded))):
         raise WhodidError(
             "no sentence is left",
-            "Give other text, with a sentence a line and spaces between its words",
+            "Give other text, with one sentence per line and spaces between its words",
             Place(display_name(text)),
         )
     write(sentences, output, "jsonl")

@@ -78,7 +78,7 @@ def _read(file: Input, format: str | None, split: str | None, aligned: bool) -> 
     if format not in ("text", "elan", "flex") and FORMATS[format].kind != "corpus":
         raise WhodidError(
             f"this is {format.upper()}, whose documents need not be one sentence each",
-            "Save each side as text, with a sentence a line",
+            "Save each side as text, with one sentence per line",
             Place(file.name),
         )
     if format != "text":
