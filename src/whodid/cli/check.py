@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from whodid.cli.console import printable
-from whodid.cli.inputs import InputOptions, with_input_options
 from whodid.cli.options import (
     Cores,
+    InputOptions,
     PredictedColumns,
     Treebank,
     files_argument,
+    with_input_options,
 )
 from whodid.core.errors import with_flags
 from whodid.runtime.files import write_text

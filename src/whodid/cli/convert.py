@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from whodid.cli.inputs import InputOptions, with_input_options
 from whodid.cli.options import (
     Cores,
+    InputOptions,
     OnError,
     Output,
     PredictedColumns,
@@ -15,6 +15,7 @@ from whodid.cli.options import (
     To,
     Treebank,
     files_argument,
+    with_input_options,
 )
 from whodid.core.errors import WhodidError
 

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from whodid.cli.inputs import InputOptions, with_input_options
 from whodid.cli.labelling import (
     AnyLanguage,
     Files,
@@ -18,6 +17,7 @@ from whodid.cli.labelling import (
 )
 from whodid.cli.options import (
     Cores,
+    InputOptions,
     LocalWorkers,
     OnError,
     Output,
@@ -26,6 +26,7 @@ from whodid.cli.options import (
     Scheduler,
     Treebank,
     WhichColumns,
+    with_input_options,
 )
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence

@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
-from whodid.cli.inputs import InputOptions, with_input_options
 from whodid.cli.labelling import ModelName, OwnFrames, chosen_model
 from whodid.cli.options import (
+    InputOptions,
     Threads,
     model_option,
+    with_input_options,
 )
 from whodid.core.errors import Place, WhodidError
 

@@ -15,20 +15,20 @@ Scores = NDArray[np.floating[Any]]  # of either precision
 
 
 def bounds(sizes: Ints | Sequence[int]) -> Ints:
-    """Where each of several runs starts when they are laid end to end, then where the last ends."""
+    """Return where each run starts when runs are laid end to end, and where the last ends."""
     starts = np.zeros(len(sizes) + 1, np.int64)
     np.add.accumulate(sizes, out=starts[1:])  # with less overhead than cumsum
     return starts
 
 
 def runs(starts: Ints, sizes: Ints) -> Ints:
-    """`sizes[0]` integers counting up from `starts[0]`, then the same for the next, and so on."""
+    """Concatenate `range(start, start + size)` for each start and size."""
     limits = bounds(sizes)
     shifts: Ints = (starts - limits[:-1]).repeat(sizes)
     return np.arange(limits[-1]) + shifts
 
 
 def batches_of(sizes: Ints, total: int = 20_000) -> list[Ints]:
-    """Runs of indices whose sizes add up to about `total`, to keep memory flat."""
+    """Split indices into consecutive batches whose sizes add up to about `total`."""
     filled = np.cumsum(sizes) // total
     return np.split(np.arange(len(sizes)), np.flatnonzero(np.diff(filled)) + 1)

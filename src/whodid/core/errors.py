@@ -12,7 +12,7 @@ _OPTION = re.compile(r"(the output's )?(?<![^\s(])`([a-z][a-z0-9_]*)(?:='([^']*)
 
 
 class Place(NamedTuple):
-    """Where in a file something stands. Lines and pages count from 1."""
+    """A position in a file. Lines and pages count from 1."""
 
     file: str
     line: int | None = None
@@ -25,7 +25,7 @@ class Place(NamedTuple):
 
 
 class WhodidError(Exception):
-    """Something the user can put right: what is wrong, what to do about it, and where."""
+    """An error that the user can fix, with its cause, its remedy and its place."""
 
     def __init__(self, cause: str, remedy: str, place: Place | None = None) -> None:
         super().__init__(cause, remedy, place)
@@ -39,7 +39,7 @@ class WhodidError(Exception):
 
 
 class NotSavedError(WhodidError):
-    """The disk took no change, and a project is as it was."""
+    """A change could not be written to disk, and the project is unchanged."""
 
 
 def missing_extra(extra: str, purpose: str) -> WhodidError:
@@ -56,7 +56,7 @@ def one_of(option: str, value: str, choices: Collection[str]) -> str:
 
 
 def with_flags(message: str) -> str:
-    """With each option spelt as on the command line."""
+    """Return a message with each option spelled as on the command line."""
 
     def spelt(option: re.Match[str]) -> str:
         name = {"format": "to" if option[1] else "from"}.get(option[2], option[2])

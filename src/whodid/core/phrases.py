@@ -42,7 +42,7 @@ class WellFormed(tuple[Phrase, ...]):
 
 
 def well_formed(phrases: Iterable[Phrase], length: int) -> WellFormed:
-    """Raises ValueError, with the cause, unless the phrases are a tree over `length` words."""
+    """Return the phrases as a tree over `length` words, or raise ValueError with the cause."""
     tree = phrases if isinstance(phrases, WellFormed) else WellFormed(phrases)
     if tree is not phrases and not all(isinstance(phrase, Phrase) for phrase in tree):
         raise ValueError("'phrases' holds something that is not a Phrase")
@@ -67,7 +67,7 @@ def well_formed(phrases: Iterable[Phrase], length: int) -> WellFormed:
 
 
 def children(phrases: Sequence[Phrase]) -> list[list[int]]:
-    """Each phrase's children from left to right. Word `w` is the node `len(phrases) + w`."""
+    """Return each phrase's children in order. Word `w` is the node `len(phrases) + w`."""
     count = len(phrases)
     found: list[list[int]] = [[] for _ in phrases]
     reached = [phrase.start for phrase in phrases]
@@ -81,7 +81,7 @@ def children(phrases: Sequence[Phrase]) -> list[list[int]]:
 
 
 def without_empty(phrases: tuple[Phrase, ...]) -> tuple[Phrase, ...]:
-    """The tree less its empty elements and the phrases that hold nothing else."""
+    """Return the tree without its empty elements and the phrases that hold nothing else."""
     kept = [n for n, phrase in enumerate(phrases) if n == 0 or phrase.start < phrase.end]
     if len(kept) == len(phrases):
         return phrases

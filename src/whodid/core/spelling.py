@@ -1,4 +1,4 @@
-"""The ways in which PropBanks spell one and the same role."""
+"""Normalizing the different spellings of a role in different PropBanks."""
 
 import re
 from functools import lru_cache
@@ -20,7 +20,7 @@ _ANCORA = "arg"
 
 @lru_cache(maxsize=4096)
 def standard_role(role: str) -> str:
-    """A role as today's English PropBank spells it. Other labels come back as they are.
+    """Return a role as today's English PropBank spells it. Other labels are unchanged.
 
     AnCora's thematic tag on a numbered role is dropped, since no other spelling has it.
 
@@ -39,7 +39,7 @@ def standard_role(role: str) -> str:
 
 
 def spelled_differently(first: str, second: str) -> bool:
-    """Whether these are one role in two spellings.
+    """Return whether two labels are different spellings of the same role.
 
     Labels that one spelling tells apart (`arg1-pat` and `arg1-tem`) are different roles.
     """

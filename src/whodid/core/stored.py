@@ -10,7 +10,7 @@ _LARGEST = 1e6  # of a score or a threshold; sums of such stay finite
 
 
 def checked_strings(values: Iterable[Any]) -> tuple[str, ...]:
-    """For `restore`, which must refuse what would fail only once it is used."""
+    """Return stored values as strings, or raise ValueError now rather than when they are used."""
     strings = tuple(values)
     if not all(isinstance(value, str) for value in strings):
         raise ValueError("a name or a word in it is not a string")

@@ -1,10 +1,10 @@
-"""What can be told from a tag or a word without knowing the tag set."""
+"""Tests on tags and words that work without knowing the tag set."""
 
 import unicodedata
 
 
 def is_verb(tag: str) -> bool:
-    """Verb tags begin with V in the Penn, STTS, Prague, AnCora and Universal sets."""
+    """Return whether a tag is a verb's in the Penn, STTS, Prague, AnCora or Universal set."""
     return tag.startswith(("V", "v")) or tag == "AUX"
 
 

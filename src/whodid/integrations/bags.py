@@ -9,8 +9,8 @@ from whodid.core.errors import missing_extra
 from whodid.core.sentence import Sentence
 from whodid.models.english import english
 from whodid.models.model import Model, load
-from whodid.runtime.parcel import Parcel
 from whodid.runtime.paths import FilePath
+from whodid.runtime.pickled_work import PickledWork
 
 
 def label_bag(
@@ -31,10 +31,10 @@ def label_bag(
         from dask.delayed import delayed
     except ImportError:
         raise missing_extra("dask", "labelling a bag") from None
-    if model is None:
-        labeller = english()
+    if isinstance(model, Model):
+        labeller = model
     else:
-        labeller = model if isinstance(model, Model) else load(model)
+        labeller = english() if model is None else load(model)
     options: dict[str, Any] = {
         "predicates": predicates,
         "verbs_only": verbs_only,
@@ -42,8 +42,10 @@ def label_bag(
         "any_language": any_language,
     }
     labeller.label((), **options)  # refuses bad settings now, and not on a worker
-    parcel = None if model is None else Parcel.of(labeller)  # every worker has the bundled model
-    shared = parcel and delayed(parcel, name=f"model-{parcel.key}", traverse=False)
+    pickled = (
+        None if model is None else PickledWork.of(labeller)
+    )  # every worker has the bundled model
+    shared = pickled and delayed(pickled, name=f"model-{pickled.key}", traverse=False)
     parts = enumerate(bag.to_delayed())
     return import_module("dask.bag").from_delayed(
         [delayed(_labelled)(part, at, shared, options) for at, part in parts]
@@ -51,9 +53,9 @@ def label_bag(
 
 
 def _labelled(
-    items: Iterable[Any], partition: int, parcel: Parcel | None, options: dict[str, Any]
+    items: Iterable[Any], partition: int, pickled: PickledWork | None, options: dict[str, Any]
 ) -> list[Sentence]:
-    model: Model = english() if parcel is None else parcel.unpacked()
+    model: Model = english() if pickled is None else pickled.unpacked()
     items = list(items)
     texts = {str(at) for at, item in enumerate(items) if isinstance(item, str)}
     return [

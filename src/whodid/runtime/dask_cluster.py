@@ -14,7 +14,7 @@ from typing import Any
 
 from whodid.core.errors import WhodidError, missing_extra
 from whodid.runtime.parallel import Work, cluster_pool, in_processes
-from whodid.runtime.parcel import Outcome, Parcel, run_parcel
+from whodid.runtime.pickled_work import Outcome, PickledWork, run_pickled
 
 logger = logging.getLogger(__name__)
 
@@ -101,9 +101,9 @@ def _check_versions(who: str, theirs: Versions, ours: Versions, names: Sequence[
             )
 
 
-def _run_on_worker(parcel: Parcel, job: Any, versions: Versions) -> Outcome:
+def _run_on_worker(pickled: PickledWork, job: Any, versions: Versions) -> Outcome:
     _check_versions("a Dask worker that joined late", _versions(), versions, _SAME_ON_WORKERS)
-    return run_parcel(parcel, job)
+    return run_pickled(pickled, job)
 
 
 class _DaskPool:
@@ -111,11 +111,11 @@ class _DaskPool:
         import cloudpickle
 
         self._client = client
-        parcel = Parcel.of(work, cloudpickle.dumps)
+        pickled = PickledWork.of(work, cloudpickle.dumps)
         # This is a task, since scattered data is lost with the last worker that holds it.
         with _failures_explained():
-            key = f"work-{parcel.key}"
-            self._parcel = client.submit(Parcel, parcel.key, parcel.contents, key=key)
+            key = f"work-{pickled.key}"
+            self._pickled = client.submit(PickledWork, pickled.key, pickled.contents, key=key)
             has_workers = bool(client.nthreads())
         self._width, self._counted_at = 1, -float("inf")
         self._submitted = 0
@@ -135,7 +135,7 @@ class _DaskPool:
         with _failures_explained():
             # Inside a partial, Dask does not search the job for tasks.
             task = partial(_run_on_worker, job=job, versions=_versions())
-            future = self._client.submit(task, self._parcel, pure=False, priority=-self._submitted)
+            future = self._client.submit(task, self._pickled, pure=False, priority=-self._submitted)
 
         def result() -> Any:
             with _failures_explained():
@@ -144,7 +144,7 @@ class _DaskPool:
         return result
 
     def close(self) -> None:
-        self._parcel.release()
+        self._pickled.release()
 
 
 @contextmanager

@@ -1,7 +1,7 @@
-"""The one guard on writing: what a run reads and writes is noted here, so that nothing is lost.
+"""The guard that stops a run's outputs from overwriting its inputs or anyone's work.
 
 `files` and `storage` call it wherever they open a file. A run is one command, or one call of the
-Python API. Files are told apart by device and inode, so that no other path or link hides one.
+Python API. Files are identified by device and inode, so no other path or link hides one.
 """
 
 import errno
@@ -27,7 +27,7 @@ objections: list[Callable[[FilePath], WhodidError | None]] = []
 
 
 def _status(path: FilePath, stream: str) -> os.stat_result | None:
-    """Of a regular file. Pipes and devices hold nothing that could be lost."""
+    """Return the status of a regular file, or None for a pipe, a device or a missing file."""
     try:
         found = os.fstat(getattr(sys, stream).fileno()) if path == "-" else Path(path).stat()
     except (OSError, ValueError, AttributeError):  # no file, or a stream that has none behind it
@@ -42,7 +42,7 @@ def _identity(path: FilePath, stream: str) -> Identity | None:
 
 
 def real_path(path: FilePath) -> Path:
-    """Unlike `Path.resolve`, this leaves a loop of links for the opening to report."""
+    """Resolve a path. Unlike `Path.resolve`, this leaves a loop of links for `open` to report."""
     return Path(os.path.realpath(path))
 
 
@@ -57,7 +57,7 @@ class _Run:
     refusal: WhodidError | None = None
 
     def refuse(self, output: str, cause: str, remedy: str) -> NoReturn:
-        """The refusal is kept, since a job that skips bad records would take it for one."""
+        """Raise a refusal and remember it, so that a job cannot skip it as a bad record."""
         self.refusal = self.refusal or WhodidError(cause, remedy, Place(output))
         raise self.refusal
 
@@ -66,7 +66,7 @@ class _Run:
         self.refuse(output, f"this output is {which}", "Give the output another name")
 
     def check(self, path: FilePath, *, is_folder: bool) -> list[Identity]:
-        """Refuse an output that would cost something, or else return the files that it changes."""
+        """Refuse an output that would destroy data, or else return the files that it changes."""
         if self.refusal:
             raise self.refusal
         name, is_file = output_name(path), not is_folder and is_replaceable(path)
@@ -138,7 +138,7 @@ def reserve(path: FilePath, *, is_folder: bool = False) -> None:
 
 
 def _places(path: FilePath) -> list[Identity]:
-    """What tells an output from others even before it exists."""
+    """Return the paths that identify an output even before it exists."""
     if path == "-":
         return [Path("-")]
     return [real_path(path)] if is_replaceable(path) or Path(path).is_dir() else []
@@ -151,13 +151,13 @@ class Writing:
     is_folder: bool
 
     def check_again(self) -> None:
-        """Just before the rename, since a file may have been read, filled in or locked by then."""
+        """Check the output just before the rename, in case it has been read, filled or locked."""
         self.run.check(self.path, is_folder=self.is_folder)
 
 
 @contextmanager
 def writing(path: FilePath, *, is_folder: bool = False, again: bool = False) -> Iterator[Writing]:
-    """Hold an output while it is written. One that a run keeps up to date is written `again`."""
+    """Claim an output while it is written. With `again`, the run may write it again later."""
     with one_run() as run:
         reserve(path, is_folder=is_folder)
         name, places, old = output_name(path), _places(path), _identity(path, "stdout")
@@ -179,19 +179,19 @@ def writing(path: FilePath, *, is_folder: bool = False, again: bool = False) -> 
 
 
 def is_own_output(file: Path) -> bool:
-    """Whether an output that lies in a folder of inputs is known not to be one of them."""
+    """Return whether a file in a folder of inputs is empty, or is this command's output."""
     with one_run() as run:
         found = _status(file, "stdout")
         return bool(found and not found.st_size) or has_receipt(real_path(file), run.command)
 
 
 def is_standard_output(file: Path) -> bool:
-    """A shell makes the file of `> FILE` before the command starts."""
+    """Return whether standard output goes to this file, as after `> FILE` in a shell."""
     identity = _identity("-", "stdout")
     return identity is not None and identity == _identity(file, "stdout")
 
 
 def note_among_inputs(output: FilePath) -> None:
-    """This output will need a receipt, for the next run to know it by."""
+    """Note that an output is in a folder of inputs, so it needs a receipt for the next run."""
     with one_run() as run:
         run.among_inputs.add(real_path(output))

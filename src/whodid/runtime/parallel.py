@@ -17,7 +17,7 @@ from functools import partial
 from typing import Any, Protocol, TypeVar
 
 from whodid.core.errors import WhodidError
-from whodid.runtime.parcel import Outcome, Parcel, run_parcel
+from whodid.runtime.pickled_work import Outcome, PickledWork, run_pickled
 
 logger = logging.getLogger(__name__)
 
@@ -32,13 +32,13 @@ _MOST_ON_WINDOWS = 61  # processes, past which ProcessPoolExecutor raises
 
 
 class Pool(Protocol):
-    """Does one kind of work on any number of jobs."""
+    """A set of workers that apply one function to any number of jobs."""
 
     def width(self) -> int:
-        """How many jobs run at once."""
+        """Return how many jobs run at once."""
 
     def submit(self, job: Any) -> Callable[[], Any]:
-        """Start a job. Calling what is returned waits for its result."""
+        """Start a job, and return a function that waits for its result."""
 
     def close(self) -> None: ...
 
@@ -86,7 +86,7 @@ def parallel_map(
 
 
 def in_batches(items: Iterable[Job], size: Callable[[Job], int], least: int) -> Iterator[list[Job]]:
-    """A batch ends as soon as its items' sizes add up to `least`."""
+    """Group items into batches, each of which ends once its sizes add up to `least`."""
     batch, total = [], 0
     for item in items:
         batch.append(item)
@@ -98,7 +98,7 @@ def in_batches(items: Iterable[Job], size: Callable[[Job], int], least: int) -> 
 
 
 def _then_failure(jobs: Iterable[Job]) -> Iterator[Job | WhodidError]:
-    """A failure to make a job waits its turn, so that the first fault is the one reported."""
+    """Yield the jobs, and then any error in making them, so errors are reported in order."""
     try:
         yield from jobs
     except WhodidError as error:
@@ -110,7 +110,7 @@ def _raise(error: WhodidError) -> Any:
 
 
 class _Cores:
-    """Threads at first, then processes, which do not queue for Python's lock."""
+    """A pool that uses threads at first, and then processes, which do not share the GIL."""
 
     def __init__(self, work: Work, cores: int, delay: float) -> None:
         cores = min(cores, _MOST_ON_WINDOWS) if sys.platform == "win32" else cores
@@ -133,7 +133,7 @@ class _Cores:
                 self._cores,
                 multiprocessing.get_context("spawn"),  # a fork would copy held locks
                 _start_process,
-                (Parcel.of(self._work),),
+                (PickledWork.of(self._work),),
             )
         processes = self._processes
 
@@ -167,12 +167,12 @@ class _Cores:
             self._processes.shutdown(cancel_futures=True)
 
 
-_parcel: Parcel
+_pickled: PickledWork
 
 
-def _start_process(parcel: Parcel) -> None:
-    global _parcel
-    _parcel = parcel
+def _start_process(pickled: PickledWork) -> None:
+    global _pickled
+    _pickled = pickled
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a traceback
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
@@ -185,4 +185,4 @@ def _exit_with_parent() -> None:
 
 
 def _run_in_process(job: Any) -> Outcome:
-    return run_parcel(_parcel, job)
+    return run_pickled(_pickled, job)

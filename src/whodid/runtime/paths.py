@@ -1,4 +1,4 @@
-"""What a path stands for: a file, a device, or with `-` a standard stream."""
+"""Naming and classifying paths, which may be files, devices or `-` for a standard stream."""
 
 import os
 import re
@@ -21,7 +21,7 @@ def output_name(path: FilePath) -> str:
 
 
 def is_replaceable(path: FilePath) -> bool:
-    """Pipes, devices and a shell's open files must be written to, never replaced."""
+    """Return whether an output can be replaced. Pipes, devices and open streams cannot."""
     if path == "-" or _OPEN_STREAM.fullmatch(os.fspath(path)):
         return False
     return os.path.isfile(path) or not os.path.exists(path)  # noqa: PTH110, PTH113 (never raise)
@@ -37,14 +37,14 @@ def cannot_write(path: FilePath, error: OSError) -> WhodidError:
 
 
 def home() -> Path:
-    """Where downloads go."""
+    """Return the folder that downloads go to."""
     from platformdirs import user_cache_path
 
     return Path(os.environ.get("WHODID_HOME") or user_cache_path("whodid", appauthor=False))
 
 
 def sqlite_uri(path: PurePath) -> str:
-    """The URI by which SQLite opens an absolute path.
+    """Return the URI by which SQLite opens an absolute path.
 
     SQLite allows no host, so a Windows share is `file:////server/share`, unlike in `Path.as_uri`.
     """

@@ -1,4 +1,4 @@
-"""Progress of long loops. Silent unless the command line installs a display."""
+"""Reporting the progress of long loops, if the command line has installed a display."""
 
 import time
 from collections.abc import Callable, Iterable
@@ -20,10 +20,10 @@ def track(
     words: Callable[[Item], int] | None = None,
     place: Callable[[Item], object] | None = None,
 ) -> Iterable[Item]:
-    """Pass the items on, showing how many are done.
+    """Yield the items, showing how many are done.
 
-    With `words`, which tells how many an item holds, those are counted, with their rate. `place`
-    tells how far into which file an item is.
+    If `words` gives each item's number of words, the words are counted instead, with their rate.
+    `place` gives an item's file and line.
     """
     if (show := display.get()) is None:
         return items

@@ -1,4 +1,4 @@
-"""Receipts, which tell an output that whodid wrote, and nobody has changed, from other files."""
+"""Receipts, which prove that whodid wrote an output and that nobody has changed it."""
 
 import gzip
 import hashlib
@@ -30,7 +30,7 @@ def _receipt_text(output: Path, command: str) -> str:
 
 
 def write_receipt(output: Path, command: str) -> None:
-    """A hidden file beside an output, since most formats have no room for a seal."""
+    """Write an output's checksum to a hidden file beside it."""
     with suppress(OSError):  # without one, the next run only refuses
         _receipt(output).unlink(missing_ok=True)  # never write through a link
         _receipt(output).write_text(_receipt_text(output, command), "utf-8")

@@ -1,4 +1,4 @@
-"""A folder in which a long run keeps its progress, and which only that same run may take up."""
+"""Keeping a long run's progress in a folder, from which only the same run can resume."""
 
 import hashlib
 import json
@@ -29,7 +29,7 @@ def folder_beside(output: FilePath) -> Path:
 
 
 def is_progress(file: Path) -> bool:
-    """Whether this is what a training keeps in a folder of checkpoints."""
+    """Return whether a file belongs to a training run's folder of checkpoints."""
     return file.name.endswith((_RUN, *_KEPT_ENDINGS)) and file.with_name(_RUN).is_file()
 
 
@@ -42,7 +42,7 @@ def reserve_progress(folder: FilePath) -> None:
 
 
 def digest_of_files(paths: Iterable[FilePath]) -> str:
-    """Of their names and bytes. A folder counts with all in it, and a pipe only by its name."""
+    """Return a digest of files' names and bytes. Folders are walked, and pipes are not read."""
     digest = hashlib.sha256()
     for path in map(Path, paths):
         for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
@@ -82,7 +82,7 @@ class Progress:
         return not any(file.stat().st_size for file in self._kept() if file.suffix != ".partial")
 
     def claim(self, identity: Mapping[str, str]) -> None:
-        """Take up the run that is here, if it is the same one."""
+        """Resume the run in this folder if it is the same run, and otherwise raise an error."""
         if not self.is_empty():
             try:
                 earlier = dict(json.loads((self.folder / _RUN).read_bytes()))
@@ -94,7 +94,7 @@ class Progress:
         self._write_identity()
 
     def release(self, name: str) -> None:
-        """Let the next run differ in this."""
+        """Allow the next run to differ from this one in the named part of its identity."""
         self._identity.pop(name, None)
         self._write_identity()
 
@@ -109,7 +109,7 @@ class Progress:
 
 @contextmanager
 def kept_beside(output: FilePath, *, restart: bool) -> Iterator[Progress]:
-    """The output's own folder of progress, which is gone once the block succeeds."""
+    """Open the progress folder beside an output, and delete it if the block succeeds."""
     progress = Progress(folder := folder_beside(output))
     lock, finished = FileLock(folder / _LOCK, mode=0o600), False
     try:

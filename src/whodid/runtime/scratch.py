@@ -1,4 +1,4 @@
-"""The hidden file or folder in which an output grows until it is whole."""
+"""The hidden file or folder in which an output is written until it is complete."""
 
 import os
 import re
@@ -18,10 +18,10 @@ _NAME = re.compile(r"\.(.*)\.[0-9a-f]{8}\.partial", re.DOTALL)
 def scratch_beside(
     target: Path, *, is_folder: bool = False, private_as: Path | None = None
 ) -> Iterator[Path]:
-    """In the target's folder, since a rename is atomic only on one file system.
+    """Yield a scratch path in the target's folder, so that renaming it is atomic.
 
-    It is locked while its run lives, so what killed runs left can be told, and is deleted.
-    It has the permissions of the target, and no more than those of the file `private_as`.
+    It is locked while its run lives, so the leftovers of killed runs can be found and deleted. It
+    has the permissions of the target, and no more than those of the file `private_as`.
     """
     for left in _left_in(target.parent).pop(target.name, ()):
         with suppress(OSError), _locked(left) as is_ours:
@@ -45,7 +45,7 @@ def _mode_of(path: Path | None, default: int) -> int:
 
 @lru_cache(256)
 def _left_in(folder: Path) -> dict[str, list[Path]]:
-    """Listed once, or writing many files into one folder would take quadratic time."""
+    """List the scratch files in a folder. The cache keeps writing many files linear in time."""
     found: dict[str, list[Path]] = {}
     with suppress(OSError):
         for entry in folder.iterdir():

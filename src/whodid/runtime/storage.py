@@ -22,7 +22,7 @@ from whodid.runtime.scratch import scratch_beside
 FORMAT = "whodid-model"
 FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
-# What a value of the wrong type, shape or size raises while a model is put together.
+# A value of the wrong type, shape or size raises one of these while a model is restored.
 FAULTS = (
     LookupError,
     ValueError,
@@ -102,12 +102,12 @@ def _swap_in(new: Path, target: Path) -> None:
 
 
 def _retired(target: Path) -> Path:
-    """Where the old model waits for the instant between two renames."""
+    """Return the path that holds the old model between the two renames of a save."""
     return target.with_name(f".{target.name}.previous")
 
 
 def model_folder(path: FilePath) -> Path:
-    """If a save was killed between its renames, the old model is still the model."""
+    """Return a model's folder, or its backup if a save was killed between its two renames."""
     folder = Path(path)
     if not folder.exists() and (retired := _retired(folder.resolve())).is_dir():
         return retired
@@ -115,7 +115,7 @@ def model_folder(path: FilePath) -> Path:
 
 
 def load_folder(path: FilePath) -> Stored:
-    """Read a model whole, or raise."""
+    """Read a complete model, or raise an error."""
     folder = model_folder(path)
     note_read(folder / MANIFEST)
     manifest = _read_manifest(folder)
@@ -151,9 +151,9 @@ def from_files(files: dict[str, bytes], path: FilePath) -> Stored:
 
 
 def _contents(file: Path) -> bytes:
-    """A link may lead anywhere, as in a cache, since only bytes that fit their checksum are used.
+    """Read a file of a model. Links are followed, since the bytes must match their checksum.
 
-    A pipe, a device or a file of the kernel, which may never end, has no size and is not opened.
+    A pipe, a device or a kernel file may never end. These have no size, and are not opened.
     """
     return file.read_bytes() if file.stat().st_size else b""
 

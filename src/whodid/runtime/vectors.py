@@ -57,7 +57,7 @@ def store(builder: Any, vector: Any, address: Any) -> None:
 
 
 def variable(builder: Any, value: Any) -> Any:
-    """An address that starts with this value. LLVM keeps it in a register."""
+    """Return the address of a new variable with this value. LLVM keeps it in a register."""
     return cgutils.alloca_once_value(builder, value)
 
 
@@ -73,7 +73,7 @@ def spread(builder: Any, value: Any, lanes: int) -> Any:
 
 
 def permuted(builder: Any, vector: Any, order: Any) -> Any:
-    """LLVM turns this into one permutation, where the processor has it. The order wraps around."""
+    """Reorder a vector's lanes, in one instruction if the processor has one. Indices wrap."""
     lanes = vector.type.count
     order = builder.and_(order, order.type(lanes - 1))
     places = (builder.extract_element(order, _WORD(lane)) for lane in range(lanes))
@@ -81,7 +81,7 @@ def permuted(builder: Any, vector: Any, order: Any) -> Any:
 
 
 def first_lanes(builder: Any, count: Any, lanes: int) -> Any:
-    """A mask of the lanes below `count`."""
+    """Return a mask of the lanes below `count`."""
     counts = spread(builder, builder.trunc(count, _WORD), lanes)
     return builder.icmp_signed("<", counts.type(list(range(lanes))), counts)
 

@@ -14,23 +14,24 @@ _KNOWN = frozenset(
     "No Nos Fig Figs fig Eq Art Arts Sec Sect sect Chap chap Tab App Ann Ref ref Prop Def Ex Op "
     "Doc Docs Dkt Par par Sub p c ca est max min Mar Wed Sat Sun".split()
 )
-# These name what "No. 7" then numbers, in legal writing.
+# In legal writing, these come before a number such as "No. 7".
 _BEFORE_NO = frozenset("App Appl Cat Civ Crim Dkt Doc Ex Pat Pub Ref Reg Ser".split())
 _NO_AND_NUMBER = re.compile(r"\s?Nos?\.\s?\d")
 _BEFORE_ROMAN = frozenset("Art Arts Chap Sec Sect".split())
 _ROMAN = re.compile(r"\s(?:[IVX]{2,6}|[VX])\b")
 _LONGEST = 7  # letters
-_COMMON = 5000  # the rank within which a word is taken for itself
+_COMMON = 5000  # A word up to this frequency rank is never taken for an abbreviation.
 _FEWEST_WITH_ENDING = 10  # words that must end in two letters, for those to be a usual ending
 _NUMBER = re.compile(r"\s?\d")
-# A number that opens a sentence counts something ("20 people"). One that refers goes on otherwise.
+# A number that opens a sentence counts something ("20 people"). This matches a number that is a
+# reference instead.
 _REFERENCE = re.compile(
     r"\s?\d[\w.]{0,9}+(?:[(),;]|\s(?:of|and|or|to|in|for|on|is|was|has|above|below)\b)"
 )
 
 
 def is_abbreviated_before(word: str, following: str) -> bool:
-    """Whether a word keeps its full stop, given the text that follows the stop."""
+    """Return whether a word keeps its full stop, given the text that follows the stop."""
     if word in _BEFORE_NO and _NO_AND_NUMBER.match(following):
         return True
     if word in _BEFORE_ROMAN and _ROMAN.match(following):

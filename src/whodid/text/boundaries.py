@@ -1,4 +1,4 @@
-"""Where sentences end: at punctuation, and at line breaks that are not mere wrapping."""
+"""Finding where sentences end: at punctuation, and at line breaks that are not just wrapping."""
 
 # ruff: noqa: SIM905
 
@@ -49,9 +49,9 @@ _FULL = 0.75  # the share of the page that a wrapped line and its next word fill
 
 
 class Word(NamedTuple):
-    """`text` is the plain form of what is `written`, and `gap` the text since the last word.
+    """A word of raw text. `text` is its plain form, and `gap` is the text since the last word.
 
-    `opens` means that the layout starts a sentence.
+    `opens` means that the layout starts a sentence here.
     """
 
     text: str
@@ -63,7 +63,7 @@ class Word(NamedTuple):
 
 
 def opening_lines(lines: Sequence[str]) -> Iterator[bool]:
-    """For each of a paragraph's lines after the first, whether it must start a sentence."""
+    """Yield, for each line of a paragraph but the first, whether it must start a sentence."""
     lines = [line.rstrip() for line in lines]
     width = max(map(len, lines))
     firsts = [next(iter(line.split(maxsplit=1)), "") for line in lines]
@@ -112,7 +112,10 @@ def _indent(line: str) -> int:
 
 
 def _hanging_indent(above: str, line: str, hanging: int, *, filled: bool) -> int:
-    """The line's indent if it carries on the line above, or 0. An outline's short lines do not."""
+    """Return the line's indent if it continues the line above, and otherwise 0.
+
+    The short lines of an outline do not continue each other.
+    """
     indent = _indent(line)
     if not indent or not filled or (indent != hanging and indent <= _indent(above)):
         return 0
@@ -122,11 +125,8 @@ def _hanging_indent(above: str, line: str, hanging: int, *, filled: bool) -> int
     is_wrapped = len(above.split()) >= _FEWEST_WRAPPED and not above.endswith(":")
     if indent == hanging:
         return indent if is_wrapped else 0
-    return (
-        indent
-        if is_wrapped and len(above) >= _NARROWEST_PAGE and line.lstrip()[:1].islower()
-        else 0
-    )
+    is_long = is_wrapped and len(above) >= _NARROWEST_PAGE
+    return indent if is_long and line.lstrip()[:1].islower() else 0
 
 
 def in_brackets(words: Iterable[Word]) -> Iterator[tuple[Word, int | None]]:
@@ -156,7 +156,7 @@ def in_brackets(words: Iterable[Word]) -> Iterator[tuple[Word, int | None]]:
 
 
 def ends_before(words: Sequence[Word], word: Word, after: Word | None) -> bool:
-    """Whether punctuation ends the sentence `words` before `word`, which `after` follows."""
+    """Return whether punctuation ends the sentence `words` before `word`. `after` is next."""
     last = words[-1].text
     if last.isalnum() or last == "," or (last[-1].isalnum() and len(last) > 2):
         return False
@@ -204,7 +204,7 @@ def _is_letter_as_label(words: Sequence[Word], at: int) -> bool:
 
 
 def _is_counter_of_item(words: Sequence[Word], at: int, following: Word) -> bool:
-    """Whether the word before a full stop numbers an item, as in "1. Pay" and "; b. pay"."""
+    """Return whether the word before a full stop numbers an item, as in "1. Pay"."""
     counter = words[at].text
     if at == 0:
         return counter.isdecimal() or (counter.islower() and bool(is_counter(counter)))
@@ -226,7 +226,7 @@ def _trails(word: Word) -> bool:
 
 
 def _closes(words: Sequence[Word], word: Word, after: Word | None) -> bool:
-    """Whether a word after a full stop still belongs to that sentence."""
+    """Return whether a word after a full stop still belongs to that sentence."""
     if word.text in _TWO_WAY and after and not after.gap and after.text[0].isalnum():
         return False
     if word.text not in _QUOTES:
@@ -247,7 +247,7 @@ def _is_speaker(word: Word, after: Word | None) -> bool:
 
 
 class RunInList:
-    """Finds the items of "shall not: (a) smoke; (b) sing", so that each becomes a sentence.
+    """A finder of the items in "shall not: (a) smoke; (b) sing", which each become a sentence.
 
     A model misses many verbs and subjects in such a sentence, and few in an item that it reads
     behind its lead-in (lists.py). Only lists of verbs are cut.
@@ -257,7 +257,7 @@ class RunInList:
         self.counter: str | None = None  # of the last item, while a list is open
 
     def opens_item(self, words: Sequence[Word], word: Word, after: Word | None) -> bool:
-        """Whether a word after the sentence `words` begins an item's mark."""
+        """Return whether a word after the sentence `words` begins an item's mark."""
         if after is None or after.gap or not word.gap:
             return False
         counter = after.text if word.text == "(" else word.text
@@ -276,7 +276,7 @@ class RunInList:
 
 
 def _leads_to_verbs(texts: Sequence[str], *, is_bracketed: bool) -> bool:
-    """Only a colon tells the list in "to: 1. pay" from the number in "rose to 1."."""
+    """Return whether a list of verbs can follow. A colon tells "to: 1. pay" from "rose to 1."."""
     if texts[-1] != ":" and not is_bracketed:
         return False
     return texts[-2:] == ["from", ":"] or awaiting_verb(texts, len(texts)) is not None

@@ -46,17 +46,17 @@ class Verdict(Enum):
 
 
 def verdict_on(words: Sequence[str]) -> Verdict:
-    """Names, numbers and code tell nothing, and a short line too little."""
+    """Judge whether a sentence is English. Names, numbers, code and short lines are undecided."""
     if len(words) > 2 * _MOST_WORDS:
         words = [*words[:_MOST_WORDS], *words[-_MOST_WORDS:]]
     evidence, foreign = _weighed(words)
     total = sum(evidence)
     if total >= _PLAINLY_ENGLISH:
         return Verdict.ENGLISH
-    is_bare = _is_bare(words)
-    if total > _PLAINLY_FOREIGN * (1 + is_bare) or foreign < _FEWEST_FOREIGN * (1 + is_bare):
+    strictness = 2 if _is_informal(words) else 1
+    if total > _PLAINLY_FOREIGN * strictness or foreign < _FEWEST_FOREIGN * strictness:
         return Verdict.UNTOLD
-    if not _has_strangers(words) or any(map(_IDENTIFIER.match, words)):
+    if not _has_unknown_words(words) or any(map(_IDENTIFIER.match, words)):
         return Verdict.UNTOLD
     best_stretch = max(accumulate(evidence, lambda run, more: max(run, 0) + more))
     if best_stretch >= _ENGLISH_STRETCH or _unquoted(words, evidence) >= _PLAINLY_ENGLISH:
@@ -73,13 +73,14 @@ def is_english(lines: Sequence[str], *, otherwise: bool = True) -> bool:
     total = sum(_weighed(words)[0])
     if total >= _PLAINLY_ENGLISH:
         return True
-    if not _has_strangers(words):
+    if not _has_unknown_words(words):
         return total > 0 or otherwise
-    return otherwise and total > _FOREIGN_FOR_SPLITTING * (1 + _is_bare(words))
+    strictness = 2 if _is_informal(words) else 1
+    return otherwise and total > _FOREIGN_FOR_SPLITTING * strictness
 
 
 def _opens_with_known_words(text: str) -> bool:
-    """Whether English has its first plain words in lower case, which are too many for chance."""
+    """Return whether the first lower-case words are English, and too many to be chance."""
     known, letters = ranks(), 0
     for word in text.split():
         if word in known:
@@ -92,18 +93,18 @@ def _opens_with_known_words(text: str) -> bool:
 
 
 def is_surely_english(words: Sequence[str]) -> bool:
-    """Unlike the verdict, this decides every case, and a doubtful one against English."""
+    """Return whether a sentence is clearly English. A doubtful one counts as not English."""
     words = words[:_MOST_WORDS]
     evidence, _ = _weighed(words)
-    if _has_strangers(words) or not _FALSE_FRIENDS.isdisjoint(map(str.lower, words)):
+    if _has_unknown_words(words) or not _FALSE_FRIENDS.isdisjoint(map(str.lower, words)):
         return sum(evidence) >= 2 * _PLAINLY_ENGLISH
     return sum(evidence) >= _PLAINLY_ENGLISH or min(evidence, default=0) >= _LEAST_IF_KNOWN
 
 
 def reads_as_english(words: Sequence[str]) -> bool:
-    """Whether rules about English words can be applied. This is quick for most English."""
+    """Return whether rules about English words can be applied. This is quick for most English."""
     has_marker = words[0].lower() in _ONLY_ENGLISH or not _ONLY_ENGLISH.isdisjoint(words)
-    return has_marker or not _has_strangers(words) or is_surely_english(words)
+    return has_marker or not _has_unknown_words(words) or is_surely_english(words)
 
 
 def is_mostly_english(sentences: Iterable[Sequence[str]]) -> bool:
@@ -111,30 +112,34 @@ def is_mostly_english(sentences: Iterable[Sequence[str]]) -> bool:
 
 
 def _weighed(words: Sequence[str]) -> tuple[list[float], int]:
-    """Each word's evidence, and how many different words speak against English."""
+    """Return each word's evidence, and how many different words speak against English."""
     is_shouted = _has_stop(words) and all(word == word.upper() for word in words)
     evidence, foreign = [], {}
     for at, word in enumerate(words):
         weight, count = _evidence(word[:_LONGEST_WORD].lower())
         if word != word.lower() and not is_shouted:
             weight = weight / 2 if at == 0 else max(weight, 0) / 3
-        elif weight < 0 and at and word.isascii() and _tells_nothing(words, at):
+        elif weight < 0 and at and word.isascii() and _is_no_evidence(words, at):
             weight = 0
         if weight < 0:
-            weight *= word not in foreign  # it is no odder the second time
+            if word in foreign:  # A repeated word is no more evidence.
+                weight = 0.0
             foreign[word] = count
         evidence.append(weight)
     return evidence, sum(foreign.values())
 
 
-def _has_strangers(words: Sequence[str]) -> bool:
-    """Short words count against English, but no sentence of English words and names is foreign."""
+def _has_unknown_words(words: Sequence[str]) -> bool:
+    """Return whether any word other than a name is missing from the English vocabulary.
+
+    Short words count against English, but a sentence of English words and names is not foreign.
+    """
     lower = (word.lower() for word in words if _WORD.fullmatch(word) and not word.istitle())
     return any(word not in ranks() and word.removesuffix("s") not in ranks() for word in lower)
 
 
-def _is_bare(words: Sequence[str]) -> bool:
-    """Commands, headings and chat have no full stop and no accents, and many odd words."""
+def _is_informal(words: Sequence[str]) -> bool:
+    """Return whether the text is ASCII with no full stop, like commands, headings and chat."""
     return all(map(str.isascii, words)) and not _has_stop(words)
 
 
@@ -142,8 +147,8 @@ def _has_stop(words: Sequence[str]) -> bool:
     return any(word.endswith((".", "!", "?")) for word in words[-2:])
 
 
-def _tells_nothing(words: Sequence[str], at: int) -> bool:
-    """An item in a list, a unit after its number, or part of a name such as "Juan de la Cruz"."""
+def _is_no_evidence(words: Sequence[str], at: int) -> bool:
+    """Return whether a word is a list item, a unit, or part of a name like "Juan de la Cruz"."""
     before, word, *after = words[at - 1 : at + 2]
     for first in (at - 1, at):
         if first and " ".join(words[first : first + 2]) in _IN_NAMES:
@@ -155,7 +160,7 @@ def _tells_nothing(words: Sequence[str], at: int) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def _evidence(word: str) -> tuple[float, int]:
-    """With the number of words that it stands for: several in a script without spaces."""
+    """Return a word's evidence, and how many words it counts as in a script without spaces."""
     if word.replace("’", "'") in _CLITICS or _CODE.search(word):
         return _MOST / 2, 1
     if not _WORD.fullmatch(word):
@@ -182,7 +187,7 @@ def _evidence(word: str) -> tuple[float, int]:
 
 
 def _unquoted(words: Sequence[str], evidence: list[float]) -> float:
-    """The evidence outside quotation marks and before a colon."""
+    """Sum the evidence that is outside quotation marks and before any colon."""
     total, is_quoted = 0.0, False
     for word, weight in zip(words, evidence, strict=True):
         if word == ":" and not is_quoted:

@@ -22,7 +22,7 @@ from whodid.text.marks import (
     mark_length,
 )
 
-LONGEST_LEAD_IN = 120  # words; of a longer one, an item is read behind the last so many
+LONGEST_LEAD_IN = 120  # Only the last so many words of a longer lead-in are used.
 _DEEPEST = 20  # open lists that are remembered
 
 _LEADS_IN = AWAITS_VERB | {":", ",", "—", "–"}
@@ -61,7 +61,7 @@ class _Level:
 
 
 class Lists:
-    """Follows the lists of one document as its sentences go by."""
+    """A tracker of the open lists in one document, which is given its sentences in order."""
 
     def __init__(self) -> None:
         self._levels: list[_Level] = []
@@ -113,7 +113,7 @@ class Lists:
         return levels[-1].lead_in
 
     def _kind(self, mark: str, depth: int) -> tuple[tuple[int, str], str]:
-        """An item's depth and style, with "(c)" written as "(a)", and its counter."""
+        """Return an item's depth and style, with "(c)" written as "(a)", and its counter."""
         counters = _COUNTER.findall(mark)
         if not counters:
             return (depth, mark), ""
@@ -121,7 +121,10 @@ class Lists:
         counted = (level.counter for level in self._levels if len(level.counter) == 1)
         follows_letter = len(counter) == 1 and any(follows(counter, last) for last in counted)
         first = "i" if _ROMAN.fullmatch(counter) and not follows_letter else "a"
-        first = "1" if counter.isdecimal() else first.upper() if counter.isupper() else first
+        if counter.isdecimal():
+            first = "1"
+        elif counter.isupper():
+            first = first.upper()
         # Numbered items are often aligned on their right, so their indent tells nothing.
         return (0, _COUNTER.sub(first, mark)), counter
 
@@ -142,7 +145,7 @@ class Lists:
 
 
 def _joined(lead_in: list[_Word], item: list[_Word]) -> list[_Word]:
-    """An item behind as much of its lead-in as bears on it, which may be none."""
+    """Return an item after as much of its lead-in as applies to it, which may be none."""
     if not lead_in:
         return item
     item = [item[0]._replace(gap=" "), *item[1:]]
@@ -198,9 +201,9 @@ def _sentence(words: Sequence[_Word]) -> Sentence:
 
 
 def behind_lead_in(sentence: Sentence) -> tuple[Sentence, int]:
-    """The sentence as it is meant, and the index in that of its first word of its own.
+    """Return the sentence with its lead-in before it, and the index where the item starts.
 
-    A sentence that has no lead-in comes back as it is, with 0.
+    A sentence that has no lead-in is returned as it is, with 0.
     """
     whole = sentence.with_lead_in
     if whole is None:
@@ -218,7 +221,7 @@ def behind_lead_in(sentence: Sentence) -> tuple[Sentence, int]:
 
 
 def with_frames_behind_lead_in(item: Sentence, frames: tuple[Frame, ...]) -> Sentence:
-    """Give an item the frames that it has behind its lead-in, and its own part of them."""
+    """Give an item the frames found with its lead-in, and the parts that lie within the item."""
     assert item.with_lead_in is not None
     shift = len(item.with_lead_in.words) - len(item.words)
     in_item = _moved(frames, mark_length(item.words) + shift, -shift)

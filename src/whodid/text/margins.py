@@ -1,4 +1,4 @@
-"""The marks that open each line of a quoted email or a comment block, and are no words."""
+"""Removing the marks that begin each line of a quoted email or a comment block."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _LONGEST_HEADING = 3  # words, of one that "#" opens among comments
 
 
 class Line(NamedTuple):
-    """`whole[start:end]` is its text. The lines of one passage have the same `passage`."""
+    """A line whose text is `whole[start:end]`. Lines of one passage have the same `passage`."""
 
     number: int
     whole: str

@@ -20,7 +20,7 @@ _BEFORE_ITEM = frozenset({":", ";", ",", "—", "and", "or", "nor"})
 
 
 def mark_length(words: Sequence[str], at: int = 0) -> int:
-    """How many words the mark that starts at a place has, or 0 if none starts there.
+    """Return the number of words in the item mark that starts at `at`, or 0 if none does.
 
     >>> mark_length(["(", "b", ")", "pay"]), mark_length(["4.1", "Pay"]), mark_length(["Pay"])
     (3, 1, 0)
@@ -34,7 +34,7 @@ def mark_length(words: Sequence[str], at: int = 0) -> int:
 
 
 def before_mark(words: Sequence[str], end: int) -> int:
-    """Where the mark of an item starts if it ends at a place. Otherwise, that place."""
+    """Return the start of an item mark that ends at `end`, or `end` itself if there is none."""
     if not end or words[end - 1].isalpha():
         return end
     for start in range(max(end - 3, 0), end):
@@ -45,7 +45,7 @@ def before_mark(words: Sequence[str], end: int) -> int:
 
 
 def awaiting_verb(words: Sequence[str], end: int) -> int | None:
-    """Where "shall not" ends, if only a colon or an aside parts it from a place.
+    """Return where "shall not" ends, if only a colon or an aside lies between it and `end`.
 
     >>> awaiting_verb("we may , if asked , pay".split(), 6)
     2
@@ -62,7 +62,7 @@ def awaiting_verb(words: Sequence[str], end: int) -> int | None:
 
 
 def follows(counter: str, before: str) -> bool:
-    """Whether a counter is the next after another, as "c" is after "b" and "iv" after "iii"."""
+    """Return whether a counter is the next after another, as "iv" is after "iii"."""
     counter, before = counter.lower(), before.lower()
     if before.isdecimal():
         return counter == str(int(before) + 1)

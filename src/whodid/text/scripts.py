@@ -17,7 +17,7 @@ _PARTICLE = regex.compile("[がをにはでともへのやかねよお]|から|�
 
 
 def is_unsplit(line: str) -> bool:
-    """Whether it has such words run together. A line that is split by spaces is left as it is."""
+    """Return whether a line has words run together in a script that is written without spaces."""
     if line.isascii() or not _UNSPACED.search(line):
         return False
     chunks = list(filter(_UNSPACED.search, _CHUNK.findall(line)))
@@ -26,7 +26,7 @@ def is_unsplit(line: str) -> bool:
 
 
 def segmented(pieces: Iterable[str]) -> tuple[str, ...]:
-    """The same characters, with each piece in such a script cut into its words."""
+    """Split each piece that is in a script without spaces into its words."""
     from icu4py.breakers import WordBreaker
 
     words: list[str] = []
@@ -42,6 +42,6 @@ def segmented(pieces: Iterable[str]) -> tuple[str, ...]:
 
 
 def _is_ending(word: str, stem: str) -> bool:
-    """ICU cuts a Japanese verb's inflection into bits, none of which is the predicate."""
+    """Return whether a word is part of a Japanese verb's inflection, which ICU cuts into bits."""
     is_kana = _HIRAGANA.fullmatch(word) and not _PARTICLE.fullmatch(word)
     return bool(is_kana and _JAPANESE_STEM.fullmatch(stem[-20:]))

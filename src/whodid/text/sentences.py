@@ -1,4 +1,4 @@
-"""Raw text, as sentences whose words know their places in it."""
+"""Splitting raw text into sentences whose words keep their offsets."""
 
 import io
 import logging
@@ -42,7 +42,7 @@ def split_text(
 def split_document(
     text: str, place: Place, abbreviations: frozenset[str] = frozenset()
 ) -> Iterator[Sentence]:
-    """The same for a text that stands whole on one line of a file."""
+    """Split a text that is all on one line of a file, such as a cell, into sentences."""
     lines = ((place.line or 1, line) for line in io.StringIO(text, newline=""))
     return split_lines(lines, None, place.file, abbreviations=abbreviations)
 
@@ -50,7 +50,7 @@ def split_document(
 def line_sentences(
     lines: Sequence[str], file: str | None, *, at_spaces: bool
 ) -> Iterator[Sentence]:
-    """Exactly one sentence for each line, as parallel text needs. A blank line has no words."""
+    """Yield exactly one sentence per line, as parallel text needs. A blank line has no words."""
     english = is_english(lines[:_LINES_AT_ONCE])
     start = 0
     for number, line in enumerate(lines, 1):
@@ -68,7 +68,7 @@ def line_sentences(
 
 
 def one_sentence(text: str) -> Sentence:
-    """All of a text as one sentence, whatever its full stops and line breaks."""
+    """Return a text as one sentence, whatever its full stops and line breaks."""
     return next(line_sentences([text], None, at_spaces=False))
 
 
@@ -86,7 +86,7 @@ def split_lines(
         if passage is None:
             start += sum(len(line.whole) for line in paragraph)
             continue
-        placed = _Placed(paragraph, start, english, abbreviations)
+        placed = _ParagraphWords(paragraph, start, english, abbreviations)
         for number, words in enumerate(_group(placed, file)):
             opens = words[0].opens or not number
             indent = len(words[0].gap.rpartition("\n")[2].expandtabs()) if opens else 0
@@ -98,8 +98,8 @@ def _passage(line: Line) -> int | None:
     return line.passage if line.text.strip() else None
 
 
-class _Placed:
-    """A paragraph's words. `end` is the offset that reading has reached, `english` its language."""
+class _ParagraphWords:
+    """An iterable of a paragraph's words, which tracks the offset `end` and the language."""
 
     def __init__(
         self, lines: Iterator[Line], start: int, english: bool, abbreviations: frozenset[str]
@@ -140,7 +140,7 @@ class _Placed:
 
 
 def _rejoined(words: list[Word], english: bool) -> list[Word]:
-    """The last word opens a line. Mend what the line break did to the words before it.
+    """Repair the words before a line break, given words whose last one begins a new line.
 
     A word that a hyphen broke is joined, and an abbreviation before a number gets its full stop.
     """
@@ -202,7 +202,7 @@ def _group(paragraph: Iterable[Word], file: str | None) -> Iterator[list[Word]]:
 
 
 def _with_full_stop(words: list[Word]) -> list[Word]:
-    """An abbreviation that ends a sentence gives up its full stop."""
+    """Split the full stop off an abbreviation that ends a sentence."""
     last = words[-1]
     if not is_abbreviation(last.text) or len(words) == LONGEST_SENTENCE:
         return words

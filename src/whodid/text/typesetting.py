@@ -30,12 +30,12 @@ _COLOUR = regex.compile(r"\x1b\[[\d;]{0,20}m")
 
 
 def plain(word: str) -> str:
-    """With its ligatures unfolded, and without invisible marks."""
+    """Return a word with its ligatures expanded and its invisible marks removed."""
     return word if word.isascii() else _TYPESET.sub(lambda m: _LIGATURES.get(m[0], ""), word)
 
 
 def origins(word: str) -> list[int]:
-    """For each character of `plain(word)`, where it stands in the word."""
+    """Return the index in the word of each character of `plain(word)`."""
     places: list[int] = []
     reached = 0
     for match in _TYPESET.finditer(word):
@@ -46,14 +46,15 @@ def origins(word: str) -> list[int]:
 
 
 def is_one_word(first: str, second: str, *, english: bool) -> bool:
-    """Whether a hyphen between these, at a line's end, is only the typesetter's."""
+    """Return whether a hyphen between these, at a line's end, only marks a line break."""
     if not (first[-1].isalpha() and second.isalpha()):
         return False
     if not (second.islower() or (first + second).isupper()):
         return False
     first, second = first.lower(), second.lower()
     if not english:  # Finnish keeps a hyphen between two of one vowel
-        return second not in _CONJUNCTIONS and not (first[-1] == second[0] in "aeiouyäö")
+        doubles_vowel = first[-1] == second[0] and second[0] in "aeiouyäö"
+        return second not in _CONJUNCTIONS and not doubles_vowel
     known = ranks()
     joined = first + second
     stems = (joined.removesuffix(ending) for ending in _ENDINGS if len(second) > len(ending) + 1)
@@ -67,10 +68,11 @@ def is_suspended(after_hyphen: str) -> bool:
 
 
 def offsets_of(words: Sequence[str], text: str, start: int) -> tuple[Span, ...] | None:
-    """Find words again in the text that begins at `start`, unless it has other letters too."""
+    """Return the words' offsets in a text that begins at `start`, or None if they differ."""
     offsets, end = [], 0
     for word in words:
-        first = end + (text[end : end + 1] == " " != word[:1])
+        follows_space = text.startswith(" ", end) and not word.startswith(" ")
+        first = end + 1 if follows_space else end
         if word[:1].isalnum() and text.startswith(word, first):
             end = first + len(word)
         elif found := _next_place(word, text, end):
@@ -98,7 +100,7 @@ def _next_place(word: str, text: str, at: int) -> Span | None:
 
 
 def _end_of(word: str, text: str, at: int) -> int | None:
-    """Where the word ends, if the text spells it from here on."""
+    """Return where the word ends if the text spells it from `at` on, and otherwise None."""
     if text.startswith(word, at):
         return at + len(word)
     done = 0

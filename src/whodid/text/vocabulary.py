@@ -1,4 +1,4 @@
-"""English words: how common each is, and how they are spelt."""
+"""The frequency ranks and the spelling of English words."""
 
 from collections import Counter
 from functools import cache
@@ -13,13 +13,13 @@ _SPELLINGS_STUDIED = 12_000  # the rarer words hold many names
 
 @cache
 def ranks() -> dict[str, int]:
-    """Each word in lower case, with its place from 1 for the commonest."""
+    """Map each lower-case word to its frequency rank, where the commonest is 1."""
     _credit, *words = FILE.read_text(encoding="utf-8").splitlines()
     return {word: rank for rank, word in enumerate(words, 1)}
 
 
 def spelling_log_probability(word: str) -> float:
-    """Of a word in lower case, by a model of English letter trigrams."""
+    """Return the log probability of a lower-case word under a model of English trigrams."""
     trigrams, bigrams = _counts()
     marked = f"  {word} "
     return sum(

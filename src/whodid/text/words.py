@@ -1,4 +1,4 @@
-"""Words: English as the English Web Treebank splits it, and other languages more sparingly."""
+"""Splitting words: English as the English Web Treebank does, other languages more sparingly."""
 
 # ruff: noqa: SIM905
 
@@ -23,7 +23,7 @@ _ABBREVIATIONS = TITLES | frozenset(
 )
 _INITIALS = regex.compile(r"(?:\p{L}\.)+\p{L}|[^\P{Lu}I]")
 
-# Of other languages: those that a capital often follows.
+# These are the abbreviations of other languages that a capital often follows.
 _OTHER_ABBREVIATIONS = frozenset(
     "dr prof mr mrs st nr ca bzw vgl sog ggf evtl inkl mio mrd hr esim mm ns ks vrt sr sra dra "
     "sig mme ул св проф डॉ प्रो".split()
@@ -127,7 +127,7 @@ def given_abbreviations(given: Iterable[str] | None) -> frozenset[str]:
 def split_words(
     line: str, abbreviations: frozenset[str] = frozenset(), *, english: bool
 ) -> Iterator[tuple[int, int, str]]:
-    """Where each word starts and ends, and its plain form. An abbreviation keeps its full stop."""
+    """Yield each word's start, end and plain form. An abbreviation keeps its full stop."""
     is_simple = line.isascii() and "\x1b" not in line
     has_runs = is_unsplit(line)
     for match in (_ASCII_CHUNK if is_simple else _CHUNK).finditer(line):
@@ -159,12 +159,12 @@ def _with_stops_kept(words: tuple[str, ...], abbreviations: frozenset[str]) -> t
 
 
 def is_prefix(word: str) -> bool:
-    """Whether English keeps it in one word with its hyphen and what follows."""
+    """Return whether a word is an English prefix that stays joined to what follows its hyphen."""
     return word.lower() in _PREFIXES.split("|")
 
 
 def _keeps_stop(word: str, chunk: regex.Match[str], english: bool) -> bool:
-    """Whether the words around a chunk show that its last is an abbreviation or an ordinal."""
+    """Return whether a chunk's last word is an abbreviation or an ordinal, judging by context."""
     line = chunk.string
     if english:
         return is_abbreviated_before(word, line[chunk.end() : chunk.end() + _LOOK_AHEAD])

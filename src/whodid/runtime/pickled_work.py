@@ -1,6 +1,6 @@
-"""Work sent to another process, which unpacks it once however many jobs it is used for.
+"""Sending pickled work to other processes, which unpickle it once for all their jobs.
 
-Pickle is only the transport between our own processes here. Nothing stored uses it.
+Pickle is used only between whodid's own processes. Nothing that is stored uses it.
 """
 
 import logging
@@ -19,7 +19,7 @@ _warnings: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
 
 
 @dataclass(frozen=True)
-class Parcel:
+class PickledWork:
     key: str
     contents: bytes = field(repr=False)
 
@@ -38,7 +38,7 @@ class Parcel:
 
 @dataclass(frozen=True)
 class Outcome:
-    """A job's result, with the warnings that nobody would see where it ran."""
+    """A job's result, with the warnings that were logged in the process where it ran."""
 
     result: Any
     warnings: list[str]
@@ -58,11 +58,11 @@ class _Collector(logging.Handler):
 _COLLECTOR = _Collector(logging.WARNING)
 
 
-def run_parcel(parcel: Parcel, job: Any) -> Outcome:
+def run_pickled(pickled: PickledWork, job: Any) -> Outcome:
     logging.getLogger("whodid").addHandler(_COLLECTOR)
     warnings: list[str] = []
     token = _warnings.set(warnings)
     try:
-        return Outcome(parcel.unpacked()(job), warnings)
+        return Outcome(pickled.unpacked()(job), warnings)
     finally:
         _warnings.reset(token)
