@@ -68,7 +68,7 @@ def test_windows_gets_no_more_processes_than_it_can_wait_for(monkeypatch):
 
     def executor(count, context, start, arguments):
         asked.append(count)
-        monkeypatch.setattr(pool, "_parcel", *arguments, raising=False)
+        monkeypatch.setattr(pool, "_pickled", *arguments, raising=False)
         return ThreadPoolExecutor(1)
 
     monkeypatch.setattr(pool, "sys", SimpleNamespace(platform="win32"))

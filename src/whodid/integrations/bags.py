@@ -31,10 +31,7 @@ def label_bag(
         from dask.delayed import delayed
     except ImportError:
         raise missing_extra("dask", "labelling a bag") from None
-    if isinstance(model, Model):
-        labeller = model
-    else:
-        labeller = english() if model is None else load(model)
+    labeller = english() if model is None else _loaded(model)
     options: dict[str, Any] = {
         "predicates": predicates,
         "verbs_only": verbs_only,
@@ -50,6 +47,10 @@ def label_bag(
     return import_module("dask.bag").from_delayed(
         [delayed(_labelled)(part, at, shared, options) for at, part in parts]
     )
+
+
+def _loaded(model: Model | FilePath) -> Model:
+    return model if isinstance(model, Model) else load(model)
 
 
 def _labelled(

@@ -1,4 +1,4 @@
-"""How well a stored event fits a reading of a question, from 0 to 1.
+"""Scoring how well a stored event fits a reading of a question, from 0 to 1.
 
 The score is a product, with a factor for the verb and one for each participant that the question
 gives. So a participant that is missing, or is on the wrong side of the verb, rules the event out.
@@ -47,7 +47,7 @@ class Match(NamedTuple):
 
 @dataclass(frozen=True)
 class Matching:
-    """Compares one reading with one event, whose verb has the `relation` to the question's."""
+    """A comparison of one reading with one event, whose verb has `relation` to the question's."""
 
     reading: Reading
     frame: Frame
@@ -75,7 +75,7 @@ class Matching:
         return Match(score * prod(map(self._fit_of_loose, self.reading.loose_terms)), free)
 
     def slot_fit(self, wanted: Mention, mention: Mention) -> float:
-        """Tell how likely it is that a participant of the event has a slot of the question."""
+        """Score how likely it is that a participant of the event fills a slot of the question."""
         marks = wanted.marks
         if self.relation.swaps:
             if swapped := {new for old, new in self.relation.swaps if old in marks}:
@@ -94,8 +94,10 @@ class Matching:
                 return 0.0
         fits = [0.0]
         if wanted.role in shared:
-            is_reliable = is_same_sense or not wanted.is_core
-            fits.append(0.96 if is_reliable else 0.0 if has_other_side else 0.7)
+            if is_same_sense or not wanted.is_core:
+                fits.append(0.96)
+            else:
+                fits.append(0.0 if has_other_side else 0.7)
         if wanted.cell in shared:
             fits.append(0.95)
         if shared & PREPOSITIONS and not has_other_side:
@@ -103,7 +105,9 @@ class Matching:
         if STRAY in (mention.role, wanted.role):
             is_either_subject = marks & _SUBJECTS and mention.marks & _SUBJECTS
             is_sure = mention.role != STRAY  # since a question's subject is known by its place
-            return 0.0 if not (shared or is_either_subject) else 0.9 if is_sure else 0.75
+            if not (shared or is_either_subject):
+                return 0.0
+            return 0.9 if is_sure else 0.75
         if shared & _PLACES:
             fits.append(0.6 if has_other_side and SOLE_SUBJECT not in shared else 0.85)
         if {wanted.cell, mention.cell} <= {"goal", "source", "place"} and not mention.preposition:
@@ -166,7 +170,7 @@ class Matching:
         return max(self._phrase_fit(phrase, other) for other in mention.phrases)
 
     def _phrase_fit(self, phrase: Phrase, other: Phrase) -> float:
-        """Tell how well the event's phrase says what the question's does."""
+        """Score how well the event's phrase says what the question's phrase does."""
         head = phrase.head
         assert head is not None
         heads = [term for term in other.terms if term.stem == head.stem]
@@ -232,7 +236,7 @@ def _is_contradicted(term: Term, phrase: Phrase, other: Phrase, found: Term) -> 
 
 
 def _says_the_opposite(given: Mention, mention: Mention) -> bool:
-    """Tell "up" from "down", and "for the bill" from "against the bill"."""
+    """Return whether two phrases are opposites, like "for the bill" and "against the bill"."""
     asked, stated = (each.whole.lower().partition(" ")[0] for each in (given, mention))
     if OPPOSITE_PREPOSITION.get(asked) != stated:
         return False

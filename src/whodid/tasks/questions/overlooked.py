@@ -38,7 +38,7 @@ def overlooked_events(reading: Reading, search: Search, model: Model) -> Iterato
 
 
 def _labelled_again(text: str, starts: set[int], stems: set[str], model: Model) -> Iterator[Frame]:
-    """`starts` are the offsets of the events that the sentence already has."""
+    """Yield the new events of a sentence. `starts` are the offsets of its known events."""
     sentences = list(split_text(text))
     words = tuple(word for sentence in sentences for word in sentence.words)
     offsets = tuple(span for sentence in sentences for span in sentence.offsets or ())

@@ -39,7 +39,7 @@ _SECOND_READING = 0.95
 
 @dataclass(frozen=True)
 class Reading:
-    """One way to take a question, as a frame with a participant that may be `asked` for."""
+    """One interpretation of a question, as a frame whose `asked` participant may be missing."""
 
     frame: Frame
     asked: Mention | None
@@ -155,7 +155,8 @@ def _with_subject(frame: Frame, end: int) -> Frame:
     if any(mention.start < end for mention in frame.mentions):
         return frame
     has_object = any(OBJECT in mention.marks for mention in frame.mentions)
-    marks = frozenset({OBJECT if frame.is_passive else SUBJECT if has_object else SOLE_SUBJECT})
+    subject_mark = SUBJECT if has_object else SOLE_SUBJECT
+    marks = frozenset({OBJECT if frame.is_passive else subject_mark})
     text = frame.row["sentence"][:end]
     subject = Mention(STRAY, "other", None, marks, text, text, text, start=0, end=end)
     return replace(frame, mentions=(subject, *frame.mentions))

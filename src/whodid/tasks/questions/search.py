@@ -58,7 +58,10 @@ class Search:
         query = " AND ".join(queries)
         if query and (unwanted := [status for status in STATUSES if status not in statuses]):
             query = f"({query}) NOT status: ({' OR '.join(unwanted)})"
-        statement = _BY_WORDS if period is None else self._within(period) if query else _BY_DATE
+        if period is None:
+            statement = _BY_WORDS
+        else:
+            statement = self._within(period) if query else _BY_DATE
         values = {"query": query, "limit": limit, **(period._asdict() if period else {})}
         found = self._store.execute(f"{statement} LIMIT :limit", values)
         return [event_id for (event_id,) in found]

@@ -1,4 +1,4 @@
-"""Which statuses of an event suit a question: "Who must pay?" is not answered by "Acme paid"."""
+"""Choosing the statuses that suit a question: "Acme paid" does not answer "Who must pay?"."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -29,13 +29,15 @@ class Mood:
     allows_hearsay: bool = False
 
     def verdict(self, frame: Frame) -> bool | None:
-        """Tell whether an event bears the statement out, goes against it, or does neither."""
+        """Return True if an event supports the statement, False if it denies it, or else None."""
         status = frame.row["status"] or UNKNOWN
         if status == "reported" and _is_doubted(frame.row) and not self.allows_hearsay:
             return None
         if status == "negated" and self.looks_ahead not in (None, _looks_ahead(frame)):
             return None  # "Acme will not pay" does not say whether it paid, nor the reverse
-        return True if status in self.true else False if status in self.false else None
+        if status in self.true:
+            return True
+        return False if status in self.false else None
 
     def negated(self) -> "Mood":
         return replace(self, true=self.false, false=self.true, failing_that=())

@@ -1,4 +1,4 @@
-"""Which verbs answer for a question's verb: synonyms, narrower verbs and converses.
+"""Finding the verbs that can answer for a question's verb: synonyms, hyponyms and converses.
 
 Close ones are listed in verbs.txt, or are named by a roleset's gloss. Looser ones share a VerbNet
 class or a FrameNet frame with it, and lie near it among the encoder's vectors.
@@ -109,7 +109,7 @@ class Verbs:
 
     @cached_property
     def _glossed_as(self) -> dict[str, set[str]]:
-        """For each verb, those whose first sense has it as a gloss."""
+        """A map from each verb to the verbs whose first sense has it as a gloss."""
         found = defaultdict(set)
         for roleset in self._rolesets:
             if roleset.id.endswith(".01"):

@@ -171,7 +171,7 @@ def plainly(question: str) -> str:
 
 
 def wording_of(question: str) -> Wording:
-    """Find what a question, as `plainly` gives it, asks for. Without a question word, yes or no."""
+    """Work out what a question asks for, given its text as `plainly` returns it."""
     first, *others = question.split()
     words = [first, *(word for word in others if word.lower() not in _NEGATIONS | _HEARSAY)]
     lowered = [word.lower() for word in words]

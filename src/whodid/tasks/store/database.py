@@ -69,7 +69,7 @@ _SCHEMA = (
 
 
 def is_store(file: Path) -> bool:
-    """Tell a store by its header.
+    """Return whether a file has the header of a store.
 
     Call this before the store is opened, since closing a file drops the process's locks on it.
     """
@@ -105,7 +105,7 @@ def reading(path: FilePath, remedy: str = _HOW_TO_MAKE_ONE) -> Iterator[sqlite3.
         cause = "this is a folder, not a store" if Path(path).is_dir() else "there is no such file"
         raise WhodidError(cause, remedy, place)
     try:
-        # SQLite falls back on reading only. With leave to write, it also tidies up after a kill.
+        # SQLite falls back to read-only. If it may write, it also recovers after a kill.
         with closing(_connect(f"{sqlite_uri(Path(path).absolute())}?mode=rw")) as store:
             store.execute("PRAGMA query_only = ON")
             store.execute("BEGIN")
@@ -146,8 +146,9 @@ def changing(path: FilePath) -> Iterator[sqlite3.Connection]:
         remedy = "Check that its folder is writable and has room. What it held before is intact"
         raise WhodidError(f"cannot be written ({error})", remedy, place) from None
     finally:
-        for ending in ("", "-wal", "-shm") if is_new else ():
-            Path(os.fspath(path) + ending).unlink(missing_ok=True)
+        if is_new:
+            for ending in "", "-wal", "-shm":
+                Path(os.fspath(path) + ending).unlink(missing_ok=True)
 
 
 def event_columns(store: sqlite3.Connection) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Bringing a store up to date: which inputs it already has, and replacing the others."""
+"""Updating a store: finding which inputs it already has, and replacing the others."""
 
 import hashlib
 import logging
@@ -83,7 +83,8 @@ class Update:
                 skipped.add(file)
             else:
                 self._changed[file] = found
-                self._outdated += [] if file_id is None else [file_id]
+                if file_id is not None:
+                    self._outdated.append(file_id)
             seen.add(found.path)
         self._outdated += self._moved()
         self._unchanged_count = len(skipped)

@@ -36,7 +36,7 @@ class StoredSpan(NamedTuple):
 
 
 class Writer:
-    """Writes rows into a store. `columns` gives each column's type, as Arrow names it."""
+    """A writer of rows into a store. `columns` gives each column's type, as Arrow names it."""
 
     def __init__(self, store: sqlite3.Connection, columns: Mapping[str, str]) -> None:
         self._store = store

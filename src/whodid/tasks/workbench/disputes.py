@@ -1,4 +1,4 @@
-"""The sentences on which annotators disagree, and just where they differ."""
+"""Finding exactly where annotators' labels of a sentence differ."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
@@ -24,7 +24,7 @@ class _Claim(NamedTuple):
 
 
 def differences(sides: Mapping[str, Label]) -> dict[str, Json]:
-    """For each side: the words that another side splits differently, and the pieces that differ.
+    """Return, for each side, the words that are split differently and the pieces that differ.
 
     A piece is named by its predicate's word, its role and its first word, and has a `reason`.
     """
@@ -45,7 +45,7 @@ def differences(sides: Mapping[str, Label]) -> dict[str, Json]:
 
 
 def _letters(sentence: Sentence) -> list[Span]:
-    """Where each word lies among the sentence's letters."""
+    """Return each word's span among the sentence's letters, not counting spaces."""
     ends = list(accumulate(len("".join(word.split())) for word in sentence.words))
     return list(zip([0, *ends], ends, strict=False))
 
@@ -64,7 +64,7 @@ def _claims(sentence: Sentence) -> Iterator[tuple[tuple[int, str, int], _Claim]]
 
 
 def _reason(claim: _Claim, rival: Sequence[_Claim]) -> str | None:
-    """How a rival's labels differ from one claim, or None if they make it too."""
+    """Return how a rival's labels differ from one claim, or None if the rival agrees."""
     near = [
         other
         for other in rival
@@ -74,8 +74,10 @@ def _reason(claim: _Claim, rival: Sequence[_Claim]) -> str | None:
     ]
     same_words = [other for other in near if other.letters == claim.letters]
     same = next((other for other in same_words if other.role == claim.role), None)
+    if same is None and same_words:
+        return "other role"
     if same is None:
-        return "other role" if same_words else "other words" if near else "only here"
+        return "other words" if near else "only here"
     if same.sense != claim.sense:
         return "other roleset"
     if same.is_partial != claim.is_partial:

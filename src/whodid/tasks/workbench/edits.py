@@ -79,7 +79,7 @@ def _changed_frame(sentence: Sentence, frame: Frame, change: Change, rolesets: R
 
 
 def _with_role(frame: Frame, role: str, span: Span, *, has_span: bool) -> Frame:
-    """The new argument replaces one of its role that it overlaps, and trims any other."""
+    """Add an argument, which replaces an overlapping one of its role and trims any other."""
     predicate = frame.predicate
     if holds(span, predicate.index):
         raise WhodidError(
@@ -107,7 +107,7 @@ def _with_head(frame: Frame, word: int) -> Frame:
 
 
 def _with_sense(sentence: Sentence, frame: Frame, sense: str | None, rolesets: Rolesets) -> Frame:
-    """The particles follow the roleset, and so does the lemma unless the sentence has lemmas."""
+    """Set a frame's sense, and update its particles and any derived lemma to match."""
     old = frame.predicate
     lemma = sentence.lemmas[old.index] if sentence.lemmas else _lemma(old, rolesets.lemmas(sense))
     entries = rolesets.entries(lemma or "")
@@ -119,7 +119,7 @@ def _with_sense(sentence: Sentence, frame: Frame, sense: str | None, rolesets: R
 
 
 def _lemma(predicate: Predicate, aliases: list[str]) -> str | None:
-    """The predicate's lemma if the roleset has it, or else the alias that is most like its word."""
+    """Return the predicate's lemma if the roleset has it, or else the most similar alias."""
     if predicate.lemma and predicate.lemma.lower() in aliases:
         return predicate.lemma
     return next(iter(get_close_matches(predicate.text.lower(), aliases, cutoff=0)), None)

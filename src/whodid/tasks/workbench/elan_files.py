@@ -81,7 +81,7 @@ def _written(text: str, tiers: TierNames, sentences: Sequence[Sentence], name: s
 
 
 def _finished(entry: Entry) -> Sentence:
-    """A sentence that is not finished has no frames, but is there to be told from its twins."""
+    """Return the agreed labels, or else the bare sentence, which keeps repeated ones aligned."""
     return entry.agreed or entry.sentence
 
 
@@ -131,7 +131,7 @@ def _paths(originals: Sequence[Original], output: str) -> Iterator[str]:
 def _refuse_to_lose(
     path: str, written: Written, tiers: TierNames, sentences: Sequence[Sentence]
 ) -> None:
-    """A file is replaced only if it differs in nothing but the tiers that whodid adds."""
+    """Refuse to replace a file that differs in anything but the tiers that whodid adds."""
     if path == "-" or not Path(path).is_file() or not (content := Path(path).read_bytes()):
         return
     with suppress(WhodidError):

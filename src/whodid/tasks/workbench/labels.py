@@ -42,13 +42,13 @@ class Save:
 
 
 def rows_of(db: sqlite3.Connection, at: int) -> dict[str, Row]:
-    """A sentence's labels, by annotator."""
+    """Return a sentence's labels, by annotator."""
     query = "SELECT annotator, version, status, line, note FROM labels WHERE sentence = ?"
     return {name: Row(*values) for name, *values in db.execute(f"{query} ORDER BY 1", [at])}
 
 
 def basis_of(rows: dict[str, Row]) -> int:
-    """A number that grows whenever any annotator changes the sentence."""
+    """Return a number that grows whenever any annotator changes the sentence."""
     return sum(row.version for name, row in rows.items() if name != SETTLED)
 
 

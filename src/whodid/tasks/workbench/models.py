@@ -11,7 +11,7 @@ from whodid.runtime.storage import FAULTS, damaged, from_files
 
 
 def current_model(project: FilePath) -> Model | None:
-    """The model that was last trained, or else the one that the project starts from."""
+    """Return the model that was last trained, or else the one that the project starts from."""
     with transaction(project) as db:
         files, start = dict(db.execute("SELECT name, content FROM model")), setting(db, "model")
     if not files:
@@ -23,7 +23,7 @@ def current_model(project: FilePath) -> Model | None:
 
 
 def lasting_name(model: str) -> str:
-    """A ready model's name, or a folder's absolute path."""
+    """Return a ready model's name, or a folder's absolute path."""
     return str(Path(model).resolve()) if folder_of(model) == model else model
 
 
@@ -53,7 +53,7 @@ def start_from(project: FilePath, start: str) -> str | None:
 
 
 def model_summary(project: FilePath) -> dict[str, object]:
-    """What the model in use started from, whether it is trained, and the starts of the others."""
+    """Describe the model in use, and list the starting points of the models set aside."""
     with transaction(project) as db:
         earlier = db.execute("SELECT DISTINCT start FROM earlier_models").fetchall()
         return {

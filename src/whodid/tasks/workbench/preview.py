@@ -1,4 +1,4 @@
-"""What the workbench shows of an ELAN file before it imports it."""
+"""Previewing an ELAN file before the workbench imports it."""
 
 from whodid.formats.field.elan.choice import SKIP
 from whodid.formats.field.elan.document import Tier

@@ -1,4 +1,4 @@
-"""How far a project has come, and the download of its labels."""
+"""Reporting a project's progress, and exporting its labels."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ FINISHED, DISPUTED, DRAFTED = "finished", "disputed", "drafted"
 
 
 def standing_of(entry: Entry) -> str | None:
-    """Whether a sentence is finished, disputed or drafted, over all its annotators."""
+    """Return whether a sentence is finished, disputed or drafted, over all its annotators."""
     if entry.done:
         return DISPUTED if entry.agreed is None else FINISHED
     return DRAFTED if any(label.status == DRAFT for label in entry.labels.values()) else None

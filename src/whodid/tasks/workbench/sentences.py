@@ -16,14 +16,14 @@ REMOVED = "removed"  # in a list, this takes the place of the annotator's status
 
 
 def unlabelled(db: sqlite3.Connection, project: FilePath, at: int) -> Sentence:
-    """A sentence as it was imported."""
+    """Return a sentence as it was imported."""
     if not (row := db.execute("SELECT line FROM sentences WHERE id = ?", [at]).fetchone()):
         raise MissingError(f"there is no sentence {at}", "Choose one from the list")
     return parsed(row[0], Place(os.fspath(project), at))
 
 
 def whereabouts(db: sqlite3.Connection, at: int) -> Json:
-    """Whether a sentence is removed, and the ids of the sentences before and after it."""
+    """Return whether a sentence is removed, and the ids of the sentences around it."""
     neighbour = "SELECT id FROM sentences WHERE id NOT IN removed AND id"
     query = f"""SELECT ?1 IN removed,
         ({neighbour} < ?1 ORDER BY id DESC LIMIT 1), ({neighbour} > ?1 ORDER BY id LIMIT 1)"""
@@ -32,7 +32,7 @@ def whereabouts(db: sqlite3.Connection, at: int) -> Json:
 
 
 def next_id(project: FilePath, annotator: str, *, again: bool) -> int | None:
-    """The annotator's first draft, or else the best sentence that nobody has finished.
+    """Return the annotator's first draft, or else the best sentence that nobody has finished.
 
     With `again`, it is the best that only others have finished.
     """

@@ -1,4 +1,4 @@
-"""The words that an argument covers, and making room for another argument."""
+"""Comparing spans, and trimming an argument to make room for another."""
 
 from dataclasses import replace
 
@@ -14,7 +14,7 @@ def holds(span: Span, word: int | None) -> bool:
 
 
 def trimmed(argument: Argument, taken: Span) -> Argument | None:
-    """An argument without the words that are taken, or None if it has no others.
+    """Return an argument without the words that are taken, or None if it has no others.
 
     If words are left on both sides, it keeps the side with its head, or else the longer side.
     """
@@ -30,5 +30,5 @@ def trimmed(argument: Argument, taken: Span) -> Argument | None:
 
 
 def only_word(span: Span) -> int | None:
-    """The word of a span of one word, which is then its head."""
+    """Return the word of a one-word span, which is then its head, and otherwise None."""
     return span[0] if span[1] - span[0] == 1 else None

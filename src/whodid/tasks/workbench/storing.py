@@ -1,4 +1,4 @@
-"""The row in which a project keeps a sentence as it was imported."""
+"""Storing a sentence in a project as it was imported."""
 
 import hashlib
 import json
@@ -17,7 +17,7 @@ def line_of(sentence: Sentence) -> str:
 
 
 def wording_of(sentence: Sentence) -> str:
-    """Two sentences with the same letters and translation are the same sentence."""
+    """Return a key of a sentence's letters and translation, which together identify it."""
     return f"{identity_of(sentence)} {(sentence.extra or {}).get(TRANSLATION, '')}"
 
 

@@ -1,4 +1,4 @@
-"""Bringing in an ELAN file or a FLEx text, which may be a new version of one that is there."""
+"""Importing an ELAN file or a FLEx text, which may be a new version of an earlier one."""
 
 import json
 import sqlite3
@@ -24,7 +24,7 @@ class Stored(NamedTuple):
 
 
 class Earlier(NamedTuple):
-    """What a project has of a source: its key, its sentences, and which new ones they are."""
+    """A source's earlier version: its key, its sentences, and the new ones that match them."""
 
     key: int | None
     stored: list[Stored]
@@ -32,7 +32,7 @@ class Earlier(NamedTuple):
 
 
 class Placing:
-    """Finds or makes the row of each of a source's sentences, and counts what that changed."""
+    """An importer that finds or adds a row for each of a source's sentences, and counts changes."""
 
     def __init__(self, db: sqlite3.Connection, counts: Counter[str]) -> None:
         self._db, self._counts = db, counts
@@ -40,7 +40,7 @@ class Placing:
     def place(
         self, source: Source, sentences: Sequence[Sentence], *, corrects: bool
     ) -> list[Stored]:
-        """With `corrects`, these sentences replace their earlier versions."""
+        """Return each sentence's row. With `corrects`, the sentences replace earlier versions."""
         db, traits = self._db, list(map(Traits.of, sentences))
         earlier = _earlier_version(db, source.name, traits) or _without_source(db, traits)
         key = earlier.key if earlier.key and not corrects else store_source(db, source, earlier.key)
@@ -67,7 +67,7 @@ class Placing:
         return stored
 
     def _add(self, sentence: Sentence, identities: Iterable[str], source: int) -> Stored:
-        """The same words at another time, or from another speaker, are another utterance."""
+        """Add a sentence, unless another source has it with the same speaker and time."""
         for identity in identities:
             if (at := storing.id_of(self._db, identity)) is None:
                 break
