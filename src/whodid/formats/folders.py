@@ -1,4 +1,4 @@
-"""The files that a folder stands for: its documents and corpora, without the litter."""
+"""Listing a folder's documents and corpora, without system files, backups and the like."""
 
 import codecs
 import os

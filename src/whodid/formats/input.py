@@ -1,4 +1,4 @@
-"""What a reader is handed: a file's bytes or text, whether on disk, in a pipe or in memory."""
+"""The input of every reader: a file's bytes or text, on disk, in a pipe or in memory."""
 
 import codecs
 import io
@@ -156,7 +156,7 @@ class Input:
                     note_read(self.path)  # a write may have begun since the first line
 
     def _chosen_encoding(self) -> str:
-        """The user's word wins, then a byte-order mark, then the file's own declaration."""
+        """Choose the user's encoding, or else a byte-order mark's, the declared or the detected."""
         if kind := kind_of_opening(self.head):
             raise WhodidError(f"this is {kind.name}, and not text", kind.remedy, Place(self.name))
         if self.encoding:

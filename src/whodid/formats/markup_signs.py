@@ -1,4 +1,4 @@
-"""Recognizing markup in a file that has no telling ending, so that it is never taken for prose.
+"""Recognizing markup by a file's content, so that it is never taken for prose.
 
 Each sign is one that prose does not show by chance: a comma, a tag or a `#` alone is none.
 """
@@ -49,7 +49,7 @@ def beginning(file: Input) -> str:
 
 
 def markup_format(text: str) -> str | None:
-    """Return the name of the format that begins so, or None for prose."""
+    """Return the name of the format that begins with this text, or None for prose."""
     opening = text.lstrip()
     if kind := kind_of_opening(opening):
         return kind.name
@@ -101,7 +101,7 @@ def _line_format(lines: Sequence[str]) -> str | None:
 
 
 def _is_markdown(text: str, lines: Sequence[str]) -> bool:
-    """One pasted link does not make a long text Markdown."""
+    """Return whether a text is Markdown. One pasted link in a long text is not enough."""
     if _MARKDOWN_BLOCK.search(text) or 10 * len(_MARKDOWN_LINK.findall(text)) > len(lines):
         return True
     return sum(bool(hint.search(text)) for hint in _MARKDOWN_HINTS) > 1

@@ -43,7 +43,10 @@ def sealed(pieces: Iterable[str]) -> Iterator[str]:
 
 
 def _is_unchanged_worksheet(path: FilePath) -> bool:
-    """Any change counts, since corrections are made before a sentence is marked done."""
+    """Return whether a worksheet still matches the checksum that whodid wrote in it.
+
+    Any change counts, since corrections are made before a sentence is marked done.
+    """
     digest, last = hashlib.sha256(), b""
     with suppress(*UNREADABLE):
         for line in old_lines(path, _HEAD):

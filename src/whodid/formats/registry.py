@@ -43,10 +43,11 @@ from whodid.runtime.paths import FilePath
 
 @dataclass(frozen=True)
 class Format:
-    """A format without `open` is for output only, and one without `write` for input only.
+    """A format's reader and writer, either of which may be None.
 
-    Where `in_pieces`, runs of sentences can be written apart and joined. `accepts` recognizes a
-    file by its content, usually by `file.head`. It outranks the file's ending, so it must be sure.
+    If `in_pieces`, batches of sentences can be written separately and joined. `accepts` recognizes
+    a file by its content, usually by `file.head`. It overrides the file's extension, so it must be
+    certain.
     """
 
     endings: tuple[str, ...]

@@ -11,7 +11,7 @@ from whodid.core.errors import Place, WhodidError
 
 
 class Kind(NamedTuple):
-    """`opening` matches the first bytes of a binary file, or the first text of any other."""
+    """A kind of file. `opening` matches its first bytes if it is binary, or its first text."""
 
     name: str
     endings: str = ""

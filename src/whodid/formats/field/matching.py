@@ -18,7 +18,7 @@ _NEIGHBOURS = 3  # on each side in time, which are compared with a changed utter
 
 
 class Traits(NamedTuple):
-    """What an utterance is known by."""
+    """The properties that identify an utterance."""
 
     spelling: str
     times: tuple[int, int] | None
@@ -67,7 +67,7 @@ def paired(old: Sequence[Traits], new: Sequence[Traits]) -> dict[int, int]:
 
 
 class _Pairing:
-    """Each method pairs some of the utterances that are still alone."""
+    """A pairing of old and new utterances. Each method pairs some that are still unpaired."""
 
     def __init__(self, old: Sequence[Traits], new: Sequence[Traits]) -> None:
         self._old, self._new = dict(enumerate(old)), dict(enumerate(new))

@@ -58,9 +58,8 @@ class Search:
         query = " AND ".join(queries)
         if query and (unwanted := [status for status in STATUSES if status not in statuses]):
             query = f"({query}) NOT status: ({' OR '.join(unwanted)})"
-        if period is None:
-            statement = _BY_WORDS
-        else:
+        statement = _BY_WORDS
+        if period is not None:
             statement = self._within(period) if query else _BY_DATE
         values = {"query": query, "limit": limit, **(period._asdict() if period else {})}
         found = self._store.execute(f"{statement} LIMIT :limit", values)

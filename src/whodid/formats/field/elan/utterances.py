@@ -26,7 +26,7 @@ class Piece(NamedTuple):
 
 
 class UtteranceReader:
-    """Reads the utterance of one annotation. `sources` has the annotation behind each word."""
+    """A reader of one annotation's utterance. `sources` has the annotation behind each word."""
 
     def __init__(self, annotation: Annotation, layers: Layers) -> None:
         self._annotation, self._layers = annotation, layers
