@@ -27,7 +27,6 @@ nav:
       - training.md
       - scoring.md
       - inference.md
-      - explain.md
       - suggest.md
       - parallel-text.md
   - Models:
@@ -36,7 +35,6 @@ nav:
       - clusters.md
       - grammars.md
       - constituents.md
-      - trees.md
   - Results:
       - results.md
       - reproduce.md

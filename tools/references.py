@@ -17,7 +17,7 @@ TOPICS = {
     "[Events](events.md)": "events events_frame ask triples",
     "[Sentences](formats.md)": "Sentence Frame Predicate Argument read write",
     "[Training](training.md)": "train cluster write_paths suggest",
-    "[Scoring](scoring.md) and [explaining](explain.md)": "score Scores Explanation",
+    "[Scoring and explaining](scoring.md)": "score Scores Explanation",
     "[Inference](inference.md)": "Marginals",
     "[Parallel text](parallel-text.md)": "project align Alignment",
     "[Other tools](labelling.md#showing-frames)": "show to_records to_allennlp Predictor label_bag",

@@ -20,7 +20,7 @@ from whodid.learn.features import template_files, templates
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 GUIDES = ["README", "index", "labelling", "events", "questions", "new-language", "research"]
-GUIDES += ["large-corpora"]
+GUIDES += ["large-corpora", "raw-text", "formats", "scoring"]
 
 
 def blocks(page):

@@ -13,7 +13,7 @@ _SCOPES = {"role-link": ", counted only with the link"}
 
 @dataclass(frozen=True, kw_only=True)
 class Explanation:
-    """Why a word or a phrase got its `role`, or None. docs/explain.md describes each field."""
+    """Why a word or a phrase got its `role`, or None. docs/scoring.md describes each field."""
 
     predicate: Predicate
     text: str

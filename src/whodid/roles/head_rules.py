@@ -28,7 +28,7 @@ class _Search(NamedTuple):
 
 
 class HeadRules:
-    """Head rules in the notation of docs/trees.md. A model stores their `text`."""
+    """Head rules in the notation of docs/constituents.md. A model stores their `text`."""
 
     def __init__(self, text: str, file: str = "head rules") -> None:
         self.text = text
