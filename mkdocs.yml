@@ -47,5 +47,4 @@ nav:
       - templates.md
       - glossary.md
   - The code:
-      - architecture.md
       - contributing.md

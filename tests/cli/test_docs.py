@@ -20,7 +20,7 @@ from whodid.learn.features import template_files, templates
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 GUIDES = ["README", "index", "labelling", "events", "questions", "new-language", "research"]
-GUIDES += ["large-corpora", "raw-text", "formats", "scoring"]
+GUIDES += ["documents", "large-corpora", "raw-text", "formats", "scoring"]
 
 
 def blocks(page):
@@ -91,7 +91,8 @@ def test_the_references_are_current():
 
 
 def test_the_map_names_real_functions_and_tests():
-    rows = re.findall(r"`(\S+):(\w+)` \| `(\S+):(\w+)`", (ROOT / "docs/research.md").read_text())
+    page = (ROOT / "docs/contributing.md").read_text()
+    rows = re.findall(r"`(\S+):(\w+)` \| `(\S+):(\w+)`", page)
     assert len(rows) > 30
     for file, name, test_file, test in rows:
         assert re.search(rf"(def|class) {name}\b", (ROOT / "src/whodid" / file).read_text("utf-8"))

@@ -66,7 +66,7 @@ def train(
     """Learn a labeller from sentences with frames, or from files of them.
 
     The keyword arguments are the flags of `whodid train`; docs/training.md describes them. `family`
-    is a recipe of your own, as in docs/architecture.md, and takes any `others`.
+    is a recipe of your own, as in docs/contributing.md, and takes any `others`.
     """
     start = None if from_model is None else load(from_model)
     syntax = syntax or (start.syntax if start and start.language else None) or "joint"

@@ -9,7 +9,7 @@ A reader is a function from an `Input` to a stream of parts, most of which are p
             else:
                 yield Passage(line, line=number)
 
-docs/architecture.md says how to register one.
+docs/contributing.md says how to register one.
 """
 
 import re
