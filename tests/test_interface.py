@@ -1,5 +1,6 @@
 """Every name, keyword, default, member and flag that a release has documented keeps working."""
 
+import dataclasses
 import inspect
 import re
 from dataclasses import make_dataclass
@@ -219,3 +220,13 @@ def test_commands_keep_their_flags():
         known = {flag for p in commands[name].params for flag in (*p.opts, *p.secondary_opts)}
         expected = set(flags.split()) | UNRELEASED_FLAGS.get(name, set())
         assert {flag for flag in known if flag.startswith("-")} - READING_FLAGS == expected, name
+
+
+@pytest.mark.parametrize("kind", [whodid.Predicate, whodid.Argument])
+def test_a_piece_keeps_every_field_when_it_is_placed_in_a_text(kind):
+    piece = kind(**{field.name: object() for field in dataclasses.fields(kind)})
+    expected = dataclasses.replace(piece, text="ran", start=3, end=6)
+    placed = piece._at("ran", 3, 6)
+    assert all(
+        getattr(placed, f.name) == getattr(expected, f.name) for f in dataclasses.fields(kind)
+    )

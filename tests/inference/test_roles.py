@@ -123,10 +123,9 @@ def test_spans_match_exhaustive_search(rng):
             if len(words := [predicate, *(w for s in spans for w in range(*s))]) == len(set(words))
         ]
         scores = [sum(start[k, a] + end[k, b - 1] for k, (a, b) in enumerate(s)) for s in allowed]
-        found = choose_spans(start, end, heads, predicate)
-        assert tuple(map(tuple, found)) == allowed[np.argmax(scores)]
+        found = choose_spans(start.tolist(), end.tolist(), heads.tolist(), predicate)
+        assert tuple(found) == allowed[np.argmax(scores)]
 
 
 def test_a_self_argument_is_the_predicate_alone():
-    spans = choose_spans(np.zeros((1, 3)), np.zeros((1, 3)), np.array([1]), 1)
-    assert spans.tolist() == [[1, 2]]
+    assert choose_spans([[0.0] * 3], [[0.0] * 3], [1], 1) == [(1, 2)]

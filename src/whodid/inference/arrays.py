@@ -97,7 +97,8 @@ def best_spans(start: ArrayLike, end: ArrayLike, heads: Sequence[int], predicate
         raise WhodidError(
             "the heads do not fit the scores", "Give one row for each head, with the heads in order"
         )
-    return decoding.choose_spans(first, last, np.array(heads, np.int64), predicate)
+    spans = decoding.choose_spans(first.tolist(), last.tolist(), list(heads), predicate)
+    return np.array(spans, np.int64).reshape(-1, 2)
 
 
 def square(rows: Scores) -> Doubles:

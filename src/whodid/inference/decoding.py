@@ -1,11 +1,13 @@
 """From role marginals to decisions. NumPy only, so that it needs no compiling."""
 
-from collections.abc import Iterable
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
+from operator import add
 
 import numpy as np
 
 from whodid.core.arrays import Bools, Ints, Scores
+from whodid.core.sentence import Span
 from whodid.inference.roles import NO_ROLE
 
 
@@ -25,8 +27,8 @@ def choose_roles(probability: Scores, frames: Ints, threshold: float, unique: Bo
     choice = gain.argmax(1)
     frame_of = np.searchsorted(frames, open_pairs, side="right")
     claims = np.sort((frame_of * len(unique) + choice)[unique[choice]])
-    contested = np.isin(frame_of, claims[1:][claims[1:] == claims[:-1]] // len(unique))
-    if contested.any():
+    if len(repeated := claims[1:][claims[1:] == claims[:-1]]):
+        contested = np.isin(frame_of, repeated // len(unique))
         choice[contested] = _assign(gain[contested], frame_of[contested], unique)
     labels[open_pairs] = choice
     return labels
@@ -54,25 +56,34 @@ def _assign(gain: Scores, frame_of: Ints, unique: Bools) -> Ints:
 
 
 def choose_spans(
-    start: Scores, end: Scores, heads: Ints, predicate: int, particles: Iterable[int] = ()
-) -> Ints:
+    start: Sequence[list[float]],
+    end: Sequence[list[float]],
+    heads: Sequence[int],
+    predicate: int,
+    particles: Iterable[int] = (),
+) -> list[Span]:
     """The best spans for one frame's arguments: each holds its head, and no two overlap.
 
-    `start[k, w]` and `end[k, w]` score word w as the first and the last word of argument k, whose
+    `start[k][w]` and `end[k][w]` score word w as the first and the last word of argument k, whose
     heads are distinct and ascending. No span holds a particle or the predicate, save a
-    self-argument, which is that word alone. Returns half-open [argument, 2].
+    self-argument, which is that word alone. The spans are half-open. The scores are lists, since
+    a frame has too few for NumPy to repay its calls.
     """
-    spans = np.stack([heads, heads + 1], axis=1)
+    if not heads:
+        return []
+    firsts, stops = list(heads), [head + 1 for head in heads]
     # Each gap between neighbouring anchors is shared out independently of the others.
-    others = [(int(head), k) for k, head in enumerate(heads) if head != predicate]
-    walls = [(word, -1) for word in (-1, predicate, *particles, start.shape[1])]
-    anchors = sorted(walls + others)
-    for (low, left), (high, right) in pairwise(anchors):
-        ends = end[left, low:high] if left >= 0 else np.zeros(high - low)
-        starts = start[right, low + 1 : high + 1] if right >= 0 else np.zeros(high - low)
-        cut = int((np.maximum.accumulate(ends) + starts).argmax())
-        if left >= 0:
-            spans[left, 1] = low + 1 + ends[: cut + 1].argmax()
+    others = [(head, k) for k, head in enumerate(heads) if head != predicate]
+    walls = [(word, -1) for word in (-1, predicate, *particles, len(start[0]))]
+    for (low, left), (high, right) in pairwise(sorted(walls + others)):
+        if high - low < 2:
+            continue
         if right >= 0:
-            spans[right, 0] = low + 1 + cut
-    return spans
+            scores = start[right][low + 1 : high + 1]
+            if left >= 0:
+                scores = list(map(add, scores, accumulate(end[left][low:high], max)))
+            firsts[right] = high = low + 1 + scores.index(max(scores))
+        if left >= 0:
+            scores = end[left][low:high]
+            stops[left] = low + 1 + scores.index(max(scores))
+    return list(zip(firsts, stops, strict=True))

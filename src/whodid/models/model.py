@@ -309,8 +309,10 @@ class Model:
         }
         words = sentence.words
         if self.language == "en":  # given words too, as its training text spelt them
-            words = tuple(ESCAPES.get(word) or plain(word) or word for word in words)
-        return Sentence(words, frames=frames, place=sentence.place, **layers)
+            words = tuple([ESCAPES.get(word) or plain(word) or word for word in words])
+        # No stage reads the text, but frames that are made in it need not be copied into it later.
+        in_text = {name: getattr(sentence, name) for name in ("text", "start", "offsets", "_shown")}
+        return Sentence(words, frames=frames, place=sentence.place, **in_text, **layers)
 
     def _merged(
         self, given: Sentence, found: Sentence, predicates: str | None, spans: str

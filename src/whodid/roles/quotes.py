@@ -45,7 +45,7 @@ def with_whole_quotes(frames: tuple[Frame, ...], sentence: Sentence) -> tuple[Fr
         return follows_space or words[k - 1] in "(["
 
     paired = partners(words, [may_open(k) for k in range(len(words))])
-    return tuple(_balanced(frame, paired) for frame in frames)
+    return tuple(_balanced(frame, paired) for frame in frames) if paired else frames
 
 
 def _balanced(frame: Frame, paired: dict[int, int]) -> Frame:
@@ -53,13 +53,15 @@ def _balanced(frame: Frame, paired: dict[int, int]) -> Frame:
     for k, argument in enumerate(arguments):
         if argument.span is None:
             continue
-        taken = {frame.predicate.index, *frame.predicate.particles}
-        taken.update(w for a in arguments if a is not argument for w in range(*a.span or (0,)))
         span = _without_lone_marks(argument.span, argument.head, paired)
         halves = [paired[word] for word in range(*span) if word in paired]
+        if span == argument.span and not halves:
+            continue
+        taken = {frame.predicate.index, *frame.predicate.particles}
+        taken.update(w for a in arguments if a is not argument for w in range(*a.span or (0,)))
         whole = min([span[0], *halves]), max([span[1] - 1, *halves]) + 1
         arguments[k] = replace(argument, span=whole if taken.isdisjoint(range(*whole)) else span)
-    return replace(frame, arguments=tuple(arguments))
+    return frame if frame.arguments == (*arguments,) else replace(frame, arguments=(*arguments,))
 
 
 def _without_lone_marks(span: Span, head: int | None, paired: dict[int, int]) -> Span:

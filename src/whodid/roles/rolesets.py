@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple, Self
 
@@ -149,9 +150,9 @@ class Rolesets:
 
     def description(self, sense: str | None, role: str) -> str | None:
         """Return what a role means for this sense, or in general if the sense has no roleset."""
-        if (parts := _ROLE.fullmatch(role.upper())) is None:
+        if (parts := _parts_of(role)) is None:
             return None
-        prefix, number, function = parts.groups()
+        prefix, number, function = parts
         if number == "M":
             meaning = _MODIFIERS.get(function)
         elif sense not in self._by_id:
@@ -184,6 +185,13 @@ class Rolesets:
     @classmethod
     def restore(cls, stored: Stored) -> Self:
         return cls((_restored(*fields) for fields in stored["rolesets"]), stored["credit"])
+
+
+@lru_cache(1 << 10)
+def _parts_of(role: str) -> tuple[Any, ...] | None:
+    """Return a role's prefix, number and function tag, or None if it is not PropBank's."""
+    found = _ROLE.fullmatch(role.upper())
+    return found and found.groups()
 
 
 def _restored(

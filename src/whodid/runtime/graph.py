@@ -37,6 +37,7 @@ class Graph:
         except Exception as error:  # its errors have no common class of their own
             raise ValueError(f"ONNX Runtime cannot load the network: {error}") from None
         self._inputs = [value.name for value in self._session.get_inputs()]
+        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
         self._outputs = {value.name for value in self._session.get_outputs()}
 
     def run(self, inputs: Mapping[str, NDArray[Any]], outputs: Sequence[str]) -> list[Floats]:

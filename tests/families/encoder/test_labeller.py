@@ -1,10 +1,15 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import pairwise
 
+import numpy as np
+
 from whodid.core.sentence import Frame, Predicate, Sentence
+from whodid.families.encoder.calibration import Calibration
 from whodid.families.encoder.labeller import EncoderLabeller
+from whodid.families.encoder.runtime import SUMS_IN_ORDER
 from whodid.metrics import score
 from whodid.runtime.storage import load_folder, save_folder
 
@@ -104,3 +109,23 @@ print(*{"numba", "torch", "transformers", "onnx"} & set(sys.modules))
 """
     command = [sys.executable, "-c", script, tmp_path / "model"]
     assert subprocess.check_output(command, text=True).strip() == ""
+
+
+def test_windows_that_share_a_call_of_the_scorer_get_the_same_bits_as_alone(labeller, corpus, rng):
+    network = labeller.network
+    assert SUMS_IN_ORDER in network.scorer.metadata
+    encoded = network.encode([sentence.words for sentence in corpus[:60]])
+    questions = [
+        (window, np.flatnonzero(rng.random(len(window.words)) < 0.5).tolist()) for window in encoded
+    ]
+    for together, question in zip(network.score(questions), questions, strict=True):
+        (alone,) = network.score([question])
+        for name in ("sense", "role", "start", "end"):
+            assert np.array_equal(getattr(together, name), getattr(alone, name)), name
+
+
+def test_given_and_found_predicates_in_one_batch_keep_their_own_calibration(labeller, corpus):
+    lines = {"when_given": Calibration(1, -20), "when_found": Calibration(1, 20)}
+    given, found = replace(labeller, **lines).annotate([corpus[0], *bare(corpus[:1])])
+    assert {a.probability for frame in given.frames for a in frame.arguments} == {0.0}
+    assert {a.probability for frame in found.frames for a in frame.arguments} == {1.0}

@@ -3,38 +3,26 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
-from whodid.core.arrays import Floats, Ints, Scores, bounds
+from whodid.core.arrays import Floats, Scores
 from whodid.core.errors import WhodidError
-from whodid.core.sentence import Argument, Frame, Predicate, Sentence
+from whodid.core.sentence import Frame, Sentence
 from whodid.core.stored import Stored, checked_numbers
 from whodid.families.encoder.calibration import Calibration
-from whodid.families.encoder.runtime import Encoded, ExportedNetwork, Scored
-from whodid.families.encoder.senses import SenseCandidate
+from whodid.families.encoder.frames import FrameDecoder, ScoredWindow
+from whodid.families.encoder.runtime import Encoded, ExportedNetwork
 from whodid.families.encoder.weights import Weights
-from whodid.inference.decoding import choose_spans
-from whodid.inference.roles import NO_ROLE
 from whodid.learn.encoders.pieces import Window
 from whodid.roles.decoder import RoleDecoder
 from whodid.roles.rolesets import Rolesets
 from whodid.roles.stages import RoleMarginals, RoleStage
-from whodid.runtime.graph import unusable
+from whodid.runtime.parallel import in_batches
 
-_FORBIDDEN = -1e4
-_WINDOWS_TO_ENCODE, _WINDOWS_TO_SCORE = 256, 32  # at a time; scores take far more memory
-
-
-class _ScoredWindow(NamedTuple):
-    window: Window
-    predicates: list[int]  # those in its core that were scored, counted from its start
-    scored: Scored | None  # None if there was nothing to score
-    probabilities: Scores | None  # of predicates that were found, not given
-    happened: Scores | None
-    auxiliaries: dict[int, SenseCandidate]  # the predicates that needed no scoring
-    vectors: Floats  # of its core
+# These bound memory. A window has a span score for each predicate and each two words.
+_WINDOWS_TO_ENCODE, _SPAN_SCORES_TO_HOLD = 512, 2_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,8 +76,23 @@ class EncoderLabeller(RoleStage):
 
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """Finds the predicates of a sentence whose `frames` is None, and keeps any other's."""
-        windows = self._scored_windows(sentences, scores_all=self.has_tree)
-        return list(map(self._label, sentences, windows))
+        decoder = FrameDecoder(
+            self.decoder,
+            self.network.senses,
+            has_spans=self.has_spans,
+            knows_happened=self.knows_happened,
+            when_given=self.when_given,
+            when_found=self.when_found,
+        )
+        windows = self._needed_windows(sentences)
+        decoded = chain.from_iterable(
+            zip(group, decoder.frames(group), strict=True)
+            for group in self._scored_groups(sentences, windows, scores_all=self.has_tree)
+        )
+        return [
+            self._label(sentence, islice(decoded, len(of_sentence)))
+            for sentence, of_sentence in zip(sentences, windows, strict=True)
+        ]
 
     def marginals(self, sentences: Sequence[Sentence]) -> list[list[RoleMarginals]]:
         return [
@@ -98,7 +101,7 @@ class EncoderLabeller(RoleStage):
                 for window, predicates, scored, *_ in windows
                 for predicate, rows in zip(predicates, scored.role if scored else (), strict=True)
             ]
-            for windows in self._scored_windows(sentences, scores_all=True)
+            for windows in self._scored_windows(sentences)
         ]
 
     def arcs(self, sentence: Sentence) -> Scores | None:
@@ -106,7 +109,7 @@ class EncoderLabeller(RoleStage):
         if not self.has_tree:
             return None
         found = np.zeros((len(sentence.words) + 1, len(sentence.words)))
-        for (words, core), _, scored, *_ in next(self._scored_windows([sentence], scores_all=True)):
+        for (words, core), _, scored, *_ in next(self._scored_windows([sentence])):
             assert scored is not None and scored.arc is not None
             rows, columns = np.array([-1, *words]) + 1, np.array(core)
             found[np.ix_(rows, columns)] = scored.arc[:, columns - words.start]
@@ -116,7 +119,7 @@ class EncoderLabeller(RoleStage):
         windows = [list(self.network.splitter.windows(words)) for words in sentences]
         pairs = zip(sentences, windows, strict=True)
         encoded = iter(
-            self.network.encode([s[w.start : w.stop] for s, own in pairs for w, _ in own])
+            self.network.encode([s[w.start : w.stop] for s, parts in pairs for w, _ in parts])
         )
         return [
             np.concatenate(
@@ -126,135 +129,78 @@ class EncoderLabeller(RoleStage):
             for of_sentence in windows
         ]
 
-    def _scored_windows(
-        self, sentences: Sequence[Sentence], *, scores_all: bool
-    ) -> Iterator[Iterator[_ScoredWindow]]:
-        """Yield each sentence's windows, to be read in turn: only a few are held at a time.
+    def _scored_windows(self, sentences: Sequence[Sentence]) -> Iterator[Iterator[ScoredWindow]]:
+        """Yield each sentence's windows, with every predicate scored. Read them in turn."""
+        windows = self._needed_windows(sentences)
+        scored = chain.from_iterable(self._scored_groups(sentences, windows, scores_all=True))
+        return (islice(scored, len(of_sentence)) for of_sentence in windows)
+
+    def _needed_windows(self, sentences: Sequence[Sentence]) -> list[list[Window]]:
+        return [
+            [
+                window
+                for window in self.network.splitter.windows(sentence.words)
+                if sentence.frames is None or self.has_tree or _given_in(sentence, window)
+            ]
+            for sentence in sentences
+        ]
+
+    def _scored_groups(
+        self, sentences: Sequence[Sentence], windows: list[list[Window]], *, scores_all: bool
+    ) -> Iterator[list[ScoredWindow]]:
+        """Yield the sentences' windows in order, in groups that are small enough to hold.
 
         Unless it `scores_all`, the scorer does not run for auxiliaries.
         """
-        windows = [
-            [w for w in self.network.splitter.windows(s.words) if self._is_needed(s, w)]
-            for s in sentences
-        ]
-        waiting = ((s, window) for s, own in zip(sentences, windows, strict=True) for window in own)
-        groups = iter(lambda: list(islice(waiting, _WINDOWS_TO_ENCODE)), [])
-        scored = chain.from_iterable(self._scored_group(group, scores_all) for group in groups)
-        return (islice(scored, len(of_sentence)) for of_sentence in windows)
+        pairs = zip(sentences, windows, strict=True)
+        waiting = ((sentence, window) for sentence, of_sentence in pairs for window in of_sentence)
+        while part := list(islice(waiting, _WINDOWS_TO_ENCODE)):
+            encoded = self.network.encode([s.words[w.words.start : w.words.stop] for s, w in part])
+            unscored = (
+                self._unscored(sentence, window, words, scores_all)
+                for (sentence, window), words in zip(part, encoded, strict=True)
+            )
+            yield from map(self._scored, in_batches(unscored, _span_scores, _SPAN_SCORES_TO_HOLD))
 
-    def _is_needed(self, sentence: Sentence, window: Window) -> bool:
-        return sentence.frames is None or self.has_tree or bool(_given_in(sentence, window))
+    def _unscored(
+        self, sentence: Sentence, window: Window, encoded: Encoded, scores_all: bool
+    ) -> ScoredWindow:
+        is_given = sentence.frames is not None
+        every = _given_in(sentence, window) if is_given else self._found_in(encoded, window)
+        auxiliaries = {} if scores_all else self.network.auxiliaries(encoded, every)
+        wanted = [index for index in every if index not in auxiliaries]
+        return ScoredWindow(window, wanted, None, encoded, auxiliaries, is_given)
 
-    def _scored_group(
-        self, group: list[tuple[Sentence, Window]], scores_all: bool
-    ) -> Iterator[_ScoredWindow]:
-        encoded = self.network.encode([s.words[w.words.start : w.words.stop] for s, w in group])
-        for first in range(0, len(group), _WINDOWS_TO_SCORE):
-            part = slice(first, first + _WINDOWS_TO_SCORE)
-            yield from self._scored_part(group[part], encoded[part], scores_all)
-
-    def _scored_part(
-        self, group: list[tuple[Sentence, Window]], encoded: list[Encoded], scores_all: bool
-    ) -> list[_ScoredWindow]:
-        results = []
-        for (sentence, window), words in zip(group, encoded, strict=True):
-            is_given = sentence.frames is not None
-            every = _given_in(sentence, window) if is_given else self._found_in(words, window)
-            auxiliaries = {} if scores_all else self.network.auxiliaries(words, every)
-            wanted = [index for index in every if index not in auxiliaries]
-            sureness = None if is_given else words.predicate[wanted]
-            happened = words.happened if self.knows_happened else None
-            known = sureness, happened, auxiliaries, _core_vectors(words, window)
-            results.append(_ScoredWindow(window, wanted, None, *known))
-        asked = [k for k, result in enumerate(results) if result.predicates or self.has_tree]
-        scores = self.network.score([(encoded[k], results[k].predicates) for k in asked])
+    def _scored(self, group: list[ScoredWindow]) -> list[ScoredWindow]:
+        asked = [k for k, window in enumerate(group) if window.predicates or self.has_tree]
+        scores = self.network.score([(group[k].encoded, group[k].predicates) for k in asked])
         for k, scored in zip(asked, scores, strict=True):
-            results[k] = results[k]._replace(scored=scored)
-        return results
+            group[k] = group[k]._replace(scored=scored)
+        return group
 
     def _found_in(self, encoded: Encoded, window: Window) -> list[int]:
         chosen = encoded.predicate > self.predicate_threshold
         if self.verbs_only:
             chosen &= encoded.verb > 0.5
-        return [i for i in np.flatnonzero(chosen).tolist() if i + window.words.start in window.core]
+        return [i for i in chosen.nonzero()[0].tolist() if i + window.words.start in window.core]
 
-    def _label(self, sentence: Sentence, windows: Iterator[_ScoredWindow]) -> Sentence:
+    def _label(
+        self, sentence: Sentence, windows: Iterator[tuple[ScoredWindow, list[Frame]]]
+    ) -> Sentence:
         frames: dict[int, Frame] = {}
         heads: list[int | None] = []
         vectors = []
-        for found in windows:
-            vectors.append(found.vectors)
-            frames |= {frame.predicate.index: frame for frame in self._frames(found)}
-            for index, reading in found.auxiliaries.items():
-                auxiliary = self._predicate(found, index, reading)
-                frames[auxiliary.index] = Frame(auxiliary)
+        for found, of_window in windows:
+            vectors.append(_core_vectors(found.encoded, found.window))
+            frames |= {frame.predicate.index: frame for frame in of_window}
             if found.scored and found.scored.arc is not None:
                 heads += _core_heads(found.scored.arc, found.window, heads)
         order = [frame.predicate.index for frame in sentence.frames or ()] or sorted(frames)
-        ordered = tuple(frames[index] for index in order)
+        ordered = tuple([frames[index] for index in order])
         layers: dict[str, Any] = {"heads": tuple(heads), "relations": None} if self.has_tree else {}
         if vectors and sum(map(len, vectors)) == len(sentence.words):  # no window was left out
             layers["_vectors"] = np.concatenate(vectors)
         return replace(sentence, frames=ordered, **layers)
-
-    def _frames(self, scored_window: _ScoredWindow) -> list[Frame]:
-        """An argument of a found predicate is right only if that predicate is."""
-        window, predicates, scored, probabilities, *_ = scored_window
-        if scored is None:
-            return []
-        shift, candidates = window.words.start, scored.candidates
-        count, length, width = scored.role.shape
-        if width != len(self.decoder.roles) + 1:
-            raise unusable(f"it scores {width - 1} roles, not {len(self.decoder.roles)}")
-        for k, candidate in enumerate(candidates):
-            for particle in candidate.particles:  # part of the predicate, so of no argument
-                scored.role[k, particle] = np.arange(width) == NO_ROLE
-                scored.start[k, particle + 1 :, : particle + 1] = _FORBIDDEN
-                scored.end[k, :particle, particle:] = _FORBIDDEN
-        labels = self.decoder.labels(scored.role.reshape(-1, width), bounds([length] * count))
-        calibration = self.when_given if probabilities is None else self.when_found
-        describe = self.network.senses.rolesets.description
-
-        frames = []
-        for k, row in enumerate(labels.reshape(count, length)):
-            sense, heads = candidates[k].sense, np.flatnonzero(row)
-            probability = scored.role[k, heads, row[heads]] * (
-                1.0 if probabilities is None else probabilities[k]
-            )
-            spans = [None] * len(heads)
-            if self.has_spans and len(heads):
-                edges, fit = _spans(scored.start[k], scored.end[k], heads, predicates[k])
-                spans, probability = (edges + shift).tolist(), probability * fit
-            roles = [self.decoder.roles[label - 1] for label in row[heads]]
-            sure = [None] * len(heads)
-            if calibration is not None:
-                sure = calibration.apply(probability.astype(np.float64)).round(4).tolist()
-            arguments = [
-                Argument(
-                    role,
-                    head=head + shift,
-                    span=span and (span[0], span[1]),
-                    probability=probability,
-                    description=describe(sense, role),
-                )
-                for role, head, span, probability in zip(
-                    roles, heads.tolist(), spans, sure, strict=True
-                )
-            ]
-            word = self._predicate(scored_window, predicates[k], candidates[k])
-            frames.append(Frame(word, tuple(arguments)))
-        return frames
-
-    def _predicate(self, found: _ScoredWindow, index: int, reading: SenseCandidate) -> Predicate:
-        shift = found.window.words.start
-        return Predicate(
-            index + shift,
-            sense=reading.sense,
-            lemma=reading.lemma,
-            particles=tuple(particle + shift for particle in reading.particles),
-            guessed=self.network.senses.is_guessed(reading.sense),
-            happened=None if found.happened is None else round(float(found.happened[index]), 4),
-        )
 
     def store(self) -> Stored:
         return {
@@ -310,10 +256,8 @@ def _given_in(sentence: Sentence, window: Window) -> list[int]:
     return sorted(index - window.words.start for index in given if index in window.core)
 
 
-def _spans(start: Floats, end: Floats, heads: Ints, predicate: int) -> tuple[Ints, Scores]:
-    """One frame's spans, and the probability of each given its head."""
-    spans = choose_spans(start[heads], end[heads], heads, predicate)
-    return spans, np.exp(start[heads, spans[:, 0]] + end[heads, spans[:, 1] - 1])
+def _span_scores(window: ScoredWindow) -> int:
+    return (len(window.predicates) + 1) * len(window.encoded.words) ** 2
 
 
 def _core_heads(arc: Scores, window: Window, earlier: list[int | None]) -> list[int | None]:

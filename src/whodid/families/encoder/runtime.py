@@ -1,14 +1,17 @@
 """The exported network, run by ONNX Runtime.
 
-Windows with as many pieces share a call of the encoder, which needs no padding and so changes no
-result. A graph of format 1 quantizes by the range of the whole call, so it gets them one by one.
+Windows with the same number of pieces share a call of the encoder, and those with the same number
+of words a call of the scorer. That needs no padding of words, and so changes no result. Older
+graphs get one window at a time: an encoder of format 1 quantizes by the range of the whole call,
+and a scorer without `SUMS_IN_ORDER` rounds its sums in a way that depends on the call's shape.
 
 A call streams megabytes of weights through the caches, and evicts all else. So many windows go
 through each step before the next step begins.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -25,6 +28,7 @@ from whodid.learn.encoders.pieces import Pieces, Splitter
 from whodid.roles.layout import Layout
 from whodid.roles.rolesets import AUXILIARY_SENSES
 from whodid.runtime.graph import Graph, require_shapes, unusable
+from whodid.runtime.parallel import in_batches
 
 # What the encoder says of each word. An older network has only the first two or three.
 MARKS = ("predicate", "verb", "happened", "auxiliary")
@@ -32,7 +36,11 @@ WORD_INPUTS = ("ids", "shapes", "edges", "classes")
 WORD_OUTPUTS = ("vectors", "marks", "contexts")  # the last only where there are prototypes
 PAIR_INPUTS = ("words", "lengths", "predicates", *CandidateArrays._fields, "prototype_scores")
 _PAIR_OUTPUTS = ("sense", "role", "link", "start", "end", "arc")
+SUMS_IN_ORDER = "whodid.sums_in_order"  # a key in the metadata of a scorer's graph
 _PREDICATES_A_CALL = 32  # bounds memory
+_PREDICATES_TO_SHARE = 24  # windows join a call until it has this many
+# Some processors round the last few values of a row in another way, unless they fill a register.
+_READINGS_A_REGISTER = 4
 _SURELY_AUXILIARY = 0.95
 
 
@@ -63,11 +71,7 @@ class Scored(NamedTuple):
         return [self.readings[k][best] for k, best in enumerate(self.sense.argmax(1))]
 
 
-class _Question(NamedTuple):
-    encoded: Encoded
-    predicates: int
-    candidates: list[list[SenseCandidate]]
-    arrays: tuple[Any, ...]
+Question = tuple[Encoded, Sequence[int]]  # a window, and the predicates to score in it
 
 
 @dataclass(frozen=True)
@@ -95,11 +99,8 @@ class ExportedNetwork:
 
     def encode(self, windows: Sequence[Sequence[str]]) -> list[Encoded]:
         pieces = list(map(self.splitter.pieces, windows))
-        alike: dict[int, list[int]] = {}
-        for k, own in enumerate(pieces):
-            alike.setdefault(len(own.ids), []).append(k)
         encoded: dict[int, Encoded] = {}
-        for size, members in alike.items():
+        for size, members in _by_size([len(of_window.ids) for of_window in pieces]):
             most = max(self.pieces_a_call // size, 1) if self.weights else 1
             for call in (members[at : at + most] for at in range(0, len(members), most)):
                 found = self._encode_together([windows[k] for k in call], [pieces[k] for k in call])
@@ -109,8 +110,8 @@ class ExportedNetwork:
     def _encode_together(self, windows: list[Sequence[str]], pieces: list[Pieces]) -> list[Encoded]:
         shape = len(windows), max(map(len, windows))
         edges, classes = np.zeros((*shape, 2), np.int64), np.zeros(shape, np.int64)
-        for k, (words, own) in enumerate(zip(windows, pieces, strict=True)):
-            edges[k, : len(words)] = own.edges
+        for k, (words, of_window) in enumerate(zip(windows, pieces, strict=True)):
+            edges[k, : len(words)] = of_window.edges
             classes[k, : len(words)] = self.senses.word_classes(words)
         arrays = np.array([p.ids for p in pieces]), np.array([p.shapes for p in pieces])
         inputs = dict(zip(WORD_INPUTS, (*arrays, edges, classes), strict=True))
@@ -139,6 +140,8 @@ class ExportedNetwork:
         if encoded.auxiliary is None:
             return {}
         sure = [index for index in predicates if encoded.auxiliary[index] > _SURELY_AUXILIARY]
+        if not sure:
+            return {}
         return {
             index: reading
             for index, readings in zip(sure, self.senses.each_of(encoded.words, sure), strict=True)
@@ -146,56 +149,61 @@ class ExportedNetwork:
             if reading.sense in AUXILIARY_SENSES
         }
 
-    def score(self, windows: Sequence[tuple[Encoded, Sequence[int]]]) -> list[Scored]:
-        """Each window comes with the predicates to score in it."""
-        questions = [self._question(*window) for window in windows]
-        answers = [
-            [
-                self._pair_scores(encoded, [a[at : at + _PREDICATES_A_CALL] for a in arrays])
-                for at in range(0, len(candidates), _PREDICATES_A_CALL)
-            ]
-            for encoded, _, candidates, arrays in questions
-        ]
-        return list(map(self._scored, questions, answers))
+    def score(self, questions: Sequence[Question]) -> list[Scored]:
+        """Score the predicates that come with each window."""
+        least = _PREDICATES_TO_SHARE if SUMS_IN_ORDER in self.scorer.metadata else 0
+        scored: dict[int, Scored] = {}
+        for _, members in _by_size([len(encoded.words) for encoded, _ in questions]):
+            for call in in_batches(members, lambda k: len(questions[k][1]), least):
+                found = self._score_together([questions[k] for k in call])
+                scored.update(zip(call, found, strict=True))
+        return [scored[k] for k in range(len(questions))]
 
-    def _question(self, encoded: Encoded, predicates: Sequence[int]) -> _Question:
-        rows = list(predicates) or [0]  # the graph needs a row, even to score arcs alone
-        candidates = self.senses.each_of(encoded.words, rows)
-        places = np.array([(0, index) for index in rows], np.int64)
-        arrays = self.senses.arrays(candidates, rows)
+    def _score_together(self, questions: list[Question]) -> Iterator[Scored]:
+        windows = [encoded for encoded, _ in questions]
+        # The graph needs a predicate, even to score arcs alone.
+        indices = [list(predicates) or [0] for _, predicates in questions]
+        readings = list(map(self.senses.each_of, [window.words for window in windows], indices))
+        places = [(k, index) for k, of_window in enumerate(indices) for index in of_window]
+        sense, role, link, start, end, arc = self._pair_scores(windows, places, [*chain(*readings)])
+        first = 0
+        for k, (_, predicates) in enumerate(questions):
+            rows, most = slice(first, first + len(predicates)), max(map(len, readings[k]))
+            roles, arcs = _marginals(role[rows], link[rows], arc[k : k + 1], predicates)
+            of_predicates = readings[k][: len(predicates)]
+            yield Scored(of_predicates, sense[rows, :most], roles, start[rows], end[rows], arcs)
+            first += len(indices[k])
+
+    def _pair_scores(
+        self,
+        windows: list[Encoded],
+        places: list[tuple[int, int]],
+        readings: list[list[SenseCandidate]],
+    ) -> list[Floats]:
+        """Return `_PAIR_OUTPUTS`. Each predicate's place is its window and its word."""
+        step = _READINGS_A_REGISTER if SUMS_IN_ORDER in self.scorer.metadata else 1
+        arrays = self.senses.arrays(readings, [index for _, index in places], step)
         likeness = np.zeros(arrays.anchors.shape, np.float32)
-        if self.prototypes and encoded.contexts is not None:
-            for scores, index, readings in zip(likeness, rows, candidates, strict=True):
-                if encoded.verb[index] > 0.5:
-                    senses = [reading.sense for reading in readings]
-                    scores[: len(senses)] = self.prototypes.scores(encoded.contexts[index], senses)
-        return _Question(encoded, len(predicates), candidates, (places, *arrays, likeness))
+        if self.prototypes:
+            for scores, (k, index), of_predicate in zip(likeness, places, readings, strict=True):
+                contexts = windows[k].contexts
+                if contexts is not None and windows[k].verb[index] > 0.5:
+                    senses = [reading.sense for reading in of_predicate]
+                    scores[: len(senses)] = self.prototypes.scores(contexts[index], senses)
+        vectors = np.concatenate([window.vectors for window in windows])
+        by_predicate = np.array(places, np.int64), *arrays, likeness
+        calls = [
+            self._run_scorer(vectors, [rows[at : at + _PREDICATES_A_CALL] for rows in by_predicate])
+            for at in range(0, len(places), _PREDICATES_A_CALL)
+        ]
+        if len(calls) == 1:
+            return calls[0]
+        *parts, arcs = zip(*calls, strict=True)
+        return [*map(np.concatenate, parts), arcs[0]]
 
-    def _scored(self, question: _Question, calls: list[list[Floats]]) -> Scored:
-        encoded, count, candidates, (places, *_) = question
-        lengths = np.array([len(encoded.words)], np.int64)
-        *by_predicate, arcs = zip(*calls, strict=True)
-        sense, role, link, start, end = (np.concatenate(parts)[:count] for parts in by_predicate)
-
-        flat, tree = role.reshape(-1, role.shape[-1]), None
-        if link.shape[-1]:
-            arc_of_pair = Layout(lengths, *places[:count].T).arc_of_pair
-            tree = LatentTree(arcs[0].ravel(), link.reshape(flat.shape), arc_of_pair, lengths)
-        probabilities = marginals(Potentials(flat, tree))[1]
-        return Scored(
-            candidates[:count],
-            sense,
-            probabilities.role.reshape(role.shape),
-            start,
-            end,
-            None
-            if probabilities.tree is None
-            else probabilities.tree.arc.reshape(-1, len(encoded.words)),
-        )
-
-    def _pair_scores(self, encoded: Encoded, arrays: list[Any]) -> list[Floats]:
-        length, (count, candidates) = len(encoded.words), arrays[1].shape[:2]
-        inputs: list[Any] = [encoded.vectors, np.array([length], np.int64), *arrays]
+    def _run_scorer(self, vectors: Floats, arrays: list[Any]) -> list[Floats]:
+        (windows, length, _), (count, candidates) = vectors.shape, arrays[1].shape[:2]
+        inputs: list[Any] = [vectors, np.array([length] * windows, np.int64), *arrays]
         outputs = self.scorer.run(dict(zip(PAIR_INPUTS, inputs, strict=True)), _PAIR_OUTPUTS)
         sense, role, link, start, end, arc = outputs
         labels = role.shape[-1] if role.ndim else 0
@@ -204,7 +212,7 @@ class ExportedNetwork:
             (role, (count, length, labels)),
             (link, (count, length, labels if link.size else 0)),
             *((edge, (count, length, length)) for edge in (start, end)),
-            *([(arc, (1, length + 1, length))] if link.size else []),
+            (arc, (windows, length + 1, length)),
         )
         return outputs
 
@@ -234,6 +242,28 @@ class ExportedNetwork:
         return cls(
             splitter, senses, encoder, scorer, blueprint=stored.get("blueprint"), widths=widths
         )
+
+
+def _by_size(sizes: list[int]) -> Iterator[tuple[int, list[int]]]:
+    """Yield each size, with the places at which the list has it."""
+    places: dict[int, list[int]] = {}
+    for k, size in enumerate(sizes):
+        places.setdefault(size, []).append(k)
+    yield from places.items()
+
+
+def _marginals(
+    role: Floats, link: Floats, arc: Floats, predicates: Sequence[int]
+) -> tuple[Scores, Scores | None]:
+    """Turn one window's scores into the marginals of its roles and, with a tree, of its arcs."""
+    _, length, labels = role.shape
+    flat, tree = role.reshape(-1, labels), None
+    if link.shape[-1]:
+        lengths, words = np.array([length], np.int64), np.array(predicates, np.int64)
+        arc_of_pair = Layout(lengths, np.zeros_like(words), words).arc_of_pair
+        tree = LatentTree(arc.ravel(), link.reshape(flat.shape), arc_of_pair, lengths)
+    roles, tree = marginals(Potentials(flat, tree))[1]
+    return roles.reshape(role.shape), None if tree is None else tree.arc.reshape(-1, length)
 
 
 def _tokenizer_of(weights: Weights | None) -> Path | None:

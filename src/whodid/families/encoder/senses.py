@@ -9,6 +9,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from itertools import chain
+from math import ceil
 from os.path import commonprefix
 from typing import NamedTuple, Self, TypeVar
 
@@ -70,7 +72,7 @@ class SenseIndex:
         self._feature_ids = {name: i for i, name in enumerate(self.features, NO_FEATURE + 1)}
         self._longest_ending = max(map(len, self.rules), default=0)
         self._entries = lru_cache(1 << 14)(self._find_entries)
-        self._entry_features = lru_cache(1 << 14)(self._find_features)
+        self._readings = lru_cache(1 << 14)(self._find_readings)
         self._word_class = lru_cache(1 << 14)(self._find_word_class)
         self._role_ids = lru_cache(1 << 14)(self._find_role_ids)
         self._ids = lru_cache(1 << 14)(self._find_ids)
@@ -175,7 +177,7 @@ class SenseIndex:
         aliases = (alias for roleset in self.rolesets for alias in roleset.aliases)
         return VerbEndings(text.lower().split("_")[0] for text, pos in aliases if pos == "v")
 
-    def _find_features(self, entry: Entry, rule: str, rank: int) -> tuple[str, ...]:
+    def _features(self, entry: Entry, rule: str, rank: int) -> tuple[str, ...]:
         roles = {r.number: r.function for r in self.rolesets.roles(entry.sense)}
         gloss = self.rolesets.name(entry.sense) if self.reads_descriptions else ""
         return (
@@ -203,8 +205,13 @@ class SenseIndex:
             for number in NUMBERED_ROLES
         ]
 
+    @property
+    def _feature_count(self) -> int:
+        return _SENSE_FEATURES + _GLOSS_WORDS * self.reads_descriptions
+
     def _find_ids(self, features: tuple[str, ...]) -> Ints:
-        return np.array([self._feature_ids.get(name, self.unknown_feature) for name in features])
+        ids = [self._feature_ids.get(name, self.unknown_feature) for name in features]
+        return np.array(ids + [NO_FEATURE] * (self._feature_count - len(ids)), np.int64)
 
     def _find_role_ids(self, sense: str | None) -> Ints:
         ids = np.full((len(NUMBERED_ROLES), ROLE_FEATURES), NO_FEATURE, np.int64)
@@ -226,18 +233,30 @@ class SenseIndex:
 
     def can_be_predicate(self, word: str) -> bool:
         """Punctuation and symbols cannot, unless the frame files or training say so."""
-        return any(map(str.isalnum, word)) or bool(self._entries(word))
+        return word.isalnum() or any(map(str.isalnum, word)) or bool(self._entries(word))
+
+    def _find_readings(self, form: str) -> list[tuple[tuple[str, ...], SenseCandidate]]:
+        """Return each reading of a form, with the particles that it needs but not their places."""
+        return [
+            (
+                entry.particles,
+                SenseCandidate(
+                    lemma, entry.sense or None, (), (*self._features(entry, rule, rank), "gap 0")
+                ),
+            )
+            for lemma, entry, rule, rank in self._entries(form)
+        ]
 
     def _known_candidates(self, words: Sequence[str], index: int) -> list[SenseCandidate]:
-        candidates = []
-        for lemma, entry, rule, rank in self._entries(words[index].lower()):
-            particles = _find_particles(words, index, entry.particles)
-            if particles is not None:
-                features = self._entry_features(entry, rule, rank)
-                gap = f"gap {min(particles[0] - index, 5) if particles else 0}"
-                candidates.append(
-                    SenseCandidate(lemma, entry.sense or None, particles, (*features, gap))
-                )
+        candidates, following = [], None
+        for particles, reading in self._readings(words[index].lower()):
+            if not particles:
+                candidates.append(reading)
+                continue
+            following = following or _following(words, index)
+            if particles[0] in following and (places := _find_particles(words, index, particles)):
+                features = *reading.features[:-1], f"gap {min(places[0] - index, 5)}"
+                candidates.append(SenseCandidate(reading.lemma, reading.sense, places, features))
         return candidates
 
     def each_of(self, words: Sequence[str], indices: Sequence[int]) -> list[list[SenseCandidate]]:
@@ -275,19 +294,24 @@ class SenseIndex:
         return {roleset.id for roleset in self.rolesets} or set(attested)
 
     def arrays(
-        self, candidates: Sequence[Sequence[SenseCandidate]], indices: Sequence[int]
+        self, candidates: Sequence[Sequence[SenseCandidate]], indices: Sequence[int], step: int = 1
     ) -> CandidateArrays:
-        shape = len(candidates), max(map(len, candidates), default=1)
-        width = _SENSE_FEATURES + _GLOSS_WORDS * self.reads_descriptions
-        features = np.full((*shape, width), NO_FEATURE, np.int64)
+        """Return the readings as the scorer's inputs, padded to a multiple of `step` readings."""
+        counts = list(map(len, candidates))
+        shape = len(counts), step * ceil(max(counts, default=1) / step)
+        features = np.full((*shape, self._feature_count), NO_FEATURE, np.int64)
         anchors = np.zeros(shape, np.int64)
         roles = np.full((*shape, len(NUMBERED_ROLES), ROLE_FEATURES), NO_FEATURE, np.int64)
-        for k, index in enumerate(indices):
-            for r, candidate in enumerate(candidates[k]):
-                features[k, r, : len(candidate.features)] = self._ids(candidate.features)
-                anchors[k, r] = candidate.particles[0] if candidate.particles else index
-                if self.reads_descriptions:
-                    roles[k, r] = self._role_ids(candidate.sense)
+        if readings := list(chain.from_iterable(candidates)):
+            is_reading = np.arange(shape[1]) < np.array(counts)[:, None]
+            features[is_reading] = [self._ids(reading.features) for reading in readings]
+            anchors[is_reading] = [
+                reading.particles[0] if reading.particles else index
+                for index, of_predicate in zip(indices, candidates, strict=True)
+                for reading in of_predicate
+            ]
+            if self.reads_descriptions:
+                roles[is_reading] = [self._role_ids(reading.sense) for reading in readings]
         return CandidateArrays(features, anchors, roles)
 
     def store(self) -> Stored:
@@ -373,13 +397,18 @@ def _pairs(groups: Mapping[str, list[Value]]) -> set[tuple[str, Value]]:
     return {(key, value) for key, values in groups.items() for value in values}
 
 
+def _following(words: Sequence[str], index: int) -> list[str]:
+    """Return the words that can be the particle of the word at `index`, in lower case."""
+    return list(map(str.lower, words[index + 1 : index + 1 + _PARTICLE_REACH]))
+
+
 def _find_particles(
     words: Sequence[str], index: int, particles: tuple[str, ...]
 ) -> tuple[int, ...] | None:
     """Where the particles next stand after the predicate, in order, if they all do."""
     found = []
     for particle in particles:
-        following = [word.lower() for word in words[index + 1 : index + 1 + _PARTICLE_REACH]]
+        following = _following(words, index)
         if particle not in following:
             return None
         index += 1 + following.index(particle)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, cast
 
 import numpy as np
 
@@ -94,11 +94,12 @@ class SpanBoundaries(Stage):
         def spanned(frame: Frame, n: int) -> Frame:
             nonlocal used
             table = scores[used : (used := used + n * len(frame.arguments))].reshape(-1, n, 2)
-            heads = np.array([argument.head for argument in frame.arguments], np.int64)
-            index, particles = frame.predicate.index, frame.predicate.particles
-            spans = choose_spans(table[..., 0], table[..., 1], heads, index, particles).tolist()
+            heads = [cast(int, argument.head) for argument in frame.arguments]
+            start, end = table.transpose(2, 0, 1).tolist()
+            predicate = frame.predicate
+            spans = choose_spans(start, end, heads, predicate.index, predicate.particles)
             found = zip(frame.arguments, spans, strict=True)
-            return replace(frame, arguments=tuple(replace(a, span=tuple(s)) for a, s in found))
+            return replace(frame, arguments=tuple(replace(a, span=s) for a, s in found))
 
         return [
             replace(s, frames=tuple(spanned(frame, len(s.words)) for frame in s.frames or ()))

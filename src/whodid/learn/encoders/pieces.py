@@ -81,26 +81,35 @@ class Splitter:
 
     def pieces(self, words: Sequence[str]) -> Pieces:
         words = self.cased(words)
-        split = self._split_all(words)
-        ids = np.array([*self._opening, *(i for word in split for i in word), *self._closing])
-        starts = bounds([len(word) for word in split]) + len(self._opening)
-        shapes = np.full(len(ids), _BORDER, np.int64)
-        shapes[starts[0] : starts[-1]] = _CONTINUATION
-        shapes[starts[:-1]] = [_shape(word) for word in words]
-        return Pieces(ids.astype(np.int64), shapes, np.stack([starts[:-1], starts[1:] - 1], 1))
+        ids, shapes, edges = list(self._opening), [_BORDER] * len(self._opening), []
+        for word, split in zip(words, self._split_all(words), strict=True):
+            edges += len(ids), len(ids) + len(split) - 1
+            ids += split
+            shapes.append(_shape(word))
+            if len(split) > 1:
+                shapes += [_CONTINUATION] * (len(split) - 1)
+        ids += self._closing
+        shapes += [_BORDER] * len(self._closing)
+        return Pieces(
+            np.array(ids, np.int64),
+            np.array(shapes, np.int64),
+            np.array(edges, np.int64).reshape(-1, 2),
+        )
 
     def windows(self, words: Sequence[str]) -> Iterator[Window]:
         """Yield windows whose cores cover each word once.
 
         Each core has a quarter of a window of context on either side.
         """
-        sizes = [len(word) for word in self._split_all(words)]
+        sizes = list(map(len, self._split_all(words)))
         if self._folds_capitals and sum(sizes) > self._window // 2:  # any window may be folded
             lower = self._split_all([word.lower() for word in words])
             sizes = list(map(max, sizes, map(len, lower)))
-        starts = bounds(sizes)
         room = self._window - len(self._opening) - len(self._closing)
-        done = 0
+        if 0 < sum(sizes) <= room:
+            yield Window(range(len(words)), range(len(words)))
+            return
+        starts, done = bounds(sizes), 0
         while done < len(words):
             first = int(np.searchsorted(starts, min(starts[done] - room // 4, starts[-1] - room)))
             last = int(np.searchsorted(starts, starts[first] + room, side="right")) - 1

@@ -19,6 +19,7 @@ from whodid.families.encoder.examples import Example, Vocabulary
 from whodid.families.encoder.exporting.activations import Activations
 from whodid.families.encoder.exporting.attention import fuse_attention
 from whodid.families.encoder.exporting.int8 import OPSET, with_outside_weights
+from whodid.families.encoder.exporting.sums import with_sums_in_order
 from whodid.families.encoder.low_rank import without_deltas
 from whodid.families.encoder.network import Network, PairScores, WordEncoder
 from whodid.families.encoder.prototypes import Prototypes
@@ -99,7 +100,7 @@ def export(
     weights = Weights(
         _packed(own, levels, seen.balances), config, of_encoder, of_scorer, base, base_names
     )
-    exported = ExportedNetwork.of(splitter, senses, encoder, scorer, weights)
+    exported = ExportedNetwork.of(splitter, senses, encoder, with_sums_in_order(scorer), weights)
     return replace(exported, widths=network.pairs.widths, prototypes=prototypes)
 
 

@@ -1,0 +1,52 @@
+"""Rewriting the scorer's sums, so that windows can share a call without changing a result.
+
+ONNX Runtime's ReduceSum adds in an order that it chooses by the shape of the whole tensor, and the
+rounding follows the order. A running sum has only one order, and zeros at its end change nothing.
+"""
+
+import numpy as np
+import onnx
+from onnx import NodeProto, helper
+from onnx.numpy_helper import from_array, to_array
+
+from whodid.families.encoder.runtime import SUMS_IN_ORDER
+
+
+def with_sums_in_order(graph: bytes) -> bytes:
+    """Replace each ReduceSum of a scorer's graph. Each sums over one axis, which it drops."""
+    model = onnx.load_from_string(graph)
+    makers = {name: node for node in model.graph.node for name in node.output}
+    nodes: list[NodeProto] = []
+    for node in model.graph.node:
+        if node.op_type != "ReduceSum":
+            nodes.append(node)
+            continue
+        (values, axes), (total,) = node.input, node.output
+        if makers[values].op_type == "Gather":
+            nodes += _sum_of_embeddings(values, total)
+        else:
+            nodes += _running_sum(values, to_array(makers[axes].attribute[0].t).item(), total)
+    model.graph.ClearField("node")
+    model.graph.node.extend(nodes)
+    helper.set_model_props(model, {SUMS_IN_ORDER: "yes"})
+    return model.SerializeToString()
+
+
+def _running_sum(values: str, axis: int, total: str) -> list[NodeProto]:
+    node = helper.make_node
+    return [
+        node("Constant", [], [f"{total}.axis"], value_int=axis),
+        node("Constant", [], [f"{total}.last"], value_int=-1),
+        node("CumSum", [values, f"{total}.axis"], [f"{total}.running"]),
+        node("Gather", [f"{total}.running", f"{total}.last"], [total], axis=axis),
+    ]
+
+
+def _sum_of_embeddings(values: str, total: str) -> list[NodeProto]:
+    """Sum over the last axis but one. It is never padded, so a quicker product with ones serves."""
+    node, one = helper.make_node, from_array(np.ones(1, np.float32))
+    return [
+        node("Shape", [values], [f"{total}.count"], start=-2, end=-1),
+        node("ConstantOfShape", [f"{total}.count"], [f"{total}.ones"], value=one),
+        node("MatMul", [f"{total}.ones", values], [total]),
+    ]
