@@ -55,6 +55,6 @@ def _whodid(
 
 
 def main() -> None:
-    atexit.register(gc.freeze)  # or Python's exit searches all of Numba for cycles
+    atexit.register(gc.freeze)  # Without this, Python's exit searches all of Numba for cycles.
     with ending_cleanly(), reporting():
         app(prog_name="whodid", windows_expand_args=False)  # `Commands` expands only paths

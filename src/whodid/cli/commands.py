@@ -48,7 +48,7 @@ def _prepare(command: Any) -> None:
 
 def _bare_if_switch(parameter: Any) -> Any:
     if getattr(parameter, "is_flag", False):
-        parameter.metavar = ""  # or its type is shown, as if it took a value
+        parameter.metavar = ""  # Without this, the type is shown, as if the switch took a value.
     return parameter
 
 

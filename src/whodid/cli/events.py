@@ -7,10 +7,10 @@ import typer
 
 from whodid.cli.labelling import (
     AnyLanguage,
+    ExtraFrames,
     Files,
     LabellingRun,
     ModelName,
-    OwnFrames,
     Text,
     VerbsOnly,
     chosen_model,
@@ -80,7 +80,7 @@ def events(
         ),
     ] = None,
     verbs_only: VerbsOnly = False,
-    frames: OwnFrames = None,
+    frames: ExtraFrames = None,
     any_language: AnyLanguage = False,
     inputs: InputOptions,
     predicted_columns: WhichColumns = None,

@@ -7,10 +7,10 @@ import typer
 
 from whodid.cli.labelling import (
     AnyLanguage,
+    ExtraFrames,
     Files,
     LabellingRun,
     ModelName,
-    OwnFrames,
     Text,
     VerbsOnly,
     chosen_model,
@@ -50,7 +50,7 @@ def label(
             "input-tree: from the model's or the input's tree, with continuations; none: no spans.",
         ),
     ] = "auto",
-    frames: OwnFrames = None,
+    frames: ExtraFrames = None,
     any_language: AnyLanguage = False,
     inputs: InputOptions,
     predicted_columns: WhichColumns = None,

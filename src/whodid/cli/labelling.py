@@ -30,7 +30,7 @@ ModelName = Annotated[
     str | None,
     model_option("A name from 'whodid models', or a folder that 'whodid train' wrote.", BUNDLED),
 ]
-OwnFrames = Annotated[
+ExtraFrames = Annotated[
     str | None,
     typer.Option(
         "--frames", metavar="PATH", help="Rolesets of your own: a table, or PropBank frame files."

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from whodid.cli.labelling import ModelName, OwnFrames, chosen_model
+from whodid.cli.labelling import ExtraFrames, ModelName, chosen_model
 from whodid.cli.options import (
     InputOptions,
     Threads,
@@ -42,7 +42,7 @@ def serve(
         ),
     ] = None,
     model: ModelName = None,
-    frames: OwnFrames = None,
+    frames: ExtraFrames = None,
     host: Host = "127.0.0.1",
     port: Port = 8000,
     browser: Browser = None,

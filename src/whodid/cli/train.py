@@ -242,7 +242,8 @@ def train(
         logging.getLogger(__name__).warning("--dev-treebank has no effect without --dev.")
     _check_outputs(output, checkpoints, restart=restart)
     if syntax != "encoder" and encoder is None and from_model is None:  # tensors must not wait
-        gc.set_threshold(100_000)  # else up to a fifth of the time goes to searching for cycles
+        # Without this, up to a fifth of the time goes to searching for cycles.
+        gc.set_threshold(100_000)
     rejects = rejects_path(on_error, rejects, output)
     files = files_of(files or ["-"], output, rejects, format=source_format)
     dev_files = [] if dev is None else files_of([dev], output, rejects)

@@ -34,7 +34,8 @@ class Corpus:
         self.format = format
         self.file = file
         self._reader = reader
-        self.total_omissions: Omissions | None = None  # of several files, to be reported together
+        # Several files may share this total, to be reported together.
+        self.total_omissions: Omissions | None = None
 
     @cached_property
     def has_frames(self) -> bool:

@@ -15,7 +15,7 @@ from whodid.formats.documents.headers import extent, shape
 from whodid.formats.documents.rows import Placed, too_long_a_cell
 
 _SEPARATORS = "\t;,|"  # a tie goes to the earlier
-_NO_SEPARATOR = "\x1f"  # for a file of one column
+_NO_SEPARATOR = "\x1f"  # A file of one column gets this separator.
 _TITLE_ROWS = 4
 # A code fence surrounds a table that was copied from a chat or a README.
 _FENCE = re.compile(r"```\w*\s*")

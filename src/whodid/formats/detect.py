@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from whodid.core.errors import Place, WhodidError
 from whodid.formats.base import Input, Reader, Record
 from whodid.formats.corpus_signs import corpus_format
-from whodid.formats.documents.objects import has_own_keys, is_corpus, is_list, read_json_lines
+from whodid.formats.documents.objects import has_custom_keys, is_corpus, is_list, read_json_lines
 from whodid.formats.documents.rows import table_opener
 from whodid.formats.markup_signs import beginning, markup_format
 from whodid.formats.registry import FORMATS, format_of_ending
@@ -61,6 +61,6 @@ def opener_of(file: Input, format: str) -> Callable[[Input], Reader]:
             f"Set `format` to one of {', '.join(name for name in FORMATS if FORMATS[name].open)}",
             Place(file.name),
         )
-    if format == "jsonl" and (any(file.columns) or has_own_keys(file)):
+    if format == "jsonl" and (any(file.columns) or has_custom_keys(file)):
         return table_opener(read_json_lines)
     return opener

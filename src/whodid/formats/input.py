@@ -60,11 +60,14 @@ class Input:
         self.name = display_name(path)
         self.predicted_columns = predicted_columns
         self.treebank: FilePath | None = None  # the CoNLL-U file with its words
-        self.columns: tuple[str | None, str | None] = None, None  # of a table's text and ids
-        self.sheet: str | None = None  # of a workbook, by its title or its number
-        self.tiers: tuple[tuple[str, str], ...] = ()  # of an ELAN file: jobs and tiers' names
-        self.kept_columns: Sequence[str] = ()  # which the user names, and so wants even if hidden
-        self.is_one_of_many = False  # so that a row's number alone does not name it
+        # These name a table's columns of text and ids.
+        self.columns: tuple[str | None, str | None] = None, None
+        self.sheet: str | None = None  # This is a workbook's sheet, by its title or its number.
+        # These pair jobs with the names of ELAN tiers.
+        self.tiers: tuple[tuple[str, str], ...] = ()
+        # The user names these, so they are read even if hidden.
+        self.kept_columns: Sequence[str] = ()
+        self.is_one_of_many = False  # Among many files, a row's number alone does not name it.
         self.hidden = hidden  # whether the user wants what the file hides, such as columns
         self.encoding = encoding  # the one that the user gave
         self.declared_encoding: str | None = None  # a reader sets it before it asks for text

@@ -11,7 +11,7 @@ from whodid.formats.base import Input
 from whodid.formats.delimited import delimited_format
 from whodid.formats.signatures import kind_of_opening
 
-_LINES, _CHARACTERS = 200, 100_000  # of a file's beginning, to judge it by
+_LINES, _CHARACTERS = 200, 100_000  # A file is judged by this much of its beginning.
 
 _PROLOGUE = re.compile(r"(?:(?:<\?xml.*?\?>|<!--.*?-->)\s*)*+", re.DOTALL)
 _TAG = re.compile(r"<(!doctype\s+)?([a-z][\w:.-]*)(?:\s[^<>]*)?/?>", re.IGNORECASE)
@@ -28,7 +28,7 @@ _MARKDOWN_BLOCK = re.compile(
 )
 _MARKDOWN_HINTS = (
     _MARKDOWN_LINK,
-    re.compile(r"(?:\A|\n\n)# \w.*(?<![.:,;])\n(?!#)"),  # with a second line, it is a comment
+    re.compile(r"(?:\A|\n\n)# \w.*(?<![.:,;])\n(?!#)"),  # With a second such line, it is a comment.
     re.compile(r"(?:\A|\n\n)#{2,6} \w.*\n(?!#)"),
     re.compile(r"(?<![*\w])\*\*\w[^*\n]*(?<! )\*\*(?![*\w])"),
     re.compile(r"(?<![`\w])`[^`'\s][^`'\n]*(?<! )`(?![`\w])"),

@@ -38,7 +38,7 @@ class Link(NamedTuple):
     """A roleset's counterpart in another lexicon."""
 
     resource: str  # VerbNet or FrameNet
-    name: str  # of the class or the frame
+    name: str  # This names the class or the frame.
     roles: str  # what it calls the numbered roles: "0=agent 1=patient"
 
 

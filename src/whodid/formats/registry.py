@@ -56,7 +56,8 @@ class Format:
     layouts: tuple[str, ...] = ()
     in_pieces: bool = False
     accepts: Callable[[Input], bool] | None = None
-    kind: str = "corpus"  # or "document" if a file is one document, or "table" if each row is one
+    # This is "document" if a file is one document, and "table" if each row is one.
+    kind: str = "corpus"
 
 
 def _document(

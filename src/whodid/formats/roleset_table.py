@@ -20,7 +20,7 @@ _REMEDY = "Give the columns roleset, gloss, words, ARG0, ARG1 and so on, with id
 
 def read_roleset_table(path: FilePath) -> list[Roleset]:
     file = Input(path)
-    file.columns = "roleset", None  # so that its header is known by that name
+    file.columns = "roleset", None  # The header is recognized by this name.
     rolesets: dict[str, Roleset] = {}
     read = read_workbook if file.name.lower().endswith(".xlsx") else read_separated
     for place, row, fault, *_ in read(file):

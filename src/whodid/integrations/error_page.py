@@ -7,7 +7,7 @@ from whodid.formats.display import printable, whole_text
 from whodid.formats.html.page import direction, frame_row, page, styled, tag
 from whodid.metrics.errors import Case, ErrorAnalysis
 
-_MOST_CASES = 200  # for each row
+_MOST_CASES = 200  # Each row shows at most this many frames.
 
 
 def error_page(analysis: ErrorAnalysis) -> Iterator[str]:

@@ -90,7 +90,7 @@ class Labeller:
         """Save a copy of the model, unless it is the bundled one, so the pipeline can be moved."""
         if not self._is_bundled:
             self._model().save(path)
-        elif Path(path).exists():  # that of the pipeline saved here before
+        elif Path(path).exists():  # This is the model of a pipeline that was saved here before.
             check_replaceable(path)
             shutil.rmtree(path)
 

@@ -75,7 +75,7 @@ def add_frame(doc: Doc, frame: Frame, places: list[int]) -> None:
     for particle in predicate.particles:
         add(PARTICLE, particle, None, "", "")
     for a in frame.arguments:
-        assert a.head is not None  # only a model that reads constituent trees gives none
+        assert a.head is not None  # Only a model that reads constituent trees gives no head.
         # Rounded, since each label stays in the vocabulary.
         probability = "" if a.probability is None else f"{a.probability:.4f}"
         add(a.role, a.head, a.span, probability, a.description or "")

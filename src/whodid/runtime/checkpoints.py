@@ -22,7 +22,7 @@ from whodid.runtime.files import write_text
 
 Arrays = Mapping[str, NDArray[Any]]
 
-_WORK_PER_SAVE = 20  # so that saving takes a twentieth of the time at most
+_WORK_PER_SAVE = 20  # Saving then takes at most a twentieth of the time.
 _BYTES_A_SECOND = 200e6  # a guess, until a save has been timed
 _active: ContextVar[tuple[Path, Counter[str]] | None] = ContextVar("checkpoints", default=None)
 

@@ -22,7 +22,8 @@ _SECONDS_TO_CONNECT = 15
 _SECONDS_BETWEEN_HEADCOUNTS = 2
 _SETTINGS = {"distributed.admin.large-graph-warning-threshold": "4GB"}  # one task holds the model
 _SAME_EVERYWHERE = ("whodid", "dask", "distributed")  # the scheduler unpacks tasks too
-_SAME_ON_WORKERS = (*_SAME_EVERYWHERE, "onnxruntime")  # whose versions differ in their labels
+# ONNX Runtime's versions give different labels.
+_SAME_ON_WORKERS = (*_SAME_EVERYWHERE, "onnxruntime")
 _DASKS_LOGGERS = ("distributed", "distributed.client", "tornado.application")
 
 Versions = Mapping[str, str | None]
@@ -91,7 +92,8 @@ def _check_cluster(client: Any) -> None:
 
 def _check_versions(who: str, theirs: Versions, ours: Versions, names: Sequence[str]) -> None:
     for name in ("python", *names):
-        parts = 2 if name == "python" else None  # its bytecode is the same within a minor version
+        # Python's bytecode is the same within a minor version.
+        parts = 2 if name == "python" else None
         there, here = (".".join((v.get(name) or "").split(".")[:parts]) for v in (theirs, ours))
         if there != here:
             has = f"{name} {there}" if there else f"no {name}"

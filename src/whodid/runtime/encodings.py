@@ -8,7 +8,7 @@ from whodid.core.errors import WhodidError
 
 logger = logging.getLogger(__name__)
 
-UTF_8 = "utf-8-sig"  # with or without a byte-order mark
+UTF_8 = "utf-8-sig"  # This reads UTF-8 with or without a byte-order mark.
 BLOCK = 1 << 20  # bytes
 _CANDIDATES = ["utf_8", "utf_16", "cp1252"]  # Given more, the library misreads short texts.
 # The library's default, 0.2, refuses ordinary Finnish and French. Greek and Russian score over 0.9.

@@ -50,8 +50,10 @@ def real_path(path: FilePath) -> Path:
 class _Run:
     command: str
     read: dict[Identity, str] = field(default_factory=dict)
-    to_replace: dict[Identity, str] = field(default_factory=dict)  # by its outputs
-    taken: dict[Identity, str] = field(default_factory=dict)  # by outputs, begun or finished
+    # The outputs will replace these files.
+    to_replace: dict[Identity, str] = field(default_factory=dict)
+    # These belong to outputs that are begun or finished.
+    taken: dict[Identity, str] = field(default_factory=dict)
     folders: dict[Path, str] = field(default_factory=dict)  # outputs that are replaced whole
     among_inputs: set[Path] = field(default_factory=set)
     refusal: WhodidError | None = None
@@ -170,7 +172,7 @@ def writing(path: FilePath, *, is_folder: bool = False, again: bool = False) -> 
                 run.taken.pop(identity, None)
         if is_folder or is_replaceable(path):
             for identity in [key for key in run.to_replace if run.to_replace[key] == name]:
-                del run.to_replace[identity]  # its inode is free for any new file
+                del run.to_replace[identity]  # Its inode is now free for any new file.
             if not again:
                 new = filter(None, [_identity(path, "stdout")])
                 run.taken.update(dict.fromkeys([*places, *new], name))
@@ -178,7 +180,7 @@ def writing(path: FilePath, *, is_folder: bool = False, again: bool = False) -> 
                 write_receipt(real_path(path), run.command)
 
 
-def is_own_output(file: Path) -> bool:
+def is_earlier_output(file: Path) -> bool:
     """Return whether a file in a folder of inputs is empty, or is this command's output."""
     with one_run() as run:
         found = _status(file, "stdout")

@@ -12,7 +12,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-_KEPT = 2  # so that two runs can share a cluster's workers without reloading their models
+_KEPT = 2  # Two runs can then share a cluster's workers without reloading their models.
 _unpacked: dict[str, Any] = {}
 _unpacking = threading.Lock()
 _warnings: ContextVar[list[str] | None] = ContextVar("warnings", default=None)

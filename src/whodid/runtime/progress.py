@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
-Status = Callable[[Any], str]  # is called with each item in turn, and describes the progress
+Status = Callable[[Any], str]  # It is called with each item in turn, and describes the progress.
 Display = Callable[[Iterable[Any], str, int | None, Status], Iterable[Any]]
 
 display: ContextVar[Display | None] = ContextVar("display", default=None)

@@ -48,7 +48,7 @@ def digest_of_files(paths: Iterable[FilePath]) -> str:
         for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
             digest.update(os.fsencode(file.name) + b"\0")
             note_read(file)
-            with suppress(OSError):  # its reader will say what is wrong
+            with suppress(OSError):  # The file's reader will report what is wrong.
                 if file.is_file():
                     with file.open("rb") as stream:
                         digest.update(hashlib.file_digest(stream, "sha256").digest())
@@ -138,7 +138,8 @@ def kept_beside(output: FilePath, *, restart: bool) -> Iterator[Progress]:
     finally:
         lock.release()
         if finished or progress.is_empty():
-            with suppress(OSError):  # not a whole tree, in which something else may be by now
+            # Only known files are deleted, since something else may be in the folder by now.
+            with suppress(OSError):
                 progress.clear()
                 for name in _RUN, _LOCK:
                     (folder / name).unlink(missing_ok=True)

@@ -32,7 +32,7 @@ def scratch_beside(
         mode = _mode_of(target, 0o777 if is_folder else 0o666) & _mode_of(private_as, 0o7777)
         scratch.mkdir(mode) if is_folder else scratch.touch(mode, exist_ok=False)
         if target.exists():
-            scratch.chmod(mode)  # which the umask does not narrow
+            scratch.chmod(mode)  # The umask does not narrow this.
         with _locked(scratch):
             yield scratch
     finally:
@@ -56,7 +56,7 @@ def _left_in(folder: Path) -> dict[str, list[Path]]:
 
 @contextmanager
 def _locked(path: Path) -> Iterator[bool]:
-    if sys.platform == "win32":  # where a file that is open cannot be deleted
+    if sys.platform == "win32":  # Windows cannot delete a file that is open.
         yield True
         return
     import fcntl

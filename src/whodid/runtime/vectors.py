@@ -15,7 +15,7 @@ _WORD = ir.IntType(32)
 def instruction(
     generate: Callable[..., Any], result: Any = types.void
 ) -> Callable[[Meaning], Meaning]:
-    """Kernels compile the decorated function to what `generate` builds, with no bounds checked.
+    """Make a function compile to the code that `generate` builds, with no bounds checks.
 
     It takes a tuple of arrays, each followed by a flat index, and a tuple of numbers. `generate`
     gets a builder, those addresses and the numbers. The function's own body says what it means,

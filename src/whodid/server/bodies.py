@@ -43,7 +43,7 @@ async def _chunks(request: Request, limit: int, refusal: str) -> AsyncIterator[b
 
 class _JsonRequest(Request):
     async def body(self) -> bytes:
-        if not hasattr(self, "_body"):  # which is where Starlette keeps it
+        if not hasattr(self, "_body"):  # Starlette keeps the body in this attribute.
             refusal = f"the body passes the limit of {LARGEST_BODY:,} bytes. Send it in parts"
             self._body = b"".join([chunk async for chunk in _chunks(self, LARGEST_BODY, refusal)])
         return self._body

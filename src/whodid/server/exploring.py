@@ -147,7 +147,7 @@ def add_explorer_routes(app: FastAPI, service: Service, library: Library) -> Non
 
 @contextmanager
 def _with_advice_for_the_page() -> Iterator[None]:
-    """The usual advice about another language is for the command line."""
+    """Replace the command line's advice about other languages with advice for the page."""
     try:
         yield
     except WhodidError as error:

@@ -27,7 +27,7 @@ _STATUSES = {MissingError: 404, ConflictError: 409, StaleTabError: 412, NotSaved
 class Edit(Body):
     """The sentence as the page shows it, and any change to make to it before it is saved."""
 
-    model_config = ConfigDict(strict=False)  # or JSON could not become a dataclass
+    model_config = ConfigDict(strict=False)  # In strict mode, JSON could not become a dataclass.
 
     version: int
     status: Literal["open", "draft", "done", "skipped"]

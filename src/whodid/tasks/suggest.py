@@ -68,7 +68,7 @@ def suggest(
     skipped: Counter[str] = Counter()
     given = model.admitted(sentences_of(sentences))  # here, while each has its neighbours
     eligible = _eligible(given, known, max_words, ignore_roles, skipped)
-    rng = random.Random(f"{seed} {len(known)}")  # so that each round draws another sample
+    rng = random.Random(f"{seed} {len(known)}")  # Each round draws a different sample.
     pool = [
         _with_predicates(sentence, predicates)
         for sentence in heapq.nsmallest(sample, eligible, key=lambda _: rng.random())

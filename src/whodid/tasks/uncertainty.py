@@ -17,13 +17,15 @@ from whodid.core.arrays import Scores
 from whodid.roles.stages import RoleMarginals
 
 _FARTHEST = 4  # words from the predicate; beyond it, distances are alike
-_LEAST_SHARE = 0.1  # of its frame's greatest uncertainty, for a word to have topics of its own
+# A word has its own topics if it has this share of its frame's greatest uncertainty.
+_LEAST_SHARE = 0.1
 
 
 class Uncertainty(NamedTuple):
     """The model's uncertainty about one sentence, by topic."""
 
-    amounts: dict[Hashable, float]  # by topic, for each predicate that it takes to label
+    # This is the uncertainty of each topic, per predicate to be labelled.
+    amounts: dict[Hashable, float]
     topics: list[Hashable]  # each as often as it has predicates that raise it
 
 

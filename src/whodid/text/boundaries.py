@@ -22,7 +22,7 @@ _LETTERED = frozenset(
     "annex appendix attachment exhibit figure option phase schedule section table vitamin".split()
 )
 _UNFINISHED = regex.compile(r"(?:\b(?:an?|the|of|and|or|but|my|your|our|their|its|than)|\w-)$")
-_SURE_STOPS = "。！？｡؟۔।॥։።፧\u037e"  # of other scripts, where they have no second use
+_SURE_STOPS = "。！？｡؟۔।॥։።፧\u037e"  # These stops of other scripts have no second use.
 _STOP = regex.compile(rf"[.!?…{_SURE_STOPS}]+")
 _STOP_IN_LINE = regex.compile(rf"""[.!?{_SURE_STOPS}]["'”’)]*+(?!\S)""")
 _TYPED_STOP = regex.compile(r"\p{Greek}{2};|\p{Armenian}{2}:")  # as keyboards give those two
@@ -135,7 +135,7 @@ def in_brackets(words: Iterable[Word]) -> Iterator[tuple[Word, int | None]]:
     A bracket counts only if it is closed soon, so words are held back while one is open.
     """
     held: list[Word] = []
-    brackets: list[int | None] = []  # for each held word
+    brackets: list[int | None] = []  # There is one for each held word.
     unclosed: list[int] = []  # places in `held`
     for word in words:
         if held and (not unclosed or word.opens or len(held) > _LONGEST_ASIDE):
@@ -195,7 +195,7 @@ def ends_before(words: Sequence[Word], word: Word, after: Word | None) -> bool:
 
 
 def _is_letter_as_label(words: Sequence[Word], at: int) -> bool:
-    """Tell the letter in "Exhibit B." or in "A and B." from the initial in "Ann B. Lee"."""
+    """Return whether a letter is a label, as in "Exhibit B.", and not a name's initial."""
     if len(words[at].text) != 2 or at < 2:
         return False
     second_last, last = words[at - 2].text, words[at - 1].text
@@ -254,7 +254,7 @@ class RunInList:
     """
 
     def __init__(self) -> None:
-        self.counter: str | None = None  # of the last item, while a list is open
+        self.counter: str | None = None  # This is the last item's counter, while a list is open.
 
     def opens_item(self, words: Sequence[Word], word: Word, after: Word | None) -> bool:
         """Return whether a word after the sentence `words` begins an item's mark."""

@@ -23,7 +23,7 @@ _OPENING = 200  # characters that splitting judges by
 _KNOWN_LETTERS = 10  # in English words in a row, not counting the first letter of each
 _LONGEST_WORD = 40
 _LETTER_ELSEWHERE = -2.7  # the log probability of a letter in another language
-_UNKNOWN = -2.0  # for a word that the list lacks, before its spelling is weighed
+_UNKNOWN = -2.0  # This is the evidence of an unlisted word, before its spelling is weighed.
 
 _WORD = regex.compile(r"[\p{L}\p{M}]++(?:[-‐‑'’:·\u200c\u200d][\p{L}\p{M}]++)*+['’]?")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}\p{Tibetan}]{1,3}")

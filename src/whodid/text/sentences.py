@@ -26,7 +26,7 @@ from whodid.text.words import is_prefix, split_words
 
 log = logging.getLogger(__name__)
 
-_LINES_AT_ONCE = 100  # of a paragraph: enough to judge its layout by
+_LINES_AT_ONCE = 100  # This many lines of a paragraph are enough to judge its layout.
 _WORDS_HELD = 32
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 FILE = Path(__file__).with_name("english_words.txt")  # written by tools/english_words.py
 
-_LETTERS = 27  # with the end of a word
+_LETTERS = 27  # The end of a word counts as a letter.
 _SPELLINGS_STUDIED = 12_000  # the rarer words hold many names
 
 

@@ -112,7 +112,7 @@ _CHUNK = regex.compile(
     r"\x1b\[[\d;]{0,20}m(*SKIP)(*FAIL)"
     rf"|{_VISIBLE}(?:{INSIDE_A_WORD}{_VISIBLE})*+"
 )
-_ASCII_CHUNK = regex.compile("[!-~]+")  # the same, and quicker
+_ASCII_CHUNK = regex.compile("[!-~]+")  # This matches the same in ASCII text, and is quicker.
 _NEXT = regex.compile(r"\s{1,9}(\S)")
 _LONGEST_CACHED = 40
 _LOOK_AHEAD = 20  # characters

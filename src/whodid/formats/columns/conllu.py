@@ -71,7 +71,7 @@ _FIRST_ROLE = re.compile(_ROW + r"(?:[^\t\n]*\|)? *[1-9]\d*:([BISE]-)?", re.MULT
 
 
 def treebank_tags(sentence: Sentence) -> tuple[str, ...]:
-    """The XPOS column of the CoNLL-U rows that a sentence was read from."""
+    """Return the XPOS column of the CoNLL-U rows that a sentence was read from."""
     assert isinstance(sentence._source, Source)
     return tuple(row[UD_COLUMNS.index("XPOS")] for row in sentence._source.table().rows)
 

@@ -46,7 +46,7 @@ def _records(file: Input) -> Iterator[Record]:
         index, words, _ = _fields(line := line.rstrip("\r\n"))
         if not line.strip():
             if lines:
-                lines[f" {number}"] = ""  # so that the lines after it keep their numbers
+                lines[f" {number}"] = ""  # A blank entry lets the later lines keep their numbers.
         else:
             if lines and (words != sentence_words or index in lines):
                 yield record()

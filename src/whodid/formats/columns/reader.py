@@ -18,7 +18,7 @@ from whodid.formats.columns.table import Block, Table, blocks
 
 logger = logging.getLogger(__name__)
 
-ARGUMENTS = "ARGUMENTS"  # for `Layout.answers`: any column after the fixed ones
+ARGUMENTS = "ARGUMENTS"  # In `Layout.answers`, this means any column after the fixed ones.
 _MOST_FAULTS_AHEAD = 1000
 _HEADS = {"0": None} | {str(word + 1): word for word in range(500)}
 

@@ -37,7 +37,7 @@ def write_columns(
     source = first._source
     as_read = [source.plan.layout] if isinstance(source, Source) else []
     usual = [x for x in layouts if x.ending and out.name.removesuffix(".gz").endswith(x.ending)]
-    if first.frames is None:  # with neither roles nor words, nothing would be left
+    if first.frames is None:  # A layout without words would keep nothing of an unlabelled sentence.
         usual += [layout for layout in layouts if "words" in layout.layers]
     layout = next(
         layout

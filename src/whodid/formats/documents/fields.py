@@ -43,7 +43,7 @@ def text_sentences(text: str, place: Place, abbreviations: frozenset[str]) -> li
 
 
 def may_hide_text(text: str) -> bool:
-    """Tell quickly whether a text may have markup, such as <del>, whose words are left out."""
+    """Check quickly whether a text may have markup, such as <del>, whose words are left out."""
     return "<" in text and bool(_HIDING_MARKUP.search(text))
 
 

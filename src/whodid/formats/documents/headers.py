@@ -138,7 +138,7 @@ def find_header(rows: Sequence[Cells], given: Iterable[str | None]) -> Header:
     first = next((at for at in wide if widths[at] >= full - 1), 0)
 
     def follows_data(at: int) -> bool:
-        """A note such as "Exported, 1 May" may stand above a header, but no full row of prose."""
+        """Return whether a full row of prose comes earlier, which rules out a header here."""
         return any(widths[k] >= full and any(map(is_prose, rows[k])) for k in range(first, at))
 
     def header_at(at: int, doubt: str | None = None) -> Header:

@@ -96,7 +96,7 @@ class _Level(NamedTuple):
     """The level of nested lists that the reader has reached."""
 
     file: Input
-    places: Mapping[int, Place]  # of objects, by their `id()`, where they are known
+    places: Mapping[int, Place]  # This maps an object's `id()` to its place, where that is known.
     path: str = ""  # the keys of the lists above, each followed by a dot
 
     @property

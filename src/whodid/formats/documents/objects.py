@@ -89,7 +89,7 @@ def is_list(file: Input) -> bool:
     return bool(re.match(r"\s*\[\s*\{", opening)) and not _CORPUS_KEY.search(opening)
 
 
-def has_own_keys(file: Input) -> bool:
+def has_custom_keys(file: Input) -> bool:
     """Return whether JSON Lines hold text, and not under a key that a corpus would have."""
     rows = []
     for row in _first_objects(file):

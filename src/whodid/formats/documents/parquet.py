@@ -62,12 +62,12 @@ def _values(column: Any) -> list[Any]:
     """Convert a column to Python, whose own types for times stop at microseconds."""
     import pyarrow
 
-    coarse = _in_microseconds(column.type)
+    in_microseconds = _in_microseconds(column.type)
     try:
-        values: list[Any] = column.cast(coarse).to_pylist()
+        values: list[Any] = column.cast(in_microseconds).to_pylist()
     except pyarrow.ArrowInvalid:
         if not pyarrow.types.is_timestamp(column.type):
-            return list(column.cast(coarse, safe=False).to_pylist())
+            return list(column.cast(in_microseconds, safe=False).to_pylist())
         texts = column.cast(pyarrow.string()).to_pylist()
         return [text and text.replace(" ", "T") for text in texts]
     return values

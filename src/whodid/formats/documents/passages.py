@@ -172,7 +172,7 @@ class Passage:
                 _shown=None if is_verbatim else tuple((a - first, b - first) for a, b in seen),
                 place=Place(file, mark.line, mark.page),
                 _keeps_place=True,
-                with_lead_in=None,  # its offsets are the passage's; see parts.py
+                with_lead_in=None,  # Its offsets would be the passage's, so parts.py adds it later.
             )
 
     def _mark_at(self, at: int) -> _Mark:

@@ -12,7 +12,7 @@ from whodid.text.sentences import line_sentences, split_lines
 
 def open_text(file: Input) -> Reader:
     def records() -> Iterator[Record]:
-        """A line that is not text is a record by itself, and still counts in later offsets."""
+        """Yield the sentences, and a bad record for each line that is not text."""
         reached = 0
 
         def counted(lines: Lines) -> Lines:

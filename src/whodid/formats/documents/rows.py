@@ -29,7 +29,7 @@ from whodid.formats.jsonl.reader import in_document
 logger = logging.getLogger(__name__)
 
 _CHARACTERS_A_WORD = 5
-_IDS_REMEMBERED = 100_000  # to notice a repeated one, without memory that grows with the table
+_IDS_REMEMBERED = 100_000  # Repeats are sought among this many ids, which bounds memory.
 
 
 class Placed(NamedTuple):
@@ -38,7 +38,7 @@ class Placed(NamedTuple):
     place: Place
     row: Any
     fault: WhodidError | None = None
-    columns: Columns | None = None  # those that the reader has chosen, or that the file declares
+    columns: Columns | None = None  # The reader chose these, or the file declares them.
     spans_lines: bool = False  # whether a line break in a cell is one in the file, as in CSV
 
 

@@ -13,7 +13,7 @@ from whodid.formats.documents.rows import Placed
 logger = logging.getLogger(__name__)
 
 _LINES_TO_SNIFF = 1000
-_MOST_WARNINGS = 5  # of stray quotation marks in one file
+_MOST_WARNINGS = 5  # One file gives at most this many warnings of stray quotation marks.
 
 
 def read_separated(file: Input) -> Iterator[Placed]:

@@ -58,7 +58,10 @@ def word_of_each(forms: Sequence[str], words: Sequence[str]) -> list[int]:
     runs: list[list[int]] = []  # the forms that their hyphens bind together
     for at, form in enumerate(forms):
         is_bound = at > 0 and (form.startswith(AFFIX_SIGNS) or forms[at - 1].endswith(AFFIX_SIGNS))
-        runs[-1].append(at) if is_bound else runs.append([at])
+        if is_bound:
+            runs[-1].append(at)
+        else:
+            runs.append([at])
     spellings = ["".join(forms[at] for at in run) for run in runs]
     places: Sequence[int] = range(len(words)) if len(runs) == len(words) else lettered(words)
     is_plain = len(runs) == len(places) and all(
@@ -73,7 +76,8 @@ def word_of_each(forms: Sequence[str], words: Sequence[str]) -> list[int]:
         # A form that is not spelt out, such as a zero suffix, goes with its neighbour.
         if not counts and (not at or form.endswith(AFFIX_SIGNS)):
             counts = next(filter(None, shared[at:]), counts)
-        owners.append(counts.most_common(1)[0][0] if counts else owners[-1] if owners else 0)
+        previous = owners[-1] if owners else 0
+        owners.append(counts.most_common(1)[0][0] if counts else previous)
     return owners
 
 

@@ -38,7 +38,7 @@ class Utterance(NamedTuple):
 
 
 def is_by_word(key: str, value: object) -> bool:
-    """Tell whether an item of `extra` has a value for each word."""
+    """Return whether an item of `extra` has a value for each word."""
     return key.partition(":")[0] in (MORPHEMES, GLOSSES) and isinstance(value, list)
 
 
@@ -66,7 +66,7 @@ def tag_of_stem(tagged: Iterable[tuple[str, str]]) -> str:
 
 
 def opens_with(file: Input, tags: bytes) -> bool:
-    """Tell whether a file is XML, in UTF-8 or UTF-16, whose first tags fit a pattern."""
+    """Return whether a file is XML, in UTF-8 or UTF-16, whose first tags fit a pattern."""
     head = file.head.translate(None, b"\0\xef\xbb\xbf\xfe\xff")
     return bool(re.match(rb"\s*(?:<[?!][^>]*>\s*)*+" + tags, head))
 

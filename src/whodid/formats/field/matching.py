@@ -13,7 +13,7 @@ from whodid.formats.field.alignment import likeness
 from whodid.formats.field.interlinear import BEGIN, END, SPEAKER, TRANSLATION
 
 _SPACE_OR_PUNCTUATION = regex.compile(r"[\s\p{P}]+")
-_LEAST_LIKENESS = 0.55  # of an utterance's text before and after a correction
+_LEAST_LIKENESS = 0.55  # An utterance's text is at least this similar after a correction.
 _NEIGHBOURS = 3  # on each side in time, which are compared with a changed utterance
 
 
@@ -37,7 +37,7 @@ class Traits(NamedTuple):
         )
 
     def could_be_said_with(self, other: "Traits") -> bool:
-        """Tell whether the times overlap, as far as they are known."""
+        """Return whether the times overlap, as far as they are known."""
         if not (self.times and other.times) or self.times == other.times:
             return True
         return max(self.times[0], other.times[0]) < min(self.times[1], other.times[1])

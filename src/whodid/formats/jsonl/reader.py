@@ -36,7 +36,8 @@ from whodid.text.marks import mark_length
 from whodid.text.typesetting import offsets_of
 
 FILE_OFFSETS, FOUND_IN, WITH_LEAD_IN = "file_offsets", "found_in", "with_lead_in"
-_CHARACTERS_A_WORD, _CHARACTERS_OF_TEXT = 30, 5  # in a sentence's line, and in a document's
+# These estimate a word's length in a sentence's line, and in a document's.
+_CHARACTERS_A_WORD, _CHARACTERS_OF_TEXT = 30, 5
 _has_words = re.compile(r'"words"\s*:').search
 _may_have_frames = re.compile(r'"(?:frames|verbs|srl)"').search
 _has_text = re.compile(r'"(?:text|sentence)"').search

@@ -65,14 +65,14 @@ def line_of(sentence: Sentence) -> Json:
     if sentence.frames is not None:
         line["frames"] = [_frame(f, old.get(f.predicate.index, {})) for f in sentence.frames]
     elif "verbs" in line:
-        line["frames"] = None  # or its own key would be read back as frames
+        line["frames"] = None  # Without this, the user's key `verbs` would be read back as frames.
     if sentence.with_lead_in is not None:
         line[WITH_LEAD_IN] = line_of(sentence.with_lead_in)
     return line
 
 
 def _frame(frame: Frame, old: Json) -> Json:
-    """Unknown keys stay with their predicate, and with an argument that has not changed."""
+    """Convert a frame to JSON, keeping unknown keys on its predicate and unchanged arguments."""
     candidates = list(old.get("arguments") or ())
     arguments = []
     for argument in frame.arguments:

@@ -23,7 +23,7 @@ from whodid.runtime.paths import FilePath
 
 OPEN, DRAFT, DONE, SKIPPED = STATUSES = "open", "draft", "done", "skipped"
 SETTLED = ""  # This annotator name marks the labels that settle a disagreement.
-_ROWS_AT_A_TIME = 500  # so that a slow reader never keeps a writer waiting
+_ROWS_AT_A_TIME = 500  # Reading in batches keeps a slow reader from holding up a writer.
 
 
 class Label(NamedTuple):

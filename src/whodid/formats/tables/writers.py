@@ -99,7 +99,8 @@ def _with_text_as_text(rows: Rows, columns: Mapping[str, str]) -> Rows:
 
 def _separated(rows: Rows, columns: Mapping[str, str], separator: str) -> Iterator[str]:
     line = io.StringIO()
-    writer = csv.writer(line, delimiter=separator)  # with CRLF, so that a lone CR is quoted too
+    # Its lines end in CRLF, so a lone CR is quoted too.
+    writer = csv.writer(line, delimiter=separator)
     for cells in chain([columns], (row.values() for row in rows)):
         writer.writerow(map(_without_formula, cells))
         yield line.getvalue()[:-2] + "\n"

@@ -23,7 +23,7 @@ from whodid.runtime.files import check_text
 
 _LINE = re.compile(r"(roles|status|sentence|frame|partial|data)\s*:(.*)", re.DOTALL | re.IGNORECASE)
 _STATUS = re.compile(rf"({UNCHECKED}|{UNLABELLED}|done)(\s*,\s*partial)?")
-_PREFIX = re.compile("^[CR]-")  # of a continuation or a reference
+_PREFIX = re.compile("^[CR]-")  # This marks a continuation or a reference.
 _NOT_DATA = ("words", "frames", "partial", UNCHECKED)
 
 _INSTRUCTIONS = r"""

@@ -22,7 +22,8 @@ from whodid.tasks.serving import Job
 from whodid.tasks.store.database import is_store
 from whodid.tasks.store.writing import Writer, storable
 
-MOST_WORDS = 1_000_000  # of one file, whose sentences are all held while it is labelled
+# This limits one file, whose sentences are all in memory while it is labelled.
+MOST_WORDS = 1_000_000
 
 _STAGED_FILE = 0  # the id that a file has until it joins the others
 
@@ -55,7 +56,7 @@ class Addition:
         name = added.free_name(storable(self.path.name), digest)
         with _notes_of_this_thread() as notes, closing(store_with_all_sentences()) as staged:
             sentences = self._read(job, name)
-            with suppress(OSError):  # so that not even a kill leaves it behind
+            with suppress(OSError):  # Deleting it now means that not even a kill leaves it behind.
                 self.path.unlink()
             self._write(staged, self._labelled(job, sentences))
             job.stop_if_cancelled()

@@ -35,7 +35,7 @@ def laid_out(
         names = [name for name in nodes if name in members]
         links = [edge for edge in edges if edge[0] in members]
         graph = networkx.Graph()
-        graph.add_nodes_from(names)  # in a fixed order, so that the same graph looks the same
+        graph.add_nodes_from(names)  # A fixed order makes the same graph look the same.
         graph.add_edges_from(links)
         shape = np.array(list(networkx.kamada_kawai_layout(graph).values()))
         # Edges in opposite directions have their labels side by side.

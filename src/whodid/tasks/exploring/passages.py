@@ -78,7 +78,7 @@ def _sentences(store: sqlite3.Connection, events: list[Row], ids: list[int]) -> 
 
 
 def _opens_paragraph(sentence: Row, before: Row) -> bool:
-    """A store does not record paragraphs, but more than a space lies between two of them."""
+    """Guess from the gap before a sentence whether it opens a paragraph."""
     is_elsewhere = any(sentence[key] != before[key] for key in ("file", "document", "page"))
     if is_elsewhere or sentence["start"] is None or before["start"] is None:
         return True

@@ -19,7 +19,7 @@ class Journal:
 
     def __init__(self, progress: Progress) -> None:
         self._file = progress.folder / "shards.journal"
-        self._digests: deque[str] = deque()  # of the shards under way
+        self._digests: deque[str] = deque()  # These are the digests of the shards under way.
 
     def recalled(self, shards: Iterable[Shard]) -> Iterator[Shard]:
         with closing(self._entries()) as entries:

@@ -40,8 +40,8 @@ class Labelling:
     verbs_only: bool
     spans: str
     any_language: bool = False
-    keeps_lemmas: bool = False  # of given predicates, for CoNLL-2005's column of targets
-    keeps_frames: bool = False  # of sentences that have them, which are then not labelled
+    keeps_lemmas: bool = False  # CoNLL-2005's target column needs the given predicates' lemmas.
+    keeps_frames: bool = False  # If this is set, sentences that have frames are not labelled again.
 
     def _is_kept(self, sentence: Sentence) -> bool:
         return self.keeps_frames and sentence.frames is not None

@@ -23,7 +23,7 @@ _START = b'{"file": '
 
 class Reject(NamedTuple):
     error: WhodidError
-    place: Place  # of the record, or of the file if all that was left of it is rejected
+    place: Place  # This is the record's place, or the file's if the rest of it is rejected.
     text: str
 
     @property
@@ -87,12 +87,13 @@ def rejecting(path: str | None) -> Iterator[Callable[[Reject], None]]:
             count += 1
         try:
             stream.write(bad.line())
-        except OSError as error:  # or the output, open around this, would get the blame
+        # Otherwise the error would be blamed on the output, which is also open.
+        except OSError as error:
             raise cannot_write(path, error) from None
 
     with ExitStack() as stack:
         if path is not None:
-            output = Path(path.removesuffix(REJECTS_ENDING))  # whose text the rejects hold
+            output = Path(path.removesuffix(REJECTS_ENDING))  # The rejects hold this output's text.
             stream = stack.enter_context(
                 write_text(path, private_as=output if output.is_file() else None)
             )

@@ -43,7 +43,7 @@ class Done:
     rejects: list[Reject] = field(default_factory=list)
     unchecked: list[Place | None] = field(default_factory=list)
     changes: str | None = None
-    place: Place | None = None  # of its last record
+    place: Place | None = None  # This is the place of the shard's last record.
     count: int = 0
     words: int = 0
     frames: int = 0

@@ -13,7 +13,7 @@ from whodid.formats.field.elan.choice import tier_names
 from whodid.formats.folders import REJECTS_ENDING, files_in
 from whodid.runtime.encodings import codec_named
 from whodid.runtime.guard import (
-    is_own_output,
+    is_earlier_output,
     is_standard_output,
     note_among_inputs,
     note_read,
@@ -42,8 +42,8 @@ class Reading:
     encoding: str | None = None
     hidden: bool = False
     sheet: str | None = None
-    tiers: Sequence[str] | None = None  # of an ELAN file, each as in "words=mot"
-    kept_columns: tuple[str, ...] = ()  # which are read even if they are hidden
+    tiers: Sequence[str] | None = None  # Each gives an ELAN tier its job, as in "words=mot".
+    kept_columns: tuple[str, ...] = ()  # These are read even if they are hidden.
     abbreviations: str | None = None  # separated by commas or spaces
 
     def __post_init__(self) -> None:
@@ -100,12 +100,12 @@ def files_of(
 
 
 def _is_ours(file: Path, outputs: Sequence[Path]) -> bool:
-    """Tell whether a file is known to be one that whodid wrote, and so is no input."""
+    """Return whether a file is known to be one that whodid wrote, and so is no input."""
     real = real_path(file)
     if is_store_or_its_log(file):
         return True
     if real in outputs or is_standard_output(file):
-        return is_own_output(file) or holds_rejects(file)
+        return is_earlier_output(file) or holds_rejects(file)
     return real.parent in outputs  # A model's folder holds nothing else.
 
 

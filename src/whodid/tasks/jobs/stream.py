@@ -82,7 +82,7 @@ class Job:
     rejects: str | None = None  # the file for bad records, if they are skipped
     journal: Journal | None = None
     shows_progress: bool = True
-    has_earlier_results: bool = False  # so it is no failure if every new record is rejected
+    has_earlier_results: bool = False  # If this is set, rejecting every new record is no failure.
     count: int = 0
     words: int = 0
     frames: int = 0

@@ -30,7 +30,7 @@ from whodid.tasks.store.updating import add_events
 from whodid.tasks.store.writing import Writer
 
 LIMIT = 10
-_OVERLOOKED = Relation(0.85)  # for an event that the model did not find by itself
+_OVERLOOKED = Relation(0.85)  # This weighs an event that the model did not find by itself.
 
 
 class Result(NamedTuple):

@@ -60,7 +60,7 @@ class Context:
             end = following
 
     def has_verb(self, start: int, end: int) -> bool:
-        """Tell whether a stretch of the sentence has the verb of another clause."""
+        """Return whether a stretch of the sentence has the verb of another clause."""
         return any(start <= other.start < end and other.subject for other in self.siblings)
 
     def governor(self) -> tuple[Frame, Mention] | None:

@@ -32,7 +32,7 @@ class Mention:
     cell: str
     preposition: str | None
     marks: frozenset[str]
-    whole: str  # with its preposition
+    whole: str  # This is the text with its preposition.
     text: str
     name: str
     start: int

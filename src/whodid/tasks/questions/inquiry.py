@@ -21,8 +21,8 @@ Row = dict[str, Any]
 _LEAST_SCORE, _LEAST_NEAR_MISS = 0.5, 0.25
 _LEAST_FOR_YES_OR_NO = 0.6
 _NEAR_MISSES = 3
-_CANDIDATES = 100  # for each reading, beside two for each answer that is wanted
-_MOST_SINGLE_WORDS = 4  # that are each looked up alone
+_CANDIDATES = 100  # Each reading gets this many, plus two for each answer that is wanted.
+_MOST_SINGLE_WORDS = 4  # At most this many words are looked up one at a time.
 _EVENTS_TO_PRONOUN = 20
 
 
@@ -101,7 +101,8 @@ class Inquiry:
         elif score * answer.fit < _LEAST_SCORE:
             _keep(self._near_misses, frame, score, why_not=f"it does not say {self.question.kind}")
         else:
-            sureness = 0.97 + 0.03 * (frame.row["probability"] or 0.5)  # which only breaks ties
+            # The model's probability only breaks ties.
+            sureness = 0.97 + 0.03 * (frame.row["probability"] or 0.5)
             _keep(self._answers, frame, score * answer.fit * sureness, answer=answer.text)
 
 

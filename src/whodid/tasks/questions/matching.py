@@ -104,7 +104,7 @@ class Matching:
             fits.append(0.9)
         if STRAY in (mention.role, wanted.role):
             is_either_subject = marks & _SUBJECTS and mention.marks & _SUBJECTS
-            is_sure = mention.role != STRAY  # since a question's subject is known by its place
+            is_sure = mention.role != STRAY  # A question's subject is known by its position.
             if not (shared or is_either_subject):
                 return 0.0
             return 0.9 if is_sure else 0.75
@@ -216,7 +216,7 @@ class Matching:
 
 
 def _is_contradicted(term: Term, phrase: Phrase, other: Phrase, found: Term) -> bool:
-    """Tell whether the event's phrase, whose noun is `found`, rules out a word of the question's.
+    """Return whether the event's phrase, whose noun is `found`, rules out a word of the question's.
 
     "The fuel pump" is not "the cooling pump", "Ann's car" is not "Bo's car", and "Ann" is not
     "Ann and Bo".
@@ -230,7 +230,8 @@ def _is_contradicted(term: Term, phrase: Phrase, other: Phrase, found: Term) -> 
         return any(rival.is_name == term.is_name for rival in modifiers)
     if term.central:
         return " and " in phrase.text
-    step = 1 if term.group > head.group else -1  # to the phrase that follows, or to the owner
+    # Look at the phrase that follows, or else at the owner.
+    step = 1 if term.group > head.group else -1
     neighbours = (rival for rival in rivals if rival.group == found.group + step)
     return term.is_name and any(rival.is_name and not rival.central for rival in neighbours)
 

@@ -20,7 +20,7 @@ class Period(NamedTuple):
     end: str
 
     def holds(self, date: str) -> bool:
-        """Tell whether all of a day, a month or a year lies within it."""
+        """Return whether all of a day, a month or a year lies within it."""
         return self.start <= date and date + _AFTER_ITS_DAYS <= self.end
 
 

@@ -124,7 +124,7 @@ class Search:
         return list({frame.row["sentence_id"]: frame for frame in frames}.values())[:limit]
 
     def is_nearby(self, word: str, frame: Frame) -> bool:
-        """Tell whether a word stands near an event, in the same document."""
+        """Return whether a word stands near an event, in the same document."""
         event_id = frame.row["event_id"]
         # A cross join searches the index once. SQLite would otherwise do so for each event.
         found = self._store.execute(

@@ -167,5 +167,7 @@ def _are_opposite(verb: str, other: str) -> bool:
 
 
 def _is_narrower(verb: str, other: str) -> bool:
-    """Tell whether verbs.txt has the verb answer for the other one, as "murder" does for "kill"."""
+    """Return whether verbs.txt lists the verb as answering for the other, as "murder" for
+    "kill".
+    """
     return verb in listed_relations()[0].get(other, {})

@@ -116,7 +116,7 @@ class Wording:
             if frame.predicate.sense not in AUXILIARY_SENSES
         }
         for verb in _possible_verbs(rest, found, rolesets)[:_MOST_STATEMENTS]:
-            chain = verb  # where any further auxiliaries and adverbs before the verb begin
+            chain = verb  # This moves back over any auxiliaries and adverbs before the verb.
             while chain > 1 and _is_in_verb_chain(rest[chain - 1].lower()):
                 chain -= 1
             if chain == 1:

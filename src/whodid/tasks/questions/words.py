@@ -90,7 +90,7 @@ class Term:
 
     @property
     def is_name(self) -> bool:
-        return not self.word.islower() or self.stem.isdecimal()  # and so is a number
+        return not self.word.islower() or self.stem.isdecimal()  # A number counts as a name.
 
     @property
     def is_identifier(self) -> bool:

@@ -20,7 +20,8 @@ SEARCHED_COLUMNS = (
     *("lemma", "sense", "status", "agent", "patient", "goal", "source"),
     *("agent_name", "patient_name", "sentence"),
 )
-ID_COLUMNS = ("event_id", "sentence_id")  # of `events`, whose other columns are the table's
+# The other columns of `events` are those of the table of events.
+ID_COLUMNS = ("event_id", "sentence_id")
 # The SQL type for each of a table's types, as Arrow names them.
 SQL_TYPES = {"string": "TEXT", "int64": "INTEGER", "float64": "REAL"}
 
@@ -82,7 +83,7 @@ def is_store(file: Path) -> bool:
 
 
 def is_store_or_its_log(file: Path) -> bool:
-    """Tell whether a file is a store, or one that SQLite keeps beside a store while it changes."""
+    """Return whether a file is a store, or a log that SQLite keeps beside one."""
     name = _LOG_ENDING.sub("", file.name)
     return name.lower().endswith(ENDINGS) and is_store(file.with_name(name))
 

@@ -15,7 +15,7 @@ from whodid.tasks.store.database import (
     quoted,
 )
 
-EVENT_CELL, EVENT_ROLE = "event", "V"  # in `spans`, for the word that names the event
+EVENT_CELL, EVENT_ROLE = "event", "V"  # In `spans`, these mark the word that names the event.
 
 _SEARCHED = ", ".join(SEARCHED_COLUMNS)
 _SENTENCES_OF_FILE = "SELECT sentence_id FROM sentences WHERE file_id = ?"

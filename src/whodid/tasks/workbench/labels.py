@@ -78,7 +78,7 @@ def save_labels(project: FilePath, at: int, annotator: str, save: Save) -> None:
         if annotator == SETTLED and save.basis != basis_of(rows):
             cause = f"an annotator has changed sentence {at} since this page showed it"
             raise ConflictError(cause, "Look at it again")
-        if annotator != SETTLED and old.line != new.line:  # so any settlement is open again
+        if annotator != SETTLED and old.line != new.line:  # A change reopens any settlement.
             reopen = """UPDATE labels SET status = ?, version = version + 1
                 WHERE sentence = ? AND annotator = ? AND status = ?"""
             db.execute(reopen, (DRAFT, at, SETTLED, DONE))

@@ -119,7 +119,7 @@ def _print_progress(
 
 
 def _end_with_parent() -> None:
-    while os.read(0, 1):  # not through `sys.stdin`, whose lock would hold up a normal exit
+    while os.read(0, 1):  # Reading `sys.stdin` would take a lock that holds up a normal exit.
         pass
     os._exit(1)
 

@@ -9,7 +9,7 @@ from whodid.tasks.jobs.sources import Reading
 from whodid.tasks.workbench.importing import opened
 from whodid.tasks.workbench.inventory import Json
 
-_SENTENCES = 3  # in a preview
+_SENTENCES = 3  # A preview shows this many sentences.
 _EXAMPLE = 80  # characters of a tier's values
 
 

@@ -12,7 +12,7 @@ from whodid.tasks.workbench.errors import MissingError
 from whodid.tasks.workbench.inventory import Json
 
 PAGE = 50  # sentences in a list
-REMOVED = "removed"  # in a list, this takes the place of the annotator's status
+REMOVED = "removed"  # In a list, this takes the place of the annotator's status.
 
 
 def unlabelled(db: sqlite3.Connection, project: FilePath, at: int) -> Sentence:

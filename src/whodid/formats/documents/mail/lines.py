@@ -68,7 +68,8 @@ def _region_kind(
     classes, style = attributes.get("class") or "", attributes.get("style") or ""
     if "gmail_signature" in classes or "moz-signature" in classes:
         return SIGNATURES
-    if tag != "blockquote" or _NO_BAR.search(style):  # which only indents the writer's own text
+    # A blockquote with no bar only indents the writer's text.
+    if tag != "blockquote" or _NO_BAR.search(style):
         return None
     is_marked = attributes.get("type") == "cite" or "quote" in classes or "border-left" in style
     return _QUOTE if is_marked or is_reply else None

@@ -30,7 +30,7 @@ _PROGRAMS_FIELDS = {
 
 
 def is_mail(file: Input) -> bool:
-    """Tell whether a file starts with a header that a program wrote, rather than a memo's."""
+    """Return whether a file starts with a header that a program wrote, rather than a memo's."""
     if not (header := _HEADER.match(file.head.removeprefix(codecs.BOM_UTF8))):
         return False
     names = {name.lower() for name in re.findall(_FIELD, header[2])}

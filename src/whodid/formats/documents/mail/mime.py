@@ -16,7 +16,7 @@ from whodid.core import limits
 
 _WEEKDAY_OR_AT = re.compile(r"^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\w*,? |\bat ")
 _BODY_TYPES = ("text/plain", "text/html")
-_MOST_PARTS = 5 * limits.MOST_ATTACHMENTS  # with bodies, and the pictures in them
+_MOST_PARTS = 5 * limits.MOST_ATTACHMENTS  # Parts include bodies and their pictures.
 _DEEPEST_PART = 3 * limits.DEEPEST_ATTACHMENT  # An attached message adds about three levels.
 
 
@@ -26,9 +26,9 @@ class MimePart(Message):
     def __init__(self) -> None:
         super().__init__()
         self.parts: list[MimePart] = []
-        self.written = ""  # its body, before it is decoded
+        self.written = ""  # This is the body before it is decoded.
         self._level = 0
-        self._counter = count(1)  # of all the parts in the message
+        self._counter = count(1)  # This counts all the parts in the message.
 
     def attach(self, payload: Any) -> None:
         payload._level, payload._counter = self._level + 1, self._counter
@@ -80,7 +80,8 @@ def decoded(text: str) -> str:
 
 def iso_date(text: str) -> str | None:
     """Convert a date as a header writes it, or as a forwarded message shows it, to ISO 8601."""
-    if not re.search(r"\d\s?[AP]M\b", text, re.IGNORECASE):  # which this function would misread
+    # The standard parser would misread a time with AM or PM.
+    if not re.search(r"\d\s?[AP]M\b", text, re.IGNORECASE):
         with suppress(ValueError, OverflowError):
             return parsedate_to_datetime(text).isoformat()
     day = " ".join(_WEEKDAY_OR_AT.sub("", text).replace(",", " ").split()[:3])
@@ -108,7 +109,7 @@ def contents(message: MimePart) -> Contents:
         return Contents(attachments=[message])
     parts = [contents(part) for part in message.parts]
     attachments = [attachment for part in parts for attachment in part.attachments]
-    if kind == "multipart/alternative":  # whose copies come from the plainest to the richest
+    if kind == "multipart/alternative":  # Its copies run from the plainest to the richest.
         copies = [part for part in parts if part.plain] or [Contents()]
         named = [attachment for attachment in attachments if attachment.get_filename()]
         return Contents(copies[0].plain, copies[-1].html, named)

@@ -54,7 +54,7 @@ class _Gatherer:
         self._containers = containers
         self._builder = TreeBuilder()
         self._depth = 0
-        self._open_containers = 0  # with the root
+        self._open_containers = 0  # The root counts as one.
 
     def start(self, name: str, attributes: dict[str, str]) -> None:
         tag = name.rpartition(":")[2]

@@ -8,7 +8,7 @@ from whodid.runtime.omissions import Omissions
 
 # A run's effect is None for plain text, RAISED, or the name under which it is left out.
 RAISED = "raised"
-DEEPEST_LEVEL = 8  # of a list in Word and RTF
+DEEPEST_LEVEL = 8  # Word and RTF lists have no deeper level.
 
 
 def stronger(outer: str | None, inner: str | None) -> str | None:
@@ -26,7 +26,7 @@ class Flow:
     def __init__(self, left_out: Omissions) -> None:
         self.left_out = left_out
         self._text: list[str] = []
-        self._raised = ""  # which several runs may make up
+        self._raised = ""  # Several runs may make up one raised text.
         self._last_effect: str | None = None
         self._finished: list[Passage] = []
         self._boxes: list[Passage] = []  # anchored in the paragraph that is being read

@@ -41,7 +41,7 @@ class _Context(NamedTuple):
     """What text inherits from the elements around it."""
 
     settings: Settings
-    depth: int = 0  # of lists
+    depth: int = 0  # This is how deeply the text is nested in lists.
     is_in_paragraph: bool = False
 
 
@@ -107,7 +107,8 @@ class _Text:
 
     def _read(self, element: Element, context: _Context) -> None:
         tag = element.tag
-        is_description = tag == "title" and not context.is_in_paragraph  # of a picture
+        # Outside a paragraph, a title describes a picture.
+        is_description = tag == "title" and not context.is_in_paragraph
         if tag in _NOT_SHOWN or is_description:
             return
         if tag in _SIGNS:

@@ -114,10 +114,10 @@ class _Parser:
         self._source, self._at = source, source.index("{")
         self._body, self._fonts = body, _Fonts(encoding)
         self._group, self._outer = _Group(body), list[_Group]()
-        self._bytes = ""  # not yet decoded, since a letter may take several tokens
+        self._bytes = ""  # These are not decoded yet, since a letter may take several tokens.
         self._to_skip = 0  # characters that stand in for the last \u
         self._high_surrogate = ""
-        self._instruction = ""  # of the last field
+        self._instruction = ""  # This is the last field's instruction.
         self._is_optional = False  # whether the group has just opened with \*
 
     @property

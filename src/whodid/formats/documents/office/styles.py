@@ -8,7 +8,7 @@ from whodid.formats.documents.office.flow import RAISED
 # The keys are HIDDEN, STRUCK and RAISED, whose values are "on" or "", and those of a list.
 Settings = Mapping[str, str]
 
-_LONGEST_CHAIN = 50  # of styles that are based on one another, which may also be a loop
+_LONGEST_CHAIN = 50  # This bounds a chain of inherited styles, which may be a loop.
 
 
 class Styles:

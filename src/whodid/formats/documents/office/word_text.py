@@ -11,7 +11,7 @@ from whodid.formats.documents.office.fields import field_effect
 from whodid.formats.documents.office.flow import DEEPEST_LEVEL, RAISED, Flow, stronger
 from whodid.formats.documents.office.styles import Settings, Styles, effect_of
 
-Notes = dict[tuple[str, str | None], Element]  # by their tag and id
+Notes = dict[tuple[str, str | None], Element]  # Notes are keyed by their tag and id.
 
 _SIGNS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _SWITCHES = {"vanish": HIDDEN, "strike": STRUCK, "dstrike": STRUCK}
@@ -65,7 +65,7 @@ class _Field:
 
 
 class WordText:
-    """Reads elements into a flow of text."""
+    """A reader that adds the text of elements to a flow."""
 
     def __init__(self, flow: Flow, styles: Styles, notes: Notes) -> None:
         self._flow, self._styles, self._notes = flow, styles, notes
@@ -89,13 +89,13 @@ class WordText:
             self._follow_field(element)
         elif tag in _NOT_PROSE:
             self._flow.left_out.add(_NOT_PROSE[tag])
-        elif tag == "AlternateContent":  # the same thing again for each version of Word
+        elif tag == "AlternateContent":  # This repeats its content for each version of Word.
             self._read_all(element[:1], effect)
         elif tag == "txbxContent":
-            self._flow.add_box(self._apart(element, effect))
+            self._flow.add_box(self._separate_flow(element, effect))
         elif tag in ("footnoteReference", "endnoteReference"):
             self._read_note(element, effect)
-        elif tag != "moveFrom":  # whose text stands again where it was moved to
+        elif tag != "moveFrom":  # Moved text appears again where it was moved to.
             self._read_all(element, stronger(effect, _effect_inside(element)))
             if tag == "tc":
                 self._flow.end_paragraph()
@@ -155,9 +155,9 @@ class WordText:
     def _read_note(self, reference: Element, effect: str | None) -> None:
         key = reference.tag.removesuffix("Reference"), attribute(reference, "id")
         if (note := self._notes.pop(key, None)) is not None:
-            self._flow.add_note(self._apart(note, effect))
+            self._flow.add_note(self._separate_flow(note, effect))
 
-    def _apart(self, element: Element, effect: str | None) -> Flow:
+    def _separate_flow(self, element: Element, effect: str | None) -> Flow:
         """Read a text box or a note as a flow of its own. It is left out if its anchor is."""
         flow = Flow(self._flow.left_out)
         text = WordText(flow, self._styles, {} if element.tag.endswith("note") else self._notes)

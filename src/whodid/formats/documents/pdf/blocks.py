@@ -89,7 +89,7 @@ def _lines_above(line: Line, page: LinesByHeight) -> list[Line]:
 
 
 def _can_take(stack: Block, line: Line, page: LinesByHeight) -> bool:
-    """Tell whether a line has the stack's size, and adding it would enclose no other text."""
+    """Return whether a line has the stack's size, and adding it would enclose no other text."""
     last = stack.lines[-1]
     if abs(last.size - line.size) > 0.08 * line.size:
         # A line that is mostly in small capitals or a formula has another size by accident.
@@ -113,7 +113,7 @@ def _can_take(stack: Block, line: Line, page: LinesByHeight) -> bool:
 
 
 def _may_wrap(upper: Line, lower: Line, stack: Block) -> bool:
-    """Tell whether a sentence can run from one line into the next."""
+    """Return whether a sentence can run from one line into the next."""
     return (
         word_count(upper.text) >= 3
         and upper.width > 0.7 * (stack.right - stack.left)

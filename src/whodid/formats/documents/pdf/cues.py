@@ -1,4 +1,4 @@
-"""What the words at the start or the end of a line say about where a sentence goes on."""
+"""Clues in the first and last words of a line about whether a sentence continues."""
 
 import re
 
@@ -22,7 +22,7 @@ _CAPTION = re.compile(
 
 
 def ends_sentence(text: str) -> bool:
-    """Tell whether a line ends in a full stop or the like, other than that of "Mr." or "J."."""
+    """Return whether a line ends in a full stop or the like, other than that of "Mr." or "J."."""
     if not text.rstrip(_CLOSERS).endswith(_STOPS):
         return False
     word = text[text.rfind(" ") + 1 : -1].lstrip(_OPENERS)
@@ -31,12 +31,12 @@ def ends_sentence(text: str) -> bool:
 
 
 def has_full_stop(text: str) -> bool:
-    """Tell whether a sentence ends anywhere in a line."""
+    """Return whether a sentence ends anywhere in a line."""
     return ends_sentence(text) or bool(_INNER_STOP.search(text))
 
 
 def dangles(text: str) -> bool:
-    """Tell whether a line ends where no sentence or heading can, as after "of" or a comma."""
+    """Return whether a line ends where no sentence or heading can, as after "of" or a comma."""
     return bool(_DANGLING.search(text, max(0, len(text) - 9)))
 
 
@@ -45,7 +45,9 @@ def starts_in_lower_case(text: str) -> bool:
 
 
 def starts_caption(text: str) -> bool:
-    """Tell "Table 2: Costs" from "Table 2 shows the costs"."""
+    """Return whether a line opens a caption, as "Table 2: Costs" does but "Table 2 shows" does
+    not.
+    """
     return bool(_CAPTION.match(text))
 
 

@@ -35,14 +35,14 @@ class _Unfinished:
 
 
 class Flow:
-    """Paragraphs in the order in which they begin. Each is a list of its parts."""
+    """A queue of paragraphs in the order in which they begin. Each is a list of its parts."""
 
     def __init__(self) -> None:
         self._waiting: deque[list[Paragraph]] = deque()
         self._open: list[_Unfinished] = []
 
     def add_page(self, number: int, paragraphs: Iterable[Paragraph]) -> Iterator[list[Paragraph]]:
-        """Take a page's paragraphs, and give out those that nothing more can be added to."""
+        """Add a page's paragraphs, and yield those that can no longer be continued."""
         for paragraph in paragraphs:
             self._add(paragraph)
         self._open = [unfinished for unfinished in self._open if _may_wait(unfinished, number)]
@@ -50,7 +50,7 @@ class Flow:
             yield self._waiting.popleft()
 
     def finish(self) -> Iterator[list[Paragraph]]:
-        """Give out all that is waiting, at the end of the file or before a page that is missing."""
+        """Yield all waiting paragraphs, at the end of the file or before a missing page."""
         self._open.clear()
         return self.add_page(0, [])
 
@@ -94,7 +94,7 @@ def _likelihood(unfinished: _Unfinished, after: Paragraph) -> tuple[bool, ...]:
 
 
 def _continues(unfinished: _Unfinished, after: Paragraph) -> bool:
-    """Tell whether a paragraph can be the rest of an unfinished one."""
+    """Return whether a paragraph can be the rest of an unfinished one."""
     before = unfinished.parts[-1]
     last, first = before.lines[-1], after.lines[0]
     if not is_same_size(last.size, first.size) or after.block is before.block:
@@ -148,7 +148,7 @@ def _continues(unfinished: _Unfinished, after: Paragraph) -> bool:
 
 
 def _outlasts_prose(unfinished: _Unfinished, prose: Paragraph) -> bool:
-    """Tell whether a sentence may still go on after other running text, such as a footnote."""
+    """Return whether a sentence may still go on after other running text, such as a footnote."""
     before = unfinished.parts[-1]
     if unfinished.is_cut_off and len(before.block.lines) > 1 and not _is_heading(before):
         return True
@@ -173,7 +173,7 @@ def _is_unfinished(paragraph: Paragraph) -> bool:
 
 
 def _is_cut_off(paragraph: Paragraph) -> bool:
-    """Tell whether a paragraph's last line reaches the right edge of a column of text."""
+    """Return whether a paragraph's last line reaches the right edge of a column of text."""
     block, last = paragraph.block, paragraph.lines[-1]
     width = block.right - block.left
     is_column = width > (_NARROWEST_COLUMN if len(block.lines) > 1 else 17) * last.size
@@ -181,7 +181,7 @@ def _is_cut_off(paragraph: Paragraph) -> bool:
 
 
 def _is_reference(before: Paragraph) -> bool:
-    """Tell whether a number that opens the next column belongs to the sentence before it."""
+    """Return whether a number that opens the next column belongs to the sentence before it."""
     text = before.lines[-1].text
     return _is_cut_off(before) and not text.endswith((":", ";", ",", " and", " or", "—"))
 
@@ -192,7 +192,7 @@ def _is_narrow_cell(paragraph: Paragraph) -> bool:
 
 
 def _is_label_in_figure(paragraph: Paragraph, before: Paragraph) -> bool:
-    """Tell whether a text wraps at far too small a width to carry on a column of prose."""
+    """Return whether a text wraps at far too small a width to carry on a column of prose."""
     width = paragraph.block.right - paragraph.block.left
     is_narrow = width < 0.5 * _NARROWEST_COLUMN * paragraph.lines[0].size
     return len(paragraph.lines) > 1 and is_narrow and before.lines[-1].width > 3 * width
@@ -216,14 +216,14 @@ def _is_in_title_case(parts: list[Paragraph]) -> bool:
 
 
 def _is_larger_title(paragraph: Paragraph, before: Paragraph) -> bool:
-    """Tell a heading that is not bold by its size, beside the text before it."""
+    """Return whether a paragraph is a heading by its size, compared with the text before it."""
     is_short = len(paragraph.lines) <= 2 and word_count(paragraph.lines[0].text) > 0
     is_larger = paragraph.lines[0].size > 1.15 * before.lines[-1].size
     return is_short and is_larger and not (paragraph.block.is_cell or paragraph.is_caption)
 
 
 def _is_prose(paragraph: Paragraph) -> bool:
-    """Tell running text from what may interrupt it: a caption, a cell, a footnote or a label."""
+    """Return whether a paragraph is running text, not a caption, cell, footnote or label."""
     first = paragraph.lines[0]
     if paragraph.is_caption or paragraph.block.is_cell or first.opens_note:
         return False

@@ -13,7 +13,7 @@ from whodid.formats.documents.pdf.cues import ends_sentence
 from whodid.formats.documents.pdf.page import LeaveOut, Line, Page, is_same_size
 
 _PAGES_COMPARED = 4  # before a page, and after it
-_MOST_ROWS = 6  # of a header or a footer
+_MOST_ROWS = 6  # A header or a footer has at most this many rows.
 _MARGIN = 0.2  # the share of the page's height in which they may stand
 _LINES_OF_A_PAGE = 20  # at the least
 _NUMBER = re.compile(r"\d{1,9}")
@@ -136,7 +136,7 @@ def _inner_page_numbers(page: Page) -> set[Line]:
 
 
 def _is_running(row: _Row, side: int, edges: _Edges, others: list[_Edges]) -> bool:
-    """Tell whether other pages have the same row, or their page number, at the same height."""
+    """Return whether other pages have the same row, or their page number, at the same height."""
     is_body_size = is_same_size(row.size, edges.body_size)
     is_far_out = row.distance < 0.07 * edges.page.height
     may_be_prose = is_body_size and ends_sentence(row.text) and not is_far_out
@@ -159,7 +159,7 @@ def _is_running(row: _Row, side: int, edges: _Edges, others: list[_Edges]) -> bo
 
 
 def _counts_pages(row: _Row, twin: _Row, pages_apart: int) -> bool:
-    """Tell whether a number in two rows differs by as much as their pages do."""
+    """Return whether a number in two rows differs by as much as their pages do."""
     if row.pattern == twin.pattern:
         steps = [b - a for a, b in zip(row.numbers, twin.numbers, strict=False)]
         return pages_apart in steps or (len(row.pattern) > 20 and steps.count(0) > 2)
@@ -189,13 +189,13 @@ def _line_numbers(lines: list[Line]) -> set[Line]:
         candidates.sort(key=attrgetter("baseline"))
         for step in (1, 5, 10):
             pairs = [(a, b) for a, b in pairwise(candidates) if int(b.text) - int(a.text) == step]
-            if len(pairs) >= (4 if step == 1 else 2) and _count_lines(pairs, step, lines):
+            if len(pairs) >= (4 if step == 1 else 2) and _are_line_numbers(pairs, step, lines):
                 found.update(chain.from_iterable(pairs))
     return found
 
 
-def _count_lines(pairs: list[tuple[Line, Line]], step: int, lines: list[Line]) -> bool:
-    """Tell line numbers from the numbers of a table's rows, of paragraphs or of a graph's axis."""
+def _are_line_numbers(pairs: list[tuple[Line, Line]], step: int, lines: list[Line]) -> bool:
+    """Return whether numbers count lines, and not a table's rows, paragraphs or an axis."""
     spacing = median(b.baseline - a.baseline for a, b in pairs) / step
     first, last = pairs[0][0], pairs[-1][1]
     beside = [x for x in lines if first.baseline <= x.baseline <= last.baseline]

@@ -41,7 +41,8 @@ class Spellings:
             is_soft = line.endswith(SOFT_HYPHEN)
             if is_soft or (first and second and self._is_one_word(first, second)):
                 return line[:-1]
-            return line + " " * (is_suspended(second) and not following.startswith(f"{second}-"))
+            keeps_space = is_suspended(second) and not following.startswith(f"{second}-")
+            return f"{line} " if keeps_space else line
         is_closed_up = len(last_word) > 1 and line.endswith(("—", "–", "/"))
         is_address = _ADDRESS.search(last_word) and _REST_OF_ADDRESS.match(following)
         is_unspaced = _UNSPACED.match(line[-1] + following[0])

@@ -76,7 +76,7 @@ def _belong_together(before: Line, piece: Line, page: LinesByHeight) -> bool:
 
 
 def _is_space(before: Line, piece: Line, page: LinesByHeight) -> bool:
-    """Tell a wide space from a gutter, which the lines above and below have too."""
+    """Return whether a gap is a wide space, and not a gutter shared with the lines around it."""
     size = min(before.size, piece.size)
     gap = (piece.left - before.right) / size
     spans_above = spans_below = is_flush = False
@@ -103,7 +103,7 @@ def _is_space(before: Line, piece: Line, page: LinesByHeight) -> bool:
 
 
 def _opens_line(label: Line, page: LinesByHeight, *, is_drawn_next: bool) -> bool:
-    """Tell an item's label from a number that ends the column to its left, as an equation's."""
+    """Return whether a label opens an item, and does not end the column to its left."""
     before = _piece_before(label, page)
     if before is None or before.order != label.order - 1:
         return True
@@ -149,7 +149,8 @@ def _with_drop_caps_joined(pieces: list[Line]) -> list[Line]:
         ]
         if beside:
             first = beside[0]
-            first.text = capital.text + " " * _is_word(capital.text, first.text) + first.text
+            space = " " if _is_word(capital.text, first.text) else ""
+            first.text = capital.text + space + first.text
             for line in beside:
                 line.left = capital.left
             joined.add(capital)
@@ -157,7 +158,7 @@ def _with_drop_caps_joined(pieces: list[Line]) -> list[Line]:
 
 
 def _is_word(capital: str, rest: str) -> bool:
-    """Tell "A" before "storm" from "A" before "fter"."""
+    """Return whether a drop cap is a word, as "A" is before "storm" but not before "fter"."""
     word = rest.partition(" ")[0].rstrip(",.").lower()
     known = ranks()
     rank_apart = known.get(word, len(known) + 1)

@@ -68,7 +68,7 @@ def _with_accent(found: re.Match[str]) -> str:
 
 
 def is_gibberish(text: str, *, has_no_unicode: bool) -> bool:
-    """Tell whether the text that one font sets on a page is only the numbers of its shapes.
+    """Return whether the text that one font sets on a page is only the numbers of its shapes.
 
     A font that does not name its letters may still number them as ASCII does.
     """

@@ -1,4 +1,4 @@
-"""The calls into PDFium.
+"""Wrappers around the PDFium library.
 
 PDFium is not thread-safe, even across documents, so a caller holds `LOCK` around every use.
 """
@@ -161,11 +161,11 @@ class LoadedPage:
         return _font_named(name.value)
 
     def has_no_unicode(self, index: int) -> bool:
-        """Tell whether the font does not say which letter a character is."""
+        """Return whether the font does not say which letter a character is."""
         return bool(_has_no_unicode(self._address, index) == 1)
 
     def is_picture(self) -> bool:
-        """Tell whether images cover much of the page, or it has shapes enough to be text."""
+        """Return whether images cover much of the page, or it has shapes enough to be text."""
         count = pdfium.FPDFPage_CountObjects(self._page)
         if count >= _PATHS_OF_OUTLINED_TEXT and not self.length:
             return True

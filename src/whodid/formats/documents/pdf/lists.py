@@ -10,7 +10,7 @@ _COUNTER = r"(?:\d{1,3}[A-Z]?|[a-z]|([a-z])\1|[ivxl]{2,6}|[A-Z]|[IVXL]{2,6})"
 _LABEL = re.compile(
     rf"[{_BULLETS}]|(?:[-–—*o]|[‘“]{{0,2}}\(?{_COUNTER}\)|\d{{1,3}}(?:\.\d{{1,3}})+\.?"
     r"|(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5})\.)(?= |$)"
-    r"|\d{2,3}\.(?=[A-Z][a-z ])"  # which is so wide that it leaves no room for its tab
+    r"|\d{2,3}\.(?=[A-Z][a-z ])"  # Such a number leaves no room for its tab.
 )
 # Without a tab after it, such a word is an initial, a quantity or a minus sign.
 _NO_LABEL = re.compile(
@@ -22,7 +22,7 @@ _LETTERS_AND_DIGITS = re.compile(r"\w+")
 
 
 def is_label(text: str) -> bool:
-    """Tell whether a text is only a bullet or a number such as "(a)" or "2.1"."""
+    """Return whether a text is only a bullet or a number such as "(a)" or "2.1"."""
     return len(text) < 16 and bool(_LABEL.fullmatch(text))
 
 
@@ -47,7 +47,7 @@ def is_bullet(label: str) -> bool:
 @dataclass
 class _Level:
     style: str
-    label: str  # that of its latest item
+    label: str  # This is the label of the latest item.
     indent: float
 
 

@@ -1,4 +1,4 @@
-"""The order in which a page's blocks are read.
+"""Sorting a page's blocks into reading order.
 
 The page is cut along white space, again and again (the XY cut of Nagy and Seth, 1984). The order in
 which the file draws the blocks settles what the white space leaves open.

@@ -30,7 +30,7 @@ class Line:
     baseline: float
     size: float
     font: Font
-    order: int  # its place in the order in which the file draws the page
+    order: int  # This is the line's position in the page's drawing order.
     opens_note: bool = False  # whether it began with a footnote's raised number
     has_label: bool = False  # whether a tab follows its first word, as in "(a)   the tenant"
 
@@ -39,7 +39,7 @@ class Line:
         return self.right - self.left
 
     def overlaps(self, other: "Line") -> bool:
-        """Tell whether one of the two lines is at least partly above the other."""
+        """Return whether one of the two lines is at least partly above the other."""
         return self.left < other.right and other.left < self.right
 
 

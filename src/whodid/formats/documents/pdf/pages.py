@@ -1,4 +1,4 @@
-"""Going through a PDF's pages, within the limits."""
+"""Reading a PDF page by page, within the size limits."""
 
 import io
 from collections.abc import Iterator

@@ -33,7 +33,7 @@ class Paragraph:
     lines: list[Line]
     page: int
     block: Block
-    label: str  # its bullet or number, if it is an item of a list
+    label: str  # This is the bullet or number, if the paragraph is a list item.
 
     @property
     def is_caption(self) -> bool:
@@ -51,7 +51,7 @@ def paragraphs_of(block: Block, page: int) -> Iterator[Paragraph]:
 
 
 def _opens_paragraph(block: Block, index: int, start: int, steps: list[float]) -> bool:
-    """Tell whether a line opens a new paragraph. The current one began at line `start`."""
+    """Return whether a line opens a new paragraph. The current one began at line `start`."""
     first, upper, line = block.lines[start], block.lines[index - 1], block.lines[index]
     label = item_label(line)
     if line.opens_note or is_bullet(label):
@@ -92,7 +92,7 @@ def _opens_paragraph(block: Block, index: int, start: int, steps: list[float]) -
 
 
 def _opens_item(first: Line, upper: Line, line: Line) -> bool:
-    """Tell an item from a number that happens to open a line, as in "clause / (a) above"."""
+    """Return whether a number opens an item, and is not wrapped text as in "clause / (a)"."""
     if line.has_label or ends_sentence(upper.text) or upper.text.endswith((":", "—")):
         return True
     is_beside_last_label = bool(item_label(first)) and abs(line.left - first.left) < 1
@@ -102,7 +102,7 @@ def _opens_item(first: Line, upper: Line, line: Line) -> bool:
 
 
 def _opens_in_lower_case(upper: Line, line: Line, *, is_spaced: bool, is_full: bool) -> bool:
-    """Tell whether a line in lower case is an item without a bullet, or a line of code."""
+    """Return whether a line in lower case is an item without a bullet, or a line of code."""
     if is_full or dangles(upper.text):
         return is_spaced and (not is_full or upper.text.endswith((":", ".", ";")))
     is_centred = abs(upper.left + upper.right - line.left - line.right) < line.size
@@ -112,7 +112,7 @@ def _opens_in_lower_case(upper: Line, line: Line, *, is_spaced: bool, is_full: b
 
 
 def _is_full(block: Block, index: int) -> bool:
-    """Tell whether a line's first word would not have fitted on the line above it."""
+    """Return whether a line's first word would not have fitted on the line above it."""
     upper, line = block.lines[index - 1], block.lines[index]
     first_word = line.text.find(" ") + 1 or min(len(line.text), 20)
     needed = line.width * (first_word + 2) / len(line.text)
@@ -127,14 +127,14 @@ def _is_full(block: Block, index: int) -> bool:
 
 
 def _is_heading(first: Line, upper: Line, line: Line) -> bool:
-    """Tell whether a change of weight parts a heading from the text, rather than stressing it."""
+    """Return whether a change of weight parts a heading from the text, rather than stressing it."""
     if upper.font.is_bold:
         return first.font.is_bold and not line.font.is_bold
     return line.font.is_bold and upper is first and not ends_sentence(line.text)
 
 
 def _is_listed(block: Block, index: int) -> bool:
-    """Tell whether a line is full only in that it is the longest of an address, title or list."""
+    """Return whether a line is full only in that it is the longest of an address, title or list."""
     upper = block.lines[index - 1]
     around = block.lines[max(0, index - 4) : index + 4]
     is_justified = sum(abs(line.right - upper.right) < 0.3 for line in around) > 2

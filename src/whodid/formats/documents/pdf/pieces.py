@@ -1,4 +1,4 @@
-"""From a page's tokens to pieces of lines, each of which lies within one column or cell."""
+"""Grouping a page's tokens into pieces of lines, each within one column or cell."""
 
 import numpy as np
 

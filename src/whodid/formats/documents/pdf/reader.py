@@ -1,4 +1,4 @@
-"""The PDF reader: from pages to passages."""
+"""Reading a PDF's pages as passages."""
 
 import logging
 import re

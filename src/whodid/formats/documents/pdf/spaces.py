@@ -13,7 +13,8 @@ from whodid.formats.documents.pdf.library import Integers, LoadedPage
 from whodid.text.vocabulary import ranks
 
 _WORD = re.compile(r"[A-Za-z]{4,40}")
-_NARROWEST_SPACE = 0.1  # of a letter's height, beyond the word's usual gap between letters
+# A space is wider than the word's usual gap by this share of a letter's height.
+_NARROWEST_SPACE = 0.1
 
 
 def missed_spaces(page: LoadedPage, codes: Integers) -> list[int]:

@@ -24,7 +24,7 @@ _COSINES, _SINES = np.array([1, 0, -1, 0, 1]), np.array([0, 1, 0, -1, 0])
 class Tokens(NamedTuple):
     """A page's tokens in drawing order. Each is measured with the page turned to set it upright."""
 
-    codes: Integers  # of all the characters
+    codes: Integers  # These are the codes of all the page's characters.
     start: Integers  # the index of each token's first character
     end: Integers
     left: Floats
@@ -59,7 +59,7 @@ def _measure_words(page: LoadedPage) -> Tokens:
     if not len(suspects):
         return tokens
     for start, end in zip(tokens.start[suspects], tokens.end[suspects], strict=True):
-        kinds[start:end] = _MARK  # so that each character is measured
+        kinds[start:end] = _MARK  # Each character is then measured separately.
     return _measure(page, codes, kinds, spaces)[0]
 
 

@@ -24,7 +24,7 @@ class Run(NamedTuple):
 
     text: str
     start: int | None = None
-    keeps_lines: bool = False  # or else each stretch of white space shows as one space
+    keeps_lines: bool = False  # If this is false, each run of white space shows as one space.
 
 
 class Piece(NamedTuple):
@@ -66,14 +66,16 @@ def aligned(text: str, source: str, start: int) -> Iterator[Piece]:
     done = 0
     while done < len(text) and (found := _WRITTEN.match(source, start, start + len(text) + 40)):
         written, reference, line_end = found[0], found[1], found[2]
-        shown = unescape(written) if reference else "\n" if line_end else written
+        shown = written
+        if reference or line_end:
+            shown = unescape(written) if reference else "\n"
         is_as_written = shown == written or text.startswith(written, done)
         if is_as_written or not text.startswith(shown, done):
             shown = written = written[: len(text) - done]
         if text.startswith(shown, done):
             yield Piece(shown, start, start + len(written))
             done += len(shown)
-        elif written != "\0":  # which the parser drops
+        elif written != "\0":  # The parser drops NUL characters.
             break
         start += len(written)
     if done < len(text):

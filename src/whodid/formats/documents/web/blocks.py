@@ -46,7 +46,7 @@ class Region:
 class Context(NamedTuple):
     """What text inherits from the elements around it."""
 
-    tag: str = "body"  # of the nearest block
+    tag: str = "body"  # This is the tag of the nearest block.
     region: Region | None = None
     list_depth: int = 0
     is_link: bool = False
@@ -61,7 +61,7 @@ class Block:
     context: Context
     runs: list[Run] = field(default_factory=list)
     length: int = 0  # characters in the runs that have words
-    linked: int = 0  # those of them that lie in links and buttons
+    linked: int = 0  # This counts those characters that are in links and buttons.
 
     @property
     def text(self) -> str:
@@ -155,8 +155,8 @@ class _Page:
         if tag == "a" and (target := attributes.get("href")) is not None:
             if "#" in target and self._is_linked_mark(node):
                 return None
-            is_own_anchor = target.startswith("#") and context.tag in tags.HEADINGS
-            context = context._replace(is_link=not is_own_anchor)
+            links_to_itself = target.startswith("#") and context.tag in tags.HEADINGS
+            context = context._replace(is_link=not links_to_itself)
         elif tag in ("button", "label"):
             context = context._replace(is_link=True)
         is_raised = tag == "sup" or (style and _RAISING_STYLE.search(style))
@@ -193,7 +193,7 @@ class _Page:
         return "".join([run.text[-8:] for run in self._block.runs[-3:]]) if self._block else ""
 
     def _is_linked_mark(self, link: "LexborNode") -> bool:
-        """Tell whether a link is a footnote's mark, the way back from one, or a heading's "¶"."""
+        """Return whether a link is a footnote's mark, the way back from one, or a heading's "¶"."""
         text = _short_text(link).strip()
         is_stuck_to_word = self._before[-1:].isalpha() or self._before.endswith((".", ","))
         return bool(_LINKED_MARK.fullmatch(text)) or (text.isdigit() and is_stuck_to_word)

@@ -11,8 +11,8 @@ from whodid.runtime.omissions import Omissions
 
 # The kinds of region
 _MAIN, _ARTICLE, _SECTION = "main", "article", "section"
-_DECLARED = "declared furniture"  # by its tag or role
-_NAMED = "named furniture"  # by a word in its class or id, which may mislead
+_DECLARED = "declared furniture"  # Its tag or role says so.
+_NAMED = "named furniture"  # A word in its class or id says so, and may mislead.
 _COMMENTS = "comments"
 _FURNITURE = (_DECLARED, _NAMED, _COMMENTS)
 
@@ -35,10 +35,10 @@ _NOTE = re.compile(r"note|admonition|callout|warning|tip\b|caution", re.IGNORECA
 _SENTENCE_END = re.compile(r"[^.][.!?。！？][\"'”’)]?\s*\Z")
 
 _SUBSTANTIAL = 500  # characters of prose, which is more than a banner holds
-_MOSTLY = 0.75  # of a block's text
+_MOSTLY = 0.75  # A block is a link if more than this share of its text is linked.
 _LONGEST_LABEL = 20  # characters beside a link, as in "Read more:"
 _FEWEST_TEASERS = 3
-_FEWEST_WORDS = 3  # of a sentence, or of the lead-in to a list
+_FEWEST_WORDS = 3  # A sentence, or the lead-in to a list, has at least this many words.
 
 
 def region_kind(tag: str, attributes: Attributes, outer: Region | None) -> str | None:
@@ -89,7 +89,8 @@ def main_content(blocks: list[Block], left_out: Omissions) -> list[Block]:
         content = _within(content, titled)
     kept = set(_without_bare_links(_without_teasers(content)))
     titles = (block for block in blocks if block.context.tag == "h1")
-    if (title := next(titles, None)) and not _is_link(title):  # which may lie in the page's banner
+    # The title may be in the page's banner.
+    if (title := next(titles, None)) and not _is_link(title):
         kept.add(title)
     stretches = sum(not is_kept for is_kept, _ in groupby(blocks, kept.__contains__))
     left_out.add("menus and other parts around a page's content", stretches)
@@ -210,7 +211,8 @@ def _without_teasers(blocks: list[Block]) -> list[Block]:
         if is_short and len(row := list(run)) >= _FEWEST_TEASERS:
             teasers.update(*row)
     for article, group in _grouped(blocks, (_ARTICLE,)).items():
-        if article is not None and _prose(group) >= _SUBSTANTIAL:  # which may review ten books
+        # A real article may have many linked headings, as when it reviews ten books.
+        if article is not None and _prose(group) >= _SUBSTANTIAL:
             teasers.difference_update(group)
     if 2 * _prose(teasers) > _prose(blocks):  # The page is a list of such entries.
         return blocks

@@ -79,7 +79,7 @@ def _anchored_html(source: str) -> str:
 
 
 class _Finder:
-    """Finds each token in the source, since the parser gives only the lines of its block."""
+    """A finder of each token's offset, since the parser gives only the lines of its block."""
 
     def __init__(self, source: str) -> None:
         self.source, self.at, self.end = source, 0, 0

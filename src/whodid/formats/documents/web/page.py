@@ -32,7 +32,8 @@ def read_webpage(file: Input) -> Iterator[Passage]:
 
 def _declared_encoding(file: Input) -> str | None:
     label = next(filter(None, _DECLARATION.findall(file.head)), b"").decode()
-    if not label or label.lower().startswith(("utf-16", "unicode")):  # which ASCII cannot declare
+    # A declaration that could be read as ASCII cannot be in UTF-16.
+    if not label or label.lower().startswith(("utf-16", "unicode")):
         return None
     with file.binary() as stream:
         return declared_codec(label, telling_block(stream))

@@ -12,7 +12,7 @@ from whodid.runtime.omissions import Omissions
 _CODE_SIGN = re.compile(r"[{}\\|]|\w[(\[_]\w|\(\)|;$|[\w ]=|^\s*(?:\$|>>>) | --?[a-z]", re.M)
 _SENTENCE_END = re.compile(r"\w[.!?][\"'”’)]?(?:\s|\Z)|[。！？]")
 _LETTERS_FOR_A_SIGN = 50  # Prose has fewer signs of code than this.
-_WORDS_WITHOUT_A_STOP = 12  # are enough to take for prose
+_WORDS_WITHOUT_A_STOP = 12  # This many words count as prose even without a full stop.
 
 
 def passages_of(blocks: Iterable[Block], source: str, left_out: Omissions) -> Iterator[Passage]:
@@ -31,7 +31,10 @@ def _add(passage: Passage, run: Run, source: str, reached: int) -> int:
     """Add a run to a passage, and return the offset at which it ends."""
     if run.start is None:
         is_space = not run.keeps_lines and run.text.isspace()
-        passage.add_collapsed(" ", reached) if is_space else passage.add(run.text, reached, reached)
+        if is_space:
+            passage.add_collapsed(" ", reached)
+        else:
+            passage.add(run.text, reached, reached)
         return reached
     for text, start, reached in aligned(run.text, source, run.start):
         is_as_written = reached - start == len(text)
@@ -43,7 +46,7 @@ def _add(passage: Passage, run: Run, source: str, reached: int) -> int:
 
 
 def _holds_prose(text: str) -> bool:
-    """Tell whether any paragraph of preformatted text, such as an archived letter, is prose."""
+    """Return whether any paragraph of preformatted text, such as an archived letter, is prose."""
     for paragraph in re.split(r"\n\s*\n", text):
         has_few_signs = len(_CODE_SIGN.findall(paragraph)) * _LETTERS_FOR_A_SIGN < len(paragraph)
         words = sum(word.isalpha() for word in paragraph.split())

@@ -23,7 +23,7 @@ def class_styles(sheet: str) -> dict[str, str]:
     pieces, styles, depth = _BRACE.split(sheet), {}, 0
     for at in range(1, len(pieces), 2):
         depth = depth + 1 if pieces[at] == "{" else max(0, depth - 1)
-        is_unconditional = pieces[at] == "{" and depth == 1  # and so not within @media
+        is_unconditional = pieces[at] == "{" and depth == 1  # A rule within @media is deeper.
         if is_unconditional and (declarations := _OF_INTEREST.findall(pieces[at + 1])):
             for selector in pieces[at - 1].rpartition(";")[2].split(","):
                 if found := _CLASS.fullmatch(selector.strip()):

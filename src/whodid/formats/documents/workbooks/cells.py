@@ -1,4 +1,4 @@
-"""What the reader of each kind of workbook gives: sheets, their rows, and their cells."""
+"""The sheets, rows and cells that every workbook reader returns."""
 
 import datetime
 import re
@@ -21,7 +21,7 @@ class Merge(NamedTuple):
 class Grid(NamedTuple):
     rows: Iterable[tuple[int, list[Any]]]  # each with its number
     hidden_columns: Collection[int] = ()
-    merges: Mapping[int, list[Merge]] = {}  # by the row in which they begin
+    merges: Mapping[int, list[Merge]] = {}  # These are keyed by the row in which they begin.
 
 
 class Sheet(NamedTuple):
@@ -37,7 +37,7 @@ class NoValue(Enum):
     UNCALCULATED = "formulas with no stored result"
 
     def __str__(self) -> str:
-        return "0"  # so that a row which has one is not taken for the header
+        return "0"  # A row that has such a cell is then not taken for the header.
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +53,8 @@ class Formatted:
 
 def number_cell(value: float, shown: str) -> Formatted | float:
     """Make the cell of a number. One that is shown as a code, such as 00042, stays that code."""
-    if shown == f"{value:.0f}" or "E+" in shown:  # which would hide an id's last digits
+    # Scientific notation would hide an id's last digits.
+    if shown == f"{value:.0f}" or "E+" in shown:
         return value
     is_code = value % 1 == 0 and bool(_LIKE_A_CODE.search(shown))
     return Formatted(shown if is_code else value, shown)

@@ -54,7 +54,8 @@ def _section_for(value: float, sections: list[list[str]]) -> list[str]:
         if condition is None:
             return tokens
         sign, bound = condition[1], int(condition[2])
-        if ("=" in sign) if value == bound else ("<" in sign) == (value < bound):
+        is_met = "=" in sign if value == bound else ("<" in sign) == (value < bound)
+        if is_met:
             return tokens
     return []
 

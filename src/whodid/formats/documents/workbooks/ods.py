@@ -25,7 +25,7 @@ _OFFICE, _STYLE, _TABLE, _TEXT = (
 )
 _CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
 _BLANKS = {f"{_TEXT}s": " ", f"{_TEXT}tab": "\t", f"{_TEXT}line-break": "\n"}
-_MOST_SPACES = 200  # of one run, which a file gives as a number
+_MOST_SPACES = 200  # A file gives a run of spaces as a number, which is capped at this.
 
 Run = tuple[Any, int]  # a cell, and how many columns in a row hold it
 
@@ -55,7 +55,8 @@ class _Table:
         for cell in element:
             if (spanned := _count(cell, "rows-spanned")) > 1:
                 self.merges[numbers.start].append(Merge(column, numbers.start + spanned - 1))
-            is_shown = cell.tag == f"{_TABLE}table-cell"  # or else a merged cell covers it
+            # Any other cell is covered by a merged one.
+            is_shown = cell.tag == f"{_TABLE}table-cell"
             runs.append((_cell(cell) if is_shown else None, _count(cell, "columns-repeated")))
             column += runs[-1][1]
         while runs and runs[-1][0] is None:  # a sheet is padded to its last column and row

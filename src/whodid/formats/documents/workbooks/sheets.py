@@ -147,7 +147,7 @@ class _SheetTable:
 
     @property
     def is_cover(self) -> bool:
-        """Whether it only describes the workbook, as its title or its one heading says."""
+        """Whether the sheet only describes the workbook, judging by its title or one heading."""
         names = column_names(self.sample)
         has_cover_heading = len(names) == 1 and plain_name(names[0]) in ("about", "readme")
         is_titled_so = bool(_COVER_TITLE.fullmatch(self.title)) or has_cover_heading

@@ -37,7 +37,8 @@ def xlsx_sheets(archive: ZipFile) -> Iterator[list[Sheet]]:
         stream = archive.fp
         if _STRICT in settings:
             stream = _in_usual_namespaces(archive, stack.enter_context(TemporaryFile()))
-        with warnings.catch_warnings(action="ignore"):  # of styles that it does not know
+        # openpyxl warns of styles that it does not know.
+        with warnings.catch_warnings(action="ignore"):
             book = load_workbook(stream, read_only=True, data_only=True, keep_links=False)
         stack.enter_context(closing(book))
         # Programs that cannot calculate ask Excel to, and some store 0 for every result.
@@ -64,12 +65,13 @@ def _in_usual_namespaces(archive: ZipFile, copy: IO[bytes]) -> IO[bytes]:
 
 
 class _Layout:
-    """What openpyxl does not tell of a sheet that it streams, from a pass over the sheet's XML."""
+    """The details of a sheet that openpyxl omits when streaming, read from the sheet's XML."""
 
     def __init__(self, source: IO[bytes]) -> None:
         self.hidden_columns: set[int] = set()
         self.merges: dict[int, list[Merge]] = defaultdict(list)
-        self.formulas: set[str] = set()  # their cells, such as "B2", unless the result is a string
+        # These are the cells, such as "B2", whose formula has no string result.
+        self.formulas: set[str] = set()
         self._cell: dict[str, str] = {}
         parser = expat.ParserCreate()
         parser.StartElementHandler = self._start
@@ -122,7 +124,8 @@ def _grid(sheet: Any, is_uncalculated: bool) -> Grid:
         sheet.reset_dimensions()  # some programs declare too few rows
         numbered = enumerate(sheet.rows, 1)
         while True:
-            with warnings.catch_warnings(action="ignore"):  # of extensions that it does not know
+            # openpyxl warns of extensions that it does not know.
+            with warnings.catch_warnings(action="ignore"):
                 batch = list(islice(numbered, _ROWS_AT_A_TIME))
             if not batch:
                 return

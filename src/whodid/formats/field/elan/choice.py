@@ -14,7 +14,7 @@ TEXT, WORDS, MORPHEMES, GLOSSES, TAGS, TRANSLATION = JOBS = (
     "tags",
     "translation",
 )
-SKIP = "skip"  # in a job's place, for a tier that is to be left out
+SKIP = "skip"  # This replaces the job of a tier that is to be left out.
 
 TierOption = Mapping[str, str | Sequence[str]] | Iterable[str] | str | None
 TierNames = tuple[tuple[str, str], ...]  # pairs of a job and a tier's name

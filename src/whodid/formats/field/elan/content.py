@@ -1,4 +1,4 @@
-"""What a tier's values look like: words, numbers, glosses, or another spelling of a text."""
+"""Judging whether a tier holds words, numbers, glosses, or another spelling of a text."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -29,7 +29,7 @@ def tokens_of(tier: Tier) -> list[str]:
 
 
 def is_one_to_one(tier: Tier) -> bool:
-    """Tell whether no annotation of the parent tier has more than one of this tier's."""
+    """Return whether no annotation of the parent tier has more than one of this tier's."""
     parents = tier.parent.annotations if tier.parent else ()
     return all(len(parent.children.get(tier, ())) < 2 for parent in parents)
 
@@ -41,7 +41,7 @@ def has_single_words(tier: Tier) -> bool:
 
 
 def divides_into_words(tier: Tier) -> bool:
-    """Tell whether a tier could hold words or morphemes, by its linguistic type and its values."""
+    """Return whether a tier's linguistic type and values suit words or morphemes."""
     if tier.constraint == ASSOCIATION or tier.has_vocabulary or not has_single_words(tier):
         return False
     # In a script without spaces, a tier of phrases has one "word" in each annotation too.
@@ -51,7 +51,7 @@ def divides_into_words(tier: Tier) -> bool:
 
 
 def holds_numbers(tier: Tier) -> bool:
-    """Tell whether a tier holds references such as "story.001", or dates, rather than speech."""
+    """Return whether a tier holds references such as "story.001", or dates, rather than speech."""
     values = tier.values
     if share(values, re.compile(r"\d").search) < 0.9:
         return False
@@ -64,7 +64,7 @@ def holds_numbers(tier: Tier) -> bool:
 
 
 def holds_labels(tier: Tier) -> bool:
-    """Tell whether a tier's values are a word or two each, with no sentence's punctuation."""
+    """Return whether a tier's values are a word or two each, with no sentence's punctuation."""
     is_short = len(tokens_of(tier)) <= 2.5 * len(tier.values)
     return is_short and share(tier.values, re.compile(r"[.?!,…。？！]").search) < 0.3
 
@@ -74,7 +74,7 @@ def holds_tags(tier: Tier) -> bool:
 
 
 def holds_glosses(tier: Tier) -> bool:
-    """Tell whether a tier has abbreviations such as "see-PST", as the Leipzig rules have them."""
+    """Return whether a tier has abbreviations such as "see-PST", as the Leipzig rules have them."""
     return share(tokens_of(tier), _GLOSS_MARK.search) >= 0.15
 
 
@@ -94,7 +94,7 @@ def _lines(utterances: Sequence[Annotation], one: Tier, other: Tier) -> Iterator
 
 
 class Comparison:
-    """Compares the tiers that depend on the same utterances."""
+    """A comparer of tiers that depend on the same utterances."""
 
     def __init__(self, utterances: Sequence[Annotation]) -> None:
         self._utterances = utterances
@@ -103,7 +103,7 @@ class Comparison:
         return self.likeness(one, other) >= SAME_SPELLING
 
     def quotes(self, one: Tier, other: Tier) -> bool:
-        """Tell whether one tier has some of the other's words, and hardly any of its own."""
+        """Return whether one tier has some of the other's words, and hardly any of its own."""
         found = []
         for line, others in _lines(self._utterances, one, other):
             known = set(map(letters, others.split()))

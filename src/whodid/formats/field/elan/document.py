@@ -31,12 +31,12 @@ class Tier:
 
     @cached_property
     def lineage(self) -> list["Tier"]:
-        """Itself, its parent, and so on up to a top tier."""
+        """The tier itself, its parent, and so on up to a top tier."""
         return [self, *(self.parent.lineage if self.parent else ())]
 
     @property
     def family(self) -> list["Tier"]:
-        """Itself and every tier under it, with parents before their children."""
+        """The tier itself and every tier under it, with parents before their children."""
         return [self, *(tier for child in self.children for tier in child.family)]
 
     @cached_property
@@ -88,7 +88,7 @@ class Annotation:
 
 class Document(NamedTuple):
     tiers: list[Tier]  # in the file's order
-    times: dict[str | None, int]  # of the time slots that are aligned, in milliseconds
+    times: dict[str | None, int]  # These are the times of the aligned slots, in milliseconds.
 
     def time_of(self, annotation: Annotation | None, edge: int) -> int | None:
         """Give the known time of an edge (0 or 1), or else that of the annotation around it."""
@@ -105,7 +105,8 @@ def read_document(root: Element, place: Place) -> Document:
     header = root.find("HEADER")
     unit = _MILLISECONDS.get("" if header is None else header.get("TIME_UNITS", ""), 1)
     times: dict[str | None, int] = {}
-    latest: dict[str | None, float] = {}  # for each slot, the last known time in the file's order
+    # This gives each slot the last known time, in the file's order.
+    latest: dict[str | None, float] = {}
     time = 0
     for slot in root.iterfind("TIME_ORDER/TIME_SLOT"):
         if (value := slot.get("TIME_VALUE", "").strip()).isdecimal():
@@ -234,14 +235,14 @@ def overlap(one: Annotation, other: Annotation) -> float:
 
 
 class Timeline:
-    """Finds the annotations of one tier that overlap an annotation of another."""
+    """An index of one tier's annotations by time, for finding those that overlap another."""
 
     def __init__(self, annotations: Sequence[Annotation]) -> None:
         self._annotations = sorted(annotations, key=lambda annotation: annotation.begin)
         self._begins = [annotation.begin for annotation in self._annotations]
 
     def overlapping(self, annotation: Annotation) -> list[Annotation]:
-        """An annotation without duration overlaps the one that it lies in."""
+        """List the annotations that overlap this one, or contain it if it has no duration."""
         first = max(bisect_right(self._begins, annotation.begin) - 1, 0)
         near = self._annotations[first : bisect_right(self._begins, annotation.end)]
         if annotation.begin == annotation.end:

@@ -1,4 +1,4 @@
-"""What a tier's name suggests that it holds. Its place and its content can overrule this."""
+"""Guessing a tier's job from its name. Its place and its content can overrule the guess."""
 
 import re
 from enum import Enum, auto

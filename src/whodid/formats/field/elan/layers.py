@@ -50,7 +50,7 @@ class Layers:
 
 
 class LayerFinder:
-    """Gives jobs to the tiers under `unit`, and to any `adopted` top tiers that annotate it."""
+    """A finder of jobs for the tiers under `unit`, and for `adopted` tiers that annotate it."""
 
     def __init__(self, unit: Tier, choice: Choice, adopted: Sequence[Tier] = ()) -> None:
         self._choice, self._layers = choice, Layers(unit)
@@ -98,13 +98,13 @@ class LayerFinder:
         return [tier for tier in below if content.divides_into_words(tier)]
 
     def _is_whole(self, tier: Tier) -> bool:
-        """Tell whether a tier has one annotation for each utterance."""
+        """Return whether a tier has one annotation for each utterance."""
         unit = self._layers.unit
         steps = [step for step in tier.lineage if step not in unit.lineage]
         return unit in tier.lineage and all(map(content.is_one_to_one, steps))
 
     def _is_text_in_words(self, tier: Tier) -> bool:
-        """Toolbox's tier "tx" has an annotation for each word."""
+        """Return whether a text tier has an annotation for each word, as Toolbox's "tx" does."""
         return tier in self._dividing and not self._is_whole(tier)
 
     def _possible_words(self) -> list[Tier]:
@@ -184,7 +184,7 @@ class LayerFinder:
         return self._compared.likeness(tier, speech) >= least
 
     def _are_morphemes(self, words: Tier) -> bool:
-        """Tell whether the text is divided straight into morphemes, with no tier of words."""
+        """Return whether the text is divided straight into morphemes, with no tier of words."""
         text = self._layers.text
         if hint_of(words) is Hint.WORDS and not _has_loose_affixes(words):
             return False

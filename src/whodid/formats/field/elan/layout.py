@@ -27,7 +27,7 @@ def layout_of(tiers: Sequence[Tier], choice: Choice) -> list[Layers]:
     for layers in sorted(found, key=lambda layers: _doubts(layers, choice)):
         if _is_speech(layers, speech, choice):
             speech.append(layers)
-    if not speech and not choice:  # so a file's only tiers are read, whatever their names
+    if not speech and not choice:  # A file's only tiers are read, whatever their names.
         spoken = [top for top in tops if top.values and not content.holds_numbers(top)]
         alike = [top for top in spoken if top.type == spoken[0].type]
         return layout_of(tiers, dict.fromkeys(alike, jobs.TEXT)) if alike else []
@@ -85,7 +85,7 @@ def _doubts(layers: Layers, choice: Choice) -> tuple[bool, ...]:
 
 
 def _is_word_list(layers: Layers) -> bool:
-    """Tell whether each utterance would be one word, as on a top tier of timed words."""
+    """Return whether each utterance would be one word, as on a top tier of timed words."""
     return layers.text is layers.unit and content.has_single_words(layers.unit)
 
 
@@ -99,7 +99,7 @@ def _is_speech(layers: Layers, surer: list[Layers], choice: Choice) -> bool:
         return False  # it is skipped, or has another job
     if not surer:
         return True
-    if hint_of(tier) in _ANNOTATING:  # though a short name, such as "Ge", may be a speaker's
+    if hint_of(tier) in _ANNOTATING:  # A short name such as "Ge" may still be a speaker's.
         return tier is unit and len(tier.name) <= 3 and _share_inside(unit, surer) < 0.5
     is_like_speech = any(
         tier.type == other.speech.type or tier.short_name == other.speech.short_name
@@ -146,7 +146,7 @@ def _share_inside(tier: Tier, speech: list[Layers]) -> float:
 
 
 def _marks_sections(tier: Tier, speech: list[Layers]) -> bool:
-    """Tell whether most of a tier's annotations span whole utterances, as headings do."""
+    """Return whether most of a tier's annotations span whole utterances, as headings do."""
     timelines = [Timeline(layers.unit.annotations) for layers in speech]
 
     def spans_one(marker: Annotation) -> bool:
@@ -157,7 +157,7 @@ def _marks_sections(tier: Tier, speech: list[Layers]) -> bool:
 
 
 def _annotates(top: Tier, speech: list[Layers], choice: Choice) -> bool:
-    """Tell whether a top tier says more about the same utterances, and has none of its own."""
+    """Return whether a top tier says more about the same utterances, and has none of its own."""
     if given := {choice[tier] for tier in top.family if tier in choice}:
         return given != {jobs.SKIP}
     hint = hint_of(top)

@@ -56,7 +56,7 @@ def read_elan(file: Input) -> list[Sentence]:
 
 
 def given_tiers(file: Input) -> TierNames:
-    """The option `text_column` names a tier of text too."""
+    """Return the tiers that the user named, counting `text_column` as a tier of text."""
     return (*file.tiers, *((TEXT, name) for name in file.columns[:1] if name))
 
 
@@ -102,7 +102,10 @@ def _in_order(tier: Tier) -> list[Annotation]:
 def _details(
     annotation: Annotation, layers: Layers, document: Document, *, is_alone: bool
 ) -> dict[str, str | int | None]:
-    """Where several tiers of speech name no participant, each tier's name tells who speaks."""
+    """Return an utterance's speaker and times.
+
+    If several tiers of speech name no participant, each tier's name is taken as its speaker.
+    """
     timed = (layers.text and annotation.under(layers.text)) or [annotation]
     return {
         interlinear.SPEAKER: layers.speech.speaker or (None if is_alone else layers.speech.name),

@@ -62,7 +62,7 @@ def _parts(content: bytes) -> list[_Part]:
     depth, has_ended = 0, False
 
     def note_end(*_: object) -> None:
-        """An element ends where the next event begins, whether or not it has an end tag."""
+        """Record that an element ends where the next event begins, with or without an end tag."""
         nonlocal has_ended
         if has_ended:
             parts[-1], has_ended = parts[-1]._replace(end=parser.CurrentByteIndex), False
@@ -96,9 +96,10 @@ def _check_nothing_depends_on_ours(parts: Sequence[_Part], place: Place) -> None
 
 
 def _missing_constraints(parts: Sequence[_Part], types: Iterable[Element]) -> list[Element]:
-    """The schema wants a CONSTRAINT element for each stereotype that a linguistic type has.
+    """Return the CONSTRAINT elements that the schema requires and the file lacks.
 
-    Its description is optional, but pympi cannot read a file without it.
+    Each stereotype of a linguistic type needs one. Its description is optional, but pympi cannot
+    read a file without it.
     """
     described = [*(part.attributes for part in parts), *(kind.attrib for kind in types)]
     used = {attributes["CONSTRAINTS"] for attributes in described if "CONSTRAINTS" in attributes}

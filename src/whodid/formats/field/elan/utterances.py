@@ -15,7 +15,7 @@ from whodid.formats.field.interlinear import Utterance, Word, gloss_of, joined, 
 _PUNCTUATION = r"[.,;!?¿¡…\"“”«»„()\[\]。，、？！]"
 _TOKEN = regex.compile(rf"(?:{_PUNCTUATION}+(?=\w)|(?:(?!{_PUNCTUATION}+(?:\s|$))\S)+|\S+)")
 _SPACE_AT_AFFIX = re.compile(r"\s+(?=[-=]\S)|(?<=\S[-=])\s+")
-_UNWRITTEN = "∅"  # for a word that has a gloss and no form
+_UNWRITTEN = "∅"  # This stands for a word that has a gloss and no form.
 
 
 class Piece(NamedTuple):

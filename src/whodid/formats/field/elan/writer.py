@@ -47,7 +47,7 @@ def with_frames(transcript: Transcript, sentences: Sequence[Sentence], name: str
 
 class _NewTiers:
     def __init__(self, transcript: Transcript) -> None:
-        self._tiers: dict[tuple[str, str], Element] = {}  # by their stems and parents
+        self._tiers: dict[tuple[str, str], Element] = {}  # These are keyed by stem and parent.
         self._names = {tier.name for tier in transcript.tiers}
         taken = {annotation.id for tier in transcript.tiers for annotation in tier.annotations}
         # ELAN numbers its own annotations a1, a2 and so on, so it will never reach these.
