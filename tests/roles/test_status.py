@@ -167,6 +167,22 @@ def test_a_governor_composes_with_its_own_negation_and_modal(status, governor):
         ("negated", "Kim nearly paid .", ["paid: 0=Kim"]),
         ("fact", "Kim nearly always paid .", ["paid: 0=Kim"]),
         ("fact", "Kim not only paid .", ["paid: 0=Kim, NEG=not"]),
+        ("negated", "Kim did not pay bills until May .", ["pay: 0=Kim, 1=bills, TMP=until May"]),
+        ("fact", "Kim paid , but did Lee sign ?", ["sign: 0=Lee", "paid: 0=Kim"]),
+        ("asked", "Kim paid , but did Lee sign ?", ["paid: 0=Kim", "sign: 0=Lee"]),
+        ("fact", "Kim paid , so who signed ?", ["signed: 0=who", "paid: 0=Kim"]),
+        ("asked", "Who paid and who signed ?", ["signed: 0=who", "paid: 0=Who"]),
+        ("asked", "Kim paid , did n't she ?", ["paid: 0=Kim"]),
+        (
+            "possible",
+            "Traders think that Kim may bid .",
+            ["think: 0=Traders, 1=that Kim may bid", "bid: 0=Kim, MOD=may"],
+        ),
+        (
+            "permitted",
+            "The lease says that Kim may bid .",
+            ["says: 0=The lease, 1=that Kim may bid", "bid: 0=Kim, MOD=may"],
+        ),
         ("fact", "Kim did not pay until May .", ["pay: 0=Kim, NEG=not, TMP=until May"]),
         (
             "negated",

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from whodid.core.sentence import Frame, Span
 from whodid.roles.status.clauses import Clause, clauses_of
-from whodid.roles.status.modals import Wording
+from whodid.roles.status.modals import Told, Wording
 from whodid.roles.status.negation import negative_words
 from whodid.roles.status.nesting import linked
 from whodid.roles.status.operators import Auxiliaries, auxiliaries_of, is_imperative, operators_of
 from whodid.roles.status.repairs import link_items, link_speech
 from whodid.roles.status.scopes import ASSERTED, SETTLED, Scope, entered
+from whodid.roles.status.signatures import base_forms, listed
 from whodid.roles.status.stance import FACT, POSSIBLE, REPORTED, Stance, composed
 from whodid.roles.status.stretches import Stretches
 from whodid.roles.status.verbs import plain_words
@@ -61,9 +62,9 @@ class Composer:
         scope = self._in_stretches(clause, entered(self._wording, clause, outer), verb)
         stance, certainty = scope.stance, scope.certainty
         negations = negative_words(self._words, clause, outer.negations, self._clausal)
-        is_told = outer.tense != "present" and clause.link == "that" and scope.condition is None
+        told = self._told(clause, outer, scope)
         is_negated = verb.is_negated != bool(negations)
-        operators = operators_of(self._wording, clause, verb, negated=is_negated, told=is_told)
+        operators = operators_of(self._wording, clause, verb, negated=is_negated, told=told)
         for operator in operators:
             stance, certainty = composed(stance, operator), SETTLED
         if self._stretches.is_supposed[clause.index]:
@@ -75,6 +76,16 @@ class Composer:
             stance = stance if clause.happened > (self._least if is_asserted else 0.5) else POSSIBLE
         tense = verb.tense if clause.form == "that" else outer.tense
         return Scope(stance, certainty, *scope[2:5], tense, verb, negations)
+
+    def _told(self, clause: Clause, outer: Scope, scope: Scope) -> Told:
+        """What "the lease says" is a rule, and no one's forecast."""
+        if clause.link != "that" or scope.condition is not None:
+            return None
+        if outer.tense != "present":
+            return "past"
+        speaker = self._words[slice(*scope.speaker)] if scope.speaker else ()
+        is_rule = any(not listed("rules").isdisjoint(base_forms(word)) for word in speaker)
+        return "present" if speaker and not is_rule else None
 
     def _auxiliaries(self, clause: Clause, outer: Scope) -> Auxiliaries:
         if clause.form == "noun":

@@ -1,7 +1,7 @@
 """What a modal means. "May" permits in "You may pay", and guesses in "It may rain"."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from whodid.roles.status.clauses import Clause, Part
 from whodid.roles.status.signatures import base_forms, listed
@@ -11,6 +11,9 @@ from whodid.roles.status.verbs import BE
 WILL, WOULD = Signature("future", "possible"), Signature("conditional", "possible")
 MUST = Signature("required", "possible")
 MAY, CAN = Signature("permitted", "forbidden"), Signature("possible", "negated")
+
+# The tense of the speech that a clause lies in. In past speech, "would" stands for "will".
+Told = Literal["past", "present"] | None
 
 _SOON = frozenset({"tomorrow", "tonight", "next"})
 _PERSON_ENDINGS = ("er", "or", "ee", "ist", "ian")
@@ -25,7 +28,7 @@ class Wording(NamedTuple):
 
 
 def meaning_of(
-    wording: Wording, clause: Clause, modal: str, *, negated: bool, told: bool
+    wording: Wording, clause: Clause, modal: str, *, negated: bool, told: Told
 ) -> Signature:
     """The signature of a modal that is not followed by a perfect."""
     subject = wording.plain[_head(clause.subject)] if clause.subject else ""
@@ -40,7 +43,7 @@ def meaning_of(
         case "will":
             return WILL
         case "would" | "'d":
-            return WILL if told and clause.word != "like" else WOULD
+            return WILL if told == "past" and clause.word != "like" else WOULD
         case "shall":
             return WILL if subject in ("i", "we") or _declares(wording.plain, clause) else MUST
         case "must" | "should" | "ought" | "need":

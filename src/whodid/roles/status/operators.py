@@ -4,7 +4,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from whodid.roles.status.clauses import DETERMINERS, Clause
-from whodid.roles.status.modals import CAN, MAY, MUST, WILL, WOULD, Wording, is_soon, meaning_of
+from whodid.roles.status.modals import (
+    CAN,
+    MAY,
+    MUST,
+    WILL,
+    WOULD,
+    Told,
+    Wording,
+    is_soon,
+    meaning_of,
+)
 from whodid.roles.status.signatures import listed, modifiers
 from whodid.roles.status.stance import MIGHT, NOT, Signature
 from whodid.roles.status.verbs import BE, HAVE, is_adverb
@@ -65,12 +75,9 @@ def is_imperative(words: Sequence[str], clause: Clause) -> bool:
 
 
 def operators_of(
-    wording: Wording, clause: Clause, verb: Auxiliaries, *, negated: bool, told: bool
+    wording: Wording, clause: Clause, verb: Auxiliaries, *, negated: bool, told: Told
 ) -> list[Signature]:
-    """The clause's own signatures, from the outermost in.
-
-    `told` means that it lies in past speech, where "would" stands for "will".
-    """
+    """The clause's own signatures, from the outermost in."""
     words = wording.plain
     adverbs = [modifiers()[words[at]] for at in _modifying_words(words, clause)]
     modal = _modal(wording, clause, verb, negated=negated, told=told)
@@ -86,7 +93,7 @@ def operators_of(
 
 
 def _modal(
-    wording: Wording, clause: Clause, verb: Auxiliaries, *, negated: bool, told: bool
+    wording: Wording, clause: Clause, verb: Auxiliaries, *, negated: bool, told: Told
 ) -> Signature | None:
     if verb.is_imperative:
         return MUST
@@ -97,9 +104,8 @@ def _modal(
         return None  # it stands for "had"
     if verb.is_perfect and verb.modal in ("may", "must"):
         return MIGHT
-    return meaning_of(
-        wording, clause, verb.modal, negated=negated, told=told and not verb.is_perfect
-    )
+    told = None if verb.is_perfect else told
+    return meaning_of(wording, clause, verb.modal, negated=negated, told=told)
 
 
 def _is_first_tensed(clause: Clause) -> bool:
@@ -157,7 +163,14 @@ def _is_degree(words: Sequence[str], at: int, clause: Clause) -> bool:
 
 
 def _is_delayed(words: Sequence[str], clause: Clause) -> bool:
-    """Whether the negation only puts the event off: "did not pay until May" says that it paid."""
+    """Whether the negation only puts the event off: "did not pay until May" says that it paid.
+
+    Not so for a state or a habit, as in "did not attend the meetings until May".
+    """
+    objects = (p for p in clause.parts if p.is_core and p.start > clause.index)
+    is_repeated = any(words[p.last].endswith("s") and words[p.last][-2:] != "ss" for p in objects)
+    if is_repeated or clause.is_progressive or clause.lemma in listed("states"):
+        return False
     return any(
         words[part.start] in ("until", "till") and words[part.end - 1] != "now"
         for part in clause.parts

@@ -7,10 +7,12 @@ They are conditions ("if it rains"), sources ("according to Bo"), questions and 
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from whodid.core.sentence import Span
 from whodid.roles.status.clauses import Clause, Part, innermost
 from whodid.roles.status.signatures import entry_of
+from whodid.roles.status.verbs import MODALS, TENSED
 
 _CONDITIONS = [
     tuple(phrase.split())
@@ -33,6 +35,10 @@ _STANDARDS = frozenset(
 _OPENING_QUOTES, _CLOSING_QUOTES = ("“", '"', "``", "‘"), ("”", '"', "''", "’", "'")
 _ELLIPTICAL = frozenset("so not any necessary possible applicable appropriate ever".split())
 _DOUBLE_QUOTES = frozenset({"“", "”", '"', "``", "''"})
+_JOINTS = frozenset("and but so , : - -- – —".split())
+_ASKING_WORDS = frozenset("who what which when where why how".split())
+_ASKING_VERBS = MODALS | TENSED
+_SUBJECTS = frozenset("i you he she it we they there this that".split())
 _STOPS = frozenset({",", ";", ".", "?", "!", ":", ")", "then"})
 
 
@@ -166,12 +172,31 @@ class Stretches:
             if "?" in word and not word.strip("?!"):
                 is_in_quote = words[at + 1 : at + 2] and words[at + 1] in _CLOSING_QUOTES
                 first = max(quote, start) if quote is not None and is_in_quote else start
+                first = self._question_start(first, at)
                 self.is_asked[first:at] = b"\1" * (at - first)
                 start = at + 1
-            elif word in (";", ".", "!"):
+            elif word in (";", "!", "…") or not word.strip("."):
                 start = at + 1
             elif word in _OPENING_QUOTES:
                 quote = at
+
+    def _question_start(self, start: int, end: int) -> int:
+        """In "Acme paid, but did Bo sign?", the question begins at "did"."""
+        words = self._words
+        for at in range(start, end - 1):
+            if at > start and words[at - 1] not in _JOINTS:
+                continue
+            is_asking_word = words[at] in _ASKING_WORDS and (words[at - 1] != "," or at == start)
+            is_asking_word |= words[at] in _ASKING_WORDS and words[at + 1] in _ASKING_VERBS
+            has_subject = words[at + 1] in _SUBJECTS or at in self._inversions or at == start
+            if is_asking_word or (words[at] in _ASKING_VERBS and has_subject):
+                is_tag = end - at <= 3 and words[at] in _ASKING_VERBS  # "Acme paid, did it not?"
+                return start if is_tag and words[at - 1] == "," else at
+        return start
+
+    @cached_property
+    def _inversions(self) -> set[int]:
+        return {clause.group.start for clause in self._clauses if clause.group.is_inverted}
 
     def _find_quotations(self) -> None:
         """A quotation may have begun in an earlier sentence, or may end in a later one."""
