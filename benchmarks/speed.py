@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -214,12 +214,19 @@ def two_threads(sample, folder):
     print(f"The models' checksums are {'the same' if len(manifests) == 1 else 'DIFFERENT'}.")
 
 
+def fit_encoder(sentences, threads):
+    """Train up to the export, which would take most of the time of so short a training."""
+    stop = patch("whodid.families.encoder.training.export", side_effect=InterruptedError)
+    with stop, suppress(InterruptedError):
+        whodid.train(sentences, from_model="english", epochs=1, threads=threads)
+
+
 def busy_machine(sample, _):
     """Wall-clock time of the default threads beside one, while other processes hold cores."""
     sentences = [replace(s, heads=None, relations=None) for s in sample.sentences]
     trainings = {
         "Templates": partial(whodid.train, sentences, epochs=3),
-        "Encoder": partial(whodid.train, sentences[:40], from_model="english", epochs=1),
+        "Encoder": partial(fit_encoder, sentences[:60]),
     }
     spin = [sys.executable, "-c", "while True: pass"]
     spinners = [subprocess.Popen(spin) for _ in range(max(core_count(None) // 2, 1))]
