@@ -18,6 +18,7 @@ from whodid.runtime.storage import load_folder
 STORED = ["joint-1", "supervised-1", "dmv-1", "phrases-1", "kernel-1", "crf-1", "encoder-1"]
 STORED += ["particles-1"]  # with joint labels too
 STORED += ["encoder-2"]
+STORED += ["encoder-3"]  # with its own widths, and a prototype that overrules the network's sense
 
 
 def decisions(sentences, general=lambda frame, role: None):
@@ -78,6 +79,17 @@ def test_a_stored_encoder_trains_on(tmp_path, monkeypatch):
     old, new = (load_folder(tmp_path / name)["stages"][0]["network"] for name in ("model", "next"))
     before, after = load(old["blueprint"]["weights"]), load(new["weights"]["packed"])
     assert 0 < abs(after["pairs.word.weight"] - before["pairs.word.weight"]).max() < 0.01
+
+
+def test_an_encoder_of_format_3_trains_on_with_its_widths(tmp_path):
+    for package in ("onnx", "transformers", "torch"):
+        pytest.importorskip(package, reason="needs the encoder extra")
+    shutil.unpack_archive(Path(__file__).with_name("encoder-3.zip"), tmp_path)
+    expected = list(whodid.read(tmp_path / "expected.jsonl"))
+    model = whodid.train(expected[:1] * 2, from_model=tmp_path / "model", epochs=1, threads=1)
+    found = list(model.label([s.words for s in expected]))
+    assert whodid.score(expected, found, match="span").arguments.f1 == 100
+    assert model.stages[0].network.widths == (28, 12, 10, 6)
 
 
 def test_a_stored_project_keeps_each_annotators_labels(tmp_path):

@@ -4,6 +4,7 @@ import numpy as np
 
 from whodid.core.sentence import Predicate
 from whodid.families.encoder.examples import UNKNOWN, Vocabulary
+from whodid.families.encoder.runtime import MARKS
 from whodid.families.encoder.senses import SenseIndex
 from whodid.inference.roles import PartialLabels
 from whodid.metrics import score
@@ -41,7 +42,8 @@ def test_what_is_unknown_is_no_target(torch, encoder, corpus, rolesets):
     sentence = thinned(corpus[36])  # "turned ... off" has two readings
     vocabulary = Vocabulary.learn([*corpus, sentence], splitter, SenseIndex.learn(corpus, rolesets))
     whole, thin = vocabulary.examples([corpus[36], sentence])
-    assert thin.targets.predicate.tolist() == [UNKNOWN] * 7  # complete sentences teach those
+    is_predicate = thin.targets.marks[:, MARKS.index("predicate")]
+    assert is_predicate.tolist() == [UNKNOWN] * 7  # complete sentences teach those
     assert (whole.candidates.gold.sum(), thin.candidates.gold.sum()) == (1, 2)
     assert (whole.partial_labels.pairs.tolist(), thin.partial_labels.pairs.tolist()) == (
         [],
