@@ -13,38 +13,31 @@ validation:
 
 nav:
   - index.md
-  - Guides:
-      - labelling.md
+  - Get answers from documents:
       - events.md
       - questions.md
       - documents.md
+      - serve.md
+  - Get semantic roles:
+      - labelling.md
+      - large-corpora.md
+  - Work in another language:
       - new-language.md
       - annotate.md
-      - research.md
-  - Using it:
-      - large-corpora.md
-      - serve.md
-      - training.md
-      - scoring.md
-      - inference.md
-      - suggest.md
       - parallel-text.md
-  - Models:
-      - models.md
+  - Train and evaluate:
+      - training.md
       - encoder.md
-      - clusters.md
-      - grammars.md
       - constituents.md
-  - Results:
+      - scoring.md
+  - Figures:
+      - models.md
       - results.md
-      - reproduce.md
       - data.md
   - Reference:
       - cli.md
       - api.md
       - formats.md
       - raw-text.md
-      - templates.md
       - glossary.md
-  - The code:
-      - contributing.md
+  - contributing.md

@@ -18,7 +18,7 @@ TOPICS = {
     "[Sentences](formats.md)": "Sentence Frame Predicate Argument read write",
     "[Training](training.md)": "train cluster write_paths suggest",
     "[Scoring and explaining](scoring.md)": "score Scores Explanation",
-    "[Inference](inference.md)": "Marginals",
+    "[Inference](results.md#inference)": "Marginals",
     "[Parallel text](parallel-text.md)": "project align Alignment",
     "[Other tools](labelling.md#showing-frames)": "show to_records to_allennlp Predictor label_bag",
     "Errors": "WhodidError",

@@ -19,8 +19,8 @@ from whodid.learn.features import template_files, templates
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-GUIDES = ["README", "index", "labelling", "events", "questions", "new-language", "research"]
-GUIDES += ["documents", "large-corpora", "raw-text", "formats", "scoring"]
+GUIDES = ["README", "events", "questions", "documents", "labelling", "large-corpora"]
+GUIDES += ["new-language", "training", "scoring", "results", "formats", "raw-text"]
 
 
 def blocks(page):

@@ -25,7 +25,7 @@ _TRAINING = {
 
 @dataclass(frozen=True, kw_only=True)
 class Study:
-    """One corpus, and what to run on it. docs/reproduce.md describes each key."""
+    """One corpus, and what to run on it. docs/results.md describes each key."""
 
     name: str
     train: Path

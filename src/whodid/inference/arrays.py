@@ -1,4 +1,4 @@
-"""Exact inference on one sentence's arrays, for scores of your own (docs/inference.md).
+"""Exact inference on one sentence's arrays, for scores of your own (docs/results.md).
 
 Scores are log potentials, and -inf forbids. `arc[head, dependent]` counts words from 0, and
 `arc[w, w]` scores word w as the root. `role` and `link` are [predicate, word, label], and label 0

@@ -1,4 +1,4 @@
-"""The compiled extractor against a slow one over strings, written from docs/templates.md."""
+"""The compiled extractor against a slow one over strings, written from docs/training.md."""
 
 import random
 from bisect import bisect_right

@@ -1,4 +1,4 @@
-"""The template language: from a line of text to what it reads. See docs/templates.md."""
+"""The template language: from a line of text to what it reads. See docs/training.md."""
 
 import ast
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Active or passive, by patterns over words and tags. See docs/templates.md for the notation."""
+"""Active or passive, by patterns over words and tags. See docs/training.md for the notation."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
