@@ -37,6 +37,9 @@ class EncoderLabeller(RoleStage):
     knows_happened: bool = False
     credit: str
     predicate_threshold: float = 0.5
+    # Where no word passes that threshold, the likeliest one need only pass this. A verb and its
+    # helper may share the probability, so that a plain clause would get no frame.
+    lone_predicate_threshold: float = 1.0
     when_given: Calibration | None = None  # without one, probabilities would be too high to give
     when_found: Calibration | None = None
     verbs_only: bool = False
@@ -180,6 +183,9 @@ class EncoderLabeller(RoleStage):
 
     def _found_in(self, encoded: Encoded, window: Window) -> list[int]:
         chosen = encoded.predicate > self.predicate_threshold
+        if self.lone_predicate_threshold < 1 and not chosen.any():
+            best = encoded.predicate.argmax()
+            chosen[best] = encoded.predicate[best] > self.lone_predicate_threshold
         if self.verbs_only:
             chosen &= encoded.verb > 0.5
         return [i for i in chosen.nonzero()[0].tolist() if i + window.words.start in window.core]
@@ -210,6 +216,7 @@ class EncoderLabeller(RoleStage):
             "verbs": self.knows_verbs,
             "happened": self.knows_happened,
             "predicate_threshold": self.predicate_threshold,
+            "lone_predicate_threshold": self.lone_predicate_threshold,
             "calibration": {"given": self.when_given, "found": self.when_found},
             "decoder": self.decoder.store(),
             "network": self.network.store(),
@@ -241,6 +248,7 @@ class EncoderLabeller(RoleStage):
             knows_happened=bool(stored.get("happened")),
             credit=stored["credit"],
             predicate_threshold=float(stored["predicate_threshold"]),
+            lone_predicate_threshold=float(stored.get("lone_predicate_threshold", 1)),
             when_given=given,
             when_found=found,
         )

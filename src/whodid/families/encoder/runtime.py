@@ -142,12 +142,17 @@ class ExportedNetwork:
         sure = [index for index in predicates if encoded.auxiliary[index] > _SURELY_AUXILIARY]
         if not sure:
             return {}
-        return {
-            index: reading
-            for index, readings in zip(sure, self.senses.each_of(encoded.words, sure), strict=True)
-            for reading in readings
-            if reading.sense in AUXILIARY_SENSES
-        }
+        found = {}
+        for index, readings in zip(sure, self.senses.each_of(encoded.words, sure), strict=True):
+            # The frame files also list "have" under be.03, which the corpora never give it.
+            possible = {
+                reading.sense: reading
+                for reading in readings
+                if reading.sense in AUXILIARY_SENSES and reading.sense[:-3] == reading.lemma
+            }
+            if len(possible) == 1:  # the scorer must choose for "'s", which is "is" or "has"
+                (found[index],) = possible.values()
+        return found
 
     def score(self, questions: Sequence[Question]) -> list[Scored]:
         """Score the predicates that come with each window."""

@@ -17,6 +17,9 @@ from whodid.roles.partial_labels import LabelPropensity, two_sided_only
 from whodid.runtime.progress import track
 
 _PREDICATE_THRESHOLDS = (0.5, 0.45, 0.55, 0.4, 0.6, 0.35, 0.3)  # a tie keeps the earlier
+# The best threshold on twenty sentences is mostly chance, so it is drawn towards a prior. That is
+# low, because a network that has learnt from few sentences is too sure that a word has no role.
+_PRIOR_THRESHOLD, _ARGUMENTS_WORTH_THE_PRIOR = 0.22, 500
 _SENTENCES_AT_ONCE = 256  # so that those of one length can share the encoder's calls
 
 
@@ -63,11 +66,13 @@ def with_thresholds(
             role_marginals.append(label_propensity.partial_labels(part).masked(probabilities))
             roles.append(GoldRoles.of(part, decoder.label_of).with_heads(probabilities, None))
             sizes += [len(part.words)] * len(predicates)
+    gold = np.concatenate(roles)
+    tuned = decoder.tuned(np.concatenate(role_marginals), bounds(sizes), gold, unique=unique)
+    trust = np.count_nonzero(gold) / (np.count_nonzero(gold) + _ARGUMENTS_WORTH_THE_PRIOR)
+    threshold = round(float(trust * tuned.threshold + (1 - trust) * _PRIOR_THRESHOLD), 2)
     return replace(
         labeller,
-        decoder=decoder.tuned(
-            np.concatenate(role_marginals), bounds(sizes), np.concatenate(roles), unique=unique
-        ),
+        decoder=replace(tuned, threshold=threshold),
         predicate_threshold=_best_threshold(
             np.concatenate(word_probabilities),
             np.concatenate(is_predicate),
