@@ -5,8 +5,8 @@ The speed part needs the `encoder` extra.
 """
 
 import argparse
-import gzip
-import json
+import sys
+import tempfile
 import time
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,7 +14,6 @@ from pathlib import Path
 from common import WHODID, data_folder, measure, raw_sentences
 
 import whodid
-from whodid.families.encoder.calibration import Outcomes
 from whodid.learn.encoders.pieces import Splitter
 from whodid.models.ready import bundled, folder_of
 from whodid.runtime.storage import load_folder
@@ -24,71 +23,17 @@ SPEED_ROUNDS = 4  # the two take turns, so that a busy machine slows both
 
 
 def accuracy(folder: Path, corpus: Path) -> None:
-    model = whodid.load(folder)
-    gold = {
-        "head": list(whodid.read(corpus)),
-        "span": list(whodid.read(corpus.with_suffix(".gold_conll"))),
-    }
-    print(f"EWT {corpus.stem}, from gold words alone; invented predicates are charged")
-    print(f"{'':42}{'Precision':>10}{'Recall':>8}{'F1':>8}")
+    """Print the figures that `make models` puts in the manual."""
+    sys.path.append(str(Path(__file__).parents[1] / "tools"))
+    from rebuild.corpora import prepare_corpora
+    from rebuild.scoring import figures_of
 
-    def row(name, counts):
-        print(f"{name:42}{counts.precision:10.2f}{counts.recall:8.2f}{counts.f1:8.2f}")
-
-    for predicates, setting in (("given", "predicates given"), ("find", "predicates found")):
-        system = list(model.label(gold["span"], predicates=predicates, threads=1))
-        for match, expected in gold.items():
-            scores = whodid.score(expected, system, match=match)
-            row(f"Argument {match}s, {setting}", scores.arguments)
-        verbal = whodid.score(gold["span"], system, match="span", verbs_only=True)
-        row("  spans of verbs alone", verbal.arguments)
-        if predicates == "find":
-            row("Predicates", scores.predicates)
-        print(f"{'Sense accuracy, ' + setting:42}{scores.senses.recall:26.2f}")
-        error = 100 * Outcomes.of(gold["span"], system).calibration_error()
-        print(f"{'Calibration error, ' + setting:42}{error:26.2f}")
-        if predicates == "given":
-            happened(system, corpus)
-    alone = [next(model.label(s, predicates="find", threads=1)) for s in gold["span"][::-10]]
-    changed = sum(a.frames != b.frames for a, b in zip(alone, system[::-10], strict=True))
-    print(f"Sentences that differ when labelled alone: {changed} of {len(alone)}")
-
-
-def happened(system, corpus: Path) -> None:
-    """Of the events that raters put at least 1.5 from zero, and that are PropBank predicates."""
-    found = {(s.words, f.predicate.index): f.predicate.happened for s in system for f in s.frames}
-    with gzip.open(corpus.parents[1] / f"extra/happened/happened-{corpus.stem}.jsonl.gz") as lines:
-        events = [
-            (found.get((tuple(line["words"]), event["index"])), event["happened"])
-            for line in map(json.loads, lines)
-            for event in line["events"]
-            if abs(event["happened"]) >= 1.5
-        ]
-    right = [(ours > 0.5) == (rated > 0) for ours, rated in events if ours is not None]
-    if right:
-        name = f"Happened, of {len(right):,} events in {len(events):,}"
-        print(f"{name:42}{100 * sum(right) / len(right):26.2f}")
-
-
-def genres(folder: Path, corpus: Path) -> None:
-    """The examples have no dev file."""
-    model, extra = whodid.load(folder), corpus.parents[1] / "extra"
-    rolesets = model.stages[0].network.senses.rolesets
-    print(f"{'Predicates given':24}{'Span F1':>9}{'Senses':>9}{'Calibration':>13}{'Unlisted':>10}")
-    for file in sorted(extra.glob(f"[em]*/*-{corpus.stem}.jsonl.gz")):
-        gold = list(whodid.read(file))
-        system = list(model.label(gold, any_language=True, threads=1))
-        scores, error = whodid.score(gold, system, match="span"), Outcomes.of(gold, system)
-        lacking = [
-            argument.role[3] not in {role.number for role in roles}
-            for frame in (frame for sentence in system for frame in sentence.frames)
-            if (roles := rolesets.roles(frame.predicate.sense))
-            for argument in frame.arguments
-            if argument.role[3:].isdigit()
-        ]
+    with tempfile.TemporaryDirectory() as corpora:
+        prepare_corpora(Path(corpora))
+        figures = figures_of(whodid.load(folder), Path(corpora), corpus.stem)
+    for setting, of_setting in figures.items():
         print(
-            f"{file.name.partition('.')[0]:24}{scores.arguments.f1:9.2f}{scores.senses.recall:9.2f}"
-            f"{100 * error.calibration_error():13.2f}{sum(lacking) / len(lacking):10.2%}"
+            setting, *(f"  {name:50}{value:6.1f}" for name, value in of_setting.items()), sep="\n"
         )
 
 
@@ -144,7 +89,7 @@ def footprint(folder: Path, corpus: Path) -> None:
 
 
 # Memory comes first, since a child's peak counts what its parent held when it started.
-PARTS = {"footprint": footprint, "accuracy": accuracy, "genres": genres, "speed": speed}
+PARTS = {"footprint": footprint, "accuracy": accuracy, "speed": speed}
 
 
 def main() -> None:

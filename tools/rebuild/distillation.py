@@ -91,7 +91,7 @@ class LessonBatch(NamedTuple):
             known = [*frame.no_role, *(argument.head for argument in frame.arguments)]
             without_role[row, known if frame.partial else slice(length)] = 1
             for argument in frame.arguments:
-                start, end = argument.span
+                start, end = argument.span or (UNKNOWN, UNKNOWN + 1)
                 arguments.append((row, argument.head, start, end - 1, label_of[argument.role]))
                 chances.append(argument.probability)
                 without_role[row, argument.head] -= argument.probability
@@ -111,7 +111,8 @@ def lesson_loss(
     arrays = batch.arguments.T, batch.chances, batch.without_role, senses
     arguments, chances, without_role, senses = (torch.as_tensor(a).to(loss.device) for a in arrays)
     (frame, head, first, last, label), roles = arguments, pairs.role.log_softmax(-1)
-    spans = pairs.start[frame, head, first] + pairs.end[frame, head, last]
+    spans = pairs.start[frame, head, first.clamp(0)] + pairs.end[frame, head, last.clamp(0)]
+    spans = spans * (first != UNKNOWN)
     return (
         loss
         - (chances * (roles[frame, head, label] + SPANS_WEIGHT * spans)).sum()

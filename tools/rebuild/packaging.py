@@ -2,8 +2,11 @@
 
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+from filelock import FileLock
 
 import whodid
 from rebuild.corpora import SETS, gold
@@ -11,11 +14,12 @@ from rebuild.fitting import labeller_in, model_of
 from rebuild.running import MODEL
 from rebuild.text import ROOT
 from whodid.families.encoder.tuning import calibrated, with_thresholds
+from whodid.models import ready
 from whodid.tasks.events.calibration import fit_row_calibration
 
 READY = ROOT / "src/whodid/ready"
 CARD = ROOT / "docs/models.md"
-_CARD_TABLE = re.compile(r"(?<=<!-- figures -->\n\n).*?(?=\n\n<!-- end of figures -->)", re.S)
+_CARD_TABLE = re.compile(r"(<!-- (\w+) figures -->\n\n)(.*?)(?=\n\n<!-- end of figures -->)", re.S)
 _HEADLINES = {"EWT": "EWT", "MASC": "MASC", "examples": "The frame files' examples"}
 
 GOLD_CREDIT = (
@@ -36,34 +40,56 @@ def calibrate(folder: Path, trained: Path, corpora: Path, *, credit: str) -> Non
     model.with_row_calibration(weights).save(folder / MODEL)
 
 
-def package_multilingual(folder: Path, trained: Path, *, credit: str) -> None:
-    """Its figures come from benchmarks/new_language.py, which also trains it further."""
-    model_of(labeller_in(trained), credit=credit).save(READY / "multilingual")
+def calibrate_multilingual(
+    folder: Path, trained: Path, projected: Path, *, thresholds: tuple[float, float], credit: str
+) -> None:
+    """Calibrate on the roles that were projected to the held-out languages.
+
+    The `thresholds` are those of a role and of a predicate.
+    """
+    lessons = (lesson for file in sorted(projected.glob("dev-*")) for lesson in whodid.read(file))
+    labeller, (for_roles, for_predicates) = labeller_in(trained), thresholds
+    decoder = replace(labeller.decoder, threshold=for_roles)
+    labeller = replace(labeller, decoder=decoder, predicate_threshold=for_predicates)
+    labeller = replace(labeller, lone_predicate_threshold=for_predicates / 2)
+    model_of(calibrated(labeller, list(lessons)), credit=credit).save(folder / MODEL)
+
+
+def package_multilingual(folder: Path, finished: Path, scored: Path) -> None:
+    figures = json.loads((scored / "figures.json").read_text())
+    scores = {name: figures[f"{name}, predicates given"]["F1"] for name in ("EWT", "Finnish")}
+    _put_in_place(finished, "multilingual", match="head", scores=scores, figures=figures)
 
 
 def package_english(folder: Path, finished: Path, scored: Path, *, ready_name: str) -> None:
+    figures = json.loads((scored / "figures.json").read_text())
+    scores = {
+        name: figures[f"{title}, predicates given"]["Argument spans, F1"]
+        for name, title in _HEADLINES.items()
+    }
+    _put_in_place(finished, ready_name, match="span", scores=scores, figures=figures)
+
+
+def _put_in_place(finished: Path, name: str, **measured: Any) -> None:
     """Replace the ready model of this name, its entry in the catalogue and its card's figures."""
     model = whodid.load(finished / MODEL)
-    model.save(READY / ready_name)
-    figures = json.loads((scored / "figures.json").read_text())
+    model.save(READY / name)
     base = model.stages[0].network.weights.base
     entry = {
-        "name": ready_name,
-        "languages": ["en"],
-        "megabytes": _megabytes(*(READY / ready_name).iterdir()),
-        "download_megabytes": _megabytes(base.on_disk()) if base else 0,
+        "name": name,
+        "languages": [model.language],
+        "megabytes": _megabytes(*(READY / name).iterdir()),
+        "download_megabytes": _megabytes(*filter(None, (base.file, base.tokenizer_file)))
+        if base
+        else 0,
         "licence": "CC BY-SA 4.0",
-        "match": "span",
-        "scores": {
-            name: figures[f"{title}, predicates given"]["Argument spans, F1"]
-            for name, title in _HEADLINES.items()
-        },
-        "figures": figures,
+        **measured,
     }
-    others = [e for e in json.loads((READY / "models.json").read_text()) if e["name"] != ready_name]
-    catalogue = sorted([entry, *others], key=lambda listed: listed["name"])
-    (READY / "models.json").write_text(json.dumps(catalogue, indent=2) + "\n")
-    CARD.write_text(card_with_figures(CARD.read_text("utf-8"), catalogue), "utf-8")
+    with FileLock(finished.parent / "catalogue.lock"):
+        others = [listed for listed in ready.catalogue() if listed["name"] != name]
+        catalogue = sorted([entry, *others], key=lambda listed: listed["name"])
+        (READY / "models.json").write_text(json.dumps(catalogue, indent=2) + "\n")
+        CARD.write_text(card_with_figures(CARD.read_text("utf-8"), catalogue), "utf-8")
 
 
 def _megabytes(*files: Path) -> int:
@@ -71,11 +97,23 @@ def _megabytes(*files: Path) -> int:
 
 
 def card_with_figures(card: str, catalogue: list[dict[str, Any]]) -> str:
-    """Return the card with a table that has a column for each model that has figures."""
+    """Return the card with the table of the English models and that of the multilingual one."""
     columns = {entry["name"]: entry["figures"] for entry in catalogue if "figures" in entry}
-    rows = [["", *(f"`{name}`" for name in columns)], ["---"] * (len(columns) + 1)]
-    for title, figures in next(iter(columns.values())).items():
+    tables = {}
+    if by_corpus := columns.pop("multilingual", None):
+        names = list(next(iter(by_corpus.values())))
+        rows = [
+            [title, *(f"{row[name]:.1f}" for name in names)] for title, row in by_corpus.items()
+        ]
+        tables["multilingual"] = _table(names, rows)
+    rows = []
+    for title, figures in next(iter(columns.values()), {}).items():
         rows.append([f"**{title}**", *[""] * len(columns)])
         rows += [[name, *(f"{c[title][name]:.1f}" for c in columns.values())] for name in figures]
-    table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    return _CARD_TABLE.sub(lambda _: table, card)
+    tables["English"] = _table([f"`{name}`" for name in columns], rows)
+    return _CARD_TABLE.sub(lambda found: found[1] + tables.get(found[2], found[3]), card)
+
+
+def _table(titles: list[str], rows: list[list[str]]) -> str:
+    lines = [["", *titles], ["---"] * (len(titles) + 1), *rows]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)

@@ -1,11 +1,13 @@
 """Lessons in other languages, from the English teachers' labels and the first round's own.
 
 A role is carried over where the word links agree with a phrase of the gold tree or, in text that
-has no tree, with a phrase that the first round proposed. A phrase that gets no role stays
-unlabelled unless the first round is sure of it, since a missed link must not teach "no role".
+has no tree, with a phrase that the first round proposed. Failing that, the head alone is carried
+over if the argument's words stay together. A phrase that gets no role stays unlabelled unless the
+first round is sure of it, since a missed link must not teach "no role".
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,7 +26,7 @@ from whodid.tasks.crosslingual.matching import best_matching
 # What `happened` is taught, in thousandths. Outside English, the status is read back from it.
 HAPPENED, LEFT_OPEN, NEGATED = 960, 330, 10
 _LEAST_LINK, _LEAST_AGREEMENT, _FOR_LINKED_HEADS = 0.15, 0.7, 0.3
-_TRUST = 0.85  # in a projected role, beside the first round's belief
+_TRUST = 0.9  # in a projected role, beside the first round's belief
 _SURE, _RULED_OUT = 0.7, 0.04  # the first round's probabilities that are taught back to it
 
 
@@ -90,6 +92,8 @@ class Projection:
     def lesson(self) -> Sentence:
         marks = list(map(self._marks, range(len(self._first.words))))
         frames = [f for f in self._first.frames if marks[f.predicate.index][0] == CERTAIN]
+        if not self._tree:  # with neither a tree nor a translation, nothing says what has no role
+            frames = [frame for frame in frames if self._translation(frame.predicate.index)]
         extra = {"marks": marks, "senses": [[] for _ in frames]}
         return replace(self._first, frames=tuple(map(self._frame, frames)), extra=extra)
 
@@ -118,14 +122,28 @@ class Projection:
 
     def _frame(self, first: Frame) -> Frame:
         index, beliefs = first.predicate.index, _roles_by_head(first)
-        likeliest_last = sorted(first.arguments, key=lambda argument: argument.probability)
-        proposed = {argument.head: argument.span for argument in likeliest_last}
-        phrases = self._tree.candidates(index) if self._tree else proposed
-        plain = self._tree.plain_roles(index) if self._tree else {}
         translation = self._translation(index)
-        projected, missed = self._projected(translation, phrases)
+        sources = translation.arguments if translation else ()
+        if self._tree:
+            phrases, plain = self._tree.candidates(index), self._tree.plain_roles(index)
+            projected, missed = self._projected(sources, phrases)
+            # The first round saw no role on an oblique or an adverb, so it cannot rule them out.
+            unknown = set(self._tree.content_dependents(index))
+            unknown |= {self._word_of.get(source.head) for source in missed} & phrases.keys()
+        else:
+            likeliest_last = sorted(first.arguments, key=lambda argument: argument.probability)
+            phrases, plain = {argument.head: argument.span for argument in likeliest_last}, {}
+            projected, missed = self._projected(sources, phrases)
+            unknown = set()
+            for source in missed:
+                head = self._word_of.get(source.head)
+                if self._is_kept_together(source, index) and head not in projected:
+                    projected[head], phrases[head] = source.role, None
+                else:
+                    unknown.update(self._possible_words(source))
+        projected = _joined_roles(projected)
 
-        arguments, unknown = [], missed & phrases.keys() if self._tree else set(missed)
+        arguments = []
         for head, span in phrases.items():
             believed = beliefs[head] if self._self_trains else Counter()
             sure = next((role for role, chance in believed.items() if chance > _SURE), None)
@@ -138,37 +156,53 @@ class Projection:
                 chances = believed
             else:
                 chances = Counter()
-                if not self._self_trains or believed.total() > _RULED_OUT:
+                if beliefs[head].total() > _RULED_OUT:
                     unknown.add(head)
             arguments += [
-                Argument(role, head=head, span=span, probability=round(chance, 3))
+                Argument(role, head=head, span=span, probability=min(round(chance, 3), 1.0))
                 for role, chance in chances.items()
             ]
-        others = set(range(len(self._first.words))) - unknown - {a.head for a in arguments}
+        no_role = set(range(len(self._first.words))) - unknown - {a.head for a in arguments}
         return Frame(
-            Predicate(index), tuple(arguments), partial=True, no_role=tuple(sorted(others))
+            Predicate(index), tuple(arguments), partial=True, no_role=tuple(sorted(no_role))
         )
 
     def _projected(
-        self, translation: Frame | None, phrases: dict[int, Span]
-    ) -> tuple[dict[int, str], set[int]]:
+        self, sources: Sequence[Argument], phrases: dict[int, Span]
+    ) -> tuple[dict[int, str], list[Argument]]:
         """Return the role of each phrase that matches an English argument, by the phrase's head.
 
-        Also return the words that are linked to the heads of the arguments that match nothing.
+        Also return the English arguments that match nothing.
         """
-        sources, heads = translation.arguments if translation else (), list(phrases)
+        heads = list(phrases)
         weights = [[self._agreement(source, phrases[head]) for head in heads] for source in sources]
-        roles, missed = {}, set()
-        for row, column in best_matching(weights, len(heads)):
-            if row is not None and column is not None:
-                roles[heads[column]] = sources[row].role
-            elif row is not None and sources[row].head in self._word_of:
-                missed.add(self._word_of[sources[row].head])
-        return roles, missed
+        matches = [(row, at) for row, at in best_matching(weights, len(heads)) if row is not None]
+        roles = {heads[at]: sources[row].role for row, at in matches if at is not None}
+        return roles, [sources[row] for row, at in matches if at is None]
+
+    def _linked_to(self, source: Argument) -> set[int]:
+        return {self._word_of[word] for word in range(*source.span) if word in self._word_of}
+
+    def _is_kept_together(self, source: Argument, predicate: int) -> bool:
+        """Tell whether an argument's head is linked, and its words have no others among them.
+
+        A core argument of one word is mostly a pronoun, which many languages leave out.
+        """
+        is_lone_core = not source.role.startswith("ARGM") and source.span[1] - source.span[0] == 1
+        if is_lone_core or source.head not in self._word_of:
+            return False
+        linked = self._linked_to(source)
+        between = set(range(min(linked), max(linked) + 1))
+        return predicate not in between and between.intersection(self._word_of.values()) == linked
+
+    def _possible_words(self, source: Argument) -> set[int]:
+        """Return the words that may translate an argument: those linked to it, or to nothing."""
+        unlinked = set(range(len(self._first.words))).difference(self._word_of.values())
+        return self._linked_to(source) | unlinked
 
     def _agreement(self, source: Argument, span: Span) -> float:
         """Return how far the linked words of the two phrases coincide, or 0 if too little."""
-        translated = {self._word_of[w] for w in range(*source.span) if w in self._word_of}
+        translated = self._linked_to(source)
         linked = set(range(*span)).intersection(self._word_of.values())
         overlap = 2 * len(translated & linked) / max(len(translated) + len(linked), 1)
         overlap += _FOR_LINKED_HEADS * (self._word_of.get(source.head) in linked)
@@ -180,6 +214,15 @@ def _roles_by_head(frame: Frame) -> dict[int, Counter[str]]:
     for argument in frame.arguments:
         chances[argument.head][argument.role] += argument.probability
     return chances
+
+
+def _joined_roles(roles: dict[int, str]) -> dict[int, str]:
+    """An argument that English gives in two pieces may be in one piece in translation."""
+    joined = {head: role.removesuffix("-DSP") for head, role in roles.items()}
+    for head, role in joined.items():
+        if role.removeprefix("C-") not in joined.values():
+            joined[head] = role.removeprefix("C-")
+    return joined
 
 
 def _conflicts(projected: str, expected: str | None) -> bool:

@@ -24,7 +24,7 @@ from whodid.core.arrays import Floats
 from whodid.core.tags import is_verb
 from whodid.families.encoder.prototypes import LEVELS, Layers, Prototypes
 from whodid.families.encoder.runtime import Encoded, ExportedNetwork
-from whodid.families.encoder.senses import SenseIndex, with_lemmas
+from whodid.families.encoder.senses import SenseIndex, lemma_of, with_lemmas
 from whodid.runtime.progress import track
 
 _REACH = 12  # words that are read on each side of an example's verb
@@ -97,7 +97,7 @@ def _uses(sentences: Sequence[Sentence], senses: SenseIndex) -> list[Use]:
     uses = []
     for sentence in with_lemmas(sentences, senses):
         for word in (frame.predicate for frame in sentence.frames):
-            entries = senses.rolesets.entries(word.lemma or "")
+            entries = senses.rolesets.entries(lemma_of(sentence, word))
             of_verb = {entry.sense for entry in entries if "v" in entry.pos}
             may_be_verb = sentence.tags is None or is_verb(sentence.tags[word.index])
             if may_be_verb and len(of_verb) > 1 and word.sense in of_verb:

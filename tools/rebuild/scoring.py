@@ -1,20 +1,26 @@
 """The figures of the model cards, and the scores on dev by which models are chosen."""
 
 import json
-import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import mean
 
 import whodid
-from rebuild.corpora import SETS, gold, ratings
+from rebuild.corpora import DATA, SETS, gold, ratings
 from rebuild.running import MODEL
 from whodid import Model, Sentence
 from whodid.families.encoder.calibration import Outcomes
-from whodid.families.encoder.labeller import EncoderLabeller
 
 _CLEAR_RATING = 1.5  # from zero, on the raters' scale of -3 to 3
 _TITLES = {"ewt": "EWT", "masc": "MASC", "examples": "The frame files' examples"}
+_MULTILINGUAL_ROWS = (
+    ("Finnish", "fi/fipb-ud-test", "given"),
+    ("Finnish", "fi/fipb-ud-test", "find"),
+    ("German", "de/de-up-test", "given"),
+    ("Spanish", "es/es_ancora-up-test", "given"),
+    ("Chinese", "zh/zh-up-test", "given"),
+    ("EWT", "en/test", "given"),
+)
 
 Figures = dict[str, dict[str, float]]  # by the title of a setting, and then by name
 
@@ -27,27 +33,27 @@ def _labelled(model: Model, sentences: Sequence[Sentence], predicates: str) -> l
     return list(model.label(sentences, predicates=predicates, any_language=True, threads=1))
 
 
-def mean_dev_f1(labeller: EncoderLabeller, corpora: Path) -> float:
-    model = Model([labeller], about={"language": "en"})
-    sets = (gold(corpora, f"{name}-dev") for name in SETS)
-    return mean(span_f1(dev, _labelled(model, dev, "given")) for dev in sets)
-
-
-def relative_time(labeller: EncoderLabeller, other: EncoderLabeller, corpora: Path) -> float:
-    """Return the ratio of the CPU times that the two take, in turns, to label EWT dev."""
-    sentences = [Sentence(sentence.words) for sentence in gold(corpora, "ewt-dev")]
-    seconds = [0.0, 0.0]
-    for turn in range(4):
-        for side, each in enumerate((labeller, other)):
-            started = time.process_time()
-            each.annotate(sentences[turn::4])
-            seconds[side] += time.process_time() - started
-    return seconds[0] / seconds[1]
-
-
 def score_english(folder: Path, calibrated: Path, corpora: Path) -> None:
     figures = figures_of(whodid.load(calibrated / MODEL), corpora, "test")
     (folder / "figures.json").write_text(json.dumps(figures, indent=2))
+
+
+def score_multilingual(folder: Path, calibrated: Path) -> None:
+    """Score argument heads on each language's test file, from bare words."""
+    model, figures = whodid.load(calibrated / MODEL), {}
+    for title, name, predicates in _MULTILINGUAL_ROWS:
+        expected = [
+            Sentence(s.words, frames=s.frames) for s in whodid.read(DATA / f"{name}.conllu")
+        ]
+        found = _labelled(model, expected, predicates)
+        counts = whodid.score(expected, found, match="head").arguments
+        row = {"F1": counts.f1, "Precision": counts.precision, "Recall": counts.recall}
+        figures[_title(title, predicates)] = {key: round(value, 1) for key, value in row.items()}
+    (folder / "figures.json").write_text(json.dumps(figures, indent=2))
+
+
+def _title(corpus: str, predicates: str) -> str:
+    return f"{corpus}, predicates {'found' if predicates == 'find' else 'given'}"
 
 
 def figures_of(model: Model, corpora: Path, split: str) -> Figures:
@@ -69,8 +75,9 @@ def figures_of(model: Model, corpora: Path, split: str) -> Figures:
         if (name, predicates) == ("ewt", "given"):
             row["Accuracy of `happened`"] = 100 * mean(_happened(found, split))
         row["Calibration error"] = 100 * Outcomes.of(expected, found).calibration_error()
-        title = f"{_TITLES[name]}, predicates {'found' if predicates == 'find' else 'given'}"
-        figures[title] = {key: round(value, 1) for key, value in row.items()}
+        figures[_title(_TITLES[name], predicates)] = {
+            key: round(value, 1) for key, value in row.items()
+        }
     return dict(sorted(figures.items()))
 
 

@@ -9,12 +9,14 @@ from rebuild.fitting import Plan
 from rebuild.foreign import prepare_foreign
 from rebuild.labelling import label_shards
 from rebuild.lexicon import prepare_lexicon
+from rebuild.linking import build_table
 from rebuild.names import add_names
 from rebuild.packaging import GOLD_CREDIT
+from rebuild.polishing import prepare_last_batches
 from rebuild.projection import project_roles
 from rebuild.prototypes import add_prototypes
 from rebuild.running import Stage
-from rebuild.scoring import score_english
+from rebuild.scoring import score_english, score_multilingual
 from rebuild.students import Shape
 from rebuild.text import WRITTEN, prepare_text, prepare_written
 from rebuild.variants import Shares
@@ -24,22 +26,16 @@ LARGE_ENCODER, BASE_ENCODER = "FacebookAI/roberta-large", "FacebookAI/roberta-ba
 LICENCE = "under CC BY-SA 4.0 (https://creativecommons.org/licenses/by-sa/4.0/)"
 SMALL_ENCODER = "intfloat/e5-small-v2"
 MULTILINGUAL_ENCODER = "FacebookAI/xlm-roberta-base"
+LESSONS_CREDIT = (
+    "Also trained on the trees and entity types of GUM (Zeldes, 2017; CC BY 4.0), and on "
+    "model-labelled text, whose sources the manual's page on the models lists."
+)
 STUDENT_CREDIT = (
-    f"{GOLD_CREDIT} Also trained on the trees and entity types of GUM (Zeldes, 2017; CC BY 4.0), "
-    "and on public text that was model-labelled by english-large, whose sources the model card "
-    f"lists. Fine-tuned from {SMALL_ENCODER} (Wang et al., 2022), which is under the MIT licence."
+    f"{GOLD_CREDIT} {LESSONS_CREDIT} Fine-tuned from {SMALL_ENCODER} (Wang et al., 2022), which is "
+    "under the MIT licence."
 )
 # Running text shows the common senses, and the other two sets show every sense alike.
 SENSE_WEIGHTS = {"ewt": 0.3, "masc": 0.3, "examples": 0.2, "written": 0.2}
-
-# The first is the shape of the previous bundled model, beside which the others are timed.
-SHAPES = {
-    "8x1536": Shape(8, 1536, Widths()),
-    "8x1024": Shape(8, 1024, Widths(pair=128, arc=64)),
-    "6x1280": Shape(6, 1280, Widths(pair=128, arc=64)),
-    "4x512": Shape(4, 512, Widths(pair=96, arc=48, boundary=24)),
-    "3x768": Shape(3, 768, Widths(pair=96, arc=48, boundary=24)),
-}
 
 
 def on_gold(name: str, batches: str, **settings: object) -> Stage:
@@ -51,9 +47,9 @@ def with_prototypes(name: str, trained: str) -> Stage:
     return Stage(name, add_prototypes, *needs, most_examples=12, dev_weights=SENSE_WEIGHTS)
 
 
-def student(name: str, batches: str, shape: str, plan: Plan) -> Stage:
-    settings = {"encoder": SMALL_ENCODER, "shape": SHAPES[shape], "plan": plan}
-    return Stage(name, students.distil, "corpora", "lexicon", batches, **settings)
+def student(name: str, shape: Shape, plan: Plan) -> Stage:
+    settings = {"encoder": SMALL_ENCODER, "shape": shape, "plan": plan}
+    return Stage(name, students.distil, "corpora", "lexicon", "small-batches", **settings)
 
 
 def taught_further(name: str, batches: str, trained: str, encoder: str, plan: Plan) -> Stage:
@@ -162,18 +158,6 @@ TEACHING = [
     ),
 ]
 
-TRIALS = [
-    lesson_batches(
-        "trial-batches",
-        encoder=SMALL_ENCODER,
-        pieces=4096,
-        copies={"text": 0.2, "ewt": 1, "masc": 1},
-        finishing_copies={},
-    ),
-    *(student(f"trial-{s}", "trial-batches", s, Plan(600, pace=2, checks=1)) for s in SHAPES),
-    Stage("compare-shapes", students.compare_shapes, "corpora", *(f"trial-{s}" for s in SHAPES)),
-]
-
 MULTILINGUAL = [
     Stage(
         "first-batches",
@@ -200,14 +184,45 @@ MULTILINGUAL = [
         multilingual.prepare_second_batches,
         *("lexicon", "lessons", "projected", "negations"),
         encoder=MULTILINGUAL_ENCODER,
-        pieces=4096,
+        pieces=5120,
         english_copies={"ewt": 2, "masc": 1, "examples": 0.6, "written": 1, "text": 0.12},
         treebank_copies=2,
         negation_copies=3,
         parts=32,
     ),
     taught_further(
-        "multilingual", "second-batches", "first-round", MULTILINGUAL_ENCODER, Plan(4000, pace=1.2)
+        "multilingual", "second-batches", "first-round", MULTILINGUAL_ENCODER, Plan(5440, pace=1.3)
+    ),
+    Stage(
+        "last-batches",
+        prepare_last_batches,
+        *("lexicon", "lessons", "projected", "negations"),
+        encoder=MULTILINGUAL_ENCODER,
+        pieces=768,
+        each_language=60,
+    ),
+    taught_further(
+        "last-round",
+        "last-batches",
+        "multilingual",
+        MULTILINGUAL_ENCODER,
+        Plan(360, 0.25, checks=2),
+    ),
+    Stage(
+        "calibrate-multilingual",
+        packaging.calibrate_multilingual,
+        *("last-round", "projected"),
+        thresholds=(0.3, 0.4),  # under a half, since it is less sure in an untaught language
+        credit=f"The multilingual model of whodid, {LICENCE}. {GOLD_CREDIT} {LESSONS_CREDIT} Also "
+        "trained on Universal Dependencies treebanks (CC BY-SA 3.0 and 4.0) and on NTREX-128 "
+        "(Federmann et al., 2022; CC BY-SA 4.0), with model-labelled roles. A low-rank delta over "
+        f"{MULTILINGUAL_ENCODER} (Conneau et al., 2020), which is under the MIT licence.",
+    ),
+    Stage("score-multilingual", score_multilingual, "calibrate-multilingual"),
+    Stage(
+        "package-multilingual",
+        packaging.package_multilingual,
+        *("calibrate-multilingual", "score-multilingual"),
     ),
 ]
 
@@ -215,7 +230,7 @@ ENGLISH = [
     lesson_batches(
         "small-batches",
         encoder=SMALL_ENCODER,
-        pieces=4096,
+        pieces=6144,
         copies={"text": 1, "ewt": 2, "masc": 2, "examples": 2, "written": 3, "gum": 2},
         finishing_copies={
             "ewt": 2,
@@ -226,19 +241,40 @@ ENGLISH = [
             "text": 0.05,
         },
     ),
-    student("english", "small-batches", "8x1024", Plan(10_000, pace=2, finishing_share=0.06)),
-    student("english-fast", "small-batches", "3x768", Plan(10_000, pace=2, finishing_share=0.06)),
+    student(
+        "english",
+        Shape(layers=8, inner_width=1024, widths=Widths(pair=128, arc=64)),
+        Plan(7200, pace=2.2, finishing_share=0.07),
+    ),
+    *finishing("english", "english", f"The English model of whodid, {LICENCE}. {STUDENT_CREDIT}"),
+    student(
+        "english-fast",
+        Shape(layers=3, inner_width=768, widths=Widths(pair=96, arc=48, boundary=24)),
+        Plan(7680, pace=2.2, finishing_share=0.07),
+    ),
+    *finishing(
+        "english-fast",
+        "english-fast",
+        f"The fast English model of whodid, {LICENCE}. {STUDENT_CREDIT}",
+    ),
+    Stage("linking", build_table, "calibrate-english", reads=[DATA / "genres"]),
     lesson_batches(
         "large-batches",
         encoder=LARGE_ENCODER,
-        pieces=2048,
+        pieces=4096,
         copies={"text": 0.8, "ewt": 2, "masc": 2, "examples": 1, "written": 1},
         finishing_copies={},
     ),
     taught_further(
-        "english-large", "large-batches", "teacher", LARGE_ENCODER, Plan(2400, pace=0.7)
+        "english-large", "large-batches", "teacher", LARGE_ENCODER, Plan(4096, pace=1.0)
     ),
     with_prototypes("prototypes-large", "english-large"),
+    *finishing(
+        "english-large",
+        "prototypes-large",
+        f"The large English model of whodid, {LICENCE}. {GOLD_CREDIT} {LESSONS_CREDIT} A low-rank "
+        f"delta over {LARGE_ENCODER} (Liu et al., 2019), which is under the MIT licence.",
+    ),
 ]
 
-STAGES = [*PREPARING, *TEACHING, *TRIALS, *ENGLISH, *MULTILINGUAL]
+STAGES = [*PREPARING, *TEACHING, *ENGLISH, *MULTILINGUAL]

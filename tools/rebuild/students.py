@@ -1,7 +1,5 @@
 """Distilling a small model from the teacher's lessons and the gold corpora."""
 
-import json
-import logging
 import random
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -18,9 +16,7 @@ from rebuild.fitting import Plan, fit, labeller_in, model_of
 from rebuild.labelling import Verb, rare_verbs, sure_verbs
 from rebuild.lexicon import vocabulary_for
 from rebuild.running import MODEL
-from rebuild.scoring import mean_dev_f1, relative_time
 from whodid import Sentence
-from whodid.families.encoder.labeller import EncoderLabeller
 from whodid.families.encoder.training import Start, new_network, starting_encoder
 from whodid.families.encoder.widths import Widths
 
@@ -155,17 +151,3 @@ def _narrow(start: Start, width: int, sample: Sequence[Sentence]) -> None:
         into.weight, into.bias = map(torch.nn.Parameter, (into.weight[kept], into.bias[kept]))
         out_of.weight = torch.nn.Parameter(out_of.weight[:, kept].contiguous())
         into.out_features = out_of.in_features = transformer.config.intermediate_size = len(kept)
-
-
-def compare_shapes(folder: Path, corpora: Path, *trials: Path) -> None:
-    """Give each trial's F1 on dev, and the time of its network beside the first trial's."""
-    students: list[EncoderLabeller] = list(map(labeller_in, trials))
-    scores = {
-        trial.name: {
-            "span F1": round(mean_dev_f1(student, corpora), 2),
-            "time": round(relative_time(student, students[0], corpora), 2),
-        }
-        for trial, student in zip(trials, students, strict=True)
-    }
-    logging.info("%s", scores)
-    (folder / "scores.json").write_text(json.dumps(scores, indent=2))

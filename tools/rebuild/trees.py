@@ -14,6 +14,7 @@ _NEVER_ARGUMENTS = {"punct", "conj", "mark", "case", "cop", "det", "fixed", "fla
 _OF_A_CLAUSE = _SUBJECTS | {"cop", "aux", "mark", "advcl", "obl", "parataxis", "discourse", "expl"}
 _SHARES_ARGUMENTS = {"conj", "xcomp", "advcl", "acl", "ccomp", "csubj", "parataxis", "dep"}
 _SHARED = _SUBJECTS | {"obj", "iobj", "obl", "advmod", "advcl", "aux", "dislocated"}
+_CONTENT = _SUBJECTS | _OBJECTS | {"iobj", "obl", "advmod", "advcl", "xcomp", "nmod", "dep"}
 _OF_A_BARE_NOUN = {"det", "case", "flat", "compound", "fixed", "clf"}
 _OF_A_BARE_VERB = {"aux", "compound", "expl", "fixed"}
 
@@ -71,8 +72,14 @@ class Tree:
                     top, [inner, *self.having(top, _OF_A_CLAUSE | {"case"})]
                 )
                 break
-            heads += [word for word in self.having(top, _SHARED) if word != inner]
+            has_subject = any(self.relations[word] in _SUBJECTS for word in heads)
+            shared = _SHARED - _SUBJECTS if has_subject else _SHARED
+            heads += [word for word in self.having(top, shared) if word != inner]
         return phrases | {head: self._phrase(head, []) for head in heads}
+
+    def content_dependents(self, predicate: int) -> list[int]:
+        """Return the dependents that nearly always bear some role."""
+        return self.having(self.clause_head(predicate), _CONTENT)
 
     def _phrase(self, head: int, left_out: list[int]) -> Span:
         """Return the run of the head's subtree that surrounds it, less punctuation at its ends."""

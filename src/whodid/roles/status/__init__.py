@@ -29,6 +29,9 @@ _IF_REAL, _MOST_IF_OPEN, _MOST_IF_DENIED = 0.9, 0.3, 0.05
 # The network hovers around 0.5 on nouns and on the present tense, which its raters seldom saw or
 # agreed on. When it labels, a plainly asserted event is a fact unless it is well below that.
 _LEAST_IF_ASSERTED = 0.2
+# Many languages negate with an affix, which has no role. The multilingual model is taught a
+# `happened` of 0.01 for a negated event and of 0.33 for an open one, and this lies between them.
+_MOST_IF_NEGATED = 0.17
 
 
 class Reading(NamedTuple):
@@ -85,7 +88,8 @@ def _readings(words: Sequence[str], frames: Sequence[Frame], least: float) -> di
 def _by_negation_alone(frame: Frame) -> Reading:
     """For a language whose words the rules do not know."""
     learned = frame.predicate.happened
-    if any(standard_role(argument.role) == "ARGM-NEG" for argument in frame.arguments):
+    has_negator = any(standard_role(argument.role) == "ARGM-NEG" for argument in frame.arguments)
+    if has_negator or (learned is not None and learned < _MOST_IF_NEGATED):
         return Reading(*_agreeing(Stance("fact", is_negative=True), learned, is_settled=True))
     stance = POSSIBLE if learned is not None and learned <= 0.5 else FACT
     return Reading(*_agreeing(stance, learned, is_settled=False))

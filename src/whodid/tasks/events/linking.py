@@ -1,6 +1,6 @@
 """Which roles of a roleset stand as the subject and the object of its verb.
 
-The table, `linking.tsv`, is learnt from labelled sentences by `tools/linking.py`.
+The table, `linking.tsv`, is learnt from labelled sentences by `tools/rebuild/linking.py`.
 """
 
 from functools import cache

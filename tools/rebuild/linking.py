@@ -1,21 +1,18 @@
 """Learn which roles of each roleset stand as its subject and its object, and write the table.
 
-    python tools/linking.py DATA [LABELLED.jsonl]
-
-DATA is the folder of public corpora (docs/data.md). The evidence is EWT's gold trees, the examples
-of the frame files, MASC, and sentences from the genres that the bundled model labels. Labelling
-takes about two minutes; LABELLED.jsonl keeps its result for the next run. The table holds only
-role numbers, and none of the text.
+The evidence is EWT's gold trees, the examples of the frame files, MASC, and sentences from the
+genres that a model labels. The table holds only role numbers, and none of the text.
 """
 
 import gzip
 import re
-import sys
 from collections import Counter, defaultdict
 from itertools import chain, pairwise
 from pathlib import Path
 
 import whodid
+from rebuild.corpora import DATA
+from rebuild.running import MODEL
 from whodid.families.encoder.inflection import regular_forms
 from whodid.tasks.events.cells import cell_of
 from whodid.tasks.events.clauses import clause_of
@@ -32,7 +29,7 @@ from whodid.tasks.events.wording import Wording
 from whodid.text.sentences import split_text
 
 HEADER = """\
-# Which roles of a roleset stand as its verb's subject and object. tools/linking.py writes this.
+# Which roles of a roleset stand as its verb's subject and object. `make models` writes this.
 # Learnt from PropBank's annotation of the English Web Treebank and MASC, the examples of PropBank's
 # frame files, UD English-EWT, and model-labelled text. Under CC BY-SA 4.0.
 # A roleset that is not listed has its lowest role as the subject and the next as the object.
@@ -52,23 +49,16 @@ STARTS_NOUN_PHRASE = re.compile(
 )
 
 
-def build_table(data, model, labelled_file=None, output=FILE):
-    """Gather the evidence from the folder of corpora, learn each linking, and write the table.
-
-    `model` labels the genres, unless `labelled_file` holds the result of an earlier run.
-    """
-    data, rolesets = Path(data), model.rolesets
+def build_table(folder: Path, labeller: Path) -> None:
+    """Gather the evidence, learn each roleset's linking, and write the package's table."""
+    model = whodid.load(labeller / MODEL)
+    rolesets = model.rolesets
     evidence = defaultdict(Counter)
-    add(evidence, uses_in_trees(whodid.read(data / "en/train.conllu")), TREE_WEIGHT)
-    for path in [*sorted(data.glob("extra/examples/*")), *data.glob("extra/masc/*train*")]:
+    add(evidence, uses_in_trees(whodid.read(DATA / "en/train.conllu")), TREE_WEIGHT)
+    for path in [*sorted(DATA.glob("extra/examples/*")), *DATA.glob("extra/masc/*train*")]:
         add(evidence, uses_in_word_order(whodid.read(path), rolesets), GOLD_WEIGHT)
-    if labelled_file and Path(labelled_file).exists():
-        labelled = whodid.read(labelled_file)
-    else:
-        wanted = sentences_with_rare_verbs(data / "genres", evidence, rolesets)
-        labelled = list(model.label(wanted, any_language=True, threads=1))
-        if labelled_file:
-            whodid.write(labelled, labelled_file)
+    wanted = sentences_with_rare_verbs(DATA / "genres", evidence, rolesets)
+    labelled = model.label(wanted, any_language=True, threads=1)
     add(evidence, uses_in_word_order(labelled, rolesets), LABELLED_WEIGHT)
 
     lines = []
@@ -77,7 +67,7 @@ def build_table(data, model, labelled_file=None, output=FILE):
         if linking != default_linking(roleset):
             places = ("".join(role[3:] for role in roles) for roles in linking)
             lines.append("\t".join([roleset.id, role_numbers(roleset), *places]) + "\n")
-    Path(output).write_text(HEADER + "".join(lines), encoding="utf-8")
+    FILE.write_text(HEADER + "".join(lines), encoding="utf-8")
 
 
 def add(evidence, uses, weight):
@@ -207,7 +197,3 @@ def learnt_linking(roleset, counts):
         if role == subjects[0] or counts[INTRANSITIVE, role] > ALONE_SHARE * counts[OBJECT, role]
     ]
     return Linking(tuple(subjects), objects, tuple(intransitive))
-
-
-if __name__ == "__main__":
-    build_table(sys.argv[1], whodid.load("english"), *sys.argv[2:3])
