@@ -1,10 +1,10 @@
-"""Finnish from few labelled sentences or none, and the multilingual model on other languages.
+"""Finnish from few labelled sentences or none.
 
     WHODID_DATA=FOLDER python benchmarks/new_language.py [ROW...] [--slice]
 
 A row is a method and a number of Finnish sentences, such as multilingual-200 or templates-716.
-Training sees their words and frames, and no tag or tree. `others` is the ready model on English,
-German, Spanish and Chinese.
+Training sees their words and frames, and no tag or tree. `permuted` is `multilingual` with
+the letters of the alphabet swapped, so that Finnish stands for a language that no encoder has read.
 """
 
 import argparse
@@ -18,9 +18,9 @@ from common import data_folder
 
 import whodid
 
-ROWS = ["multilingual-0", "others"]
+ROWS = ["multilingual-0", "permuted-716"]
 ROWS += [f"{method}-{size}" for method in ("multilingual", "templates") for size in (50, 200, 716)]
-OTHERS = ("en/test", "de/de-up-test", "es/es_ancora-up-test", "zh/zh-up-test")
+ALPHABET = "abcdefghijklmnopqrstuvwxyzåäö"
 SLICE = 300  # the last of the shuffled training sentences, to choose settings on
 
 
@@ -29,9 +29,18 @@ def bare(name):
     return [whodid.Sentence(s.words, frames=s.frames) for s in whodid.read(path)]
 
 
-def figures(model, gold, settings=("given", "find")):
+def permuted(sentences):
+    shuffled = "".join(random.Random(0).sample(ALPHABET, len(ALPHABET)))
+    table = str.maketrans(ALPHABET + ALPHABET.upper(), shuffled + shuffled.upper())
+    return [
+        whodid.Sentence([word.translate(table) for word in sentence.words], frames=sentence.frames)
+        for sentence in sentences
+    ]
+
+
+def figures(model, gold):
     parts = []
-    for predicates in settings:
+    for predicates in ("given", "find"):
         start = time.process_time()
         found = list(model.label(gold, predicates=predicates, threads=1))
         speed = sum(len(s.words) for s in gold) / (time.process_time() - start)
@@ -51,14 +60,13 @@ def figures(model, gold, settings=("given", "find")):
 
 
 def run(row, options):
-    if row == "others":
-        model = whodid.load("multilingual")
-        return "".join(f"\n  {name[:2]} {figures(model, bare(name), ['given'])}" for name in OTHERS)
     labelled, test = bare("fi/fipb-ud-dev"), bare("fi/fipb-ud-test")
     random.Random(0).shuffle(labelled)
     if options.slice:
         labelled, test = labelled[:-SLICE], labelled[-SLICE:]
     method, size = row.split("-")
+    if method == "permuted":
+        method, labelled, test = "multilingual", permuted(labelled), permuted(test)
     if size == "0":
         return figures(whodid.load(method), test)
     start = (

@@ -1,5 +1,6 @@
 """The text that the ready models learn from: its noise, its variants and its written sentences."""
 
+import json
 import random
 
 import pytest
@@ -9,7 +10,7 @@ from whodid import Argument, Frame, Predicate, Sentence
 
 pytest.importorskip("torch", reason="needs the encoder extra")
 
-from rebuild import noise, stages, text, variants
+from rebuild import noise, packaging, stages, text, variants
 
 ARGUMENTS = [("ARG0", 1, (0, 2)), ("ARG1", 4, (3, 5)), ("ARG2", 7, (5, 8))]
 SOLD = Sentence(
@@ -70,3 +71,11 @@ def test_each_stage_comes_after_those_that_it_needs_and_takes_its_settings():
         assert earlier.issuperset(stage.needs) and stage.name not in earlier
         inspect.signature(stage.work).bind("folder", *stage.needs, **stage.settings)
         earlier.add(stage.name)
+
+
+def test_the_card_shows_the_figures_that_were_packaged():
+    card = packaging.CARD.read_text("utf-8")
+    catalogue = json.loads((packaging.READY / "models.json").read_text())
+    assert packaging.card_with_figures(card, catalogue) == card
+    next(iter(catalogue[0]["figures"].values()))["Argument spans, F1"] += 1
+    assert packaging.card_with_figures(card, catalogue) != card
