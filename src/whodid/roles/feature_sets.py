@@ -1,4 +1,4 @@
-"""Which templates the role and sense factors get: a named set, or a file."""
+"""Load the templates for the role and sense factors, from a named set or a file."""
 
 import logging
 import os
@@ -33,6 +33,7 @@ _PAPER_NAMES = {
 
 
 def named_set(features: FilePath) -> str | None:
+    """Return the name of the built-in set that `features` refers to, or None."""
     name = os.fspath(features).lower().replace("_", "-")
     return name if name in NAMED_SETS else _PAPER_NAMES.get(name)
 
@@ -46,7 +47,10 @@ def best_set(sentences: Sequence[Sentence], layers: frozenset[str]) -> str:
 
 
 def note_lacking_layers(features: FilePath, layers: frozenset[str]) -> None:
-    """A published set is not the published one without them. A latent tree is the paper's own."""
+    """Log how many templates a published set loses for each layer that is missing.
+
+    A missing tree is not reported, because the paper itself uses a latent tree.
+    """
     if named_set(features) in (None, "default", "subword", "tutorial"):
         return
     have = len(load_set(features, layers)[0]["role"])
@@ -59,7 +63,7 @@ def note_lacking_layers(features: FilePath, layers: frozenset[str]) -> None:
 
 
 def load_set(features: FilePath, layers: frozenset[str]) -> tuple[TemplateSet, str]:
-    """The templates that `layers` allows, and the set's own way of selecting."""
+    """Return the templates that `layers` allows, and the set's default way to select bigrams."""
     if name := named_set(features):
         found = built_in(name, layers, FACTORS)
         if name in ("subword", "tutorial"):  # these add to the default

@@ -1,4 +1,4 @@
-"""A template model's options, and training its stages in the order in which they run."""
+"""A template model's options, and the training of its stages in the order in which they run."""
 
 import logging
 from collections.abc import Sequence
@@ -52,6 +52,8 @@ _SUPPLIED = {
 
 @dataclass(frozen=True, kw_only=True)
 class TemplateRecipe(FeatureRecipe):
+    """Trains a template model, with whichever syntax stages the `syntax` option needs."""
+
     family = "`syntax='{}'`"
 
     select: str | None = None
@@ -85,7 +87,8 @@ class TemplateRecipe(FeatureRecipe):
         if self.syntax == "supervised" and data.predicted_columns:
             reason = "`syntax='supervised'` must find in the predicted columns"
             require_layers(data.sentences, TREE, reason)
-            return replace(self, syntax="gold").train(data, run)  # they stand in for ours
+            # The file's predicted trees stand in for those of our parser.
+            return replace(self, syntax="gold").train(data, run)
         layers = self._layers(data)
         features = self.features or best_set(data.sentences, self._with_supplied(layers))
         templates, _ = load_set(features, self._with_supplied(layers) | _SUBWORDS)
@@ -137,7 +140,7 @@ class TemplateRecipe(FeatureRecipe):
         return replace(usual, **given(miss_cost=self.miss_cost, unique_roles=self.unique_roles))
 
     def _layers(self, data: TrainingData) -> frozenset[str]:
-        """Those that are given at labelling time, and the resources that templates may read."""
+        """Return the layers given at labelling time, and the resources that templates may read."""
         layers = input_layers(self.use, self.syntax, data.sentences)
         require_layers(data.dev, layers, "the model is being trained to read")
         has_entities = all(s.entities is not None for s in (*data.sentences, *data.dev))
@@ -176,7 +179,10 @@ class TemplateRecipe(FeatureRecipe):
         run: Run,
         workers: Workers,
     ) -> tuple[list[Stage], list[Sentence]]:
-        """The stages before the role model, and the sentences as it will see them."""
+        """Train the stages before the role model.
+
+        Returns them, and the sentences as the role model will see them.
+        """
         if self.syntax == "supervised":
             return train_syntax(sentences, lexicon, layers, run.seed, workers)
         if not self.syntax.startswith("dmv"):

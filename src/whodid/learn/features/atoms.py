@@ -6,14 +6,43 @@ Stored weights depend on every value made here.
 from typing import Any
 
 import numpy as np
-from numba import types
 
 from whodid.core.arrays import Hashes, Ints
-from whodid.learn.features.murmur import (
-    LANES,
-    finish,
-    mix,
+from whodid.learn.features.codes import (
+    BETWEEN,
+    BIAS,
+    BINNED_DISTANCE,
+    BINS,
+    CHILDREN,
+    COLLAPSED,
+    COLUMN,
+    CONTINUITY,
+    COUNT,
+    DIRECTED,
+    EACH,
+    FROM,
+    HIGHEST_COUNT,
+    KIND,
+    KINSHIP,
+    LCA,
+    LISTING,
+    MORPH_ITEM,
+    OFFSET,
+    OFFSET_BINS,
+    PATH,
+    PATH_GRAMS,
+    PATH_LENGTH,
+    REPEATS,
+    SEQ,
+    SET,
+    SIDE,
+    TAG_COLUMN,
+    TO,
+    WORD,
 )
+from whodid.learn.features.murmur import LANES, finish, mix
+from whodid.learn.features.positions import AFTER_END, BEFORE_START, NOWHERE
+from whodid.learn.features.spans import copy_lanes, count_in_spans, distinct_in_span, hash_spans
 from whodid.learn.features.tables import (
     DEPTH,
     FIRST_CHILD,
@@ -32,52 +61,9 @@ from whodid.learn.features.tables import (
     Tokens,
 )
 from whodid.runtime.kernel import inner_kernel, kernel
-from whodid.runtime.vectors import as_bits, first_lanes, instruction, load, spread, store
 
-_NOWHERE, _BEFORE_START, _AFTER_END = 0, 1, 2  # tokens, as in `positions`
 _UP, _DOWN, _STAY = 1, 2, 3
-
-# An atom is a row of codes: indices into these tuples, into `Tokens.values` and `Tokens.steps`.
-KINDS = (
-    *("word", "bias", "sentence_length", "side", "distance", "binned_distance", "offset"),
-    *("kinship", "morph_item", "continuity", "path_length", "path_grams"),
-    *("seq", "set", "collapsed", "each", "count", "repeats"),
-)
-_WORD, _BIAS, _SENTENCE_LENGTH, _SIDE, _DISTANCE, _BINNED_DISTANCE, _OFFSET = range(7)
-_KINSHIP, _MORPH_ITEM, _CONTINUITY, _PATH_LENGTH, _PATH_GRAMS = range(7, 12)
-_SEQ, _SET, _COLLAPSED, _EACH, _COUNT, _REPEATS = range(12, 18)
-LISTINGS = ("span", "between", "path", "arcs", "children", "inner_children")
-_SPAN, _BETWEEN, _PATH, _ARCS, _CHILDREN, _INNER_CHILDREN = range(6)
-ANCHORS = ("p", "a", "lca", "root")
-_LCA = 2
-POSITION_FIELDS = 7  # an anchor, then steps until a -1
-_KIND, _COLUMN, _TAG_COLUMN, _LISTING, _DIRECTED, _FROM, _TO = 0, 1, 2, 3, 4, 5, 5 + POSITION_FIELDS
-
-BINS = (2, 5, 10, 20, 30, 40)
-OFFSET_BINS = (1, 2, 3, 4, 5, 6, 8, 11, 16, 26)
-HIGHEST_COUNT = 4
-_MEMO_FIRST, _MEMO_SIZE, _MEMO_VALUES = range(3)
 GRAMS_PER_WORD = 2 + 4 + 8
-
-
-def _emit_count(builder: Any, values: Any, count: Any, wanted: Any) -> Any:
-    equal = builder.icmp_unsigned(
-        "==", load(builder, values, LANES), spread(builder, wanted, LANES)
-    )
-    return builder.ctpop(as_bits(builder, builder.and_(equal, first_lanes(builder, count, LANES))))
-
-
-@instruction(_emit_count, types.int64)
-def _count_equal(place: tuple[Hashes, Any], numbers: tuple[Any, np.uint32]) -> int:
-    """Among the first LANES, at most, of so many values."""
-    (values, at), (count, wanted) = place, numbers
-    return int(np.count_nonzero(values[at : at + min(count, LANES)] == wanted))
-
-
-@instruction(lambda builder, source, target: store(builder, load(builder, source, LANES), target))
-def _copy(places: tuple[Hashes, int, Hashes, int], _: tuple[()]) -> None:
-    source, start, target, at = places
-    target[at : at + LANES] = source[start : start + LANES]
 
 
 @inner_kernel
@@ -93,11 +79,11 @@ def _common_ancestor(steps: Table, x: int, y: int) -> int:
 @inner_kernel
 def _locate(atom: Table, field: int, steps: Table, block: Hashes, out: Table) -> None:
     anchor = atom[field]
-    if anchor == _LCA:
+    if anchor == LCA:
         for k in range(len(out)):
             out[k] = _common_ancestor(steps, block[P, k], block[A, k])
     else:
-        tokens = block[ITS_ROOT if anchor > _LCA else anchor]
+        tokens = block[ITS_ROOT if anchor > LCA else anchor]
         for k in range(len(out)):
             out[k] = tokens[k]
     while atom[field + 1] >= 0:
@@ -109,18 +95,21 @@ def _locate(atom: Table, field: int, steps: Table, block: Hashes, out: Table) ->
 
 @inner_kernel
 def _place(atom: Table, steps: Table, block: Hashes, size: int, ends: Table) -> None:
-    """An atom's two tokens in each row; or a span's first word, step to the next and length."""
+    """Write an atom's two tokens for each row into `ends`.
+
+    For a span, write its first word, the step to the next word, and its length.
+    """
     starts, stops, lengths = ends[0, :size], ends[1, :size], ends[2, :size]
-    _locate(atom, _FROM, steps, block, starts)
-    if atom[_KIND] in (_WORD, _MORPH_ITEM):
+    _locate(atom, FROM, steps, block, starts)
+    if atom[KIND] in (WORD, MORPH_ITEM):
         return
-    _locate(atom, _TO, steps, block, stops)
-    trim, roots, lasts = np.int32(atom[_LISTING] == _BETWEEN), block[ITS_ROOT], block[ITS_LAST]
-    for k in range(size if atom[_LISTING] < _PATH else 0):
+    _locate(atom, TO, steps, block, stops)
+    trim, roots, lasts = np.int32(atom[LISTING] == BETWEEN), block[ITS_ROOT], block[ITS_LAST]
+    for k in range(size if atom[LISTING] < PATH else 0):
         x, y, root, last = starts[k], stops[k], np.int32(roots[k]), np.int32(lasts[k])
-        is_span = (max(x, y) > _AFTER_END) & (min(x, y) != _NOWHERE)  # one end may be off the edge
-        x = root if x == _BEFORE_START else np.int32(last + 1) if x == _AFTER_END else x
-        y = root if y == _BEFORE_START else np.int32(last + 1) if y == _AFTER_END else y
+        is_span = (max(x, y) > AFTER_END) & (min(x, y) != NOWHERE)  # one end may be off the edge
+        x = root if x == BEFORE_START else np.int32(last + 1) if x == AFTER_END else x
+        y = root if y == BEFORE_START else np.int32(last + 1) if y == AFTER_END else y
         low = max(np.int32(min(x, y) + trim), np.int32(root + 1))
         high = min(np.int32(max(x, y) - trim), last)
         starts[k], stops[k] = (low, 1) if x <= y else (high, -1)
@@ -128,69 +117,13 @@ def _place(atom: Table, steps: Table, block: Hashes, size: int, ends: Table) -> 
 
 
 @inner_kernel
-def _count_in_spans(kind: int, column: Hashes, ends: Table, out: Hashes) -> None:
-    for k in range(len(out)):
-        first, step, size = ends[0, k], ends[1, k], ends[2, k]
-        low, count = np.uint32(first if step > 0 else first - size + 1), 0
-        wanted = column[np.uint32(first)] if kind == _REPEATS and size else np.uint32(YES)
-        for done in range(0, size, LANES):
-            count += _count_equal((column, low + done), (size - done, wanted))
-        out[k] = 1 + min(max(count - (kind == _REPEATS), 0), HIGHEST_COUNT)
-
-
-@inner_kernel
-def clear_memos(memos: Hashes) -> None:
-    for atom in range(len(memos)):
-        for way in range(2):
-            memo = memos[atom, way]
-            memo[_MEMO_FIRST], memo[_MEMO_SIZE], memo[_MEMO_VALUES] = 0, 0, 1
-
-
-@inner_kernel
-def _hash_spans(kind: int, column: Hashes, ends: Table, memos: Hashes, out: Hashes) -> None:
-    """Spans from one p share their beginnings, so each way's running values are kept."""
-    for k in range(len(out)):
-        first, step, size = ends[0, k], ends[1, k], ends[2, k]
-        memo = memos[np.uint32(step > 0)]
-        if size and memo[_MEMO_FIRST] != first:
-            memo[_MEMO_FIRST], memo[_MEMO_SIZE] = first, 0
-        known = np.int32(memo[_MEMO_SIZE])
-        running = memo[np.uint32(_MEMO_VALUES + min(known, size))]
-        while known < size:
-            word = np.uint32(first + known * step)
-            is_new = (
-                (kind == _SEQ) | (known == 0) | (column[word] != column[np.uint32(word - step)])
-            )
-            running, known = mix(running, column[word]) if is_new else running, np.int32(known + 1)
-            memo[np.uint32(_MEMO_VALUES + known)], memo[_MEMO_SIZE] = running, known
-        out[k] = running
-
-
-@inner_kernel
-def _distinct_in_span(column: Hashes, span: Table, memos: Hashes, out: Hashes) -> int:
-    """As in `_hash_spans`, a span adds to the one before. The memo counts its distinct values."""
-    first, step, size = span[0], span[1], span[2]
-    memo = memos[np.uint32(step > 0)]
-    if size and memo[_MEMO_FIRST] != first:
-        memo[_MEMO_FIRST], memo[_MEMO_SIZE] = first, 0
-    known, distinct = np.int32(memo[_MEMO_SIZE]), memo[len(memo) // 2 :]
-    count = np.int64(memo[np.uint32(_MEMO_VALUES + min(known, size))]) - 1
-    while known < size:
-        value, seen = column[np.uint32(first + known * step)], 0
-        for done in range(0, count, LANES):
-            seen += _count_equal((distinct, done), (count - done, value))
-        distinct[np.uint64(count)] = value
-        count, known = count + (seen == 0), np.int32(known + 1)
-        memo[np.uint32(_MEMO_VALUES + known)], memo[_MEMO_SIZE] = count + 1, known
-    for done in range(0, count, LANES):
-        _copy((distinct, done, out, done), ())
-    return int(count)
-
-
-@inner_kernel
 def _list_path(steps: Table, x: int, y: int, with_top: bool, words: Ints) -> int:
-    """From x up and then down to y. With the top, a word's direction is that of the next step."""
-    if min(x, y) <= _AFTER_END:
+    """List the words on the path from x up and then down to y, and return how many there are.
+
+    With `with_top`, the common ancestor is listed too, and a word's direction is that of the next
+    step.
+    """
+    if min(x, y) <= AFTER_END:
         return 0
     top, size = _common_ancestor(steps, x, y), 0
     while x != top:
@@ -212,16 +145,16 @@ def _list_path(steps: Table, x: int, y: int, with_top: bool, words: Ints) -> int
 
 @inner_kernel
 def _list_words(listing: int, steps: Table, ends: Table, words: Ints) -> int:
-    """Those of a path, or some of a word's children."""
+    """List the words of a path or some of a word's children, and return how many there are."""
     x = ends[0]
-    if listing < _CHILDREN:
-        return _list_path(steps, x, ends[1], listing == _PATH, words)
+    if listing < CHILDREN:
+        return _list_path(steps, x, ends[1], listing == PATH, words)
     size, first = 0, steps[x, FIRST_CHILD]
     child = first
-    while child != _NOWHERE:
+    while child != NOWHERE:
         following = steps[child, RIGHT_SIBLING]
-        outermost = child == first if child < x else following == _NOWHERE
-        if listing == _CHILDREN or not outermost:
+        outermost = child == first if child < x else following == NOWHERE
+        if listing == CHILDREN or not outermost:
             words[0, size] = child
             size += 1
         child = following
@@ -233,46 +166,46 @@ def list_values(
     index: int, atom: Table, tokens: Tokens, k: int, scratch: Scratch, out: Hashes
 ) -> int:
     """Write out an atom's values for a row in order, without repeats if its kind drops them."""
-    kind, values, words, ends = atom[_KIND], tokens.values, scratch.words, scratch.ends[index, :, k]
-    if kind == _MORPH_ITEM:
+    kind, values, words, ends = atom[KIND], tokens.values, scratch.words, scratch.ends[index, :, k]
+    if kind == MORPH_ITEM:
         first = tokens.item_bounds[np.uint32(ends[0])]
         size = tokens.item_bounds[np.uint32(ends[0] + 1)] - first
         for done in range(0, size, LANES):
-            _copy((tokens.items, first + done, out, done), ())
+            copy_lanes((tokens.items, first + done, out, done), ())
         return int(size)
-    if atom[_LISTING] < _PATH:
-        return _distinct_in_span(values[np.uint32(atom[_COLUMN])], ends, scratch.memos[index], out)
-    length = _list_words(atom[_LISTING], tokens.steps, ends, words)
+    if atom[LISTING] < PATH:
+        return distinct_in_span(values[np.uint32(atom[COLUMN])], ends, scratch.memos[index], out)
+    length = _list_words(atom[LISTING], tokens.steps, ends, words)
     return _list_in_tree(atom, values, words, length, out)
 
 
 @inner_kernel
 def _list_in_tree(atom: Table, values: Hashes, words: Ints, length: int, out: Hashes) -> int:
-    kind, size = atom[_KIND], 0
-    if kind == _PATH_GRAMS:
+    kind, size = atom[KIND], 0
+    if kind == PATH_GRAMS:
         for width in range(1, 4):
             for first in range(length - width + 1):
                 for pattern in range(1 << width):
                     value = np.uint32(8 * width + pattern)
                     for k in range(width):
-                        column = atom[_TAG_COLUMN if pattern >> k & 1 else _COLUMN]
+                        column = atom[TAG_COLUMN if pattern >> k & 1 else COLUMN]
                         value = mix(value, values[column, words[0, first + k]])
                     out[size] = value
                     size += 1
         return size
-    if kind in (_CONTINUITY, _PATH_LENGTH):
+    if kind in (CONTINUITY, PATH_LENGTH):
         return length
-    column = atom[_COLUMN]
+    column = atom[COLUMN]
     for k in range(length):
         out[k] = values[column, words[0, k]]
-    if atom[_DIRECTED]:
+    if atom[DIRECTED]:
         for k in range(length):
             out[k] = mix(out[k], np.uint32(words[1, k]))
-    if kind in (_SEQ, _COUNT, _REPEATS):
+    if kind in (SEQ, COUNT, REPEATS):
         return length
     for k in range(length):
         value, seen = out[k], False
-        for earlier in range(max(size - 1, 0) if kind == _COLLAPSED else 0, size):
+        for earlier in range(max(size - 1, 0) if kind == COLLAPSED else 0, size):
             seen |= out[earlier] == value
         out[size] = value
         size += not seen
@@ -299,51 +232,52 @@ def _kinship(steps: Table, p: int, a: int) -> int:
 @inner_kernel
 def _read_standalone(kind: int, steps: Table, block: Hashes, out: Hashes) -> None:
     p, a, root, last = block[P], block[A], block[ITS_ROOT], block[ITS_LAST]
-    if kind == _KINSHIP:
+    if kind == KINSHIP:
         for k in range(len(out)):
             out[k] = 1 + _kinship(steps, p[k], a[k])
-    elif kind < _SIDE:
+    elif kind < SIDE:
         for k in range(len(out)):
-            out[k] = 1 + (0 if kind == _BIAS else _bin(np.int32(last[k] - root[k]), BINS))
+            out[k] = 1 + (0 if kind == BIAS else _bin(np.int32(last[k] - root[k]), BINS))
     else:
         for k in range(len(out)):
             side = np.int32(0 if p[k] == a[k] else 1 if p[k] < a[k] else 2)
             code = distance = np.int32(max(p[k], a[k]) - min(p[k], a[k]))
-            if kind == _SIDE:
+            if kind == SIDE:
                 code = side
-            elif kind == _OFFSET:
+            elif kind == OFFSET:
                 code = np.int32(3 * _bin(distance, OFFSET_BINS) + side)
-            elif kind == _BINNED_DISTANCE:
+            elif kind == BINNED_DISTANCE:
                 code = _bin(distance, BINS)
             out[k] = 1 + (1 << 20 if p[k] == root[k] else code)  # the root is on no side
 
 
 @inner_kernel
 def _list_value(kind: int, listed: Hashes, size: int, words: Ints) -> np.uint32:
-    """The one value of an atom that reads a list of words."""
+    """Return the single value of an atom that reads a list of words."""
     count = 0
     value = np.uint32(size + 1)
-    if kind in (_SEQ, _COLLAPSED):
+    if kind in (SEQ, COLLAPSED):
         for k in range(size):
             value = mix(value, listed[k])
         return value
-    if kind == _SET:  # a sum ignores order
+    if kind == SET:  # a sum ignores order
         for k in range(size):
             value = np.uint32(value + finish(listed[k]))
         return value
-    if kind == _PATH_LENGTH:
+    if kind == PATH_LENGTH:
         return np.uint32(1 + _bin(np.int32(size), BINS))
-    if kind == _CONTINUITY:
+    if kind == CONTINUITY:
         for k in range(1, size):
             count += abs(words[0, k] - words[0, k - 1]) != 1
         return np.uint32(1 + count)
-    for k in range(0 if kind == _COUNT else 1, size):
-        count += listed[k] == (YES if kind == _COUNT else listed[0])
+    for k in range(0 if kind == COUNT else 1, size):
+        count += listed[k] == (YES if kind == COUNT else listed[0])
     return np.uint32(1 + min(count, HIGHEST_COUNT))
 
 
 @inner_kernel
 def enter_pair(block: Hashes, k: int | np.uint64, steps: Table, p: int, a: int) -> None:
+    """Write a pair's two tokens and its sentence's bounds into column k of the block."""
     token = np.uint64(a)
     block[P, k], block[A, k] = p, a
     block[ITS_ROOT, k], block[ITS_LAST, k] = steps[token, ROOT], steps[token, LAST]
@@ -351,39 +285,43 @@ def enter_pair(block: Hashes, k: int | np.uint64, steps: Table, p: int, a: int) 
 
 @kernel
 def reading(atom: Table, steps: Table, p: int, a: int) -> tuple[Ints, Any]:
-    """What an atom reads, as [(token, direction), word]; or a standalone one's value."""
-    kind, words = atom[_KIND], np.zeros((2, len(steps)), np.int64)
+    """Return the words that an atom reads, as [(token, direction), word], and a value.
+
+    A standalone atom reads no words, and only such an atom has the value.
+    """
+    kind, words = atom[KIND], np.zeros((2, len(steps)), np.int64)
     block, ends = np.zeros((SALT, 1), np.uint32), np.zeros((3, 1), np.int32)
     enter_pair(block, 0, steps, p, a)
-    if _WORD < kind <= _KINSHIP:
+    if WORD < kind <= KINSHIP:
         value = np.zeros(1, np.uint32)
         _read_standalone(kind, steps, block, value)
         return words[:, :0], np.int64(value[0]) - 1
     _place(atom, steps, block, 1, ends)
-    if kind in (_WORD, _MORPH_ITEM) or atom[_LISTING] < _PATH:
-        size = 1 if kind in (_WORD, _MORPH_ITEM) else ends[2, 0]
+    if kind in (WORD, MORPH_ITEM) or atom[LISTING] < PATH:
+        size = 1 if kind in (WORD, MORPH_ITEM) else ends[2, 0]
         words[0, :size] = ends[0, 0] + ends[1, 0] * np.arange(size)
         return words[:, :size], 0
-    return words[:, : _list_words(atom[_LISTING], steps, ends[:, 0], words)], 0
+    return words[:, : _list_words(atom[LISTING], steps, ends[:, 0], words)], 0
 
 
 @inner_kernel
 def read_atom(index: int, atom: Table, tokens: Tokens, scratch: Scratch, size: int) -> None:
-    """An atom's values throughout the block, so that its kind is looked at once."""
-    kind, ends, out = atom[_KIND], scratch.ends[index], scratch.atom[index, :size]
-    if _WORD < kind <= _KINSHIP:
+    """Compute an atom's value for each row of the block, so that its kind is tested only once."""
+    kind, ends, out = atom[KIND], scratch.ends[index], scratch.atom[index, :size]
+    if WORD < kind <= KINSHIP:
         _read_standalone(kind, tokens.steps, scratch.block, out)
         return
     _place(atom, tokens.steps, scratch.block, size, ends)
-    column, is_span = tokens.values[atom[_COLUMN]], atom[_LISTING] < _PATH
-    if kind == _WORD:
+    column, is_span = tokens.values[atom[COLUMN]], atom[LISTING] < PATH
+    if kind == WORD:
         for k in range(size):
             out[k] = column[np.uint32(ends[0, k])]
-    elif is_span and kind in (_COUNT, _REPEATS):
-        _count_in_spans(kind, column, ends, out)
-    elif is_span and kind in (_SEQ, _COLLAPSED):
-        _hash_spans(kind, column, ends, scratch.memos[index], out)
-    elif kind not in (_MORPH_ITEM, _PATH_GRAMS, _EACH):  # those wait for their row's turn
+    elif is_span and kind in (COUNT, REPEATS):
+        count_in_spans(kind, column, ends, out)
+    elif is_span and kind in (SEQ, COLLAPSED):
+        hash_spans(kind, column, ends, scratch.memos[index], out)
+    # Atoms with many values are read later, row by row.
+    elif kind not in (MORPH_ITEM, PATH_GRAMS, EACH):
         for k in range(size):
             length = list_values(index, atom, tokens, k, scratch, scratch.lists[0])
             out[k] = _list_value(kind, scratch.lists[0], length, scratch.words)

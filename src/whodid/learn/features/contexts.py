@@ -17,12 +17,14 @@ _FARTHEST = 4
 
 
 class InContext(NamedTuple):
+    """A context property: the layers that it needs, and how to compute its values."""
+
     needs: frozenset[str]
     values: Callable[[Sentence, Lexicon], Sequence[str]]  # one for each word
 
 
 def dependents(sentence: Sentence) -> list[list[int]]:
-    """Each word's, from left to right, less punctuation."""
+    """Return each word's dependents from left to right, leaving out punctuation."""
     found: list[list[int]] = [[] for _ in sentence.words]
     for word, head in enumerate(sentence.heads or ()):
         if head is not None and not is_punctuation(sentence.words[word]):
@@ -49,7 +51,7 @@ def _slots(sentence: Sentence, kinds: Sequence[str]) -> list[str]:
 
 
 def _orders(sentence: Sentence, kinds: Sequence[str]) -> list[str]:
-    """Each word's place among its siblings of one kind, counted outwards from their head."""
+    """Return each word's rank among its siblings of one kind, counted outwards from their head."""
     orders = [""] * len(kinds)
     for head, children in enumerate(dependents(sentence)):
         seen: Counter[tuple[str, str]] = Counter()
@@ -96,7 +98,10 @@ def _word_part(name: str) -> InContext:
 
 
 def find_in_context(name: str, layers: frozenset[str]) -> InContext | None:
-    """A dependent's kind is its relation if `layers` allows, and else its tag."""
+    """Return the context property with this name, or None if there is none.
+
+    A dependent's kind is its relation if `layers` allows that, and otherwise its tag.
+    """
     if reads_glosses(name, layers):
         return _word_part(name)
     if name in OF_VERBS:

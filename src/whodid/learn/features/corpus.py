@@ -1,4 +1,4 @@
-"""Sentences as integers. Strings are touched here, once for each distinct one, and never after."""
+"""Encode sentences as integers. Each distinct string is hashed once here, and not read again."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -23,12 +23,14 @@ from whodid.learn.features.properties import (
 )
 from whodid.learn.features.tables import MOST_MORPH_ITEMS, NO, YES, Pairs, Tokens
 
-# What any property is at the three placeholders and at a root.
+# These are the values of every property at the three placeholders and at a root.
 _PLACEHOLDER_VALUES, _ROOT_VALUE = (3, 4, 5), 6
 _CODES: dict[Value, int] = {None: NOTHING, True: YES, False: NO}
 
 
 class Corpus(NamedTuple):
+    """Sentences encoded as tokens, with the position and length of each sentence."""
+
     tokens: Tokens
     roots: Ints  # each sentence's root token, which its words follow
     lengths: Ints
@@ -37,24 +39,28 @@ class Corpus(NamedTuple):
         return runs(self.roots[batch] + 1, self.lengths[batch])
 
     def grid(self, batch: Ints, sentence: Ints, word: Ints) -> Pairs:
-        """Each `word` as p, with every word of `batch[sentence]` as a. Word -1 is the root."""
+        """Pair each `word`, as p, with every word of `batch[sentence]`, as a.
+
+        Word -1 is the root.
+        """
         lengths = self.lengths[batch]
         p = self.roots[batch][sentence] + 1 + word
         return Pairs(p, self.words(batch), bounds(lengths)[sentence], lengths[sentence])
 
     def arcs(self, batch: Ints) -> Pairs:
-        """Every head with every dependent, in the order of `inference.trees`."""
+        """Pair every head with every dependent, in the order that `inference.trees` uses."""
         rows = self.lengths[batch] + 1
         sentence = np.repeat(np.arange(len(batch)), rows)
         return self.grid(batch, sentence, runs(np.full(len(batch), -1), rows))
 
 
 def one_to_one(p: Ints, a: Ints) -> Pairs:
+    """Pair each token of `p` with the token of `a` at the same index."""
     return Pairs(p, a, np.arange(len(p)), np.ones(len(p), np.int64))
 
 
 def interned(values: Iterable[Key]) -> tuple[list[Key], Ints]:
-    """The distinct values, and which one each is."""
+    """Return the distinct values, and the index of each value among them."""
     index: dict[Key, int] = defaultdict(count().__next__)
     which = np.fromiter(map(index.__getitem__, values), np.int64)
     return list(index), which
@@ -68,7 +74,7 @@ class _Encoder:
         self.positions = Positions(sentences, self.column, YES)
 
     def _distinct(self, layer: str) -> tuple[list[str], Ints]:
-        """A layer's distinct strings, and which one each word has."""
+        """Return a layer's distinct strings, and the index of each word's string among them."""
         layer = "words" if layer in RESOURCES else layer
         if layer not in self._interned:
             texts = chain.from_iterable(strings_of(s, layer) for s in self._sentences)
@@ -105,7 +111,7 @@ class _Encoder:
 def encode(
     sentences: Sequence[Sentence], columns: Columns, lexicon: Lexicon, layers: frozenset[str]
 ) -> Corpus:
-    """Compute what `columns` lists. `layers` is what may be read: the rest is never looked at."""
+    """Compute the properties and steps that `columns` lists, reading only the given `layers`."""
     encoder = _Encoder(sentences, lexicon, layers)
     positions = encoder.positions
     values = np.full((len(columns.properties), positions.count + LANES), YES, np.uint32)

@@ -10,13 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whodid.core.arrays import Hashes, Ints
-from whodid.learn.features.atoms import (
-    GRAMS_PER_WORD,
-    clear_memos,
-    enter_pair,
-    list_values,
-    read_atom,
-)
+from whodid.learn.features.atoms import GRAMS_PER_WORD, enter_pair, list_values, read_atom
 from whodid.learn.features.murmur import (
     FRONT_FIRST,
     LANES,
@@ -28,6 +22,7 @@ from whodid.learn.features.murmur import (
     put_values,
     scrambled,
 )
+from whodid.learn.features.spans import clear_memos
 from whodid.learn.features.tables import (
     BOTH,
     LAST,
@@ -53,7 +48,7 @@ _BLOCK = 128  # rows whose atoms are read together
 
 
 class _Rows(NamedTuple):
-    """What is being written, and how much of it dropout hides."""
+    """The output rows, and the settings with which dropout hides some of their features."""
 
     hashes: Hashes
     bounds: Ints  # one past the end of `hashes`, once they do not fit
@@ -63,7 +58,7 @@ class _Rows(NamedTuple):
 
 @inner_kernel
 def _hash_parts(program: Program, scope: int, tokens: Tokens, scratch: Scratch, size: int) -> None:
-    """This scope's parts for each row of the block."""
+    """Hash this scope's template parts for each row of the block."""
     first_atom, last_atom, first_part, last_part = program.ranges[scope, :4]
     for index in range(first_atom, last_atom):
         read_atom(index, program.atoms[index], tokens, scratch, size)
@@ -86,7 +81,7 @@ def _hash_parts(program: Program, scope: int, tokens: Tokens, scratch: Scratch, 
 def _put_many(
     program: Program, tokens: Tokens, scratch: Scratch, rows: _Rows, at: tuple[int, int], end: int
 ) -> int:
-    """Append a feature for each value of a many-valued atom, or each two values of two.
+    """Append a feature for each value of a many-valued atom, or for each pair of values of two.
 
     `at` is the scope, and the row's place in the block.
     """
@@ -100,7 +95,7 @@ def _put_many(
         if stem == NOTHING:
             continue
         one, other = program.many[t, 0], program.many[t, 1]
-        if one != listed:  # neighbours often share it
+        if one != listed:  # Neighbouring templates often share this atom.
             size, listed = list_values(one, program.atoms[one], tokens, k, scratch, lists[0]), one
         others, lists[1, 0] = 1, YES
         if other >= 0:
@@ -119,7 +114,7 @@ def _put_many(
 def _put_rows(
     program: Program, scope: int, tokens: Tokens, scratch: Scratch, rows: _Rows, bounds: Ints
 ) -> None:
-    """Append the block's features, and fill in its stretch of the bounds."""
+    """Append the block's features, and fill in the bounds of its rows."""
     first, last, first_many = program.ranges[scope, 4:7]
     block, words, parts_of_both, out = (
         scratch.block,
@@ -150,7 +145,10 @@ def _put_rows(
 def _next_block(
     pairs: Pairs, steps: Table, block: Hashes, row: int, at: tuple[int, int]
 ) -> tuple[int, int, tuple[int, int]]:
-    """Its scope and size. `at` is the p and the partner of the next pair."""
+    """Load the next rows into `block`, and return their scope, their number and the new `at`.
+
+    `at` is the index of the next pair's p, and of its partner.
+    """
     firsts, words, (i, j), size = len(pairs.p), len(pairs.p) + len(pairs.a), at, 0
     if row < words:
         scope = ONLY_P if row < firsts else ONLY_A

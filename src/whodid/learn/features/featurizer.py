@@ -22,7 +22,7 @@ _LIKELY_VALUES = 8  # of a many-valued template; only a first guess at the capac
 
 
 class Features(NamedTuple):
-    """A row for each of the pairs' p, then each a, then each pair.
+    """Hashed features, in a row for each p, then for each a, then for each pair.
 
     A pair's features are its own row and those of its two words, which it shares with others.
     """
@@ -33,13 +33,18 @@ class Features(NamedTuple):
 
     @classmethod
     def of_rows(cls, hashes: Hashes, row_bounds: Ints) -> "Features":
-        """One p with a partner for each row. Only the pairs have features."""
+        """Wrap plain rows of features as pairs.
+
+        There is one p, with a partner for each row, and only the pairs have features.
+        """
         count, first = len(row_bounds) - 1, np.zeros(1, np.int64)
         pairs = Pairs(first, np.arange(count), first, np.array([count]))
         return cls(hashes, np.concatenate([np.zeros(1 + count, np.int64), row_bounds]), pairs)
 
 
 class Dropout(NamedTuple):
+    """The share of features to hide, and the seed that chooses them."""
+
     share: float = 0.0
     seed: int = 0
 
@@ -47,6 +52,7 @@ class Dropout(NamedTuple):
 def extracted(
     program: Program, corpus: Corpus, pairs: Pairs, dropout: Dropout | None = None
 ) -> Features:
+    """Extract the pairs' features, retrying with a larger buffer until they fit."""
     share, seed = dropout or Dropout()
     rows = len(pairs.p), len(pairs.a), int(pairs.size.sum())
     capacity = LANES + sum(
@@ -62,9 +68,10 @@ def extracted(
 
 
 class Featurizer:
-    """`layers` is what the templates may read, and `requires` what they do.
+    """Turns sentences into hashed features, with a model's templates.
 
-    One that `prunes` is for the pairs that `features.pruning` keeps.
+    `layers` lists what the templates may read, and `requires` lists what they do read. If `prunes`
+    is true, the features are meant for the pairs that `features.pruning` keeps.
     """
 
     def __init__(
@@ -104,7 +111,7 @@ class Featurizer:
 
     @classmethod
     def restore(cls, stored: Stored, lexicon: Lexicon, *factors: Collection[str]) -> Self:
-        """Its kinds of factor must be one of the collections given."""
+        """Rebuild a featurizer, whose kinds of factor must equal one of the given collections."""
         texts = stored["templates"]
         if set(texts) not in map(set, factors):
             raise ValueError(f"it has templates for {sorted(texts)}")

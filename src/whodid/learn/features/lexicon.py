@@ -32,7 +32,7 @@ class Lexicon:
 
     @property
     def of_verbs(self) -> Verbs:
-        assert self.verbs is not None  # the featurizer has checked
+        assert self.verbs is not None  # The featurizer has checked this.
         return self.verbs
 
     def split(self, word: str) -> Split:
@@ -40,7 +40,10 @@ class Lexicon:
         return self.subwords.split(word)
 
     def path(self, word: str) -> str:
-        """A word's cluster, or "?". A multiword or a Chinese word backs off to its pieces."""
+        """Return a word's cluster path, or "?".
+
+        A multiword or a Chinese word backs off to its pieces.
+        """
         if word in self.clusters:
             return self.clusters[word]
         is_wide = bool(word) and unicodedata.east_asian_width(word[0]) == "W"

@@ -17,7 +17,8 @@ NOTHING = 0  # the value that gives no feature
 LANES = 8
 _SCRAMBLERS = 0xCC9E2D51, 0x1B873593
 _ADDED, _FIRST_FACTOR, _SECOND_FACTOR = 0xE6546B64, 0x85EBCA6B, 0xC2B2AE35
-_EVERY = ir.VectorType(ir.IntType(32), LANES)  # called with a number, it has that in every lane
+# called with a number, it has that in every lane
+_EVERY_LANE = ir.VectorType(ir.IntType(32), LANES)
 # For each mask of lanes, the order that brings those lanes to the front.
 _LEFT_OUT = ~np.arange(1 << LANES)[:, None] >> np.arange(LANES) & 1
 FRONT_FIRST = np.argsort(_LEFT_OUT, kind="stable").astype(np.uint32)
@@ -25,13 +26,16 @@ FRONT_FIRST = np.argsort(_LEFT_OUT, kind="stable").astype(np.uint32)
 
 @inner_kernel
 def mix(state: np.uint32, value: np.uint32) -> np.uint32:
-    """One round. The casts keep Numba from widening."""
+    """Apply one round of the hash. The casts keep Numba from widening to 64 bits."""
     return _fold(state, scrambled(value))
 
 
 @inner_kernel
 def scrambled(value: np.uint32) -> np.uint32:
-    """The dear half of a round, which parts go through once. Only NOTHING gives NOTHING."""
+    """Apply the costly half of a round, which a template part needs only once.
+
+    Only NOTHING is mapped to NOTHING.
+    """
     k = np.uint32(value * np.uint32(_SCRAMBLERS[0]))
     return np.uint32(np.uint32(k << np.uint32(15) | k >> np.uint32(17)) * np.uint32(_SCRAMBLERS[1]))
 
@@ -45,6 +49,7 @@ def _fold(state: np.uint32, part: np.uint32) -> np.uint32:
 
 @inner_kernel
 def finish(h: np.uint32) -> np.uint32:
+    """Apply MurmurHash3's final mixing step."""
     h = np.uint32(np.uint32(h ^ h >> np.uint32(16)) * np.uint32(_FIRST_FACTOR))
     h = np.uint32(np.uint32(h ^ h >> np.uint32(13)) * np.uint32(_SECOND_FACTOR))
     return np.uint32(h ^ h >> np.uint32(16))
@@ -52,7 +57,7 @@ def finish(h: np.uint32) -> np.uint32:
 
 @kernel
 def joined(left: Hashes, right: Hashes) -> Hashes:
-    """Two columns of values as one."""
+    """Hash two columns of values into one."""
     both = np.zeros(len(left), np.uint32)
     for i in range(len(left)):
         if left[i] != NOTHING and right[i] != NOTHING:
@@ -62,14 +67,14 @@ def joined(left: Hashes, right: Hashes) -> Hashes:
 
 @inner_kernel
 def feature_of(seed: np.uint32, of_p: np.uint32, of_a: np.uint32, of_both: np.uint32) -> np.uint32:
-    """From a template's seed and its three scrambled parts."""
+    """Hash a template's seed and its three scrambled parts into a feature."""
     if of_p == NOTHING or of_a == NOTHING or of_both == NOTHING:
         return np.uint32(NOTHING)
     return finish(_fold(_fold(_fold(seed, of_p), of_a), of_both))
 
 
 def _rotated(builder: Any, h: Any, bits: int) -> Any:
-    return builder.or_(builder.shl(h, _EVERY(bits)), builder.lshr(h, _EVERY(32 - bits)))
+    return builder.or_(builder.shl(h, _EVERY_LANE(bits)), builder.lshr(h, _EVERY_LANE(32 - bits)))
 
 
 def _emit_kept(builder: Any, h: Any, parts: list[Any], *operands: Any) -> Any:
@@ -77,11 +82,11 @@ def _emit_kept(builder: Any, h: Any, parts: list[Any], *operands: Any) -> Any:
     orders, out, count, salt, dropped = operands
     kept = first_lanes(builder, count, LANES)
     for part in parts:
-        kept = builder.and_(kept, builder.icmp_unsigned("!=", part, _EVERY(NOTHING)))
-        h = builder.mul(_rotated(builder, builder.xor(h, part), 13), _EVERY(5))
-        h = builder.add(h, _EVERY(_ADDED))
+        kept = builder.and_(kept, builder.icmp_unsigned("!=", part, _EVERY_LANE(NOTHING)))
+        h = builder.mul(_rotated(builder, builder.xor(h, part), 13), _EVERY_LANE(5))
+        h = builder.add(h, _EVERY_LANE(_ADDED))
     for bits, factor in (16, _FIRST_FACTOR), (13, _SECOND_FACTOR), (16, 1):
-        h = builder.mul(builder.xor(h, builder.lshr(h, _EVERY(bits))), _EVERY(factor))
+        h = builder.mul(builder.xor(h, builder.lshr(h, _EVERY_LANE(bits))), _EVERY_LANE(factor))
     chance = builder.mul(h, spread(builder, salt, LANES))
     kept = builder.and_(kept, builder.icmp_unsigned(">", chance, spread(builder, dropped, LANES)))
     mask = as_bits(builder, kept)
@@ -91,7 +96,10 @@ def _emit_kept(builder: Any, h: Any, parts: list[Any], *operands: Any) -> Any:
 
 
 def _put_kept(features: list[np.uint32], out: Hashes, salt: np.uint32, dropped: np.uint32) -> int:
-    """NOTHING is not kept, nor is a pseudo-random `dropped` / 2**32 of the features."""
+    """Write the kept features to `out`, and return how many there are.
+
+    NOTHING is dropped, and so is a pseudo-random share `dropped` / 2**32 of the features.
+    """
     kept = [feature for feature in features if int(feature) * int(salt) % 2**32 > dropped]
     out[: len(kept)] = kept
     return len(kept)
@@ -129,8 +137,8 @@ def put_features(places: tuple[Any, ...], numbers: tuple[int, np.uint32, np.uint
 
 
 def _emit_values(builder: Any, values: Any, orders: Any, out: Any, stem: Any, *rest: Any) -> Any:
-    k = builder.mul(load(builder, values, LANES), _EVERY(_SCRAMBLERS[0]))
-    k = builder.mul(_rotated(builder, k, 15), _EVERY(_SCRAMBLERS[1]))
+    k = builder.mul(load(builder, values, LANES), _EVERY_LANE(_SCRAMBLERS[0]))
+    k = builder.mul(_rotated(builder, k, 15), _EVERY_LANE(_SCRAMBLERS[1]))
     return _emit_kept(builder, spread(builder, stem, LANES), [k], orders, out, *rest)
 
 
@@ -138,7 +146,10 @@ def _emit_values(builder: Any, values: Any, orders: Any, out: Any, stem: Any, *r
 def put_values(
     places: tuple[Any, ...], numbers: tuple[np.uint32, int, np.uint32, np.uint32]
 ) -> int:
-    """As `put_features`, for the values of one template. The first number is its hash so far."""
+    """Write the kept features for up to LANES values of one template, like `put_features`.
+
+    The first number is the template's hash so far.
+    """
     (values, _, out), (stem, count, *dropout) = _from(places), numbers
     features = [finish(mix(stem, v)) for v in values[: min(count, LANES)] if v != NOTHING]
     return _put_kept(features, out, *dropout)

@@ -36,7 +36,10 @@ def is_adposition(tag: str) -> bool:
 
 
 class Positions:
-    """Where each step leads from each token. `column` gives a property's value by token."""
+    """Computes where each step leads from each token.
+
+    `column` gives a property's value for each token.
+    """
 
     def __init__(
         self, sentences: Sequence[Sentence], column: Callable[[str], Hashes], yes: int
@@ -70,7 +73,10 @@ class Positions:
         return self.head
 
     def _from_words(self, targets: Ints) -> Ints:
-        """A step that leads nowhere from a root, and nowhere else from a placeholder."""
+        """Extend the words' targets to a step for all tokens.
+
+        A root leads nowhere, and a placeholder leads to itself.
+        """
         step = np.full(self.count, NOWHERE)
         step[:PLACEHOLDERS] = range(PLACEHOLDERS)
         step[self.words] = targets
@@ -142,7 +148,7 @@ class Positions:
         return fits
 
     def _edge(self, right: bool) -> Ints:
-        """The first or last word of a word's subtree, not counting dependent punctuation."""
+        """Find the first or last word of each word's subtree, ignoring dependent punctuation."""
         step, farther = np.full(self.count, NOWHERE), np.maximum if right else np.minimum
         step[self.words] = self.words
         walkers = at = self.words[self._column("punctuation")[self.words] != self._yes]
@@ -154,7 +160,11 @@ class Positions:
         return step
 
     def _content_word(self) -> Ints:
-        """An adposition's first noun among its dependents, else its last one; else the word."""
+        """Find each word's content word.
+
+        For an adposition, that is its first noun dependent, or else its last dependent. Any other
+        word is its own content word.
+        """
         nouns = self.words[self._tagged(is_noun)[self.words]]
         noun, last = self._child(nouns, last=False), self._child(self.words, last=True)
         inner = np.where(noun != NOWHERE, noun, last)
@@ -163,14 +173,18 @@ class Positions:
         return np.where(self._tagged(is_adposition) & (inner != NOWHERE), inner, step)
 
     def _preposition(self) -> Ints:
-        """The word if it is an adposition; else the first that depends on it and heads nothing."""
+        """Find each word's preposition.
+
+        That is the word itself if it is an adposition, or else the first adposition that depends on
+        it and has no dependents.
+        """
         fits = self._tagged(is_adposition)
         step = self._child(np.flatnonzero(fits & (self.first_child == NOWHERE)), last=False)
         step[self.roots] = NOWHERE
         return np.where(fits, np.arange(self.count), step)
 
     def _support(self, is_kind: Callable[[str], bool], highest: bool) -> Ints:
-        """The first or last verb or noun on the way from a word itself up to the root."""
+        """Find the first or last verb or noun on the way from each word up to the root."""
         fits = self._tagged(is_kind)
         step, walkers, at = np.full(self.count, NOWHERE), self.words, self.words
         while len(walkers):

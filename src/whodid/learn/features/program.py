@@ -1,4 +1,4 @@
-"""Compiling templates to the integer tables that the extraction kernel reads."""
+"""Compile templates to the integer tables that the extraction kernel reads."""
 
 import zlib
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from whodid.learn.features.atoms import ANCHORS, KINDS, LISTINGS, POSITION_FIELDS
+from whodid.learn.features.codes import ANCHORS, KINDS, LISTINGS, POSITION_FIELDS
 from whodid.learn.features.murmur import LANES
 from whodid.learn.features.tables import BOTH, FIXED_STEPS, ONLY_A, ONLY_P, Program, Table
 from whodid.learn.features.templates import MOST_ATOMS, Atom, Position, Template
@@ -20,7 +20,7 @@ _PATH_ENDS = (Position("p"), Position("a"))
 
 
 def hash_text(text: str) -> int:
-    """The integer that stands for a string. Computed once for each distinct string."""
+    """Return the integer that stands for a string. It is never one of the reserved values."""
     return max(zlib.crc32(text.encode(errors="surrogatepass")), RESERVED_VALUES)
 
 
@@ -49,6 +49,7 @@ def _padded(codes: list[int], width: int) -> list[int]:
 
 
 def atom_codes(atom: Atom, columns: Columns) -> list[int]:
+    """Encode an atom as a row of integers, adding what it reads to `columns`."""
     grams = atom.kind == "path_grams"
     on_path = grams or atom.kind in ("continuity", "path_length")
     columns.morph_items |= atom.kind == "morph_item"
@@ -67,7 +68,10 @@ def atom_codes(atom: Atom, columns: Columns) -> list[int]:
 
 
 def compile_templates(factor: str, templates: Sequence[Template], columns: Columns) -> Program:
-    """`factor` seeds the hashes, so that two factors never share a weight by design."""
+    """Compile one factor's templates.
+
+    The factor's name seeds the hashes, so two factors share a weight only by collision.
+    """
 
     def many(template: Template) -> list[Atom]:
         return [atom for atom in template.atoms if atom.gives_many]
@@ -90,10 +94,10 @@ def compile_templates(factor: str, templates: Sequence[Template], columns: Colum
         part_of.append([_number(parts, part(t, scope)) for t in templates] + [0] * LANES)
         for piece in list(parts)[1:]:
             members.append(_padded([_number(atoms, (scope, x)) for x in piece], MOST_ATOMS + 1))
-        own = [many(t) for t in templates if _scope(t.atoms) == scope]
-        many_valued += [_padded([_number(atoms, (scope, x)) for x in each], 2) for each in own]
+        in_scope = [many(t) for t in templates if _scope(t.atoms) == scope]
+        many_valued += [_padded([_number(atoms, (scope, x)) for x in each], 2) for each in in_scope]
         ends = len(atoms), len(members), len(many_valued)
-        ranges.append([*chain(*zip(starts, ends, strict=True)), starts[2] + own.count([])])
+        ranges.append([*chain(*zip(starts, ends, strict=True)), starts[2] + in_scope.count([])])
     seeds = [hash_text(f"{factor}:{template.text}") for template in templates]
     return Program(
         _table([atom_codes(atom, columns) for _, atom in atoms]),

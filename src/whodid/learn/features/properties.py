@@ -19,6 +19,8 @@ RESOURCES = ("clusters", "frames", "subwords")
 
 
 class Property(NamedTuple):
+    """A property that is computed from one string of a word, such as its form or tag."""
+
     layer: str  # what the model must be allowed to read; a resource reads the word
     value: Callable[[str, Lexicon], Value]
 
@@ -64,7 +66,11 @@ _LONGEST_FUNCTION_WORD = 4
 
 
 def _induced_class(word: str, known: Lexicon) -> str:
-    """A stand-in for a tag: a common word itself, else its short cluster, else its looks."""
+    """Return a stand-in for a word's tag.
+
+    A common word stands for itself. Any other gets the start of its cluster path, or else its shape
+    and last two letters.
+    """
     if word.lower() in known.common:
         return "=" + word.lower()
     path = known.path(word)
@@ -90,7 +96,10 @@ _FROM_SUBWORDS = {
 
 
 def find_property(name: str, layers: frozenset[str]) -> Property | None:
-    """`base` and `class` stand for the best lemma and tag that `layers` allows."""
+    """Return the single-word property with this name, or None if there is none.
+
+    `base` and `class` stand for the best lemma and tag that `layers` allows.
+    """
     if contexts.reads_glosses(name, layers):
         return None
     is_given = {"base": "lemma", "class": "pos"}.get(name) in layers
@@ -107,7 +116,10 @@ def find_property(name: str, layers: frozenset[str]) -> Property | None:
 
 
 def layers_read(name: str, layers: frozenset[str]) -> frozenset[str] | None:
-    """By a property of either sort, in a model that may read `layers`. None if there is none."""
+    """Return the layers that a property reads in a model that may read `layers`.
+
+    Returns None if no property has this name.
+    """
     if found := find_property(name, layers):
         return frozenset({found.layer})
     in_context = contexts.find_in_context(name, layers)
@@ -115,6 +127,7 @@ def layers_read(name: str, layers: frozenset[str]) -> frozenset[str] | None:
 
 
 def strings_of(sentence: Sentence, layer: str) -> Sequence[str]:
+    """Return a layer's string for each word of a sentence."""
     if layer == "predicates":
         marks = [""] * len(sentence.words)
         for frame in sentence.frames or ():
@@ -127,9 +140,9 @@ def strings_of(sentence: Sentence, layer: str) -> Sequence[str]:
 def word_values(
     name: str, sentence: Sentence, lexicon: Lexicon, layers: frozenset[str]
 ) -> Sequence[Value]:
-    """A property of either sort, for each word."""
+    """Return the value of a single-word or context property for each word of a sentence."""
     if found := find_property(name, layers):
         return [found.value(text, lexicon) for text in strings_of(sentence, found.layer)]
     in_context = contexts.find_in_context(name, layers)
-    assert in_context is not None  # the parser has checked
+    assert in_context is not None  # The template parser has checked the name.
     return in_context.values(sentence, lexicon) if sentence.words else ()

@@ -1,4 +1,4 @@
-"""Which words of a dependency tree may be a predicate's arguments.
+"""Choose the words of a dependency tree that may be a predicate's arguments.
 
 This is the counterpart of Xue and Palmer's (2004) rules for phrases.
 """
@@ -18,7 +18,11 @@ _COORDINATION = frozenset({"conj", "coord", "cj"})
 
 
 class _Pruner:
-    """Without relations nothing is coordinated; without tags nothing is a PP or a verb."""
+    """Finds the candidate arguments in one sentence.
+
+    Without relations, no word counts as a conjunct. Without tags, no word counts as a preposition
+    or a verb.
+    """
 
     def __init__(self, sentence: Sentence, layers: frozenset[str]) -> None:
         blank = [""] * len(sentence.words)
@@ -39,7 +43,8 @@ class _Pruner:
         while (head := self._heads[word]) is not None:
             found.update(self._below(head), () if self._is_conjunct[word] else [head])
             word = head
-        # A supporting verb above the noun has been passed on the way. Here is "the walk he took".
+        # A support verb above the noun was passed on the way up. This handles one below the noun,
+        # as in "the walk he took".
         if not is_verb(self._tags[predicate]):
             for verb in self._dependents[predicate]:
                 if is_verb(self._tags[verb]) and not self._is_conjunct[verb]:
@@ -48,7 +53,7 @@ class _Pruner:
 
 
 def kept_pairs(sentences: Sequence[Sentence], layers: frozenset[str]) -> Bools:
-    """For each sentence, frame and word in turn, whether the word is a candidate."""
+    """Tell, for each sentence, frame and word in turn, whether the word is a candidate."""
     rows = [np.zeros(0, bool)]
     for sentence in filter(lambda s: s.frames, sentences):
         pruner = _Pruner(sentence, layers)

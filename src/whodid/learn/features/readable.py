@@ -1,4 +1,4 @@
-"""One pair's features in words, each beside the hash that the model used.
+"""Describe one pair's features in words, each beside the hash that the model used.
 
 The kernel gives the hashes and says which words each atom read. Only the wording is made here.
 """
@@ -11,7 +11,8 @@ from itertools import groupby, pairwise, product
 import numpy as np
 
 from whodid.core.sentence import Sentence
-from whodid.learn.features.atoms import BINS, HIGHEST_COUNT, OFFSET_BINS, reading
+from whodid.learn.features.atoms import reading
+from whodid.learn.features.codes import BINS, HIGHEST_COUNT, OFFSET_BINS
 from whodid.learn.features.corpus import one_to_one
 from whodid.learn.features.featurizer import Featurizer, extracted
 from whodid.learn.features.murmur import NOTHING
@@ -49,7 +50,7 @@ def _standalone(kind: str, code: int) -> str:
 
 
 class Readable:
-    """Words the features of one sentence's pairs."""
+    """Describes the features of one sentence's pairs in words."""
 
     def __init__(self, featurizer: Featurizer, sentence: Sentence) -> None:
         self._factors = featurizer.templates
@@ -77,7 +78,7 @@ class Readable:
         return "/".join(_NOT_TEXT.get(value, str(value)) for value in values)
 
     def _atom(self, atom: Atom, p: int, a: int) -> list[str]:
-        """A text for each feature that it gives."""
+        """Return a text for each value that the atom gives."""
         codes = np.array(atom_codes(atom, self._columns), np.int32)
         words, number = reading(codes, self._corpus.tokens.steps, p, a)
         tokens, ways = words.tolist()

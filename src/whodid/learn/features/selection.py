@@ -1,4 +1,4 @@
-"""Choosing template bigrams by information gain (Gormley et al. 2014, section 3.4)."""
+"""Choose template bigrams by information gain (Gormley et al. 2014, section 3.4)."""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -48,7 +48,7 @@ class Firings(NamedTuple):
 
 
 def information_gain(firings: Firings, outcomes: Ints) -> float:
-    """The mutual information, in bits, between a template's feature and the outcome."""
+    """Return the mutual information, in bits, between a template's feature and the outcome."""
     if not len(firings.feature):
         return 0.0
     outcome, width = outcomes[firings.observation], int(outcomes.max()) + 1
@@ -85,7 +85,7 @@ class Selector:
         return Firings(observation, np.unique(hashes, return_inverse=True)[1].astype(np.int64))
 
     def with_best_bigrams(self, seen: Observations) -> tuple[Template, ...]:
-        """All the templates, and the best pairs of the best of them."""
+        """Return all the templates, plus the best pairs made from the best of them."""
         fired = {template: self.firings(template, seen) for template in self._templates}
         ranked = sorted(
             fired, key=lambda template: -information_gain(fired[template], seen.outcome)

@@ -21,7 +21,7 @@ P, A, ROW_OF_P, ROW_OF_A, ITS_ROOT, ITS_LAST, SALT = range(7)  # the fields of `
 
 
 class Tokens(NamedTuple):
-    """A corpus as integers."""
+    """A corpus encoded as integers."""
 
     values: Hashes  # [property, token], with LANES spare tokens
     steps: Table  # [token, step]
@@ -30,7 +30,7 @@ class Tokens(NamedTuple):
 
 
 class Program(NamedTuple):
-    """Templates as integers. Atoms, parts and templates are each sorted by scope.
+    """Templates encoded as integers. Atoms, parts and templates are each sorted by scope.
 
     Within a scope, templates with a many-valued atom come last. The others are sorted by their part
     that reads both words, so that LANES of them need no more than LANES neighbouring parts.
@@ -54,6 +54,8 @@ class Pairs(NamedTuple):
 
 
 class Scratch(NamedTuple):
+    """The working arrays that extraction reuses for each block of rows."""
+
     block: Hashes  # [field, place in the block]
     ends: Table  # [atom, as `_place` leaves them, place in the block]
     atom: Hashes  # [atom, place in the block]

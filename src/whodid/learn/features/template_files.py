@@ -1,4 +1,4 @@
-"""Files of templates: a user's own, and the sets that come with whodid."""
+"""Read template files, both a user's own and the sets that come with whodid."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -31,14 +31,18 @@ LAYERS = (*WORD_LAYERS, "entities", *RESOURCES)
 
 
 def built_in(name: str, layers: frozenset[str], sections: Sequence[str]) -> TemplateSet:
-    """A set that comes with whodid, less the templates that need more than `layers`."""
+    """Read a set that comes with whodid, without the templates that need more than `layers`."""
     return read_templates(_SETS / f"{name}.txt", layers, sections, drop_denied=True)
 
 
 def read_templates(
     path: FilePath, layers: frozenset[str], sections: Sequence[str], *, drop_denied: bool = False
 ) -> TemplateSet:
-    """Lines before any [header] go to the `sections` given; a header may name those or `sense`."""
+    """Read a template file.
+
+    Lines before the first [header] go to all the given `sections`, and a header may name any of
+    those or `sense`.
+    """
     found: dict[str, dict[str, Template]] = {section: {} for section in (*sections, "sense")}
     current = list(sections)
     for number, line in read_lines(path):
@@ -62,12 +66,13 @@ def read_templates(
 
 
 def properties_read(templates: TemplateSet) -> set[str]:
+    """Return the names of all the properties that the templates read."""
     atoms = (atom for group in templates.values() for template in group for atom in template.atoms)
     return {name for atom in atoms for name in atom.properties}
 
 
 def reads_verbs(templates: TemplateSet) -> bool:
-    """Whether their lexicon must hold `Verbs`."""
+    """Tell whether the templates need a lexicon that holds `Verbs`."""
     return not properties_read(templates).isdisjoint(OF_VERBS)
 
 
@@ -99,7 +104,7 @@ def _templates(line: str, layers: frozenset[str], drop_denied: bool) -> Iterator
 
 
 def expanded(line: str) -> Iterator[str]:
-    """`{pos|lemma}({p|a})` stands for four templates."""
+    """Yield each template that a line stands for. `{pos|lemma}({p|a})` gives four."""
     pending = [line]
     while pending:
         text = pending.pop()

@@ -1,4 +1,4 @@
-"""The template language: from a line of text to what it reads. See docs/training.md."""
+"""Parse the template language, which docs/training.md describes."""
 
 import ast
 from dataclasses import dataclass
@@ -29,13 +29,15 @@ STANDALONE: dict[str, frozenset[str]] = {
 
 @dataclass(frozen=True)
 class Position:
+    """A word, found by taking steps from an anchor. `head(a)` is one step from `a`."""
+
     anchor: str
     steps: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Atom:
-    """One of a template's joined parts."""
+    """One of the parts that `+` joins in a template, such as `pos(head(a))`."""
 
     kind: str  # "word", "morph_item", an ordering, or a standalone template's name
     properties: tuple[str, ...] = ()
@@ -49,7 +51,7 @@ class Atom:
 
     @property
     def anchors(self) -> frozenset[str]:
-        """Which of the two words it depends on."""
+        """The words of the pair that the atom depends on: "p", "a" or both."""
         if self.kind in ("bias", "sentence_length"):
             return frozenset("a")
         named = {position.anchor for position in self.positions}
@@ -69,16 +71,19 @@ class Atom:
 
 @dataclass(frozen=True)
 class Template:
+    """A parsed template, such as `pos(head(a)) + lemma(p)`."""
+
     text: str  # in normal form; it seeds the hash, so a template means the same in any file
     atoms: tuple[Atom, ...]
 
     def requires(self, layers: frozenset[str]) -> frozenset[str]:
-        """The layers that it reads in a model that may read `layers`."""
+        """Return the layers that the template reads in a model that may read `layers`."""
         return frozenset[str]().union(*(atom.requires(layers) for atom in self.atoms))
 
 
 @lru_cache(maxsize=4096)
 def parse_template(text: str) -> Template:
+    """Parse a template's text, or raise an error that says what is wrong with it."""
     if len(text.replace(" ", "")) > LONGEST_TEMPLATE:  # the normal form may add spaces
         raise _error(f"this template is over the limit of {LONGEST_TEMPLATE} characters")
     try:

@@ -11,6 +11,7 @@ from whodid.core.sentence import Frame, Sentence
 from whodid.core.stored import Stored
 from whodid.formats.propbank import Roleset
 from whodid.learn.features.voice import Voice
+from whodid.learn.suffix_rules import SuffixLemmatizer
 
 UNKNOWN = "?"
 _LEAST_FRAMES = 3
@@ -21,7 +22,7 @@ _DIMENSIONS = 32
 
 @dataclass(frozen=True)
 class Verbs:
-    """Looks up a lemma, or any form that was seen as a predicate."""
+    """Facts about verbs, looked up by lemma or by any form that was seen as a predicate."""
 
     voice: Voice
     lemmas: Mapping[str, str]  # of the forms that differ from theirs
@@ -30,12 +31,11 @@ class Verbs:
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence], rolesets: Iterable[Roleset], voice: Voice) -> Self:
-        seen = Counter(
+        commonest = SuffixLemmatizer.commonest(
             (sentence.words[frame.predicate.index].lower(), _lemma(sentence, frame))
             for sentence in sentences
             for frame in sentence.frames or ()
         )
-        commonest = dict(pair for pair, _ in reversed(seen.most_common()))
         lemmas = {form: lemma for form, lemma in commonest.items() if form != lemma}
         return cls(voice, lemmas, _clusters(sentences), _argument_sets(rolesets))
 
@@ -43,7 +43,7 @@ class Verbs:
         return self._find(self.clusters, word.lower())
 
     def argument_set(self, word: str) -> str:
-        """The numbered roles that any of its senses may have, as in "0 1 2"."""
+        """Return the numbered roles that any of the word's senses may have, as in "0 1 2"."""
         return self._find(self.argument_sets, word.lower())
 
     def _find(self, table: Mapping[str, str], word: str) -> str:
@@ -79,7 +79,10 @@ def _argument_sets(rolesets: Iterable[Roleset]) -> dict[str, str]:
 
 
 def _shared_arguments(sentences: Sequence[Sentence]) -> dict[str, Counter[tuple[str, ...]]]:
-    """For each lemma with enough frames, its roles: alone, with a side, and with their words."""
+    """Count the roles of each lemma that has enough frames.
+
+    Each role is counted alone, with its side of the predicate, and with its word.
+    """
     contexts: defaultdict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
     frames: Counter[str] = Counter()
     for sentence in sentences:
@@ -97,7 +100,7 @@ def _shared_arguments(sentences: Sequence[Sentence]) -> dict[str, Counter[tuple[
 
 
 def _clusters(sentences: Sequence[Sentence]) -> dict[str, str]:
-    """Ward's clustering of the lemmas, on the main axes of their distributions over arguments."""
+    """Cluster the lemmas by Ward's method, on the main axes of their argument distributions."""
     from scipy.cluster.hierarchy import fcluster, ward
     from scipy.sparse import coo_array
     from scipy.sparse.linalg import svds

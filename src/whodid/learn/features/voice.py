@@ -1,4 +1,4 @@
-"""Active or passive, by patterns over words and tags. See docs/training.md for the notation."""
+"""Detect active and passive voice with patterns over words and tags (see docs/training.md)."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -54,7 +54,7 @@ class _Rule(NamedTuple):
 
 
 def _begins(words: Sequence[_Word], items: Sequence[_Item]) -> bool:
-    """Whether `words` begins with `items`. All ways are followed at once, without backtracking."""
+    """Tell whether `words` begins with `items`, following all ways at once without backtracking."""
     reached = {0}
     for item in items:
         starts, reached = reached, set(reached) if item.is_run else set()
@@ -68,10 +68,10 @@ def _begins(words: Sequence[_Word], items: Sequence[_Item]) -> bool:
 
 
 class Voice:
-    """Rules, each tried in turn on a word until one fits."""
+    """Decides a word's voice by trying each rule in turn until one fits."""
 
     def __init__(self, files: Iterable[Iterable[tuple[Place | None, str]]]) -> None:
-        """A later file adds to the classes of an earlier one, and its rules come first."""
+        """Parse rule files. A later file extends earlier classes, and its rules are tried first."""
         self._files: list[list[str]] = []
         self._classes: dict[str, frozenset[_Word]] = {}
         rules: list[tuple[Place | None, str]] = []
@@ -83,11 +83,11 @@ class Voice:
                     self._define(text, place)
             rules[:0] = [line for line in lines if not line[1].startswith("$")]
         self._rules = [self._rule(text, place) for place, text in rules]
-        self._rules_for = lru_cache(maxsize=2**16)(self._about)
+        self._rules_for = lru_cache(maxsize=2**16)(self._rules_matching)
 
     @classmethod
     def read(cls, path: FilePath | None = None) -> Self:
-        """The built-in patterns, extended by those in `path`."""
+        """Read the built-in patterns, extended by those in `path`."""
         voice = cls(
             [(Place(display_name(file), number), line) for number, line in read_lines(file)]
             for file in ([_BUILT_IN] if path is None else [_BUILT_IN, path])
@@ -99,19 +99,18 @@ class Voice:
     def of(
         self, words: Sequence[str], tags: Sequence[str], morphology: Sequence[str] | None = None
     ) -> list[str]:
-        """Each word's voice."""
+        """Return each word's voice."""
         known = zip(words, tags, morphology or [""] * len(words), strict=True)
         seen = [_Word(word.lower(), tag, frozenset(morph.split("|"))) for word, tag, morph in known]
         return [self._at(seen, index) for index in range(len(seen))]
 
-    def _about(self, word: _Word) -> tuple[_Rule, ...]:
+    def _rules_matching(self, word: _Word) -> tuple[_Rule, ...]:
         return tuple(rule for rule in self._rules if rule.verb.takes(word))
 
     def _at(self, words: list[_Word], index: int) -> str:
         for rule in self._rules_for(words[index]):
-            if _begins(words[:index][::-1], rule.before) and _begins(
-                words[index + 1 :], rule.after
-            ):
+            fits_before = _begins(words[:index][::-1], rule.before)
+            if fits_before and _begins(words[index + 1 :], rule.after):
                 return rule.voice
         return ACTIVE
 
