@@ -250,7 +250,7 @@ def refusal(arguments):
     _, status, usage = os.wait4(process.pid, 0)
     if source:
         source.wait()
-    errors = [own for own in said if own.startswith(("Error", "Traceback"))] if status else []
+    errors = [line for line in said if line.startswith(("Error", "Traceback"))] if status else []
     megabyte = 2**20 if sys.platform == "darwin" else 2**10
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / megabyte, errors
 

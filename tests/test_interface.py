@@ -214,7 +214,9 @@ def test_results_keep_their_members():
 
 def test_commands_keep_their_flags():
     commands = dict(typer.main.get_command(app).commands)
-    commands |= {f"corpus {name}": own for name, own in commands.pop("corpus").commands.items()}
+    commands |= {
+        f"corpus {name}": subcommand for name, subcommand in commands.pop("corpus").commands.items()
+    }
     assert set(commands) == set(entries(FLAGS, ":"))
     for name, flags in entries(FLAGS, ":").items():
         known = {flag for p in commands[name].params for flag in (*p.opts, *p.secondary_opts)}

@@ -79,7 +79,11 @@ def test_every_command_in_the_manual_has_real_flags():
             words, command = shlex.split(line, comments=True), typer.main.get_command(app)
             while hasattr(command, "commands"):
                 command = command.commands[words.pop(0)]
-            flags = {flag for own in command.params for flag in (*own.opts, *own.secondary_opts)}
+            flags = {
+                flag
+                for parameter in command.params
+                for flag in (*parameter.opts, *parameter.secondary_opts)
+            }
             assert {word for word in words if re.match(r"--?[a-z]", word)} <= flags, line
             checked += 1
     assert checked > 50
