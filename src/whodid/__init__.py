@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence, renderers
+from whodid.runtime.garbage import collection_paused
 from whodid.runtime.guard import objections
 
 if TYPE_CHECKING:
@@ -93,7 +94,8 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     for module, names in _HOMES.items():
         if name in names:
-            return getattr(import_module(f"whodid.{module}"), name)
+            with collection_paused():
+                return getattr(import_module(f"whodid.{module}"), name)
     raise AttributeError(f"module 'whodid' has no attribute {name!r}")
 
 

@@ -27,6 +27,7 @@ from whodid.cli.score import score
 from whodid.cli.serve import annotate, serve
 from whodid.cli.suggest import suggest
 from whodid.cli.train import train
+from whodid.runtime.garbage import collect_seldom
 
 app = typer.Typer(
     cls=Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
@@ -55,6 +56,7 @@ def _whodid(
 
 
 def main() -> None:
+    collect_seldom()
     atexit.register(gc.freeze)  # Without this, Python's exit searches all of Numba for cycles.
     with ending_cleanly(), reporting():
         app(prog_name="whodid", windows_expand_args=False)  # `Commands` expands only paths

@@ -1,5 +1,6 @@
 """The options and the labelling run that `label` and `events` share."""
 
+import gc
 import logging
 import os
 import sys
@@ -47,6 +48,7 @@ def chosen_model(name: str | None, frames: str | None) -> "Model":
     from whodid.models.model import load
 
     model = english() if name is None else load(name)
+    gc.freeze()  # The model lasts as long as the command, so the collector need not search it.
     return model if frames is None else model.with_frames(frames)
 
 

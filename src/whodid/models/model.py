@@ -31,6 +31,7 @@ from whodid.roles.layers import batches, require_layers, require_words
 from whodid.roles.rolesets import Rolesets
 from whodid.roles.stages import KINDS, RoleMarginals, RoleStage, Stage
 from whodid.roles.status import with_happened
+from whodid.runtime.garbage import collection_paused
 from whodid.runtime.paths import FilePath, cannot_write, home
 from whodid.runtime.storage import FAULTS, damaged, load_folder, save_folder
 from whodid.runtime.threads import Workers, thread_count
@@ -409,6 +410,7 @@ def is_downloaded(path: FilePath) -> bool:
         return _has_all(stored)
 
 
+@collection_paused()
 def load(path: FilePath) -> Model:
     """Open a model's folder, or a ready model by name. This runs no code, and downloads nothing."""
     with _opened(path) as stored:

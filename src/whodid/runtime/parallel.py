@@ -17,6 +17,7 @@ from functools import partial
 from typing import Any, Protocol, TypeVar
 
 from whodid.core.errors import WhodidError
+from whodid.runtime.garbage import collect_seldom
 from whodid.runtime.pickled_work import Outcome, PickledWork, run_pickled
 
 logger = logging.getLogger(__name__)
@@ -173,6 +174,7 @@ _pickled: PickledWork
 def _start_process(pickled: PickledWork) -> None:
     global _pickled
     _pickled = pickled
+    collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a traceback
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 

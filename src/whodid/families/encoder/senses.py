@@ -145,20 +145,22 @@ class SenseIndex:
     def _by_rule(self, form: str) -> list[tuple[str, str]]:
         """Each possible lemma with the name of its rule, longest ending first."""
         return [
-            (form[:cut] + replacement, f"{form[cut:]}>{replacement}")
+            (form[:cut] + replacement, f"{ending}>{replacement}")
             for cut in range(max(len(form) - self._longest_ending, 0), len(form) + 1)
-            for replacement in self.rules.get(form[cut:], ())
+            if (ending := form[cut:]) in self.rules
+            for replacement in self.rules[ending]
             if cut or replacement  # "underwent" makes a rule of "went", which is a whole form too
         ]
 
     def _find_entries(self, form: str) -> list[tuple[str, Entry, str, int]]:
         """Each with its lemma, the rule that gave that, and its rank among the lemma's."""
-        listed = self.irregular.get(form) or self.irregular.get(form.translate(STRAIGHT_QUOTES), [])
+        straight = form if form.isascii() else form.translate(STRAIGHT_QUOTES)
+        listed = self.irregular.get(form) or self.irregular.get(straight, [])
         lemmas = dict.fromkeys(listed, "irregular") | dict(self._by_rule(form))
         if not listed and self.rolesets.entries(english := ENGLISH_LEMMAS.get(form, "")):
             lemmas = {english: "irregular", form: ">"}  # a rule would make "slew" a form of "slow"
         lemmas = {k: r for k, r in lemmas.items() if k in self.attested or self.rolesets.entries(k)}
-        if self.is_english:
+        if self.is_english and len(lemmas) > 1:
             for lemma in misspelt(form, [v for v in lemmas if self._is_verb(v)]) - set(listed):
                 del lemmas[lemma]
         return [

@@ -54,9 +54,10 @@ def quantized(name: str, matrix: Floats, levels: int, others: Arrays) -> Arrays:
 
 def floats(arrays: Mapping[str, NDArray[Any]], name: str) -> Floats:
     if (held := arrays.get(name)) is None:
-        held = (
-            arrays[f"{name}.values"] * arrays[f"{name}.scales"] / arrays.get(f"{name}.balance", 1)
-        )
+        held = arrays[f"{name}.values"].astype(np.float32)
+        held *= arrays[f"{name}.scales"]
+        if (balance := arrays.get(f"{name}.balance")) is not None:
+            held /= balance
     return np.ascontiguousarray(held, np.float32)
 
 

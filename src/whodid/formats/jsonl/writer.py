@@ -93,6 +93,8 @@ def _piece(piece: Predicate | Argument, known: Iterable[str], old: Json) -> Json
     values = _values(piece, known)
     if values.get("particles") == ():
         del values["particles"]
+    if not old:
+        return values
     if piece.start is None and "start" in old:
         values |= {key: old[key] for key in ("text", "start", "end") if key in old}
         values = {key: values[key] for key in known if key in values}
@@ -100,5 +102,8 @@ def _piece(piece: Predicate | Argument, known: Iterable[str], old: Json) -> Json
 
 
 def _values(owner: object, keys: Iterable[str]) -> Json:
-    values = ((key, getattr(owner, key)) for key in keys)
-    return {key: value for key, value in values if value is not None and value is not False}
+    return {
+        key: value
+        for key in keys
+        if (value := getattr(owner, key)) is not None and value is not False
+    }
