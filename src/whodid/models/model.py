@@ -10,8 +10,6 @@ from importlib import import_module
 from itertools import islice, takewhile
 from typing import TYPE_CHECKING, cast
 
-from filelock import FileLock
-
 from whodid.core.arrays import Floats
 from whodid.core.errors import WhodidError, one_of
 from whodid.core.limits import check_lengths
@@ -428,6 +426,8 @@ def download(name: FilePath) -> None:
     `name` is a ready model's, or the folder of a low-rank model. It is safe to interrupt this, and
     to run it twice at once.
     """
+    from filelock import FileLock  # slow to import, and labelling does not need it
+
     with _opened(name) as stored:
         try:
             home().mkdir(parents=True, exist_ok=True)

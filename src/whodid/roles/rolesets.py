@@ -10,10 +10,7 @@ from typing import Any, NamedTuple, Self
 
 from whodid.core.sentence import Frame, Sentence
 from whodid.core.stored import Stored
-from whodid.formats.project.database import ENDING as PROJECT_ENDING
-from whodid.formats.project.labels import project_rolesets
 from whodid.formats.propbank import Alias, Link, Role, Roleset, read_rolesets
-from whodid.formats.roleset_table import ENDINGS, read_roleset_table
 from whodid.roles.tidying import tidy_description, tidy_gloss
 from whodid.runtime.paths import FilePath
 
@@ -87,6 +84,11 @@ class Rolesets:
     @classmethod
     def read(cls, path: FilePath) -> Self:
         """Read a folder of frame files, a .tar.gz of one, or a user's table or project."""
+        # These are slow to import, and loading a model needs none of them.
+        from whodid.formats.project.database import ENDING as PROJECT_ENDING
+        from whodid.formats.project.labels import project_rolesets
+        from whodid.formats.roleset_table import ENDINGS, read_roleset_table
+
         if os.fspath(path).lower().endswith(ENDINGS):
             return cls(read_roleset_table(path), credit="")
         if os.fspath(path).lower().endswith(PROJECT_ENDING):
