@@ -59,7 +59,7 @@ def with_outside_weights(
             nodes[-1].output[0] = node.output[0]
         else:
             nodes.append(node)
-    nodes = _needed(nodes, {output.name for output in graph.output})
+    nodes = needed(nodes, {output.name for output in graph.output})
     used = {name for node in nodes for name in node.input}
     wanted |= {(name, 0): None for name in shapes if name in used}
     given = [value for value in graph.input if value.name not in shapes]
@@ -128,7 +128,7 @@ def _rows(table: str, indices: str, output: str) -> list[NodeProto]:
     ]
 
 
-def _needed(nodes: Sequence[NodeProto], outputs: set[str]) -> list[NodeProto]:
+def needed(nodes: Sequence[NodeProto], outputs: set[str]) -> list[NodeProto]:
     """Those that the outputs depend on, each once."""
     kept = []
     for node in reversed({tuple(node.output): node for node in nodes}.values()):

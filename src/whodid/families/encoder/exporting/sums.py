@@ -9,6 +9,7 @@ import onnx
 from onnx import NodeProto, helper
 from onnx.numpy_helper import from_array, to_array
 
+from whodid.families.encoder.exporting.int8 import needed
 from whodid.families.encoder.runtime import SUMS_IN_ORDER
 
 
@@ -23,11 +24,11 @@ def with_sums_in_order(graph: bytes) -> bytes:
             continue
         (values, axes), (total,) = node.input, node.output
         if makers[values].op_type == "Gather":
-            nodes += _sum_of_embeddings(values, total)
+            nodes += _sum_of_embeddings(makers[values], total)
         else:
             nodes += _running_sum(values, to_array(makers[axes].attribute[0].t).item(), total)
     model.graph.ClearField("node")
-    model.graph.node.extend(nodes)
+    model.graph.node.extend(needed(nodes, {output.name for output in model.graph.output}))
     helper.set_model_props(model, {SUMS_IN_ORDER: "yes"})
     return model.SerializeToString()
 
@@ -42,11 +43,25 @@ def _running_sum(values: str, axis: int, total: str) -> list[NodeProto]:
     ]
 
 
-def _sum_of_embeddings(values: str, total: str) -> list[NodeProto]:
-    """Sum over the last axis but one. It is never padded, so a quicker product with ones serves."""
+def _sum_of_embeddings(lookup: NodeProto, total: str) -> list[NodeProto]:
+    """Sum the embeddings of each row of ids. Most rows are all padding, and are not looked up.
+
+    All rows have the same length, so a product with ones has one order too, and it is quicker.
+    """
     node, one = helper.make_node, from_array(np.ones(1, np.float32))
+    table, ids = lookup.input
     return [
-        node("Shape", [values], [f"{total}.count"], start=-2, end=-1),
+        node("ReduceMax", [ids], [f"{total}.greatest"], axes=[-1], keepdims=0),
+        node("NonZero", [f"{total}.greatest"], [f"{total}.found"]),
+        node("Transpose", [f"{total}.found"], [f"{total}.places"]),
+        node("GatherND", [ids, f"{total}.places"], [f"{total}.ids"]),
+        node("Gather", [table, f"{total}.ids"], [f"{total}.embeddings"]),
+        node("Shape", [ids], [f"{total}.count"], start=-1),
         node("ConstantOfShape", [f"{total}.count"], [f"{total}.ones"], value=one),
-        node("MatMul", [f"{total}.ones", values], [total]),
+        node("MatMul", [f"{total}.ones", f"{total}.embeddings"], [f"{total}.sums"]),
+        node("Shape", [ids], [f"{total}.rows"], end=-1),
+        node("Shape", [table], [f"{total}.width"], start=-1),
+        node("Concat", [f"{total}.rows", f"{total}.width"], [f"{total}.shape"], axis=0),
+        node("ConstantOfShape", [f"{total}.shape"], [f"{total}.zeros"]),
+        node("ScatterND", [f"{total}.zeros", f"{total}.places", f"{total}.sums"], [total]),
     ]
