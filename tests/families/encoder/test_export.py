@@ -29,6 +29,7 @@ def test_one_window_in_onnx_scores_as_a_padded_batch_in_pytorch(
     with torch.no_grad():
         for weight in network.parameters():  # some start at zero, which would hide a fault
             weight += 0.05 * torch.randn_like(weight)
+        scorer.senses.features.weight[0] = 0  # the row of padding, which training never moves
         scorer.output.bias.zero_()
         _, marks, pairs = run(network, batch)
     role = marginals(as_potentials(batch.layout, *flat_scores(pairs, batch)))[1].role
