@@ -81,7 +81,8 @@ class Splitter:
 
     def pieces(self, words: Sequence[str]) -> Pieces:
         words = self.cased(words)
-        ids, shapes, edges = list(self._opening), [_BORDER] * len(self._opening), []
+        ids, shapes = list(self._opening), [_BORDER] * len(self._opening)
+        edges: list[int] = []
         for word, split in zip(words, self._split_all(words), strict=True):
             edges += len(ids), len(ids) + len(split) - 1
             ids += split
