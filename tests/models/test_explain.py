@@ -5,6 +5,7 @@ import logging
 import sys
 from dataclasses import replace
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -141,8 +142,9 @@ def test_what_overrules_a_word(threshold, rows, constraints, words):
 )
 def test_what_overrules_a_phrase(labels, wish, constraint, words):
     labeller = replace(trained(**PHRASES).stages[-1], roles=("ARG0", "ARG1", "R-ARG0"))
+    decisions = SimpleNamespace(roles=labeller.roles, rules=labeller.rules, is_reranked=False)
     spans = np.array([[0, 2], [1, 2], [2, 3]])
-    (found,) = phrase_overrulings(labeller, Sentence(list("abc")), spans, np.array(labels), wish)
+    (found,) = phrase_overrulings(decisions, Sentence(list("abc")), spans, np.array(labels), wish)
     assert found.constraint == constraint
     assert words in found.reason
 

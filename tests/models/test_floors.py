@@ -15,10 +15,11 @@ from whodid.models.model import is_downloaded
 from whodid.models.ready import catalogue
 
 MODELS = {entry["name"]: entry for entry in catalogue()}
-# Each is about four points under what was measured, since int8 kernels vary between processors.
+# Each is four to six points under what was measured, since int8 kernels vary between processors.
 FLOORS = {
-    "english": {"heads": 94, "spans": 93, "senses": 92},
-    "english-large": {"heads": 94, "spans": 93, "senses": 92},
+    "english": {"heads": 94, "spans": 93, "senses": 95},
+    "english-fast": {"heads": 94, "spans": 92, "senses": 95},
+    "english-large": {"heads": 95, "spans": 94, "senses": 95},
     "multilingual": {"heads": 94, "senses": 89, "other languages": 94},
 }
 

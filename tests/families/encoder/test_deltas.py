@@ -12,6 +12,7 @@ import pytest
 from commands import run
 
 import whodid
+from whodid.models.ready import NAMES
 from whodid.runtime.storage import load_folder, save_folder
 
 REVISION = "0123456789" * 4
@@ -130,13 +131,14 @@ def test_a_delta_over_a_local_folder_is_stored_whole(train, corpus, hub):
 
 def test_the_ready_models_are_listed_and_a_missing_one_says_how_to_get_it(hub):
     listed = {entry["name"]: entry for entry in json.loads(run("models", "--json").stdout)}
-    assert [entry["downloaded"] for entry in listed.values()] == [True, False, False]
+    is_here = {name: entry["downloaded"] for name, entry in listed.items()}
+    assert is_here == {name: name in ("english", "english-fast") for name in NAMES}
     for name, entry in listed.items():
         folder = Path(whodid.__file__).parent / "ready" / name
         assert entry["megabytes"] == round(sum(f.stat().st_size for f in folder.iterdir()) / 1e6)
     with pytest.raises(whodid.WhodidError, match="whodid download english-large"):
         whodid.load("english-large")
-    with pytest.raises(whodid.WhodidError, match="Choose from english, english-large"):
+    with pytest.raises(whodid.WhodidError, match="Choose from english, english-fast, "):
         whodid.download("englsh")
 
 
