@@ -40,11 +40,11 @@ def _assign(gain: Scores, frame_of: Ints, unique: Bools) -> Ints:
     labels = np.flatnonzero(unique)
     advantage = np.maximum(gain[:, labels] - np.take_along_axis(gain, choice[:, None], 1), 0)
     firsts, columns = np.flatnonzero(np.diff(frame_of, prepend=-1)), np.arange(len(labels))
-    are_torn = np.maximum.reduceat(np.count_nonzero(advantage, 1), firsts) > 1
     matches = []
-    for (first, end), is_torn in zip(pairwise([*firsts.tolist(), None]), are_torn, strict=True):
+    for first, end in pairwise([*firsts.tolist(), None]):
         words, taken = advantage[first:end].argmax(0), columns  # each label's keenest word
-        if is_torn:
+        winners = words[advantage[first:end].any(0)].tolist()
+        if len(set(winners)) < len(winners):  # one word would get two labels
             from scipy.optimize import linear_sum_assignment  # slow to import, and seldom needed
 
             words, taken = linear_sum_assignment(advantage[first:end], maximize=True)
