@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from whodid import WhodidError
-from whodid.runtime.storage import load_folder, save_folder
+from whodid.runtime.storage import FORMAT_VERSION, load_folder, save_folder
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def edit_manifest(folder, change):
 
 def test_a_newer_format_is_refused(folder):
     edit_manifest(folder, lambda manifest: manifest.update(version=manifest["version"] + 1))
-    with pytest.raises(WhodidError, match=r"format version 3.*Upgrade"):
+    with pytest.raises(WhodidError, match=rf"format version {FORMAT_VERSION + 1}.*Upgrade"):
         load_folder(folder)
 
 
