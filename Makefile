@@ -3,7 +3,12 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 DEMO := build/demo
 
-.PHONY: demo test lint docs benchmarks models
+# The tests that take only seconds: readers, scoring, the table, questions and the models' floors.
+QUICK := tests/formats tests/metrics tests/tasks/questions tests/tasks/test_event_cells.py \
+	tests/tasks/test_names.py tests/tasks/test_status_of_rows.py tests/roles/test_status.py \
+	tests/models/test_floors.py tests/test_packaging.py tests/test_structure.py
+
+.PHONY: demo quick test lint docs benchmarks models
 
 # Read a PDF and a mail into a store, and ask it two questions. Then train a model and score it.
 demo: $(VENV)/.installed
@@ -14,6 +19,9 @@ demo: $(VENV)/.installed
 	$(BIN)/whodid train examples/train.jsonl -o $(DEMO)/model
 	$(BIN)/whodid label examples/test.jsonl -m $(DEMO)/model -o $(DEMO)/labelled.jsonl
 	$(BIN)/whodid score examples/test.jsonl $(DEMO)/labelled.jsonl
+
+quick: lint
+	$(BIN)/pytest -q -n 2 --dist loadfile $(QUICK)
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -n 2 --dist loadfile
