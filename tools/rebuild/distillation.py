@@ -27,6 +27,8 @@ from whodid.inference.roles import NO_ROLE
 from whodid.roles.layout import Layout
 from whodid.roles.rolesets import AUXILIARY_SENSES
 
+SOME_ROLE = "?"  # in a lesson, the role of a word that is known to bear one, but not which
+
 
 def examples_of(vocabulary: Vocabulary, lessons: Iterable[Sentence]) -> Iterator[Example]:
     """Yield an example for each lesson that fits one window.
@@ -92,7 +94,9 @@ class LessonBatch(NamedTuple):
             without_role[row, known if frame.partial else slice(length)] = 1
             for argument in frame.arguments:
                 start, end = argument.span or (UNKNOWN, UNKNOWN + 1)
-                arguments.append((row, argument.head, start, end - 1, label_of[argument.role]))
+                arguments.append(
+                    (row, argument.head, start, end - 1, label_of.get(argument.role, UNKNOWN))
+                )
                 chances.append(argument.probability)
                 without_role[row, argument.head] -= argument.probability
         beliefs = np.array(arguments, np.int64).reshape(-1, 5), np.array(chances, np.float32)
@@ -113,9 +117,12 @@ def lesson_loss(
     (frame, head, first, last, label), roles = arguments, pairs.role.log_softmax(-1)
     spans = pairs.start[frame, head, first.clamp(0)] + pairs.end[frame, head, last.clamp(0)]
     spans = spans * (first != UNKNOWN)
+    of_heads = roles[frame, head]
+    of_label = of_heads.gather(1, label.clamp(0)[:, None])[:, 0]
+    of_label = torch.where(label == UNKNOWN, of_heads[:, NO_ROLE + 1 :].logsumexp(1), of_label)
     return (
         loss
-        - (chances * (roles[frame, head, label] + SPANS_WEIGHT * spans)).sum()
+        - (chances * (of_label + SPANS_WEIGHT * spans)).sum()
         - (without_role * roles[..., NO_ROLE]).sum()
         - SENSES_WEIGHT * (senses * pairs.sense).sum()
     )

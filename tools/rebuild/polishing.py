@@ -1,7 +1,8 @@
-"""The multilingual model's last round, which is short and mends two weaknesses of its lessons.
+"""The multilingual model's last round, which is short and mends three weaknesses of its lessons.
 
-A negating prefix changes all the pieces of a verb, so it needs far more examples than a word for
-"not". And some treebanks tag as verbs the words that serve as prepositions, which are no events.
+- Projection misses many obliques and adverbs, and so teaches that they have no role.
+- A negating prefix changes all the pieces of a verb, so it needs more examples than a word does.
+- Some treebanks tag as verbs the words that serve as prepositions, which are no events.
 """
 
 import re
@@ -11,9 +12,11 @@ from pathlib import Path
 from random import Random
 
 import whodid
+from rebuild.distillation import SOME_ROLE
 from rebuild.projection import HAPPENED, NEGATED, with_ruled_events
 from rebuild.students import write_lesson_batches
-from whodid import Sentence
+from rebuild.trees import Tree
+from whodid import Argument, Frame, Sentence
 
 # By the file's name: the prefix, and the forms of verbs that take it without any other change.
 _PREFIXES = {
@@ -36,13 +39,18 @@ def prepare_last_batches(
     encoder: str,
     pieces: int,
     each_language: int,
+    each_treebank: int,
 ) -> None:
-    """Mix the mended lessons with `each_language` others of each file, lest any be forgotten."""
+    """Mix so many sentences of each treebank and each language's news with those for negation."""
 
     def of_file(file: Path, rng: Random) -> Iterator[Sentence]:
         short = [lesson for lesson in whodid.read(file) if len(lesson.words) <= _LONGEST]
         rng.shuffle(short)
-        yield from map(_without_prepositions, short[:each_language])
+        has_trees = file.name.startswith("tree")
+        short = list(map(_with_every_dependent if has_trees else _without_doubtful_gaps, short))
+        yield from map(
+            _without_prepositions, short[: each_treebank if has_trees else each_language]
+        )
         mended = [new for old in short if (new := _without_prepositions(old)) is not old]
         yield from mended[: 3 * each_language]
         if prefix := _PREFIXES.get(file.name.split(".")[0]):
@@ -59,6 +67,38 @@ def prepare_last_batches(
             yield from map(with_ruled_events, english)
 
     write_lesson_batches(folder, {"all": sentences}, lexicon, encoder, pieces)
+
+
+def _with_every_dependent(lesson: Sentence) -> Sentence:
+    """Teach that each subject, object, oblique and adverb of a predicate bears some role."""
+    tree = Tree(lesson)
+
+    def completed(frame: Frame) -> Frame:
+        index, labelled = frame.predicate.index, {argument.head for argument in frame.arguments}
+        added = [
+            Argument(SOME_ROLE, head=head, span=span, probability=1.0)
+            for head, span in tree.candidates(index).items()
+            if head in tree.content_dependents(index) and head not in labelled
+            if tree.relations[head] not in ("nmod", "dep")
+        ]
+        return replace(frame, arguments=(*frame.arguments, *added))
+
+    return replace(lesson, frames=tuple(map(completed, lesson.frames)))
+
+
+def _without_doubtful_gaps(lesson: Sentence) -> Sentence:
+    """Without a tree, a word surely has no role only if it is punctuation or in an argument."""
+
+    def cautious(frame: Frame) -> Frame:
+        inside = {word for a in frame.arguments for word in range(*a.span or (0, 0))}
+        sure = [
+            word
+            for word in frame.no_role
+            if word in inside or not any(map(str.isalnum, lesson.words[word]))
+        ]
+        return replace(frame, no_role=tuple(sure))
+
+    return replace(lesson, frames=tuple(map(cautious, lesson.frames)))
 
 
 def _negated(lesson: Sentence, prefix: str, forms: str, rng: Random) -> Sentence | None:

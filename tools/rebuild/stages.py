@@ -199,14 +199,15 @@ MULTILINGUAL = [
         *("lexicon", "lessons", "projected", "negations"),
         encoder=MULTILINGUAL_ENCODER,
         pieces=768,
-        each_language=60,
+        each_language=50,
+        each_treebank=330,
     ),
     taught_further(
         "last-round",
         "last-batches",
         "multilingual",
         MULTILINGUAL_ENCODER,
-        Plan(360, 0.25, checks=2),
+        Plan(520, 0.35, checks=2),
     ),
     Stage(
         "calibrate-multilingual",
