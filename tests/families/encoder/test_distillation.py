@@ -60,7 +60,7 @@ def test_a_sentence_whose_sense_the_teacher_rejects_is_no_lesson(labeller, corpu
 def test_the_loss_on_a_lesson_is_the_mean_loss_on_the_labels_that_it_believes(
     torch, labeller, vocabulary
 ):
-    from rebuild.distillation import LessonBatch, examples_of, lesson_loss
+    from rebuild.distillation import SOME_ROLE, LessonBatch, examples_of, lesson_loss
 
     from whodid.families.encoder.objective import run, total_loss
     from whodid.families.encoder.training import new_network, starting_encoder
@@ -84,6 +84,9 @@ def test_the_loss_on_a_lesson_is_the_mean_loss_on_the_labels_that_it_believes(
     beliefs = replace(one, probability=0.25), replace(other, probability=0.75)
     extra = {"marks": [[0, 0, 0]] * len(words), "senses": [[["turn.01", 0, 1.0]]]}
     assert loss((one,)) != approx(loss((other,)), rel=0.01)
+    any_role = loss((replace(one, role=SOME_ROLE, probability=1.0),), extra)
+    assert any_role == approx(loss((one,)), rel=0.01)  # the network is sure of that role
+    assert any_role < loss((replace(one, role="ARG1"),)) - 1
     assert loss(beliefs, extra) == approx(0.25 * loss((one,)) + 0.75 * loss((other,)), rel=1e-3)
 
 
@@ -143,3 +146,43 @@ def test_the_scorer_does_not_run_for_an_auxiliary(train, corpus, monkeypatch):
     assert [frame.predicate.sense for frame in found.frames] == ["be.03", "open.01"]
     assert scored == [[3]]
     assert [rows[0] for rows in labeller.marginals([found])[0]] == [2, 3]
+
+
+def test_batches_that_are_made_ahead_come_back_whole_and_end_with_the_finish(
+    vocabulary, corpus, tmp_path
+):
+    from rebuild.batches import FINISH, Course, gold_batch, write_batches
+
+    short = Sentence(("Cooks", "pushed", "lamps"), frames=(Frame(Predicate(1)),))
+    parts = {"main": lambda _: corpus, FINISH: lambda _: [short]}
+    write_batches(tmp_path, parts, vocabulary, 64, Vocabulary.examples, gold_batch)
+    batches = list(Course(tmp_path, 40, finishing_share=0.1, seed=0).batches_of(range(40)))
+    assert [batch.layout.lengths.tolist() == [3] for batch in batches] == [False] * 36 + [True] * 4
+    assert all(batch.inputs.ids.dtype == np.int64 for batch in batches)
+    resumed = Course(tmp_path, 40, finishing_share=0.1, seed=0).batches_of(range(25, 40))
+    assert all(
+        np.array_equal(one.inputs.ids, other.inputs.ids)
+        for one, other in zip(batches[25:], resumed, strict=True)
+    )
+
+
+def test_a_lone_predicate_needs_less_than_the_threshold(labeller, corpus):
+    bare = [Sentence(corpus[0].words)]
+    strict = replace(labeller, predicate_threshold=1.0)
+    assert strict.annotate(bare)[0].frames == ()
+    (found,) = replace(strict, lone_predicate_threshold=0.2).annotate(bare)
+    assert [frame.predicate.index for frame in found.frames] == [2]
+
+
+def test_a_threshold_from_few_sentences_stays_near_the_prior(labeller, corpus):
+    from whodid.families.encoder.tuning import with_thresholds
+
+    keen = replace(labeller, decoder=replace(labeller.decoder, threshold=0.5))
+    few, many = (with_thresholds(keen, dev, None) for dev in (corpus[:3], corpus * 12))
+    assert few.decoder.threshold < 0.25 < many.decoder.threshold
+
+
+def test_each_auxiliary_keeps_its_own_sense_though_the_scorer_is_skipped():
+    (found,) = whodid.label("The porters have been waiting, and they did not leave.")
+    senses = {frame.predicate.text: frame.predicate.sense for frame in found.frames}
+    assert [senses[word] for word in ("have", "been", "did")] == ["have.01", "be.03", "do.01"]
