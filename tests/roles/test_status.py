@@ -183,6 +183,16 @@ def test_a_governor_composes_with_its_own_negation_and_modal(status, governor):
             "The lease says that Kim may bid .",
             ["says: 0=The lease, 1=that Kim may bid", "bid: 0=Kim, MOD=may"],
         ),
+        (
+            "fact",
+            "Kim invested ten pounds to mend it .",
+            ["invested: 0=Kim, 1=ten pounds, 2=to mend it", "mend: 0=Kim, 1=it"],
+        ),
+        (
+            "fact",
+            "Kim may have slept when Lee was driving .",
+            ["slept: 0=Kim, MOD=may, TMP=when Lee was driving", "driving: 0=Lee"],
+        ),
         ("fact", "Kim did not pay until May .", ["pay: 0=Kim, NEG=not, TMP=until May"]),
         (
             "negated",

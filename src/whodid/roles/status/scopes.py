@@ -35,6 +35,7 @@ _TIMES = frozenset("when whenever once until till where after before while upon"
 _DEFINITE = frozenset("the this these those its their his her our your my 's '".split())
 _QUOTES = frozenset({"“", '"', "``"})
 _RELATIVE_ASIDES = ([",", "who"], [",", "which"], [",", "whose"])
+_OF_PAST_DEEDS = (["by"], ["after"], ["while"])  # "left after paying" says that someone paid
 _STATED = ("fact", "reported", "alleged")
 _TENSES_TRIED = {"perfect": ("perfect", "past"), "past": ("past",), "present": ("present",)}
 _SAID = Signature("reported", "possible", has_speaker=True)
@@ -98,8 +99,9 @@ def entered(wording: Wording, clause: Clause, outer: Scope) -> Scope:
             and bool(clause.subject)
             and (link != "that" or clause.is_past_form)
         )
+        is_stated |= link == "adjunct" and outer.tense == "past" and before[-1:] in _OF_PAST_DEEDS
         return outer.unsettled(ASSERTED if is_stated else OPEN)
-    return _beside_unreal(clause, outer, opener=before[-1] if before else "")
+    return _beside_unreal(words, clause, outer, opener=before[-1] if before else "")
 
 
 def _describes_subject(clause: Clause) -> bool:
@@ -120,14 +122,15 @@ def _describes_nothing(words: Sequence[str], clause: Clause) -> bool:
     return is_its_argument and is_nothing and within.start > within.clause.index
 
 
-def _beside_unreal(clause: Clause, outer: Scope, opener: str) -> Scope:
+def _beside_unreal(words: Sequence[str], clause: Clause, outer: Scope, opener: str) -> Scope:
     """The scope of a verb that no signature governs, in a clause that may never come true."""
     if outer.stance.is_negative and outer.stance.mode not in RULES:
         return outer.granted(OPEN)
     if clause.link == "adjunct" and opener == "by" and not outer.stance.is_negative:
         return outer.settled(outer.stance)
     is_time = opener in _TIMES and (opener != "where" or clause.link != "modifier")
-    if is_time and outer.tense == "present" and not clause.is_past_form:
+    is_over = any(words[at] in ("was", "were", "did") for at in clause.group.auxiliaries)
+    if is_time and outer.tense == "present" and not (clause.is_past_form or is_over):
         return outer.settled(Stance("conditional"))
     is_stated = clause.group.is_tensed or clause.is_past_form
     if clause.link in COMPLEMENTS and not is_stated:
@@ -290,5 +293,9 @@ def _of_infinitive(wording: Wording, clause: Clause, outer: Scope) -> Scope:
     if is_headline and clause.subject and clause.subject.span == (0, start):
         return outer.settled(Stance("future"))
     # Most verbs and adjectives leave their infinitive open, so that is the rule for unlisted ones.
-    is_open = clause.link == "to" or not outer.stance.is_real
+    # A past deed with words of its own in between may be another matter: "spent $20 to get home".
+    governor = clause.governor
+    is_deed = governor and governor.form == "that" and not governor.group.auxiliaries
+    is_apart = governor and start > governor.index + 2 and outer.tense == "past"
+    is_open = (clause.link == "to" and not (is_deed and is_apart)) or not outer.stance.is_real
     return outer.settled(POSSIBLE) if is_open else outer.unsettled(OPEN)

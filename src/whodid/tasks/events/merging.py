@@ -162,7 +162,8 @@ def _participants(frame: Frame, wording: Wording) -> tuple[Participant, ...]:
                 resolved: Participant | None = participant
             else:
                 resolved = _resolved(participant, wording, label.startswith(REFERENCE))
-            if resolved is not None:
+            is_repeated = resolved and resolved.relative and any(map(resolved.overlaps, found))
+            if resolved is not None and not is_repeated:
                 latest[role] = len(found)
                 found.append(resolved)
     return tuple(found)

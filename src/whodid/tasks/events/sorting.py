@@ -78,6 +78,8 @@ def _main_columns(
 ) -> dict[Cell, str]:
     """Find the subject and the objects of the active sentence, and return their columns."""
     subject = _active_subject(cells, clause, linking, roles)
+    if subject and event.sense == "be.01" and subject.role == "ARG2":  # "too vague to be binding"
+        subject = None
     objects = _active_objects([p for p in cells if p is not subject], subject, linking, roles)
     if not objects and event.lemma == "result":  # "result in" means "cause"
         objects = [cell for cell in cells if cell.preposition == "in"]
