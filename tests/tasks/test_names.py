@@ -9,6 +9,7 @@ from itertools import islice
 import networkx
 import pytest
 from commands import call
+from framed import sentence
 
 import whodid
 from whodid.core.errors import WhodidError
@@ -16,7 +17,7 @@ from whodid.models.english import english
 from whodid.models.model import restored
 from whodid.tasks.jobs import sources
 from whodid.tasks.names.naming import with_names
-from whodid.tasks.names.proper import ProperNames, proper_entity
+from whodid.tasks.names.proper import ProperNames, proper_entity, start_of_person
 
 STORY = "Maria Lopez opened a bakery in Leeds. She hired two cooks. Ms Lopez paid the rent."
 
@@ -108,9 +109,9 @@ def test_a_long_document_takes_no_more_memory_than_a_short_one():
 
     def book():
         for number in range(1200):
-            for sentence in once:
-                words = (word.replace("Lopez", f"Lopez{number}") for word in sentence.words)
-                yield replace(sentence, words=tuple(words), start=None)
+            for each in once:
+                words = (word.replace("Lopez", f"Lopez{number}") for word in each.words)
+                yield replace(each, words=tuple(words), start=None)
 
     stream, held = with_names(book(), model), []
     for _ in islice(stream, 1600):  # by now, as many names are remembered as ever will be
@@ -152,10 +153,29 @@ def joined(*names, kind="person"):
 
 def test_a_short_name_joins_the_only_full_name_that_fits():
     assert joined("Tom Geary", "Dr Geary") == joined("Tom Geary", "Tom") == "Tom Geary"
+    assert joined("CEO Tom Geary", "Tom Geary", "Geary") == "CEO Tom Geary"
     assert joined("Tom Geary", "Ann Geary", "Geary") == "Geary"
     assert joined("Mr Tom Geary", "Mrs Geary") == "Mrs Geary"
     assert joined("Acme Corp", "Acme", kind="organization") == "Acme Corp"
     assert joined("Leeds United", "Leeds", kind="organization") == "Leeds"
+
+
+@pytest.mark.parametrize(
+    "phrase, name",
+    [
+        ("the Leeds striker Tom Geary", "Tom Geary"),
+        ("painter Ana de Vries", "Ana de Vries"),
+        ("the Reverend Geary", "the Reverend Geary"),
+    ],
+)
+def test_what_describes_a_person_is_no_part_of_the_name(phrase, name):
+    words = phrase.split()
+    assert " ".join(words[start_of_person(words, 0, len(words) - 1) :]) == name
+
+
+def test_a_clause_is_not_named_after_its_subject():
+    row = row_of("said", "Bo said Maria Lopez, our cook, had left.")
+    assert (row["patient_name"], row["patient_type"]) == (row["patient"], "thing")
 
 
 @pytest.mark.parametrize(
@@ -174,3 +194,10 @@ def test_a_noun_that_has_no_roleset_gets_a_row_from_the_verb_that_causes_it():
     row = row_of("blackout", "A fault caused a long blackout in June.")
     assert (row["cause"], row["time"], row["status"]) == ("A fault", "in June", "fact")
     assert row_of("blackout", "The fault did not cause a blackout.")["status"] == "negated"
+
+
+def test_a_name_before_a_takeover_is_its_patient_unless_it_is_possessive():
+    bare = sentence("They opposed the Zenith takeover", "4 take_over.01/takeover ARG0:3-4")
+    assert row_of("takeover", bare)["patient"] == "Zenith"
+    owned = sentence("They opposed Zenith 's takeover", "4 take_over.01/takeover ARG0:2-4")
+    assert row_of("takeover", owned)["agent"] == "Zenith"

@@ -21,16 +21,19 @@ from rebuild.coreference import (
     gap_documents,
     gum_documents,
     litbank_documents,
+    with_more_pronouns,
 )
-from rebuild.names_network import Linker, MentionFinder, exported
+from rebuild.names_network import GOVERNOR_REACH, Linker, MentionFinder, pair_graph, word_graph
 from rebuild.running import MODEL
+from rebuild.word_table import word_table
 from whodid.core.arrays import Floats, bounds
-from whodid.tasks.names.mentions import KINDS, WINDOW, Mention, facts_of, pairs_of
+from whodid.tasks.names.mentions import KINDS, RELATIONS, WINDOW, Mention, facts_of, pairs_of
 from whodid.tasks.names.network import NamesNetwork
 from whodid.tasks.names.resolving import Reference, Resolver
 
 _WORDS_A_BATCH, _ANAPHORS_A_BATCH = 400, 48
 _WEIGHT_OF_NOUNS = 0.5  # as anaphors, beside pronouns
+_UNTAUGHT = -1
 _CREDIT = (
     "Trained on GUM (Zeldes, 2017; CC BY 4.0), LitBank (Bamman et al., 2020; CC BY 4.0) and GAP "
     "(Webster et al., 2018; Apache 2.0)."
@@ -53,31 +56,49 @@ class Links(NamedTuple):
     weights: Tensor
 
 
-def add_names(folder: Path, finished: Path, *, epochs: int, precision: float) -> None:
-    """Train on GUM, LitBank and GAP. The threshold gives this `precision` on GUM's dev split."""
+def add_names(
+    folder: Path, finished: Path, *, encoder: str, epochs: int, linkers: int, precision: float
+) -> None:
+    """Train on GUM, LitBank and GAP. The threshold gives this `precision` on GUM's dev split.
+
+    The network takes the mean of several `linkers`, which differ in their seeds and in the half
+    of LitBank that they read. The table of words comes from the pretrained `encoder`.
+    """
     torch.manual_seed(0)
-    model = whodid.load(finished / MODEL)
+    model, rng = whodid.load(finished / MODEL), random.Random(0)
     gum = _encoded(gum_documents("train"), model, folder / "gum")
-    others = _encoded(litbank_documents(), model, folder / "litbank")
-    others += _encoded(gap_documents("development"), model, folder / "gap")
     width, features = gum[0].vectors[0].shape[1], pairs_of(facts_of([], 0), np.zeros(0, int))[1]
-    finder, linker = MentionFinder(width), Linker(width, features.shape[-1])
+    finder = MentionFinder(width)
+    members = [Linker(width, features.shape[-1]) for _ in range(linkers)]
     _fit(finder, _mention_loss, [batch for each in gum for batch in _words(each)], epochs)
 
-    untrained = NamesNetwork(**exported(finder, linker), threshold=0)
-    batches = [links for each in gum for links in _links(each, untrained)]
-    short = []  # GAP's passages have one anaphor each, so many share a step
-    for links in (links for each in others for links in _links(each, untrained)):
+    table = word_table(encoder)
+    stored: dict[str, Any] = {"vocabulary": " ".join(table.words).encode()}
+    stored |= {"words": word_graph(finder, [], table), "pairs": pair_graph(members)}
+    describing = NamesNetwork(**stored, threshold=0)
+    rewritten = (with_more_pronouns(each.document, rng) for each in gum)
+    batches = _batches(gum, describing)
+    batches += _batches(_encoded(rewritten, model, folder / "rewritten"), describing)
+    batches += _batches(_encoded(gap_documents("development"), model, folder / "gap"), describing)
+    novels = _batches(_encoded(litbank_documents(), model, folder / "litbank"), describing)
+    for number, linker in enumerate(members):
+        _fit(linker, _link_loss, batches + novels[number % 2 :: 2], epochs)
+
+    stored |= {"words": word_graph(finder, members, table), "pairs": pair_graph(members)}
+    dev = _encoded(gum_documents("dev"), model, folder / "dev")
+    stored["threshold"] = _threshold(NamesNetwork(**stored, threshold=0), dev, precision)
+    model.with_names_network(stored | {"credit": _CREDIT}).save(folder / MODEL)
+
+
+def _batches(documents: Sequence[Encoded], network: NamesNetwork) -> list[Links]:
+    """A short passage has few anaphors, so several share a step."""
+    batches, short = [], []
+    for links in (links for each in documents for links in _links(each, network)):
         short.append(links)
         if sum(len(each.anaphors) for each in short) >= _ANAPHORS_A_BATCH // 2:
             batches.append(_joined(short))
             short = []
-    _fit(linker, _link_loss, batches, epochs)
-
-    stored: dict[str, Any] = exported(finder, linker)
-    dev = _encoded(gum_documents("dev"), model, folder / "dev")
-    stored["threshold"] = _threshold(NamesNetwork(**stored, threshold=0), dev, precision)
-    model.with_names_network(stored | {"credit": _CREDIT}).save(folder / MODEL)
+    return batches
 
 
 def _encoded(documents: Iterator[Document], model: whodid.Model, cache: Path) -> list[Encoded]:
@@ -110,11 +131,10 @@ def _fit(network: torch.nn.Module, loss: Callable[..., Tensor], batches: list, e
 
 
 def _words(encoded: Encoded) -> Iterator[tuple[Tensor, Tensor]]:
-    """Yield vectors with each word's kind, its reach on each side, and its class as a noun."""
+    """Yield vectors with the right answer to each output of the finder, or `_UNTAUGHT`."""
+    sentences = encoded.document.sentences
     vectors, starts = np.concatenate(encoded.vectors), bounds(list(map(len, encoded.vectors)))
-    targets = np.zeros((len(vectors), 5), np.int64)
-    tags = [tag for sentence in encoded.document.sentences for tag in sentence.tags]
-    targets[:, 3], targets[:, 4] = np.isin(tags, ["NOUN", "PROPN"]), np.isin(tags, ["PROPN"])
+    targets = np.array([row for sentence in sentences for row in _grammar(sentence)], np.int64)
     for (number, head), (_, kind, (start, end)) in encoded.document.mentions.items():
         targets[starts[number] + head, :3] = KINDS.index(kind), head - start, end - 1 - head
     cuts = np.unique(starts[np.searchsorted(starts, range(0, len(vectors), _WORDS_A_BATCH))])
@@ -122,13 +142,33 @@ def _words(encoded: Encoded) -> Iterator[tuple[Tensor, Tensor]]:
         yield torch.as_tensor(vectors[start:end]), torch.as_tensor(targets[start:end])
 
 
+def _grammar(sentence: whodid.Sentence) -> Iterator[tuple[int, ...]]:
+    """Yield each word's targets as if it headed no mention."""
+    heads, relations = sentence.heads, sentence.relations
+    for word, tag in enumerate(sentence.tags):
+        # The last word of a name and the "and" of a list stand for the whole phrase.
+        top = heads[word] if relations[word] in ("flat", "cc") else word
+        is_list = relations[word] == "cc" and relations[top] == "conj"
+        top = heads[top] if is_list else top
+        step = 0 if heads[top] is None else heads[top] - word
+        names = relations[top], relations[top].split(":")[0], "dep"
+        yield (
+            *(0, _UNTAUGHT, _UNTAUGHT),
+            step + GOVERNOR_REACH if abs(step) <= GOVERNOR_REACH else _UNTAUGHT,
+            next(RELATIONS.index(name) for name in names if name in RELATIONS),
+            tag in ("NOUN", "PROPN"),
+            tag == "PROPN",
+            is_list or "Number=Plur" in sentence.morphology[word],
+        )
+
+
 def _mention_loss(finder: MentionFinder, vectors: Tensor, targets: Tensor) -> Tensor:
-    (kinds, noun, before, after), heads = finder(vectors), targets[:, 0] > 0
-    summed = partial(functional.cross_entropy, reduction="sum")
-    loss = summed(kinds, targets[:, 0]) + functional.binary_cross_entropy_with_logits(
-        noun, targets[:, 3:].float(), reduction="sum"
+    *choices, flags = finder(vectors)
+    summed = partial(functional.cross_entropy, reduction="sum", ignore_index=_UNTAUGHT)
+    of_flags = functional.binary_cross_entropy_with_logits(
+        flags, targets[:, len(choices) :].float(), reduction="sum"
     )
-    return loss + summed(before[heads], targets[heads, 1]) + summed(after[heads], targets[heads, 2])
+    return of_flags + sum(map(summed, choices, targets.T))
 
 
 def _links(encoded: Encoded, network: NamesNetwork) -> Iterator[Links]:
@@ -139,16 +179,17 @@ def _links(encoded: Encoded, network: NamesNetwork) -> Iterator[Links]:
     for number, (sentence, of_words) in enumerate(
         zip(document.sentences, encoded.vectors, strict=True)
     ):
-        found = network.find(sentence.words, of_words).mentions
+        found, described, *_ = network.find(sentence.words, of_words)
         mentions += found
         known += [document.mentions.get((number, mention.head)) for mention in found]
         facts.append(facts_of(found, number))
-        vectors.append(of_words[[mention.head for mention in found]])
+        vectors.append(described)
     ids: dict[object, int] = {}
     entities = np.array([ids.setdefault(k.entity, len(ids)) if k else -1 for k in known], int)
     is_taught = {
         "gum": lambda gold: True,
         "litbank": lambda gold: gold is not None,
+        "rewritten": lambda gold: gold is not None and gold.kind != "none",
         "gap": lambda gold: gold is not None and gold.kind == "person",
     }[document.corpus]
     wanted = [
@@ -163,7 +204,9 @@ def _links(encoded: Encoded, network: NamesNetwork) -> Iterator[Links]:
             same |= all_facts[earlier, 4] == all_facts[anaphors, None, 4]
         same &= earlier >= 0
         is_right = np.hstack([same, ~same.any(1, keepdims=True)])
-        weights = [1 if mentions[at].pronoun_group else _WEIGHT_OF_NOUNS for at in anaphors]
+        weights = [
+            1 if mentions[at].is_third_person_pronoun else _WEIGHT_OF_NOUNS for at in anaphors
+        ]
         if document.corpus == "gap":  # where neither name is right, another one may be
             weights = same.any(1)
         low, high = max(anaphors[0] - WINDOW, 0), anaphors[-1] + 1
@@ -185,10 +228,7 @@ def _joined(parts: Sequence[Links]) -> Links:
 
 def _link_loss(linker: Linker, *batch: Tensor) -> Tensor:
     vectors, anaphors, earlier, features, is_right, weights = batch
-    traits = linker.traits(vectors)
-    halves = traits[:, traits.shape[1] // 2 :].contiguous()  # all that is read of an antecedent
-    antecedents = functional.embedding(earlier.clamp(min=0), halves)
-    scores = linker(traits[anaphors], antecedents, features, earlier < 0).log_softmax(1)
+    scores = linker(linker.traits(vectors), anaphors, earlier, features).log_softmax(1)
     return -(weights * scores.masked_fill(~is_right, -torch.inf).logsumexp(1)).sum()
 
 
@@ -201,7 +241,10 @@ def _threshold(network: NamesNetwork, dev: Sequence[Encoded], precision: float) 
         ):
             found = resolver.read(sentence, network.find(sentence.words, of_words))
             of_word: dict[int, Reference] = {each.mention.head: each for each in found}
-            for word in (at for at, text in enumerate(sentence.words) if text.lower() in PRONOUNS):
+            for word, relation in enumerate(sentence.relations):
+                is_participant = relation.split(":")[0] in ("nsubj", "obj", "iobj")
+                if not is_participant or sentence.words[word].lower() not in PRONOUNS:
+                    continue
                 heads = earlier_heads(document, number, word)
                 nameable += bool(heads)
                 if word in of_word and (entity := of_word[word].entity):

@@ -71,9 +71,8 @@ def finishing(name: str, trained: str, credit: str) -> list[Stage]:
     # The large model borrows the names of `english`, which adds little to its time.
     if name != "english-large":
         coreference = [DATA / "coref"]
-        stages += [
-            Stage(named, add_names, calibrated, reads=coreference, epochs=10, precision=0.87)
-        ]
+        settings = {"encoder": SMALL_ENCODER, "epochs": 7, "linkers": 2, "precision": 0.89}
+        stages += [Stage(named, add_names, calibrated, reads=coreference, **settings)]
     finished = calibrated if name == "english-large" else named
     package = Stage(f"package-{name}", packaging.package_english, finished, scored, ready_name=name)
     return [*stages, package]

@@ -10,13 +10,22 @@ from whodid.core.sentence import Argument, Frame, Predicate, Sentence
 from whodid.core.spelling import standard_role
 from whodid.tasks.names.naming import Names
 
-_LEAST_FOR_FRAME = 0.3  # the probability of an event, below which a noun's frame is left out
+_LEAST_FOR_FRAME = 0.5  # the probability of an event, below which a noun's frame is left out
 _LEAST_WITH_TWO_ROLES = 0.05  # "Acme's purchase of Zenith" has the shape of an event
-_LEAST_WITHOUT_FRAME = 0.3
+_LEAST_IF_CAUSED = 0.003  # nearly all that is caused or occurs is an event
+_LEAST_IF_BEGUN = 0.3  # these verbs take things too: "produced a car", "the road leads to a farm"
+_LOOSE_VERBS = frozenset(
+    {"produce", "provoke", "trigger", "lead", "begin", "start", "last", "erupt"}
+)
 # The verbs that say of their object or subject that it took place, with the role that it has.
 _CAUSING = dict.fromkeys(("cause", "trigger", "spark", "provoke", "produce", "unleash"), "ARG1")
 _CAUSING |= {"result": "ARG2", "lead": "ARG2"}
-_OCCURRING = dict.fromkeys(("occur", "happen", "begin", "start", "erupt", "ensue"), "ARG1")
+_OCCURRING = dict.fromkeys(("occur", "happen", "begin", "start", "last", "erupt", "ensue"), "ARG1")
+# A bare name before one of these is what it is done to: "the Acme takeover", "the Zenith bailout".
+_NAMED_AFTER_PATIENT = frozenset(
+    "takeover buyout bailout closure shutdown breakup selloff demolition privatization "  # noqa: SIM905
+    "privatisation nationalization nationalisation liquidation assassination".split()
+)
 _PREPOSITIONS = frozenset({"in", "on", "at", "during", "near", "across"})
 
 
@@ -29,24 +38,44 @@ def with_event_nouns(
     added, the verb that tells whether its event happened.
     """
     frames = {
-        frame.predicate.index: frame
+        frame.predicate.index: _with_patient(frame, sentence)
         for frame in sentence.frames or ()
         if frame.predicate.index in notable or not _is_thing(frame, names)
     }
-    verb_of = {}
+    verb_of, given = {}, {frame.predicate.index: frame for frame in sentence.frames or ()}
     for verb in list(frames.values()):
         for noun, causes in _caused_or_occurring(verb, names):
-            if noun not in frames:
-                frames[noun] = _frame_of(noun, verb, causes, names)
+            if noun in given and any(a.role[3:].isdecimal() for a in given[noun].arguments):
+                frames.setdefault(noun, given[noun])
+            else:
+                made = _frame_of(noun, verb, causes, names)
+                frames[noun] = replace(made, predicate=given.get(noun, made).predicate)
                 verb_of[noun] = verb.predicate.index
-    if not verb_of and len(frames) == len(sentence.frames or ()):
-        return sentence, {}
+    if frames == given:
+        return sentence, verb_of
     return replace(sentence, frames=tuple(frames[index] for index in sorted(frames))), verb_of
+
+
+def _with_patient(frame: Frame, sentence: Sentence) -> Frame:
+    """In "the Acme takeover", Acme is taken over. Not so in "Acme's takeover"."""
+    index = frame.predicate.index
+    if sentence.words[index].lower() not in _NAMED_AFTER_PATIENT:
+        return frame
+    numbered = [argument for argument in frame.arguments if argument.role[3:].isdecimal()]
+    is_bare = sentence.words[index - 1][:1].isupper()
+    if not is_bare or [(a.role, a.span and a.span[1]) for a in numbered] != [("ARG0", index)]:
+        return frame
+    patient = replace(numbered[0], role="ARG1", description=None)
+    return replace(frame, arguments=tuple(patient if a in numbered else a for a in frame.arguments))
 
 
 def _is_thing(frame: Frame, names: Names) -> bool:
     index = frame.predicate.index
-    if not names.is_noun[index] or names.event[index] >= _LEAST_FOR_FRAME:
+    if not names.is_noun[index]:
+        return False
+    if names.is_proper[index]:  # "the Motor Show" is an event, but no one shows a motor in it
+        return True
+    if names.event[index] >= _LEAST_FOR_FRAME:
         return False
     roles = [standard_role(argument.role) for argument in frame.arguments]
     if "ARGM-LVB" in roles:  # "She made a decision"
@@ -70,7 +99,7 @@ def _caused_or_occurring(verb: Frame, names: Names) -> Iterator[tuple[int, list[
         head = argument.head
         if argument.role != role or head is None or not names.is_noun[head]:
             continue
-        if names.event[head] >= _LEAST_WITHOUT_FRAME:
+        if names.event[head] >= (_LEAST_IF_BEGUN if lemma in _LOOSE_VERBS else _LEAST_IF_CAUSED):
             others = [a for a in verb.arguments if a.role in ("ARG0", "ARG1") and a is not argument]
             yield head, others[:1] if lemma in _CAUSING else []
 

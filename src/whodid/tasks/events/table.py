@@ -161,7 +161,7 @@ class Tabulating:
             readings = readings_of(sentence)
             if names is not None:
                 sentence, verb_of = with_event_nouns(sentence, names, _notable(sentence, readings))
-                readings |= {noun: readings[verb] for noun, verb in verb_of.items()}
+                readings = {noun: readings[verb] for noun, verb in verb_of.items()} | readings
             wording = Wording(sentence)
             yield wording, self._rows_with_events(wording, first, readings, names)
 

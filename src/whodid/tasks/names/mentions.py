@@ -14,6 +14,12 @@ from whodid.core.sentence import Span
 
 # What a word can head. The first is for a word that heads no mention.
 KINDS = ("none", "person", "organization", "place", "time", "event", "thing")
+TYPES = KINDS[1:4]  # the table calls anything else a thing
+# How a mention hangs from its governor, as Universal Dependencies names it. The first is the rest.
+RELATIONS = (
+    *("dep", "nsubj", "nsubj:pass", "obj", "obl", "nmod", "nmod:poss"),
+    *("appos", "conj", "compound", "expl", "root"),
+)
 REACH = 10  # a name has fewer words than this on each side of its head
 WINDOW = 48  # a mention can refer to one of this many mentions before it
 
@@ -21,17 +27,23 @@ _PRONOUNS = (
     "he him his himself",
     "she her hers herself",
     "it its itself",
-    "they them their theirs themselves",
+    "they them their theirs themselves em 'em",
     "i me my mine myself",
     "we us our ours ourselves",
     "you your yours yourself yourselves",
     "this that these those",
 )
 _GROUP_OF = {word: group for group, words in enumerate(_PRONOUNS, 1) for word in words.split()}
-_THIRD_PERSON_GROUPS = 4
+_THIRD_PERSON_GROUPS, _SPEAKERS_GROUPS = 4, (5, 6, 7)
+_VAGUE = frozenset(
+    "one ones something anything nothing everything someone somebody anyone anybody nobody much "  # noqa: SIM905
+    "here there who what which".split()
+)
 _DEFINITE = frozenset({"the", "this", "that", "these", "those"})
-_SENTENCES_APART = (1, 2, 3, 4, 6)  # the bounds of the classes that a distance falls in
-_MENTIONS_APART = (2, 3, 4, 6, 8, 12, 16, 24, 32)
+_QUOTES = frozenset('"“”')
+_BACK = np.arange(1, WINDOW + 1)
+_SENTENCES_APART = np.array([1, 2, 3, 4, 6])  # the bounds of the classes that a distance falls in
+_MENTIONS_APART = np.array([2, 3, 4, 6, 8, 12, 16, 24, 32])
 
 
 class Mention(NamedTuple):
@@ -40,6 +52,8 @@ class Mention(NamedTuple):
     words: Sequence[str]  # of the whole sentence
     kind: str
     is_proper: bool
+    relation: int = 0  # its place among the `RELATIONS`
+    governors: tuple[int, int] = (0, 0)  # the word that it depends on, and that word's own
 
     @property
     def pronoun_group(self) -> int:
@@ -53,27 +67,52 @@ class Mention(NamedTuple):
         return 0 < self.pronoun_group <= _THIRD_PERSON_GROUPS
 
     @property
+    def names_nothing(self) -> bool:
+        """Whether it is a pronoun, or as vague as one, so that nothing is named after it."""
+        return bool(self.pronoun_group) or self.words[self.head].lower() in _VAGUE
+
+    @property
     def may_refer_back(self) -> bool:
-        if self.pronoun_group:
-            return self.is_third_person_pronoun
+        if group := self.pronoun_group:
+            return group not in _SPEAKERS_GROUPS
         return self.is_proper or self.words[self.span[0]].lower() in _DEFINITE
+
+
+class _Facts(NamedTuple):
+    """The columns of `facts_of`. A word is known by its checksum."""
+
+    sentence: Ints
+    head: Ints
+    start: Ints
+    end: Ints
+    group: Ints
+    word: Ints
+    first_word: Ints
+    governing_word: Ints
+    governor: Ints
+    next_governor: Ints
+    relation: Ints
+    position: Ints  # among its sentence's mentions
+    is_nested: Ints
+    is_quoted: Ints
 
 
 def facts_of(mentions: Sequence[Mention], sentence_number: int) -> Ints:
     """Return a row for each mention, with all that `pairs_of` reads."""
-    rows = [
-        (
-            sentence_number,
-            mention.head,
-            *mention.span,
-            mention.pronoun_group,
-            zlib.crc32(mention.words[mention.head].lower().encode(errors="replace")),
-            zlib.crc32(mention.words[mention.span[0]].lower().encode(errors="replace")),
-            position == 0,
+    rows, reached, quoted, read = [], 0, False, 0
+    for position, mention in enumerate(mentions):
+        head, (start, end), words = mention.head, mention.span, mention.words
+        quoted ^= sum(word in _QUOTES for word in words[read:head]) % 2 == 1
+        hashed = (words[at].lower() for at in (head, start, mention.governors[0]))
+        rows.append(
+            (
+                *(sentence_number, head, start, end, mention.pronoun_group),
+                *(zlib.crc32(word.encode(errors="replace")) for word in hashed),
+                *(*mention.governors, mention.relation, position, head < reached, quoted),
+            )
         )
-        for position, mention in enumerate(mentions)
-    ]
-    return np.array(rows, np.int64).reshape(-1, 8)
+        reached, read = max(reached, end), head
+    return np.array(rows, np.int64).reshape(-1, len(_Facts._fields))
 
 
 def pairs_of(facts: Ints, anaphors: Ints) -> tuple[Ints, Floats]:
@@ -81,25 +120,37 @@ def pairs_of(facts: Ints, anaphors: Ints) -> tuple[Ints, Floats]:
 
     Returns each pair's earlier mention, or -1 before the document's start, and its features.
     """
-    back = np.arange(1, WINDOW + 1)
-    earlier = np.maximum(anaphors[:, None] - back, -1)
-    sentence, head, start, _, group, word, first_word, _ = facts[anaphors].T[:, :, None]
-    other = facts.T[:, earlier]
-    its_sentence, its_head, its_start, its_end, its_group, its_word, its_first, opens = other
-    apart = sentence - its_sentence
-    features = [
-        *(apart < bound for bound in _SENTENCES_APART),
-        *(back < bound for bound in _MENTIONS_APART),
-        word == its_word,
-        (word == its_first) | (first_word == its_word),
-        first_word == its_first,
-        (group == its_group) & (group > 0),
-        its_group > 0,
-        opens > 0,
-        (apart == 0) & (head < its_end),  # it lies inside the earlier one
-        (apart == 0) & (start <= its_head),  # the earlier one lies inside it
-        (apart == 0) & (start - its_end < 2),  # as in an apposition
-        (apart == 0) & (head - its_head < 5),
-        its_end - its_start > 3,
+    earlier = np.maximum(anaphors[:, None] - _BACK, -1)
+    this, that = _Facts(*facts[anaphors].T[:, :, None]), _Facts(*facts.T[:, earlier])
+    apart = this.sentence - that.sentence
+    beside, is_pronoun = apart == 0, that.group > 0
+    same_group = (this.group == that.group) & is_pronoun
+    is_repeat = (that.word[:, :, None] == that.word[:, None, :]) & (earlier >= 0)[:, None, :]
+    repeats, pronouns_between = is_repeat.sum(2), same_group.cumsum(1) - same_group
+    is_subject = that.relation == RELATIONS.index("nsubj")
+    flags = [
+        this.word == that.word,
+        (this.word == that.first_word) | (this.first_word == that.word),
+        this.first_word == that.first_word,
+        this.governing_word == that.governing_word,
+        this.relation == that.relation,
+        this.is_quoted != that.is_quoted,
+        *(same_group, is_pronoun, that.position == 0, that.is_nested > 0),
+        *(repeats > 1, repeats > 2, repeats > 4, pronouns_between > 0, pronouns_between > 1),
+        is_repeat.argmax(2) < _BACK - 1,  # its word was used again since
+        is_subject & (is_subject.cumsum(1) == 1),  # the nearest subject
+        that.end - that.start > 3,
+        beside & (this.head < that.end),  # it lies inside the earlier one
+        beside & (this.start <= that.head),  # the earlier one lies inside it
+        beside & (this.start - that.end < 2),  # as in an apposition
+        beside & (this.head - that.head < 5),
+        beside & (this.governor == that.governor),  # "Bo hit him"
+        beside & (this.next_governor == that.governor),  # "Bo said that he paid"
+        beside & (this.governor == that.next_governor),  # "When Bo came, he paid"
+        beside & ((this.governor == that.head) | (this.next_governor == that.head)),
     ]
-    return earlier, np.stack(np.broadcast_arrays(*features), axis=-1).astype(np.float32)
+    distances = np.broadcast_to(
+        _BACK[:, None] < _MENTIONS_APART, (*earlier.shape, len(_MENTIONS_APART))
+    )
+    features = apart[:, :, None] < _SENTENCES_APART, distances, np.stack(flags, axis=-1)
+    return earlier, np.concatenate(features, axis=-1, dtype=np.float32)

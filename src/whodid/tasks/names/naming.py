@@ -1,27 +1,33 @@
 """The name and the type of each participant, over a stream of documents."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import compress, groupby
 from typing import NamedTuple
 
-from whodid.core.arrays import Bools, Floats
+from whodid.core.arrays import Floats
 from whodid.core.sentence import Sentence, Span
+from whodid.core.tags import is_punctuation
 from whodid.models.english import english
 from whodid.models.model import Model
 from whodid.roles.layers import batches
 from whodid.runtime.graph import unusable
-from whodid.tasks.names.mentions import Mention
-from whodid.tasks.names.network import NamesNetwork
+from whodid.runtime.parallel import in_batches
+from whodid.tasks.names.mentions import KINDS, REACH, RELATIONS, TYPES, Mention
+from whodid.tasks.names.network import Found, NamesNetwork
+from whodid.tasks.names.proper import Entity
 from whodid.tasks.names.resolving import Reference, Resolver
 from whodid.text.englishness import reads_as_english
 from whodid.text.lists import behind_lead_in
 
-_TYPES = ("person", "organization", "place")  # anything else is a thing
 _RELATIVES = frozenset({"who", "whom", "whose", "which", "that", "where"})
 _ASIDES = frozenset({",", "(", "-", "--", "–", "—"})
 _CONJUNCTIONS = frozenset({"and", "or"})
-_OPENING_QUOTES = frozenset("\"“'‘")
+_PERSONAL = frozenset({"he", "him", "his", "she", "her", "i", "me", "my"})
+_IMPERSONAL = frozenset({"it", "its", "itself"})
+_SENTENCES_A_STEP = 32
+_ASIDE = 40  # the most words that are read after a mention's head
 
 
 class Name(NamedTuple):
@@ -29,50 +35,85 @@ class Name(NamedTuple):
     type: str
 
 
-class Names(NamedTuple):
+class Names:
     """What is known of the mentions in one sentence."""
 
-    sentence: Sentence
-    references: Sequence[Reference]
-    is_noun: Bools  # of each word
-    event: Floats  # each word's probability of being a noun for an event
+    def __init__(self, sentence: Sentence, references: Sequence[Reference], found: Found) -> None:
+        self.sentence, self.references = sentence, references
+        self.is_noun, self.is_proper, self._kinds = found.is_noun, found.is_proper, found.kinds
+        self.event = found.kinds[:, KINDS.index("event")]  # each word's probability of being one
+        self._heads = [reference.mention.head for reference in references]
 
     def of(self, span: Span) -> Name:
         """Name the participant whose words these are, less any preposition."""
         words, (start, end) = self.sentence.words, span
-        opening = start + (words[start] in _OPENING_QUOTES)
-        leading = [
-            reference
-            for reference in self.references
-            if reference.mention.span[0] <= opening <= reference.mention.head < end
-        ]
-        if not leading:
+        while start + 1 < end and is_punctuation(words[start]):
+            start += 1
+        first = bisect_left(self._heads, start)
+        near = self.references[first : bisect_left(self._heads, min(start + REACH, end))]
+        leading = [reference for reference in near if reference.mention.span[0] <= start]
+        head = self._head_of.get(span)
+        if not leading or (head is not None and head >= leading[-1].mention.span[1]):
+            return Name(None, self._type_of_head(head, start))
+        mention, entity, _ = leading[-1]
+        rest = [word.lower() for word in words[mention.span[1] : min(end, mention.head + _ASIDE)]]
+        if self._is_clause(mention, rest, end):
             return Name(None, "thing")
-        mention, entity, _ = max(leading, key=lambda reference: reference.mention.head)
-        rest = [word.lower() for word in words[mention.span[1] : end]]
-        if self._is_clause(mention, span):
-            return Name(None, "thing")
-        kind = entity.kind if entity and (mention.pronoun_group or entity.parts) else mention.kind
-        if not mention.pronoun_group and mention.span[0] < start:  # only a part of the phrase
-            entity = None
-        if entity and entity.parts and words[mention.head].lower() not in _CONJUNCTIONS:
-            resolved: str | None = entity.name
-        else:
-            resolved = entity.name if entity and mention.pronoun_group else None
+        is_list = words[mention.head].lower() in _CONJUNCTIONS
+        if not mention.pronoun_group and (mention.span[0] < start or is_list):
+            entity = None  # the participant is only a part of the phrase, or has several names
+        name = entity.name if entity and (mention.pronoun_group or entity.parts) else None
         is_aside = bool(rest) and (
             rest[0] in _RELATIVES or (rest[0] in _ASIDES and _ends_before_list(rest))
         )
         if is_aside:
-            resolved = resolved or self.sentence.text_of((opening, mention.span[1]))
+            name = name or self.sentence.text_of((start, mention.span[1]))
         is_whole = is_aside or not any(map(str.isalnum, rest))
-        return Name(resolved if is_whole else None, kind if kind in _TYPES else "thing")
+        return Name(name if is_whole else None, _type_of(mention, entity))
 
-    def _is_clause(self, mention: Mention, span: Span) -> bool:
+    def _type_of_head(self, head: int | None, start: int) -> str:
+        """Return the type of a phrase such as "only he", which is longer than any mention."""
+        if head is None or head - start > REACH or not self._verbs.isdisjoint(range(start, head)):
+            return "thing"
+        while head + 1 < len(self._kinds) and self.is_proper[head] and self.is_proper[head + 1]:
+            head += 1  # the network knows a name by its last word
+        least = int(self.is_noun[head])  # a noun has some kind, even if no mention was found
+        kind = KINDS[least + self._kinds[head, least:].argmax()]
+        return kind if kind in TYPES else "thing"
+
+    @cached_property
+    def _verbs(self) -> set[int]:
+        indices = (frame.predicate.index for frame in self.sentence.frames or ())
+        return {index for index in indices if not self.is_noun[index]}
+
+    @cached_property
+    def _head_of(self) -> dict[Span, int | None]:
+        """The head of each argument, by its span with and without a preposition."""
+        return {
+            (argument.span[0] + skipped, argument.span[1]): argument.head
+            for skipped in (1, 0)
+            for frame in self.sentence.frames or ()
+            for argument in frame.arguments
+            if argument.span
+        }
+
+    def _is_clause(self, mention: Mention, rest: Sequence[str], end: int) -> bool:
         """Tell "Acme paid the bill", which is a thing that was said, from "the man who paid"."""
-        after = mention.span[1]
-        if after >= span[1] or self.sentence.words[after].lower() in _RELATIVES | _ASIDES:
+        if not any(map(str.isalnum, rest)) or rest[0] in _RELATIVES:
             return False
-        return mention.is_proper or bool(mention.pronoun_group)
+        is_subject = RELATIONS[mention.relation].startswith("nsubj")
+        if is_subject and mention.head < mention.governors[0] < end:
+            return True
+        return bool(mention.pronoun_group) and rest[0] not in _ASIDES and len(rest) > 1
+
+
+def _type_of(mention: Mention, entity: Entity | None) -> str:
+    """A pronoun has the type of what it refers to, but "she" is a person and "it" is none."""
+    kind = entity.kind if entity and (mention.pronoun_group or entity.parts) else mention.kind
+    word = mention.words[mention.head].lower() if mention.pronoun_group else ""
+    if word in _PERSONAL:
+        return "person"
+    return kind if kind in TYPES and not (kind == "person" and word in _IMPERSONAL) else "thing"
 
 
 def _ends_before_list(rest: Sequence[str]) -> bool:
@@ -90,18 +131,25 @@ def with_names(
     reader = model if model.names_network else english()
     stored, before = reader.names_network or {}, None
     try:
-        network = _network(stored["words"], stored["pairs"], float(stored["threshold"]))
+        parts = (stored[name] for name in ("words", "pairs", "vocabulary"))
+        network = _network(*parts, float(stored["threshold"]))
     except (KeyError, TypeError, ValueError) as error:
         raise unusable(f"its part for names is damaged: {error}") from None
-    for sentence, whole, vectors in _with_vectors(labelled, reader):
-        if before is None or _starts_document(sentence, before):
-            resolver = Resolver(network)
-        before = sentence
-        if vectors is None or not reads_as_english(whole.words):
-            yield sentence, None
-        else:
-            found = network.find(whole.words, vectors)
-            yield sentence, Names(whole, resolver.read(whole, found), found.is_noun, found.event)
+    # Each step takes several sentences in a row, which keeps its weights in the processor's cache.
+    for batch in in_batches(_with_vectors(labelled, reader), lambda _: 1, _SENTENCES_A_STEP):
+        founds = [
+            network.find(whole.words, vectors)
+            if vectors is not None and reads_as_english(whole.words)
+            else None
+            for _, whole, vectors in batch
+        ]
+        named = []
+        for (sentence, whole, _), found in zip(batch, founds, strict=True):
+            if before is None or _starts_document(sentence, before):
+                resolver = Resolver(network)
+            before = sentence
+            named.append((sentence, found and Names(whole, resolver.read(whole, found), found)))
+        yield from named
 
 
 _network = lru_cache(4)(NamesNetwork)
