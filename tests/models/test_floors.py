@@ -77,3 +77,11 @@ def test_a_ready_model_reaches_its_floors(name):
     scores = scores_of(whodid.load(name), MODELS[name])
     assert set(scores) == set(FLOORS[name])
     assert all(scores[measure] >= floor for measure, floor in FLOORS[name].items()), scores
+
+
+@pytest.mark.parametrize("name", ["english", "english-fast"])
+def test_a_verb_gets_a_verbs_lemma_though_its_roleset_also_lists_nouns_and_adjectives(name):
+    lemmas = {"hired": "hire", "called": "call", "opened": "open", "used": "use"}
+    lemmas |= {"received": "receive", "followed": "follow", "abducted": "abduct"}
+    found = whodid.load(name).label([["They", verb, "a", "guard", "."] for verb in lemmas])
+    assert {s.words[1]: s.frames[0].predicate.lemma for s in found} == lemmas

@@ -22,9 +22,10 @@ from rebuild.running import MODEL
 from whodid import Sentence
 from whodid.core.arrays import Floats
 from whodid.core.tags import is_verb
+from whodid.families.encoder.lemmas import with_lemmas
 from whodid.families.encoder.prototypes import LEVELS, Layers, Prototypes
 from whodid.families.encoder.runtime import Encoded, ExportedNetwork
-from whodid.families.encoder.senses import SenseIndex, lemma_of, with_lemmas
+from whodid.families.encoder.senses import SenseIndex, lemma_of
 from whodid.runtime.progress import track
 
 _REACH = 12  # words that are read on each side of an example's verb

@@ -90,6 +90,7 @@ class FrozenInInt8(TorchFunctionMode):
             )
             for name, module in network.named_modules()
             if isinstance(module, nn.Linear | LowRankLinear) and not module.weight.requires_grad
+            if "pooler" not in name  # its output is never read, and its weights may be unset
         }
 
     def __torch_function__(

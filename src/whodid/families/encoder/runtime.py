@@ -19,6 +19,7 @@ import numpy as np
 
 from whodid.core.arrays import Floats, Scores
 from whodid.core.stored import Stored
+from whodid.families.encoder.lemmas import with_fitting_lemmas
 from whodid.families.encoder.prototypes import Prototypes
 from whodid.families.encoder.senses import CandidateArrays, SenseCandidate, SenseIndex
 from whodid.families.encoder.weights import Weights
@@ -128,8 +129,8 @@ class ExportedNetwork:
         for k, words in enumerate(windows):
             predicate, *others = probabilities[k, : len(words)].T
             predicate *= [self.senses.can_be_predicate(word) for word in words]
-            of_window = vectors[k : k + 1, : len(words)], contexts[0][k] if contexts else None
-            found.append(Encoded(words, *of_window, predicate, *others))
+            of_words = vectors[k : k + 1, : len(words)], contexts[0][k] if contexts else None
+            found.append(Encoded(words, *of_words, predicate, *others))
         return found
 
     def auxiliaries(self, encoded: Encoded, predicates: Sequence[int]) -> dict[int, SenseCandidate]:
@@ -176,6 +177,14 @@ class ExportedNetwork:
             rows, most = slice(first, first + len(predicates)), max(map(len, readings[k]))
             roles, arcs = _marginals(role[rows], link[rows], arc[k : k + 1], predicates)
             of_predicates = readings[k][: len(predicates)]
+            # A network from before format 3 lacks the last mark, and chose its lemmas itself.
+            if self.senses.is_english and windows[k].auxiliary is not None:
+                of_predicates = [
+                    with_fitting_lemmas(
+                        windows[k].words[index], of_word, is_verb=windows[k].verb[index] > 0.5
+                    )
+                    for of_word, index in zip(of_predicates, predicates, strict=True)
+                ]
             yield Scored(of_predicates, sense[rows, :most], roles, start[rows], end[rows], arcs)
             first += len(indices[k])
 

@@ -17,9 +17,10 @@ from typing import NamedTuple, Self, TypeVar
 import numpy as np
 
 from whodid.core.arrays import Ints
-from whodid.core.sentence import Frame, Predicate, Sentence
+from whodid.core.sentence import Predicate, Sentence
 from whodid.core.stored import Stored, checked_strings
 from whodid.families.encoder.inflection import ENGLISH_LEMMAS, VerbEndings, misspelt
+from whodid.families.encoder.particles import find_particles, following_words
 from whodid.learn.encoders.pieces import STRAIGHT_QUOTES
 from whodid.roles.rolesets import Entry, Rolesets
 from whodid.text.englishness import is_surely_english
@@ -34,7 +35,6 @@ ROLE_FEATURES = 2 + _DESCRIPTION_WORDS
 UNSEEN_FEATURES = 3  # of a reading whose lemma nothing knows
 NO_FEATURE = 0
 _SHORTEST_STEM = 3  # letters
-_PARTICLE_REACH = 8  # words
 
 
 class SenseCandidate(NamedTuple):
@@ -42,6 +42,11 @@ class SenseCandidate(NamedTuple):
     sense: str | None
     particles: tuple[int, ...]
     features: tuple[str, ...]  # the first names the sense
+
+    @property
+    def parts_of_speech(self) -> str:
+        """Return those that the frame files give its lemma, such as "nv", or "" if none."""
+        return self.features[2][4:] if self.features[2].startswith("pos ") else ""
 
 
 # No index has this feature, so it reads as a predicate that training passed off as unseen.
@@ -255,8 +260,8 @@ class SenseIndex:
             if not particles:
                 candidates.append(reading)
                 continue
-            following = following or _following(words, index)
-            if particles[0] in following and (places := _find_particles(words, index, particles)):
+            following = following or following_words(words, index)
+            if particles[0] in following and (places := find_particles(words, index, particles)):
                 features = *reading.features[:-1], f"gap {min(places[0] - index, 5)}"
                 candidates.append(SenseCandidate(reading.lemma, reading.sense, places, features))
         return candidates
@@ -355,17 +360,6 @@ class SenseIndex:
         )
 
 
-def with_lemmas(sentences: Sequence[Sentence], index: SenseIndex) -> list[Sentence]:
-    def named(sentence: Sentence, frame: Frame) -> Frame:
-        word = sentence.words[frame.predicate.index]
-        return replace(frame, predicate=index.with_lemma(word, frame.predicate))
-
-    return [
-        s if s.lemmas else replace(s, frames=tuple(named(s, frame) for frame in s.frames or ()))
-        for s in sentences
-    ]
-
-
 def lemma_of(sentence: Sentence, predicate: Predicate) -> str:
     """A training predicate's lemma, from wherever its corpus keeps it."""
     listed = sentence.lemmas[predicate.index] if sentence.lemmas else None
@@ -397,22 +391,3 @@ def _grouped(pairs: Iterable[tuple[str, Value]]) -> dict[str, list[Value]]:
 
 def _pairs(groups: Mapping[str, list[Value]]) -> set[tuple[str, Value]]:
     return {(key, value) for key, values in groups.items() for value in values}
-
-
-def _following(words: Sequence[str], index: int) -> list[str]:
-    """Return the words that can be the particle of the word at `index`, in lower case."""
-    return list(map(str.lower, words[index + 1 : index + 1 + _PARTICLE_REACH]))
-
-
-def _find_particles(
-    words: Sequence[str], index: int, particles: tuple[str, ...]
-) -> tuple[int, ...] | None:
-    """Where the particles next stand after the predicate, in order, if they all do."""
-    found = []
-    for particle in particles:
-        following = _following(words, index)
-        if particle not in following:
-            return None
-        index += 1 + following.index(particle)
-        found.append(index)
-    return tuple(found)

@@ -22,10 +22,11 @@ from whodid.families.encoder.exporting.export import export
 from whodid.families.encoder.fitting import Fitting, plan, plan_to_adapt
 from whodid.families.encoder.frozen import gains_by_int8
 from whodid.families.encoder.labeller import EncoderLabeller
+from whodid.families.encoder.lemmas import with_lemmas
 from whodid.families.encoder.low_rank import LowRankLinear
 from whodid.families.encoder.network import Network, PairScorer, WordEncoder
 from whodid.families.encoder.objective import has_bfloat16
-from whodid.families.encoder.senses import SenseIndex, with_lemmas
+from whodid.families.encoder.senses import SenseIndex
 from whodid.families.encoder.tuning import calibrated, with_thresholds
 from whodid.families.encoder.widths import Widths
 from whodid.families.encoder.word_order import in_many_orders

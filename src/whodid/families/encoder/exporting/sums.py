@@ -30,7 +30,7 @@ def with_sums_in_order(graph: bytes) -> bytes:
     model.graph.ClearField("node")
     model.graph.node.extend(needed(nodes, {output.name for output in model.graph.output}))
     helper.set_model_props(model, {SUMS_IN_ORDER: "yes"})
-    return model.SerializeToString()
+    return bytes(model.SerializeToString())
 
 
 def _running_sum(values: str, axis: int, total: str) -> list[NodeProto]:
