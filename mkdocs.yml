@@ -32,6 +32,7 @@ nav:
       - scoring.md
   - Figures:
       - models.md
+      - speed.md
       - results.md
       - data.md
   - Reference:
