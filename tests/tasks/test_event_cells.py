@@ -181,3 +181,10 @@ def test_every_description_and_gloss_is_short_and_clean():
     note = re.compile(r"(?i)\bcf\b|\barg ?\d|weird|comsum|[!?()\[\]]|\w\.\d\d")
     assert len(shown) > 10_000
     assert [text for text in shown if len(text) > LONGEST or note.search(text)] == []
+
+
+def test_a_thing_that_fails_is_the_patient_and_one_who_fails_to_act_is_the_agent():
+    rows = whodid.events("The brakes failed on Monday. The porter failed to lock the gate.")
+    found = {row["sentence"][:10]: (row["agent"], row["patient"]) for row in rows}
+    assert found["The brakes"] == (None, "The brakes")
+    assert found["The porter"][0] == "The porter"

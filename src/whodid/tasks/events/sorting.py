@@ -152,7 +152,10 @@ def _only_undergoes(subject: Cell, role: Role) -> bool:
     """Tell whether the subject of a verb with no object is its patient: "The window broke"."""
     if subject.role == "ARG0":
         return role.function == "PPT" and bool(_UNDERGOER.search(role.description))
-    if subject.preposition == "by" or role.function in ("PAG", "CAU"):
+    # The frame files tag the "thing failing" as an agent, but a pump that fails does nothing.
+    is_thing = subject.role == "ARG1" and role.description.lower().startswith("thing")
+    acts = role.function == "CAU" or (role.function == "PAG" and not is_thing)
+    if subject.preposition == "by" or acts:
         return False
     return subject.role == "ARG1" or role.function == "PPT"
 
