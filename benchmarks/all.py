@@ -21,6 +21,7 @@ def commands(options):
     yield ["clusters", *filter(None, [options.wcluster])]
     yield from (
         ["english"],
+        ["labelling"],
         ["behaviour"],
         ["adapting"],
         ["events", "accuracy", "speed"],

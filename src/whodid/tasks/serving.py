@@ -21,7 +21,7 @@ from whodid.models.model import Model
 from whodid.runtime.parallel import in_batches
 
 MOST_WAITING = 64  # requests
-_WORDS_A_PART = 200  # a short request waits for at most one part of a long one
+_WORDS_A_PART = 400  # a short request waits for at most one part of a long one
 _WORDS_A_BATCH = 1000  # Short requests are labelled together, up to this many words.
 
 
