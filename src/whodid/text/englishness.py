@@ -70,11 +70,15 @@ def is_english(lines: Sequence[str], *, otherwise: bool = True) -> bool:
     if otherwise and _opens_with_known_words(opening):
         return True  # as most English does, which saves weighing it
     words = _ROUGH_WORD.findall(plain(opening))
-    total = sum(_weighed(words)[0])
+    evidence, _ = _weighed(words)
+    total = sum(evidence)
     if total >= _PLAINLY_ENGLISH:
         return True
     if not _has_unknown_words(words):
         return total > 0 or otherwise
+    has_accents = any(word.islower() and not word.isascii() for word in words)
+    if has_accents and total <= _LEAST and max(evidence) <= 0:  # no word speaks for English
+        return False
     strictness = 2 if _is_informal(words) else 1
     return otherwise and total > _FOREIGN_FOR_SPLITTING * strictness
 
