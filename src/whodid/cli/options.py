@@ -210,7 +210,7 @@ def with_input_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(**values: Any) -> None:
-        inputs = InputOptions(**{name: values.pop(name) for name in options})
+        inputs = InputOptions(**{name: values.pop(name) for name in options if name in values})
         command(**values, inputs=inputs)
 
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

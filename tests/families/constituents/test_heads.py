@@ -77,7 +77,7 @@ def test_faulty_rules(tmp_path):
 
 def test_convert_gives_dependencies_and_argument_heads(tmp_path):
     (tmp_path / "a.gold_conll").write_text(OWLS)
-    convert([str(tmp_path / "a.gold_conll")], output=str(tmp_path / "a.conllu"))
+    convert(files=[str(tmp_path / "a.gold_conll")], output=str(tmp_path / "a.conllu"))
     (sentence,) = whodid.read(tmp_path / "a.conllu")
     assert sentence.heads == (1, 2, None, 2, 3, 2)
     assert sentence.relations == ("DT", "NP-SBJ", "ROOT", "PP-LOC", "NP", ".")
@@ -91,7 +91,7 @@ def test_only_named_rules_replace_a_files_dependencies(tmp_path):
     (tmp_path / "rules").write_text("* right\n")
     output = tmp_path / "a.conllu"
     for rules, heads, head in [(None, (None, 0, 1), 1), (str(tmp_path / "rules"), (2, 2, None), 2)]:
-        convert([str(tmp_path / "a.jsonl")], output=str(output), head_rules=rules)
+        convert(files=[str(tmp_path / "a.jsonl")], output=str(output), head_rules=rules)
         (sentence,) = whodid.read(output)
         assert (sentence.heads, sentence.frames[0].arguments[0].head) == (heads, head)
 

@@ -37,10 +37,10 @@ def test_each_bad_record_is_kept_with_its_place_and_reason(here, caplog, name, b
         (good * before + bad + good + bad + good).encode(errors="surrogateescape")
     )
     with pytest.raises(whodid.WhodidError, match=reason):
-        convert([name], output="out.jsonl")
+        convert(files=[name], output="out.jsonl")
     assert not Path("out.jsonl").exists()
 
-    convert([name], output="out.jsonl", on_error="skip")
+    convert(files=[name], output="out.jsonl", on_error="skip")
     assert [s.words for s in whodid.read("out.jsonl")] == [("ok",)] * (before + 2)
     first, second = rejects()
     assert (first["file"], first["line"]) == (name, good.count("\n") * before + 1)
@@ -52,7 +52,7 @@ def test_each_bad_record_is_kept_with_its_place_and_reason(here, caplog, name, b
 
 def test_offsets_count_a_skipped_line(here):
     Path("a.txt").write_bytes(b"One.\ncaf\x81\nTwo.\n")
-    convert(["a.txt"], output="out.jsonl", on_error="skip")
+    convert(files=["a.txt"], output="out.jsonl", on_error="skip")
     assert [s.start for s in whodid.read("out.jsonl")] == [0, 10]
 
 
@@ -60,7 +60,7 @@ def test_a_line_past_the_limit_ends_its_file(here, monkeypatch):
     monkeypatch.setattr("whodid.core.limits.LONGEST_LINE", 300)
     Path("a.txt").write_bytes(b"One.\n" + b"on " * 333 + b"\nTwo.\n")
     Path("b.txt").write_bytes(b"Three.\n")
-    convert(["a.txt", "b.txt"], output="out.jsonl", on_error="skip")
+    convert(files=["a.txt", "b.txt"], output="out.jsonl", on_error="skip")
     assert [s.text for s in whodid.read("out.jsonl")] == ["Three."]
     assert [(r["line"], "limit of 300" in r["reason"]) for r in rejects()] == [(None, True)]
 
@@ -68,14 +68,14 @@ def test_a_line_past_the_limit_ends_its_file(here, monkeypatch):
 def test_what_the_model_or_the_output_refuses_is_rejected_too(here, model):
     long, short = {"words": ["a"] * 1001}, {"words": ["the", "owl", "moved"]}
     Path("a.jsonl").write_text("\n".join(map(json.dumps, [short, long, short])))
-    label(["a.jsonl"], model=str(model), output="out.jsonl", on_error="skip")
+    label(files=["a.jsonl"], model=str(model), output="out.jsonl", on_error="skip")
     assert len(list(whodid.read("out.jsonl"))) == 2
     assert [(r["line"], "limit" in r["reason"]) for r in rejects()] == [(2, True)]
 
     frame = {"predicate": {"index": 2}, "arguments": [{"role": "A B", "span": [0, 2]}]}
     Path("a.jsonl").write_text("\n".join(map(json.dumps, [short | {"frames": [frame]}, short])))
     for output in "out.conll05", "out.conll12":
-        convert(["a.jsonl"], output=output, on_error="skip", rejects="bad.jsonl")
+        convert(files=["a.jsonl"], output=output, on_error="skip", rejects="bad.jsonl")
         assert len(list(whodid.read(output))) == 1
         assert [r["line"] for r in rejects("bad.jsonl")] == [1]
 
@@ -83,7 +83,7 @@ def test_what_the_model_or_the_output_refuses_is_rejected_too(here, model):
 def test_a_file_that_breaks_off_costs_only_its_rest(here, caplog):
     packed = gzip.compress(Path("in.conllu").read_bytes())
     Path("cut.conllu.gz").write_bytes(packed[: len(packed) // 2])
-    convert(["cut.conllu.gz", "in.conllu"], output="out.jsonl", on_error="skip")
+    convert(files=["cut.conllu.gz", "in.conllu"], output="out.jsonl", on_error="skip")
     assert 1200 + 300 < len(list(whodid.read("out.jsonl"))) < 2400
     assert [(r["line"], "gzip" in r["reason"]) for r in rejects()] == [(None, True)]
     assert "the rest of 1 file(s)" in caplog.text
@@ -92,14 +92,14 @@ def test_a_file_that_breaks_off_costs_only_its_rest(here, caplog):
 def test_an_output_is_not_replaced_by_nothing(here):
     Path("out.jsonl").write_text("old")
     with pytest.raises(whodid.WhodidError, match="every record was rejected"):
-        convert(["in.conllu"], output="out.jsonl", source_format="jsonl", on_error="skip")
+        convert(files=["in.conllu"], output="out.jsonl", source_format="jsonl", on_error="skip")
     assert Path("out.jsonl").read_text() == "old"
     assert len(rejects()) > 1200
 
 
 def test_skipping_needs_somewhere_to_put_them(here):
     with pytest.raises(whodid.WhodidError, match="`rejects` FILE"):
-        convert(["in.conllu"], on_error="skip")
+        convert(files=["in.conllu"], on_error="skip")
 
 
 def test_training_can_skip(here, sentences):

@@ -29,7 +29,7 @@ def test_convert_in_shards_writes_what_one_pass_does(here, sentences, monkeypatc
     spanned = format in ("conll05", "conll12", "bio")
     whodid.write(map(heads_to_spans, read) if spanned else read, "out", format)
     expected = Path("out").read_bytes()
-    convert([source], output="out", to=format, threads=2)
+    convert(files=[source], output="out", to=format, threads=2)
     assert Path("out").read_bytes() == expected
 
 
@@ -37,7 +37,7 @@ def test_a_second_file_takes_the_layout_of_the_first(here, sentences):
     whodid.write(sentences[:3], "a.conllu", layout="finnish")
     whodid.write(sentences[3:6], "b.conllu")
     whodid.write([*whodid.read("a.conllu"), *whodid.read("b.conllu")], "expected.conllu")
-    convert(["a.conllu", "b.conllu"], output="out.conllu")
+    convert(files=["a.conllu", "b.conllu"], output="out.conllu")
     assert Path("out.conllu").read_text() == Path("expected.conllu").read_text()
 
 
@@ -120,13 +120,13 @@ def test_parquet_has_the_rows_of_to_records_and_each_documents_keys(here, senten
     monkeypatch.setattr("whodid.formats.tables.parquet._ROWS_A_GROUP", 1000)
     keyed = [replace(sentence, extra={"id": at}) for at, sentence in enumerate(sentences)]
     whodid.write(keyed, "in.jsonl")
-    convert(["in.jsonl"], output="out.parquet")
+    convert(files=["in.jsonl"], output="out.parquet")
     rows = parquet.read_table("out.parquet").to_pylist()
     assert parquet.ParquetFile("out.parquet").num_row_groups == 3
     assert all(json.loads(row.pop("extra")) == {"id": row["sentence"]} for row in rows)
     assert rows == whodid.to_records(sentences)
     Path("in.jsonl").write_text("")
-    convert(["in.jsonl"], output="out.parquet")
+    convert(files=["in.jsonl"], output="out.parquet")
     assert parquet.read_table("out.parquet").num_rows == 0
 
 
@@ -134,6 +134,6 @@ def test_parquet_has_the_rows_of_to_records_and_each_documents_keys(here, senten
 def test_a_text_in_place_of_a_file_is_refused_with_advice(here, times):
     text = "Owls hunt mice. " * times
     with pytest.raises(whodid.WhodidError, match="give --text"):
-        label([text])
+        label(files=[text])
     with pytest.raises(whodid.WhodidError, match="cannot be read"):
-        convert([text], output="out.jsonl")
+        convert(files=[text], output="out.jsonl")
