@@ -22,8 +22,9 @@ if TYPE_CHECKING:
     from whodid.metrics import Scores, score
     from whodid.models.english import label
     from whodid.models.explanation import Explanation
+    from whodid.models.loading import download, load
     from whodid.models.marginals import Marginals
-    from whodid.models.model import Model, download, load
+    from whodid.models.model import Model
     from whodid.models.training import train
     from whodid.tasks.crosslingual.alignment import Alignment, align
     from whodid.tasks.crosslingual.projecting import project
@@ -83,7 +84,8 @@ _HOMES = {
     "models.english": ("label",),
     "models.explanation": ("Explanation",),
     "models.marginals": ("Marginals",),
-    "models.model": ("Model", "download", "load"),
+    "models.loading": ("download", "load"),
+    "models.model": ("Model",),
     "tasks.crosslingual.projecting": ("project",),
     "tasks.questions.asking": ("ask",),
     "tasks.suggest": ("suggest",),

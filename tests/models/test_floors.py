@@ -11,7 +11,7 @@ import pytest
 
 import whodid
 from whodid import Argument, Frame, Predicate, Sentence
-from whodid.models.model import is_downloaded
+from whodid.models.loading import is_downloaded
 from whodid.models.ready import catalogue
 
 MODELS = {entry["name"]: entry for entry in catalogue()}

@@ -64,7 +64,7 @@ def align(
     format = one_of("to", "json" if as_json else to or by_ending, _ENDINGS)
 
     from whodid.models.english import english
-    from whodid.models.model import load
+    from whodid.models.loading import load
     from whodid.tasks.crosslingual import alignment
 
     with write_text(output) as out:

@@ -85,7 +85,7 @@ def explain(
         raise WhodidError("there is nothing to explain", "Give a file, a pipe or --text")
     from whodid import formats
     from whodid.models.inputs import sentences_of
-    from whodid.models.model import load
+    from whodid.models.loading import load
 
     labeller = load(model)
     if text is not None:

@@ -45,7 +45,7 @@ AnyLanguage = Annotated[
 
 def chosen_model(name: str | None, frames: str | None) -> "Model":
     from whodid.models.english import english
-    from whodid.models.model import load
+    from whodid.models.loading import load
 
     model = english() if name is None else load(name)
     gc.freeze()  # The model lasts as long as the command, so the collector need not search it.

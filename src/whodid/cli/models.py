@@ -14,7 +14,7 @@ def models(
 ) -> None:
     """List the ready models, and whether each is on this machine."""
     from whodid.models import ready
-    from whodid.models.model import is_downloaded
+    from whodid.models.loading import is_downloaded
 
     entries: list[dict[str, Any]] = [
         entry | {"downloaded": is_downloaded(ready.bundled(entry["name"]))}
@@ -49,7 +49,7 @@ def download(
     ],
 ) -> None:
     """Fetch the encoder that a model needs. It goes to $WHODID_HOME, or the cache folder."""
-    from whodid.models import model
+    from whodid.models import loading
 
-    model.download(name)
+    loading.download(name)
     logging.getLogger(__name__).info("Ready: whodid label -m %s", name)

@@ -57,7 +57,7 @@ def project(
     from whodid.formats.corpus import output_to
     from whodid.formats.jsonl.writer import write_jsonl
     from whodid.formats.registry import format_of_ending
-    from whodid.models.model import load
+    from whodid.models.loading import load
     from whodid.tasks.crosslingual import projecting
 
     if format_of_ending(output) not in (None, "jsonl"):

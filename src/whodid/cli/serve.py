@@ -101,7 +101,7 @@ def annotate(
 ) -> None:
     """Label sentences in the browser, with a model that learns as you go."""
     from whodid.formats.project.database import ENDING
-    from whodid.models.model import load
+    from whodid.models.loading import load
     from whodid.server.running import listen, run
     from whodid.server.workbench import workbench_app
     from whodid.tasks.jobs.sources import files_of

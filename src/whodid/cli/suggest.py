@@ -85,7 +85,7 @@ def suggest(
     from whodid import formats
     from whodid.formats.registry import format_of_ending
     from whodid.formats.unchecked import require_mark
-    from whodid.models.model import load
+    from whodid.models.loading import load
     from whodid.tasks.suggest import suggest
 
     if not files and sys.stdin.isatty():

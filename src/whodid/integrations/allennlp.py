@@ -8,7 +8,8 @@ from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
 from whodid.integrations.exports import to_allennlp
 from whodid.models.english import english
-from whodid.models.model import Model, load
+from whodid.models.loading import load
+from whodid.models.model import Model
 from whodid.runtime.paths import FilePath
 from whodid.text.sentences import one_sentence
 

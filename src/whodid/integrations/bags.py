@@ -8,7 +8,8 @@ from typing import Any
 from whodid.core.errors import missing_extra
 from whodid.core.sentence import Sentence
 from whodid.models.english import english
-from whodid.models.model import Model, load
+from whodid.models.loading import load
+from whodid.models.model import Model
 from whodid.runtime.paths import FilePath
 from whodid.runtime.pickled_work import PickledWork
 

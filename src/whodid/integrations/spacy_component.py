@@ -67,7 +67,7 @@ class Labeller:
     def _model(self) -> "Model":
         if self._loaded is None:
             from whodid.models.english import english
-            from whodid.models.model import load
+            from whodid.models.loading import load
 
             if self._carried is not None:
                 model = _unpacked(self._carried)
@@ -127,7 +127,7 @@ def make_labeller(nlp: Language, name: str, model: str | None, verbs_only: bool)
 
 
 def _unpacked(archive: bytes) -> "Model":
-    from whodid.models.model import load
+    from whodid.models.loading import load
 
     with TemporaryDirectory() as folder:
         try:

@@ -7,7 +7,8 @@ from functools import cache
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
 from whodid.models.inputs import Input
-from whodid.models.model import Model, load
+from whodid.models.loading import load
+from whodid.models.model import Model
 from whodid.models.ready import NAMES, bundled, folder_of
 from whodid.runtime.paths import FilePath
 

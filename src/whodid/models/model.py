@@ -1,9 +1,6 @@
-"""A trained model: labelling with it, saving it and loading it."""
+"""A trained model: labelling with it, and storing it."""
 
-import os
-import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -21,7 +18,6 @@ from whodid.formats.penn.brackets import ESCAPES
 from whodid.learn.features.lexicon import Lexicon
 from whodid.models.inputs import Input, only_sentence, sentences_of
 from whodid.models.language import judged
-from whodid.models.ready import check_name, folder_of
 from whodid.models.spans import SPANS, with_tree_spans
 from whodid.roles.descriptions import Descriptions
 from whodid.roles.joint_labels import JointLabels
@@ -29,9 +25,8 @@ from whodid.roles.layers import batches, require_layers, require_words
 from whodid.roles.rolesets import Rolesets
 from whodid.roles.stages import KINDS, RoleMarginals, RoleStage, Stage
 from whodid.roles.status import with_happened
-from whodid.runtime.garbage import collection_paused
-from whodid.runtime.paths import FilePath, cannot_write, home
-from whodid.runtime.storage import FAULTS, damaged, load_folder, save_folder
+from whodid.runtime.paths import FilePath
+from whodid.runtime.storage import save_folder
 from whodid.runtime.threads import Workers, thread_count
 from whodid.text.lists import behind_lead_in, with_frames_behind_lead_in
 from whodid.text.typesetting import plain
@@ -373,66 +368,17 @@ def with_given_lemmas(
 
 def restored(stored: Stored) -> Model:
     lexicon = Lexicon.restore(stored["lexicon"]) if stored.get("lexicon") else None
-    stages = [_kind(s["kind"]).restore(s, cast(Lexicon, lexicon)) for s in stored["stages"]]
+    stages = [stage_class(s["kind"]).restore(s, cast(Lexicon, lexicon)) for s in stored["stages"]]
     model = Model(stages, lexicon, stored.get("about"))
     if model.row_calibration is not None and len(checked_numbers(model.row_calibration)) != 4:
         raise ValueError("the calibration of rows needs four weights")
     return model
 
 
-def _kind(name: str) -> type[Stage]:
-    """Each is imported only when met, so that an encoder model never loads Numba."""
+def stage_class(name: str) -> type[Stage]:
+    """Return the class of a kind of stage. It is imported only now, since some load Numba."""
     if name in STAGE_MODULES:
         import_module(f"whodid.{STAGE_MODULES[name]}")
     if name not in KINDS:
         raise WhodidError(f"the model has a stage of the unknown kind {name!r}", "Upgrade whodid")
     return KINDS[name]
-
-
-@contextmanager
-def _opened(path: FilePath) -> Iterator[Stored]:
-    check_name(path)
-    stored = load_folder(folder_of(path))
-    try:
-        yield stored
-    except FAULTS as error:
-        raise damaged(path, f"{type(error).__name__}: {error}") from None
-
-
-def _has_all(stored: Stored) -> bool:
-    return all(_kind(stage["kind"]).is_downloaded(stage) for stage in stored["stages"])
-
-
-def is_downloaded(path: FilePath) -> bool:
-    with _opened(path) as stored:
-        return _has_all(stored)
-
-
-@collection_paused()
-def load(path: FilePath) -> Model:
-    """Open a model's folder, or a ready model by name. This runs no code, and downloads nothing."""
-    with _opened(path) as stored:
-        if not _has_all(stored):
-            raise WhodidError(
-                f"the model {os.fspath(path)} needs an encoder that is not on this machine",
-                f"Fetch it once with: whodid download {shlex.quote(os.fspath(path))}",
-            )
-        return restored(stored)
-
-
-def download(name: FilePath) -> None:
-    """Fetch the encoder that a model needs, into `$WHODID_HOME` or the platform's cache folder.
-
-    `name` is a ready model's, or the folder of a low-rank model. It is safe to interrupt this, and
-    to run it twice at once.
-    """
-    from filelock import FileLock  # slow to import, and labelling does not need it
-
-    with _opened(name) as stored:
-        try:
-            home().mkdir(parents=True, exist_ok=True)
-            with FileLock(home() / "download.lock"):
-                for stage in stored["stages"]:
-                    _kind(stage["kind"]).download(stage)
-        except OSError as error:
-            raise cannot_write(home(), error) from None

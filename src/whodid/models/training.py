@@ -14,7 +14,8 @@ from whodid.core.limits import check_roles
 from whodid.core.sentence import Sentence
 from whodid.families import recipe_for
 from whodid.models.language import MULTILINGUAL
-from whodid.models.model import Model, load
+from whodid.models.loading import load
+from whodid.models.model import Model
 from whodid.roles.descriptions import Descriptions
 from whodid.roles.joint_labels import JointLabels, with_joint_labels
 from whodid.roles.recipe import Recipe, Run, check_range, given

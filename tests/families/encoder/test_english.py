@@ -7,7 +7,7 @@ import pytest
 from commands import run
 
 import whodid
-from whodid.models.model import is_downloaded
+from whodid.models.loading import is_downloaded
 from whodid.runtime.storage import load_folder
 
 FOLDER = Path(whodid.__file__).parent / "ready/english"

@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from whodid.core.arrays import Floats
 from whodid.core.errors import missing_extra
-from whodid.models.model import download, is_downloaded, load
+from whodid.models.loading import download, is_downloaded, load
 from whodid.models.ready import bundled
 from whodid.roles.stages import RoleStage
 from whodid.runtime.parallel import in_batches

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from whodid.core.errors import Place, WhodidError
 from whodid.models import ready
 from whodid.models.english import english
-from whodid.models.model import Model, load
+from whodid.models.loading import load
+from whodid.models.model import Model
 from whodid.runtime.guard import real_path
 from whodid.runtime.paths import FilePath
 from whodid.tasks.events.table import Tabulating

@@ -16,7 +16,8 @@ from whodid.core.sentence import Sentence
 from whodid.formats.project.database import transaction
 from whodid.formats.project.labels import entries, parsed, put_setting, setting
 from whodid.metrics import score
-from whodid.models.model import Model, load
+from whodid.models.loading import load
+from whodid.models.model import Model
 from whodid.models.training import train
 from whodid.runtime import progress
 from whodid.runtime.paths import FilePath

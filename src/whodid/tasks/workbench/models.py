@@ -4,7 +4,8 @@ from pathlib import Path
 
 from whodid.formats.project.database import transaction
 from whodid.formats.project.labels import put_setting, setting
-from whodid.models.model import Model, load, restored
+from whodid.models.loading import load
+from whodid.models.model import Model, restored
 from whodid.models.ready import folder_of
 from whodid.runtime.paths import FilePath
 from whodid.runtime.storage import FAULTS, damaged, from_files
