@@ -309,7 +309,8 @@ def test_long_work_is_overtaken_and_stops_when_it_is_cancelled_or_left(explorer,
     service.let_go()
     wait_until(job.result.done)
     expect(page.locator("progress, [role=alert]")).to_have_count(0)
-    assert (len(service.labelled) < 100, explorer.names()) == (True, ["Pasted text"])
+    assert len(service.labelled) < LONG.count(".") / 4  # only the parts that had begun
+    assert explorer.names() == ["Pasted text"]
 
 
 def test_a_slow_failure_of_an_old_view_does_not_replace_a_newer_one(page):
