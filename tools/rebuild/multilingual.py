@@ -1,4 +1,4 @@
-"""The multilingual model, in two rounds.
+"""The first two rounds of the multilingual model. `polishing` has the last.
 
 The first round learns from English gold labels and from the trees of other languages. It then
 labels their text and links its words to the English translation. `projection` joins those labels

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from whodid.core.sentence import Argument, Frame, Sentence
+from whodid.core.sentence import Argument, Frame, Sentence, extent_of
 from whodid.core.stored import Stored, checked_strings
 from whodid.roles.stages import Stage
 
@@ -16,8 +16,7 @@ from whodid.roles.stages import Stage
 def _same_place(first: Argument, second: Argument, *, by_span: bool) -> bool:
     if not by_span and first.head is not None and second.head is not None:
         return first.head == second.head
-    spans = [a.span or (a.head or 0, (a.head or 0) + 1) for a in (first, second)]
-    return spans[0] == spans[1]
+    return extent_of(first) == extent_of(second)
 
 
 @dataclass(frozen=True)

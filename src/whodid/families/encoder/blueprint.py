@@ -92,16 +92,6 @@ def inherit(network: Network, vocabulary: Vocabulary, start: EncoderLabeller) ->
         _copy_weights(waiting, _moved_rows(network, vocabulary, start), weights)
 
 
-def inherit_scorer(network: Network, vocabulary: Vocabulary, start: EncoderLabeller) -> None:
-    """Copy only the pair scorer's weights, for use over another encoder of the same width."""
-    assert start.network.weights is not None
-    waiting = dict(network.pairs.named_parameters("pairs"))
-    with torch.no_grad():
-        _copy_weights(
-            waiting, _moved_rows(network, vocabulary, start), start.network.weights.for_training()
-        )
-
-
 def _from_format_1(start: ExportedNetwork, network: Network) -> Iterator[tuple[str, Floats]]:
     """Yield the named weights of a model stored in format 1.
 

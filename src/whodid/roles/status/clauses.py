@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from whodid.core.sentence import Frame, Span
+from whodid.core.sentence import Frame, Span, extent_of
 from whodid.core.spelling import CONTINUATION, REFERENCE, standard_role
 from whodid.roles.status.signatures import Entry, base_forms, entry_of
 from whodid.roles.status.verbs import BE, DO, HAVE, TENSED, VerbGroup, verb_group
@@ -138,11 +138,10 @@ def _clause(words: Sequence[str], frame: Frame) -> Clause:
     clause = Clause(index, word, lemma or None, predicate.happened, VerbGroup(index), entry)
     clause.is_derived = is_derived and not word.endswith(("ed", "ing"))
     for argument in frame.arguments:
-        head = argument.head
-        start, end = argument.span or (head or 0, (head or 0) + 1)
+        start, end = extent_of(argument)
         role = standard_role(argument.role).removeprefix(CONTINUATION)
         if not start <= index < end:
-            clause.parts.append(Part(start, end, head, role, clause))
+            clause.parts.append(Part(start, end, argument.head, role, clause))
     return clause
 
 

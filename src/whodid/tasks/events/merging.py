@@ -8,7 +8,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from whodid.core.sentence import Argument, Frame, Predicate, Span
+from whodid.core.sentence import Argument, Frame, Predicate, Span, extent_of
 from whodid.core.spelling import CONTINUATION, REFERENCE, standard_role
 from whodid.roles.rolesets import AUXILIARY_SENSES, Rolesets
 from whodid.tasks.events.wording import Wording
@@ -122,10 +122,6 @@ def _is_auxiliary(frame: Frame) -> bool:
     return frame.predicate.sense in AUXILIARY_SENSES
 
 
-def _span(argument: Argument) -> Span:
-    return argument.span or (argument.head or 0, (argument.head or 0) + 1)
-
-
 def _event(frame: Frame, wording: Wording) -> Event:
     event = Event(frame.predicate, _participants(frame, wording))
     if fixed := event.having(_IDIOM_ROLES.get(event.sense or "", "")):
@@ -136,13 +132,13 @@ def _event(frame: Frame, wording: Wording) -> Event:
 
 def _participants(frame: Frame, wording: Wording) -> tuple[Participant, ...]:
     """Join each argument to its continuations, and let a relative pronoun's antecedent stand."""
-    arguments = _without_borrowed(sorted(frame.arguments, key=_span), frame, wording)
+    arguments = _without_borrowed(sorted(frame.arguments, key=extent_of), frame, wording)
     labels = [standard_role(argument.role) for argument in arguments]
     plain_roles = set(labels)
     found: list[Participant] = []
     latest: dict[str, int] = {}  # each role's last place in `found`
     for label, argument in zip(labels, arguments, strict=True):
-        role, span = label.removeprefix(REFERENCE).removeprefix(CONTINUATION), _span(argument)
+        role, span = label.removeprefix(REFERENCE).removeprefix(CONTINUATION), extent_of(argument)
         if label.startswith(REFERENCE) and role in plain_roles:
             if role in latest:
                 relative = _with_possessed(span, frame, wording)
@@ -178,14 +174,15 @@ def _without_borrowed(arguments: list[Argument], frame: Frame, wording: Wording)
     marks = [
         argument
         for argument in arguments
-        if standard_role(argument.role) in ("ARGM-MOD", "ARGM-NEG") and _span(argument)[0] < verb
+        if standard_role(argument.role) in ("ARGM-MOD", "ARGM-NEG")
+        and extent_of(argument)[0] < verb
     ]
     if not marks:
         return arguments
-    modals = [_span(mark)[0] for mark in marks if standard_role(mark.role) == "ARGM-MOD"]
+    modals = [extent_of(mark)[0] for mark in marks if standard_role(mark.role) == "ARGM-MOD"]
 
     def is_borrowed(mark: Argument) -> bool:
-        at = _span(mark)[0]
+        at = extent_of(mark)[0]
         if standard_role(mark.role) == "ARGM-NEG" and wording.word(verb - 1) == "but":
             return True
         nearest = modals[-1] if modals else 0
@@ -198,7 +195,7 @@ def _with_possessed(relative: Span, frame: Frame, wording: Wording) -> Span:
     """Extend a lone "whose" over the noun that follows it, unless that is the predicate itself."""
     if wording.words[relative[0] : relative[1]] != ["whose"]:
         return relative
-    starts = (start for start, _ in map(_span, frame.arguments) if start >= relative[1])
+    starts = (start for start, _ in map(extent_of, frame.arguments) if start >= relative[1])
     end = min([frame.predicate.index, *starts])
     while (
         end > relative[1] and end - 1 in wording.frames and _is_auxiliary(wording.frames[end - 1])
