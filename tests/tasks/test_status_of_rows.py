@@ -43,3 +43,10 @@ def test_spacy_reads_an_item_behind_its_lead_in():
     found = {f.predicate.text: f.happened for f in nlp(text)._.whodid}
     assert found == {row["event"]: row["happened"] for row in whodid.events(text)}
     assert found["hid"] < 0.5
+
+
+def test_the_table_reuses_the_status_that_labelling_worked_out(monkeypatch):
+    text = "Kim failed to lock the van. Guests shall not:\n(a) light fires; or\n(b) feed the deer."
+    worked_out_again = list(whodid.events(list(whodid.label(text))))
+    monkeypatch.delattr("whodid.tasks.events.table.readings_of")
+    assert list(whodid.events(text)) == worked_out_again

@@ -151,6 +151,8 @@ class Sentence:
     _shown: tuple[Span, ...] | None = field(default=None, compare=False, repr=False)
     # The encoder's vector for each word, where a model was asked to keep them for its names.
     _vectors: Any = field(default=None, compare=False, repr=False)
+    # The status of each frame, where a model was asked to keep that for a table of events.
+    _readings: Any = field(default=None, compare=False, repr=False)
     # What a reader keeps so that its writer loses nothing. Only `formats` looks inside.
     _source: object = field(default=None, compare=False, repr=False)
 

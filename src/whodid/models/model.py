@@ -24,7 +24,7 @@ from whodid.roles.joint_labels import JointLabels
 from whodid.roles.layers import batches, require_layers, require_words
 from whodid.roles.rolesets import Rolesets
 from whodid.roles.stages import KINDS, RoleMarginals, RoleStage, Stage
-from whodid.roles.status import with_happened
+from whodid.roles.status import with_readings
 from whodid.runtime.paths import FilePath
 from whodid.runtime.storage import save_folder
 from whodid.runtime.threads import Workers, thread_count
@@ -102,9 +102,10 @@ class Model:
         return Model(self.stages, self._lexicon, self._about | {"names": network})
 
     def keeping_vectors(self) -> "Model":
-        # The same model, whose sentences keep their vectors if its names network can read them.
-        about = self._about | {"keeps_vectors": self.names_network is not None}
-        return Model(self.stages, self._lexicon, about)
+        # The same model, whose sentences keep what a table of events would work out again: the
+        # status of each frame, and their vectors if its names network can read them.
+        keeps = {"keeps_vectors": self.names_network is not None, "keeps_readings": True}
+        return Model(self.stages, self._lexicon, self._about | keeps)
 
     def vectors(self, sentences: Sequence[Sentence]) -> list[Floats]:
         # The vectors that labelling these sentences would give their words.
@@ -322,7 +323,8 @@ class Model:
         frames = with_tree_spans(found, given, spans)
         if given.frames and predicates != "find":
             frames = with_given_lemmas(frames, given, always=has_targets(given))
-        frames = with_happened(given.words, frames)
+        frames, readings = with_readings(given.words, frames)
+        predicted["_readings"] = readings if self._about.get("keeps_readings") else None
         is_partial = given.partial and predicates != "find"
         is_given = given.heads is not None and "heads" not in predicted
         return replace(given, frames=frames, partial=is_partial, given_tree=is_given, **predicted)
@@ -346,11 +348,12 @@ def _as_given(given: Sentence, labelled: Sentence) -> Sentence:
     if given.with_lead_in is None:
         return labelled
     if labelled.with_lead_in is None:
-        frames = labelled.frames or ()
+        frames, readings = labelled.frames or (), labelled._readings
     else:  # it was labelled alone
         given, (whole, _) = labelled, behind_lead_in(labelled)
-        frames = with_happened(whole.words, whole.frames or ())
-    return with_frames_behind_lead_in(replace(given, _vectors=labelled._vectors), frames)
+        frames, readings = with_readings(whole.words, whole.frames or ())[0], None
+    item = replace(given, _vectors=labelled._vectors, _readings=readings)
+    return with_frames_behind_lead_in(item, frames)
 
 
 def with_given_lemmas(

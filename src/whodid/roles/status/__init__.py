@@ -22,7 +22,7 @@ from whodid.roles.status.scopes import SETTLED
 from whodid.roles.status.stance import FACT, POSSIBLE, STATUSES, Stance
 from whodid.text.englishness import reads_as_english
 
-__all__ = ["STATUSES", "Reading", "readings_of", "with_happened"]
+__all__ = ["STATUSES", "Reading", "readings_of", "with_happened", "with_readings"]
 
 # Where the rules and the learned probability disagree, the probability is moved to one of these.
 _IF_REAL, _MOST_IF_OPEN, _MOST_IF_DENIED = 0.9, 0.3, 0.05
@@ -54,15 +54,26 @@ def readings_of(sentence: Sentence) -> dict[int, Reading]:
 
 def with_happened(words: Sequence[str], frames: Sequence[Frame]) -> tuple[Frame, ...]:
     """Make each `happened` of a model's frames agree with its status. This is idempotent."""
+    return with_readings(words, frames)[0]
+
+
+def with_readings(
+    words: Sequence[str], frames: Sequence[Frame]
+) -> tuple[tuple[Frame, ...], dict[int, Reading] | None]:
+    """The frames of `with_happened`, and what `readings_of` would give for them.
+
+    The readings are None if no frame has a `happened`, since nothing was worked out then.
+    """
     if all(frame.predicate.happened is None for frame in frames):
-        return tuple(frames)
+        return tuple(frames), None
     readings = _readings(words, frames, _LEAST_IF_ASSERTED)
-    return tuple(
+    agreeing = [
         frame
         if (happened := readings[frame.predicate.index].happened) == frame.predicate.happened
         else replace(frame, predicate=replace(frame.predicate, happened=happened))
         for frame in frames
-    )
+    ]
+    return tuple(agreeing), readings
 
 
 def _readings(words: Sequence[str], frames: Sequence[Frame], least: float) -> dict[int, Reading]:

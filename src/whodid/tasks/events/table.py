@@ -158,7 +158,7 @@ class Tabulating:
         unnamed = ((sentence, None) for sentence in sentences)
         for given, names in with_names(sentences, self.labeller) if self.names else unnamed:
             sentence, first = behind_lead_in(given)
-            readings = readings_of(sentence)
+            readings = given._readings or readings_of(sentence)
             if names is not None:
                 sentence, verb_of = with_event_nouns(sentence, names, _notable(sentence, readings))
                 readings = {noun: readings[verb] for noun, verb in verb_of.items()} | readings
