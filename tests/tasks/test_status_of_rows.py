@@ -3,6 +3,7 @@
 import pytest
 
 import whodid
+from whodid.tasks.events import table
 
 
 @pytest.mark.parametrize(
@@ -48,5 +49,6 @@ def test_spacy_reads_an_item_behind_its_lead_in():
 def test_the_table_reuses_the_status_that_labelling_worked_out(monkeypatch):
     text = "Kim failed to lock the van. Guests shall not:\n(a) light fires; or\n(b) feed the deer."
     worked_out_again = list(whodid.events(list(whodid.label(text))))
-    monkeypatch.delattr("whodid.tasks.events.table.readings_of")
-    assert list(whodid.events(text)) == worked_out_again
+    read = []
+    monkeypatch.setattr(table, "readings_of", lambda sentence: read.extend(sentence.frames) or {})
+    assert list(whodid.events(text)) == worked_out_again and not read
