@@ -117,14 +117,14 @@ def encoder(data):
     each_piece = sum(int(np.prod(w.dims)) for w in graph.initializer if w.name in matrices)
     texts = [" ".join(sentence.words) for sentence in whodid.read(data / "en/dev.conllu")]
     list(whodid.label(texts[1::20], threads=1))
-    seconds, run = Counter(), Graph.run
+    seconds, run = Counter(), Graph.run_each
 
     def watched(self, *arguments):
         start, result = time.process_time(), run(self, *arguments)
         seconds["encoder" if self is network.encoder else "scorer"] += time.process_time() - start
         return result
 
-    with patch.object(Graph, "run", watched):
+    with patch.object(Graph, "run_each", watched):
         start, found = time.process_time(), list(whodid.label(texts[::4], threads=1))
         whole = time.process_time() - start
     pieces = sum(len(network.splitter.pieces(sentence.words).ids) for sentence in found)

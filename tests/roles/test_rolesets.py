@@ -1,10 +1,10 @@
-import json
-
 import pytest
 
+from whodid.core.errors import WhodidError
 from whodid.core.sentence import Argument, Frame, Predicate, Sentence
 from whodid.formats.propbank import Alias, Role, Roleset
 from whodid.roles.rolesets import Entry, Rolesets
+from whodid.runtime.storage import as_files, from_files
 
 
 @pytest.fixture(params=["built", "restored"])
@@ -17,7 +17,7 @@ def rolesets(request):
             Roleset("give.01", "transfer", aliases, roles),
         ]
     )
-    stored = json.loads(json.dumps(built.store()))
+    stored = from_files(as_files(built.store()), "")
     assert "CC BY-SA 4.0" in stored["credit"]
     return built if request.param == "built" else Rolesets.restore(stored)
 
@@ -57,3 +57,15 @@ def test_describe(rolesets, sense, role, expected):
 
 def test_an_unannotated_sentence_stays_so(rolesets):
     assert rolesets.describe(Sentence(("we",))).frames is None
+
+
+def test_an_older_model_lists_its_rolesets(rolesets):
+    stored = from_files(as_files({"credit": "", "rolesets": list(rolesets)}), "")
+    assert list(Rolesets.restore(stored)) == list(rolesets)
+
+
+@pytest.mark.parametrize("text", [b"[", b"7", b'["a.01", 7, [], []]', b'["a.01", "", [["a"]], []]'])
+def test_a_damaged_roleset_is_reported_when_it_is_first_read(text):
+    stored = Rolesets(()).store() | {"by_id": {"keys": ["a.01"], "values": text}}
+    with pytest.raises(WhodidError, match="damaged"):
+        Rolesets.restore(stored).roles("a.01")

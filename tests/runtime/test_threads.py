@@ -1,8 +1,9 @@
+import sys
 import threading
 
 import pytest
 
-from whodid.runtime.threads import Workers
+from whodid.runtime.threads import Workers, in_threads
 
 
 @pytest.mark.parametrize("threads", [1, 2, 5])
@@ -31,3 +32,15 @@ def test_the_caller_does_not_wait_for_a_thread_that_never_got_to_start():
         assert workers.map(abs, [-1, -2, -3]) == [1, 2, 3]
         is_done.set()
         assert other_work.result()
+
+
+def test_threads_switch_often_only_while_their_jobs_run():
+    usual = sys.getswitchinterval()
+    seen = list(in_threads(lambda job: (job, sys.getswitchinterval()), range(20), 3))
+    assert [job for job, _ in seen] == list(range(20))
+    assert all(interval < usual for _, interval in seen)
+    assert sys.getswitchinterval() == usual
+
+
+def test_a_lone_job_starts_no_thread():
+    assert list(in_threads(lambda _: threading.get_ident(), [0], 4)) == [threading.get_ident()]

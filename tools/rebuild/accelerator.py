@@ -1,6 +1,6 @@
 """Running a model's encoder on a GPU where there is one, which labels text many times faster."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -14,6 +14,7 @@ from whodid.families.encoder.labeller import EncoderLabeller
 from whodid.families.encoder.objective import has_bfloat16
 from whodid.families.encoder.runtime import WORD_INPUTS
 from whodid.families.encoder.training import new_network, starting_encoder
+from whodid.runtime.graph import Inputs
 
 _PIECES_A_CALL = 8192
 
@@ -28,8 +29,11 @@ class TorchEncoder:
         self._words, self._device = network.words, network.tag.weight.device
         self._words.context_layers = exported.prototypes.layers if exported.prototypes else None
 
+    def run_each(self, calls: Sequence[Inputs], outputs: Sequence[str]) -> list[list[np.ndarray]]:
+        return list(map(self._run, calls))
+
     @torch.inference_mode()
-    def run(self, inputs: Mapping[str, np.ndarray], outputs: Sequence[str]) -> list[np.ndarray]:
+    def _run(self, inputs: Inputs) -> list[np.ndarray]:
         tensors = [torch.as_tensor(inputs[name], device=self._device) for name in WORD_INPUTS]
         with torch.autocast(self._device.type, torch.bfloat16, has_bfloat16(self._device)):
             return [output.float().cpu().numpy() for output in self._words(*tensors)]

@@ -1,21 +1,33 @@
 """Progress bars, notices and warnings, all on standard error."""
 
 import logging
+import sys
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from typing import Any
-
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from contextlib import contextmanager, nullcontext
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from whodid.core.errors import with_flags
 from whodid.runtime import progress
 from whodid.runtime.omissions import summing_omissions
 
+if TYPE_CHECKING:
+    from rich.console import Console
+
 # A log has no progress bar, so it gets a line of progress at this interval.
 _SECONDS_BETWEEN_LINES = 30
-_console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+@cache
+def _console() -> "Console":
+    from rich.console import Console  # slow to import, and only a terminal needs it
+
+    return Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def _is_on_terminal() -> bool:
+    return sys.stderr is not None and sys.stderr.isatty()
 
 
 def printable(message: str) -> str:
@@ -24,7 +36,11 @@ def printable(message: str) -> str:
 
 
 def say(message: str, style: str | None = None) -> None:
-    _console.print(printable(with_flags(message)), style=style)
+    text = printable(with_flags(message))
+    if _is_on_terminal():
+        _console().print(text, style=style)
+    elif sys.stderr is not None:
+        print(text, file=sys.stderr, flush=True)
 
 
 class _Notices(logging.Handler):
@@ -48,13 +64,15 @@ def _logged(
 
 
 @contextmanager
-def reporting() -> Iterator[None]:
+def _progress_bars() -> Iterator[progress.Display]:
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
     bars = Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),
         TextColumn("{task.fields[count]}", markup=False),
         TimeElapsedColumn(),
-        console=_console,
+        console=_console(),
         transient=True,
         redirect_stdout=False,
         refresh_per_second=4,
@@ -75,16 +93,24 @@ def reporting() -> Iterator[None]:
             if not bars.tasks:
                 bars.stop()
 
+    try:
+        yield display
+    finally:
+        if bars.live.is_started:
+            bars.stop()
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
     logger, handler = logging.getLogger("whodid"), _Notices()
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     logger.propagate = False
-    token = progress.display.set(display if _console.is_terminal else _logged)
-    try:
-        with summing_omissions():
-            yield
-    finally:
-        if bars.live.is_started:
-            bars.stop()
-        progress.display.reset(token)
-        logger.removeHandler(handler)
+    with _progress_bars() if _is_on_terminal() else nullcontext(_logged) as display:
+        token = progress.display.set(display)
+        try:
+            with summing_omissions():
+                yield
+        finally:
+            progress.display.reset(token)
+            logger.removeHandler(handler)

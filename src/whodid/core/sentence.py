@@ -1,16 +1,18 @@
 """Sentences and their frames. Words count from 0 and spans are half-open."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, TypeVar
+from operator import attrgetter
+from typing import Any
 
 from whodid.core.errors import Place, WhodidError
 from whodid.core.phrases import Phrase, well_formed
 
 _LONGEST_REPR = 70  # characters of a sentence's text
+# Props files and PropBank's skeleton files have these in place of words.
+_PLACEHOLDERS = frozenset({"_", "[WORD]"})
 
 Span = tuple[int, int]
-Piece = TypeVar("Piece", "Predicate", "Argument")
 
 # The layers with one value a word: the name that users see, and the field that holds it.
 WORD_LAYERS = {
@@ -22,6 +24,8 @@ WORD_LAYERS = {
 }
 # With those that no stage of ours predicts.
 ALL_LAYERS = WORD_LAYERS | {"phrases": "phrases", "entities": "entities"}
+_OF_EACH_WORD = ("words", *WORD_LAYERS.values(), "entities", "offsets")
+_of_each_word = attrgetter(*_OF_EACH_WORD)
 
 # How a sentence is shown as a "dict" and as "html". Higher layers know that, and
 # `whodid/__init__.py` fills this in, so that `core` depends on none of them.
@@ -159,11 +163,11 @@ class Sentence:
     def __post_init__(self) -> None:
         if isinstance(self.words, str):
             raise self._error("'words' is one string", "Give a list of words")
-        for name in ("words", *WORD_LAYERS.values(), "entities", "offsets"):
-            values = getattr(self, name)
+        for name, values in zip(_OF_EACH_WORD, _of_each_word(self), strict=True):
             if values is None:
                 continue
-            object.__setattr__(self, name, tuple(values))
+            if type(values) is not tuple:
+                object.__setattr__(self, name, tuple(values))
             if len(values) != len(self.words):
                 raise self._error(
                     f"'{name}' has {len(values)} values for {len(self.words)} words",
@@ -189,10 +193,20 @@ class Sentence:
 
     def text_of(self, span: Span) -> str:
         """A run of its words, spaced as in the text if that is known."""
-        places, origin = (self._shown, 0) if self._shown else (self.offsets, self.start)
-        if places is None or origin is None or self.text is None:
-            return " ".join(self.words[span[0] : span[1]])
-        return self.text[places[span[0]][0] - origin : places[span[1] - 1][1] - origin]
+        return self._locate(*span)[0]
+
+    def _locate(self, first: int, stop: int) -> tuple[str, int | None, int | None]:
+        """Return the `text`, `start` and `end` of a predicate or an argument with these words."""
+        text, origin, offsets = self.text, self.start, self.offsets
+        if text is None or origin is None or offsets is None:
+            start = end = None
+        else:
+            start, end = offsets[first][0], offsets[stop - 1][1]
+            if not self._shown:
+                return text[start - origin : end - origin], start, end
+        if self._shown and text is not None:
+            return text[self._shown[first][0] : self._shown[stop - 1][1]], start, end
+        return " ".join(self.words[first:stop]), start, end
 
     def to_dict(self) -> dict[str, Any]:
         """Return the sentence as a line of JSON Lines has it."""
@@ -242,43 +256,54 @@ class Sentence:
                     self.place,
                 )
 
-    def _located(self, piece: Piece, what: str, span: Span) -> Piece:
-        self._check_span(what, span)
-        text, start, end = self.text_of(span), None, None
-        if self.offsets is not None and self.text is not None and self.start is not None:
-            start, end = self.offsets[span[0]][0], self.offsets[span[1] - 1][1]
-        if piece.text == text and piece.start == start and piece.end == end:
-            return piece
-        return piece._at(text, start, end)
-
     def _anchored(self, frame: Frame) -> Frame:
-        """The frame, checked against the words, with each piece's text and offsets."""
-        predicate = frame.predicate
+        """Check a frame against the words, and return it with each piece's text and offsets."""
+        predicate, length = frame.predicate, len(self.words)
         for particle in predicate.particles:
             self._check_span("a particle", (particle, particle + 1))
         for word in frame.no_role:
             self._check_span("a word in 'no_role'", (word, word + 1))
+        is_in_place = type(frame.arguments) is tuple and type(frame.no_role) is tuple
         arguments = []
         for argument in frame.arguments:
-            what, span = f"the argument {argument.role}", argument.span
-            if argument.head is not None:
-                self._check_span(what, (argument.head, argument.head + 1))
-                span = span or (argument.head, argument.head + 1)
-            if span is None:
-                raise self._error(f"{what} has no head and no span", "Give it one or both")
-            arguments.append(self._located(argument, what, span))
-        return Frame(
-            self._located(predicate, "a predicate", (predicate.index, predicate.index + 1)),
-            tuple(arguments),
-            partial=frame.partial,
-            no_role=tuple(frame.no_role),
-        )
+            head, span = argument.head, argument.span
+            if head is None and span is None:
+                cause = f"the argument {argument.role} has no head and no span"
+                raise self._error(cause, "Give it one or both")
+            if head is not None and not 0 <= head < length:
+                self._check_span(f"the argument {argument.role}", (head, head + 1))
+            first, stop = span or extent_of(argument)
+            if not 0 <= first < stop <= length:
+                self._check_span(f"the argument {argument.role}", (first, stop))
+            place = self._locate(first, stop)
+            if place == (
+                argument.text,
+                argument.start,
+                argument.end,
+            ):
+                arguments.append(argument)
+            else:
+                arguments.append(argument._at(*place))
+                is_in_place = False
+        if not 0 <= (index := predicate.index) < length:
+            self._check_span("a predicate", (index, index + 1))
+        place = self._locate(index, index + 1)
+        if place != (predicate.text, predicate.start, predicate.end):
+            predicate, is_in_place = predicate._at(*place), False
+        if is_in_place:
+            return frame
+        return Frame(predicate, tuple(arguments), partial=frame.partial, no_role=(*frame.no_role,))
 
 
 def extent_of(argument: Argument) -> Span:
     """Return an argument's span, or the span of its head word if it has none."""
     head = argument.head or 0
     return argument.span or (head, head + 1)
+
+
+def has_words(words: Iterable[str]) -> bool:
+    """Tell whether any of the words is a real word and not a placeholder."""
+    return not _PLACEHOLDERS.issuperset(words)
 
 
 def is_entity_tag(tag: object) -> bool:

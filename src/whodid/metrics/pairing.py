@@ -5,10 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 from whodid.core.errors import WhodidError
-from whodid.core.sentence import Frame, Sentence
+from whodid.core.sentence import Frame, Sentence, has_words
 
-# Props files and PropBank's skeleton files have these in place of words.
-_PLACEHOLDERS = frozenset({"_", "[WORD]"})
 _REMEDY = "Score files with the same sentences, in the same order and split into the same words"
 
 
@@ -39,11 +37,6 @@ def paired_sentences(
                 given.place,
             )
         yield expected, given
-
-
-def has_words(words: Sequence[str]) -> bool:
-    """Tell whether any of the words is a real word and not a placeholder."""
-    return not _PLACEHOLDERS.issuperset(words)
 
 
 def _first_difference(gold: Sequence[str], system: Sequence[str]) -> int | None:

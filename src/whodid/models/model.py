@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
-from itertools import islice, takewhile
+from itertools import takewhile
 from typing import TYPE_CHECKING, cast
 
 from whodid.core.arrays import Floats
@@ -27,7 +27,7 @@ from whodid.roles.stages import KINDS, RoleMarginals, RoleStage, Stage
 from whodid.roles.status import with_readings
 from whodid.runtime.paths import FilePath
 from whodid.runtime.storage import save_folder
-from whodid.runtime.threads import Workers, thread_count
+from whodid.runtime.threads import in_threads, thread_count
 from whodid.text.lists import behind_lead_in, with_frames_behind_lead_in
 from whodid.text.typesetting import plain
 
@@ -169,10 +169,8 @@ class Model:
         def stream() -> Iterator[Sentence]:  # apart, so that a bad argument fails at the call
             given = sentences_of(sentences, abbreviations)
             waiting = batches(self.admitted(given, any_language=any_language))
-            with Workers(count) as workers:
-                while group := list(islice(waiting, 2 * count)):
-                    for batch in workers.map(work, group):
-                        yield from batch
+            for batch in in_threads(work, waiting, count):
+                yield from batch
 
         return stream()
 

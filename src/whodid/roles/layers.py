@@ -3,12 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from whodid.core.errors import WhodidError
-from whodid.core.sentence import Sentence
+from whodid.core.sentence import Sentence, has_words
 from whodid.formats.columns.reader import is_read_from_predicted_columns
-from whodid.metrics.pairing import has_words
 from whodid.roles.stages import Annotator
-from whodid.runtime.parallel import in_batches
-from whodid.runtime.threads import Workers
+from whodid.runtime.threads import Workers, in_batches
 
 _WORDS_PER_BATCH = 2000
 _LAYER_NAMES = {

@@ -75,7 +75,7 @@ class GoldRoles(NamedTuple):
                     headless.append((k * n + argument.span[0], k * n + argument.span[1], label))
         return cls(labels, np.array(headless, np.int64).reshape(-1, 3))
 
-    def with_heads(self, probability: Scores, rng: np.random.Generator | None) -> Ints:
+    def with_heads(self, probability: Scores, rng: "np.random.Generator | None") -> Ints:
         """Return the labels with one head chosen for each span that has none.
 
         The head is sampled with `rng`, or is the most likely word if `rng` is None.

@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Any, NamedTuple, Self
 
 from whodid.core.sentence import Frame, Sentence
-from whodid.core.stored import Stored
+from whodid.core.stored import Stored, StoredTable, checked_strings, stored_table
 from whodid.formats.propbank import Alias, Link, Role, Roleset, read_rolesets
 from whodid.roles.tidying import tidy_description, tidy_gloss
 from whodid.runtime.paths import FilePath
@@ -71,15 +71,31 @@ class Rolesets:
 
     def __init__(self, rolesets: Iterable[Roleset], credit: str = CREDIT) -> None:
         self.credit = credit
-        self._by_id = {roleset.id: roleset for roleset in rolesets}
-        self._by_lemma: dict[str, dict[tuple[str, tuple[str, ...]], str]] = {}
-        self._entries: dict[str, tuple[Entry, ...]] = {}
-        for roleset in self._by_id.values():
+        self._by_id: Mapping[str, Roleset] = {roleset.id: roleset for roleset in rolesets}
+
+    @cached_property
+    def _by_lemma(self) -> Mapping[str, tuple[Entry, ...]]:
+        parts_of_speech: dict[tuple[str, str, tuple[str, ...]], set[str]] = {}
+        for roleset in self:
             for text, pos in roleset.aliases:
                 if pos != _LIGHT_VERB:
                     lemma, *particles = text.lower().split("_")
-                    ways, way = self._by_lemma.setdefault(lemma, {}), (roleset.id, tuple(particles))
-                    ways[way] = ways.get(way, "") + pos
+                    parts_of_speech.setdefault((lemma, roleset.id, (*particles,)), set()).update(
+                        pos
+                    )
+        entries: dict[str, list[Entry]] = {}
+        for (lemma, sense, following), letters in parts_of_speech.items():
+            entries.setdefault(lemma, []).append(Entry(sense, following, "".join(sorted(letters))))
+        return {
+            lemma: tuple(sorted(of_lemma, key=lambda entry: (bool(entry.particles), entry)))
+            for lemma, of_lemma in entries.items()
+        }
+
+    @cached_property
+    def verbs(self) -> tuple[str, ...]:
+        """The lemmas that can be verbs, without their particles."""
+        aliases = (alias for roleset in self for alias in roleset.aliases)
+        return tuple(sorted({text.lower().split("_")[0] for text, pos in aliases if pos == "v"}))
 
     @classmethod
     def read(cls, path: FilePath) -> Self:
@@ -109,13 +125,7 @@ class Rolesets:
 
     def entries(self, lemma: str) -> tuple[Entry, ...]:
         """Return a lemma's entries in order of sense, with those that need particles last."""
-        if (lemma := lemma.lower()) not in self._by_lemma:
-            return ()
-        if lemma not in self._entries:
-            ways = self._by_lemma[lemma].items()
-            entries = [Entry(*way, "".join(sorted(set(pos)))) for way, pos in ways]
-            self._entries[lemma] = tuple(sorted(entries, key=lambda e: (bool(e.particles), e)))
-        return self._entries[lemma]
+        return self._by_lemma[lemma] if (lemma := lemma.lower()) in self._by_lemma else ()
 
     def senses(self, lemma: str) -> tuple[str, ...]:
         """Return a lemma's senses, phrasal ones last. For "turn_off", return only that phrase's."""
@@ -129,7 +139,7 @@ class Rolesets:
 
     def lemmas(self, sense: str | None) -> list[str]:
         """Return the words that can evoke the sense, without their particles."""
-        aliases = self._by_id[sense].aliases if sense in self._by_id else ()
+        aliases = self._by_id[sense].aliases if sense and sense in self._by_id else ()
         return [text.lower().split("_")[0] for text, pos in aliases if pos != _LIGHT_VERB]
 
     def name(self, sense: str | None) -> str:
@@ -148,7 +158,7 @@ class Rolesets:
         return () if roleset is None else roleset.roles
 
     def links(self, sense: str | None) -> tuple[Link, ...]:
-        return self._by_id[sense].links if sense in self._by_id else ()
+        return self._by_id[sense].links if sense and sense in self._by_id else ()
 
     def description(self, sense: str | None, role: str) -> str | None:
         """Return what a role means for this sense, or in general if the sense has no roleset."""
@@ -182,11 +192,18 @@ class Rolesets:
         return replace(frame, arguments=tuple(arguments))
 
     def store(self) -> Stored:
-        return {"credit": self.credit, "rolesets": list(self._by_id.values())}
+        tables = {"by_id": stored_table(self._by_id), "by_lemma": stored_table(self._by_lemma)}
+        return {"credit": self.credit, **tables, "verbs": self.verbs}
 
     @classmethod
     def restore(cls, stored: Stored) -> Self:
-        return cls((_restored(*fields) for fields in stored["rolesets"]), stored["credit"])
+        if "rolesets" in stored:  # An older model has a plain list.
+            return cls(map(_restored, stored["rolesets"]), stored["credit"])
+        rolesets = cls((), stored["credit"])
+        rolesets._by_id = StoredTable(stored["by_id"], _restored)
+        rolesets._by_lemma = StoredTable(stored["by_lemma"], restored_entries)
+        rolesets.verbs = checked_strings(stored["verbs"])
+        return rolesets
 
 
 @lru_cache(1 << 10)
@@ -196,11 +213,16 @@ def _parts_of(role: str) -> tuple[Any, ...] | None:
     return found and found.groups()
 
 
-def _restored(
-    sense: str, name: str, aliases: Any, roles: Any, links: Any = (), is_typed: object = False
-) -> Roleset:
-    # This raises an error unless all the fields are strings.
-    "".join(chain([sense, name], *aliases, *roles, *links))
+def restored_entries(stored: Any) -> tuple[Entry, ...]:
+    entries = [Entry(sense, tuple(particles), pos) for sense, particles, pos in stored]
+    for sense, particles, pos in entries:
+        "".join([sense, *particles, pos])  # This raises an error unless all are strings.
+    return tuple(entries)
+
+
+def _restored(stored: Any) -> Roleset:
+    sense, name, aliases, roles, links, is_typed = Roleset(*stored)
+    "".join(chain([sense, name], *aliases, *roles, *links))  # as in `restored_entries`
     return Roleset(
         sense,
         name,

@@ -13,6 +13,10 @@ _CORRECTIONS = Path(__file__).with_name("corrections.tsv")
 _JOINED_BRACKETS = re.compile(r"(?<=\w)\((?:s|es)\)|(?<!\w)\(\w+-?\)(?=\w)|(?<=\w)\(\w+\)")
 _BRACKETS = re.compile(r"\([^()]*(?:\)|$)|\[[^\[\]]*\]|\*[^*]*\*")
 _SEPARATOR = re.compile(r"[,;:=!?)–]|\.(?:\s|$)|\.\.\.|\s-+\s?|-+\s|--+|\s/\s")
+_FOR_EXAMPLE = re.compile(r"(?i)\b(?:e\.g|i\.e)\.?,?")
+_LETTERS = re.compile(r"[A-Za-z]+")
+_QUOTATION_MARK = re.compile(r"""["`]|(?<!\w)'|(?<!s)'(?!\w)""")
+_SLASH = re.compile(r"\s*/\s*")
 # Each of these begins a note on usage, which runs to the next separator.
 _NOTE = re.compile(
     r"\b(?:cf|see also|see exs?|see example|eg|ie|etc|such as|esp|especially|(?:and|or) so on"
@@ -109,20 +113,20 @@ def tidy_gloss(sense: str, gloss: str) -> str:
 
 def _clean_phrases(text: str) -> list[str]:
     """Cut a text at its punctuation, and keep the pieces that are not notes."""
-    text = _JOINED_BRACKETS.sub("", re.sub("[_\xad]", " ", text))
-    text = re.sub(r"(?i)\b(?:e\.g|i\.e)\.?,?", " eg ", _BRACKETS.sub(" ", _BRACKETS.sub(" ", text)))
-    phrases = []
-    for piece in _SEPARATOR.split(text):
-        piece = " ".join(piece.split())
-        phrase = _NOTE.sub("", re.sub(r"[A-Za-z]+", _spelt, piece))
-        phrase = _without_role_numbers(
-            re.sub(r"""["`]|(?<!\w)'|(?<!s)'(?!\w)""", "", phrase).strip()
-        )
-        phrase = _DANGLING.sub("", re.sub(r"\s*/\s*", "/", phrase)).strip(" /-.'")
-        is_note = _JARGON.search(phrase) or _FUNCTION_TAG.search(phrase)
-        if len(phrase) > 1 and not is_note and phrase not in ("or", "and", "also", "either"):
-            phrases.append(phrase)
-    return phrases
+    text = _JOINED_BRACKETS.sub("", text.replace("_", " ").replace("\xad", " "))
+    text = _FOR_EXAMPLE.sub(" eg ", _BRACKETS.sub(" ", _BRACKETS.sub(" ", text)))
+    return list(filter(None, map(_clean_phrase, _SEPARATOR.split(text))))
+
+
+@lru_cache(1 << 14)
+def _clean_phrase(piece: str) -> str:
+    """Return a piece without its notes and stray marks, or "" if it is all a note."""
+    phrase = _NOTE.sub("", _LETTERS.sub(_spelt, " ".join(piece.split())))
+    phrase = _without_role_numbers(_QUOTATION_MARK.sub("", phrase).strip())
+    phrase = _DANGLING.sub("", _SLASH.sub("/", phrase)).strip(" /-.'")
+    is_note = _JARGON.search(phrase) or _FUNCTION_TAG.search(phrase)
+    is_empty = len(phrase) <= 1 or phrase in ("or", "and", "also", "either")
+    return "" if is_note or is_empty else phrase
 
 
 def _plainer(phrase: str) -> str:
@@ -142,6 +146,8 @@ def _spelt(word: re.Match[str]) -> str:
 
 def _without_role_numbers(phrase: str) -> str:
     """Turn "attribute of arg1" into "attribute", and "what arg1 is for" into "what it is for"."""
+    if "arg" not in phrase.lower():
+        return "" if phrase == "it" else phrase
     phrase = _TRAILING_ROLE.sub(r"\1", phrase)
     phrase = re.sub(rf"(?i){_ROLE_NUMBER}'s", "its", phrase)
     phrase = re.sub(r"(?i)(?:the )?\barg ?-?0\b", "the agent", phrase)

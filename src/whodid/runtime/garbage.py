@@ -4,7 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000  # Python's default is 700 or 2,000
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 1_000_000  # Python's default is 700 or 2,000
 
 
 @contextmanager

@@ -16,6 +16,8 @@ onnxruntime.disable_telemetry_events()  # for those builds for Windows that igno
 _EXTERNAL_FOLDER = "session.model_external_initializers_file_folder_path"
 _LARGEST_SCORE = 1e9
 
+Inputs = Mapping[str, NDArray[Any]]
+
 
 class Graph:
     """Runs on the calling thread alone. `weights` are those that `model` names and lacks."""
@@ -40,17 +42,25 @@ class Graph:
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
         self._outputs = {value.name for value in self._session.get_outputs()}
 
-    def run(self, inputs: Mapping[str, NDArray[Any]], outputs: Sequence[str]) -> list[Floats]:
+    def run(self, inputs: Inputs, outputs: Sequence[str]) -> list[Floats]:
         """A graph takes the inputs that it knows. One of format 1 gives its outputs unnamed."""
+        return self.run_each([inputs], outputs)[0]
+
+    def run_each(self, calls: Sequence[Inputs], outputs: Sequence[str]) -> list[list[Floats]]:
+        """Make several calls back to back.
+
+        The weights then stay in the processor's cache, and the GIL is free for another thread.
+        """
         named = list(outputs) if self._outputs.issuperset(outputs) else None
         try:
-            found: list[Floats] = self._session.run(named, {k: inputs[k] for k in self._inputs})
+            feeds = [{name: inputs[name] for name in self._inputs} for inputs in calls]
+            results: list[list[Floats]] = [self._session.run(named, feed) for feed in feeds]
         except Exception as error:
             raise unusable(str(error)) from None
         # Kernels index by these without checks.
-        if len(found) != len(outputs) or not all(map(_is_finite, found)):
+        if not all(len(found) == len(outputs) and all(map(_is_finite, found)) for found in results):
             raise unusable("its outputs are not finite scores")
-        return found
+        return results
 
 
 def _is_finite(output: object) -> bool:

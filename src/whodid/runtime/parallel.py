@@ -19,6 +19,7 @@ from typing import Any, Protocol, TypeVar
 from whodid.core.errors import WhodidError
 from whodid.runtime.garbage import collect_seldom
 from whodid.runtime.pickled_work import Outcome, PickledWork, run_pickled
+from whodid.runtime.threads import switching_often
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +29,7 @@ Work = Callable[[Any], Any]
 
 # Processes take about this long to start, so a shorter run is better off with threads.
 SECONDS_BEFORE_PROCESSES = 2.0
+_BUSY_ENOUGH = 0.75  # Threads that use this share of their cores are left to do the whole run.
 _MOST_DEATHS = 3
 _MOST_ON_WINDOWS = 61  # processes, past which ProcessPoolExecutor raises
 
@@ -86,18 +88,6 @@ def parallel_map(
             yield waiting.popleft()()
 
 
-def in_batches(items: Iterable[Job], size: Callable[[Job], int], least: int) -> Iterator[list[Job]]:
-    """Group items into batches, each of which ends once its sizes add up to `least`."""
-    batch, total = [], 0
-    for item in items:
-        batch.append(item)
-        if (total := total + size(item)) >= least:
-            yield batch
-            batch, total = [], 0
-    if batch:
-        yield batch
-
-
 def _then_failure(jobs: Iterable[Job]) -> Iterator[Job | WhodidError]:
     """Yield the jobs, and then any error in making them, so errors are reported in order."""
     try:
@@ -111,12 +101,12 @@ def _raise(error: WhodidError) -> Any:
 
 
 class _Cores:
-    """A pool that uses threads at first, and then processes, which do not share the GIL."""
+    """A pool that uses threads at first, and processes if the GIL keeps those waiting."""
 
     def __init__(self, work: Work, cores: int, delay: float) -> None:
         cores = min(cores, _MOST_ON_WINDOWS) if sys.platform == "win32" else cores
         self._work, self._cores = work, cores
-        self._switch_at = time.monotonic() + delay
+        self._delay, self._began = delay, (time.monotonic(), time.process_time())
         self._threads = ThreadPoolExecutor(cores)
         self._processes: ProcessPoolExecutor | None = None
 
@@ -124,9 +114,14 @@ class _Cores:
         return self._cores
 
     def submit(self, job: Any) -> Callable[[], Any]:
-        if time.monotonic() < self._switch_at:
-            return self._threads.submit(self._work, job).result
+        if self._delay and self._threads_suffice():
+            return self._threads.submit(switching_often()(self._work), job).result
+        self._delay = 0
         return self._in_process(job, deaths=0)
+
+    def _threads_suffice(self) -> bool:
+        seconds, busy = time.monotonic() - self._began[0], time.process_time() - self._began[1]
+        return seconds < self._delay or busy >= _BUSY_ENOUGH * self._cores * seconds
 
     def _in_process(self, job: Any, deaths: int) -> Callable[[], Any]:
         if self._processes is None:

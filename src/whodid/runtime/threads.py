@@ -1,9 +1,13 @@
 """Running GIL-free kernels side by side."""
 
 import os
+import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import chain, islice
 from typing import Self, TypeVar
 
 from whodid.core.errors import WhodidError
@@ -13,6 +17,9 @@ Result = TypeVar("Result")
 
 # A mini-batch has too little work to share among more.
 MOST_DEFAULT_THREADS = 8
+_SWITCH_INTERVAL = 0.0002  # seconds; Python's own is 0.005
+_usual_intervals: list[float] = []  # one for each `switching_often` under way
+_switching = threading.Lock()
 
 
 def thread_count(requested: int | None) -> int:
@@ -27,6 +34,65 @@ def core_count(requested: int | None) -> int:
     if requested < 1:
         raise WhodidError(f"cannot run on {requested} threads", "Ask for 1 or more")
     return requested
+
+
+def in_batches(items: Iterable[Job], size: Callable[[Job], int], least: int) -> Iterator[list[Job]]:
+    """Group items into batches, each of which ends once its sizes add up to `least`."""
+    batch, total = [], 0
+    for item in items:
+        batch.append(item)
+        if (total := total + size(item)) >= least:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
+
+
+@contextmanager
+def switching_often() -> Iterator[None]:
+    """Within the block, a thread that needs the GIL gets it soon.
+
+    A call of a network takes a millisecond or two. Python would keep its thread waiting for five
+    after each, whenever another thread is busy.
+    """
+    with _switching:
+        _usual_intervals.append(sys.getswitchinterval())
+        sys.setswitchinterval(_SWITCH_INTERVAL)
+    try:
+        yield
+    finally:
+        with _switching:
+            sys.setswitchinterval(_usual_intervals.pop())
+
+
+def in_threads(work: Callable[[Job], Result], jobs: Iterable[Job], count: int) -> Iterator[Result]:
+    """Lazily map over `jobs` on `count` threads, while the caller makes jobs and uses results.
+
+    A lone job runs on the caller's thread.
+    """
+    waiting = iter(jobs)
+    first = list(islice(waiting, 2 if count > 1 else 0))
+    if len(first) < 2:
+        yield from map(work, chain(first, waiting))
+        return
+    pool = ThreadPoolExecutor(count)
+    try:
+        yield from _ahead(pool, switching_often()(work), chain(first, waiting), 2 * count)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _ahead(
+    pool: ThreadPoolExecutor, work: Callable[[Job], Result], jobs: Iterable[Job], most: int
+) -> Iterator[Result]:
+    """Yield the results in order, with up to `most` further jobs under way."""
+    started: deque[Future[Result]] = deque()
+    for job in jobs:
+        started.append(pool.submit(work, job))
+        if len(started) > most:
+            yield started.popleft().result()
+    while started:
+        yield started.popleft().result()
 
 
 class Workers:
@@ -65,12 +131,4 @@ class Workers:
 
     def ahead(self, work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
         """As `map`, but the other threads keep a few jobs ahead while the caller uses a result."""
-        if self.count == 1:
-            yield from map(work, jobs)
-            return
-        started: deque[Future[Result]] = deque()
-        for job in jobs:
-            started.append(self._pool.submit(work, job))
-            if len(started) > self.count:
-                yield started.popleft().result()
-        yield from (future.result() for future in started)
+        return map(work, jobs) if self.count == 1 else _ahead(self._pool, work, jobs, self.count)

@@ -18,7 +18,7 @@ from whodid.core.sentence import Sentence
 from whodid.formats.jsonl.line import json_value
 from whodid.models.inputs import Input, sentences_of
 from whodid.models.model import Model
-from whodid.runtime.parallel import in_batches
+from whodid.runtime.threads import in_batches, switching_often
 
 MOST_WAITING = 64  # requests
 _WORDS_A_PART = 400  # a short request waits for at most one part of a long one
@@ -151,6 +151,7 @@ class Service:
         self._model_threads.submit(self._label_next_batch)
         return part.labelled
 
+    @switching_often()
     def _label_next_batch(self) -> None:
         with self._lock:
             batch = self._next_batch()

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cache
+from itertools import count
 from math import log
 from pathlib import Path
 
@@ -15,7 +16,7 @@ _SPELLINGS_STUDIED = 12_000  # the rarer words hold many names
 def ranks() -> dict[str, int]:
     """Map each lower-case word to its frequency rank, where the commonest is 1."""
     _credit, *words = FILE.read_text(encoding="utf-8").splitlines()
-    return {word: rank for rank, word in enumerate(words, 1)}
+    return dict(zip(words, count(1)))
 
 
 def spelling_log_probability(word: str) -> float:
@@ -33,6 +34,6 @@ def _counts() -> tuple[Counter[tuple[str, str, str]], Counter[tuple[str, str]]]:
     text = "  ".join(["", *list(ranks())[:_SPELLINGS_STUDIED], ""])
     trigrams = Counter(zip(text, text[1:], text[2:], strict=False))
     bigrams: Counter[tuple[str, str]] = Counter()
-    for (a, b, c), count in trigrams.items():
-        bigrams[a, b] += 0 if b == c == " " else count
+    for (a, b, c), times in trigrams.items():
+        bigrams[a, b] += 0 if b == c == " " else times
     return trigrams, bigrams

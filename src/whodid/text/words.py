@@ -2,6 +2,7 @@
 
 # ruff: noqa: SIM905
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
@@ -112,7 +113,7 @@ _CHUNK = regex.compile(
     r"\x1b\[[\d;]{0,20}m(*SKIP)(*FAIL)"
     rf"|{_VISIBLE}(?:{INSIDE_A_WORD}{_VISIBLE})*+"
 )
-_ASCII_CHUNK = regex.compile("[!-~]+")  # This matches the same in ASCII text, and is quicker.
+_ASCII_CHUNK = re.compile("[!-~]+")  # This matches the same in ASCII text, and is quicker.
 _NEXT = regex.compile(r"\s{1,9}(\S)")
 _LONGEST_CACHED = 40
 _LOOK_AHEAD = 20  # characters
@@ -132,6 +133,9 @@ def split_words(
     has_runs = is_unsplit(line)
     for match in (_ASCII_CHUNK if is_simple else _CHUNK).finditer(line):
         written, start = match[0], match.start()
+        if is_simple and written.isalpha() and written.lower() not in _FUSED:
+            yield start, match.end(), written  # as most are, and no rule splits them
+            continue
         chunk = written if is_simple else plain(written)
         split = _cached_split if len(chunk) <= _LONGEST_CACHED else _split_chunk
         words = segmented(split(chunk, english)) if has_runs else split(chunk, english)
@@ -163,7 +167,7 @@ def is_prefix(word: str) -> bool:
     return word.lower() in _PREFIXES.split("|")
 
 
-def _keeps_stop(word: str, chunk: regex.Match[str], english: bool) -> bool:
+def _keeps_stop(word: str, chunk: re.Match[str] | regex.Match[str], english: bool) -> bool:
     """Return whether a chunk's last word is an abbreviation or an ordinal, judging by context."""
     line = chunk.string
     if english:
@@ -208,7 +212,7 @@ def _without_clitics(word: str) -> list[str]:
     if word != "IM" and (cut := _FUSED.get(word.lower())):
         return [word[:cut], word[cut:]]
     clitics: list[str] = []
-    while len(clitics) < _MOST_CLITICS and (match := _CLITIC.search(word)):
+    while len(clitics) < _MOST_CLITICS and not word.isalnum() and (match := _CLITIC.search(word)):
         word = word[: match.start()]
         clitics.insert(0, match[0])
     return [word, *clitics]

@@ -1,14 +1,13 @@
-import json
-
 import pytest
 
 from whodid.core.sentence import Frame, Predicate, Sentence
 from whodid.families.encoder.senses import SenseIndex
+from whodid.runtime.storage import as_files, from_files
 
 
 @pytest.fixture(scope="module")
 def index(corpus, rolesets):
-    return SenseIndex.restore(json.loads(json.dumps(SenseIndex.learn(corpus, rolesets).store())))
+    return SenseIndex.restore(from_files(as_files(SenseIndex.learn(corpus, rolesets).store()), ""))
 
 
 @pytest.mark.parametrize(
@@ -31,7 +30,7 @@ def test_a_curly_apostrophe_reads_as_a_straight_one_and_marks_are_no_predicates(
     sentence = Sentence(("we", "'re", "="), frames=(Frame(clitic), Frame(sign)))
     index = SenseIndex.learn([sentence], None)
     assert [candidate.sense for candidate in index.candidates(["’re"], 0)] == ["be.01"]
-    assert list(filter(index.can_be_predicate, ["’", "=", "zork", "🙂", ""])) == ["=", "zork"]
+    assert index.non_predicates(["’", "=", "zork", "🙂", ""]) == [0, 3, 4]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whodid.core.arrays import Floats, Ints, Scores, bounds
-from whodid.core.sentence import Argument, Frame, Predicate, Span
+from whodid.core.sentence import Argument, Frame, Predicate, Sentence, Span
 from whodid.families.encoder.calibration import Calibration
 from whodid.families.encoder.runtime import Encoded, Scored
 from whodid.families.encoder.senses import SenseCandidate, SenseIndex
@@ -22,12 +22,17 @@ _FORBIDDEN = -1e4
 
 
 class ScoredWindow(NamedTuple):
+    sentence: Sentence
     window: Window
     predicates: list[int]  # those in its core that are scored, counted from its start
     scored: Scored | None  # None if there is nothing to score
     encoded: Encoded
     auxiliaries: dict[int, SenseCandidate]  # the predicates that need no scoring
-    is_given: bool  # whether its predicates were given, and not found
+
+    @property
+    def is_given(self) -> bool:
+        """Whether its predicates were given, and not found."""
+        return self.sentence.frames is not None
 
 
 class _Row(NamedTuple):
@@ -94,7 +99,7 @@ class FrameDecoder:
         of_rows = [slice(*ends) for ends in pairwise(pairs.searchsorted(first_pairs).tolist())]
 
         # An argument of a found predicate is right only if that predicate is.
-        sureness = [1 if r.found.is_given else r.found.encoded.predicate[r.word] for r in rows]
+        sureness = [1 if r.found.is_given else r.found.encoded.predicate.item(r.word) for r in rows]
         probability = marginals[pairs, labels[pairs]] * np.array(sureness, np.float32)[row_of]
         spans: Sequence[Span | None] = [None] * len(pairs)
         if self.has_spans:
@@ -104,19 +109,24 @@ class FrameDecoder:
         names = [self.decoder.roles[label - 1] for label in labels[pairs].tolist()]
         calibrated = self._calibrated(probability, rows, row_of)
         chosen = list(zip(names, heads, spans, calibrated, strict=True))
-        describe = self.senses.rolesets.description
         for row, of_row in zip(rows, of_rows, strict=True):
-            shift = row.found.window.words.start
-            yield tuple(
-                Argument(
+            shift, locate = row.found.window.words.start, row.found.sentence._locate
+            arguments = []
+            for role, head, span, sure in chosen[of_row]:
+                first, stop = span or (head, head + 1)
+                text, start, end = locate(first + shift, stop + shift)
+                argument = Argument(
                     role,
                     head=head + shift,
-                    span=span and (span[0] + shift, span[1] + shift),
+                    span=span and (first + shift, stop + shift),
                     probability=sure,
-                    description=describe(row.reading.sense, role),
+                    description=self.senses.description(row.reading.sense, role),
+                    text=text,
+                    start=start,
+                    end=end,
                 )
-                for role, head, span, sure in chosen[of_row]
-            )
+                arguments.append(argument)
+            yield tuple(arguments)
 
     def _calibrated(self, raw: Scores, rows: list[_Row], row_of: Ints) -> list[float | None]:
         """Return the probability to give each argument, or None where there is no calibration."""
@@ -125,18 +135,22 @@ class FrameDecoder:
         for line, chosen in (self.when_given, are_given), (self.when_found, ~are_given):
             if line is not None and chosen.any():
                 calibrated[chosen] = line.apply(raw[chosen].astype(np.float64)).round(4)
-        return list(calibrated)
+        return list(calibrated.tolist())
 
     def _predicate(self, found: ScoredWindow, word: int, reading: SenseCandidate) -> Predicate:
         shift = found.window.words.start
         happened = found.encoded.happened if self.knows_happened else None
+        text, start, end = found.sentence._locate(word + shift, word + shift + 1)
         return Predicate(
             word + shift,
             sense=reading.sense,
             lemma=reading.lemma,
-            particles=tuple([particle + shift for particle in reading.particles]),
+            particles=reading.particles and tuple([place + shift for place in reading.particles]),
             guessed=self.senses.is_guessed(reading.sense),
             happened=None if happened is None else round(happened.item(word), 4),
+            text=text,
+            start=start,
+            end=end,
         )
 
 

@@ -1,7 +1,7 @@
 """Use English spelling to choose a verb's lemma where suffix rules allow several."""
 
 import re
-from collections import Counter
+from bisect import bisect_left
 from collections.abc import Collection, Iterable
 
 # Irregular forms that are too rare for a corpus of web text to teach.
@@ -28,6 +28,7 @@ withstood:withstand wove:weave woven:weave wrung:wring
 
 ENGLISH_LEMMAS = dict(pair.split(":") for pair in _FORMS.split())
 
+_LAST_CHARACTER = "\U0010ffff"
 _SHORT_SYLLABLE = "(?:qu|[^aeiou])[aeiou][^aeiouwxy]"  # its last letter may double
 _MUST_DOUBLE = re.compile(f"[^aeiouy]*{_SHORT_SYLLABLE}").fullmatch
 _MAY_DOUBLE = re.compile(f"{_SHORT_SYLLABLE}$").search
@@ -63,14 +64,20 @@ class VerbEndings:
     """Guesses the lemma of an unknown verb from the endings of the known verbs."""
 
     def __init__(self, verbs: Iterable[str]) -> None:
-        self._counts = Counter(verb[k:] for verb in set(verbs) for k in range(len(verb)))
+        self._backwards = sorted({verb[::-1] for verb in verbs})
+
+    def _count(self, ending: str) -> int:
+        """Return how many verbs have an ending."""
+        first, past_last = ending[::-1], ending[::-1] + _LAST_CHARACTER
+        return bisect_left(self._backwards, past_last) - bisect_left(self._backwards, first)
 
     def lemma(self, form: str, lemmas: Iterable[str]) -> str:
         """Of the lemmas that give this form, return the one that ends most like a known verb."""
 
         def shared_ending(lemma: str) -> tuple[int, int, int]:
-            start = next((k for k in range(len(lemma)) if lemma[k:] in self._counts), len(lemma))
-            return -start, self._counts[lemma[start:]], len(lemma)
+            counts = ((k, self._count(lemma[k:])) for k in range(len(lemma)))
+            start, count = next((pair for pair in counts if pair[1]), (len(lemma), 0))
+            return -start, count, len(lemma)
 
         fitting = [lemma for lemma in lemmas if form in regular_forms(lemma)]
         return max(fitting, key=shared_ending, default=form)

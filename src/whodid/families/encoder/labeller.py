@@ -19,7 +19,7 @@ from whodid.learn.encoders.pieces import Window
 from whodid.roles.decoder import RoleDecoder
 from whodid.roles.rolesets import Rolesets
 from whodid.roles.stages import RoleMarginals, RoleStage
-from whodid.runtime.parallel import in_batches
+from whodid.runtime.threads import in_batches
 
 # These bound memory. A window has a span score for each predicate and each two words.
 _WINDOWS_TO_ENCODE, _SPAN_SCORES_TO_HOLD = 512, 2_000_000
@@ -101,7 +101,7 @@ class EncoderLabeller(RoleStage):
         return [
             [
                 RoleMarginals(predicate + window.words.start, np.array(window.words), rows)
-                for window, predicates, scored, *_ in windows
+                for _, window, predicates, scored, *_ in windows
                 for predicate, rows in zip(predicates, scored.role if scored else (), strict=True)
             ]
             for windows in self._scored_windows(sentences)
@@ -112,7 +112,7 @@ class EncoderLabeller(RoleStage):
         if not self.has_tree:
             return None
         found = np.zeros((len(sentence.words) + 1, len(sentence.words)))
-        for (words, core), _, scored, *_ in next(self._scored_windows([sentence])):
+        for _, (words, core), _, scored, *_ in next(self._scored_windows([sentence])):
             assert scored is not None and scored.arc is not None
             rows, columns = np.array([-1, *words]) + 1, np.array(core)
             found[np.ix_(rows, columns)] = scored.arc[:, columns - words.start]
@@ -172,7 +172,7 @@ class EncoderLabeller(RoleStage):
         every = _given_in(sentence, window) if is_given else self._found_in(encoded, window)
         auxiliaries = {} if scores_all else self.network.auxiliaries(encoded, every)
         wanted = [index for index in every if index not in auxiliaries]
-        return ScoredWindow(window, wanted, None, encoded, auxiliaries, is_given)
+        return ScoredWindow(sentence, window, wanted, None, encoded, auxiliaries)
 
     def _scored(self, group: list[ScoredWindow]) -> list[ScoredWindow]:
         asked = [k for k, window in enumerate(group) if window.predicates or self.has_tree]

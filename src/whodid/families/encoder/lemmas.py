@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from whodid.core.sentence import Frame, Sentence
-from whodid.families.encoder.senses import SenseCandidate, SenseIndex
+from whodid.families.encoder.senses import Readings, SenseCandidate, SenseIndex
 
 
-def with_fitting_lemmas(
-    word: str, readings: list[SenseCandidate], *, is_verb: bool
-) -> list[SenseCandidate]:
+@lru_cache(1 << 13)
+def with_fitting_lemmas(word: str, readings: Readings, *, is_verb: bool) -> Readings:
     """Give the readings of each sense the lemma that best fits the word and its part of speech.
 
     The frame files list "hire" and "hiring" under one sense, and suffix rules lead from "hired" to
@@ -27,7 +27,10 @@ def with_fitting_lemmas(
     best = {
         (reading.sense, reading.particles): reading.lemma for reading in sorted(readings, key=fit)
     }
-    return [reading._replace(lemma=best[reading.sense, reading.particles]) for reading in readings]
+    return tuple(
+        SenseCandidate(best[sense, particles], sense, particles, features)
+        for _, sense, particles, features in readings
+    )
 
 
 def with_lemmas(sentences: Sequence[Sentence], index: SenseIndex) -> list[Sentence]:

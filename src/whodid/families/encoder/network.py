@@ -1,6 +1,8 @@
 """The PyTorch network: an encoder that runs once a sentence, and a scorer of predicate-word pairs.
 
-The two are exported separately, because predicates are chosen between them.
+The two are exported separately, because predicates are chosen between them. An exported graph is
+never given padding, and then `lengths` and `present` are None. The scorer has far more pairs than
+words or predicates, so it does for each pair only what it cannot do for those.
 """
 
 import re
@@ -21,6 +23,7 @@ from whodid.families.encoder.widths import Widths
 from whodid.learn.encoders.pieces import MULTILINGUAL_PIECES, SHAPES
 
 _FARTHEST = 16  # words; greater distances are all alike
+_KINDS_OF_KIN = 5  # child, parent, sibling, grandchild and grandparent
 _DROPOUT = 0.15
 _IMPOSSIBLE = -1e4  # finite, so that padding gives no NaN
 _LINK_WITHOUT_ROLE = -3.0  # breaks the symmetry that would leave arcs unrelated to roles
@@ -50,6 +53,17 @@ def _layer(inputs: int, outputs: int) -> nn.Module:
 
 def _distance(offset: Tensor) -> Tensor:
     return offset.clamp(-_FARTHEST, _FARTHEST) + _FARTHEST
+
+
+def _rows(table: Tensor, rows: Tensor) -> Tensor:
+    """Index the first two axes of a table as one, which exports as a single lookup."""
+    return functional.embedding(rows, table.flatten(0, 1))
+
+
+def _in_parts(layer: nn.Linear, inputs: Tensor, width: int) -> list[Tensor]:
+    """Return a layer's output in parts. Splitting its weights saves copying the output."""
+    parts = zip(torch.split(layer.weight, width), torch.split(layer.bias, width), strict=True)
+    return [functional.linear(inputs, weight, bias) for weight, bias in parts]
 
 
 class WordEncoder(nn.Module):
@@ -116,13 +130,14 @@ class WordEncoder(nn.Module):
             output_hidden_states=self.context_layers is not None,
         )
         pieces = encoded.last_hidden_state
-        rows = torch.arange(ids.shape[0], device=ids.device)[:, None, None]
-        words = self.dropout(self.norm(pieces[rows, edges].sum(2)) + self.word_class(classes))
+        edges = edges + ids.shape[1] * torch.arange(ids.shape[0], device=ids.device)[:, None, None]
+        summed = _rows(pieces, edges[..., 0]) + _rows(pieces, edges[..., 1])
+        words = self.dropout(self.norm(summed) + self.word_class(classes))
         if self.context_layers is None:
             return words, self.marks(words)
         first, last = self.context_layers
         middle = torch.stack(encoded.hidden_states[first : last + 1]).mean(0)
-        return words, self.marks(words), middle[rows, edges].mean(2)
+        return words, self.marks(words), _rows(middle, edges).mean(2)
 
 
 class ArcScorer(nn.Module):
@@ -135,13 +150,13 @@ class ArcScorer(nn.Module):
         self.root = nn.Linear(widths.arc, 1)
         self.distance = _zeros(2 * _FARTHEST + 1, 1)
 
-    def forward(self, words: Tensor, present: Tensor) -> Tensor:
-        position = torch.arange(words.shape[1], device=words.device)
-        offset = position[None] - position[:, None]
+    def forward(self, words: Tensor, offset: Tensor, present: Tensor | None) -> Tensor:
         dependents = self.dependent(words)
+        by_distance = (4 * self.distance.weight[:, 0])[_distance(offset)]
         arc = (self.head(words) @ dependents.transpose(1, 2)).float() * 0.25
-        arc = arc + 4 * self.distance(_distance(offset))[..., 0]
-        arc = arc.masked_fill(~present[:, :, None] | (offset == 0), _IMPOSSIBLE)
+        arc = arc + by_distance.masked_fill(offset == 0, _IMPOSSIBLE)
+        if present is not None:
+            arc = arc.masked_fill(~present[:, :, None], _IMPOSSIBLE)
         return torch.cat([self.root(dependents).transpose(1, 2).float(), arc], 1)
 
 
@@ -157,18 +172,22 @@ class SenseScorer(nn.Module):
         self.summary = nn.Linear(widths.sense, widths.pair)
 
     def forward(
-        self, words: Tensor, sentence: Tensor, predicate: Tensor, candidates: Sequence[Tensor]
+        self, words: Tensor, first_word: Tensor, predicate: Tensor, candidates: Sequence[Tensor]
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """Return log probabilities, the summary, and the meanings of the best sense's roles."""
+        """Return log probabilities, the summary, and the meanings of the best sense's roles.
+
+        `predicate` holds each predicate's vector, and `first_word` the row at which its sentence
+        begins.
+        """
         features, anchors, roles, *prototype_scores = candidates
         keys, values = self.features(features).sum(2).split(self.query.out_features, -1)
-        keys = keys + 0.25 * self.anchor(words)[sentence[:, None], anchors]
-        scores = (keys * self.query(words[sentence, predicate])[:, None]).sum(-1)
+        keys = keys + _rows(0.25 * self.anchor(words), first_word[:, None] + anchors)
+        scores = (keys @ self.query(predicate)[..., None]).float().squeeze(2)
         scores = sum(prototype_scores, scores)
         scores = scores.masked_fill(features[..., 0] == NO_FEATURE, _IMPOSSIBLE).log_softmax(-1)
-        best = torch.arange(roles.shape[0], device=roles.device), scores.argmax(-1)
-        summary = self.summary((scores.detach().exp()[..., None] * values).sum(1))
-        return scores, summary, self.features(roles[best]).sum(2)
+        best = torch.arange(roles.shape[0], device=roles.device) * roles.shape[1] + scores.argmax(1)
+        summary = self.summary((scores.detach().exp()[:, None] @ values).squeeze(1))
+        return scores, summary, self.features(roles.flatten(0, 1)[best]).sum(2)
 
 
 class MeaningScorer(nn.Module):
@@ -192,9 +211,12 @@ class MeaningScorer(nn.Module):
 
         A meaning's first value is a bias, which can rule out a role that a roleset lacks.
         """
-        columns = meanings.transpose(1, 2)
-        fit: Tensor = self.fit(pairs) @ columns[:, 1:]
-        return (4 * columns[:, :1] + 0.5 * fit) @ self.numbers
+        # This is `fit(pairs)` times the meanings, multiplied in the order that takes less work.
+        biases, vectors = torch.split(meanings, [1, self.fit.out_features], -1)
+        biases = 4 * biases + vectors @ (0.5 * self.fit.bias[:, None])
+        weights = vectors @ (0.5 * self.fit.weight)
+        scores: Tensor = (pairs @ weights.transpose(1, 2) + biases.transpose(1, 2)) @ self.numbers
+        return scores
 
 
 class BoundaryScorer(nn.Module):
@@ -206,15 +228,16 @@ class BoundaryScorer(nn.Module):
         self.project = nn.Linear(widths.pair, 2 * widths.boundary + 1)
         self.distance = _zeros(2 * _FARTHEST + 1, 1)
 
-    def forward(self, pairs: Tensor, present: Tensor) -> Tensor:
-        position = torch.arange(pairs.shape[1], device=pairs.device)
-        outward = (position[None] - position[:, None]) * self.direction
+    def forward(self, pairs: Tensor, offset: Tensor, present: Tensor | None) -> Tensor:
+        outward = offset * self.direction
         heads, edges, inside = self.project(pairs).split([self.width, self.width, 1], -1)
         scores = (heads @ edges.transpose(1, 2)).float() * 0.25
         # Each word that the span takes in adds its own score.
-        scores = scores + 0.25 * self.direction * inside.float().cumsum(1).transpose(1, 2)
-        scores = scores + 4 * self.distance(_distance(outward))[..., 0]
-        scores = scores.masked_fill(~present[:, None] | (outward < 0), _IMPOSSIBLE)
+        scores = scores + 0.25 * self.direction * inside.float().transpose(1, 2).cumsum(2)
+        by_distance = (4 * self.distance.weight[:, 0])[_distance(outward)]
+        scores = scores + by_distance.masked_fill(outward < 0, _IMPOSSIBLE)
+        if present is not None:
+            scores = scores.masked_fill(~present[:, None], _IMPOSSIBLE)
         return functional.log_softmax(scores, -1)
 
 
@@ -239,7 +262,7 @@ class PairScorer(nn.Module):
         self.predicate = nn.Linear(width, 2 * widths.pair)
         self.word = nn.Linear(width, 2 * widths.pair)
         self.distance = _zeros(2 * _FARTHEST + 1, widths.pair)
-        self.kinship = nn.Linear(5, widths.pair)
+        self.kinship = nn.Linear(_KINDS_OF_KIN, widths.pair)
         self.rightward = nn.LSTM(widths.pair, widths.pair // 2, batch_first=True)
         self.leftward = nn.LSTM(widths.pair, widths.pair // 2, batch_first=True)
         self.mix = nn.Sequential(nn.LayerNorm(widths.pair), _layer(widths.pair, widths.pair))
@@ -255,36 +278,54 @@ class PairScorer(nn.Module):
     def forward(
         self,
         words: Tensor,
-        lengths: Tensor,
+        lengths: Tensor | None,
         predicates: Tensor,  # [predicate, (sentence, word)]
         *candidates: Tensor,
     ) -> PairScores:
         sentence, predicate = predicates[:, 0], predicates[:, 1]
+        first_word = sentence * words.shape[1]
+        predicate_row = first_word + predicate
         position = torch.arange(words.shape[1], device=words.device)
-        present = position < lengths[:, None]
-        arc = self.arcs(words, present)
-        sense, summary, meanings = self.senses(words, sentence, predicate, candidates)
+        offset = position[None] - position[:, None]
+        present = None if lengths is None else position < lengths[:, None]
+        arc = self.arcs(words, offset, present)
+        vector = _rows(words, predicate_row)
+        sense, summary, meanings = self.senses(words, first_word, vector, candidates)
         summary = summary + self.meanings.summary(meanings.sum(1))
 
-        width = self.widths.pair
-        of_predicate, gate = self.predicate(words[sentence, predicate])[:, None].split(width, -1)
-        of_word, gated = self.word(words)[sentence].split(width, -1)
-        pairs = of_predicate + summary[:, None] + of_word + gate * gated
-        pairs = pairs + self.distance(_distance(position - predicate[:, None]))
-        pairs = functional.gelu(pairs + self.kinship(_kinship(arc, present)[sentence, predicate]))
-        pairs = self.dropout(self.mix(pairs + self._in_context(pairs, lengths[sentence])))
+        of_predicate, gate = _in_parts(self.predicate, vector, self.widths.pair)
+        of_word, gated = _in_parts(self.word, words, self.widths.pair)
+        kinship = _rows(_kinship(arc, present), predicate_row)
+        kinship = kinship.reshape(-1, _KINDS_OF_KIN, words.shape[1]).transpose(1, 2)
+        pairs = of_word[sentence] + gate[:, None] * gated[sentence]
+        pairs = pairs + (of_predicate + summary + self.kinship.bias)[:, None]
+        pairs = pairs + self.distance(_distance(offset)[predicate])
+        pairs = functional.gelu(pairs + kinship @ (2 * self.kinship.weight.T))
+        if lengths is not None and present is not None:
+            lengths, present = lengths[sentence], present[sentence]
+        pairs = self.dropout(self.mix(pairs + self._in_context(pairs, lengths)))
 
-        labelled, present = self.output(pairs).float(), present[sentence]
-        role, link = labelled[..., : self.labels], labelled[..., self.labels :]
+        role = self.output(pairs).float()
+        if self.has_tree:
+            role, link = role.split(self.labels, -1)
+        else:
+            link = role[..., :0]
         role = role + self.meanings(pairs, meanings)
-        start, end = self.start(pairs, present), self.end(pairs, present)
+        start, end = self.start(pairs, offset, present), self.end(pairs, offset, present)
         return PairScores(sense, role, link, arc, start, end)
 
-    def _in_context(self, pairs: Tensor, lengths: Tensor) -> Tensor:
+    def _in_context(self, pairs: Tensor, lengths: Tensor | None) -> Tensor:
         """Run a bidirectional LSTM in which neither direction reads padding before words.
 
         The sentences are mirrored by hand, because packed sequences are far slower.
         """
+        if lengths is None:
+            state = pairs.new_zeros(2, pairs.shape[0], self.rightward.hidden_size)
+            weights = [*self.rightward.parameters(), *self.leftward.parameters()]
+            settings = {"dropout": 0.0, "train": False, "bidirectional": True, "batch_first": True}
+            lstm: Any = torch.lstm
+            states: Tensor = lstm(pairs, (state, state), weights, True, 1, **settings)[0]
+            return 2 * states
         rows = torch.arange(pairs.shape[0], device=pairs.device)[:, None]
         position = torch.arange(pairs.shape[1], device=pairs.device)
         mirror = torch.where(position < lengths[:, None], lengths[:, None] - 1 - position, position)
@@ -295,14 +336,16 @@ class PairScorer(nn.Module):
             return 2 * torch.cat([self.rightward(pairs)[0], leftward], -1)
 
 
-def _kinship(arc: Tensor, present: Tensor) -> Tensor:
-    """Estimate, for each pair of words, how likely the second is the first's child, parent, etc."""
-    child = arc.softmax(1)[:, 1:] * present[:, None]
-    parent = child.transpose(1, 2)
-    grandchild = child @ child
-    return 2 * torch.stack(
-        [child, parent, parent @ child, grandchild, grandchild.transpose(1, 2)], -1
-    )
+def _kinship(arc: Tensor, present: Tensor | None) -> Tensor:
+    """Estimate, for each pair of words, how likely the second is the first's child, parent, etc.
+
+    The result is [sentence, first word, (kind of kin, second word)].
+    """
+    parent = arc.transpose(1, 2).softmax(2)[..., 1:]
+    if present is not None:
+        parent = parent * present[..., None]
+    child = parent.transpose(1, 2)
+    return torch.cat([child, parent, parent @ child, child @ child, parent @ parent], 2)
 
 
 class Network(nn.Module):

@@ -11,7 +11,8 @@ through each step before the next step begins.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, islice
+from operator import getitem
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -21,21 +22,21 @@ from whodid.core.arrays import Floats, Scores
 from whodid.core.stored import Stored
 from whodid.families.encoder.lemmas import with_fitting_lemmas
 from whodid.families.encoder.prototypes import Prototypes
-from whodid.families.encoder.senses import CandidateArrays, SenseCandidate, SenseIndex
+from whodid.families.encoder.senses import CandidateArrays, Readings, SenseCandidate, SenseIndex
 from whodid.families.encoder.weights import Weights
 from whodid.families.encoder.widths import Widths
 from whodid.inference.roles import LatentTree, Potentials, marginals
 from whodid.learn.encoders.pieces import Pieces, Splitter
 from whodid.roles.layout import Layout
 from whodid.roles.rolesets import AUXILIARY_SENSES
-from whodid.runtime.graph import Graph, require_shapes, unusable
-from whodid.runtime.parallel import in_batches
+from whodid.runtime.graph import Graph, Inputs, require_shapes, unusable
+from whodid.runtime.threads import in_batches
 
 # What the encoder says of each word. An older network has only the first two or three.
 MARKS = ("predicate", "verb", "happened", "auxiliary")
 WORD_INPUTS = ("ids", "shapes", "edges", "classes")
 WORD_OUTPUTS = ("vectors", "marks", "contexts")  # the last only where there are prototypes
-PAIR_INPUTS = ("words", "lengths", "predicates", *CandidateArrays._fields, "prototype_scores")
+PAIR_INPUTS = ("words", "predicates", *CandidateArrays._fields, "prototype_scores")
 _PAIR_OUTPUTS = ("sense", "role", "link", "start", "end", "arc")
 SUMS_IN_ORDER = "whodid.sums_in_order"  # a key in the metadata of a scorer's graph
 _PREDICATES_A_CALL = 32  # bounds memory
@@ -59,7 +60,7 @@ class Encoded(NamedTuple):
 class Scored(NamedTuple):
     """What the network makes of some predicates in one window."""
 
-    readings: list[list[SenseCandidate]]  # the possible ones of each predicate
+    readings: list[Readings]  # the possible ones of each predicate
     sense: Floats  # log probabilities, [predicate, reading]
     role: Scores  # marginals, [predicate, word, label]
     start: Floats  # as in `network.PairScores`
@@ -69,10 +70,19 @@ class Scored(NamedTuple):
     @property
     def candidates(self) -> list[SenseCandidate]:
         """The best reading of each predicate."""
-        return [self.readings[k][best] for k, best in enumerate(self.sense.argmax(1))]
+        return list(map(getitem, self.readings, self.sense.argmax(1).tolist()))
 
 
 Question = tuple[Encoded, Sequence[int]]  # a window, and the predicates to score in it
+
+
+class _Asked(NamedTuple):
+    """Questions about windows of one length, ready for the scorer."""
+
+    questions: list[Question]
+    indices: list[list[int]]  # the predicates that are scored in each window
+    readings: list[list[Readings]]  # of each of those
+    calls: list[Inputs]
 
 
 @dataclass(frozen=True)
@@ -99,36 +109,45 @@ class ExportedNetwork:
         return self.weights is not None or self.blueprint is not None
 
     def encode(self, windows: Sequence[Sequence[str]]) -> list[Encoded]:
-        pieces = list(map(self.splitter.pieces, windows))
-        encoded: dict[int, Encoded] = {}
+        pieces, calls = list(map(self.splitter.pieces, windows)), []
         for size, members in _by_size([len(of_window.ids) for of_window in pieces]):
             most = max(self.pieces_a_call // size, 1) if self.weights else 1
-            for call in (members[at : at + most] for at in range(0, len(members), most)):
-                found = self._encode_together([windows[k] for k in call], [pieces[k] for k in call])
-                encoded.update(zip(call, found, strict=True))
+            calls += [members[at : at + most] for at in range(0, len(members), most)]
+        inputs = [self._word_inputs([(windows[k], pieces[k]) for k in call]) for call in calls]
+        names = WORD_OUTPUTS if self.prototypes else WORD_OUTPUTS[:-1]
+        encoded: dict[int, Encoded] = {}
+        for call, outputs in zip(calls, self.encoder.run_each(inputs, names), strict=True):
+            found = self._encoded([windows[k] for k in call], *outputs)
+            encoded.update(zip(call, found, strict=True))
         return [encoded[k] for k in range(len(windows))]
 
-    def _encode_together(self, windows: list[Sequence[str]], pieces: list[Pieces]) -> list[Encoded]:
-        shape = len(windows), max(map(len, windows))
+    def _word_inputs(self, windows: list[tuple[Sequence[str], Pieces]]) -> Inputs:
+        shape = len(windows), max(len(words) for words, _ in windows)
         edges, classes = np.zeros((*shape, 2), np.int64), np.zeros(shape, np.int64)
-        for k, (words, of_window) in enumerate(zip(windows, pieces, strict=True)):
-            edges[k, : len(words)] = of_window.edges
+        for k, (words, pieces) in enumerate(windows):
+            edges[k, : len(words)] = pieces.edges
             classes[k, : len(words)] = self.senses.word_classes(words)
-        arrays = np.array([p.ids for p in pieces]), np.array([p.shapes for p in pieces])
-        inputs = dict(zip(WORD_INPUTS, (*arrays, edges, classes), strict=True))
-        outputs = WORD_OUTPUTS if self.prototypes else WORD_OUTPUTS[:-1]
-        vectors, marks, *contexts = self.encoder.run(inputs, outputs)
+        arrays = np.array([p.ids for _, p in windows]), np.array([p.shapes for _, p in windows])
+        return dict(zip(WORD_INPUTS, (*arrays, edges, classes), strict=True))
+
+    def _encoded(
+        self, windows: list[Sequence[str]], vectors: Floats, marks: Floats, *contexts: Floats
+    ) -> list[Encoded]:
+        """Check the outputs of one call of the encoder, and share them out among its windows."""
+        shape = len(windows), max(map(len, windows))
         if self.prototypes:
             require_shapes((contexts[0], (*shape, len(self.prototypes.centre))))
         if vectors.shape[:-1] != shape or marks.shape[:-1] != shape:
             raise unusable(f"its outputs have the shapes {vectors.shape} and {marks.shape}")
         if not (3 if self.weights else 2) <= marks.shape[-1] <= len(MARKS):
             raise unusable(f"it gives each word {marks.shape[-1]} marks")
-        probabilities = 0.5 + 0.5 * np.tanh(marks / 2)  # a sigmoid that cannot overflow
+        # A sigmoid that cannot overflow. The result is [window, mark, word].
+        probabilities = (0.5 + 0.5 * np.tanh(marks / 2)).transpose(0, 2, 1)
         found = []
         for k, words in enumerate(windows):
-            predicate, *others = probabilities[k, : len(words)].T
-            predicate *= [self.senses.can_be_predicate(word) for word in words]
+            predicate, *others = probabilities[k, :, : len(words)]
+            for index in self.senses.non_predicates(words):
+                predicate[index] = 0
             of_words = vectors[k : k + 1, : len(words)], contexts[0][k] if contexts else None
             found.append(Encoded(words, *of_words, predicate, *others))
         return found
@@ -140,7 +159,7 @@ class ExportedNetwork:
         """
         if encoded.auxiliary is None:
             return {}
-        sure = [index for index in predicates if encoded.auxiliary[index] > _SURELY_AUXILIARY]
+        sure = [index for index in predicates if encoded.auxiliary.item(index) > _SURELY_AUXILIARY]
         if not sure:
             return {}
         found = {}
@@ -158,43 +177,56 @@ class ExportedNetwork:
     def score(self, questions: Sequence[Question]) -> list[Scored]:
         """Score the predicates that come with each window."""
         least = _PREDICATES_TO_SHARE if SUMS_IN_ORDER in self.scorer.metadata else 0
+        groups = [
+            group
+            for _, members in _by_size([len(encoded.words) for encoded, _ in questions])
+            for group in in_batches(members, lambda k: len(questions[k][1]), least)
+        ]
+        asked = [self._asked([questions[k] for k in group]) for group in groups]
+        calls = [call for of_group in asked for call in of_group.calls]
+        outputs = map(_checked, calls, self.scorer.run_each(calls, _PAIR_OUTPUTS))
         scored: dict[int, Scored] = {}
-        for _, members in _by_size([len(encoded.words) for encoded, _ in questions]):
-            for call in in_batches(members, lambda k: len(questions[k][1]), least):
-                found = self._score_together([questions[k] for k in call])
-                scored.update(zip(call, found, strict=True))
+        for group, of_group in zip(groups, asked, strict=True):
+            joined = _joined(list(islice(outputs, len(of_group.calls))))
+            scored.update(zip(group, self._scored(of_group, joined), strict=True))
         return [scored[k] for k in range(len(questions))]
 
-    def _score_together(self, questions: list[Question]) -> Iterator[Scored]:
+    def _asked(self, questions: list[Question]) -> _Asked:
         windows = [encoded for encoded, _ in questions]
         # The graph needs a predicate, even to score arcs alone.
         indices = [list(predicates) or [0] for _, predicates in questions]
         readings = list(map(self.senses.each_of, [window.words for window in windows], indices))
         places = [(k, index) for k, of_window in enumerate(indices) for index in of_window]
-        sense, role, link, start, end, arc = self._pair_scores(windows, places, [*chain(*readings)])
+        calls = self._pair_inputs(windows, places, [*chain(*readings)])
+        return _Asked(questions, indices, readings, calls)
+
+    def _scored(self, asked: _Asked, outputs: list[Floats]) -> Iterator[Scored]:
+        questions, indices, readings, _ = asked
+        sense, role, link, start, end, arc = outputs
+        roles, arcs = _marginals(role, link, arc, indices)
         first = 0
-        for k, (_, predicates) in enumerate(questions):
+        for k, (window, predicates) in enumerate(questions):
             rows, most = slice(first, first + len(predicates)), max(map(len, readings[k]))
-            roles, arcs = _marginals(role[rows], link[rows], arc[k : k + 1], predicates)
             of_predicates = readings[k][: len(predicates)]
             # A network from before format 3 lacks the last mark, and chose its lemmas itself.
-            if self.senses.is_english and windows[k].auxiliary is not None:
+            if self.senses.is_english and window.auxiliary is not None:
                 of_predicates = [
                     with_fitting_lemmas(
-                        windows[k].words[index], of_word, is_verb=windows[k].verb[index] > 0.5
+                        window.words[index], of_word, is_verb=window.verb.item(index) > 0.5
                     )
                     for of_word, index in zip(of_predicates, predicates, strict=True)
                 ]
-            yield Scored(of_predicates, sense[rows, :most], roles, start[rows], end[rows], arcs)
+            edges = start[rows], end[rows]
+            yield Scored(of_predicates, sense[rows, :most], roles[rows], *edges, arcs[k])
             first += len(indices[k])
 
-    def _pair_scores(
+    def _pair_inputs(
         self,
         windows: list[Encoded],
         places: list[tuple[int, int]],
-        readings: list[list[SenseCandidate]],
-    ) -> list[Floats]:
-        """Return `_PAIR_OUTPUTS`. Each predicate's place is its window and its word."""
+        readings: list[Readings],
+    ) -> list[Inputs]:
+        """Return the inputs of one call or more. A predicate's place is its window and word."""
         step = _READINGS_A_REGISTER if SUMS_IN_ORDER in self.scorer.metadata else 1
         arrays = self.senses.arrays(readings, [index for _, index in places], step)
         likeness = np.zeros(arrays.anchors.shape, np.float32)
@@ -205,30 +237,14 @@ class ExportedNetwork:
                     senses = [reading.sense for reading in of_predicate]
                     scores[: len(senses)] = self.prototypes.scores(contexts[index], senses)
         vectors = np.concatenate([window.vectors for window in windows])
-        by_predicate = np.array(places, np.int64), *arrays, likeness
-        calls = [
-            self._run_scorer(vectors, [rows[at : at + _PREDICATES_A_CALL] for rows in by_predicate])
+        # Only an older graph takes the lengths.
+        shared = {"words": vectors, "lengths": np.full(len(vectors), vectors.shape[1], np.int64)}
+        by_predicate: list[Any] = [np.array(places, np.int64), *arrays, likeness]
+        named = list(zip(PAIR_INPUTS[1:], by_predicate, strict=True))
+        return [
+            shared | {name: rows[at : at + _PREDICATES_A_CALL] for name, rows in named}
             for at in range(0, len(places), _PREDICATES_A_CALL)
         ]
-        if len(calls) == 1:
-            return calls[0]
-        *parts, arcs = zip(*calls, strict=True)
-        return [*map(np.concatenate, parts), arcs[0]]
-
-    def _run_scorer(self, vectors: Floats, arrays: list[Any]) -> list[Floats]:
-        (windows, length, _), (count, candidates) = vectors.shape, arrays[1].shape[:2]
-        inputs: list[Any] = [vectors, np.array([length] * windows, np.int64), *arrays]
-        outputs = self.scorer.run(dict(zip(PAIR_INPUTS, inputs, strict=True)), _PAIR_OUTPUTS)
-        sense, role, link, start, end, arc = outputs
-        labels = role.shape[-1] if role.ndim else 0
-        require_shapes(
-            (sense, (count, candidates)),
-            (role, (count, length, labels)),
-            (link, (count, length, labels if link.size else 0)),
-            *((edge, (count, length, length)) for edge in (start, end)),
-            (arc, (windows, length + 1, length)),
-        )
-        return outputs
 
     def store(self) -> Stored:
         return {
@@ -266,18 +282,50 @@ def _by_size(sizes: list[int]) -> Iterator[tuple[int, list[int]]]:
     yield from places.items()
 
 
+def _checked(inputs: Inputs, outputs: list[Floats]) -> list[Floats]:
+    """Return the outputs of a call of the scorer, if their shapes fit its inputs."""
+    (windows, length, _), (count, candidates) = inputs["words"].shape, inputs["anchors"].shape
+    sense, role, link, start, end, arc = outputs
+    labels = role.shape[-1] if role.ndim else 0
+    require_shapes(
+        (sense, (count, candidates)),
+        (role, (count, length, labels)),
+        (link, (count, length, labels if link.size else 0)),
+        (start, (count, length, length)),
+        (end, (count, length, length)),
+        (arc, (windows, length + 1, length)),
+    )
+    return outputs
+
+
+def _joined(calls: list[list[Floats]]) -> list[Floats]:
+    """Join the outputs of calls that scored different predicates of the same windows."""
+    if len(calls) == 1:
+        return calls[0]
+    *parts, arcs = zip(*calls, strict=True)
+    return [*map(np.concatenate, parts), arcs[0]]
+
+
 def _marginals(
-    role: Floats, link: Floats, arc: Floats, predicates: Sequence[int]
-) -> tuple[Scores, Scores | None]:
-    """Turn one window's scores into the marginals of its roles and, with a tree, of its arcs."""
-    _, length, labels = role.shape
+    role: Floats, link: Floats, arc: Floats, predicates: Sequence[Sequence[int]]
+) -> tuple[Scores, Sequence[Scores | None]]:
+    """Turn a call's scores into the marginals of its roles and, with a tree, of each window's arcs.
+
+    `predicates` lists those of each window.
+    """
+    (_, length, labels), windows = role.shape, len(predicates)
     flat, tree = role.reshape(-1, labels), None
     if link.shape[-1]:
-        lengths, words = np.array([length], np.int64), np.array(predicates, np.int64)
-        arc_of_pair = Layout(lengths, np.zeros_like(words), words).arc_of_pair
+        lengths, words = (
+            np.full(windows, length, np.int64),
+            np.array([*chain(*predicates)], np.int64),
+        )
+        window_of = np.repeat(np.arange(windows), list(map(len, predicates)))
+        arc_of_pair = Layout(lengths, window_of, words).arc_of_pair
         tree = LatentTree(arc.ravel(), link.reshape(flat.shape), arc_of_pair, lengths)
     roles, tree = marginals(Potentials(flat, tree))[1]
-    return roles.reshape(role.shape), None if tree is None else tree.arc.reshape(-1, length)
+    arcs = [None] * windows if tree is None else list(tree.arc.reshape(arc.shape))
+    return roles.reshape(role.shape), arcs
 
 
 def _tokenizer_of(weights: Weights | None) -> Path | None:

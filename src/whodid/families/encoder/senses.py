@@ -5,11 +5,12 @@ data. The network scores a reading by its features, so a sense unseen in trainin
 """
 
 import re
+from array import array
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from itertools import chain
+from itertools import count, repeat
 from math import ceil
 from os.path import commonprefix
 from typing import NamedTuple, Self, TypeVar
@@ -22,7 +23,7 @@ from whodid.core.stored import Stored, checked_strings
 from whodid.families.encoder.inflection import ENGLISH_LEMMAS, VerbEndings, misspelt
 from whodid.families.encoder.particles import find_particles, following_words
 from whodid.learn.encoders.pieces import STRAIGHT_QUOTES
-from whodid.roles.rolesets import Entry, Rolesets
+from whodid.roles.rolesets import Entry, Rolesets, restored_entries
 from whodid.text.englishness import is_surely_english
 
 Value = TypeVar("Value")
@@ -35,6 +36,8 @@ ROLE_FEATURES = 2 + _DESCRIPTION_WORDS
 UNSEEN_FEATURES = 3  # of a reading whose lemma nothing knows
 NO_FEATURE = 0
 _SHORTEST_STEM = 3  # letters
+_WORD = re.compile(r"[^\W_]+")
+_ARTICLES_AND_OR = frozenset(["a", "an", "the", "or"])
 
 
 class SenseCandidate(NamedTuple):
@@ -49,8 +52,15 @@ class SenseCandidate(NamedTuple):
         return self.features[2][4:] if self.features[2].startswith("pos ") else ""
 
 
+Readings = tuple[SenseCandidate, ...]  # those that one predicate could have
+
 # No index has this feature, so it reads as a predicate that training passed off as unseen.
 _FOREIGN = SenseCandidate(None, None, (), ("foreign",) * UNSEEN_FEATURES)
+
+
+class _FormReadings(NamedTuple):
+    plain: Readings  # those that need no particles
+    first_particles: set[str]  # of the others
 
 
 class CandidateArrays(NamedTuple):
@@ -74,13 +84,15 @@ class SenseIndex:
     meets_others: bool = False  # than English, whose words may be spelt like English ones
 
     def __post_init__(self) -> None:
-        self._feature_ids = {name: i for i, name in enumerate(self.features, NO_FEATURE + 1)}
+        self._feature_ids = dict(zip(self.features, count(NO_FEATURE + 1)))
         self._longest_ending = max(map(len, self.rules), default=0)
         self._entries = lru_cache(1 << 14)(self._find_entries)
         self._readings = lru_cache(1 << 14)(self._find_readings)
+        self._sense_features = lru_cache(1 << 14)(self._find_sense_features)
         self._word_class = lru_cache(1 << 14)(self._find_word_class)
         self._role_ids = lru_cache(1 << 14)(self._find_role_ids)
-        self._ids = lru_cache(1 << 14)(self._find_ids)
+        self.description = lru_cache(1 << 14)(self.rolesets.description)
+        self._ids = lru_cache(1 << 15)(self._find_ids)
 
     @classmethod
     def learn(
@@ -92,7 +104,7 @@ class SenseIndex:
         predicates = [(s, frame.predicate) for s in sentences for frame in s.frames or ()]
         forms = {(s.words[p.index].lower(), lemma_of(s, p)) for s, p in predicates}
         counts = Counter(_rule(*pair) for pair in forms)
-        common = {rule for rule, count in counts.items() if count > 1} | {("", "")}
+        common = {rule for rule, times in counts.items() if times > 1} | {("", "")}
         common |= _pairs(old.rules)
         forms |= {
             (word.lower(), lemma.lower())
@@ -124,7 +136,7 @@ class SenseIndex:
         )
         senses = {predicate.sense for _, predicate in predicates}
         features.update(f for sense in senses for role in index._roles(sense) for f in role)
-        common_features = {feature for feature, count in features.items() if count > 1}
+        common_features = {feature for feature, times in features.items() if times > 1}
         return replace(index, features=sorted(common_features.union(old.features)))
 
     def with_lemma(self, word: str, predicate: Predicate) -> Predicate:
@@ -181,21 +193,26 @@ class SenseIndex:
 
     @cached_property
     def _verb_endings(self) -> VerbEndings:
-        aliases = (alias for roleset in self.rolesets for alias in roleset.aliases)
-        return VerbEndings(text.lower().split("_")[0] for text, pos in aliases if pos == "v")
+        return VerbEndings(self.rolesets.verbs)
 
-    def _features(self, entry: Entry, rule: str, rank: int) -> tuple[str, ...]:
-        roles = {r.number: r.function for r in self.rolesets.roles(entry.sense)}
-        gloss = self.rolesets.name(entry.sense) if self.reads_descriptions else ""
-        return (
-            f"sense {entry.sense}",
-            f"ending {_ending(entry.sense)}",
-            f"pos {entry.pos}",
-            f"rule {rule} {entry.pos}",
-            f"rank {min(rank, 4)} {len(entry.particles)}",
-            *(f"role {number} {roles.get(number)}" for number in "012345"),
-            *(f"gloss {word}" for word in _words_of(gloss)[:_GLOSS_WORDS]),
-        )
+    def _reading(
+        self, lemma: str, entry: Entry, rule: str, rank: int, places: tuple[int, ...], gap: int
+    ) -> SenseCandidate:
+        """Return a reading whose particles are at `places`, the first of them `gap` words on."""
+        name, ending, *meaning = self._sense_features(entry.sense)
+        of_form = f"rule {rule} {entry.pos}", f"rank {min(rank, 4)} {len(entry.particles)}"
+        features = name, ending, f"pos {entry.pos}", *of_form, *meaning, f"gap {min(gap, 5)}"
+        return SenseCandidate(lemma, entry.sense or None, places, features)
+
+    def _find_sense_features(self, sense: str) -> list[str]:
+        roles = {role.number: role.function for role in self.rolesets.roles(sense)}
+        gloss = self.rolesets.name(sense) if self.reads_descriptions else ""
+        return [
+            f"sense {sense}",
+            f"ending {_ending(sense)}",
+            *[f"role {number} {roles.get(number)}" for number in "012345"],
+            *[f"gloss {word}" for word in _words_of(gloss)[:_GLOSS_WORDS]],
+        ]
 
     def _roles(self, sense: str | None) -> list[tuple[str, ...]]:
         """The features of each numbered role: its function tag and description, or its absence."""
@@ -205,7 +222,7 @@ class SenseIndex:
             (
                 f"function {role.function}",
                 f"function {role.function} {number}",
-                *(f"says {word}" for word in _words_of(role.description)[:_DESCRIPTION_WORDS]),
+                *[f"says {word}" for word in _words_of(role.description)[:_DESCRIPTION_WORDS]],
             )
             if (role := listed.get(number))
             else (f"lacks {number}",)
@@ -216,15 +233,18 @@ class SenseIndex:
     def _feature_count(self) -> int:
         return _SENSE_FEATURES + _GLOSS_WORDS * self.reads_descriptions
 
-    def _find_ids(self, features: tuple[str, ...]) -> Ints:
-        ids = [self._feature_ids.get(name, self.unknown_feature) for name in features]
-        return np.array(ids + [NO_FEATURE] * (self._feature_count - len(ids)), np.int64)
+    def _find_ids(self, sense: str | None, features: tuple[str, ...]) -> bytes:
+        """Return the ids of a reading's features and then of its roles', as 64-bit integers."""
+        ids = array("q", map(self._feature_ids.get, features, repeat(self.unknown_feature)))
+        ids.extend([NO_FEATURE] * (self._feature_count - len(ids)))
+        return ids.tobytes() + self._role_ids(sense if self.reads_descriptions else None)
 
-    def _find_role_ids(self, sense: str | None) -> Ints:
-        ids = np.full((len(NUMBERED_ROLES), ROLE_FEATURES), NO_FEATURE, np.int64)
-        for row, features in zip(ids, self._roles(sense), strict=True):
-            row[: len(features)] = [self._feature_ids.get(name, NO_FEATURE) for name in features]
-        return ids
+    def _find_role_ids(self, sense: str | None) -> bytes:
+        ids = [NO_FEATURE] * (len(NUMBERED_ROLES) * ROLE_FEATURES)
+        for first, features in zip(count(0, ROLE_FEATURES), self._roles(sense)):
+            for at, name in enumerate(features, first):
+                ids[at] = self._feature_ids.get(name, NO_FEATURE)
+        return array("q", ids).tobytes()
 
     @property
     def lacking_features(self) -> list[int]:
@@ -232,47 +252,49 @@ class SenseIndex:
         return [at for name, at in self._feature_ids.items() if name.startswith("lacks ")]
 
     def word_classes(self, words: Sequence[str]) -> Ints:
-        return np.array([self._word_class(word.lower()) for word in words], np.int64)
+        return np.array(list(map(self._word_class, map(str.lower, words))), np.int64)
 
     def _find_word_class(self, form: str) -> int:
-        pos = "".join(entry.pos for _, entry, *_ in self._entries(form) if not entry.particles)
+        pos = "".join([entry.pos for _, entry, _, _ in self._entries(form) if not entry.particles])
         return ("v" in pos) + 2 * ("n" in pos) + 4 * ("j" in pos)
 
-    def can_be_predicate(self, word: str) -> bool:
-        """Punctuation and symbols cannot, unless the frame files or training say so."""
-        return word.isalnum() or any(map(str.isalnum, word)) or bool(self._entries(word))
-
-    def _find_readings(self, form: str) -> list[tuple[tuple[str, ...], SenseCandidate]]:
-        """Return each reading of a form, with the particles that it needs but not their places."""
+    def non_predicates(self, words: Sequence[str]) -> list[int]:
+        """Return the places of punctuation and symbols that no frame file or training knows."""
         return [
-            (
-                entry.particles,
-                SenseCandidate(
-                    lemma, entry.sense or None, (), (*self._features(entry, rule, rank), "gap 0")
-                ),
-            )
-            for lemma, entry, rule, rank in self._entries(form)
+            index
+            for index, word in enumerate(words)
+            if not (word.isalnum() or _WORD.search(word) or self._entries(word))
         ]
 
-    def _known_candidates(self, words: Sequence[str], index: int) -> list[SenseCandidate]:
-        candidates, following = [], None
-        for particles, reading in self._readings(words[index].lower()):
-            if not particles:
-                candidates.append(reading)
-                continue
-            following = following or following_words(words, index)
-            if particles[0] in following and (places := find_particles(words, index, particles)):
-                features = *reading.features[:-1], f"gap {min(places[0] - index, 5)}"
-                candidates.append(SenseCandidate(reading.lemma, reading.sense, places, features))
-        return candidates
+    def _find_readings(self, form: str) -> _FormReadings:
+        entries = self._entries(form)
+        plain = [self._reading(*each, (), 0) for each in entries if not each[1].particles]
+        first_particles = {entry.particles[0] for _, entry, _, _ in entries if entry.particles}
+        return _FormReadings(tuple(plain), first_particles)
 
-    def each_of(self, words: Sequence[str], indices: Sequence[int]) -> list[list[SenseCandidate]]:
+    def _known_candidates(self, words: Sequence[str], index: int) -> Readings:
+        form = words[index].lower()
+        plain, first_particles = self._readings(form)
+        following = first_particles and first_particles.intersection(following_words(words, index))
+        if not following:
+            return plain
+        candidates, next_plain = [], iter(plain).__next__
+        for lemma, entry, rule, rank in self._entries(form):
+            if not (particles := entry.particles):
+                candidates.append(next_plain())
+            elif particles[0] in following and (places := find_particles(words, index, particles)):
+                candidates.append(
+                    self._reading(lemma, entry, rule, rank, places, places[0] - index)
+                )
+        return tuple(candidates)
+
+    def each_of(self, words: Sequence[str], indices: Sequence[int]) -> list[Readings]:
         """The candidates of a sentence's predicates. A foreign one has no lemma and no sense."""
         if self.meets_others and not is_surely_english(words):
-            return [[_FOREIGN] for _ in indices]
+            return [(_FOREIGN,) for _ in indices]
         return [self.candidates(words, index) for index in indices]
 
-    def candidates(self, words: Sequence[str], index: int) -> list[SenseCandidate]:
+    def candidates(self, words: Sequence[str], index: int) -> Readings:
         """At least one: a word that nothing knows is its own lemma, or has one by rule."""
         if known := self._known_candidates(words, index):
             return known
@@ -281,7 +303,7 @@ class SenseIndex:
         if self.is_english:
             best = self._verb_endings.lemma(form, dict(lemmas))
             lemmas = [(best, dict(lemmas).get(best, ">"))]
-        return [
+        return tuple(
             SenseCandidate(
                 lemma,
                 None if self.ending is None else lemma + self.ending,
@@ -289,36 +311,34 @@ class SenseIndex:
                 ("sense unknown", f"rule {rule} v", f"rule {rule} nv"),
             )
             for lemma, rule in lemmas
-        ]
+        )
 
     def is_guessed(self, sense: str | None) -> bool:
         """Whether the frame files lack it; or, if there are none, the training data."""
         return sense is not None and sense not in self._listed_senses
 
     @cached_property
-    def _listed_senses(self) -> set[str]:
+    def _listed_senses(self) -> Container[str]:
         attested = (entry.sense for entries in self.attested.values() for entry in entries)
-        return {roleset.id for roleset in self.rolesets} or set(attested)
+        return self.rolesets or set(attested)
 
     def arrays(
         self, candidates: Sequence[Sequence[SenseCandidate]], indices: Sequence[int], step: int = 1
     ) -> CandidateArrays:
         """Return the readings as the scorer's inputs, padded to a multiple of `step` readings."""
-        counts = list(map(len, candidates))
-        shape = len(counts), step * ceil(max(counts, default=1) / step)
-        features = np.full((*shape, self._feature_count), NO_FEATURE, np.int64)
-        anchors = np.zeros(shape, np.int64)
-        roles = np.full((*shape, len(NUMBERED_ROLES), ROLE_FEATURES), NO_FEATURE, np.int64)
-        if readings := list(chain.from_iterable(candidates)):
-            is_reading = np.arange(shape[1]) < np.array(counts)[:, None]
-            features[is_reading] = [self._ids(reading.features) for reading in readings]
-            anchors[is_reading] = [
-                reading.particles[0] if reading.particles else index
-                for index, of_predicate in zip(indices, candidates, strict=True)
-                for reading in of_predicate
-            ]
-            if self.reads_descriptions:
-                roles[is_reading] = [self._role_ids(reading.sense) for reading in readings]
+        most = step * ceil(max(map(len, candidates), default=1) / step)
+        padding = bytes(8 * (self._feature_count + len(NUMBERED_ROLES) * ROLE_FEATURES))
+        rows, anchors = [], np.empty((len(candidates), most), np.int64)
+        anchors.T[:] = indices
+        for k, readings in enumerate(candidates):
+            for place, (_, sense, particles, names) in enumerate(readings):
+                rows.append(self._ids(sense, names))
+                if particles:
+                    anchors[k, place] = particles[0]
+            rows += [padding] * (most - len(readings))
+        ids = np.frombuffer(b"".join(rows), np.int64).reshape(*anchors.shape, len(padding) // 8)
+        features, roles = ids[..., : self._feature_count].copy(), ids[..., self._feature_count :]
+        roles = roles.copy().reshape(*anchors.shape, len(NUMBERED_ROLES), ROLE_FEATURES)
         return CandidateArrays(features, anchors, roles)
 
     def store(self) -> Stored:
@@ -337,15 +357,10 @@ class SenseIndex:
 
     @classmethod
     def restore(cls, stored: Stored) -> Self:
-        attested = {
-            lemma: [Entry(sense, tuple(particles), pos) for sense, particles, pos in entries]
-            for lemma, entries in stored["attested"]
-        }
+        attested = {lemma: [*restored_entries(entries)] for lemma, entries in stored["attested"]}
         rules, irregular = dict(stored["rules"]), dict(stored["irregular"])
         for word, lemmas in (*rules.items(), *irregular.items()):
             checked_strings([word, *lemmas])
-        for entry in (entry for entries in attested.values() for entry in entries):
-            checked_strings([entry.sense, *entry.particles, entry.pos])
         checked_strings([*attested, "" if stored["ending"] is None else stored["ending"]])
         return cls(
             Rolesets.restore(stored["rolesets"]),
@@ -368,8 +383,8 @@ def lemma_of(sentence: Sentence, predicate: Predicate) -> str:
 
 
 def _words_of(description: str) -> list[str]:
-    words = re.findall(r"[^\W_]+", description.lower())
-    return [word for word in dict.fromkeys(words) if word not in ("a", "an", "the", "or")]
+    words = dict.fromkeys(_WORD.findall(description.lower()))
+    return [word for word in words if word not in _ARTICLES_AND_OR]
 
 
 def _ending(sense: str) -> str:

@@ -6,7 +6,9 @@ A matrix that has a `NAME.balance` is multiplied by that before it is quantized.
 """
 
 import hashlib
+import json
 import logging
+import math
 import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -16,7 +18,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import load, load_file, save_file
+from safetensors.numpy import load_file, save_file
 
 from whodid.core.arrays import Floats
 from whodid.core.stored import Stored, checked_strings
@@ -24,6 +26,7 @@ from whodid.learn.encoders.hub import Base
 from whodid.runtime.files import replacing
 from whodid.runtime.paths import home
 from whodid.runtime.progress import track
+from whodid.runtime.storage import FAULTS
 
 logger = logging.getLogger(__name__)
 
@@ -34,6 +37,7 @@ Wanted = list[tuple[str, int]]
 TABLE_LEVELS = 127
 MATRIX_LEVELS = 63  # eight bits overflow on x86 processors without VNNI instructions
 _ROWS_AT_A_TIME = 4096
+_TYPES = {"I8": "i1", "F16": "<f2", "F32": "<f4"}
 _NOT_INTACT = (
     "%s is damaged or has no checksum, so the weights are merged again, which is slow. "
     "Repair it with 'whodid download' and the model's name or folder."
@@ -138,9 +142,19 @@ class Weights:
         return {file(tables, b""): tables, file(rest, self.packed): rest}
 
     def _own(self) -> Arrays:
+        """Return read-only views of `packed`. The safetensors library would copy all of them."""
+        first = 8 + int.from_bytes(self.packed[:8], "little")  # A header of JSON comes before.
         try:
-            return load(self.packed)
-        except SafetensorError as error:
+            return {
+                name: np.frombuffer(
+                    self.packed,
+                    _TYPES[tensor["dtype"]],
+                    math.prod(tensor["shape"]),
+                    first + tensor["data_offsets"][0],
+                ).reshape(tensor["shape"])
+                for name, tensor in json.loads(self.packed[8:first]).items()
+            }
+        except FAULTS as error:
             raise ValueError(f"its weights cannot be read: {error}") from None
 
     def _merged(self, delta: Arrays, base: Path, wanted: Wanted) -> Arrays:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 
 from whodid.core.errors import WhodidError
-from whodid.core.sentence import Argument, Frame, Predicate, Sentence
+from whodid.core.sentence import Frame, Sentence
 from whodid.formats.base import Output
 from whodid.formats.jsonl.line import Json
 from whodid.formats.jsonl.reader import (
@@ -31,8 +31,8 @@ def write_jsonl(sentences: Iterable[Sentence], out: Output) -> Iterator[str]:
 
 def as_json(value: Json, sentence: Sentence) -> str:
     try:
-        return json.dumps(value, ensure_ascii=False, allow_nan=False, default=_plain)
-    except (TypeError, ValueError) as error:
+        return _encode(value)
+    except (TypeError, ValueError, RecursionError) as error:
         raise WhodidError(
             f"this sentence cannot be written as JSON ({error})",
             "Keep to strings, finite numbers, lists and dictionaries",
@@ -44,6 +44,11 @@ def _plain(value: object) -> object:
     if hasattr(value, "tolist"):  # NumPy's numbers and arrays
         return value.tolist()
     raise TypeError(f"it holds a {type(value).__name__}")
+
+
+_encode = json.JSONEncoder(
+    ensure_ascii=False, check_circular=False, allow_nan=False, default=_plain
+).encode
 
 
 def line_of(sentence: Sentence) -> Json:
@@ -73,29 +78,31 @@ def line_of(sentence: Sentence) -> Json:
 
 def _frame(frame: Frame, old: Json) -> Json:
     """Convert a frame to JSON, keeping unknown keys on its predicate and unchanged arguments."""
+    predicate = _values(frame.predicate, PREDICATE_KEYS)
+    if not frame.predicate.particles:
+        predicate.pop("particles", None)
+    arguments = [_values(argument, ARGUMENT_KEYS) for argument in frame.arguments]
+    values: Json = {"predicate": predicate, "arguments": arguments}
+    if frame.partial or frame.no_role:
+        values |= {key: value for key in ("partial", "no_role") if (value := getattr(frame, key))}
+    if not old:
+        return values
+    values["predicate"] = _with_old_keys(predicate, PREDICATE_KEYS, old.get("predicate", {}))
     candidates = list(old.get("arguments") or ())
-    arguments = []
-    for argument in frame.arguments:
+    for k, argument in enumerate(frame.arguments):
         identity = [argument.role, argument.head, argument.span and list(argument.span)]
         same = [
             c for c in candidates if [c.get(key) for key in ("role", "head", "span")] == identity
         ]
         if same:
             candidates.remove(same[0])
-        arguments.append(_piece(argument, ARGUMENT_KEYS, same[0] if same else {}))
-    predicate = _piece(frame.predicate, PREDICATE_KEYS, old.get("predicate", {}))
-    unknown = {key: value for key, value in old.items() if key not in FRAME_KEYS}
-    partial = {key: value for key in ("partial", "no_role") if (value := getattr(frame, key))}
-    return {"predicate": predicate, "arguments": arguments} | partial | unknown
+            arguments[k] = _with_old_keys(arguments[k], ARGUMENT_KEYS, same[0])
+    return values | {key: value for key, value in old.items() if key not in FRAME_KEYS}
 
 
-def _piece(piece: Predicate | Argument, known: Iterable[str], old: Json) -> Json:
-    values = _values(piece, known)
-    if values.get("particles") == ():
-        del values["particles"]
-    if not old:
-        return values
-    if piece.start is None and "start" in old:
+def _with_old_keys(values: Json, known: Iterable[str], old: Json) -> Json:
+    """Add to a predicate's or an argument's values what only the line that it came from had."""
+    if "start" not in values and "start" in old:
         values |= {key: old[key] for key in ("text", "start", "end") if key in old}
         values = {key: values[key] for key in known if key in values}
     return values | {key: value for key, value in old.items() if key not in known}

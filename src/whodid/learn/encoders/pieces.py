@@ -71,7 +71,9 @@ class Splitter:
         return ids or [self.unknown]
 
     def _split_all(self, words: Sequence[str]) -> list[list[int]]:
-        return [self._split(word[:_MOST_CHARACTERS_A_WORD]) for word in words]
+        if len("".join(words)) > _MOST_CHARACTERS_A_WORD:
+            words = [word[:_MOST_CHARACTERS_A_WORD] for word in words]
+        return list(map(self._split, words))
 
     def cased(self, words: Sequence[str]) -> Sequence[str]:
         """Lower-case a sentence that is all in capitals, so that the encoder knows its words."""
@@ -86,7 +88,7 @@ class Splitter:
         for word, split in zip(words, self._split_all(words), strict=True):
             edges += len(ids), len(ids) + len(split) - 1
             ids += split
-            shapes.append(_shape(word))
+            shapes.append(_LOWER if word.islower() else _shape_of_other(word))
             if len(split) > 1:
                 shapes += [_CONTINUATION] * (len(split) - 1)
         ids += self._closing
@@ -138,9 +140,7 @@ class Splitter:
         )
 
 
-def _shape(word: str) -> int:
-    if word.islower():
-        return _LOWER
+def _shape_of_other(word: str) -> int:
     if word.istitle():
         return _TITLE
     return _UPPER if word.isupper() else _OTHER

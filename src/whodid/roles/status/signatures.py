@@ -2,7 +2,7 @@
 
 import tomllib
 from functools import cache, lru_cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from whodid.roles.status.stance import Signature
@@ -20,7 +20,7 @@ _GERUND_ENDINGS = (("ing", "e"), ("ing", ""))
 
 @cache
 def data() -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath("signatures.toml").read_text("utf-8"))
+    return tomllib.loads(Path(__file__).with_name("signatures.toml").read_text("utf-8"))
 
 
 @cache

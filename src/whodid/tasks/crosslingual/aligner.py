@@ -12,8 +12,7 @@ from whodid.core.errors import missing_extra
 from whodid.models.loading import download, is_downloaded, load
 from whodid.models.ready import bundled
 from whodid.roles.stages import RoleStage
-from whodid.runtime.parallel import in_batches
-from whodid.runtime.threads import Workers, thread_count
+from whodid.runtime.threads import Workers, in_batches, thread_count
 from whodid.tasks.crosslingual.parallel import Pair
 
 Confidences = dict[tuple[int, int], float]

@@ -20,8 +20,8 @@ from whodid.runtime.guard import (
     real_path,
 )
 from whodid.runtime.omissions import Omissions
-from whodid.runtime.parallel import in_batches
 from whodid.runtime.paths import FilePath, display_name
+from whodid.runtime.threads import in_batches
 from whodid.tasks.jobs.rejects import holds_rejects
 from whodid.tasks.store.database import is_store_or_its_log
 

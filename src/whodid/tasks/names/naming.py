@@ -13,7 +13,7 @@ from whodid.models.english import english
 from whodid.models.model import Model
 from whodid.roles.layers import batches
 from whodid.runtime.graph import unusable
-from whodid.runtime.parallel import in_batches
+from whodid.runtime.threads import in_batches
 from whodid.tasks.names.mentions import KINDS, REACH, RELATIONS, TYPES, Mention
 from whodid.tasks.names.network import Found, NamesNetwork
 from whodid.tasks.names.proper import Entity

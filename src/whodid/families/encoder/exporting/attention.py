@@ -1,4 +1,4 @@
-"""Attention that is exported as one operator of ONNX Runtime, in place of a dozen."""
+"""Attention that is exported as one ONNX operator, in place of a dozen."""
 
 from functools import partial
 from typing import Any
@@ -20,7 +20,9 @@ class _Attention(torch.autograd.Function):
 
     @staticmethod
     def symbolic(graph: Any, query: Any, key: Any, value: Any, heads: int) -> Any:
-        fused = graph.op("com.microsoft::MultiHeadAttention", query, key, value, num_heads_i=heads)
+        # Tracing predates this operator, so it has a made-up domain until `int8` rewrites it.
+        counts = {"q_num_heads_i": heads, "kv_num_heads_i": heads}
+        fused = graph.op("later::Attention", query, key, value, **counts)
         return fused.setType(query.type())
 
 

@@ -18,15 +18,18 @@ from whodid.families.encoder.blueprint import shape_of
 from whodid.families.encoder.examples import Example, Vocabulary
 from whodid.families.encoder.exporting.activations import Activations
 from whodid.families.encoder.exporting.attention import fuse_attention
-from whodid.families.encoder.exporting.int8 import OPSET, with_outside_weights
+from whodid.families.encoder.exporting.int8 import with_outside_weights
 from whodid.families.encoder.exporting.sums import with_sums_in_order
 from whodid.families.encoder.low_rank import without_deltas
-from whodid.families.encoder.network import Network, PairScores, WordEncoder
+from whodid.families.encoder.network import Network, PairScorer, PairScores, WordEncoder
 from whodid.families.encoder.prototypes import Prototypes
 from whodid.families.encoder.runtime import PAIR_INPUTS, WORD_INPUTS, WORD_OUTPUTS, ExportedNetwork
+from whodid.families.encoder.senses import SenseIndex
 from whodid.families.encoder.weights import TABLE_LEVELS, Arrays, Wanted, Weights, quantized
 from whodid.learn.encoders.hub import Base
+from whodid.learn.encoders.pieces import Splitter
 
+_TRACED_OPSET = 20  # the latest that tracing gives; the next three only allow more data types
 _SAMPLE = ("A", "sample", "of", "words", "to", "trace", "!")
 _ENCODER = "words.transformer."
 _SENSE_TABLE = "pairs.senses.features.weight"
@@ -37,9 +40,8 @@ _FREE_AXES = {
     "edges": {0: "windows", 1: "length"},
     "classes": {0: "windows", 1: "length"},
     "words": {0: "windows", 1: "length"},
-    "lengths": {0: "windows"},
     "predicates": {0: "count"},
-    **{name: {0: "count", 1: "readings"} for name in PAIR_INPUTS[3:]},
+    **{name: {0: "count", 1: "readings"} for name in PAIR_INPUTS[2:]},
 }
 
 
@@ -50,8 +52,11 @@ class _Half(nn.Module):
         super().__init__()
         self.add_module(name, network.get_submodule(name))
 
-    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
-        return tuple(next(self.children())(*inputs))
+    def forward(self, first: Tensor, *others: Tensor) -> tuple[Tensor, ...]:
+        (half,) = self.children()
+        if isinstance(half, PairScorer):
+            return tuple(half(first, None, *others))  # Without padding, it needs no lengths.
+        return tuple(half(first, *others))
 
 
 @torch.no_grad()
@@ -72,20 +77,9 @@ def export(
     seen = Activations.of(network, examples, _ENCODER)
     fuse_attention(transformer)
     factors = without_deltas(network, merge=base is None)
-    arrays = *splitter.pieces(_SAMPLE), senses.word_classes(_SAMPLE)
-    word_inputs = [torch.as_tensor(np.stack([array, array])) for array in arrays]
-    word_inputs[0].zero_()  # the only row that every small table has
-    candidates = senses.arrays([senses.candidates(_SAMPLE, index) * 3 for index in (1, 5)], (1, 5))
-    prototype_scores = np.zeros(candidates.anchors.shape, np.float32)
-    rest = np.array([len(_SAMPLE)] * 2), np.array([(0, 1), (1, 5)]), *candidates, prototype_scores
-    encoded = network.words(*word_inputs)
-    pair_inputs = [encoded[0], *map(torch.as_tensor, rest)]
-    halves = _Half(network, "words"), _Half(network, "pairs")
-    word_outputs = WORD_OUTPUTS[: len(encoded)]
-    encoder, of_encoder = _traced(halves[0], WORD_INPUTS, word_outputs, word_inputs, seen)
-    scorer, of_scorer = _traced(halves[1], PAIR_INPUTS, PairScores._fields, pair_inputs, seen)
+    (encoder, of_encoder), (scorer, of_scorer) = graphs_of(network, splitter, senses, seen)
 
-    state = {name: w for half in halves for name, w in half.state_dict().items()}
+    state = network.state_dict()
     state = {name: state[name] for name, _ in (*of_encoder, *of_scorer) if name in state}
     base_names = _names_in(base, state, transformer.base_model_prefix) if base else {}
     if (
@@ -100,8 +94,25 @@ def export(
     weights = Weights(
         _packed(own, levels, seen.balances), config, of_encoder, of_scorer, base, base_names
     )
-    exported = ExportedNetwork.of(splitter, senses, encoder, with_sums_in_order(scorer), weights)
+    exported = ExportedNetwork.of(splitter, senses, encoder, scorer, weights)
     return replace(exported, widths=network.pairs.widths, prototypes=prototypes)
+
+
+def graphs_of(
+    network: Network, splitter: Splitter, senses: SenseIndex, seen: Activations
+) -> list[tuple[bytes, Wanted]]:
+    """Return the graphs of the encoder and of the scorer, each with the weights that it takes."""
+    arrays = *splitter.pieces(_SAMPLE), senses.word_classes(_SAMPLE)
+    word_inputs = [torch.as_tensor(np.stack([array, array])) for array in arrays]
+    word_inputs[0].zero_()  # the only row that every small table has
+    candidates = senses.arrays([senses.candidates(_SAMPLE, index) * 3 for index in (1, 5)], (1, 5))
+    rest = np.array([(0, 1), (1, 5)]), *candidates, np.zeros(candidates.anchors.shape, np.float32)
+    encoded = network.words(*word_inputs)
+    pair_inputs = [encoded[0], *map(torch.as_tensor, rest)]
+    words, pairs = _Half(network, "words"), _Half(network, "pairs")
+    encoder = _traced(words, WORD_INPUTS, WORD_OUTPUTS[: len(encoded)], word_inputs)
+    scorer = with_sums_in_order(_traced(pairs, PAIR_INPUTS, PairScores._fields, pair_inputs))
+    return [_with_int8(encoder, words, seen), _with_int8(scorer, pairs, seen)]
 
 
 @contextmanager
@@ -119,12 +130,8 @@ def _with_small_table(half: _Half) -> Iterator[None]:
 
 
 def _traced(
-    half: _Half,
-    names: Sequence[str],
-    outputs: Sequence[str],
-    inputs: Sequence[Tensor],
-    seen: Activations,
-) -> tuple[bytes, Wanted]:
+    half: _Half, names: Sequence[str], outputs: Sequence[str], inputs: Sequence[Tensor]
+) -> onnx.ModelProto:
     file = BytesIO()
     # The warnings are advice that is not for whoever trains a model.
     with warnings.catch_warnings(action="ignore"), _with_small_table(half):
@@ -138,12 +145,16 @@ def _traced(
             export_params=False,
             keep_initializers_as_inputs=True,
             do_constant_folding=False,  # ONNX Runtime does it, and so weights keep their names
-            opset_version=OPSET,
+            opset_version=_TRACED_OPSET,
             dynamo=False,  # tracing needs no further package
         )
     graph = onnx.load_from_string(file.getvalue())
     for output in graph.graph.output:
         output.type.tensor_type.ClearField("shape")  # it is the sample's
+    return graph
+
+
+def _with_int8(graph: onnx.ModelProto, half: _Half, seen: Activations) -> tuple[bytes, Wanted]:
     shapes = {name: weight.shape for name, weight in (half.state_dict() | seen.balances).items()}
     large = {k for k, shape in shapes.items() if k.startswith(_ENCODER) and len(shape) == 2}
     return with_outside_weights(graph, shapes, large, seen.ranges)

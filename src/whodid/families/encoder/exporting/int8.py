@@ -18,9 +18,10 @@ _CONSTANTS: dict[str, Any] = {
     "int8.zero": np.uint8(128),
     "int8.step": np.float32(1 / 127),
     "int8.tiny": np.float32(1e-12),
+    "int8.last": np.array([-1]),
     "int8.flat": np.array([-1]),
 }
-OPSET = 17
+_OPSET = 23  # the first with Attention
 _RUNTIME_DOMAIN = "com.microsoft"
 
 
@@ -48,12 +49,16 @@ def with_outside_weights(
             wanted[name := transposed[node.input[1]], MATRIX_LEVELS] = None
             rows = node.input[0]
             if f"{name}.balance" in shapes:
-                inputs, rows = [rows, f"{name}.balance"], f"{rows}.balanced"
-                nodes.append(helper.make_node("Div", inputs, [rows]))
+                inputs, rows = [rows, f"{name}.factors"], f"{rows}.balanced"
+                nodes.append(helper.make_node("Reciprocal", [f"{name}.balance"], inputs[1:]))
+                nodes.append(helper.make_node("Mul", inputs, [rows]))
             nodes += _product(rows, name, node.output[0], ranges.get(name))
         elif node.op_type == "Gather" and node.input[0] in large:
             wanted[node.input[0], TABLE_LEVELS] = None
             nodes += _rows(node.input[0], node.input[1], node.output[0])
+        elif node.op_type == "Attention":
+            node.domain = ""
+            nodes.append(node)
         elif nodes and _adds_bias(node, nodes[-1], shapes):
             nodes[-1].input.extend(["", node.input[0]])
             nodes[-1].output[0] = node.output[0]
@@ -65,13 +70,14 @@ def with_outside_weights(
     given = [value for value in graph.input if value.name not in shapes]
     initializers = [
         *(from_array(value, k) for k, value in _CONSTANTS.items() if k in used),
-        *(own for name, levels in wanted for own in _placeholders(name, shapes[name], levels)),
+        *(part for name, levels in wanted for part in _placeholders(name, shapes[name], levels)),
     ]
     rewritten = helper.make_model(
         helper.make_graph(nodes, graph.name, given, graph.output, initializers),
         ir_version=model.ir_version,
-        opset_imports=[helper.make_opsetid("", OPSET), helper.make_opsetid(_RUNTIME_DOMAIN, 1)],
+        opset_imports=[helper.make_opsetid("", _OPSET), helper.make_opsetid(_RUNTIME_DOMAIN, 1)],
     )
+    rewritten.metadata_props.extend(model.metadata_props)
     return rewritten.SerializeToString(), list(wanted)
 
 
@@ -109,7 +115,7 @@ def _product(
         ]
     return [
         node("Abs", [rows], [f"{rows}.abs"]),
-        node("ReduceMax", [f"{rows}.abs"], [f"{rows}.max"], axes=[-1]),
+        node("ReduceMax", [f"{rows}.abs", "int8.last"], [f"{rows}.max"]),
         node("Mul", [f"{rows}.max", "int8.step"], [f"{rows}.step"]),
         node("Add", [f"{rows}.step", "int8.tiny"], [scale]),
         node("Div", [rows, scale], [f"{rows}.steps"]),

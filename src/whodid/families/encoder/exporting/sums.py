@@ -5,17 +5,15 @@ rounding follows the order. A running sum has only one order, and zeros at its e
 """
 
 import numpy as np
-import onnx
-from onnx import NodeProto, helper
+from onnx import ModelProto, NodeProto, helper
 from onnx.numpy_helper import from_array, to_array
 
 from whodid.families.encoder.exporting.int8 import needed
 from whodid.families.encoder.runtime import SUMS_IN_ORDER
 
 
-def with_sums_in_order(graph: bytes) -> bytes:
+def with_sums_in_order(model: ModelProto) -> ModelProto:
     """Replace each ReduceSum of a scorer's graph. Each sums over one axis, which it drops."""
-    model = onnx.load_from_string(graph)
     makers = {name: node for node in model.graph.node for name in node.output}
     nodes: list[NodeProto] = []
     for node in model.graph.node:
@@ -30,7 +28,7 @@ def with_sums_in_order(graph: bytes) -> bytes:
     model.graph.ClearField("node")
     model.graph.node.extend(needed(nodes, {output.name for output in model.graph.output}))
     helper.set_model_props(model, {SUMS_IN_ORDER: "yes"})
-    return bytes(model.SerializeToString())
+    return model
 
 
 def _running_sum(values: str, axis: int, total: str) -> list[NodeProto]:
@@ -51,7 +49,8 @@ def _sum_of_embeddings(lookup: NodeProto, total: str) -> list[NodeProto]:
     node, one = helper.make_node, from_array(np.ones(1, np.float32))
     table, ids = lookup.input
     return [
-        node("ReduceMax", [ids], [f"{total}.greatest"], axes=[-1], keepdims=0),
+        node("Constant", [], [f"{total}.axes"], value_ints=[-1]),
+        node("ReduceMax", [ids, f"{total}.axes"], [f"{total}.greatest"], keepdims=0),
         node("NonZero", [f"{total}.greatest"], [f"{total}.found"]),
         node("Transpose", [f"{total}.found"], [f"{total}.places"]),
         node("GatherND", [ids, f"{total}.places"], [f"{total}.ids"]),
