@@ -4,6 +4,7 @@ import datetime
 import json
 
 import pytest
+from commands import run
 
 import whodid
 
@@ -208,3 +209,9 @@ def test_markup_in_a_text_is_read_as_a_reader_sees_it(sentences, caplog, name):
 def test_a_list_in_a_text_keeps_its_lead_in(sentences):
     *_, item = sentences([{"text": "<p>The crew shall not:</p><ul><li>feed gulls.</li></ul>"}])
     assert " ".join(item.with_lead_in.words) == "The crew shall not feed gulls ."
+
+
+def test_a_column_that_the_user_keeps_shows_which_row_is_the_header(tmp_path):
+    (table := tmp_path / "log.csv").write_text(f"filed,gist\nlast spring,{ONE}\nunknown,{TWO}\n")
+    assert "taken as the header" in run("events", table).stderr
+    assert not run("events", table, "--keep-column", "filed").stderr

@@ -64,7 +64,7 @@ class Table(NamedTuple):
 
 def named_rows(grid: Iterable[Placed], file: Input, *, is_ragged: bool = False) -> Iterator[Placed]:
     """Return the rows of a file that holds one table."""
-    table = table_of(grid, file.columns, is_ragged=is_ragged)
+    table = table_of(grid, (*file.columns, *file.kept_columns), is_ragged=is_ragged)
     table.report(file)
     return table.rows
 
@@ -146,7 +146,7 @@ def find_header(rows: Sequence[Cells], given: Iterable[str | None]) -> Header:
 
     wanted = {plain_name(name) for name in given if name and not name.isdecimal()}
     for at in wide:
-        if wanted and wanted <= set(map(plain_name, rows[at])):
+        if wanted and not wanted.isdisjoint(map(plain_name, rows[at])):
             return header_at(at)
     possible = [at for at in wide if not follows_data(at)]
     for at in possible:

@@ -119,7 +119,7 @@ class _SheetTable:
     def __init__(self, sheet: Sheet, file: Input, page: int | None) -> None:
         self.title, self._file, self._grid = sheet.title, file, sheet.read()
         cells = (Placed(Place(file.name, number, page), row) for number, row in self._grid.rows)
-        self._table = table_of(cells, file.columns, is_ragged=True)
+        self._table = table_of(cells, (*file.columns, *file.kept_columns), is_ragged=True)
         self._hidden = self._hidden_names()
         self._top = list(islice(self._table.rows, ROWS_TO_JUDGE))
         self.sample = [self._visible(placed.row) for placed in self._top]
