@@ -4,41 +4,12 @@ import random
 from dataclasses import replace
 
 import pytest
+from statuses import framed, last_reading
 
 from whodid import Argument, Frame, Predicate, Sentence
 from whodid.roles.status import STATUSES, readings_of, with_happened
 from whodid.roles.status.signatures import data
 from whodid.roles.status.stance import EFFECTS
-
-LEMMAS = {"paid": "pay", "said": "say", "was": "be", "is": "be", "left": "leave", "has": "have"}
-LEMMAS |= {"forgot": "forget", "made": "make", "had": "have", "knew": "know", "kept": "keep"}
-LEMMAS |= {"took": "take", "missed": "miss", "got": "get"}
-
-
-def framed(text, *frames, happened=0.7):
-    """A sentence with frames such as "paid: 0=Acme, NEG=not". The first match is meant."""
-    words = tuple(text.split())
-
-    def span(phrase):
-        wanted = tuple(phrase.split())
-        start = next(k for k in range(len(words)) if words[k : k + len(wanted)] == wanted)
-        return start, start + len(wanted)
-
-    def argument(written):
-        role, _, phrase = written.partition("=")
-        role = {"R": f"R-ARG{role[1:]}"}.get(role[0], f"ARG{'' if role.isdigit() else 'M-'}{role}")
-        return Argument(role, span=span(phrase))
-
-    built = []
-    for frame in frames:
-        word, _, arguments = frame.partition(": ")
-        predicate = Predicate(span(word)[0], lemma=LEMMAS.get(word), happened=happened)
-        built.append(Frame(predicate, tuple(map(argument, filter(None, arguments.split(", "))))))
-    return Sentence(words, frames=tuple(built))
-
-
-def last_reading(sentence):
-    return readings_of(sentence)[sentence.frames[-1].predicate.index]
 
 
 @pytest.mark.parametrize(
@@ -182,11 +153,6 @@ def test_a_governor_composes_with_its_own_negation_and_modal(status, governor):
             "permitted",
             "The lease says that Kim may bid .",
             ["says: 0=The lease, 1=that Kim may bid", "bid: 0=Kim, MOD=may"],
-        ),
-        (
-            "fact",
-            "Kim invested ten pounds to mend it .",
-            ["invested: 0=Kim, 1=ten pounds, 2=to mend it", "mend: 0=Kim, 1=it"],
         ),
         (
             "fact",

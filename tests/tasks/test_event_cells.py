@@ -90,6 +90,46 @@ def test_the_subject_is_the_agent_and_the_object_the_patient(subject, verb, obje
             ("Kim did not sing but danced", "5 dance.01 ARG0:0-1 ARGM-NEG:2-3"),
             {"agent": "Kim"},
         ),
+        (
+            ("Claims arose from leases", "1 arise.02 ARG1:0-1 ARG0:2-4"),
+            {"patient": "Claims", "cause": "leases"},
+        ),
+        (
+            ("Kim was replaced by Lee", "2 replace.01 ARG1:0-1 ARG2:3-5"),
+            {"agent": "Lee", "patient": "Kim"},
+        ),
+        (
+            ("Rules require Kim to pay it", "1 require.01 ARG0:0-1 ARG2:2-3 ARG1:3-6", "4 pay.01"),
+            {"agent": "Rules", "patient": "to pay it", "goal": "Kim"},
+        ),
+        (
+            ("Kim served as judge", "1 serve.01 ARG0:0-1 ARG1:2-4"),
+            {"agent": "Kim", "other": "role or task: as judge"},
+        ),
+        (
+            ("Kim talked with Lee", "1 talk.01 ARG0:0-1 ARG2:2-4"),
+            {"agent": "Kim", "other": "person talked to: with Lee"},
+        ),
+        (
+            ("Fees are based on size", "2 base.02 ARG1:0-1 ARG2:3-5"),
+            {"patient": "Fees", "other": "basis: on size"},
+        ),
+        (
+            ("Talks took place", "1 take.14 ARG1:0-1 ARG2:2-3"),
+            {"patient": "Talks"},
+        ),
+        (
+            ("Kim had no idea", "1 have.LV ARG0:0-1 ARGM-PRR:3-4"),
+            {"agent": "Kim", "patient": "no idea"},
+        ),
+        (
+            ("It is ruled by and read under law", "2 rule.03 ARG1:0-1 ARG0:3-4"),
+            {"patient": "It"},
+        ),
+        (
+            ("Sent by : Kim", "0 send.01 ARG0:1-4"),
+            {"agent": "Kim"},
+        ),
     ],
 )
 def test_cells(written, cells):

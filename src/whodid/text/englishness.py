@@ -37,6 +37,7 @@ _FALSE_FRIENDS = frozenset(["die", "war", "hat", "bin", "son", "sin", "con", "pe
 _ONLY_ENGLISH = frozenset(
     {"the", "and", "that", "with", "not", "n't", "shall", "would", "should", "must", "could", "did"}
     | {"does", "unless", "been", "were", "you", "your", "they", "from", "never", "nobody", "said"}
+    | {"n’t"}
 )
 QUOTES = frozenset(['"', "“", "”", "„", "«", "»", "``", "''", "‘", "’", "'"])
 

@@ -57,8 +57,8 @@ def awaiting_verb(words: Sequence[str], end: int) -> int | None:
     if not has_colon and not (end and words[end - 1] in (",", ")")):
         return None
     earlier = range(end - 2, max(end - _LONGEST_ASIDE, 0), -1)
-    opener = "(" if words[end - 1] == ")" and not has_colon else ","
-    return next((k for k in earlier if words[k] == opener and words[k - 1] in AWAITS_VERB), None)
+    openers = [","] if words[end - 1] != ")" else ["(", ","] if has_colon else ["("]
+    return next((k for k in earlier if words[k] in openers and words[k - 1] in AWAITS_VERB), None)
 
 
 def follows(counter: str, before: str) -> bool:

@@ -2,11 +2,13 @@
 
 # ruff: noqa: SIM905
 
+from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
-from whodid.core.sentence import Frame, Span, extent_of
+from whodid.core.sentence import Frame, Predicate, Span, extent_of
 from whodid.core.spelling import CONTINUATION, REFERENCE, standard_role
 from whodid.roles.status.signatures import Entry, base_forms, entry_of
 from whodid.roles.status.verbs import BE, DO, HAVE, TENSED, VerbGroup, verb_group
@@ -17,33 +19,40 @@ PREPOSITIONS = frozenset(
     "through under despite".split()
 )
 _AUXILIARIES = BE | HAVE | DO | {"get", "got", "gets", "getting"}
+_ALWAYS_TENSED = TENSED - HAVE
 _BASES_IN_ED = ("need", "ceed", "feed", "speed", "breed", "bleed", "heed", "embed", "shred")
+_BASES_IN_ING = frozenset("bring cling fling ping ring sing spring sting string swing".split())
 _NOUN_ENDINGS = ("ion", "ment", "ance", "ence", "al", "ure")
 _BEFORE_BARE_VERB = frozenset(
     {"and", "or", "nor", "but", "so", "then", "than", "please", "not", "never"}
 )
 
 
-class Part(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Part:
     """An argument. `role` is spelt as in today's PropBank, and without "C-"."""
 
     start: int
     end: int
+    span: Span
     head: int | None
     role: str
+    is_core: bool
     clause: "Clause"
-
-    @property
-    def span(self) -> Span:
-        return self.start, self.end
 
     @property
     def last(self) -> int:
         return self.end - 1
 
-    @property
-    def is_core(self) -> bool:
-        return not self.role.startswith(("ARGM", REFERENCE))
+
+class _Spelling(NamedTuple):
+    """What a predicate's word, lemma and sense show, wherever it stands."""
+
+    lemma: str | None
+    listed_as: str | None  # the lemma whose signatures it shares
+    is_base_form: bool
+    is_past_form: bool
+    is_derived: bool
 
 
 @dataclass(slots=True, eq=False)
@@ -60,24 +69,18 @@ class Clause:
     happened: float | None
     group: VerbGroup
     entry: Entry
-    parts: list[Part] = field(default_factory=list)
-    aliases: list[int] = field(default_factory=list)  # other predicates that share its reading
+    is_base_form: bool
+    is_past_form: bool
+    is_derived: bool  # its word is no form of its verb, as "theft" is none of "thieve"
+    parts: list[Part]
+    aliases: tuple[int, ...] = ()  # other predicates that share its reading
     subject: Part | None = None
     form: str = "bare"
-    is_derived: bool = False  # its word is no form of its verb, as "theft" is none of "thieve"
     within: Part | None = None  # the smallest argument of another clause that holds it
     start: int = 0  # of the clause, after any word that introduces it
     governor: "Clause | None" = None
     link: str = "root"
     follows: "Clause | None" = None  # the verb with which it is coordinated
-
-    @property
-    def is_base_form(self) -> bool:
-        if self.word.endswith("ed") and not self.word.endswith(_BASES_IN_ED):
-            return False
-        if self.lemma:
-            return self.word == self.lemma
-        return not self.word.endswith(("ing", "s")) or self.word.endswith("ss")
 
     @property
     def is_light(self) -> bool:
@@ -88,29 +91,25 @@ class Clause:
     def is_progressive(self) -> bool:
         return self.word.endswith("ing") and bool(self.group.auxiliaries)
 
-    @property
-    def is_past_form(self) -> bool:
-        if self.word in BE or self.word in HAVE:
-            return self.word in ("was", "were", "been", "had")
-        return not self.is_base_form and not self.word.endswith(("s", "ing"))
-
 
 def clauses_of(words: Sequence[str], frames: Sequence[Frame]) -> list[Clause]:
     """The clauses in the order of their words. An auxiliary or a light verb has none of its own."""
     clauses = {frame.predicate.index: _clause(words, frame) for frame in frames}
-    _merge_light_verbs(clauses)
+    for noun in [c for c in clauses.values() for part in c.parts if part.role == "ARGM-LVB"]:
+        _merge_with_light_verb(noun, clauses)
     main_verbs = {
         index
         for index, clause in clauses.items()
-        if clause.word in _AUXILIARIES and any(part.is_core for part in clause.parts)
+        if clause.parts and clause.word in _AUXILIARIES
+        if any(part.is_core for part in clause.parts)
     }
-    for clause in list(clauses.values()):
+    for clause in list(clauses.values())[::-1]:
         if clause.index not in clauses:  # it has turned out to be an auxiliary
             continue
         read_verb_group(words, clause, main_verbs)
         for index in clause.group.auxiliaries:
             if index in clauses and not clauses[index].parts:
-                clause.aliases += [index, *clauses.pop(index).aliases]
+                clause.aliases += (index, *clauses.pop(index).aliases)
     ordered = [clauses[index] for index in sorted(clauses)]
     for clause, part in zip(ordered, innermost([c.index for c in ordered], ordered), strict=True):
         clause.within = part
@@ -120,42 +119,68 @@ def clauses_of(words: Sequence[str], frames: Sequence[Frame]) -> list[Clause]:
 
 def frameless(words: Sequence[str], index: int) -> Clause:
     """A clause for a word such as "unable", to which the model gave no frame."""
-    entry = entry_of(words[index], None, words[index + 1])
-    return Clause(index, words[index], None, None, VerbGroup(index), entry, form="noun")
+    clause = _clause(words, Frame(Predicate(index)))
+    clause.form, clause.is_derived = "noun", False
+    return clause
 
 
 def _clause(words: Sequence[str], frame: Frame) -> Clause:
     predicate = frame.predicate
     index, word = predicate.index, words[predicate.index]
-    stem = (predicate.sense or "").rpartition(".")[0].lower().partition("_")[0]
-    lemma = (predicate.lemma or "").lower().partition("_")[0] or stem
-    after = predicate.particles[0] if predicate.particles else index + 1
-    is_derived = (bool(stem) and lemma != stem and word not in (stem, *_AUXILIARIES)) or (
-        lemma not in ("", *base_forms(word)) and word.removesuffix("s").endswith(_NOUN_ENDINGS)
+    lemma, listed_as, is_base, is_past, is_derived = _spelling(
+        word, predicate.lemma, predicate.sense
     )
-    # "Permission" may be given the lemma "permit", but does not share its signatures.
-    entry = entry_of(word, None if is_derived else lemma, "".join(words[after : after + 1]))
-    clause = Clause(index, word, lemma or None, predicate.happened, VerbGroup(index), entry)
-    clause.is_derived = is_derived and not word.endswith(("ed", "ing"))
+    after = predicate.particles[0] if predicate.particles else index + 1
+    entry = entry_of(word, listed_as, words[after] if after < len(words) else "")
+    group, happened = VerbGroup(index), predicate.happened
+    clause = Clause(index, word, lemma, happened, group, entry, is_base, is_past, is_derived, [])
     for argument in frame.arguments:
-        start, end = extent_of(argument)
-        role = standard_role(argument.role).removeprefix(CONTINUATION)
+        start, end = span = argument.span or extent_of(argument)
         if not start <= index < end:
-            clause.parts.append(Part(start, end, argument.head, role, clause))
+            role, is_core = _role(argument.role)
+            clause.parts.append(Part(start, end, span, argument.head, role, is_core, clause))
     return clause
 
 
-def _merge_light_verbs(clauses: dict[int, Clause]) -> None:
+@lru_cache(maxsize=1 << 14)
+def _spelling(word: str, given_lemma: str | None, sense: str | None) -> _Spelling:
+    stem = (sense or "").rpartition(".")[0].lower().partition("_")[0]
+    lemma = (given_lemma or "").lower().partition("_")[0] or stem
+    is_derived = (bool(stem) and lemma != stem and word not in (stem, *_AUXILIARIES)) or (
+        lemma not in ("", *base_forms(word)) and word.removesuffix("s").endswith(_NOUN_ENDINGS)
+    )
+    if word.endswith("ing"):
+        is_base = word in _BASES_IN_ING
+    elif word.endswith("ed") and not word.endswith(_BASES_IN_ED):
+        is_base = False
+    else:
+        is_base = word == lemma if lemma else not word.endswith("s") or word.endswith("ss")
+    if word in BE or word in HAVE:
+        is_past = word in ("was", "were", "been", "had")
+    else:
+        is_past = not is_base and not word.endswith(("s", "ing"))
+    # "Permission" may be given the lemma "permit", but does not share its signatures.
+    listed_as = None if is_derived else lemma or None
+    is_derived = is_derived and not word.endswith(("ed", "ing"))
+    return _Spelling(lemma or None, listed_as, is_base, is_past, is_derived)
+
+
+@lru_cache(maxsize=1 << 10)
+def _role(label: str) -> tuple[str, bool]:
+    """A role as a `Part` has it, and whether it is a core one."""
+    role = standard_role(label).removeprefix(CONTINUATION)
+    return role, not role.startswith(("ARGM", REFERENCE))
+
+
+def _merge_with_light_verb(noun: Clause, clauses: dict[int, Clause]) -> None:
     """In "made no payment", the verb takes over the noun's arguments and signatures."""
-    for noun in list(clauses.values()):
-        light = next((part for part in noun.parts if part.role == "ARGM-LVB"), None)
-        verb = clauses.get(light.start) if light else None
-        if verb and noun.index in clauses and not any(part.is_core for part in verb.parts):
-            others = (part for part in noun.parts if not part.start <= verb.index < part.end)
-            verb.parts += [part._replace(clause=verb) for part in others]
-            verb.aliases += [noun.index, *noun.aliases]
-            verb.entry = noun.entry
-            del clauses[noun.index]
+    verb = clauses.get(next(part.start for part in noun.parts if part.role == "ARGM-LVB"))
+    if verb and noun.index in clauses and not any(part.is_core for part in verb.parts):
+        others = (part for part in noun.parts if not part.start <= verb.index < part.end)
+        verb.parts += [replace(part, clause=verb) for part in others]
+        verb.aliases += (noun.index, *noun.aliases)
+        verb.entry = noun.entry
+        del clauses[noun.index]
 
 
 def read_verb_group(words: Sequence[str], clause: Clause, main_verbs: set[int]) -> None:
@@ -164,11 +189,12 @@ def read_verb_group(words: Sequence[str], clause: Clause, main_verbs: set[int]) 
     for part in clause.parts:
         if part.end > clause.index:
             continue
-        if part.is_core:
+        # A phrase such as "For jury duty," is no subject, whatever its role.
+        if part.is_core and (words[part.end] != "," or words[part.start] not in PREPOSITIONS):
             subjects[part.end] = part.start
             if clause.subject is None or part.end > clause.subject.end:
                 clause.subject = part
-        elif part.role.startswith("ARGM"):
+        elif part.is_core or part.role.startswith("ARGM"):
             adjuncts[part.end] = part.start
     before = words[clause.index - 1] if clause.index else ""
     is_possessed = before == "'s" and not clause.word.endswith(("ing", "ed", "en"))
@@ -181,14 +207,13 @@ def innermost(places: Sequence[int], clauses: Sequence[Clause]) -> list[Part | N
 
     Of two frames that share an argument, one with signatures wins, and then the nearer one.
     """
-
-    def order(part: Part) -> tuple[int, int, bool, int]:
-        clause = part.clause
-        embeds = bool(clause.entry) and clause.word not in BE
-        return -part.start, part.end, not embeds, abs(clause.index - part.start)
-
-    parts = (part for clause in clauses for part in _enclosing_parts(clause))
-    waiting = sorted(parts, key=order)
+    waiting = [
+        part
+        for clause in clauses
+        for part in clause.parts
+        if bisect_left(places, part.start) < bisect_left(places, part.end) and _encloses(part)
+    ]
+    waiting.sort(key=_outermost_last)
     opened: list[Part] = []
     found = []
     for place in places:
@@ -200,17 +225,23 @@ def innermost(places: Sequence[int], clauses: Sequence[Clause]) -> list[Part | N
     return found
 
 
-def _enclosing_parts(clause: Clause) -> list[Part]:
-    """The arguments whose events lie within the clause. Those of an antecedent lie outside it."""
-    roles = {part.role for part in clause.parts}
-    return [p for p in clause.parts if p.role != "ARGM-LVB" and REFERENCE + p.role not in roles]
+def _outermost_last(part: Part) -> tuple[int, int, bool, int]:
+    clause = part.clause
+    embeds = bool(clause.entry) and clause.word not in BE
+    return -part.start, part.end, not embeds, abs(clause.index - part.start)
+
+
+def _encloses(part: Part) -> bool:
+    """Whether an argument's events lie within its clause. Those of an antecedent lie outside it."""
+    pronoun = REFERENCE + part.role
+    return part.role != "ARGM-LVB" and pronoun not in [other.role for other in part.clause.parts]
 
 
 def form_of(words: Sequence[str], clause: Clause) -> str:
     group = clause.group
     if clause.is_derived and not group.auxiliaries and group.modal is None:
         return "noun"
-    if group.is_tensed or clause.word in TENSED - HAVE:
+    if group.is_tensed or clause.word in _ALWAYS_TENSED:
         return "that"
     first = words[group.auxiliaries[-1]] if group.auxiliaries else clause.word
     if group.has_to and (group.auxiliaries or clause.is_base_form) and not first.endswith("ing"):
@@ -230,8 +261,9 @@ def _is_nominal(words: Sequence[str], clause: Clause) -> bool:
     before = words[clause.index - 1] if clause.index else ""
     if before in DETERMINERS or any(part.role == "ARGM-ADJ" for part in clause.parts):
         return True
-    if word.endswith("ing"):
-        return before == "'s" or not (clause.parts or before in PREPOSITIONS)
+    if word.endswith("ing") and not clause.is_base_form:
+        is_named_so = clause.lemma == word and words[clause.index + 1 : clause.index + 2] == ["of"]
+        return is_named_so or before == "'s" or not (clause.parts or before in PREPOSITIONS)
     if before in PREPOSITIONS and not (clause.subject and clause.subject.end == clause.index):
         return not word.endswith("ed")
     has_no = any(p.role == "ARGM-NEG" and words[p.end - 1] == "no" for p in clause.parts)

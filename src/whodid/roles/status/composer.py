@@ -4,18 +4,19 @@ from collections.abc import Sequence
 
 from whodid.core.sentence import Frame, Span
 from whodid.roles.status.clauses import Clause, clauses_of
-from whodid.roles.status.modals import Told, Wording
+from whodid.roles.status.modals import WILL, Told, Wording
 from whodid.roles.status.negation import negative_words
 from whodid.roles.status.nesting import linked
 from whodid.roles.status.operators import Auxiliaries, auxiliaries_of, is_imperative, operators_of
 from whodid.roles.status.repairs import link_items, link_speech
-from whodid.roles.status.scopes import ASSERTED, SETTLED, Scope, entered
-from whodid.roles.status.signatures import base_forms, listed
+from whodid.roles.status.scopes import ASSERTED, DOUBTED, SETTLED, Scope, entered
+from whodid.roles.status.signatures import base_forms, listed, modifiers
 from whodid.roles.status.stance import FACT, POSSIBLE, REPORTED, Stance, composed
 from whodid.roles.status.stretches import Stretches
 from whodid.roles.status.verbs import plain_words
 
 _TOP, _NO_AUXILIARIES = Scope(), Auxiliaries()
+_LEAST_IF_OPEN, _LEAST_IF_DOUBTED = 0.5, 0.75
 _PRESUPPOSING_QUESTIONS = frozenset({"why", "when", "where", "how"})
 
 
@@ -27,7 +28,7 @@ class Composer:
 
     def __init__(self, written: Sequence[str], frames: Sequence[Frame], least: float) -> None:
         self._words = words = plain_words(written)
-        self._wording = Wording(written, words)
+        self._wording = Wording(written, words, not modifiers().keys().isdisjoint(words))
         self._least = least
         clauses = linked(words, clauses_of(words, frames))
         link_speech(words, clauses)
@@ -41,7 +42,8 @@ class Composer:
         }
         self.scopes: dict[Clause, Scope] = {}
         for clause in clauses:
-            self._resolve(clause)
+            if clause not in self.scopes:
+                self._resolve(clause)
 
     def _resolve(self, clause: Clause) -> None:
         """Work out a clause after those that it depends on, with no recursion and no cycle."""
@@ -59,12 +61,16 @@ class Composer:
     def _scope(self, clause: Clause) -> Scope:
         outer = self.scopes.get(clause.governor, _TOP) if clause.governor else _TOP
         verb = self._auxiliaries(clause, outer)
-        scope = self._in_stretches(clause, entered(self._wording, clause, outer), verb)
+        scope = entered(self._wording, clause, outer)
+        if not self._stretches.is_empty or clause.group.is_inverted:
+            scope = self._in_stretches(clause, scope, verb)
         stance, certainty = scope.stance, scope.certainty
         negations = negative_words(self._words, clause, outer.negations, self._clausal)
-        told = self._told(clause, outer, scope)
+        told = self._told(clause, outer, scope) if verb.modal else None
         is_negated = verb.is_negated != bool(negations)
         operators = operators_of(self._wording, clause, verb, negated=is_negated, told=told)
+        if operators and _has_had_effect(clause, outer):
+            operators = [operator for operator in operators if operator != WILL]
         for operator in operators:
             stance, certainty = composed(stance, operator), SETTLED
         if self._stretches.is_supposed[clause.index]:
@@ -72,8 +78,11 @@ class Composer:
         # The learned probability has a say only where no rule could move it, so that working out
         # a labelled sentence again gives the same result.
         if certainty != SETTLED and stance.is_real and clause.happened is not None:
-            is_asserted = certainty == ASSERTED and not clause.is_progressive
-            stance = stance if clause.happened > (self._least if is_asserted else 0.5) else POSSIBLE
+            if certainty == ASSERTED and not clause.is_progressive:
+                least = self._least
+            else:
+                least = _LEAST_IF_DOUBTED if certainty == DOUBTED else _LEAST_IF_OPEN
+            stance = stance if clause.happened > least else POSSIBLE
         tense = verb.tense if clause.form == "that" else outer.tense
         return Scope(stance, certainty, *scope[2:5], tense, verb, negations)
 
@@ -125,6 +134,12 @@ class Composer:
             return False  # it has its stance from the governor
         opener = words[group.start - 1] if group.start else ""
         return verb.tense == "present" or opener not in _PRESUPPOSING_QUESTIONS
+
+
+def _has_had_effect(clause: Clause, outer: Scope) -> bool:
+    """Whether a noun is as in "a planned upgrade broke it", which is no longer only planned."""
+    is_in_past = clause.form == "noun" and outer.tense == "past" and outer.stance.is_real
+    return is_in_past and clause.within is not None and clause.within.role in ("ARG0", "ARGM-TMP")
 
 
 def _shared(stretch_of: dict[Clause, Span], clause: Clause) -> Span | None:

@@ -25,6 +25,7 @@ class Wording(NamedTuple):
 
     written: Sequence[str]
     plain: Sequence[str]
+    has_modifiers: bool  # words such as "perhaps", which few sentences have
 
 
 def meaning_of(
@@ -48,6 +49,8 @@ def meaning_of(
             return WILL if subject in ("i", "we") or _declares(wording.plain, clause) else MUST
         case "must" | "should" | "ought" | "need":
             return MUST
+        case "may" if _is_left_open(wording.plain, clause):
+            return MIGHT
         case "may" if told and not is_addressed:  # in the news, it is a forecast
             return MIGHT
         case "could" if wording.plain[clause.start - 1] == "before":
@@ -65,12 +68,10 @@ def meaning_of(
 
 def is_soon(words: Sequence[str], clause: Clause) -> bool:
     """Whether a clause has a time such as "tomorrow" or "next week"."""
-    return any(
-        part.role == "ARGM-TMP"
-        and words[part.start] in _SOON
-        and (words[part.start] != "next" or part.end - part.start == 2)
-        for part in clause.parts
-    )
+    for part in clause.parts:
+        if part.role == "ARGM-TMP" and words[part.start] in _SOON:
+            return words[part.start] != "next" or part.end - part.start == 2
+    return False
 
 
 def _is_listed(clause: Clause, name: str) -> bool:
@@ -86,6 +87,15 @@ def _declares(words: Sequence[str], clause: Clause) -> bool:
     if clause.word in ("apply", "terminate") and has_object and words[clause.index + 1] != "to":
         return False
     return _is_listed(clause, "declared") or not listed("declared").isdisjoint(following)
+
+
+def _is_left_open(words: Sequence[str], clause: Clause) -> bool:
+    """Whether "may" is as in "may or may not pay" or in "any claim that may be made"."""
+    start = clause.group.start
+    is_passive = clause.is_past_form and bool(clause.group.auxiliaries)
+    is_any = clause.subject is not None and words[clause.subject.start] in ("any", "all", "such")
+    has_both = words[max(start - 2, 0) : start] == ["may", "or"]
+    return has_both or (clause.link == "modifier" and is_passive and is_any)
 
 
 def _is_forecast(words: Sequence[str], clause: Clause) -> bool:
@@ -118,5 +128,6 @@ def is_person(wording: Wording, part: Part, *, or_rule: bool = False) -> bool:
         return False
     is_plural = len(forms) > 1 and forms[0].endswith("s")
     is_common = is_plural or forms[0].endswith(_ABSTRACT_ENDINGS)
-    is_name = wording.written[head][0].isupper() and (head > 0 or not is_common)
+    is_capital_telling = head > 0 and not wording.written[head - 1].isupper()
+    is_name = wording.written[head][0].isupper() and (is_capital_telling or not is_common)
     return is_name or forms[0].removesuffix("s").endswith(_PERSON_ENDINGS)

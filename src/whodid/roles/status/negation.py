@@ -8,6 +8,7 @@ from whodid.core.sentence import Span
 from whodid.roles.status.clauses import PREPOSITIONS, Clause, Part
 
 _NEGATIVE_PRONOUNS = frozenset("no nobody noone no-one none nothing neither nowhere".split())
+_NEGATIVE_WORDS = _NEGATIVE_PRONOUNS | {"not"}
 _NOT_NEGATIVE = frozenset("but less fewer more later earlier sooner doubt matter wonder .".split())
 _NEGATIVE_ADJUNCTS = frozenset(
     "circumstances circumstance event case point stage way means account occasion condition".split()
@@ -26,8 +27,12 @@ def negative_words(
         is_negative = words[clause.start] == "no" and clause.start < clause.index
         is_counted = clause.link == "noun" and clause.start in counted
         return (clause.start,) if is_negative and not is_counted else ()
-    found = []
+    found, nouns = [], []
     for part in clause.parts:
+        if part.role == "ARGM-PRR" and not clause.aliases:
+            nouns.append(part.start)
+        if _NEGATIVE_WORDS.isdisjoint(words[part.start : part.start + 2]):
+            continue
         at = _negative_word(words, part)
         if at is None or at in counted or part.span in clausal:
             continue
@@ -35,7 +40,8 @@ def negative_words(
         is_antecedent = clause.link == "modifier" and at < clause.index and clause.within
         if not is_governors and not is_antecedent:
             found.append(at)
-    for noun in clause.aliases:  # "made no payment", where the frame has a light verb
+    # "Made no payment" has a light verb, whether or not the noun has a frame.
+    for noun in {*clause.aliases, *nouns}:
         found += [at for at in range(clause.index + 1, noun) if words[at] == "no"]
     return tuple(found)
 
@@ -52,5 +58,6 @@ def _negative_word(words: Sequence[str], part: Part) -> int | None:
     if word == "not":
         return at if following in ("a", "one", "even") and at < part.clause.index else None
     is_answer_or_number = word == "no" and (not following or following[0].isdigit())
+    is_answer_or_number |= at > part.clause.index and words[at - 1] in ('"', "“")
     is_negative = word in _NEGATIVE_PRONOUNS and following not in _NOT_NEGATIVE
     return at if is_negative and not is_answer_or_number else None

@@ -30,6 +30,7 @@ from whodid.text.marks import before_mark
 
 COMPLEMENTS = frozenset({"to", "that", "ing", "whether", "noun", "claim"})
 COORDINATORS = frozenset({"and", "or", "nor", "but", ",", ";", "/", "&", "and/or"})
+_BEFORE_COMPLEMENT = COORDINATORS | {"that", "so", "there", "it"}
 _RELATIVES = frozenset("who whom whose which".split())
 _WH_WORDS = frozenset("when where whenever why how what".split())
 _INTRODUCERS = {"that": ("that",), "whether": ("whether", "if"), "ing": PREPOSITIONS}
@@ -105,9 +106,7 @@ def _link_by_frames(words: Sequence[str], clause: Clause) -> None:
         clause.link = "modifier" if is_on_noun else "adjunct"
     elif _is_indirect_question(words, clause, within):
         clause.link = "whether"
-    elif (words[within.start] in _WH_WORDS and clause.form == "that") or (
-        clause.form == "ing" and not _is_object(within)
-    ):
+    elif _only_describes(words, clause, within):
         clause.link = "modifier"
     elif _is_predicative(words, clause, within):
         clause.link = "noun"
@@ -123,6 +122,19 @@ def _is_indirect_question(words: Sequence[str], clause: Clause, within: Part) ->
         return "whether" in (words[within.start], words[clause.start - 1])
     entry = within.clause.entry
     return ("whether", "") in entry or clause.start == within.start + 1
+
+
+def _only_describes(words: Sequence[str], clause: Clause, within: Part) -> bool:
+    """Whether a clause in an argument is no complement, as in "has a vision of what it wants"."""
+    if clause.form != "that":
+        return clause.form == "ing" and not _is_object(within)
+    if words[within.start] in _WH_WORDS:
+        return True
+    if within.head is None or within.head >= clause.start:
+        return False
+    before = words[clause.start - 1]
+    opens_complement = before in _BEFORE_COMPLEMENT or ("that", "") in entry_of(before)
+    return before.isalpha() and not opens_complement
 
 
 def _is_predicative(words: Sequence[str], clause: Clause, within: Part) -> bool:
@@ -198,6 +210,8 @@ def _word_before(words: Sequence[str], clause: Clause) -> tuple[int, str] | None
             return None
         at -= 1
     elif kind == "ing":
+        if clause.link == "modifier" and clause.subject and clause.subject.end == at:
+            return None  # "a plan outlining the steps"
         at -= at > 0 and words[at - 1] in PREPOSITIONS
     elif (subject := clause.subject) and subject.end == at and words[subject.start - 1] == "for":
         at = subject.start - 1  # "impossible for Acme to pay"
@@ -232,7 +246,7 @@ def _lend_arguments(
     if governor.parts or clause.form != "to":
         return
     if governor.word == "going":  # it only marks the future, and is no event of its own
-        clause.aliases += [governor.index, *governor.aliases]
+        clause.aliases += (governor.index, *governor.aliases)
         governor.happened = None
     governor.parts = [part for part in clause.parts if part.end <= governor.index]
     read_verb_group(words, governor, main_verbs)
@@ -287,6 +301,9 @@ class _Conjuncts:
 
 def _can_follow(clause: Clause, first: Clause) -> bool:
     if clause.subject and clause.subject.start > first.index:
+        return False
+    is_past = clause.is_past_form and not clause.group.auxiliaries
+    if is_past and first.form == "to" and not first.group.auxiliaries:  # "tried to pay and left"
         return False
     if clause.group.is_tensed or clause.form == "to":
         return clause.form == first.form

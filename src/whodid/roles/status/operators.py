@@ -1,6 +1,7 @@
 """What a clause says of its own event: its negation, its modal and its adverbs, as signatures."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 from whodid.roles.status.clauses import DETERMINERS, Clause
@@ -20,6 +21,11 @@ from whodid.roles.status.stance import MIGHT, NOT, Signature
 from whodid.roles.status.verbs import BE, HAVE, is_adverb
 from whodid.text.marks import before_mark
 
+_HABITUAL = frozenset(
+    {"often", "sometimes", "occasionally", "frequently", "regularly", "routinely", "always"}
+)
+# "We could hear it" says that they heard it.
+_PERCEIVING = {("could", "see"), *product(("can", "could"), ("hear", "smell", "feel"))}
 _SCALES = frozenset({"double", "triple", "treble", "quadruple", "halve"})  # "nearly doubled"
 
 
@@ -42,10 +48,12 @@ def auxiliaries_of(words: Sequence[str], clause: Clause, shared: Auxiliaries) ->
         is_parted = joint == "but" or (joint == "and" and not is_marked and not shared.modal)
         is_negated = bool(group.negations) or (shared.is_negated and not is_parted)
         return shared._replace(is_negated=is_negated)
-    found = {words[at] for at in group.auxiliaries}
     modal = group.modal or _modal_of_frame(words, clause)
-    is_perfect = not HAVE.isdisjoint(found)
-    is_past = not found.isdisjoint({"did", "was", "were"}) if found else clause.is_past_form
+    is_perfect, is_past = False, clause.is_past_form
+    if group.auxiliaries:
+        found = {words[at] for at in group.auxiliaries}
+        is_perfect = not HAVE.isdisjoint(found)
+        is_past = not found.isdisjoint(("did", "was", "were"))
     tense = "past" if is_past else "perfect" if is_perfect and not modal else "present"
     is_negated = bool(group.negations) or _frame_is_negated(words, clause)
     return Auxiliaries(modal, is_negated, is_perfect, tense)
@@ -61,7 +69,11 @@ def _shares_group(clause: Clause, first: Clause) -> bool:
 
 def is_imperative(words: Sequence[str], clause: Clause) -> bool:
     group = clause.group
-    if not clause.is_base_form or clause.subject or clause.word in listed("subjectless"):
+    if not clause.is_base_form:
+        return False
+    if group.start < clause.index and words[group.start] == "please":
+        return True
+    if clause.subject or clause.word in listed("subjectless"):
         return False
     if group.has_to or any(words[at] != "do" for at in group.auxiliaries):
         return False
@@ -79,8 +91,11 @@ def operators_of(
 ) -> list[Signature]:
     """The clause's own signatures, from the outermost in."""
     words = wording.plain
-    adverbs = [modifiers()[words[at]] for at in _modifying_words(words, clause)]
+    places = _modifying_words(words, clause) if wording.has_modifiers else ()
+    adverbs = [modifiers()[words[at]] for at in places]
     modal = _modal(wording, clause, verb, negated=negated, told=told)
+    if modal is None and not negated:
+        return adverbs
     if modal == WOULD and verb.is_perfect:  # "would not have paid" does not say that no one paid
         return [*adverbs, modal]
     if negated and modal in (None, WILL) and _is_delayed(words, clause):
@@ -102,10 +117,21 @@ def _modal(
         return WILL if is_present and is_soon(wording.plain, clause) else None
     if verb.modal == "'d" and not (clause.is_base_form or clause.group.auxiliaries):
         return None  # it stands for "had"
+    if verb.modal in ("would", "'d") and not verb.is_perfect and _is_habit(wording.plain, clause):
+        return None
+    if (verb.modal, clause.lemma) in _PERCEIVING and not (negated or verb.is_perfect):
+        return None
     if verb.is_perfect and verb.modal in ("may", "must"):
         return MIGHT
     told = None if verb.is_perfect else told
     return meaning_of(wording, clause, verb.modal, negated=negated, told=told)
+
+
+def _is_habit(words: Sequence[str], clause: Clause) -> bool:
+    """Whether "would" tells of a habit in the past, as in "she would often call"."""
+    adverbs = [words[part.start] for part in clause.parts if part.end - part.start == 1]
+    has_condition = any(words[part.start] in ("if", "unless") for part in clause.parts)
+    return not _HABITUAL.isdisjoint(adverbs) and not has_condition
 
 
 def _is_first_tensed(clause: Clause) -> bool:
@@ -132,20 +158,18 @@ def _frame_is_negated(words: Sequence[str], clause: Clause) -> bool:
             continue
         if part.start > clause.index or (_is_first_tensed(clause) and not group.is_tensed):
             return True
+    if clause.word not in BE:
+        return False
     after = words[clause.index + 1 : clause.index + 3]
-    is_copula = clause.word in BE
-    return is_copula and after[:1] in (["not"], ["never"]) and after[1:] not in (["only"], ["just"])
+    return after[:1] in (["not"], ["never"]) and after[1:] not in (["only"], ["just"])
 
 
 def _modifying_words(words: Sequence[str], clause: Clause) -> list[int]:
     """The places of words such as "perhaps" and "alleged" that bear on the clause's event."""
-    if clause.form == "noun":
-        places = set(range(clause.start, clause.index))
-    else:
-        places = set(clause.group.adverbs)
-        if clause.form == "that":
-            adverbs = (p for p in clause.parts if p.end - p.start <= 2 and not p.is_core)
-            places |= {part.end - 1 for part in adverbs}
+    is_noun = clause.form == "noun"
+    places = set(range(clause.start, clause.index) if is_noun else clause.group.adverbs)
+    if clause.form == "that":
+        places.update([p.end - 1 for p in clause.parts if not p.is_core and p.end - p.start <= 2])
     return [
         at
         for at in sorted(places)

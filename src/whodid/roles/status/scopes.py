@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from whodid.core.sentence import Span
 from whodid.roles.status.clauses import DETERMINERS, Clause, Part
-from whodid.roles.status.modals import Wording, is_party, is_person
+from whodid.roles.status.modals import CAN, Wording, is_party, is_person
 from whodid.roles.status.nesting import COMPLEMENTS
 from whodid.roles.status.operators import Auxiliaries
 from whodid.roles.status.signatures import Entry, entry_of, listed
@@ -27,15 +27,19 @@ from whodid.roles.status.stance import (
 from whodid.roles.status.verbs import BE, is_adverb
 
 # How far the rules settle an event. An asserted one is stated or presupposed with no rule to say
-# so. The learned probability decides it, and an open one too.
-SETTLED, ASSERTED, OPEN = "settled", "asserted", "open"
+# so. The learned probability decides it, and an open one too. A doubted one, such as a purpose, is
+# a fact only if that probability is high.
+SETTLED, ASSERTED, OPEN, DOUBTED = "settled", "asserted", "open", "doubted"
 
 _NO_AUXILIARIES = Auxiliaries()
 _TIMES = frozenset("when whenever once until till where after before while upon".split())
 _DEFINITE = frozenset("the this these those its their his her our your my 's '".split())
 _QUOTES = frozenset({"“", '"', "``"})
 _RELATIVE_ASIDES = ([",", "who"], [",", "which"], [",", "whose"])
-_OF_PAST_DEEDS = (["by"], ["after"], ["while"])  # "left after paying" says that someone paid
+_OF_PAST_DEEDS = ("by", "after", "while")  # "left after paying" says that someone paid
+_OF_AIMS = frozenset("for of on to toward towards about".split())  # "a tool for cutting"
+_NEEDED = frozenset("necessary essential vital crucial critical important imperative".split())
+_RANKS = frozenset("first second third fourth fifth last only latest youngest oldest".split())
 _STATED = ("fact", "reported", "alleged")
 _TENSES_TRIED = {"perfect": ("perfect", "past"), "past": ("past",), "present": ("present",)}
 _SAID = Signature("reported", "possible", has_speaker=True)
@@ -78,7 +82,8 @@ def entered(wording: Wording, clause: Clause, outer: Scope) -> Scope:
         scope = _embedded(wording, governor, outer, next(filter(None, found), SAME))
         return outer.granted(OPEN) if scope.stance.is_real else scope
     before = words[max(clause.start - 2, 0) : clause.start]
-    if before[-1:] == ["without"]:
+    opener = before[-1] if before else ""
+    if opener == "without":
         return outer.settled(composed(outer.stance, NOT) if outer.stance.is_real else POSSIBLE)
     if before in (["instead", "of"], ["rather", "than"]):
         return outer.settled(composed(outer.background, NOT))
@@ -90,7 +95,7 @@ def entered(wording: Wording, clause: Clause, outer: Scope) -> Scope:
         return _of_noun(wording, clause, outer)
     if clause.form == "to":
         return _of_infinitive(wording, clause, outer)
-    is_doubted = before[-1:] == ["whether"] or before in (["as", "if"], ["as", "though"])
+    is_doubted = opener == "whether" or before in (["as", "if"], ["as", "though"])
     if link == "whether" or is_doubted:
         return outer.settled(composed(outer.stance, MIGHT))
     if outer.stance.is_real:
@@ -99,9 +104,10 @@ def entered(wording: Wording, clause: Clause, outer: Scope) -> Scope:
             and bool(clause.subject)
             and (link != "that" or clause.is_past_form)
         )
-        is_stated |= link == "adjunct" and outer.tense == "past" and before[-1:] in _OF_PAST_DEEDS
-        return outer.unsettled(ASSERTED if is_stated else OPEN)
-    return _beside_unreal(words, clause, outer, opener=before[-1] if before else "")
+        is_stated |= link == "adjunct" and outer.tense == "past" and opener in _OF_PAST_DEEDS
+        is_aim = clause.form == "ing" and opener in _OF_AIMS
+        return outer.unsettled(ASSERTED if is_stated else DOUBTED if is_aim else OPEN)
+    return _beside_unreal(words, clause, outer, opener)
 
 
 def _describes_subject(clause: Clause) -> bool:
@@ -130,11 +136,14 @@ def _beside_unreal(words: Sequence[str], clause: Clause, outer: Scope, opener: s
         return outer.settled(outer.stance)
     is_time = opener in _TIMES and (opener != "where" or clause.link != "modifier")
     is_over = any(words[at] in ("was", "were", "did") for at in clause.group.auxiliaries)
+    is_time &= opener != "after" or outer.stance.mode != "possible"
     if is_time and outer.tense == "present" and not (clause.is_past_form or is_over):
         return outer.settled(Stance("conditional"))
     is_stated = clause.group.is_tensed or clause.is_past_form
     if clause.link in COMPLEMENTS and not is_stated:
         return outer.settled(POSSIBLE)
+    if clause.form == "ing" and clause.link == "adjunct":  # "may burst, flooding the road"
+        return outer.granted(DOUBTED)
     is_past = clause.form == "that" and clause.is_past_form and clause.link not in COMPLEMENTS
     return outer.granted(ASSERTED if is_past and clause.group.is_tensed else OPEN)
 
@@ -161,13 +170,23 @@ def _signature(
             return (
                 Signature("required", "forbidden") if is_order else Signature("future", "negated")
             )
-    if kind == "to" and governor.word == "needed" and not _agent(governor):
-        return None  # "a filter is needed to cut the noise"
+    if kind == "to" and _is_needed_for(words, clause, governor):
+        return None
     signature = _chosen(wording, entry, kind, governor, outer) if entry else None
     if signature is None and kind == "that" and clause.within and clause.group.start:
         start = clause.within.start  # whatever verb has a quotation for its object reports it
         return _SAID if not _QUOTES.isdisjoint(words[max(start - 1, 0) : start + 1]) else None
     return signature
+
+
+def _is_needed_for(words: Sequence[str], clause: Clause, governor: Clause) -> bool:
+    """Whether an infinitive is an aim and no duty: "a filter is needed to cut the noise"."""
+    if governor.word in _NEEDED:  # but "it is necessary to pay" and "necessary for Bo to pay"
+        lead = words[max(governor.index - 6, 0) : governor.index]
+        return "it" not in lead and clause.start == governor.index + 1 and governor.index > 1
+    if governor.word == "required":
+        return governor.subject is not None and governor.subject.role == "ARG1"
+    return governor.word == "needed" and not _agent(governor)
 
 
 def _is_adjacent(words: Sequence[str], clause: Clause, governor: Clause, outer: Scope) -> bool:
@@ -191,11 +210,8 @@ def _chosen(
     is_plain_let = governor.word == "let" and governor.form == "that" and outer.stance.is_real
     if is_plain_let and governor.subject and is_person(wording, governor.subject):
         return SAME  # "they let us in" is in the past, which its spelling does not show
-    subject = _agent(governor) if (kind, "thing") in entry else None
-    if subject and not is_person(wording, subject, or_rule=True):
-        return (
-            Signature("possible", "negated") if outer.tense == "present" else entry[kind, "thing"]
-        )
+    if (kind, "thing") in entry and _only_enables(wording, governor):
+        return CAN if outer.tense == "present" else entry[kind, "thing"]
     verb = governor.governor if governor.link == "noun" else None
     for name in ("taken", "missed") if verb else ():
         if (kind, name) in entry and verb and verb.lemma in listed(name):
@@ -208,6 +224,13 @@ def _chosen(
         if (kind, tense) in entry:
             return entry[kind, tense]
     return entry.get((kind, ""))
+
+
+def _only_enables(wording: Wording, allow: Clause) -> bool:
+    """Whether no one grants anything: "the gap allows water in", "was cut to allow water in"."""
+    if agent := _agent(allow):
+        return not is_person(wording, agent, or_rule=True)
+    return allow.link == "adjunct" and allow.form in ("to", "ing") and not allow.is_past_form
 
 
 def _embedded(wording: Wording, governor: Clause, outer: Scope, signature: Signature) -> Scope:
@@ -284,6 +307,13 @@ def _ruling_on_subject(words: Sequence[str], noun: Clause) -> Signature | None:
     return next((s for s in signatures if s and s.affirmed in (*RULES, "forbidden")), None)
 
 
+def _ranks_its_doer(words: Sequence[str], clause: Clause) -> bool:
+    """Whether an infinitive is as in "the first woman to win", and not "the first thing to do"."""
+    phrase = words[max(clause.start - 4, 0) : clause.start]
+    has_subject = (clause.subject and clause.subject.role == "ARG0") or clause.group.auxiliaries
+    return bool(has_subject) and not _RANKS.isdisjoint(phrase[:-1]) and "the" in phrase
+
+
 def _of_infinitive(wording: Wording, clause: Clause, outer: Scope) -> Scope:
     """An infinitive that no listed word governs, such as one of purpose."""
     words, start = wording.plain, clause.start
@@ -292,10 +322,15 @@ def _of_infinitive(wording: Wording, clause: Clause, outer: Scope) -> Scope:
     is_headline = clause.link == "root" and words[-1] != "."  # "Acme to pay"
     if is_headline and clause.subject and clause.subject.span == (0, start):
         return outer.settled(Stance("future"))
+    if outer.stance.is_real and _ranks_its_doer(words, clause):
+        return outer.unsettled(OPEN)
     # Most verbs and adjectives leave their infinitive open, so that is the rule for unlisted ones.
-    # A past deed with words of its own in between may be another matter: "spent $20 to get home".
+    # The outcome of a past deed may be another matter: "spent $20 to get home".
     governor = clause.governor
     is_deed = governor and governor.form == "that" and not governor.group.auxiliaries
     is_apart = governor and start > governor.index + 2 and outer.tense == "past"
-    is_open = (clause.link == "to" and not (is_deed and is_apart)) or not outer.stance.is_real
-    return outer.settled(POSSIBLE) if is_open else outer.unsettled(OPEN)
+    if not outer.stance.is_real or (clause.link == "to" and not (is_deed and is_apart)):
+        return outer.settled(POSSIBLE)
+    is_fronted = governor and clause.link == "adjunct" and start < governor.index
+    is_only_aim = is_fronted or words[max(start - 2, 0) : start] in (["in", "order"], ["so", "as"])
+    return outer.settled(POSSIBLE) if is_only_aim else outer.unsettled(DOUBTED)

@@ -60,9 +60,18 @@ def base_forms(word: str) -> tuple[str, ...]:
     return tuple(forms)
 
 
+@cache
+def _particles() -> frozenset[str]:
+    return frozenset(word.partition("_")[2] for word in _entries())
+
+
+def entry_of(word: str, lemma: str | None = None, following: str = "") -> Entry:
+    """The signatures of a word in lower case. It may have others if its particle follows it."""
+    return _entry(word, lemma, following if following in _particles() else "")
+
+
 @lru_cache(maxsize=1 << 14)
-def entry_of(word: str, lemma: str | None = None, particle: str = "") -> Entry:
-    """The signatures of a word in lower case. With its particle, it may have others."""
+def _entry(word: str, lemma: str | None, particle: str) -> Entry:
     lemma = lemma or _IRREGULAR.get(word)
     forms = [*base_forms(word), *([lemma] if lemma else [])]
     entry: Entry = {}

@@ -22,6 +22,10 @@ _CONDITIONS = [
     ).split(", ")
 ]
 _FIRST_WORDS = frozenset(phrase[0] for phrase in _CONDITIONS)
+# Every condition or source has one of these words, and most sentences have none.
+_SIGNS = frozenset(
+    "if unless provided providing assuming supposing long case event condition according".split()
+)
 _SURE = (("if",), ("unless",), ("provided", "that"), ("in", "the", "event"), ("on", "condition"))
 _ASKS_IF = frozenset(
     "know knows knew see check checked determine decide tell sure unclear matter doubt confirm "
@@ -49,17 +53,26 @@ class Stretches:
         self._words, self._clauses = words, clauses
         self.condition_of: dict[Clause, Span] = {}
         self.source_of: dict[Clause, Span] = {}
+        self.is_empty = True
         self.is_supposed = bytearray(len(words))  # for each word, whether it lies in a condition
         self.is_asked = bytearray(len(words))
         self.is_quoted = bytearray(len(words))
         present = set(words)
-        inverted = [clause for clause in clauses if _is_inverted_condition(words, clause)]
-        if inverted or "according" in present or not _FIRST_WORDS.isdisjoint(present):
+        inverted = [
+            clause
+            for clause in clauses
+            if words[clause.group.start] in ("had", "should", "were")
+            if _is_inverted_condition(words, clause)
+        ]
+        if inverted or not _SIGNS.isdisjoint(present):
+            self.is_empty = False
             self._find_adjuncts(inverted)
-        if "?" in present or any(word.startswith(("??", "?!", "!?")) for word in words[-2:]):
-            self._find_questions()
         if not _DOUBLE_QUOTES.isdisjoint(present):
+            self.is_empty = False
             self._find_quotations()
+        if "?" in present or "?" in "".join(words[-2:]):
+            self.is_empty = False
+            self._find_questions()
 
     def _find_adjuncts(self, inverted: Sequence[Clause]) -> None:
         words = self._words
@@ -100,11 +113,17 @@ class Stretches:
             phrase = next((p for p in _CONDITIONS if tuple(words[at : at + len(p)]) == p), None)
             if phrase is None or (word == "if" and not self._is_conditional_if(at)):
                 continue
+            if phrase == ("provided", "that") and self._has_subject(at):
+                continue  # "the charter provided that"
             start = at - 1 if at and words[at - 1] in ("only", "even") else at
             if start < at and not self._adjuncts_at(start, longer_than=1):
                 start = at
             if phrase in _SURE or self._opens_clause(start, len(phrase)):
                 yield start
+
+    def _has_subject(self, at: int) -> bool:
+        parts = (part for clause in self._clauses if clause.index == at for part in clause.parts)
+        return any(part.role == "ARG0" and 0 <= at - part.end <= 1 for part in parts)
 
     def _is_conditional_if(self, at: int) -> bool:
         """Not so in "as if" and in "asked if"."""
@@ -156,43 +175,65 @@ class Stretches:
         siblings: dict[Span | None, list[Clause]] = {}
         for clause in sorted(self._clauses, key=lambda clause: clause.index):
             if clause.form != "noun" and not self.is_supposed[clause.index]:
-                siblings.setdefault(clause.within and clause.within.span, []).append(clause)
+                siblings.setdefault(clause.within.span if clause.within else None, []).append(
+                    clause
+                )
         holders = innermost([start for start, _ in loose], self._clauses)
         for stretch, holder in zip(loose, holders, strict=True):
-            candidates = siblings.get(holder and holder.span) or ([holder.clause] if holder else [])
+            span, fallback = (holder.span, [holder.clause]) if holder else (None, [])
+            candidates = siblings.get(span) or fallback
             if candidates:
                 before = bisect_left(candidates, stretch[0], key=lambda clause: clause.index)
                 attached.setdefault(candidates[max(before - 1, 0)], stretch)
         return attached
 
     def _find_questions(self) -> None:
-        """A question runs back from its mark to its opening quotation mark or the last stop."""
-        words, start, quote = self._words, 0, None
+        """A question runs back from its mark to its quotation mark, its bracket or a stop."""
+        words, start, quote, bracket = self._words, 0, None, 0
         for at, word in enumerate(words):
             if "?" in word and not word.strip("?!"):
                 is_in_quote = words[at + 1 : at + 2] and words[at + 1] in _CLOSING_QUOTES
                 first = max(quote, start) if quote is not None and is_in_quote else start
+                first = max(bracket, first) if words[at + 1 : at + 2] == [")"] else first
                 first = self._question_start(first, at)
                 self.is_asked[first:at] = b"\1" * (at - first)
+                self._pass_over_asides(first, at)
                 start = at + 1
             elif word in (";", "!", "…") or not word.strip("."):
                 start = at + 1
             elif word in _OPENING_QUOTES:
                 quote = at
+            elif word == "(":
+                bracket = at + 1
+
+    def _pass_over_asides(self, start: int, end: int) -> None:
+        """What stands in brackets within a question is not asked."""
+        depth = 0
+        for at in range(start, end):
+            depth += self._words[at] == "("
+            self.is_asked[at] = not depth
+            depth -= depth > 0 and self._words[at] == ")"
 
     def _question_start(self, start: int, end: int) -> int:
         """In "Acme paid, but did Bo sign?", the question begins at "did"."""
-        words = self._words
+        words, last_clause = self._words, start
         for at in range(start, end - 1):
             if at > start and words[at - 1] not in _JOINTS:
                 continue
+            if at > start and words[at - 1] != "," and at in self._subjects:
+                last_clause = at
             is_asking_word = words[at] in _ASKING_WORDS and (words[at - 1] != "," or at == start)
             is_asking_word |= words[at] in _ASKING_WORDS and words[at + 1] in _ASKING_VERBS
             has_subject = words[at + 1] in _SUBJECTS or at in self._inversions or at == start
             if is_asking_word or (words[at] in _ASKING_VERBS and has_subject):
                 is_tag = end - at <= 3 and words[at] in _ASKING_VERBS  # "Acme paid, did it not?"
-                return start if is_tag and words[at - 1] == "," else at
-        return start
+                return last_clause if is_tag and words[at - 1] == "," else at
+        return last_clause  # with no sign but its mark, as in "Acme paid, but Bo never signed?"
+
+    @cached_property
+    def _subjects(self) -> set[int]:
+        """Where the subjects of the main clauses begin."""
+        return {c.subject.start for c in self._clauses if c.subject and c.link == "root"}
 
     @cached_property
     def _inversions(self) -> set[int]:
@@ -203,17 +244,24 @@ class Stretches:
         words = self._words
         marks = [at for at, word in enumerate(words) if word in _DOUBLE_QUOTES]
         first = marks[0]
-        is_closing = words[first] != '"' or (len(marks) % 2 and words[first - 1] in _STOPS)
+        is_closing = words[first] != '"' or (len(marks) % 2 and self._ends_speech(first))
         if first and is_closing and words[first] not in ("“", "``"):
             marks.insert(0, 0)
         for start, end in zip(marks[::2], [*marks[1::2], len(words)], strict=False):
             self.is_quoted[start:end] = b"\1" * (end - start)
 
+    def _ends_speech(self, mark: int) -> bool:
+        """Whether a lone straight quotation mark closes. It opens in 'Bo said: "We paid.'"""
+        before = self._words[mark - 1]
+        signature = entry_of(self._words[max(mark - 2, 0)]).get(("that", ""))
+        follows_saying = before == "," and signature is not None and signature.has_speaker
+        return before in _STOPS and before != ":" and not follows_saying
+
 
 def _is_inverted_condition(words: Sequence[str], clause: Clause) -> bool:
     """Whether a clause is like "had Acme paid", "should Acme pay" or "were Acme to pay"."""
     start = clause.group.start
-    if words[start] not in ("had", "should", "were") or "?" in words[-2:]:
+    if "?" in words[-2:]:
         return False
     if clause.group.is_inverted:
         return not start or words[start - 1] not in ("nor", "neither", "never", "only", "sooner")

@@ -6,7 +6,8 @@ They are read from the words, since frames often give a second verb the modal of
 # ruff: noqa: SIM905
 
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import lru_cache
 
 from whodid.roles.status.signatures import modifiers
 from whodid.text.marks import AWAITS_VERB, awaiting_verb, before_mark
@@ -34,10 +35,10 @@ _NO_NEGATION_BEFORE = frozenset({"only", "just", "merely"})
 @dataclass(slots=True)
 class VerbGroup:
     start: int  # of the group, or of the verb if it stands alone
-    auxiliaries: list[int] = field(default_factory=list)  # from the verb backwards
+    auxiliaries: tuple[int, ...] = ()  # from the verb backwards
     modal: str | None = None
-    negations: list[int] = field(default_factory=list)
-    adverbs: list[int] = field(default_factory=list)
+    negations: tuple[int, ...] = ()
+    adverbs: tuple[int, ...] = ()
     has_to: bool = False
     is_tensed: bool = False
     is_inverted: bool = False  # "has Acme paid"
@@ -45,8 +46,13 @@ class VerbGroup:
 
 def plain_words(words: Sequence[str]) -> list[str]:
     """The words in lower case, with contractions spelt out."""
-    lower = [word.lower().replace("’", "'") for word in words]
-    return [_CONTRACTIONS.get(word, word) for word in lower]
+    return list(map(_plain_word, words))
+
+
+@lru_cache(maxsize=1 << 15)
+def _plain_word(word: str) -> str:
+    lower = word.lower().replace("’", "'")
+    return _CONTRACTIONS.get(lower, lower)
 
 
 def is_adverb(word: str) -> bool:
@@ -62,21 +68,23 @@ def verb_group(
 ) -> VerbGroup:
     """Walk back from a verb. `adjuncts` and `subjects` map the ends of its arguments to starts."""
     group, at, is_past_subject = VerbGroup(verb), verb, False
-    negations: list[int] = []  # those met since the last word that surely belongs to the group
+    negations: tuple[
+        int, ...
+    ] = ()  # those met since the last word that surely belongs to the group
     while at > 0 and at - 1 not in main_verbs:
         word = words[at - 1]
         is_complete = group.has_to or group.modal is not None
         if word in NEGATIONS or (word == "no" and words[at] == "longer"):
             is_whether_or_not = words[max(at - 3, 0) : at] == ["whether", "or", "not"]
             if words[at] not in _NO_NEGATION_BEFORE and not is_whether_or_not:
-                negations.append(at - 1)
+                negations += (at - 1,)
             if word == "nor":
                 break
         elif word == "first" and group.has_to:  # "the first to pay"
             break
         elif is_adverb(word) or (word in modifiers() and not word.endswith("ed")):
             if not is_past_subject:
-                group.adverbs.append(at - 1)
+                group.adverbs += (at - 1,)
         elif is_complete:
             break
         elif word == "to" and not is_past_subject:
@@ -84,10 +92,10 @@ def verb_group(
         elif word in MODALS and _is_modal(words, at - 1):
             group.modal = word
         elif word in _AUXILIARIES:
-            group.auxiliaries.append(at - 1)
+            group.auxiliaries += (at - 1,)
         elif at in subjects and not (is_past_subject or _is_tensed(words, group)):
             group.negations += negations
-            negations, at, is_past_subject = [], subjects[at], True
+            negations, at, is_past_subject = (), subjects[at], True
             continue
         elif not is_past_subject and (start := _before_aside(words, at, adjuncts)) < at:
             at = start
@@ -100,13 +108,13 @@ def verb_group(
         elif word in MODALS or word in _AUXILIARIES:
             group.start, group.is_inverted = at, True
             if at and words[at - 1] in ("nor", "neither", "never"):
-                negations.append(at - 1)
+                negations += (at - 1,)
             break
     if group.is_inverted or not is_past_subject:
         group.negations += negations
     if group.modal == "cannot":
         group.modal = "can"
-        group.negations.append(group.start)
+        group.negations += (group.start,)
     group.is_tensed = not group.has_to and (group.modal is not None or _is_tensed(words, group))
     return group
 
@@ -124,6 +132,8 @@ def _is_modal(words: Sequence[str], at: int) -> bool:
 
 def _before_aside(words: Sequence[str], at: int, adjuncts: Mapping[int, int]) -> int:
     """Step over what parts a verb from its auxiliary: a list's colon and mark, or an adjunct."""
+    if at not in adjuncts and words[at - 1].isalpha():
+        return at
     start = before_mark(words, at)
     if (end := awaiting_verb(words, start)) is not None:
         return end

@@ -1,6 +1,7 @@
 """The words of a participant: its preposition, and the text that goes into its cell."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 from whodid.core.sentence import Span
 from whodid.tasks.events.merging import Participant
@@ -14,6 +15,7 @@ PREPOSITIONS = frozenset(
     "since through throughout to toward towards under until upon via with within without".split()
 )
 _TWO_WORD_PREPOSITIONS = frozenset({"out of", "away from", "off of", "up to", "back to"})
+_FIRST_WORDS = PREPOSITIONS | {phrase.split()[0] for phrase in _TWO_WORD_PREPOSITIONS}
 _ROUGHLY = frozenset({"about", "above", "around", "below", "between", "over", "under", "up to"})
 _AMOUNTS = frozenset(
     "half one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty "
@@ -23,10 +25,13 @@ _AS_MANY = frozenset({"at least", "at most", "as many", "as much", "as few", "as
 _POSSESSIVE_ENDINGS = frozenset({"'s", "'"})
 
 
-class Cell(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Cell:
     """A participant as the sentence words it. In "to Bo", `text` is "Bo"."""
 
     participant: Participant
+    role: str
+    start: int  # of its first part, with any preposition
     preposition: str  # in lower case, or empty
     spans: tuple[Span, ...]  # the words of `text`
     text: str
@@ -39,14 +44,6 @@ class Cell(NamedTuple):
         return (self.name and self.name.text) or self.text
 
     @property
-    def role(self) -> str:
-        return self.participant.role
-
-    @property
-    def start(self) -> int:
-        return self.participant.spans[0][0]
-
-    @property
     def end(self) -> int:
         """The end of its first part, or of the relative pronoun that follows that."""
         return (self.participant.relative or self.participant.spans[0])[1]
@@ -57,9 +54,13 @@ def cell_of(participant: Participant, wording: Wording) -> Cell:
     text_of = wording.sentence.text_of
     (start, end), *others = participant.spans
     skipped = _preposition_length(wording, (start, end))
+    if not (skipped or others or participant.relative):  # as most are
+        text = text_of((start, end))
+        return Cell(participant, participant.role, start, "", participant.spans, text, text)
     preposition = text_of((start, start + skipped)) if skipped else ""
     if not skipped and others and _is_preposition(wording, others[-1]):  # "the firm he works for"
         preposition = text_of(others.pop())
+    skipped += start + skipped + 1 < end and wording.words[start + skipped] == ":"  # "by: Bo"
     spans = ((start + skipped, end), *others)
     text = " ".join(map(text_of, spans))
     if relative := participant.relative:
@@ -72,33 +73,28 @@ def cell_of(participant: Participant, wording: Wording) -> Cell:
         elif last - first > 2 and wording.words[last - 2] == "of":  # "some of which"
             text = f"{text_of((first, last - 1))} {text}"
     whole = f"{preposition} {text}" if preposition else text
-    return Cell(participant, preposition.lower(), spans, text, whole)
+    return Cell(participant, participant.role, start, preposition.lower(), spans, text, whole)
 
 
-def named_cells(cells: tuple[Cell, ...], names: Names | None) -> tuple[Cell, ...]:
+def name_cells(cells: Iterable[Cell], names: Names) -> None:
     """Give a name to each cell that is in one piece and is no modifier."""
-    if names is None:
-        return cells
-    return tuple(
-        cell._replace(name=names.of(cell.spans[0]) if len(cell.spans) == 1 else Name(None, "thing"))
-        if not cell.role.startswith("ARGM")
-        else cell
-        for cell in cells
-    )
+    for cell in cells:
+        if not cell.role.startswith("ARGM"):
+            cell.name = names.of(cell.spans[0]) if len(cell.spans) == 1 else Name(None, "thing")
 
 
 def is_possessor(cell: Cell, wording: Wording) -> bool:
     """Tell whether a cell ends as "the board's" does."""
     start, end = cell.spans[-1]
-    is_quoted = wording.words[start] in ("'", "‘", "`")
-    return end - start > 1 and wording.words[end - 1] in _POSSESSIVE_ENDINGS and not is_quoted
+    words = wording.words
+    return words[end - 1] in _POSSESSIVE_ENDINGS and end - start > 1 and words[start] not in "'‘`"
 
 
-def without_last_word(cell: Cell, wording: Wording) -> Cell:
+def drop_last_word(cell: Cell, wording: Wording) -> None:
     *others, (start, end) = cell.spans
-    spans = (*others, (start, end - 1))
-    text = " ".join(map(wording.sentence.text_of, spans))
-    return cell._replace(spans=spans, text=text, whole=cell.whole.replace(cell.text, text))
+    cell.spans = (*others, (start, end - 1))
+    text = " ".join(map(wording.sentence.text_of, cell.spans))
+    cell.text, cell.whole = text, cell.whole.replace(cell.text, text)
 
 
 def _is_preposition(wording: Wording, span: Span) -> bool:
@@ -110,6 +106,8 @@ def _preposition_length(wording: Wording, span: Span) -> int:
 
     The "to" of an infinitive is none, and nor is the "about" of "about ten people".
     """
+    if wording.words[span[0]] not in _FIRST_WORDS:
+        return 0
     words = wording.words[span[0] : min(span[1], span[0] + 3)]
     length = 2 if " ".join(words[:2]) in _TWO_WORD_PREPOSITIONS else int(words[0] in PREPOSITIONS)
     if not 0 < length < len(words):

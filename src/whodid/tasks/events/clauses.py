@@ -32,48 +32,48 @@ class Clause(NamedTuple):
     is_finite: bool  # the predicate is plainly a verb with a tense, and follows its subject
 
 
-def clause_of(event: Event, cells: Sequence[Cell], wording: Wording) -> Clause:
+def clause_of(
+    event: Event, cells: Sequence[Cell], numbered: Sequence[Cell], wording: Wording
+) -> Clause:
     index = event.predicate.index
-    numbered = [cell for cell in cells if cell.participant.is_numbered]
-    bare = [cell for cell in numbered if not cell.preposition]
-    subject = next((cell for cell in reversed(bare) if cell.start < index), None)
-    objects = tuple(cell for cell in bare if cell.start > index)
-    voice = _voice(event, subject, wording)
-    by_phrases = (
-        cell
-        for cell in (*numbered, *cells)
-        if cell.preposition == "by"
-        if cell.participant.is_numbered or (voice == "passive" and _names_a_doer(cell, wording))
-    )
-    by_phrase = next(by_phrases, None)
-    word, lemma = wording.words[index], event.lemma
+    subject, objects, by_phrase = None, [], None
+    for cell in numbered:
+        if cell.preposition:
+            by_phrase = by_phrase or (cell if cell.preposition == "by" else None)
+        elif cell.start < index:
+            subject = cell
+        elif cell.start > index:
+            objects.append(cell)
+    word, lemma, before = wording.words[index], event.lemma, _skip_adverbs(index, wording)
+    voice = _voice(event, subject, wording, before) if may_be_participle(word, lemma) else "active"
+    if voice == "passive" and by_phrase is None:
+        by_phrase = next((cell for cell in cells if _names_a_doer(cell, wording)), None)
     is_past = not word.endswith(("s", "ing")) and word != lemma
-    has_auxiliary = wording.word(_skip_adverbs(index, wording)) in _AUXILIARIES
-    is_finite = subject is not None and voice is not None and (is_past or has_auxiliary)
-    return Clause(voice, subject, objects, by_phrase, is_finite)
+    is_tensed = is_past or wording.word(before) in _AUXILIARIES
+    is_finite = subject is not None and voice is not None and is_tensed
+    return Clause(voice, subject, tuple(objects), by_phrase, is_finite)
 
 
 def _names_a_doer(modifier: Cell, wording: Wording) -> bool:
     """Tell "driven by the wind" from "sent by post", "paid by cheque" and "due by Friday"."""
     has_article = wording.words[modifier.spans[0][0]] in ("a", "an", "the")
-    return modifier.role in ("ARGM-MNR", "ARGM-CAU") and has_article
+    return (
+        modifier.preposition == "by" and modifier.role in ("ARGM-MNR", "ARGM-CAU") and has_article
+    )
 
 
 def _skip_adverbs(index: int, wording: Wording) -> int:
     """Return the index of the last word before another that is not an adverb."""
     before = index - 1
-    while wording.word(before) in _ADVERBS or wording.word(before).endswith("ly"):
+    while (word := wording.word(before)) in _ADVERBS or word.endswith("ly"):
         before -= 1
     return before
 
 
-def _voice(event: Event, subject: Cell | None, wording: Wording) -> str | None:
+def _voice(event: Event, subject: Cell | None, wording: Wording, before: int) -> str | None:
+    """Return the voice of what may be a participle. The word at `before` may be its auxiliary."""
     index = event.predicate.index
-    word = wording.words[index]
-    lemma = event.lemma
-    if not may_be_participle(word, lemma):
-        return "active"
-    before = _skip_adverbs(index, wording)
+    word, lemma = wording.words[index], event.lemma
     if wording.word(before) in _BE:
         return "passive"
     if wording.word(before) in _HAVE or (

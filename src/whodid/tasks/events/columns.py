@@ -1,6 +1,7 @@
 """The columns of the table of events, and the row that one event gives."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from whodid.core.sentence import Sentence
@@ -27,34 +28,31 @@ COLUMNS = {
 }
 LINK_COLUMNS = {f"{name.lower()}{end}": "string" for name in RESOURCES for end in ("", "_roles")}
 
+_description = lru_cache(1 << 13)(Rolesets.description)
+_NAME_COLUMNS = {column: (f"{column}_name", f"{column}_type") for column in ("agent", "patient")}
 _IN_FULL = {"ca": "can", "wo": "will", "sha": "shall", "n't": "not", "n’t": "not", "nt": "not"}
+_IN_FULL |= {"'ll": "will", "’ll": "will", "'d": "would", "’d": "would"}
 
 
-def predicate_columns(event: Event, wording: Wording, rolesets: Rolesets) -> Row:
-    """Return the columns that say which word an event is, and where it stands."""
-    predicate, sentence = event.predicate, wording.sentence
-    lemma = predicate.lemma or (sentence.lemmas and sentence.lemmas[predicate.index])
-    return {
-        "document": sentence.document,
-        "sentence": wording.text,
-        "event": predicate.text,
-        "start": predicate.start,
-        "end": predicate.end,
-        "lemma": lemma or None,
-        "sense": predicate.sense,
-        "gloss": rolesets.gloss(event.sense) or None,
-        **origin_of(sentence),
-    }
+def sentence_columns(wording: Wording) -> Row:
+    """Return the columns that all the events of a sentence share."""
+    sentence = wording.sentence
+    return {"document": sentence.document, "sentence": wording.text, **origin_of(sentence)}
 
 
-def status_columns(reading: Reading, sentence: Sentence) -> Row:
-    """Return the columns that say whether an event happened, on whose word and on what terms."""
-    return {
-        "status": reading.status,
-        "according_to": reading.according_to and sentence.text_of(reading.according_to),
-        "condition": reading.condition and sentence.text_of(reading.condition),
-        "happened": reading.happened,
-    }
+def fill_predicate(row: Row, event: Event, sentence: Sentence, rolesets: Rolesets) -> None:
+    """Fill the columns that say which word an event is, and where it stands."""
+    predicate = event.predicate
+    row["event"], row["start"], row["end"] = predicate.text, predicate.start, predicate.end
+    row["lemma"] = predicate.lemma or (sentence.lemmas and sentence.lemmas[predicate.index]) or None
+    row["sense"], row["gloss"] = predicate.sense, rolesets.gloss(event.sense) or None
+
+
+def fill_status(row: Row, reading: Reading, sentence: Sentence) -> None:
+    """Fill the columns that say whether an event happened, on whose word and on what terms."""
+    row["status"], row["happened"], speaker, condition = reading
+    row["according_to"] = speaker and sentence.text_of(speaker)
+    row["condition"] = condition and sentence.text_of(condition)
 
 
 def origin_of(sentence: Sentence) -> Row:
@@ -64,31 +62,32 @@ def origin_of(sentence: Sentence) -> Row:
 
 def role_columns(event: Event, cells: Sequence[Cell], rolesets: Rolesets) -> Row:
     """Return the text of each column that holds participants. Several are joined by "; "."""
-    texts: dict[str, list[str]] = {}
+    texts: dict[str, str] = {}
     for cell in cells:
-        if cell.column == "other":
+        if (column := cell.column) == "other":
             is_contraction = cell.role in ("ARGM-MOD", "ARGM-NEG")
             words = _IN_FULL.get(cell.whole.lower(), cell.whole) if is_contraction else cell.whole
             text = f"{role_name(event, cell, rolesets)}: {words}"
         else:
             text = cell.whole if cell.role in MODIFIER_COLUMNS else cell.text
-        texts.setdefault(cell.column, []).append(text)
-    return {column: "; ".join(texts[column]) for column in texts}
+        texts[column] = f"{texts[column]}; {text}" if column in texts else text
+    return texts
 
 
-def name_columns(cells: Sequence[Cell]) -> Row:
-    """Return the fullest name and the type of the agent and of the patient."""
-    row: Row = {}
-    for column in ("agent", "patient"):
-        if held := [cell for cell in cells if cell.column == column]:
-            row[f"{column}_name"] = "; ".join(cell.fullest_name for cell in held)
-            row[f"{column}_type"] = held[0].name and held[0].name.type
-    return row
+def fill_names(row: Row, cells: Sequence[Cell]) -> None:
+    """Fill the fullest name and the type of the agent and of the patient."""
+    for cell in cells:
+        if cell.column in _NAME_COLUMNS:
+            name, kind = _NAME_COLUMNS[cell.column]
+            if row[name] is None:
+                row[name], row[kind] = cell.fullest_name, cell.name and cell.name.type
+            else:
+                row[name] += f"; {cell.fullest_name}"
 
 
 def role_name(event: Event, cell: Cell, rolesets: Rolesets) -> str:
     """Return what a cell's role means, such as "instrument", or else its label."""
-    listed = rolesets.description(event.sense, cell.role)
+    listed = _description(rolesets, event.sense, cell.role)
     given = cell.participant.description
     return ((listed or given) if event.sense in rolesets else (given or listed)) or cell.role
 

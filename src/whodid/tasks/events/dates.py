@@ -30,7 +30,7 @@ class Dating:
 
     def date_of(self, row: dict[str, Any], sentence: Sentence, verb: int) -> str | None:
         """Return the date for a row, whose event is at the index `verb` in its sentence."""
-        written = self._written_date(sentence)
+        written = self._written_date(sentence) if self.column or row["time"] else None
         if not row["time"]:
             return None
         from whodid.tasks.events import calendar  # dateutil is loaded only once it is needed

@@ -5,6 +5,7 @@ A list that could be one name or one phrase stays whole, since a wrong split giv
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise, product
 
 from whodid.core.sentence import Span
@@ -54,7 +55,7 @@ def _items(cell: Cell, wording: Wording, conjunctions: tuple[str, ...]) -> list[
         return [cell]
     texts = map(wording.sentence.text_of, spans)
     return [
-        cell._replace(spans=(span,), text=text, whole=f"{cell.preposition} {text}".strip())
+        replace(cell, spans=(span,), text=text, whole=f"{cell.preposition} {text}".strip())
         for span, text in zip(spans, texts, strict=True)
     ]
 

@@ -6,6 +6,7 @@
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from whodid.core.sentence import Argument, Frame, Predicate, Span, extent_of
@@ -19,9 +20,15 @@ _LIGHT_VERB, _ITS_NOUN = "ARGM-LVB", "ARGM-PRR"
 _LIGHT_SENSE = ".LV"
 _USUAL_LIGHT_VERBS = frozenset({"do", "get", "give", "have", "make", "take"})
 _UNLISTED_LIGHT_VERBS = {("pay", "visit"), ("hold", "meeting"), ("hold", "discussion")}
-_IDIOM_ROLES = {"take.14": "ARG2"}  # the "place" of "take place" is part of the verb
+_TAKE_PLACE = "take_place.03"
+_ADJECTIVES = frozenset({"ARGM-ADJ", "ARGM-PRD"})
+_MARKS = frozenset({"ARGM-MOD", "ARGM-NEG"})
+# A numbered role that is one of these words and no more has lost the rest of its phrase.
+_STUMPS = frozenset("as at by for from in of on to with and or $".split())  # noqa: SIM905
 _RELATIVE_PRONOUNS = frozenset({"who", "whom", "whose", "which", "that"})
 _RELATIVE_ADVERBS = frozenset({"when", "whenever", "where", "wherever", "whereby", "why", "how"})
+_SPECIAL_WORDS = _RELATIVE_PRONOUNS | _RELATIVE_ADVERBS | _STUMPS
+_LONGEST_NOUN_PHRASE = 4  # words
 _LONGEST_COMPLEMENT = 12  # words from the start of a copula's complement to its adjective or noun
 
 
@@ -45,7 +52,7 @@ class Participant(NamedTuple):
         return any(a < d and c < b for a, b in self.spans for c, d in other.spans)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Event:
     predicate: Predicate
     participants: tuple[Participant, ...]
@@ -65,11 +72,14 @@ class Event:
     def lemma(self) -> str:
         """Its lemma in lower case. Where the input has none, that of its roleset's id serves."""
         predicate = self.predicate
-        of_sense = re.split("[._]", predicate.sense or "")[0]
-        return (predicate.lemma or of_sense or predicate.text).lower()
+        lemma = predicate.lemma or re.split("[._]", predicate.sense or "")[0] or predicate.text
+        return lemma.lower()
 
     def having(self, role: str) -> Participant | None:
-        return next((found for found in self.participants if found.role == role), None)
+        for participant in self.participants:
+            if participant.role == role:
+                return participant
+        return None
 
     def without(self, role: str) -> "Event":
         if self.having(role) is None:
@@ -107,13 +117,15 @@ def events_of(wording: Wording, rolesets: Rolesets, notable: Container[int] = ()
     return kept or found[-1:]
 
 
+@lru_cache(1 << 10)
 def _is_numbered(role: str) -> bool:
     return role.startswith("ARG") and (role[3:].isdecimal() or role == "ARGA")
 
 
 def _is_thing(event: Event) -> bool:
     """Tell whether it is a noun that has only adjectives, as in "steep prices"."""
-    return {participant.role for participant in event.participants} == {"ARGM-ADJ"}
+    roles = [participant.role for participant in event.participants]
+    return "ARGM-ADJ" in roles and _ADJECTIVES.issuperset(roles)
 
 
 def _is_auxiliary(frame: Frame) -> bool:
@@ -124,22 +136,30 @@ def _is_auxiliary(frame: Frame) -> bool:
 
 def _event(frame: Frame, wording: Wording) -> Event:
     event = Event(frame.predicate, _participants(frame, wording))
-    if fixed := event.having(_IDIOM_ROLES.get(event.sense or "", "")):
-        predicate = replace(event.predicate, particles=tuple(range(*fixed.spans[0])))
-        return replace(event.without(fixed.role), predicate=predicate)
+    index = frame.predicate.index
+    if event.predicate.lemma == "take" and wording.word(index + 1) == "place":  # part of the verb
+        others = tuple(p for p in event.participants if p.spans != ((index + 1, index + 2),))
+        verb = replace(event.predicate, sense=_TAKE_PLACE, guessed=False, particles=(index + 1,))
+        return Event(verb, tuple(p._replace(role="ARG1") if p.is_numbered else p for p in others))
     return event
 
 
 def _participants(frame: Frame, wording: Wording) -> tuple[Participant, ...]:
     """Join each argument to its continuations, and let a relative pronoun's antecedent stand."""
-    arguments = _without_borrowed(sorted(frame.arguments, key=extent_of), frame, wording)
+    arguments = sorted(frame.arguments, key=extent_of)
     labels = [standard_role(argument.role) for argument in arguments]
+    if not _MARKS.isdisjoint(labels):
+        arguments = _without_borrowed(arguments, frame, wording)
+        labels = [standard_role(argument.role) for argument in arguments]
     plain_roles = set(labels)
     found: list[Participant] = []
     latest: dict[str, int] = {}  # each role's last place in `found`
     for label, argument in zip(labels, arguments, strict=True):
         role, span = label.removeprefix(REFERENCE).removeprefix(CONTINUATION), extent_of(argument)
-        if label.startswith(REFERENCE) and role in plain_roles:
+        if role == label and wording.words[span[0]] not in _SPECIAL_WORDS:  # as most are
+            latest[role] = len(found)
+            found.append(Participant(role, (span,), (argument.probability,), argument.description))
+        elif label.startswith(REFERENCE) and role in plain_roles:
             if role in latest:
                 relative = _with_possessed(span, frame, wording)
                 found[latest[role]] = found[latest[role]]._replace(relative=relative)
@@ -151,7 +171,7 @@ def _participants(frame: Frame, wording: Wording) -> tuple[Participant, ...]:
             )
         elif label.startswith(CONTINUATION) and span[1] - span[0] == 1 and role not in plain_roles:
             continue  # a stranded preposition whose noun the frame lacks: "the firm he works for"
-        else:
+        elif not _is_stump(label, span, plain_roles, wording):
             description = argument.description and argument.description.split(" (reference)")[0]
             participant = Participant(role, (span,), (argument.probability,), description)
             if span[1] > frame.predicate.index:
@@ -165,6 +185,12 @@ def _participants(frame: Frame, wording: Wording) -> tuple[Participant, ...]:
     return tuple(found)
 
 
+def _is_stump(label: str, span: Span, labels: Container[str], wording: Wording) -> bool:
+    """Tell whether an argument is only the "with" of "agrees with and supports the plan"."""
+    is_lone = span[1] - span[0] == 1 and CONTINUATION + label not in labels
+    return is_lone and _is_numbered(label) and wording.words[span[0]] in _STUMPS
+
+
 def _without_borrowed(arguments: list[Argument], frame: Frame, wording: Wording) -> list[Argument]:
     """Leave out a modal or a negation that belongs to an earlier, coordinated verb.
 
@@ -174,8 +200,7 @@ def _without_borrowed(arguments: list[Argument], frame: Frame, wording: Wording)
     marks = [
         argument
         for argument in arguments
-        if standard_role(argument.role) in ("ARGM-MOD", "ARGM-NEG")
-        and extent_of(argument)[0] < verb
+        if standard_role(argument.role) in _MARKS and extent_of(argument)[0] < verb
     ]
     if not marks:
         return arguments
@@ -236,9 +261,9 @@ def _supported_by(verb: Event, events: dict[int, Event]) -> Event | None:
     is_light = (verb.predicate.sense or "").endswith(_LIGHT_SENSE)
     if noun := verb.having(_ITS_NOUN) or (verb.having("ARG1") if is_light else None):
         return next(reversed(list(_events_within(noun, events))), None)
-    subject, complement = verb.having("ARG1"), verb.having("ARG2")
-    if verb.predicate.sense != _COPULA or complement is None:
+    if verb.predicate.sense != _COPULA or (complement := verb.having("ARG2")) is None:
         return None
+    subject = verb.having("ARG1")
     for other in _events_within(complement, events):
         index = other.predicate.index
         shares_subject = subject and any(map(subject.overlaps, other.participants))
@@ -281,13 +306,20 @@ def _as_full_verb(event: Event, rolesets: Rolesets) -> Event:
     if not (event.predicate.sense or "").endswith(_LIGHT_SENSE):
         return event
     senses = (sense for sense in rolesets.senses(event.lemma) if sense not in AUXILIARY_SENSES)
-    sense = next((sense for sense in senses if rolesets.roles(sense)), event.predicate.sense)
-    lacks_object = event.having("ARG1") is None
-    participants = (
-        p._replace(role="ARG1", description=None) if p.role == _ITS_NOUN and lacks_object else p
-        for p in event.participants
-    )
-    return Event(replace(event.predicate, sense=sense), tuple(participants))
+    predicate, participants = event.predicate, event.participants
+    if sense := next((sense for sense in senses if rolesets.roles(sense)), None):
+        predicate = replace(predicate, sense=sense, guessed=False)
+    if (noun := event.having(_ITS_NOUN)) and not event.having("ARG1"):
+        start, end = noun.spans[0]
+        others = [p for p in participants if p is not noun]
+        # The frame has only the noun itself, and not "no" or "a good" before it.
+        if 0 < start - predicate.index <= _LONGEST_NOUN_PHRASE:
+            start = max(
+                predicate.index + 1, *(b for p in others for _, b in p.spans if b <= start), 0
+            )
+        as_object = Participant("ARG1", ((start, end),), noun.probabilities, None)
+        participants = tuple(as_object if p is noun else p for p in participants)
+    return Event(predicate, participants)
 
 
 def _merged(main: Event, support: Event) -> Event:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from math import exp, log, prod
+from operator import mul
+from typing import Any
 
 from whodid.tasks.events.merging import Event
 
@@ -14,10 +16,10 @@ def evidence_of(event: Event) -> tuple[float, ...] | None:
 
     The result is None unless a model has labelled the event and says how sure it is.
     """
-    each = [p for participant in event.participants for p in participant.probabilities]
+    each: list[Any] = [p for participant in event.participants for p in participant.probabilities]
     if None in each or not (each or event.predicate.happened is not None):
         return None
-    together = min(max(prod(p or 0.0 for p in each), 1e-4), 0.999) if each else 0.5
+    together = min(max(prod(each), 1e-4), 0.999) if each else 0.5
     return log(together / (1 - together)), len(each), not each, 1.0
 
 
@@ -25,5 +27,5 @@ def probability_of(event: Event, weights: Sequence[float]) -> float | None:
     """Return the probability that all of an event's arguments are right, and none is missing."""
     if (evidence := evidence_of(event)) is None:
         return None
-    log_odds = sum(weight * value for weight, value in zip(weights, evidence, strict=True))
+    log_odds = sum(map(mul, weights, evidence))
     return round(1 / (1 + exp(min(-log_odds, 50))), 4)

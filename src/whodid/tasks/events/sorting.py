@@ -4,12 +4,13 @@ In "X VERBed Y", X is the agent and Y the patient. Passives and nouns give the s
 """
 
 import re
-from collections.abc import Sequence
+from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from whodid.formats.propbank import Role
 from whodid.roles.rolesets import Rolesets
-from whodid.tasks.events.cells import Cell, cell_of, is_possessor, without_last_word
+from whodid.tasks.events.cells import Cell, cell_of, drop_last_word, is_possessor
 from whodid.tasks.events.clauses import Clause, clause_of
 from whodid.tasks.events.linking import NO_OBJECT_FUNCTIONS, Linking, linking_of
 from whodid.tasks.events.merging import Event
@@ -26,6 +27,12 @@ ROLE_COLUMNS = ("agent", "patient", "goal", "source", *MODIFIER_COLUMNS.values()
 _FUNCTION_COLUMNS = {"GOL": "goal", "DIR": "source", "SRC": "source", "CAU": "cause"}
 _TOWARDS = frozenset({"to", "into", "onto", "toward", "towards", "up to", "back to"})
 _FROM = frozenset({"from", "out of"})
+# ruff: noqa: SIM905
+_OF_SOURCE = _FROM | {"of", "off", "off of", "away from"}
+_NO_GOAL = _OF_SOURCE | set("about across against as between outside through with without".split())
+_NO_PATIENT = frozenset("after along as before by during like since until without".split())
+_ORDERING = frozenset({"require.01", "demand.01", "request.01"})  # their source is told to act
+_WITH_NO_CAUSE = frozenset({"wait.01", "charge.01", "fight.01", "tax.01"})  # "waited for Bo"
 _VERBS_OF_RESULT = frozenset({"arise", "ensue", "follow", "result", "stem"})
 # PropBank numbers some undergoers 0, and only their descriptions tell them from runners.
 _UNDERGOER = re.compile(
@@ -49,34 +56,44 @@ class SortedEvent(NamedTuple):
 
 def sorted_event(event: Event, wording: Wording, rolesets: Rolesets) -> SortedEvent:
     """Sort an event's participants into columns."""
-    roleset = rolesets[event.sense or ""] if event.sense in rolesets else None
-    roles = {f"ARG{role.number}": role for role in rolesets.roles(event.sense)}
-    linking = linking_of(roleset)
+    roles, linking = _roles_and_linking(rolesets, event.sense)
     cells = [cell_of(participant, wording) for participant in event.participants]
-    clause = clause_of(event, cells, wording)
     numbered = [cell for cell in cells if cell.participant.is_numbered]
+    clause = clause_of(event, cells, numbered, wording)
 
-    chosen = _main_columns(event, numbered, clause, linking, roles)
-    for cell in sorted(numbered, key=lambda cell: cell.role):
-        if cell not in chosen:
-            column = _column_by_function(event, cell, linking, roles.get(cell.role, _UNLISTED))
-            holders = {other.role for other in chosen if chosen[other] == column}
-            chosen[cell] = column if holders <= {cell.role} else "other"
+    chosen = (
+        _main_columns(event, numbered, clause, linking, roles)
+        if numbered or clause.by_phrase
+        else {}
+    )
+    for cell in sorted([cell for cell in numbered if cell not in chosen], key=attrgetter("role")):
+        role = roles.get(cell.role, _UNLISTED)
+        column = _column_by_function(event, cell, linking, role)
+        holders = {other.role for other in chosen if chosen[other] == column}
+        is_free = holders <= {cell.role}
+        chosen[cell] = column if is_free and _suits(cell, column, event) else "other"
 
-    placed = []
     for cell in cells:
         column = chosen.get(cell) or MODIFIER_COLUMNS.get(cell.role) or cell.role.lower()
-        if is_possessor(cell, wording) and _has_possessors(event, cell, clause, rolesets):
-            cell = without_last_word(cell, wording)
         # A role of the user's own may be named as a column is.
-        placed.append(cell._replace(column=column if column in ROLE_COLUMNS else "other"))
-    return SortedEvent(event, tuple(placed), clause, linking)
+        cell.column = column if column in ROLE_COLUMNS else "other"
+        if is_possessor(cell, wording) and _has_possessors(event, cell, clause, rolesets):
+            drop_last_word(cell, wording)
+    return SortedEvent(event, tuple(cells), clause, linking)
+
+
+@lru_cache(1 << 13)
+def _roles_and_linking(rolesets: Rolesets, sense: str | None) -> tuple[dict[str, Role], Linking]:
+    roles = {f"ARG{role.number}": role for role in rolesets.roles(sense)}
+    return roles, linking_of(rolesets[sense or ""] if sense in rolesets else None)
 
 
 def _main_columns(
     event: Event, cells: list[Cell], clause: Clause, linking: Linking, roles: dict[str, Role]
 ) -> dict[Cell, str]:
     """Find the subject and the objects of the active sentence, and return their columns."""
+    if event.lemma in _VERBS_OF_RESULT:  # their origin is a cause, whatever its role
+        cells = [cell for cell in cells if cell.preposition not in _FROM]
     subject = _active_subject(cells, clause, linking, roles)
     if subject and event.sense == "be.01" and subject.role == "ARG2":  # "too vague to be binding"
         subject = None
@@ -92,8 +109,10 @@ def _main_columns(
         receivers = (p for p in objects if roles.get(p.role, _UNLISTED).function == "GOL")
         if receiver := next(receivers, None):
             columns[receiver] = "goal"
-    if patient := next((cell for cell in objects if cell not in columns), None):
-        columns[patient] = "patient"
+    for cell in objects:
+        if cell not in columns:
+            columns[cell] = "patient"
+            break
     return columns
 
 
@@ -101,11 +120,10 @@ def _active_subject(
     cells: list[Cell], clause: Clause, linking: Linking, roles: dict[str, Role]
 ) -> Cell | None:
     """Return the participant that would be the subject of the active verb."""
-    for cell in sorted(cells, key=lambda cell: cell.role != "ARGA"):
-        if cell.role in ("ARG0", "ARGA") and (
-            cell.role in linking.subjects or cell.role not in roles
-        ):
-            return cell
+    for role in ("ARGA", "ARG0"):
+        for cell in cells:
+            if cell.role == role and (role in linking.subjects or role not in roles):
+                return cell
     if by_phrase := clause.by_phrase:
         is_amount = roles.get(by_phrase.role, _UNLISTED).function == "EXT"  # "raised by 5%"
         if by_phrase.role in linking.subjects or (clause.voice != "active" and not is_amount):
@@ -133,9 +151,11 @@ def _shows_its_subject(clause: Clause, linking: Linking, roles: dict[str, Role])
 
 
 def _active_objects(
-    cells: Sequence[Cell], subject: Cell | None, linking: Linking, roles: dict[str, Role]
+    cells: list[Cell], subject: Cell | None, linking: Linking, roles: dict[str, Role]
 ) -> list[Cell]:
     """Return the participants that would follow the active verb with no preposition, best first."""
+    if len(cells) == 1 and cells[0].role in linking.objects and not cells[0].preposition:
+        return cells  # as is most often so
     listed = [cell for role in linking.objects for cell in cells if cell.role == role]
     unlisted = [cell for cell in cells if cell.role not in (*linking.objects, "ARG0") and subject]
     candidates = (*listed, *(cell for cell in unlisted if _may_be_object(cell, roles)))
@@ -170,6 +190,10 @@ def _column_by_function(event: Event, cell: Cell, linking: Linking, role: Role) 
         return "goal"  # either end of a path has these tags
     if cell.preposition in _FROM and role.description.lower().startswith("source"):
         return "source"
+    if cell.preposition in ("out of", "off", "away from") and role.function == "GOL":
+        return "source"  # "got them out of the town"
+    if not cell.preposition and event.sense in _ORDERING and role.function in ("DIR", "SRC"):
+        return "goal"
     if role.function in _FUNCTION_COLUMNS:
         return _FUNCTION_COLUMNS[role.function]
     is_usual_object = cell.role in linking.objects[:1]
@@ -177,6 +201,24 @@ def _column_by_function(event: Event, cell: Cell, linking: Linking, role: Role) 
     if is_usual_object or is_intransitive_subject or role.function == "PPT":
         return "patient"
     return "other"
+
+
+def _suits(cell: Cell, column: str, event: Event) -> bool:
+    """Tell whether a cell still reads truly in a column, which drops its preposition.
+
+    The frame files tag "against Bo" in "won against Bo" as a goal, but nothing went to Bo.
+    """
+    if event.sense is None or column == "agent":
+        return True
+    if column == "patient":
+        return cell.preposition not in _NO_PATIENT
+    if column == "goal":
+        return cell.preposition not in _NO_GOAL and not (
+            event.is_state and cell.preposition != "to"
+        )
+    if column == "source":
+        return cell.preposition in _OF_SOURCE
+    return cell.preposition != "" and event.sense not in _WITH_NO_CAUSE
 
 
 def _has_possessors(event: Event, cell: Cell, clause: Clause, rolesets: Rolesets) -> bool:

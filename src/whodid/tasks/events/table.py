@@ -12,16 +12,17 @@ from whodid.models.english import english
 from whodid.models.model import Model
 from whodid.roles.rolesets import Rolesets
 from whodid.roles.status import Reading, readings_of
-from whodid.tasks.events.cells import Cell, named_cells
+from whodid.tasks.events.cells import Cell, name_cells
 from whodid.tasks.events.columns import (
     COLUMNS,
     LINK_COLUMNS,
     Row,
+    fill_names,
+    fill_predicate,
+    fill_status,
     link_columns,
-    name_columns,
-    predicate_columns,
     role_columns,
-    status_columns,
+    sentence_columns,
 )
 from whodid.tasks.events.dates import Dating
 from whodid.tasks.events.kept import TIME_COLUMNS, KeptColumns, times_of
@@ -77,6 +78,10 @@ class Tabulating:
     def _event_columns(self) -> dict[str, str]:
         columns = COLUMNS | (LINK_COLUMNS if self.links else {})
         return columns | (TIME_COLUMNS if self.with_times else {}) | self._kept_types
+
+    @cached_property
+    def _empty_row(self) -> Row:
+        return dict.fromkeys(self._event_columns)
 
     @cached_property
     def _kept(self) -> KeptColumns:
@@ -159,7 +164,7 @@ class Tabulating:
         for given, names in with_names(sentences, self.labeller) if self.names else unnamed:
             sentence, first = behind_lead_in(given)
             readings = given._readings or readings_of(sentence)
-            if names is not None:
+            if names is not None and readings:
                 sentence, verb_of = with_event_nouns(sentence, names, _notable(sentence, readings))
                 readings = {noun: readings[verb] for noun, verb in verb_of.items()} | readings
             wording = Wording(sentence)
@@ -170,7 +175,9 @@ class Tabulating:
     ) -> Iterator[tuple[Row, SortedEvent]]:
         """Yield the events from the word `first` on. Those of a list's lead-in have had rows."""
         rolesets, sentence = self._rolesets, wording.sentence
-        of_sentence = dict.fromkeys(self._event_columns)
+        if not wording.frames:
+            return
+        of_sentence = self._empty_row | sentence_columns(wording)
         of_sentence |= (times_of(sentence) if self.with_times else {}) | self._kept.of(sentence)
         for event in events_of(wording, rolesets, _notable(sentence, readings)):
             if event.predicate.index < first:
@@ -179,14 +186,17 @@ class Tabulating:
             if probability is not None and probability < self.min_probability:
                 continue
             reading = readings[event.predicate.index]
-            of_event = of_sentence | predicate_columns(event, wording, rolesets)
-            of_event |= status_columns(reading, sentence) | {"probability": probability}
             whole = sorted_event(event, wording, rolesets)
             parts = split_lists(whole, wording, reading.status) if self.split_lists else [whole]
             for found in parts:
-                found = found._replace(cells=named_cells(found.cells, names))
-                row = of_event | role_columns(event, found.cells, rolesets)
-                row |= name_columns(found.cells)
+                if names is not None:
+                    name_cells(found.cells, names)
+                row = of_sentence.copy()
+                fill_predicate(row, event, sentence, rolesets)
+                fill_status(row, reading, sentence)
+                row |= role_columns(event, found.cells, rolesets)
+                fill_names(row, found.cells)
+                row["probability"] = probability
                 row["date"] = self._dating.date_of(row, sentence, event.predicate.index)
                 if self.links:
                     row |= link_columns(event, found.cells, rolesets)

@@ -1,6 +1,6 @@
 """An index of one sentence's words and frames, so that each event is read in constant time."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from whodid.core.sentence import Frame, Sentence, Span
 from whodid.core.tags import is_punctuation
@@ -13,15 +13,20 @@ _NO_ANTECEDENT = frozenset(
 )
 
 
+@lru_cache(1 << 15)
+def _lower(word: str) -> str:
+    return word.lower().replace("’", "'")
+
+
 class Wording:
     """A labelled sentence, with its words in lower case and its frames by their predicates."""
 
     def __init__(self, sentence: Sentence) -> None:
         self.sentence = sentence
-        self.words = [word.lower().replace("’", "'") for word in sentence.words]
+        self.words = list(map(_lower, sentence.words))
         self.frames: dict[int, Frame] = {f.predicate.index: f for f in sentence.frames or ()}
 
-    @cached_property
+    @property
     def text(self) -> str:
         return self.sentence.text or " ".join(self.sentence.words)
 

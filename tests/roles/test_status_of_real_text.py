@@ -1,0 +1,103 @@
+"""Constructions that are common in real documents: purposes, asides, habits and quotations."""
+
+import pytest
+from statuses import framed, last_reading
+
+from whodid.roles.status import readings_of
+
+SPENT = "spent: 0=Kim, 1=ten pounds, PRP=to mend it", "mend: 0=Kim, 1=it"
+
+
+@pytest.mark.parametrize("happened, status", [(0.95, "fact"), (0.65, "possible")])
+@pytest.mark.parametrize(
+    "text, frames",
+    [
+        ("Kim spent ten pounds to mend it .", SPENT),
+        (
+            "Kim built a rig for testing pumps .",
+            ["built: 0=Kim, PRP=for testing pumps", "testing: 1=pumps"],
+        ),
+        (
+            "It may burst , flooding the road .",
+            ["burst: 1=It, ADV=flooding the road", "flooding: 1=the road"],
+        ),
+    ],
+)
+def test_an_aim_or_an_outcome_is_a_fact_only_if_the_model_is_sure(text, frames, happened, status):
+    assert last_reading(framed(text, *frames, happened=happened)).status == status
+
+
+@pytest.mark.parametrize(
+    "status, text, frames",
+    [
+        (
+            "possible",
+            "To mend it , Kim hired a van .",
+            ["hired: 0=Kim, PRP=To mend it", "mend: 1=it"],
+        ),
+        (
+            "possible",
+            "Kim left in order to vote .",
+            ["left: 0=Kim, PRP=in order to vote", "vote: 0=Kim"],
+        ),
+        ("possible", "Kim has the tools necessary to mend it .", ["mend: 1=it"]),
+        ("required", "It is necessary to mend the roof .", ["mend: 1=the roof"]),
+        (
+            "possible",
+            "More staff are required to run it .",
+            ["required: 1=More staff, PRP=to run it", "run: 1=it"],
+        ),
+        (
+            "possible",
+            "They cut it to allow water to drain .",
+            [
+                "cut: 0=They, PRP=to allow water to drain",
+                "allow: 1=water to drain",
+                "drain: 1=water",
+            ],
+        ),
+        ("fact", "Kim is the first pilot to cross it .", ["cross: 0=the first pilot, 1=it"]),
+        ("fact", "Kim would often call .", ["call: 0=Kim, MOD=would, TMP=often"]),
+        ("fact", "We could hear the drill .", ["hear: 0=We, MOD=could, 1=the drill"]),
+        ("negated", "We could not hear the drill .", ["hear: 0=We, MOD=could, 1=the drill"]),
+        ("possible", "The buyer may or may not pay .", ["pay: 0=The buyer"]),
+        ("possible", "THE SIGNING MAY RENDER IT VOID .", ["RENDER: 0=THE SIGNING, 1=IT"]),
+        ("required", "For sick leave , use this form .", ["use: 2=For sick leave, 1=this form"]),
+        ("required", "To apply you please ring us .", ["ring: 0=you, 1=us"]),
+        (
+            "fact",
+            "A planned upgrade broke the site .",
+            ["broke: 0=A planned upgrade, 1=the site", "upgrade: ADJ=planned"],
+        ),
+        (
+            "fact",
+            "Kim tried to pay and walked out .",
+            ["tried: 0=Kim, 1=to pay and walked out", "pay: 0=Kim", "walked: 0=Kim"],
+        ),
+        ("fact", "They replied “ no thanks ” .", ["replied: 0=They, 1=no thanks"]),
+        ("negated", "Kim made no offer .", ["made: 0=Kim, PRR=offer"]),
+        ("fact", "The deed provided that it lapsed .", ["provided: 0=The deed, 1=that it lapsed"]),
+        (
+            "forbidden",
+            "Guests shall not ( nor let others ) : ( a ) smoke ; or ( b ) light fires .",
+            ["light: 1=fires"],
+        ),
+    ],
+)
+def test_constructions(status, text, frames):
+    assert last_reading(framed(text, *frames, happened=0.7)).status == status
+
+
+@pytest.mark.parametrize(
+    "text, statuses",
+    [
+        ("Kim paid , but Lee signed ?", ["fact", "asked"]),
+        ("Kim paid ( and Lee signed ? ) on Monday .", ["fact", "asked"]),
+        ("Is it true ( Kim paid ) that Lee signed ?", ["fact", "asked"]),
+        ('Kim paid , and said : " Lee signed .', ["fact", "reported"]),
+        ('Kim paid , " and Lee signed .', ["reported", "fact"]),
+    ],
+)
+def test_where_a_question_or_a_quotation_begins(text, statuses):
+    readings = readings_of(framed(text, "paid: 0=Kim", "signed: 0=Lee"))
+    assert [reading.status for reading in readings.values()] == statuses
