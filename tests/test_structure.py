@@ -13,6 +13,7 @@ import whodid
 from whodid.cli import app
 from whodid.core.errors import with_flags
 from whodid.families import STAGE_MODULES
+from whodid.formats import registry
 
 PACKAGE = Path(whodid.__file__).parent
 MODULES = {
@@ -69,6 +70,11 @@ NAMES = set(map(module_name, MODULES))
 IMPORTED_BY_NAME = {
     "whodid": {f"whodid.{home}" for home in whodid._HOMES},
     "whodid.families": {n for n in NAMES if re.fullmatch(r"whodid\.families\.\w+\.recipe", n)},
+    "whodid.formats.registry": {
+        f"whodid.formats.{value.args[0]}"
+        for value in vars(registry).values()
+        if getattr(value, "func", None) is registry._import_and_call
+    },
     "whodid.models.model": {f"whodid.{module}" for module in STAGE_MODULES.values()},
 }
 

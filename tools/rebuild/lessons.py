@@ -17,6 +17,7 @@ from whodid import Argument, Frame, Predicate, Sentence
 from whodid.core.arrays import Floats, Ints
 from whodid.families.encoder.examples import CERTAIN, UNKNOWN
 from whodid.families.encoder.labeller import EncoderLabeller
+from whodid.families.encoder.lemmas import with_fitting_lemma
 from whodid.families.encoder.runtime import Encoded, Scored
 
 _LEAST_ROLE, _LEAST_SPAN, _LEAST_SENSE = 0.02, 0.04, 0.01  # the least probabilities that are kept
@@ -61,7 +62,7 @@ def _lesson(
         starts = sum(np.exp(each.start) for each in scored) / len(scored)
         ends = sum(np.exp(each.end) for each in scored) / len(scored)
         for k, index in enumerate(predicates):
-            predicate, chances = _senses(scored, k, index)
+            predicate, chances = _senses(scored, k, encoded[0], index)
             if index in given and not given[index].partial:
                 arguments = _certain(given[index], names, roles[k])
                 if (known := given[index].predicate).sense is not None:
@@ -99,7 +100,9 @@ def _certain(frame: Frame, names: Sequence[str], roles: Floats) -> Iterator[Argu
             yield Argument(argument.role, head=head, span=argument.span, probability=1.0)
 
 
-def _senses(scored: Sequence[Scored], k: int, index: int) -> tuple[Predicate, list[list[object]]]:
+def _senses(
+    scored: Sequence[Scored], k: int, encoded: Encoded, index: int
+) -> tuple[Predicate, list[list[object]]]:
     """Return the k-th predicate with its likeliest reading, and the chances of its senses."""
     chances: Counter[tuple[str | None, int]] = Counter()
     readings = {}
@@ -108,7 +111,9 @@ def _senses(scored: Sequence[Scored], k: int, index: int) -> tuple[Predicate, li
             key = reading.sense, len(reading.particles)
             chances[key] += chance / len(scored)
             readings.setdefault(key, reading)
-    lemma, sense, particles, _ = readings[chances.most_common(1)[0][0]]
+    best, is_verb = readings[chances.most_common(1)[0][0]], encoded.verb[index] > 0.5
+    best = with_fitting_lemma(encoded.words[index], best, scored[0].readings[k], is_verb=is_verb)
+    lemma, sense, particles, *_ = best
     rows = [[*key, round(chance, 3)] for key, chance in chances.items() if chance > _LEAST_SENSE]
     return Predicate(index, sense=sense, lemma=lemma, particles=particles), rows
 

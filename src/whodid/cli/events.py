@@ -97,7 +97,6 @@ def events(
     The input is anything that 'whodid label' reads or writes. A pipe gets JSON Lines.
     """
     from whodid.formats.tables.writers import table_format, write_table
-    from whodid.integrations.terminal import print_rows
     from whodid.tasks.events.table import Tabulating
     from whodid.tasks.jobs.labelling import Labelling
     from whodid.tasks.jobs.rejects import rejects_path
@@ -138,6 +137,8 @@ def events(
 
     def write(sentences: Iterator[Sentence]) -> None:
         if run.is_on_terminal and to is None:
+            from whodid.integrations.terminal import print_rows  # slow to import
+
             print_rows(table.rows(sentences))
         else:
             fitted, sentences = table.fitted_to(sentences)

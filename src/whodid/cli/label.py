@@ -68,7 +68,6 @@ def label(
     """
     from whodid.formats.corpus import output_to, write
     from whodid.formats.registry import HEAD_FORMATS
-    from whodid.integrations.terminal import print_frames
     from whodid.models.spans import SPANS
     from whodid.tasks.jobs.labelling import Labelling
     from whodid.tasks.jobs.rejects import rejects_path
@@ -92,6 +91,8 @@ def label(
     labeller, has_targets = chosen_model(model, frames), out.format == "conll05"
     step = Labelling(labeller, predicates, verbs_only, spans, any_language, has_targets)
     if run.is_on_terminal and to is None:
+        from whodid.integrations.terminal import print_frames  # slow to import
+
         run.into(step, print_frames)
     else:
         run.into(step, partial(write, path=output, format=out.format), out)

@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib import import_module
+from typing import Any
 
 from whodid.core.sentence import Sentence
 from whodid.formats.base import Input, Output, Reader
@@ -19,22 +21,18 @@ from whodid.formats.documents.office.rtf import is_rtf, read_rtf
 from whodid.formats.documents.office.word import is_word, read_word
 from whodid.formats.documents.parquet import is_parquet, read_parquet
 from whodid.formats.documents.parts import DocumentReader, document_opener
-from whodid.formats.documents.pdf.reader import is_pdf, read_pdf
+from whodid.formats.documents.pdf import is_pdf
 from whodid.formats.documents.plain import open_text
 from whodid.formats.documents.rows import Placed, table_opener
 from whodid.formats.documents.separated import read_separated
-from whodid.formats.documents.web.markdown import read_markdown
-from whodid.formats.documents.web.page import read_webpage
 from whodid.formats.documents.workbooks.sheets import is_ods, is_xlsx, read_workbook
-from whodid.formats.field.elan.reader import is_elan, read_elan
+from whodid.formats.field.elan import is_elan
 from whodid.formats.field.flex import is_flex, read_flex
 from whodid.formats.field.interlinear import field_opener
-from whodid.formats.html.page import write_html
 from whodid.formats.jsonl.reader import open_jsonl
 from whodid.formats.jsonl.writer import write_jsonl
 from whodid.formats.penn.brackets import open_ptb, write_ptb
 from whodid.formats.project.database import ENDING as PROJECT_ENDING
-from whodid.formats.project.labels import open_project
 from whodid.formats.protected import sealed
 from whodid.formats.tables.parquet import write_parquet
 from whodid.formats.worksheet.sheet import open_worksheet, write_worksheet
@@ -79,6 +77,18 @@ def _columns(open: Callable[[Input], Reader], layouts: Sequence[Layout], *ending
     is_plain = all(type(layout).file_text is Layout.file_text for layout in layouts)
     return Format(endings, open, partial(write_columns, layouts), names, in_pieces=is_plain)
 
+
+def _import_and_call(module: str, function: str, *arguments: object) -> Any:
+    return getattr(import_module(f"whodid.formats.{module}"), function)(*arguments)
+
+
+# These are slow to import, so each is imported when a file first needs it.
+open_project = partial(_import_and_call, "project.labels", "open_project")
+read_elan = partial(_import_and_call, "field.elan.reader", "read_elan")
+read_markdown = partial(_import_and_call, "documents.web.markdown", "read_markdown")
+read_pdf = partial(_import_and_call, "documents.pdf.reader", "read_pdf")
+read_webpage = partial(_import_and_call, "documents.web.page", "read_webpage")
+write_html = partial(_import_and_call, "html.page", "write_html")
 
 FORMATS: Mapping[str, Format] = {
     "conllu": _columns(conllu.open_conllu, conllu.LAYOUTS, ".conllu"),

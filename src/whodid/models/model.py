@@ -25,6 +25,7 @@ from whodid.roles.layers import batches, require_layers, require_words
 from whodid.roles.rolesets import Rolesets
 from whodid.roles.stages import KINDS, RoleMarginals, RoleStage, Stage
 from whodid.roles.status import with_readings
+from whodid.runtime.garbage import collection_paused
 from whodid.runtime.paths import FilePath
 from whodid.runtime.storage import save_folder
 from whodid.runtime.threads import in_threads, thread_count
@@ -266,6 +267,7 @@ class Model:
     ) -> list[list[RoleMarginals]]:
         return self._role_stage.marginals(self._before_roles(given, predicates))
 
+    @collection_paused()
     def _label_batch(
         self, stages: list[Stage], predicates: str | None, spans: str, batch: list[Sentence]
     ) -> list[Sentence]:

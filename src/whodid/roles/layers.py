@@ -8,7 +8,7 @@ from whodid.formats.columns.reader import is_read_from_predicted_columns
 from whodid.roles.stages import Annotator
 from whodid.runtime.threads import Workers, in_batches
 
-_WORDS_PER_BATCH = 2000
+_WORDS_PER_BATCH = 5000  # The more there are, the more sentences share each call of a network.
 _LAYER_NAMES = {
     "phrases": "constituent tree",
     "lemma": "lemmas",

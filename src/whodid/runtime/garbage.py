@@ -4,19 +4,23 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 1_000_000  # Python's default is 700 or 2,000
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 500_000  # Python's default is 700 or 2,000
 
 
 @contextmanager
 def collection_paused() -> Iterator[None]:
-    """Pause the collector while modules or a model load, where it would take half of the time."""
-    was_enabled = gc.isenabled()
+    """Pause the collector while many objects are made, which it would search again and again.
+
+    It would take half of the time of loading modules or a model, and a tenth of labelling.
+    """
+    if not gc.isenabled():  # The program or another thread has paused it, and will resume it.
+        yield
+        return
     gc.disable()
     try:
         yield
     finally:
-        if was_enabled:
-            gc.enable()
+        gc.enable()
 
 
 def collect_seldom() -> None:

@@ -4,7 +4,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import regex
 
@@ -89,16 +89,13 @@ _PIECE = regex.compile(
     regex.VERBOSE,
 )
 # A hyphen at either end stands for the rest of a compound: "Ein- und Ausgang".
-_OTHER_PIECE = regex.compile(
-    rf"""
+_OTHER_PIECE = rf"""
     {_ADDRESS}
     | {_ELISION}
     | (?:^-(?=\p{{Ll}})|%:(?=\p{{Ll}}))?
         {_LETTERS}(?:(?:{_INNER_MARK}){_LETTERS})*+(?:[׳՛՜՞]|(?<=\p{{L}})-(?=,?$))?
     | {_SYMBOL}
-    """,
-    regex.VERBOSE,
-)
+"""
 _CLITIC = regex.compile(rf"(?i)(?<=.)(?:n{_APOSTROPHE}t|{_APOSTROPHE}(?:s|m|d|ll|re|ve))$")
 _MOST_CLITICS = 3  # as in "shouldn't've"
 _FUSED = {
@@ -185,9 +182,14 @@ def _keeps_stop(word: str, chunk: re.Match[str] | regex.Match[str], english: boo
     return after[1].islower() or (len(word) == 1 and word.islower())
 
 
+@cache
+def _other_piece() -> regex.Pattern[str]:
+    return regex.compile(_OTHER_PIECE, regex.VERBOSE)  # which is slow, and English does not need
+
+
 def _split_chunk(chunk: str, english: bool) -> tuple[str, ...]:
     if not english:
-        return tuple(match[0] for match in _OTHER_PIECE.finditer(chunk))
+        return tuple(match[0] for match in _other_piece().finditer(chunk))
     words: list[str] = []
     for match in _PIECE.finditer(chunk):
         piece = match[0]

@@ -2,21 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 from whodid.core.sentence import Frame, Sentence
 from whodid.families.encoder.senses import Readings, SenseCandidate, SenseIndex
 
 
-@lru_cache(1 << 13)
-def with_fitting_lemmas(word: str, readings: Readings, *, is_verb: bool) -> Readings:
-    """Give the readings of each sense the lemma that best fits the word and its part of speech.
+def with_fitting_lemma(
+    word: str, chosen: SenseCandidate, readings: Readings, *, is_verb: bool
+) -> SenseCandidate:
+    """Give a reading the lemma of its sense that best fits the word and its part of speech.
 
     The frame files list "hire" and "hiring" under one sense, and suffix rules lead from "hired" to
     both. A teacher's lessons name only the sense, so a student has not learnt which to prefer.
     """
-    if all(reading.lemma == readings[0].lemma for reading in readings):
-        return readings
+    alike = [r for r in readings if r.sense == chosen.sense and r.particles == chosen.particles]
+    if len(alike) == 1:
+        return chosen
 
     def fit(reading: SenseCandidate) -> tuple[bool, bool, int]:
         lemma, tags = reading.lemma or "", reading.parts_of_speech
@@ -24,13 +25,7 @@ def with_fitting_lemmas(word: str, readings: Readings, *, is_verb: bool) -> Read
         is_noun_or_adjective = bool(tags.replace("v", "")) and word.lower().startswith(lemma[:-1])
         return is_noun_or_adjective and not is_verb, "v" in tags, -len(lemma)
 
-    best = {
-        (reading.sense, reading.particles): reading.lemma for reading in sorted(readings, key=fit)
-    }
-    return tuple(
-        SenseCandidate(best[sense, particles], sense, particles, features)
-        for _, sense, particles, features in readings
-    )
+    return chosen._replace(lemma=max(reversed(alike), key=fit).lemma)
 
 
 def with_lemmas(sentences: Sequence[Sentence], index: SenseIndex) -> list[Sentence]:

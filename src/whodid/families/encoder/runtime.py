@@ -11,8 +11,8 @@ through each step before the next step begins.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, islice
-from operator import getitem
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -20,7 +20,7 @@ import numpy as np
 
 from whodid.core.arrays import Floats, Scores
 from whodid.core.stored import Stored
-from whodid.families.encoder.lemmas import with_fitting_lemmas
+from whodid.families.encoder.lemmas import with_fitting_lemma
 from whodid.families.encoder.prototypes import Prototypes
 from whodid.families.encoder.senses import CandidateArrays, Readings, SenseCandidate, SenseIndex
 from whodid.families.encoder.weights import Weights
@@ -39,8 +39,8 @@ WORD_OUTPUTS = ("vectors", "marks", "contexts")  # the last only where there are
 PAIR_INPUTS = ("words", "predicates", *CandidateArrays._fields, "prototype_scores")
 _PAIR_OUTPUTS = ("sense", "role", "link", "start", "end", "arc")
 SUMS_IN_ORDER = "whodid.sums_in_order"  # a key in the metadata of a scorer's graph
-_PREDICATES_A_CALL = 32  # bounds memory
-_PREDICATES_TO_SHARE = 24  # windows join a call until it has this many
+_PREDICATES_A_CALL = 48  # bounds memory
+_PREDICATES_TO_SHARE = 36  # windows join a call until it has this many
 # Some processors round the last few values of a row in another way, unless they fill a register.
 _READINGS_A_REGISTER = 4
 _SURELY_AUXILIARY = 0.95
@@ -61,16 +61,12 @@ class Scored(NamedTuple):
     """What the network makes of some predicates in one window."""
 
     readings: list[Readings]  # the possible ones of each predicate
+    candidates: list[SenseCandidate]  # the best of those
     sense: Floats  # log probabilities, [predicate, reading]
     role: Scores  # marginals, [predicate, word, label]
     start: Floats  # as in `network.PairScores`
     end: Floats
     arc: Scores | None  # marginals, [1 + head, word], if there is a latent tree
-
-    @property
-    def candidates(self) -> list[SenseCandidate]:
-        """The best reading of each predicate."""
-        return list(map(getitem, self.readings, self.sense.argmax(1).tolist()))
 
 
 Question = tuple[Encoded, Sequence[int]]  # a window, and the predicates to score in it
@@ -95,7 +91,7 @@ class ExportedNetwork:
     blueprint: Stored | None = None  # in format 1, what training needs beside the graphs
     widths: Widths = field(default_factory=Widths)
     prototypes: Prototypes | None = None
-    pieces_a_call: int = 256  # of the encoder; more would not fit in a processor's cache
+    pieces_a_call: int = 512  # of the encoder; more would not fit in a processor's cache
 
     @classmethod
     def of(
@@ -207,18 +203,17 @@ class ExportedNetwork:
         first = 0
         for k, (window, predicates) in enumerate(questions):
             rows, most = slice(first, first + len(predicates)), max(map(len, readings[k]))
-            of_predicates = readings[k][: len(predicates)]
-            # A network from before format 3 lacks the last mark, and chose its lemmas itself.
-            if self.senses.is_english and window.auxiliary is not None:
-                of_predicates = [
-                    with_fitting_lemmas(
-                        window.words[index], of_word, is_verb=window.verb.item(index) > 0.5
-                    )
-                    for of_word, index in zip(of_predicates, predicates, strict=True)
-                ]
-            edges = start[rows], end[rows]
-            yield Scored(of_predicates, sense[rows, :most], roles[rows], *edges, arcs[k])
+            possible, scores = readings[k][: len(predicates)], sense[rows, :most]
+            best = map(partial(self._best, window), predicates, possible, scores.argmax(1).tolist())
+            yield Scored(possible, list(best), scores, roles[rows], start[rows], end[rows], arcs[k])
             first += len(indices[k])
+
+    def _best(self, window: Encoded, index: int, readings: Readings, best: int) -> SenseCandidate:
+        # A network from before format 3 lacks the last mark, and chose its lemmas itself.
+        if not self.senses.is_english or window.auxiliary is None:
+            return readings[best]
+        is_verb = window.verb.item(index) > 0.5
+        return with_fitting_lemma(window.words[index], readings[best], readings, is_verb=is_verb)
 
     def _pair_inputs(
         self,

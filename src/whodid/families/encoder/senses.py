@@ -35,6 +35,7 @@ _SENSE_FEATURES = 12  # beside the words of its gloss
 ROLE_FEATURES = 2 + _DESCRIPTION_WORDS
 UNSEEN_FEATURES = 3  # of a reading whose lemma nothing knows
 NO_FEATURE = 0
+_WIDEST_GAP = 5  # words from a verb to its particle; wider gaps are all alike
 _SHORTEST_STEM = 3  # letters
 _WORD = re.compile(r"[^\W_]+")
 _ARTICLES_AND_OR = frozenset(["a", "an", "the", "or"])
@@ -45,6 +46,7 @@ class SenseCandidate(NamedTuple):
     sense: str | None
     particles: tuple[int, ...]
     features: tuple[str, ...]  # the first names the sense
+    ids: bytes  # of those features and then of its roles' features, padded, as 64-bit integers
 
     @property
     def parts_of_speech(self) -> str:
@@ -53,9 +55,6 @@ class SenseCandidate(NamedTuple):
 
 
 Readings = tuple[SenseCandidate, ...]  # those that one predicate could have
-
-# No index has this feature, so it reads as a predicate that training passed off as unseen.
-_FOREIGN = SenseCandidate(None, None, (), ("foreign",) * UNSEEN_FEATURES)
 
 
 class _FormReadings(NamedTuple):
@@ -92,7 +91,7 @@ class SenseIndex:
         self._word_class = lru_cache(1 << 14)(self._find_word_class)
         self._role_ids = lru_cache(1 << 14)(self._find_role_ids)
         self.description = lru_cache(1 << 14)(self.rolesets.description)
-        self._ids = lru_cache(1 << 15)(self._find_ids)
+        self._phrasal_reading = lru_cache(1 << 14)(self._reading)
 
     @classmethod
     def learn(
@@ -195,14 +194,20 @@ class SenseIndex:
     def _verb_endings(self) -> VerbEndings:
         return VerbEndings(self.rolesets.verbs)
 
-    def _reading(
-        self, lemma: str, entry: Entry, rule: str, rank: int, places: tuple[int, ...], gap: int
-    ) -> SenseCandidate:
-        """Return a reading whose particles are at `places`, the first of them `gap` words on."""
+    def _reading(self, lemma: str, entry: Entry, rule: str, rank: int, gap: int) -> SenseCandidate:
+        """Return a reading without the places of its particles. The first is `gap` words on."""
         name, ending, *meaning = self._sense_features(entry.sense)
         of_form = f"rule {rule} {entry.pos}", f"rank {min(rank, 4)} {len(entry.particles)}"
-        features = name, ending, f"pos {entry.pos}", *of_form, *meaning, f"gap {min(gap, 5)}"
-        return SenseCandidate(lemma, entry.sense or None, places, features)
+        features = name, ending, f"pos {entry.pos}", *of_form, *meaning, f"gap {gap}"
+        return self._with_ids(lemma, entry.sense or None, features)
+
+    def _with_ids(
+        self, lemma: str | None, sense: str | None, features: tuple[str, ...]
+    ) -> SenseCandidate:
+        ids = array("q", map(self._feature_ids.get, features, repeat(self.unknown_feature)))
+        ids.extend([NO_FEATURE] * (self._feature_count - len(ids)))
+        of_roles = self._role_ids(sense if self.reads_descriptions else None)
+        return SenseCandidate(lemma, sense, (), features, ids.tobytes() + of_roles)
 
     def _find_sense_features(self, sense: str) -> list[str]:
         roles = {role.number: role.function for role in self.rolesets.roles(sense)}
@@ -233,12 +238,6 @@ class SenseIndex:
     def _feature_count(self) -> int:
         return _SENSE_FEATURES + _GLOSS_WORDS * self.reads_descriptions
 
-    def _find_ids(self, sense: str | None, features: tuple[str, ...]) -> bytes:
-        """Return the ids of a reading's features and then of its roles', as 64-bit integers."""
-        ids = array("q", map(self._feature_ids.get, features, repeat(self.unknown_feature)))
-        ids.extend([NO_FEATURE] * (self._feature_count - len(ids)))
-        return ids.tobytes() + self._role_ids(sense if self.reads_descriptions else None)
-
     def _find_role_ids(self, sense: str | None) -> bytes:
         ids = [NO_FEATURE] * (len(NUMBERED_ROLES) * ROLE_FEATURES)
         for first, features in zip(count(0, ROLE_FEATURES), self._roles(sense)):
@@ -268,7 +267,7 @@ class SenseIndex:
 
     def _find_readings(self, form: str) -> _FormReadings:
         entries = self._entries(form)
-        plain = [self._reading(*each, (), 0) for each in entries if not each[1].particles]
+        plain = [self._reading(*each, 0) for each in entries if not each[1].particles]
         first_particles = {entry.particles[0] for _, entry, _, _ in entries if entry.particles}
         return _FormReadings(tuple(plain), first_particles)
 
@@ -283,15 +282,16 @@ class SenseIndex:
             if not (particles := entry.particles):
                 candidates.append(next_plain())
             elif particles[0] in following and (places := find_particles(words, index, particles)):
-                candidates.append(
-                    self._reading(lemma, entry, rule, rank, places, places[0] - index)
-                )
+                gap = min(places[0] - index, _WIDEST_GAP)
+                _, sense, _, features, ids = self._phrasal_reading(lemma, entry, rule, rank, gap)
+                candidates.append(SenseCandidate(lemma, sense, places, features, ids))
         return tuple(candidates)
 
     def each_of(self, words: Sequence[str], indices: Sequence[int]) -> list[Readings]:
         """The candidates of a sentence's predicates. A foreign one has no lemma and no sense."""
         if self.meets_others and not is_surely_english(words):
-            return [(_FOREIGN,) for _ in indices]
+            # No index has this feature, so it reads as a predicate that training made unseen.
+            return [(self._with_ids(None, None, ("foreign",) * UNSEEN_FEATURES),)] * len(indices)
         return [self.candidates(words, index) for index in indices]
 
     def candidates(self, words: Sequence[str], index: int) -> Readings:
@@ -304,10 +304,9 @@ class SenseIndex:
             best = self._verb_endings.lemma(form, dict(lemmas))
             lemmas = [(best, dict(lemmas).get(best, ">"))]
         return tuple(
-            SenseCandidate(
+            self._with_ids(
                 lemma,
                 None if self.ending is None else lemma + self.ending,
-                (),
                 ("sense unknown", f"rule {rule} v", f"rule {rule} nv"),
             )
             for lemma, rule in lemmas
@@ -331,8 +330,8 @@ class SenseIndex:
         rows, anchors = [], np.empty((len(candidates), most), np.int64)
         anchors.T[:] = indices
         for k, readings in enumerate(candidates):
-            for place, (_, sense, particles, names) in enumerate(readings):
-                rows.append(self._ids(sense, names))
+            for place, (_, _, particles, _, row) in enumerate(readings):
+                rows.append(row)
                 if particles:
                     anchors[k, place] = particles[0]
             rows += [padding] * (most - len(readings))

@@ -64,9 +64,7 @@ class Splitter:
 
     def _split_word(self, word: str) -> list[int]:
         text = word.translate(STRAIGHT_QUOTES).encode(errors="replace").decode()
-        ids: list[int] = self._tokenizer.encode(
-            [text], is_pretokenized=True, add_special_tokens=False
-        ).ids
+        ids: list[int] = self._tokenizer.encode(text, add_special_tokens=False).ids
         del ids[_MOST_PIECES_A_WORD - 1 : -1]
         return ids or [self.unknown]
 

@@ -93,6 +93,7 @@ def _readings(words: Sequence[str], frames: Sequence[Frame], least: float) -> di
                 status, happened = _agreeing(stance, learned[index], is_settled=is_settled)
                 speaker = None if status == "fact" else scope.speaker
                 readings[index] = Reading(status, happened, speaker, scope.condition)
+        clause.parts, clause.subject = [], None  # Without these cycles, it is freed at once.
     return readings
 
 

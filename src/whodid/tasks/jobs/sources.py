@@ -25,7 +25,7 @@ from whodid.runtime.threads import in_batches
 from whodid.tasks.jobs.rejects import holds_rejects
 from whodid.tasks.store.database import is_store_or_its_log
 
-WORDS_A_SHARD = 2000
+WORDS_A_SHARD = 5000
 
 
 @dataclass(frozen=True)

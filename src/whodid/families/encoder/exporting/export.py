@@ -32,7 +32,6 @@ from whodid.learn.encoders.pieces import Splitter
 _TRACED_OPSET = 20  # the latest that tracing gives; the next three only allow more data types
 _SAMPLE = ("A", "sample", "of", "words", "to", "trace", "!")
 _ENCODER = "words.transformer."
-_SENSE_TABLE = "pairs.senses.features.weight"
 # The axes that vary, by input.
 _FREE_AXES = {
     "ids": {0: "windows", 1: "pieces"},
@@ -87,8 +86,8 @@ def export(
         and not {f"{name.rpartition('.')[0]}.weight" for name in factors} <= base_names.keys()
     ):
         raise ValueError("the encoder's file does not name its matrices as its network does")
-    levels = {name: most for name, most in of_encoder if most}
-    levels |= dict.fromkeys([_SENSE_TABLE, *factors], TABLE_LEVELS)
+    levels = {name: most for name, most in (*of_encoder, *of_scorer) if most}
+    levels |= dict.fromkeys(factors, TABLE_LEVELS)
     own = {name: w for name, w in (state | factors).items() if name not in base_names}
     config = json.dumps(shape_of(transformer.config.to_dict()), sort_keys=True)
     weights = Weights(

@@ -54,7 +54,6 @@ def with_outside_weights(
                 nodes.append(helper.make_node("Mul", inputs, [rows]))
             nodes += _product(rows, name, node.output[0], ranges.get(name))
         elif node.op_type == "Gather" and node.input[0] in large:
-            wanted[node.input[0], TABLE_LEVELS] = None
             nodes += _rows(node.input[0], node.input[1], node.output[0])
         elif node.op_type == "Attention":
             node.domain = ""
@@ -66,6 +65,8 @@ def with_outside_weights(
             nodes.append(node)
     nodes = needed(nodes, {output.name for output in graph.output})
     used = {name for node in nodes for name in node.input}
+    tables = {node.input[0] for node in nodes if node.op_type == "Gather"}
+    wanted |= {(name, TABLE_LEVELS): None for name in shapes if f"{name}.values" in tables}
     wanted |= {(name, 0): None for name in shapes if name in used}
     given = [value for value in graph.input if value.name not in shapes]
     initializers = [

@@ -4,9 +4,8 @@ ONNX Runtime's ReduceSum adds in an order that it chooses by the shape of the wh
 rounding follows the order. A running sum has only one order, and zeros at its end change nothing.
 """
 
-import numpy as np
-from onnx import ModelProto, NodeProto, helper
-from onnx.numpy_helper import from_array, to_array
+from onnx import ModelProto, NodeProto, TensorProto, helper
+from onnx.numpy_helper import to_array
 
 from whodid.families.encoder.exporting.int8 import needed
 from whodid.families.encoder.runtime import SUMS_IN_ORDER
@@ -44,9 +43,10 @@ def _running_sum(values: str, axis: int, total: str) -> list[NodeProto]:
 def _sum_of_embeddings(lookup: NodeProto, total: str) -> list[NodeProto]:
     """Sum the embeddings of each row of ids. Most rows are all padding, and are not looked up.
 
-    All rows have the same length, so a product with ones has one order too, and it is quicker.
+    The table stays in int8, which is quicker to load. All rows have the same length, so the product
+    of their embeddings with their scales has one order too.
     """
-    node, one = helper.make_node, from_array(np.ones(1, np.float32))
+    node = helper.make_node
     table, ids = lookup.input
     return [
         node("Constant", [], [f"{total}.axes"], value_ints=[-1]),
@@ -54,12 +54,14 @@ def _sum_of_embeddings(lookup: NodeProto, total: str) -> list[NodeProto]:
         node("NonZero", [f"{total}.greatest"], [f"{total}.found"]),
         node("Transpose", [f"{total}.found"], [f"{total}.places"]),
         node("GatherND", [ids, f"{total}.places"], [f"{total}.ids"]),
-        node("Gather", [table, f"{total}.ids"], [f"{total}.embeddings"]),
-        node("Shape", [ids], [f"{total}.count"], start=-1),
-        node("ConstantOfShape", [f"{total}.count"], [f"{total}.ones"], value=one),
-        node("MatMul", [f"{total}.ones", f"{total}.embeddings"], [f"{total}.sums"]),
+        node("Gather", [f"{table}.values", f"{total}.ids"], [f"{total}.int8"]),
+        node("Cast", [f"{total}.int8"], [f"{total}.values"], to=TensorProto.FLOAT),
+        node("Gather", [f"{table}.scales", f"{total}.ids"], [f"{total}.scales"]),
+        node("Transpose", [f"{total}.scales"], [f"{total}.factors"], perm=[0, 2, 1]),
+        node("MatMul", [f"{total}.factors", f"{total}.values"], [f"{total}.product"]),
+        node("Flatten", [f"{total}.product"], [f"{total}.sums"]),
         node("Shape", [ids], [f"{total}.rows"], end=-1),
-        node("Shape", [table], [f"{total}.width"], start=-1),
+        node("Shape", [f"{total}.sums"], [f"{total}.width"], start=-1),
         node("Concat", [f"{total}.rows", f"{total}.width"], [f"{total}.shape"], axis=0),
         node("ConstantOfShape", [f"{total}.shape"], [f"{total}.zeros"]),
         node("ScatterND", [f"{total}.zeros", f"{total}.places", f"{total}.sums"], [total]),

@@ -4,3 +4,11 @@ Each module takes one step: `library` calls PDFium, `extraction` finds the piece
 `furniture` removes headers and line numbers, `joining` makes whole lines, `blocks` stacks them,
 `order` sorts the blocks, `paragraphs` cuts them, and `flow` joins paragraphs across breaks.
 """
+
+import re
+
+from whodid.formats.input import Input
+
+
+def is_pdf(file: Input) -> bool:
+    return bool(re.match(rb"(?:\xef\xbb\xbf)?\s*%PDF-\d", file.head))

@@ -37,10 +37,6 @@ _CONTENTS_LINE = re.compile(r"(?:\. ?){5} ?[\divx]{1,5}$")
 _RANGES_NAMED = 10
 
 
-def is_pdf(file: Input) -> bool:
-    return bool(re.match(rb"(?:\xef\xbb\xbf)?\s*%PDF-\d", file.head))
-
-
 def read_pdf(file: Input) -> Iterator[Part]:
     """Read a PDF's paragraphs, headings, items and cells in reading order."""
     from whodid.formats.documents.pdf.pages import read_pages  # PDFium takes a while to load.

@@ -47,10 +47,6 @@ class Transcript(NamedTuple):
         )
 
 
-def is_elan(file: Input) -> bool:
-    return interlinear.opens_with(file, rb"<ANNOTATION_DOCUMENT\b")
-
-
 def read_elan(file: Input) -> list[Sentence]:
     return transcript_in(file).sentences
 
