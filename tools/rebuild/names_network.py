@@ -10,7 +10,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from rebuild.word_table import STEPS_A_UNIT, WIDTH, WordTable
-from whodid.families.encoder.exporting.int8 import OPSET
 from whodid.tasks.names.mentions import KINDS, REACH, RELATIONS, WINDOW
 from whodid.tasks.names.network import MOST_FOR_NO_MENTION, PAIR_INPUTS, WORD_INPUTS, WORD_OUTPUTS
 
@@ -167,7 +166,7 @@ def _traced(
             input_names=inputs,
             output_names=outputs,
             dynamic_axes={name: {0: f"rows of {name}"} for name in (*inputs, *outputs)},
-            opset_version=OPSET,
+            opset_version=17,
             dynamo=False,
         )
     return file.getvalue()
