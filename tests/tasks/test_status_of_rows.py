@@ -52,3 +52,17 @@ def test_the_table_reuses_the_status_that_labelling_worked_out(monkeypatch):
     read = []
     monkeypatch.setattr(table, "readings_of", lambda sentence: read.extend(sentence.frames) or {})
     assert list(whodid.events(text)) == worked_out_again and not read
+
+
+@pytest.mark.parametrize("opening, closing", ['""', "“”"])
+def test_a_quotation_runs_on_to_its_closing_mark_or_the_end_of_its_paragraph(opening, closing):
+    def claims(text):
+        return {row["event"]: (row["status"], row["according_to"]) for row in whodid.events(text)}
+
+    speech = f"The mayor said: {opening}We sold the land. Acme paid the price."
+    closed = claims(f"{speech} Nobody lost money.{closing} Police opened a file.")
+    assert closed["paid"] == ("reported", "The mayor")
+    assert closed["lost"] == ("negated", "The mayor")
+    assert (
+        closed["opened"] == claims(f"{speech}\n\nPolice opened a file.")["opened"] == ("fact", None)
+    )

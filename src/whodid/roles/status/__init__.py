@@ -88,11 +88,14 @@ def _readings(words: Sequence[str], frames: Sequence[Frame], least: float) -> di
         stance, is_settled = scope.stance, scope.certainty == SETTLED
         if stance.mode == "denied" and clause.form == "noun" and clause.entry:
             stance = FACT  # a claim or a request that is denied was still made
+        condition = scope.condition
+        if condition and condition[0] <= clause.index < condition[1]:
+            condition = None  # nothing depends on itself
         for index in (clause.index, *clause.aliases):
             if index in learned:
                 status, happened = _agreeing(stance, learned[index], is_settled=is_settled)
                 speaker = None if status == "fact" else scope.speaker
-                readings[index] = Reading(status, happened, speaker, scope.condition)
+                readings[index] = Reading(status, happened, speaker, condition)
         clause.parts, clause.subject = [], None  # Without these cycles, it is freed at once.
     return readings
 

@@ -60,7 +60,10 @@ def linked(words: Sequence[str], clauses: list[Clause]) -> list[Clause]:
     added.sort(key=lambda clause: clause.index)
     places = [clause.index for clause in added]
     for clause, part in zip(added, innermost(places, clauses) if added else (), strict=True):
-        clause.within, clause.start = part, _start(words, clause)
+        # A frame may take "the courage" for an argument of "leave" in "had the courage to leave".
+        is_circular = part is not None and part.clause.governor is clause
+        clause.within = part.clause.within if part and is_circular else part
+        clause.start = _start(words, clause)
         _link_by_frames(words, clause)
     _mark_claims(clauses)
     return [*clauses, *added]

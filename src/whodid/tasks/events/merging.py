@@ -21,7 +21,11 @@ _LIGHT_SENSE = ".LV"
 _USUAL_LIGHT_VERBS = frozenset({"do", "get", "give", "have", "make", "take"})
 _UNLISTED_LIGHT_VERBS = {("pay", "visit"), ("hold", "meeting"), ("hold", "discussion")}
 _TAKE_PLACE = "take_place.03"
-_ADJECTIVES = frozenset({"ARGM-ADJ", "ARGM-PRD"})
+# Frames give these adjectives the role of an adverb.
+_OF_TIME_OR_MANNER = frozenset(
+    "annual brief constant continuous current early final frequent future initial lengthy live "  # noqa: SIM905
+    "manual automatic next past periodic previous prior recent regular subsequent sudden".split()
+)
 _MARKS = frozenset({"ARGM-MOD", "ARGM-NEG"})
 # A numbered role that is one of these words and no more has lost the rest of its phrase.
 _STUMPS = frozenset("as at by for from in of on to with and or $".split())  # noqa: SIM905
@@ -112,7 +116,7 @@ def events_of(wording: Wording, rolesets: Rolesets, notable: Container[int] = ()
         else:
             events[main.predicate.index] = _merged(main, events.pop(index))
     found = [_as_full_verb(event.without(_LIGHT_VERB), rolesets) for event in events.values()]
-    found = [event for event in found if not _is_thing(event)]
+    found = [event for event in found if not _is_thing(event, wording)]
     kept = [event for event in found if event.participants or event.predicate.index in notable]
     return kept or found[-1:]
 
@@ -122,10 +126,21 @@ def _is_numbered(role: str) -> bool:
     return role.startswith("ARG") and (role[3:].isdecimal() or role == "ARGA")
 
 
-def _is_thing(event: Event) -> bool:
-    """Tell whether it is a noun that has only adjectives, as in "steep prices"."""
-    roles = [participant.role for participant in event.participants]
-    return "ARGM-ADJ" in roles and _ADJECTIVES.issuperset(roles)
+def _is_thing(event: Event, wording: Wording) -> bool:
+    """Tell whether it is a noun that has only adjectives: "steep prices", "two early chances"."""
+    index, has_adjective = event.predicate.index, False
+    for role, spans, *_ in event.participants:
+        if _is_numbered(role):
+            return False
+        is_adjective = role == "ARGM-ADJ" or (
+            role in ("ARGM-TMP", "ARGM-MNR")
+            and spans == ((index - 1, index),)
+            and wording.words[index - 1] in _OF_TIME_OR_MANNER
+        )
+        if not is_adjective and role != "ARGM-PRD":
+            return False
+        has_adjective |= is_adjective
+    return has_adjective
 
 
 def _is_auxiliary(frame: Frame) -> bool:

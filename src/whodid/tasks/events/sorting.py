@@ -30,7 +30,7 @@ _FROM = frozenset({"from", "out of"})
 # ruff: noqa: SIM905
 _OF_SOURCE = _FROM | {"of", "off", "off of", "away from"}
 _NO_GOAL = _OF_SOURCE | set("about across against as between outside through with without".split())
-_NO_PATIENT = frozenset("after along as before by during like since until without".split())
+_NO_PATIENT = frozenset("after against along as before by during like since until without".split())
 _ORDERING = frozenset({"require.01", "demand.01", "request.01"})  # their source is told to act
 _WITH_NO_CAUSE = frozenset({"wait.01", "charge.01", "fight.01", "tax.01"})  # "waited for Bo"
 _VERBS_OF_RESULT = frozenset({"arise", "ensue", "follow", "result", "stem"})

@@ -30,6 +30,7 @@ from whodid.tasks.events.lists import split_lists
 from whodid.tasks.events.merging import Event, events_of
 from whodid.tasks.events.nouns import with_event_nouns
 from whodid.tasks.events.probability import DEFAULT_WEIGHTS, probability_of
+from whodid.tasks.events.quotations import Quotation
 from whodid.tasks.events.sorting import SortedEvent, sorted_event
 from whodid.tasks.events.sources import Source, refuse_file_name, sentences_in
 from whodid.tasks.events.triples import TRIPLE_COLUMNS, is_asserted, triples_of
@@ -158,8 +159,8 @@ class Tabulating:
 
     def _tabulated(
         self, labelled: Iterable[Sentence]
-    ) -> Iterator[tuple[Wording, Iterator[tuple[Row, SortedEvent]]]]:
-        sentences = self._kept.checked(labelled)
+    ) -> Iterator[tuple[Wording, list[tuple[Row, SortedEvent]]]]:
+        sentences, quotation = self._kept.checked(labelled), Quotation()
         unnamed = ((sentence, None) for sentence in sentences)
         for given, names in with_names(sentences, self.labeller) if self.names else unnamed:
             sentence, first = behind_lead_in(given)
@@ -168,7 +169,11 @@ class Tabulating:
                 sentence, verb_of = with_event_nouns(sentence, names, _notable(sentence, readings))
                 readings = {noun: readings[verb] for noun, verb in verb_of.items()} | readings
             wording = Wording(sentence)
-            yield wording, self._rows_with_events(wording, first, readings, names)
+            rows = list(self._rows_with_events(wording, first, readings, names))
+            quotation.read(sentence, readings)
+            for row, found in rows:
+                quotation.complete(row, found.event.predicate.index)
+            yield wording, rows
 
     def _rows_with_events(
         self, wording: Wording, first: int, readings: dict[int, Reading], names: Names | None

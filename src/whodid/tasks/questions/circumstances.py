@@ -34,6 +34,10 @@ _MONTHS = "January February March April May June July August September October N
 _DATE = re.compile(
     rf"\b(?:(?:1\d|20)\d\ds?|{_MONTHS.replace(' ', '|')}|[A-Z][a-z]+day|century|yesterday)\b"
 )
+_VAGUE_TIME = re.compile(
+    r"(?i)^(?:in|at) (?:\S+ ){1,3}(?:ages?|era|period|dynasty|reign|years|times?|beginning)\b"
+    r"|^(?:still|(?:tradition|origin|initi|historic|eventu|usu|norm)ally|ordinarily|ultimately)$"
+)
 _DURATION = re.compile(
     r"(?i)^(?:for|until|till|since|throughout|from .* to)\b"
     r"|(?:second|minute|hour|day|week|month|year)s?$"
@@ -62,7 +66,9 @@ _KINDS = {
 }
 _CAUSING = frozenset({"cause", "lead", "prompt", "force", "trigger", "result", "make", "provoke"})
 _PHASES = frozenset({"begin", "start", "continue", "stop", "finish", "resume", "go_on"})
-_WITH_PLACE_AS_OBJECT = frozenset({"visit", "tour", "enter", "reach", "inhabit", "colonize"})
+_WITH_PLACE_AS_OBJECT = frozenset(
+    {"visit", "tour", "enter", "leave", "reach", "inhabit", "colonize"}
+)
 _PHRASE = re.compile(rf"\b(?P<preposition>{_PLACES}|to|into|during) {NOUN_PHRASE}")
 
 
@@ -118,6 +124,8 @@ def _fit(kind: str, mention: Mention) -> float:
     is_date = has_date and bool(mention.preposition) and len(text.split()) <= 6
     if kind == wording.WHEN and is_date:
         return 0.85
+    if kind == wording.WHEN and not mention.is_core and _VAGUE_TIME.search(text):
+        return 0.8  # The model often takes these for places, or for plain adverbs.
     if not opening.match(text) or is_date:
         return 0.0
     is_infinitive = text.startswith("to ") and not mention.preposition
