@@ -116,7 +116,7 @@ def test_the_subject_is_the_agent_and_the_object_the_patient(subject, verb, obje
         ),
         (
             ("Kim campaigned against fees", "1 campaign.01 ARG0:0-1 ARG1:2-4"),
-            {"agent": "Kim", "other": "goal: against fees"},
+            {"agent": "Kim", "other": "opposed to: against fees"},
         ),
         (
             ("Talks took place", "1 take.14 ARG1:0-1 ARG2:2-3"),

@@ -19,6 +19,7 @@ PREPOSITIONS = frozenset(
     "through under despite".split()
 )
 _AUXILIARIES = BE | HAVE | DO | {"get", "got", "gets", "getting"}
+_SUBJECT_PRONOUNS = frozenset({"i", "we", "he", "she", "they"})
 _ALWAYS_TENSED = TENSED - HAVE
 _BASES_IN_ED = ("need", "ceed", "feed", "speed", "breed", "bleed", "heed", "embed", "shred")
 _BASES_IN_ING = frozenset("bring cling fling ping ring sing spring sting string swing".split())
@@ -259,6 +260,8 @@ def _is_nominal(words: Sequence[str], clause: Clause) -> bool:
     if word in BE or word in HAVE:
         return False
     before = words[clause.index - 1] if clause.index else ""
+    if before in _SUBJECT_PRONOUNS and clause.subject and clause.subject.end == clause.index:
+        return False
     if before in DETERMINERS or any(part.role == "ARGM-ADJ" for part in clause.parts):
         return True
     if word.endswith("ing") and not clause.is_base_form:

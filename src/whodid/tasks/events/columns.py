@@ -88,6 +88,8 @@ def fill_names(row: Row, cells: Sequence[Cell]) -> None:
 def role_name(event: Event, cell: Cell, rolesets: Rolesets) -> str:
     """Return what a cell's role means, such as "instrument", or else its label."""
     listed = _description(rolesets, event.sense, cell.role)
+    if cell.preposition == "against" and listed in ("beneficiary", "goal", "listener"):
+        return "opposed to"
     given = cell.participant.description
     return ((listed or given) if event.sense in rolesets else (given or listed)) or cell.role
 

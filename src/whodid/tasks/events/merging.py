@@ -132,11 +132,10 @@ def _is_thing(event: Event, wording: Wording) -> bool:
     for role, spans, *_ in event.participants:
         if _is_numbered(role):
             return False
-        is_adjective = role == "ARGM-ADJ" or (
-            role in ("ARGM-TMP", "ARGM-MNR")
-            and spans == ((index - 1, index),)
-            and wording.words[index - 1] in _OF_TIME_OR_MANNER
-        )
+        is_adjective = role == "ARGM-ADJ"
+        if spans == ((index - 1, index),) and role in ("ARGM-TMP", "ARGM-MNR", "ARGM-PRD"):
+            follows_article = role != "ARGM-TMP" and wording.word(index - 2) in ("a", "an", "the")
+            is_adjective = follows_article or wording.words[index - 1] in _OF_TIME_OR_MANNER
         if not is_adjective and role != "ARGM-PRD":
             return False
         has_adjective |= is_adjective
