@@ -1,6 +1,6 @@
 """Training speed beside two peers, on two threads, on a busy machine and on the first run.
 
-    WHODID_DATA=FOLDER python benchmarks/speed.py [--pacaya JARS] [PART...]
+    WHODID_DATA=FOLDER python benchmarks/speed.py [--pacaya JARS] [--release CHECKOUT] [PART...]
 
 The parts are threads, busy, compiling, sklearn and pacaya. JARS is a folder with a built Pacaya and
 its libraries. The peers run on one thread, and are timed in CPU seconds.
@@ -185,7 +185,7 @@ def beside_sklearn(sample, folder):
 def two_threads(sample, folder):
     """Wall-clock time of the default joint model on 4,000 sentences. It needs two idle cores."""
     sentences, dev = list(islice(whodid.read(sample.train), 4000)), list(whodid.read(sample.dev))
-    whodid.train(sentences[:50], epochs=1)  # loads the kernels
+    whodid.train(sentences[:50], dev=dev[:200], epochs=1)  # loads the kernels and the modules
     templates = load_set("default", LAYERS)[0]
     with Workers(1) as alone, Workers(2) as together:
         both = [joint_optimizer(sample, sentences, templates, pool) for pool in (alone, together)]
@@ -247,13 +247,22 @@ def busy_machine(sample, _):
             spinner.kill()
 
 
-def compiling(_, folder):
+def compiling(_, folder, release):
     """CPU seconds that the first training spends beyond a later one, with an empty cache."""
-    command = ["env", f"NUMBA_CACHE_DIR={folder / 'cache'}", *WHODID, "train", EXAMPLES]
-    first, later = (
-        measure([*command, "--threads", 1, "-o", folder / name])[0] for name in ("first", "later")
-    )
-    print(f"First training {first:.1f} s, a later one {later:.1f} s: {first - later:.1f} s more")
+
+    def extra_seconds(name, *settings):
+        command = ["env", f"NUMBA_CACHE_DIR={folder / name}", *settings, *WHODID, "train", EXAMPLES]
+        first, later = (
+            measure([*command, "--threads", 1, "-o", folder / f"{name}-{run}"])[0] for run in (1, 2)
+        )
+        print(f"{name}: first training {first:.1f} s, a later one {later:.1f} s", flush=True)
+        return first - later
+
+    ours = extra_seconds("whodid")
+    print(f"Compiling takes {ours:.1f} s")
+    if release:
+        theirs = extra_seconds("release", f"PYTHONPATH={release / 'src'}")
+        print(f"That is {ours / theirs:.0%} of the release's {theirs:.1f} s")
 
 
 def main():
@@ -262,12 +271,13 @@ def main():
         "parts", nargs="*", default=["threads", "busy", "compiling", "sklearn", "pacaya"]
     )
     parser.add_argument("--pacaya", type=Path, metavar="JARS")
+    parser.add_argument("--release", type=Path, metavar="CHECKOUT", help="of an earlier whodid")
     options = parser.parse_args()
     sample = Sample(data_folder())
     parts = {
         "threads": two_threads,
         "busy": busy_machine,
-        "compiling": compiling,
+        "compiling": lambda *both: compiling(*both, options.release),
         "sklearn": beside_sklearn,
         "pacaya": lambda *both: beside_pacaya(*both, options.pacaya),
     }
