@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
+from whodid.formats.jsonl.writer import as_json, line_of
 from whodid.server.application import application, result_of
 from whodid.server.bodies import Body
 from whodid.tasks.events.table import Tabulating
@@ -74,14 +75,13 @@ def labelling_app(service: Service, name: str) -> FastAPI:
         request: Request,
         given: Given,
         key: str,
-        items_of: Callable[[Iterator[Sentence]], Iterable[object]],
+        items_of: Callable[[Iterator[Sentence]], Iterable[str]],
     ) -> Response:
-        """Reply with an object whose `key` lists the items that the labelled sentences give."""
+        """Reply with an object whose `key` lists the JSON that the labelled sentences give."""
 
         def work(job: Job) -> str:
-            labelled = given.labelled(job)
             # An item at a time, since one long call of `dumps` would hold up every other thread.
-            items = (json.dumps(item, ensure_ascii=False) for item in items_of(labelled))
+            items = items_of(given.labelled(job))
             return f'{{"{key}": [{", ".join(items)}]}}'
 
         reply = await result_of(service.submit(work), request)
@@ -90,13 +90,18 @@ def labelling_app(service: Service, name: str) -> FastAPI:
     @app.post("/label", response_model=Sentences, responses=FAILURES)
     async def label(given: Given, request: Request) -> Response:
         """Find each sentence's frames."""
-        return await answer(request, given, "sentences", partial(map, Sentence.to_dict))
+        lines = partial(map, lambda sentence: as_json(line_of(sentence), sentence))
+        return await answer(request, given, "sentences", lines)
 
     @app.post("/events", response_model=Events, responses=FAILURES)
     async def events(given: GivenForEvents, request: Request) -> Response:
         """Give a row for each event."""
         table = Tabulating(service.model, given.min_probability)
-        return await answer(request, given, "events", table.rows)
+
+        def rows(labelled: Iterator[Sentence]) -> Iterator[str]:
+            return (json.dumps(row, ensure_ascii=False) for row in table.rows(labelled))
+
+        return await answer(request, given, "events", rows)
 
     @app.get("/health")
     async def health() -> dict[str, str | int]:

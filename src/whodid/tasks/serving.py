@@ -22,6 +22,7 @@ from whodid.runtime.threads import in_batches, switching_often
 
 MOST_WAITING = 64  # requests
 _WORDS_A_PART = 400  # a short request waits for at most one part of a long one
+_WORDS_TO_SORT = 20_000  # A long request is sorted by length in stretches of this many words.
 _WORDS_A_BATCH = 1000  # Short requests are labelled together, up to this many words.
 
 
@@ -71,7 +72,10 @@ class Job:
         for sentence in service.model.admitted(sentences_of(given), any_language=any_language):
             self.stop_if_cancelled()
             sentences.append(sentence)
-        parts = deque(in_batches(sentences, lambda s: len(s.words) + 1, _WORDS_A_PART))
+        order = _like_lengths_together(sentences)
+        parts = deque(in_batches((sentences[k] for k in order), _size, _WORDS_A_PART))
+        places, given_out = iter(order), 0
+        finished: dict[int, Sentence] = {}
         is_short = len(parts) == 1 and self.words_labelled < _WORDS_A_PART
         under_way: deque[Future[list[Sentence]]] = deque()
         began, count = time.monotonic(), len(parts)
@@ -82,7 +86,24 @@ class Job:
                 under_way.append(service.enqueue(parts.popleft(), verbs_only, is_short=is_short))
             labelled = under_way.popleft().result()
             self.words_labelled += sum(len(sentence.words) for sentence in labelled)
-            yield from labelled
+            finished |= {next(places): sentence for sentence in labelled}
+            while given_out in finished:
+                yield finished.pop(given_out)
+                given_out += 1
+
+
+def _size(sentence: Sentence) -> int:
+    return len(sentence.words) + 1
+
+
+def _like_lengths_together(sentences: list[Sentence]) -> list[int]:
+    """Return an order in which even a small part has sentences that can share a network's call."""
+    stretches = in_batches(range(len(sentences)), lambda k: _size(sentences[k]), _WORDS_TO_SORT)
+    return [
+        k
+        for stretch in stretches
+        for k in sorted(stretch, key=lambda k: (_size(sentences[k]), len(sentences[k].text or "")))
+    ]
 
 
 class Service:
