@@ -31,6 +31,8 @@ def checked_numbers(values: Iterable[Any]) -> tuple[float, ...]:
 
 def stored_table(table: Mapping[str, Any]) -> Stored:
     """Store a table as `StoredTable` reads it: each value as JSON, with tabs between them."""
+    if isinstance(table, StoredTable):
+        return {"keys": list(table), "values": "\t".join(table._texts.values()).encode()}
     texts = (json.dumps(value, separators=(",", ":")) for value in table.values())
     return {"keys": list(table), "values": "\t".join(texts).encode()}
 

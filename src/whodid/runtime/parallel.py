@@ -27,9 +27,9 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 Work = Callable[[Any], Any]
 
-# Processes take about this long to start, so a shorter run is better off with threads.
-SECONDS_BEFORE_PROCESSES = 2.0
-_BUSY_ENOUGH = 0.75  # Threads that use this share of their cores are left to do the whole run.
+# Processes take about this long to start and warm up. They replace threads once the GIL has left
+# each core idle for as long, so that a short run never pays for them.
+IDLE_SECONDS_BEFORE_PROCESSES = 1.0
 _MOST_DEATHS = 3
 _MOST_ON_WINDOWS = 61  # processes, past which ProcessPoolExecutor raises
 
@@ -75,7 +75,7 @@ def parallel_map(
     if on_cluster is None and cores == 1:
         yield from map(work, jobs)
         return
-    delay = 0 if are_long else SECONDS_BEFORE_PROCESSES
+    delay = 0 if are_long else IDLE_SECONDS_BEFORE_PROCESSES
     with closing(on_cluster(work) if on_cluster else _Cores(work, cores, delay)) as pool:
         waiting: deque[Callable[[], Result]] = deque()
         for job in _then_failure(jobs):
@@ -114,14 +114,15 @@ class _Cores:
         return self._cores
 
     def submit(self, job: Any) -> Callable[[], Any]:
-        if self._delay and self._threads_suffice():
+        if self._delay and self._idle_seconds() < self._delay:
             return self._threads.submit(switching_often()(self._work), job).result
         self._delay = 0
         return self._in_process(job, deaths=0)
 
-    def _threads_suffice(self) -> bool:
+    def _idle_seconds(self) -> float:
+        """Return how long each core has gone unused by this process, on average."""
         seconds, busy = time.monotonic() - self._began[0], time.process_time() - self._began[1]
-        return seconds < self._delay or busy >= _BUSY_ENOUGH * self._cores * seconds
+        return seconds - busy / self._cores
 
     def _in_process(self, job: Any, deaths: int) -> Callable[[], Any]:
         if self._processes is None:

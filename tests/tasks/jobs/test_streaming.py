@@ -15,7 +15,7 @@ from whodid.cli.label import label
 from whodid.roles.subtrees import heads_to_spans
 from whodid.tasks.jobs import sources
 
-PROCESSES_AT_ONCE = "import whodid.runtime.parallel as p; p.SECONDS_BEFORE_PROCESSES = 0"
+PROCESSES_AT_ONCE = "import whodid.runtime.parallel as p; p.IDLE_SECONDS_BEFORE_PROCESSES = 0"
 
 
 @pytest.mark.parametrize("source", ["in.conllu", "in.jsonl"])
