@@ -6,7 +6,7 @@ from whodid.roles.status import readings_of
 LEMMAS = {"paid": "pay", "said": "say", "was": "be", "is": "be", "left": "leave", "has": "have"}
 LEMMAS |= {"forgot": "forget", "made": "make", "had": "have", "knew": "know", "kept": "keep"}
 LEMMAS |= {"took": "take", "missed": "miss", "got": "get", "hear": "hear", "spent": "spend"}
-LEMMAS |= {"built": "build", "broke": "break"}
+LEMMAS |= {"built": "build", "broke": "break", "dropped": "drop"}
 
 
 def framed(text, *frames, happened=0.7):

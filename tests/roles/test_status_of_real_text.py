@@ -1,6 +1,7 @@
 """Constructions that are common in real documents: purposes, asides, habits and quotations."""
 
 import pytest
+from framed import sentence
 from statuses import framed, last_reading
 
 from whodid.roles.status import readings_of
@@ -62,6 +63,42 @@ def test_an_aim_or_an_outcome_is_a_fact_only_if_the_model_is_sure(text, frames, 
             "Kim did not have the sense to pay it .",
             ["have: 0=Kim, NEG=not, 1=the sense to pay it", "pay: MNR=the sense, 1=it"],
         ),
+        ("negated", "Kim is not to pay .", ["is: 1=Kim, 2=not to pay", "pay: 0=Kim"]),
+        ("negated", "The site is no longer open .", ["is: 1=The site, 2=open"]),
+        ("negated", "It is new and is not as widely used .", ["is: 1=It", "used: 1=It"]),
+        ("negated", "Kim agreed not to sell or to lend it .", ["sell: 0=Kim", "lend: 0=Kim, 1=it"]),
+        (
+            "negated",
+            "Kim may leave without paying rent .",
+            ["leave: 0=Kim, MNR=without paying rent", "paying: 1=rent"],
+        ),
+        (
+            "required",
+            "Read it before signing and keep a copy .",
+            ["Read: 1=it, TMP=before signing", "signing", "keep: 1=a copy"],
+        ),
+        (
+            "negated",
+            "Kim left without paying rent .",
+            ["left: 0=Kim, MNR=without paying rent", "paying: 1=rent"],
+        ),
+        ("negated", "Kim was acquitted of taking it .", ["acquitted: 1=Kim", "taking: 1=it"]),
+        ("denied", "Kim pleaded not guilty to taking it .", ["pleaded: 0=Kim", "taking: 1=it"]),
+        (
+            "negated",
+            "Kim dropped plans to sell it .",
+            ["dropped: 0=Kim, 1=plans to sell it", "sell: 1=it"],
+        ),
+        (
+            "conditional",
+            "Where Kim pays late , Lee may sue .",
+            ["sue: ADV=Where Kim pays late, 0=Lee", "pays: 0=Kim"],
+        ),
+        (
+            "possible",
+            "We did not meet anyone who paid .",
+            ["meet: 0=We, 1=anyone who paid", "paid: 0=anyone, R0=who"],
+        ),
         ("fact", "Kim would often call .", ["call: 0=Kim, MOD=would, TMP=often"]),
         ("fact", "We could hear the drill .", ["hear: 0=We, MOD=could, 1=the drill"]),
         ("negated", "We could not hear the drill .", ["hear: 0=We, MOD=could, 1=the drill"]),
@@ -106,3 +143,8 @@ def test_constructions(status, text, frames):
 def test_where_a_question_or_a_quotation_begins(text, statuses):
     readings = readings_of(framed(text, "paid: 0=Kim", "signed: 0=Lee"))
     assert [reading.status for reading in readings.values()] == statuses
+
+
+def test_an_english_order_full_of_jargon_is_not_read_as_another_language():
+    order = sentence("Suspend kubelet on vmhost", "0 suspend.01 ARG1:1-2")
+    assert last_reading(order).status == "required"

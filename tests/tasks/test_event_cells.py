@@ -119,6 +119,10 @@ def test_the_subject_is_the_agent_and_the_object_the_patient(subject, verb, obje
             {"agent": "Kim", "other": "opposed to: against fees"},
         ),
         (
+            ("laws which protect", "2 protect.01 ARG0:0-1 ARG1:1-2"),
+            {"agent": "laws"},
+        ),
+        (
             ("Talks took place", "1 take.14 ARG1:0-1 ARG2:2-3"),
             {"patient": "Talks"},
         ),

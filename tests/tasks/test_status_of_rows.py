@@ -66,3 +66,16 @@ def test_a_quotation_runs_on_to_its_closing_mark_or_the_end_of_its_paragraph(ope
     assert (
         closed["opened"] == claims(f"{speech}\n\nPolice opened a file.")["opened"] == ("fact", None)
     )
+
+
+@pytest.mark.parametrize(
+    "text, events",
+    [
+        ("Termination.", []),
+        ("Prepared for:", []),
+        ("Stop!", ["Stop"]),
+        ("The buyer counted the Total Shares Reserved for staff.", ["counted"]),
+    ],
+)
+def test_a_heading_or_a_defined_term_is_no_event(text, events):
+    assert [row["event"] for row in whodid.events(text)] == events

@@ -19,8 +19,10 @@ from whodid.core.sentence import Frame, Sentence, Span
 from whodid.core.spelling import standard_role
 from whodid.roles.status.composer import Composer
 from whodid.roles.status.scopes import SETTLED
+from whodid.roles.status.signatures import base_forms
 from whodid.roles.status.stance import FACT, POSSIBLE, STATUSES, Stance
 from whodid.text.englishness import reads_as_english
+from whodid.text.vocabulary import ranks
 
 __all__ = ["STATUSES", "Reading", "readings_of", "with_happened", "with_readings"]
 
@@ -80,7 +82,7 @@ def _readings(words: Sequence[str], frames: Sequence[Frame], least: float) -> di
     if not frames:
         return {}
     # The sentence alone decides, so that a labelled file is read as it was when it was labelled.
-    if not reads_as_english(words):
+    if not reads_as_english(words) and not _has_english_verbs(words, frames):
         return {frame.predicate.index: _by_negation_alone(frame) for frame in frames}
     learned = {frame.predicate.index: frame.predicate.happened for frame in frames}
     readings = {}
@@ -98,6 +100,15 @@ def _readings(words: Sequence[str], frames: Sequence[Frame], least: float) -> di
                 readings[index] = Reading(status, happened, speaker, condition)
         clause.parts, clause.subject = [], None  # Without these cycles, it is freed at once.
     return readings
+
+
+def _has_english_verbs(words: Sequence[str], frames: Sequence[Frame]) -> bool:
+    """Whether each predicate is spelt as its English roleset is: "Suspend VM on host A"."""
+    stems = [(frame.predicate.sense or "").partition(".")[0].partition("_")[0] for frame in frames]
+    return all(map(str.isascii, words)) and all(
+        len(stem) > 3 and stem in ranks() and stem in base_forms(words[f.predicate.index].lower())
+        for stem, f in zip(stems, frames, strict=True)
+    )
 
 
 def _by_negation_alone(frame: Frame) -> Reading:

@@ -24,9 +24,13 @@ def negative_words(
     """
     governor = clause.governor
     if clause.form == "noun":
-        is_negative = words[clause.start] == "no" and clause.start < clause.index
-        is_counted = clause.link == "noun" and clause.start in counted
-        return (clause.start,) if is_negative and not is_counted else ()
+        marks = (part.start for part in clause.parts if part.role == "ARGM-NEG")
+        start = next(marks, clause.start)
+        is_negative = words[start] == "no" and start < clause.index
+        is_counted = clause.link == "noun" and (
+            start in counted or "longer" in words[start : start + 2]
+        )
+        return (start,) if is_negative and not is_counted else ()
     found, nouns = [], []
     for part in clause.parts:
         if part.role == "ARGM-PRR" and not clause.aliases:
@@ -43,12 +47,14 @@ def negative_words(
     # "Made no payment" has a light verb, whether or not the noun has a frame.
     for noun in {*clause.aliases, *nouns}:
         found += [at for at in range(clause.index + 1, noun) if words[at] == "no"]
-    return tuple(found)
+    return tuple(set(found))
 
 
 def _negative_word(words: Sequence[str], part: Part) -> int | None:
     at = part.start + (words[part.start] in PREPOSITIONS and part.start < part.last)
     word, following = words[at], words[at + 1] if at < part.last else ""
+    if part.role == "ARGM-NEG":  # "no promise was made", where the frame is the noun's
+        return at if word == "no" and not following and part.clause.aliases else None
     if not part.is_core:  # "at no time" negates, but "at no cost" and "in no time" do not
         is_never = following in _NEGATIVE_ADJUNCTS or (words[part.start], following) == (
             "at",

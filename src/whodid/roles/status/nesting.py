@@ -31,6 +31,7 @@ from whodid.text.marks import before_mark
 COMPLEMENTS = frozenset({"to", "that", "ing", "whether", "noun", "claim"})
 COORDINATORS = frozenset({"and", "or", "nor", "but", ",", ";", "/", "&", "and/or"})
 _BEFORE_COMPLEMENT = COORDINATORS | {"that", "so", "there", "it"}
+_BEFORE_ADJUNCT = frozenset({"without", "after", "before", "by", "despite", "during"})
 _RELATIVES = frozenset("who whom whose which".split())
 _WH_WORDS = frozenset("when where whenever why how what".split())
 _INTRODUCERS = {"that": ("that",), "whether": ("whether", "if"), "ing": PREPOSITIONS}
@@ -215,6 +216,8 @@ def _word_before(words: Sequence[str], clause: Clause) -> tuple[int, str] | None
     elif kind == "ing":
         if clause.link == "modifier" and clause.subject and clause.subject.end == at:
             return None  # "a plan outlining the steps"
+        if words[at - 1] in _BEFORE_ADJUNCT:
+            return None  # "left without paying"
         at -= at > 0 and words[at - 1] in PREPOSITIONS
     elif (subject := clause.subject) and subject.end == at and words[subject.start - 1] == "for":
         at = subject.start - 1  # "impossible for Acme to pay"
@@ -307,6 +310,8 @@ def _can_follow(clause: Clause, first: Clause) -> bool:
         return False
     is_past = clause.is_past_form and not clause.group.auxiliaries
     if is_past and first.form == "to" and not first.group.auxiliaries:  # "tried to pay and left"
+        return False
+    if clause.is_base_form and first.form == "ing":  # "read it before signing and keep it"
         return False
     if clause.group.is_tensed or clause.form == "to":
         return clause.form == first.form

@@ -18,7 +18,7 @@ from whodid.roles.status.modals import (
 )
 from whodid.roles.status.signatures import listed, modifiers
 from whodid.roles.status.stance import MIGHT, NOT, Signature
-from whodid.roles.status.verbs import BE, HAVE, is_adverb
+from whodid.roles.status.verbs import BE, HAVE, TENSED, is_adverb
 from whodid.text.marks import before_mark
 
 _HABITUAL = frozenset(
@@ -56,12 +56,24 @@ def auxiliaries_of(words: Sequence[str], clause: Clause, shared: Auxiliaries) ->
         is_past = not found.isdisjoint(("did", "was", "were"))
     tense = "past" if is_past else "perfect" if is_perfect and not modal else "present"
     is_negated = bool(group.negations) or _frame_is_negated(words, clause)
+    if group.has_to:
+        is_negated = _infinitive_is_negated(words, clause, shared, is_marked=is_negated)
     return Auxiliaries(modal, is_negated, is_perfect, tense)
+
+
+def _infinitive_is_negated(
+    words: Sequence[str], clause: Clause, shared: Auxiliaries, *, is_marked: bool
+) -> bool:
+    """It is in "not to sell or to lend". In "is not to pay", the "not" counts for "is"."""
+    start, governor = clause.group.start, clause.governor
+    if is_marked:
+        return not (governor and governor.word in BE and start == governor.index + 1)
+    return shared.is_negated and words[start - 1] in ("or", "nor")
 
 
 def _shares_group(clause: Clause, first: Clause) -> bool:
     """Not so in "did not pay and left", where the second verb has a tense of its own."""
-    if clause.group.is_tensed or clause.group.has_to:
+    if clause.group.is_tensed or clause.group.has_to or clause.word in TENSED - {"have", "do"}:
         return False
     is_bare = clause.is_base_form or bool(clause.group.auxiliaries)
     return is_bare or (not first.is_base_form and clause.is_past_form == first.is_past_form)
@@ -161,7 +173,8 @@ def _frame_is_negated(words: Sequence[str], clause: Clause) -> bool:
     if clause.word not in BE:
         return False
     after = words[clause.index + 1 : clause.index + 3]
-    return after[:1] in (["not"], ["never"]) and after[1:] not in (["only"], ["just"])
+    is_not = after[:1] in (["not"], ["never"]) and after[1:] not in (["only"], ["just"], ["merely"])
+    return is_not or after == ["no", "longer"]
 
 
 def _modifying_words(words: Sequence[str], clause: Clause) -> list[int]:

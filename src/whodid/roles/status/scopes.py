@@ -84,7 +84,7 @@ def entered(wording: Wording, clause: Clause, outer: Scope) -> Scope:
     before = words[max(clause.start - 2, 0) : clause.start]
     opener = before[-1] if before else ""
     if opener == "without":
-        return outer.settled(composed(outer.stance, NOT) if outer.stance.is_real else POSSIBLE)
+        return outer.settled(_without(outer))
     if before in (["instead", "of"], ["rather", "than"]):
         return outer.settled(composed(outer.background, NOT))
     if outer.stance.is_negative and _describes_nothing(words, clause):
@@ -110,6 +110,14 @@ def entered(wording: Wording, clause: Clause, outer: Scope) -> Scope:
     return _beside_unreal(words, clause, outer, opener)
 
 
+def _without(outer: Scope) -> Stance:
+    """The stance towards "asking" in "left without asking" and in "may leave without asking"."""
+    stance = outer.stance
+    if stance.is_negative or stance.mode in ("asked", "denied"):
+        return POSSIBLE
+    return composed(outer.background if stance.mode in ("permitted", "possible") else stance, NOT)
+
+
 def _describes_subject(clause: Clause) -> bool:
     """Whether a word is said of its governor's subject, as "open" is in "it was left open"."""
     within, subject = clause.within, clause.subject
@@ -128,8 +136,17 @@ def _describes_nothing(words: Sequence[str], clause: Clause) -> bool:
     return is_its_argument and is_nothing and within.start > within.clause.index
 
 
+def _describes_any(words: Sequence[str], clause: Clause) -> bool:
+    """Whether a relative clause is as in "I did not meet anyone who paid"."""
+    is_relative = clause.link == "modifier" and clause.form == "that"
+    starts = (words[part.start] for part in clause.parts if part.end <= clause.index)
+    return is_relative and not {"any", "anyone", "anybody", "anything"}.isdisjoint(starts)
+
+
 def _beside_unreal(words: Sequence[str], clause: Clause, outer: Scope, opener: str) -> Scope:
     """The scope of a verb that no signature governs, in a clause that may never come true."""
+    if outer.stance.is_negative and _describes_any(words, clause):
+        return outer.settled(POSSIBLE)
     if outer.stance.is_negative and outer.stance.mode not in RULES:
         return outer.granted(OPEN)
     if clause.link == "adjunct" and opener == "by" and not outer.stance.is_negative:
@@ -170,6 +187,8 @@ def _signature(
             return (
                 Signature("required", "forbidden") if is_order else Signature("future", "negated")
             )
+    if governor.word == "guilty" and words[governor.index - 1] == "not" and "pleaded" in words:
+        return Signature("denied", "denied")
     if kind == "to" and _is_needed_for(words, clause, governor):
         return None
     signature = _chosen(wording, entry, kind, governor, outer) if entry else None
@@ -213,7 +232,7 @@ def _chosen(
     if (kind, "thing") in entry and _only_enables(wording, governor):
         return CAN if outer.tense == "present" else entry[kind, "thing"]
     verb = governor.governor if governor.link == "noun" else None
-    for name in ("taken", "missed") if verb else ():
+    for name in ("taken", "missed", "dropped") if verb else ():
         if (kind, name) in entry and verb and verb.lemma in listed(name):
             return entry[kind, name]
     is_stated = outer.stance.mode in _STATED  # "will agree to pay" binds no one yet
@@ -291,7 +310,8 @@ def _of_noun(wording: Wording, clause: Clause, outer: Scope) -> Scope:
     is_stated = outer.stance.mode in _STATED
     if is_definite and (is_stated or outer.tense != "present" or outer.stance.mode == "possible"):
         return outer.granted(ASSERTED)
-    if is_definite or is_stated or embeds:
+    is_general = outer.verb.modal is not None and clause.start == 0  # "Failure to pay may ..."
+    if is_definite or is_stated or (embeds and not is_general):
         return outer.granted(OPEN)
     return outer.settled(POSSIBLE)
 

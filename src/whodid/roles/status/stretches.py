@@ -18,13 +18,15 @@ _CONDITIONS = [
     tuple(phrase.split())
     for phrase in (
         "if, unless, provided that, providing that, provided, assuming, supposing, as long as, "
-        "so long as, in case, in the event, on condition, on the condition"
+        "so long as, in case, in the event, on condition, on the condition, "
+        "to the extent, where"
     ).split(", ")
 ]
 _FIRST_WORDS = frozenset(phrase[0] for phrase in _CONDITIONS)
 # Every condition or source has one of these words, and most sentences have none.
 _SIGNS = frozenset(
-    "if unless provided providing assuming supposing long case event condition according".split()
+    "if unless provided providing assuming supposing long case event condition extent where "
+    "according".split()
 )
 _SURE = (("if",), ("unless",), ("provided", "that"), ("in", "the", "event"), ("on", "condition"))
 _ASKS_IF = frozenset(
@@ -113,6 +115,10 @@ class Stretches:
             phrase = next((p for p in _CONDITIONS if tuple(words[at : at + len(p)]) == p), None)
             if phrase is None or (word == "if" and not self._is_conditional_if(at)):
                 continue
+            if word == "where":
+                if self._opens_rule(at):
+                    yield at
+                continue
             if phrase == ("provided", "that") and self._has_subject(at):
                 continue  # "the charter provided that"
             start = at - 1 if at and words[at - 1] in ("only", "even") else at
@@ -120,6 +126,12 @@ class Stretches:
                 start = at
             if phrase in _SURE or self._opens_clause(start, len(phrase)):
                 yield start
+
+    def _opens_rule(self, at: int) -> bool:
+        """Whether "where" is as in "Where the tenant is late, the landlord may charge a fee"."""
+        words = self._words
+        has_modal = not {"shall", "must", "may", "will", "should"}.isdisjoint(words)
+        return at == 0 and has_modal and "," in words and words[-1] != "?"
 
     def _has_subject(self, at: int) -> bool:
         parts = (part for clause in self._clauses if clause.index == at for part in clause.parts)

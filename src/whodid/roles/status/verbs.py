@@ -29,6 +29,7 @@ _ADVERBS = frozenset(
     "later once instead rather better seldom however".split()
 )
 _NOT_ADVERBS = frozenset("apply supply reply comply rely imply fly family italy july ally".split())
+_DEGREES = frozenset({"as", "so", "very", "too", "more", "most", "less", "quite"})
 _NO_NEGATION_BEFORE = frozenset({"only", "just", "merely"})
 
 
@@ -85,6 +86,8 @@ def verb_group(
         elif is_adverb(word) or (word in modifiers() and not word.endswith("ed")):
             if not is_past_subject:
                 group.adverbs += (at - 1,)
+        elif word in _DEGREES and words[at].endswith("ly") and at < verb:  # "not as widely used"
+            pass
         elif is_complete:
             break
         elif word == "to" and not is_past_subject:

@@ -12,7 +12,8 @@ from whodid.tasks.names.naming import Name, Names
 PREPOSITIONS = frozenset(
     "about above across after against along among amongst around as at before behind below beneath "
     "beside between beyond by during for from in inside into like near of off on onto outside over "
-    "since through throughout to toward towards under until upon via with within without".split()
+    "since through throughout to toward towards under until upon via with within without "
+    "concerning regarding".split()
 )
 _TWO_WORD_PREPOSITIONS = frozenset({"out of", "away from", "off of", "up to", "back to"})
 _FIRST_WORDS = PREPOSITIONS | {phrase.split()[0] for phrase in _TWO_WORD_PREPOSITIONS}

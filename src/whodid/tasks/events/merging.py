@@ -116,7 +116,7 @@ def events_of(wording: Wording, rolesets: Rolesets, notable: Container[int] = ()
         else:
             events[main.predicate.index] = _merged(main, events.pop(index))
     found = [_as_full_verb(event.without(_LIGHT_VERB), rolesets) for event in events.values()]
-    found = [event for event in found if not _is_thing(event, wording)]
+    found = [e for e in found if not _is_thing(e, wording) and not _is_in_name(e, wording)]
     kept = [event for event in found if event.participants or event.predicate.index in notable]
     return kept or found[-1:]
 
@@ -140,6 +140,15 @@ def _is_thing(event: Event, wording: Wording) -> bool:
             return False
         has_adjective |= is_adjective
     return has_adjective
+
+
+def _is_in_name(event: Event, wording: Wording) -> bool:
+    """Tell whether it is a word of a name or a term in running text: "the Shares Reserved"."""
+    index, words = event.predicate.index, wording.sentence.words
+    if index < 2 or not (words[index].istitle() and words[index - 1].istitle()):
+        return False
+    is_heading = sum(word.islower() and len(word) > 4 for word in words) < 2
+    return not is_heading and words[index].endswith("ed")
 
 
 def _is_auxiliary(frame: Frame) -> bool:
@@ -193,6 +202,9 @@ def _participants(frame: Frame, wording: Wording) -> tuple[Participant, ...]:
             else:
                 resolved = _resolved(participant, wording, label.startswith(REFERENCE))
             is_repeated = resolved and resolved.relative and any(map(resolved.overlaps, found))
+            if found and resolved and resolved.spans == ((found[-1].spans[-1][1], span[0] + 1),):
+                # In "the laws which apply", a frame may give the pronoun a role of its own.
+                is_repeated = is_repeated or wording.words[span[0]] in ("which", "who")
             if resolved is not None and not is_repeated:
                 latest[role] = len(found)
                 found.append(resolved)

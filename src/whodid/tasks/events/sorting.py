@@ -144,6 +144,9 @@ def _shows_its_subject(clause: Clause, linking: Linking, roles: dict[str, Role])
         return False
     if clause.voice is None and clause.subject.role in linking.objects:  # "a man given the key"
         return False
+    is_usual_object = clause.subject.role not in (*linking.subjects, *linking.intransitive_subjects)
+    if is_usual_object and all(cell.text.startswith("to ") for cell in clause.objects):
+        return False  # "Script used to build it"
     return any(
         cell.role in linking.objects or (clause.is_finite and _may_be_object(cell, roles))
         for cell in clause.objects

@@ -184,13 +184,16 @@ class Tabulating:
             return
         of_sentence = self._empty_row | sentence_columns(wording)
         of_sentence |= (times_of(sentence) if self.with_times else {}) | self._kept.of(sentence)
-        for event in events_of(wording, rolesets, _notable(sentence, readings)):
-            if event.predicate.index < first:
+        notable = _notable(sentence, readings)
+        for event in events_of(wording, rolesets, notable):
+            if (index := event.predicate.index) < first:
+                continue
+            if not event.participants and index not in notable and _is_title(index, wording, names):
                 continue
             probability = probability_of(event, self._weights)
             if probability is not None and probability < self.min_probability:
                 continue
-            reading = readings[event.predicate.index]
+            reading = readings[index]
             whole = sorted_event(event, wording, rolesets)
             parts = split_lists(whole, wording, reading.status) if self.split_lists else [whole]
             for found in parts:
@@ -202,7 +205,7 @@ class Tabulating:
                 row |= role_columns(event, found.cells, rolesets)
                 fill_names(row, found.cells)
                 row["probability"] = probability
-                row["date"] = self._dating.date_of(row, sentence, event.predicate.index)
+                row["date"] = self._dating.date_of(row, sentence, index)
                 if self.links:
                     row |= link_columns(event, found.cells, rolesets)
                 yield row, found
@@ -214,4 +217,13 @@ def _notable(sentence: Sentence, readings: dict[int, Reading]) -> set[int]:
         index
         for index, reading in readings.items()
         if reading.status in _RULED_ON and sentence.words[index].lower().endswith("ing")
+        if sentence.words[index - 1] != "in"  # "must be in writing"
     }
+
+
+def _is_title(index: int, wording: Wording, names: Names | None) -> bool:
+    """Tell whether a predicate with no participants is a heading or a label, and no statement."""
+    if names is None:  # It is not English, and many languages need no subject.
+        return False
+    has_stop = not {".", "!", "?"}.isdisjoint(wording.words[-2:])
+    return bool(names.is_noun[index]) or (len(wording.words) > 1 and not has_stop)
