@@ -226,4 +226,5 @@ def _is_title(index: int, wording: Wording, names: Names | None) -> bool:
     if names is None:  # It is not English, and many languages need no subject.
         return False
     has_stop = not {".", "!", "?"}.isdisjoint(wording.words[-2:])
-    return bool(names.is_noun[index]) or (len(wording.words) > 1 and not has_stop)
+    is_statement = has_stop or len(wording.words) == 1 or wording.words[0] == "it"  # "It rained"
+    return bool(names.is_noun[index]) or not is_statement
