@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from whodid.runtime.threads import Workers, in_threads
+from whodid.runtime.threads import Workers, in_batches, in_threads
 
 
 @pytest.mark.parametrize("threads", [1, 2, 5])
@@ -44,3 +44,10 @@ def test_threads_switch_often_only_while_their_jobs_run():
 
 def test_a_lone_job_starts_no_thread():
     assert list(in_threads(lambda _: threading.get_ident(), [0], 4)) == [threading.get_ident()]
+
+
+def test_growing_batches_start_small_and_have_a_limit():
+    found = list(in_batches(range(500), lambda _: 1, 10, grows=True))
+    assert [item for batch in found for item in batch] == list(range(500))
+    assert list(map(len, found[:5])) == [10] * 5
+    assert max(map(len, found)) == 30

@@ -8,7 +8,7 @@ from whodid.formats.columns.reader import is_read_from_predicted_columns
 from whodid.roles.stages import Annotator
 from whodid.runtime.threads import Workers, in_batches
 
-_WORDS_PER_BATCH = 5000  # The more there are, the more sentences share each call of a network.
+_WORDS_PER_BATCH, _WORDS_AT_ONCE = 2000, 6000
 _LAYER_NAMES = {
     "phrases": "constituent tree",
     "lemma": "lemmas",
@@ -26,7 +26,17 @@ _TRAINING_WITHOUT = {
 
 
 def batches(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
-    return in_batches(sentences, lambda sentence: len(sentence.words) + 1, _WORDS_PER_BATCH)
+    """Group sentences into batches for threads to share."""
+    return in_batches(sentences, _size, _WORDS_PER_BATCH, grows=True)
+
+
+def large_batches(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+    """Group sentences for one thread. The more there are, the more share each call of a network."""
+    return in_batches(sentences, _size, _WORDS_AT_ONCE)
+
+
+def _size(sentence: Sentence) -> int:
+    return len(sentence.words) + 1
 
 
 def require_words(sentences: Sequence[Sentence]) -> None:

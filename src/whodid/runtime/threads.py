@@ -17,6 +17,7 @@ Result = TypeVar("Result")
 
 # A mini-batch has too little work to share among more.
 MOST_DEFAULT_THREADS = 8
+_MOST_GROWTH = 3  # times a first batch
 _SWITCH_INTERVAL = 0.0002  # seconds; Python's own is 0.005
 _usual_intervals: list[float] = []  # one for each `switching_often` under way
 _switching = threading.Lock()
@@ -36,14 +37,22 @@ def core_count(requested: int | None) -> int:
     return requested
 
 
-def in_batches(items: Iterable[Job], size: Callable[[Job], int], least: int) -> Iterator[list[Job]]:
-    """Group items into batches, each of which ends once its sizes add up to `least`."""
-    batch, total = [], 0
+def in_batches(
+    items: Iterable[Job], size: Callable[[Job], int], least: int, *, grows: bool = False
+) -> Iterator[list[Job]]:
+    """Group items into batches, each of which ends once its sizes add up to `least`.
+
+    If that `grows`, a short input still gives several threads a batch each, and a long one gets
+    larger batches, which are quicker.
+    """
+    batch, total, before, enough = [], 0, 0, least
     for item in items:
         batch.append(item)
-        if (total := total + size(item)) >= least:
+        if (total := total + size(item)) >= enough:
             yield batch
-            batch, total = [], 0
+            batch, total, before = [], 0, before + total
+            if grows:
+                enough = min(max(before // 4, least), _MOST_GROWTH * least)
     if batch:
         yield batch
 

@@ -43,6 +43,12 @@ def test_one_window_in_onnx_scores_as_a_padded_batch_in_pytorch(
         assert np.exp(scored.start[0]) == approx(pairs.start[k, :n, :n].exp().numpy(), abs=0.03)
         assert np.exp(scored.end[0]) == approx(pairs.end[k, :n, :n].exp().numpy(), abs=0.03)
 
+    questions = [(window, [0, 1]) for window in exported.encode([s.words for s in corpus[:20]])]
+    for together, question in zip(exported.score(questions), questions, strict=True):
+        (alone,) = exported.score([question])
+        assert np.array_equal(together.role, alone.role)
+        assert np.array_equal(together.arc, alone.arc)
+
 
 def test_balancing_saves_what_a_few_huge_inputs_would_drown(torch, encoder, corpus, rolesets):
     from whodid.families.encoder.exporting.export import export

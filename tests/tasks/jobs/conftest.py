@@ -17,7 +17,7 @@ def model(tmp_path_factory):
 @pytest.fixture(scope="session")
 def sentences():
     """Several shards' worth."""
-    return toy.corpus(3000, seed=1)
+    return toy.corpus(1200, seed=1)
 
 
 @pytest.fixture

@@ -84,7 +84,7 @@ def test_a_file_that_breaks_off_costs_only_its_rest(here, caplog):
     packed = gzip.compress(Path("in.conllu").read_bytes())
     Path("cut.conllu.gz").write_bytes(packed[: len(packed) // 2])
     convert(files=["cut.conllu.gz", "in.conllu"], output="out.jsonl", on_error="skip")
-    assert 3000 + 300 < len(list(whodid.read("out.jsonl"))) < 6000
+    assert 1200 + 300 < len(list(whodid.read("out.jsonl"))) < 2400
     assert [(r["line"], "gzip" in r["reason"]) for r in rejects()] == [(None, True)]
     assert "the rest of 1 file(s)" in caplog.text
 
@@ -94,7 +94,7 @@ def test_an_output_is_not_replaced_by_nothing(here):
     with pytest.raises(whodid.WhodidError, match="every record was rejected"):
         convert(files=["in.conllu"], output="out.jsonl", source_format="jsonl", on_error="skip")
     assert Path("out.jsonl").read_text() == "old"
-    assert len(rejects()) > 3000
+    assert len(rejects()) > 1200
 
 
 def test_skipping_needs_somewhere_to_put_them(here):
@@ -124,6 +124,6 @@ def test_check_lists_every_problem_and_counts_the_rest(here):
     assert report["roles"] == {"ARG0": 1, "C-ARG1": 1}
     assert report["layers"] == {"pos": 1, "frames": 1, "argument heads": 1}
     shown = run("check", "in.conllu").stdout
-    assert "Sentences   3,000" in shown
+    assert "Sentences   1,200" in shown
     assert "lemma, pos, morph, tree, label" in shown
     assert "0 error(s), 0 warning(s)" in shown

@@ -64,7 +64,7 @@ def test_a_killed_labelling_goes_on_to_the_same_bytes(here, labelling, output):
 
     done = run(*labelling, output, prelude=COUNTING)
     assert "Resuming" in done.stderr
-    assert 0 < int(done.stdout) < 1750  # of the 3,000 sentences
+    assert 0 < int(done.stdout) < 700  # of the 1,200 sentences
     assert Path(output).read_bytes() == Path(f"whole-{output}").read_bytes()
     assert {path.name for path in here.iterdir()} == {"in.conllu", output, f"whole-{output}"}
 
@@ -72,10 +72,10 @@ def test_a_killed_labelling_goes_on_to_the_same_bytes(here, labelling, output):
 def test_a_full_disk_keeps_the_old_output_and_the_work(labelling):
     run(*labelling, "whole.jsonl")
     Path("out.jsonl").write_text("old")
-    done = run(*labelling, "out.jsonl", prelude=disk_of(1_000_000), succeeds=False)
+    done = run(*labelling, "out.jsonl", prelude=disk_of(400_000), succeeds=False)
     assert "out.jsonl: cannot be written" in done.stderr
     assert Path("out.jsonl").read_text() == "old"
-    assert int(run(*labelling, "out.jsonl", prelude=COUNTING).stdout) < 2500
+    assert int(run(*labelling, "out.jsonl", prelude=COUNTING).stdout) < 1000
     assert Path("out.jsonl").read_bytes() == Path("whole.jsonl").read_bytes()
 
 
@@ -92,7 +92,7 @@ def test_a_changed_input_model_or_setting_is_refused(labelling, sentences):
     assert "its version of onnxruntime changed" in upgraded.stderr
     whodid.write(sentences[:-1], "in.conllu")
     assert "its input changed" in run(*labelling, "out.jsonl", succeeds=False).stderr
-    assert int(run(*labelling, "out.jsonl", "--restart", prelude=COUNTING).stdout) == 2999
+    assert int(run(*labelling, "out.jsonl", "--restart", prelude=COUNTING).stdout) == 1199
 
 
 def test_a_pipe_resumes_if_it_brings_the_same_text(here, model):
@@ -101,7 +101,7 @@ def test_a_pipe_resumes_if_it_brings_the_same_text(here, model):
     run(*command, input=text, prelude=MIDWAY, succeeds=False)
     other = text.replace("owl", "emu", 1)
     assert "its input changed" in run(*command, input=other, succeeds=False).stderr
-    assert int(run(*command, input=text, prelude=COUNTING).stdout) < 1750
+    assert int(run(*command, input=text, prelude=COUNTING).stdout) < 700
 
 
 def test_mending_a_bad_record_does_not_cost_the_run(labelling):

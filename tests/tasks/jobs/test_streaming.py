@@ -47,7 +47,7 @@ def test_processes_label_as_the_library_does_and_warn_once(here, model):
     done = run("label", "in.conllu", *options, prelude=PROCESSES_AT_ONCE)
     assert Path("out.conll09").read_bytes() == Path("x.conll09").read_bytes()
     assert done.stderr.count("documents") == 1
-    assert "Labelled 3,000 sentences" in done.stderr
+    assert "Labelled 1,200 sentences" in done.stderr
     assert "words a second" in done.stderr
     assert not Path("out.conll09.resume").exists()
 
@@ -59,7 +59,7 @@ def test_scores_in_shards_are_those_of_one_pass(here, sentences, model):
         return replace(sentence, frames=(replace(frame, arguments=tuple(short)),))
 
     found = list(whodid.load(model).label(sentences))
-    whodid.write([*found[:2250], *map(respelled, found[2250:])], "system.jsonl")
+    whodid.write([*found[:900], *map(respelled, found[900:])], "system.jsonl")
     whole = whodid.score(whodid.read("in.conllu"), whodid.read("system.jsonl"))
     options = "--json", "--intervals", "--threads", 2
     done = run("score", "in.conllu", "system.jsonl", *options, prelude=PROCESSES_AT_ONCE)
@@ -70,7 +70,7 @@ def test_scores_in_shards_are_those_of_one_pass(here, sentences, model):
 
 
 @pytest.mark.parametrize(
-    ("kept", "cause"), [(2900, "system ends before sentence 2901"), (3001, "gold ends")]
+    ("kept", "cause"), [(1100, "system ends before sentence 1101"), (1201, "gold ends")]
 )
 def test_score_notices_a_file_of_another_length(here, sentences, kept, cause):
     whodid.write((sentences * 2)[:kept], "system.jsonl")
@@ -117,7 +117,7 @@ def test_an_endless_pipe_of_documents_streams_and_ends_quietly_when_closed(model
 
 def test_parquet_has_the_rows_of_to_records_and_each_documents_keys(here, sentences, monkeypatch):
     parquet = pytest.importorskip("pyarrow.parquet", reason="needs the parquet extra")
-    monkeypatch.setattr("whodid.formats.tables.parquet._ROWS_A_GROUP", 2500)
+    monkeypatch.setattr("whodid.formats.tables.parquet._ROWS_A_GROUP", 1000)
     keyed = [replace(sentence, extra={"id": at}) for at, sentence in enumerate(sentences)]
     whodid.write(keyed, "in.jsonl")
     convert(files=["in.jsonl"], output="out.parquet")

@@ -13,7 +13,7 @@ from whodid.core.sentence import Sentence
 from whodid.formats import Corpus
 from whodid.models.inputs import Input
 from whodid.models.model import Model, with_given_lemmas
-from whodid.roles.layers import batches
+from whodid.roles.layers import large_batches
 from whodid.runtime.paths import FilePath, display_name, is_replaceable
 from whodid.runtime.resuming import digest_of_files, kept_beside
 from whodid.runtime.storage import MANIFEST, model_folder
@@ -49,7 +49,7 @@ class Labelling:
     def __call__(self, sentences: list[Sentence]) -> list[Sentence]:
         """Label sentences that have passed `refusals`, without checking them again."""
         label_batch = self.model.batch_labeller(self.predicates, self.verbs_only, self.spans)
-        waiting = batches(filterfalse(self._is_kept, sentences))
+        waiting = large_batches(filterfalse(self._is_kept, sentences))
         found = chain.from_iterable(map(label_batch, waiting))
         labelled = [given if self._is_kept(given) else next(found) for given in sentences]
         if not self.keeps_lemmas or self.predicates == "find":

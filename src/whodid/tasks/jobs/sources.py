@@ -25,7 +25,7 @@ from whodid.runtime.threads import in_batches
 from whodid.tasks.jobs.rejects import holds_rejects
 from whodid.tasks.store.database import is_store_or_its_log
 
-WORDS_A_SHARD = 5000
+WORDS_A_SHARD = 2000  # at first; later shards are larger
 
 
 @dataclass(frozen=True)
@@ -131,4 +131,4 @@ def unreadable(path: FilePath, error: WhodidError) -> Record:
 
 def shards_of(records: Iterable[Record]) -> Iterator[list[Record]]:
     """Group records into shards. The boundaries depend only on the input, so runs agree."""
-    return in_batches(records, lambda record: record.size, WORDS_A_SHARD)
+    return in_batches(records, lambda record: record.size, WORDS_A_SHARD, grows=True)
