@@ -236,3 +236,8 @@ def test_a_thing_that_fails_is_the_patient_and_one_who_fails_to_act_is_the_agent
     found = {row["sentence"][:10]: (row["agent"], row["patient"]) for row in rows}
     assert found["The brakes"] == (None, "The brakes")
     assert found["The porter"][0] == "The porter"
+
+
+@pytest.mark.parametrize("subject, column", [("She", "agent"), ("Parcels", "patient")])
+def test_a_person_who_arrives_is_the_agent(subject, column):
+    assert last_row(f"{subject} arrived .", "1 arrive.01 ARG1:0-1") == {column: subject}

@@ -260,7 +260,9 @@ class Stretches:
         if first and is_closing and words[first] not in ("“", "``"):
             marks.insert(0, 0)
         for start, end in zip(marks[::2], [*marks[1::2], len(words)], strict=False):
-            self.is_quoted[start:end] = b"\1" * (end - start)
+            is_term = start and words[start - 1].isalpha() and end - start <= 3  # they "won" it
+            if not is_term or not words[end - 1].isalpha():
+                self.is_quoted[start:end] = b"\1" * (end - start)
 
     def _ends_speech(self, mark: int) -> bool:
         """Whether a lone straight quotation mark closes. It opens in 'Bo said: "We paid.'"""

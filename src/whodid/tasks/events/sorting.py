@@ -31,6 +31,11 @@ _FROM = frozenset({"from", "out of"})
 _OF_SOURCE = _FROM | {"of", "off", "off of", "away from"}
 _NO_GOAL = _OF_SOURCE | set("about across against as between outside through with without".split())
 _NO_PATIENT = frozenset("after against along as before by during like since until without".split())
+# PropBank numbers the subject of these 1, as it does one who only undergoes an event.
+_MOVING = frozenset(
+    "arrive.01 come.01 come_in.07 come_out.09 get.05 go.01 move.01 return.01 settle.03 show_up.02 "
+    "sit.01 sit_down.02 stand.01 stand_up.07 stay.01 turn_up.15 wait.01".split()
+)
 _ORDERING = frozenset({"require.01", "demand.01", "request.01"})  # their source is told to act
 _WITH_NO_CAUSE = frozenset({"wait.01", "charge.01", "fight.01", "tax.01"})  # "waited for Bo"
 _VERBS_OF_RESULT = frozenset({"arise", "ensue", "follow", "result", "stem"})
@@ -80,6 +85,16 @@ def sorted_event(event: Event, wording: Wording, rolesets: Rolesets) -> SortedEv
         if is_possessor(cell, wording) and _has_possessors(event, cell, clause, rolesets):
             drop_last_word(cell, wording)
     return SortedEvent(event, tuple(cells), clause, linking)
+
+
+def make_mover_the_agent(found: SortedEvent) -> None:
+    """A guest who arrives acts, whereas a parcel does not. The cells must have their names."""
+    if found.event.predicate.sense not in _MOVING or found.clause.voice == "passive":
+        return
+    mover = found.cell("patient")
+    is_alone = mover is found.clause.subject and found.cell("agent") is None
+    if mover and is_alone and mover.name and mover.name.type in ("person", "organization"):
+        mover.column = "agent"
 
 
 @lru_cache(1 << 13)

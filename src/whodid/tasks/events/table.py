@@ -31,7 +31,7 @@ from whodid.tasks.events.merging import Event, events_of
 from whodid.tasks.events.nouns import with_event_nouns
 from whodid.tasks.events.probability import DEFAULT_WEIGHTS, probability_of
 from whodid.tasks.events.quotations import Quotation
-from whodid.tasks.events.sorting import SortedEvent, sorted_event
+from whodid.tasks.events.sorting import SortedEvent, make_mover_the_agent, sorted_event
 from whodid.tasks.events.sources import Source, refuse_file_name, sentences_in
 from whodid.tasks.events.triples import TRIPLE_COLUMNS, is_asserted, triples_of
 from whodid.tasks.events.wording import Wording
@@ -199,6 +199,7 @@ class Tabulating:
             for found in parts:
                 if names is not None:
                     name_cells(found.cells, names)
+                    make_mover_the_agent(found)
                 row = of_sentence.copy()
                 fill_predicate(row, event, sentence, rolesets)
                 fill_status(row, reading, sentence)
