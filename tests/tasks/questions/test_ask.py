@@ -310,3 +310,8 @@ def test_the_command_writes_rows(store, capsys, tmp_path):
     call("ask", store, "Who sued Acme?", "-o", tmp_path / "answers.csv")
     (row,) = csv.DictReader((tmp_path / "answers.csv").read_text("utf-8-sig").splitlines())
     assert (row["answer"], row["patient"], Path(row["file"]).name) == ("Bolt", "Acme", "deals.txt")
+
+
+def test_a_person_who_arrives_also_comes():
+    found = whodid.ask("Ana Lopez arrived in Oslo on Monday.", "Did Ana Lopez come to Oslo?")
+    assert [row["answer"] for row in found] == ["yes"]

@@ -98,7 +98,8 @@ class Matching:
                 fits.append(0.96)
             else:
                 fits.append(0.0 if has_other_side else 0.7)
-        if wanted.cell in shared:
+        # "Who arrived?" cannot show whether its subject is an agent, as a person would be.
+        if wanted.cell in shared or {wanted.role, SOLE_SUBJECT} <= shared:
             fits.append(0.95)
         if shared & PREPOSITIONS and not has_other_side:
             fits.append(0.9)
