@@ -16,6 +16,7 @@ from whodid.core.errors import WhodidError
 from whodid.models.english import english
 from whodid.models.model import restored
 from whodid.tasks.jobs import sources
+from whodid.tasks.names import naming
 from whodid.tasks.names.naming import with_names
 from whodid.tasks.names.proper import ProperNames, proper_entity, start_of_person
 
@@ -50,6 +51,27 @@ def test_organizations_and_places_have_their_types():
     assert (row["agent_type"], row["patient_type"]) == ("organization", "place")
 
 
+def test_it_is_named_after_a_body_that_speaks_of_itself():
+    row = row_of("shipped", "The supplier denied that it had shipped the faulty parts.")
+    assert (row["agent_name"], row["agent_type"]) == ("The supplier", "organization")
+
+
+def test_a_machine_that_acts_is_no_person():
+    row = row_of("powered", "Two generators powered the pumps.")
+    assert (row["agent_type"], row["patient_type"]) == ("thing", "thing")
+
+
+@pytest.mark.parametrize(
+    "weights, expected",
+    [((0.5, 0.5, 0, 0), None), ((0.1, 1.8, 0, 0.1), "organization"), ((0, 0, 0, 0), None)],
+)
+def test_a_type_is_given_only_if_it_is_likely(weights, expected):
+    model = english().keeping_vectors()
+    ((_, names),) = with_names(model.label("Bo paid."), model)
+    names.references = [reference._replace(types=weights) for reference in names.references]
+    assert names.of((0, 1)).type == expected
+
+
 def test_a_pronoun_with_nothing_before_it_stays_as_written():
     assert row_of("hired", "She hired two cooks.")["agent_name"] == "She"
 
@@ -80,6 +102,23 @@ def test_names_do_not_depend_on_shards_or_threads(tmp_path, monkeypatch):
     call("events", tmp_path / "in.txt", "-o", tmp_path / "out.jsonl", "--threads", 2)
     lines = (tmp_path / "out.jsonl").read_text().splitlines()
     assert names_in(map(json.loads, lines)) == expected
+
+
+@pytest.mark.parametrize("name", ["english", "english-fast"])
+def test_no_probability_depends_on_the_sentences_that_share_a_call(name, monkeypatch):
+    model = whodid.load(name).keeping_vectors()
+    texts = [STORY, "Go!", "The pumps failed. They were old, and the firm said it knew.", "Oh."]
+    labelled = list(model.label(texts * 3))
+
+    def results(sentences, step):
+        monkeypatch.setattr(naming, "_SENTENCES_A_STEP", step)
+        found = (names for _, names in with_names(sentences, model))
+        return [names and (names.references, names.event.tolist()) for names in found]
+
+    together = results(labelled, 100)
+    assert any(0 < reference.probability < 1 for reference in together[1][0])
+    assert results(labelled, 1) == results(labelled, 5) == together
+    assert results(labelled[4:], 100) == together[4:]
 
 
 def test_a_labelled_file_is_encoded_again(tmp_path):

@@ -2,7 +2,6 @@
 
 import csv
 import gzip
-import random
 import tarfile
 from collections.abc import Iterator
 from itertools import groupby
@@ -17,8 +16,6 @@ from whodid.text.sentences import split_text
 Position = tuple[int, int]  # a sentence of the document, and a word of that sentence
 
 PRONOUNS = ("he", "him", "she", "her", "it", "they", "them")  # that names are scored on
-_OF_PERSON = dict.fromkeys(("he", "him", "his"), ("he", "him"))
-_OF_PERSON |= dict.fromkeys(("she", "her"), ("she", "her"))
 _NOT_IN_NAME = ("acl", "appos", "conj", "parataxis", "advcl", "dep", "list", "cop", "orphan")
 _ENDS_CORE = frozenset(
     ", of in with who which that whom whose at on from for to by ( -- ; where".split()  # noqa: SIM905
@@ -26,7 +23,7 @@ _ENDS_CORE = frozenset(
 
 
 class Known(NamedTuple):
-    """A gold mention. Only GUM gives the fields after the first."""
+    """A gold mention. Only GUM gives its span."""
 
     entity: object
     kind: str = "none"
@@ -123,50 +120,3 @@ def earlier_heads(document: Document, number: int, word: int) -> set[str]:
         if pronoun and known.entity == pronoun.entity and (sentence, head) < (number, word)
         if document.sentences[sentence].tags[head] != "PRON"
     }
-
-
-def with_more_pronouns(document: Document, rng: random.Random) -> Document:
-    """Put pronouns in the place of some phrases whose entity has only just been mentioned.
-
-    GUM has few examples of "it" and "they", and this makes more. The new pronouns are
-    the only mentions that have a `kind`.
-    """
-    rewritten, last_seen, pronouns_of = Document([], {}, "rewritten"), {}, {}
-    for (number, head), known in document.mentions.items():
-        if pronouns := _OF_PERSON.get(document.sentences[number].words[head].lower()):
-            pronouns_of[known.entity] = pronouns
-    for number, sentence in enumerate(document.sentences):
-        words, new = list(sentence.words), set()
-        heads = [at for at in range(len(words)) if (number, at) in document.mentions]
-        for head in heads:
-            entity, kind, (start, end) = document.mentions[number, head]
-            is_recent = last_seen.get(entity, (-9, 0)) >= (number - 1, 0)
-            relation = _relation_of_whole_phrase(sentence, (start, end))
-            is_plural = "Number=Plur" in sentence.morphology[head]
-            pronouns = ("they", "them") if is_plural else ("it", "it")
-            if kind == "person" and not is_plural:
-                pronouns = pronouns_of.get(entity)
-            is_free = new.isdisjoint(range(start, end)) and all(words[start:end])
-            is_noun = sentence.tags[head] in ("NOUN", "PROPN") and kind != "time"
-            if is_recent and relation and pronouns and is_free and is_noun and rng.random() < 0.7:
-                pronoun = pronouns[relation != "nsubj"]
-                words[start:end] = [""] * (end - start)
-                words[head] = pronoun if start else pronoun.title()
-                new.add(head)
-            last_seen[entity] = number, head
-        kept = [at for at, word in enumerate(words) if word]
-        rewritten.sentences.append(Sentence(tuple(words[at] for at in kept)))
-        for place, at in enumerate(kept):
-            if known := document.mentions.get((number, at)):
-                rewritten.mentions[number, place] = known if at in new else Known(known.entity)
-    return rewritten
-
-
-def _relation_of_whole_phrase(sentence: Sentence, span: tuple[int, int]) -> str | None:
-    """Return how a phrase hangs from its governor, if a pronoun could stand in its place."""
-    inside = range(*span)
-    top = next(word for word in inside if sentence.heads[word] not in inside)
-    relation = sentence.relations[top].removesuffix(":pass")
-    outside = (word for word, head in enumerate(sentence.heads) if head in inside)
-    is_whole = all(w in inside or sentence.relations[w] in ("case", "punct") for w in outside)
-    return relation if is_whole and relation in ("nsubj", "obj", "obl", "nmod") else None

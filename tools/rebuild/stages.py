@@ -20,6 +20,7 @@ from rebuild.scoring import score_english, score_multilingual
 from rebuild.students import Shape
 from rebuild.text import WRITTEN, prepare_text, prepare_written
 from rebuild.variants import Shares
+from rebuild.written_names import PASSAGES
 from whodid.families.encoder.widths import Widths
 
 LARGE_ENCODER, BASE_ENCODER = "FacebookAI/roberta-large", "FacebookAI/roberta-base"
@@ -36,6 +37,21 @@ STUDENT_CREDIT = (
 )
 # Running text shows the common senses, and the other two sets show every sense alike.
 SENSE_WEIGHTS = {"ewt": 0.3, "masc": 0.3, "examples": 0.2, "written": 0.2}
+NAMES = {
+    "encoder": SMALL_ENCODER,
+    "raw_words": {"news": 130_000, "encyclopedia": 70_000, "incidents": 50_000}
+    | {"manuals": 45_000, "science": 40_000, "finance": 35_000, "legal": 30_000},
+    "finder_epochs": 7,
+    "linkers": 4,
+    # The first round reads widely, and the second dwells on the corpora with real pronouns.
+    "rounds": [
+        (4, 2e-3, {"gum": 1, "written": 1, "rewritten": 1, "litbank": 0.6, "gap": 1, "raw": 2}),
+        (2, 1e-3, {"gum": 2, "written": 2, "rewritten": 1, "litbank": 0.2, "gap": 0.5, "raw": 0.3}),
+    ],
+}
+# GUM's dev split is too small to choose the first, so a network was trained without a quarter of
+# the train split, and scored on both. The second is from dev alone.
+NAME_THRESHOLDS = {"english": 0.57, "english-fast": 0.62}
 
 
 def on_gold(name: str, batches: str, **settings: object) -> Stage:
@@ -70,9 +86,9 @@ def finishing(name: str, trained: str, credit: str) -> list[Stage]:
     ]
     # The large model borrows the names of `english`, which adds little to its time.
     if name != "english-large":
-        coreference = [DATA / "coref"]
-        settings = {"encoder": SMALL_ENCODER, "epochs": 7, "linkers": 2, "precision": 0.89}
-        stages += [Stage(named, add_names, calibrated, reads=coreference, **settings)]
+        sources = [DATA / "coref", DATA / "genres", PASSAGES]
+        settings = NAMES | {"threshold": NAME_THRESHOLDS[name]}
+        stages += [Stage(named, add_names, calibrated, reads=sources, **settings)]
     finished = calibrated if name == "english-large" else named
     package = Stage(f"package-{name}", packaging.package_english, finished, scored, ready_name=name)
     return [*stages, package]

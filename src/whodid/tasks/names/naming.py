@@ -14,9 +14,8 @@ from whodid.models.model import Model
 from whodid.roles.layers import batches
 from whodid.runtime.graph import unusable
 from whodid.runtime.threads import in_batches
-from whodid.tasks.names.mentions import KINDS, REACH, RELATIONS, TYPES, Mention
-from whodid.tasks.names.network import Found, NamesNetwork
-from whodid.tasks.names.proper import Entity
+from whodid.tasks.names.mentions import KINDS, REACH, RELATIONS, TYPES, Mention, TypeWeights
+from whodid.tasks.names.network import Found, NamesNetwork, type_weights
 from whodid.tasks.names.resolving import Reference, Resolver
 from whodid.text.englishness import reads_as_english
 from whodid.text.lists import behind_lead_in
@@ -24,21 +23,20 @@ from whodid.text.lists import behind_lead_in
 _RELATIVES = frozenset({"who", "whom", "whose", "which", "that", "where"})
 _ASIDES = frozenset({",", "(", "-", "--", "–", "—"})
 _CONJUNCTIONS = frozenset({"and", "or"})
-_PERSONAL = frozenset({"he", "him", "his", "she", "her", "i", "me", "my"})
-_IMPERSONAL = frozenset({"it", "its", "itself"})
+_SURE_OF_TYPE = 0.75  # an empty cell is better than a wrong one
 _SENTENCES_A_STEP = 32
 _ASIDE = 40  # the most words that are read after a mention's head
 
 
 class Name(NamedTuple):
     text: str | None  # None where the participant's own words are the best name
-    type: str
+    type: str | None  # None where no type is likely enough
 
 
 class Names:
     """What is known of the mentions in one sentence."""
 
-    def __init__(self, sentence: Sentence, references: Sequence[Reference], found: Found) -> None:
+    def __init__(self, sentence: Sentence, found: Found, references: Sequence[Reference]) -> None:
         self.sentence, self.references = sentence, references
         self.is_noun, self.is_proper, self._kinds = found.is_noun, found.is_proper, found.kinds
         self.event = found.kinds[:, KINDS.index("event")]  # each word's probability of being one
@@ -55,31 +53,32 @@ class Names:
         head = self._head_of.get(span)
         if not leading or (head is not None and head >= leading[-1].mention.span[1]):
             return Name(None, self._type_of_head(head, start))
-        mention, entity, _ = leading[-1]
+        mention, name, types, _ = leading[-1]
         rest = [word.lower() for word in words[mention.span[1] : min(end, mention.head + _ASIDE)]]
         if self._is_clause(mention, rest, end):
             return Name(None, "thing")
-        is_list = words[mention.head].lower() in _CONJUNCTIONS
+        is_list = mention.word in _CONJUNCTIONS
         if not mention.pronoun_group and (mention.span[0] < start or is_list):
-            entity = None  # the participant is only a part of the phrase, or has several names
-        name = entity.name if entity and (mention.pronoun_group or entity.parts) else None
+            # The participant is only a part of the phrase, or has several names.
+            name, types = None, mention.types
         is_aside = bool(rest) and (
             rest[0] in _RELATIVES or (rest[0] in _ASIDES and _ends_before_list(rest))
         )
         if is_aside:
             name = name or self.sentence.text_of((start, mention.span[1]))
         is_whole = is_aside or not any(map(str.isalnum, rest))
-        return Name(name if is_whole else None, _type_of(mention, entity))
+        return Name(name if is_whole else None, _likely_type(types))
 
-    def _type_of_head(self, head: int | None, start: int) -> str:
+    def _type_of_head(self, head: int | None, start: int) -> str | None:
         """Return the type of a phrase such as "only he", which is longer than any mention."""
         if head is None or head - start > REACH or not self._verbs.isdisjoint(range(start, head)):
             return "thing"
         while head + 1 < len(self._kinds) and self.is_proper[head] and self.is_proper[head + 1]:
             head += 1  # the network knows a name by its last word
-        least = int(self.is_noun[head])  # a noun has some kind, even if no mention was found
-        kind = KINDS[least + self._kinds[head, least:].argmax()]
-        return kind if kind in TYPES else "thing"
+        weights = type_weights(self._kinds[head : head + 1])[0].tolist()
+        if not self.is_noun[head]:  # a noun has some kind, even if no mention was found
+            weights[-1] += float(self._kinds[head, 0])
+        return _likely_type(weights)
 
     @cached_property
     def _verbs(self) -> set[int]:
@@ -102,18 +101,14 @@ class Names:
         if not any(map(str.isalnum, rest)) or rest[0] in _RELATIVES:
             return False
         is_subject = RELATIONS[mention.relation].startswith("nsubj")
-        if is_subject and mention.head < mention.governors[0] < end:
+        if is_subject and mention.head < mention.governor < end:
             return True
         return bool(mention.pronoun_group) and rest[0] not in _ASIDES and len(rest) > 1
 
 
-def _type_of(mention: Mention, entity: Entity | None) -> str:
-    """A pronoun has the type of what it refers to, but "she" is a person and "it" is none."""
-    kind = entity.kind if entity and (mention.pronoun_group or entity.parts) else mention.kind
-    word = mention.words[mention.head].lower() if mention.pronoun_group else ""
-    if word in _PERSONAL:
-        return "person"
-    return kind if kind in TYPES and not (kind == "person" and word in _IMPERSONAL) else "thing"
+def _likely_type(weights: TypeWeights) -> str | None:
+    most = max(weights)
+    return TYPES[weights.index(most)] if most > _SURE_OF_TYPE * sum(weights) else None
 
 
 def _ends_before_list(rest: Sequence[str]) -> bool:
@@ -129,27 +124,24 @@ def with_names(
     The names are those of the sentence as it is meant, which for a list's item has its lead-in.
     """
     reader = model if model.names_network else english()
-    stored, before = reader.names_network or {}, None
+    stored = reader.names_network or {}
     try:
         parts = (stored[name] for name in ("words", "pairs", "vocabulary"))
         network = _network(*parts, float(stored["threshold"]))
     except (KeyError, TypeError, ValueError) as error:
         raise unusable(f"its part for names is damaged: {error}") from None
-    # Each step takes several sentences in a row, which keeps its weights in the processor's cache.
+    resolver, document, before = Resolver(network), 0, None
     for batch in in_batches(_with_vectors(labelled, reader), lambda _: 1, _SENTENCES_A_STEP):
-        founds = [
-            network.find(whole.words, vectors)
-            if vectors is not None and reads_as_english(whole.words)
-            else None
-            for _, whole, vectors in batch
-        ]
-        named = []
-        for (sentence, whole, _), found in zip(batch, founds, strict=True):
-            if before is None or _starts_document(sentence, before):
-                resolver = Resolver(network)
+        english_ones = {}
+        for number, (sentence, whole, vectors) in enumerate(batch):
+            document += before is not None and _starts_document(sentence, before)
             before = sentence
-            named.append((sentence, found and Names(whole, resolver.read(whole, found), found)))
-        yield from named
+            if vectors is not None and reads_as_english(whole.words):
+                english_ones[number] = whole, vectors, document
+        read = resolver.read(*zip(*english_ones.values(), strict=True)) if english_ones else ()
+        results = dict(zip(english_ones, read, strict=True))
+        for number, (sentence, whole, _) in enumerate(batch):
+            yield sentence, Names(whole, *results[number]) if number in results else None
 
 
 _network = lru_cache(4)(NamesNetwork)

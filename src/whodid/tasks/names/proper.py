@@ -4,6 +4,8 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from whodid.tasks.names.mentions import TYPES, TypeWeights
+
 _MOST_NAMES = 500  # that are remembered, so that a book takes no more memory than a page
 _SEX_OF_TITLE = dict.fromkeys(("mr", "sir", "lord"), "male")
 _SEX_OF_TITLE |= dict.fromkeys(("mrs", "ms", "miss", "lady", "dame"), "female")
@@ -25,6 +27,7 @@ class Entity:
     head: str  # of that name, in lower case
     parts: tuple[str, ...] = ()  # the words of its proper name, if it has one
     sex: str | None = None
+    types: TypeWeights = (0.0,) * len(TYPES)  # the sum over its mentions
 
     @property
     def key(self) -> tuple[str, ...]:

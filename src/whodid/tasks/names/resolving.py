@@ -1,120 +1,168 @@
-"""Following what a document's mentions refer to, one sentence at a time, in a bounded window."""
+"""Following what the mentions of a stream of documents refer to, in a bounded window."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import count, repeat
+from operator import add, mul
 from typing import NamedTuple
 
 import numpy as np
 
 from whodid.core.arrays import Floats
 from whodid.core.sentence import Sentence
-from whodid.tasks.names.mentions import TYPES, WINDOW, Mention, facts_of, pairs_of
-from whodid.tasks.names.network import Found, NamesNetwork
+from whodid.tasks.names.mentions import DEFINITE, HE, IT, ME, SHE, SPEAKERS, Mention, TypeWeights
+from whodid.tasks.names.network import Described, Found, NamesNetwork
+from whodid.tasks.names.pairs import WINDOW, anaphors_of
 from whodid.tasks.names.proper import Entity, ProperNames, proper_entity, start_of_person
 
 _LEAST_LINK = 0.005
 _SURE_OF_NOUN = 0.7  # the least probability that joins "the company" to an earlier entity
+_LEAST_FOR_SAME_TYPE = 0.3  # "the supplier" is as likely an organization as a person
 _NUMBERS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _ARTICLES = ("the", "a", "an")
 _POSSESSIVES = ("'s", "’s", "'", "’")
+_PERSON = (1.0, 0.0, 0.0, 0.0)
 
 Chances = dict[Entity, float]  # for each entity, the probability that its name fits a mention
+Links = Sequence[tuple[int, float]]  # how many mentions back one may refer, with the probability
 
 
 class Reference(NamedTuple):
-    """A mention with what it most likely refers to, if that is likely enough."""
+    """A mention with what is known of it so far, which later sentences do not change."""
 
     mention: Mention
-    entity: Entity | None
-    probability: float
+    name: str | None  # None where nothing is likely enough, or better than its own words
+    types: TypeWeights
+    probability: float = 1.0  # of a pronoun's likeliest name
 
 
 class Resolver:
-    """Reads the sentences of one document in order."""
+    """Reads the sentences of a stream in order, several at a time."""
 
     def __init__(self, network: NamesNetwork) -> None:
-        self._network, self._proper_names, self._sentences = network, ProperNames(), 0
-        # Of the last mentions before the sentence that is being read.
-        self._facts = facts_of([], 0)
-        self._traits: list[Floats] = []
-        self._chances: list[Chances] = []
+        self._network, self._sentences = network, 0
+        self._window: Described | None = None  # the last mentions before those being read
+        self._document: int | None = None
+        self._proper_names = ProperNames()
+        self._chances: list[Chances] = []  # of the document's last mentions
 
-    def read(self, sentence: Sentence, found: Found) -> list[Reference]:
-        """Return what each of the next sentence's mentions refers to."""
-        self._sentences += 1
-        facts = np.concatenate([self._facts, facts_of(found.mentions, self._sentences)])
-        traits, first = np.concatenate([*self._traits, found.traits]), len(self._facts)
-        anaphors = [at for at, m in enumerate(found.mentions, first) if at and m.may_refer_back]
-        links_of = {}
-        if anaphors:
-            pairs = pairs_of(facts, np.array(anaphors))
-            links = self._network.links(traits, np.array(anaphors), *pairs)
-            links_of = dict(zip(anaphors, links, strict=True))
-        references = []
-        for at, mention in enumerate(found.mentions, first):
-            chances = self._inherited(links_of[at]) if at in links_of else {}
-            if mention.names_nothing:
-                references.append(self._of_pronoun(mention, chances))
-            else:
-                entity = self._entity_of(mention, sentence, chances)
-                references.append(Reference(mention, entity, 1.0))
-                chances = {e: chance for e, chance in chances.items() if e.key != entity.key}
-                chances[entity] = 1.0
+    def read(
+        self, sentences: Sequence[Sentence], vectors: Sequence[Floats], documents: Sequence[int]
+    ) -> Iterator[tuple[Found, list[Reference]]]:
+        """Yield what each sentence's mentions refer to. `documents` has a number for each."""
+        words = [sentence.words for sentence in sentences]
+        founds, described = self._network.find(words, vectors, documents, self._sentences)
+        self._sentences += len(sentences)
+        links = self._links(described)
+        for sentence, found, document in zip(sentences, founds, documents, strict=True):
+            if document != self._document:
+                self._document, self._proper_names, self._chances = document, ProperNames(), []
+            yield found, [self._reference(mention, sentence, links) for mention in found.mentions]
+            del self._chances[:-WINDOW]
+
+    def _links(self, new: Described) -> Iterator[Links]:
+        """Return the links of each new mention, and move the window past them."""
+        old = self._window or Described(new.facts[:, :0], new.traits[:0])
+        both = Described(np.hstack([old.facts, new.facts]), np.vstack([old.traits, new.traits]))
+        self._window = Described(both.facts[:, -WINDOW:], both.traits[-WINDOW:])
+        anaphors = anaphors_of(both.facts, len(old.traits))
+        links = self._network.links(both, anaphors)
+        rows, columns = np.nonzero(links > _LEAST_LINK)
+        likely = zip((columns + 1).tolist(), links[rows, columns].tolist(), strict=True)
+        of_mention = defaultdict(list)
+        for mention, link in zip(anaphors[rows].tolist(), likely, strict=True):
+            of_mention[mention].append(link)
+        return map(of_mention.get, count(len(old.traits)), repeat(()))
+
+    def _reference(self, mention: Mention, sentence: Sentence, links: Iterator[Links]) -> Reference:
+        if mention.pronoun_group in SPEAKERS:
+            return Reference(mention, None, _as_pronoun(mention, mention.types))
+        of_mention = next(links)
+        chances = self._inherited(of_mention) if of_mention else {}
+        if mention.names_nothing:
             self._chances.append(chances)
-        self._facts, self._traits = facts[-WINDOW:], [traits[-WINDOW:]]
-        del self._chances[:-WINDOW]
-        # A later sentence may rename an entity, which must not change what this one was told.
-        return [
-            Reference(mention, entity and Entity(**vars(entity)), probability)
-            for mention, entity, probability in references
-        ]
+            return self._of_pronoun(mention, chances)
+        entity = self._entity_of(mention, sentence, chances)
+        if chances:
+            chances = {other: p for other, p in chances.items() if other.key != entity.key}
+        chances[entity] = 1.0
+        self._chances.append(chances)
+        return Reference(mention, entity.name if entity.parts else None, entity.types)
 
-    def _inherited(self, links: Floats) -> Chances:
+    def _inherited(self, links: Links) -> Chances:
         """Sum, over the earlier mentions that this one may refer to, what those refer to."""
         chances: Chances = {}
-        for back in np.flatnonzero(links[: len(self._chances)] > _LEAST_LINK).tolist():
-            link = float(links[back])
-            for entity, chance in self._chances[-1 - back].items():
+        for back, link in links:
+            for entity, chance in self._chances[-back].items():
                 chances[entity] = chances.get(entity, 0.0) + link * chance
         return {entity: chance for entity, chance in chances.items() if chance > _LEAST_LINK}
 
     def _of_pronoun(self, mention: Mention, chances: Chances) -> Reference:
         """Entities with the same name count together, since either name would be right."""
-        if not mention.is_third_person_pronoun:  # "this" too often stands for a whole clause
-            return Reference(mention, None, 0.0)
+        # "This" too often stands for a whole clause.
+        if not chances or not mention.is_third_person_pronoun:
+            return Reference(mention, None, _as_pronoun(mention, mention.types), 0.0)
         by_name: defaultdict[tuple[str, ...], float] = defaultdict(float)
         for entity, chance in chances.items():
             by_name[entity.key] += chance
-        best = max(chances, key=lambda e: (by_name[e.key], chances[e]), default=None)
-        probability = by_name[best.key] if best else 0.0
-        is_sure = probability >= self._network.threshold
-        return Reference(mention, best if is_sure else None, probability)
+        key = max(by_name, key=by_name.__getitem__)
+        if by_name[key] < self._network.threshold:
+            types = _as_pronoun(mention, _mixed_types(chances, mention.types))
+            return Reference(mention, None, types, by_name[key])
+        best = max((entity for entity in chances if entity.key == key), key=chances.__getitem__)
+        return Reference(mention, best.name, _as_pronoun(mention, best.types), by_name[key])
 
     def _entity_of(self, mention: Mention, sentence: Sentence, chances: Chances) -> Entity:
-        (start, end), words = mention.span, mention.words
+        (start, end), words = mention.span, sentence.words
         if end - 1 > mention.head and words[end - 1] in _POSSESSIVES:
             end -= 1
         if end == mention.head + 1 and _is_number_of_name(words, end):
             end += 1
         if mention.is_proper and mention.kind == "person":
             start = start_of_person(words, start, mention.head)
-        name, head = " ".join(sentence.text_of((start, end)).split()), words[mention.head].lower()
-        sure = (entity for entity, chance in chances.items() if chance > _SURE_OF_NOUN)
-        earlier = next(
-            (entity for entity in sure if _may_be_same(entity, mention.kind, head)), None
-        )
-        if not mention.is_proper:
-            if earlier is None:
-                return Entity(name, mention.kind, head)
-            if not earlier.parts:
+        name, head = " ".join(sentence.text_of((start, end)).split()), mention.word
+        earlier = _surely_the_same(mention, chances) if chances else None
+        if mention.is_proper:
+            new = proper_entity(name, words[start:end], head, mention.kind)
+            entity = self._proper_names.joined(new)
+        elif earlier is None:
+            return Entity(name, mention.kind, head, types=mention.types)
+        else:
+            entity = earlier
+        entity.types = list(map(add, entity.types, mention.types))
+        if earlier is not None and not earlier.parts:
+            if mention.is_proper:  # "the mayor, Tom Geary"
+                vars(earlier).update(vars(entity))
+            elif words[start].lower() in DEFINITE:  # "the bridge" is no better as "a ruin"
                 earlier.name, earlier.head = name, head
-            return earlier
-        entity = self._proper_names.joined(
-            proper_entity(name, words[start:end], head, mention.kind)
-        )
-        if earlier is not None and not earlier.parts:  # "the mayor, Tom Geary"
-            vars(earlier).update(vars(entity))
         return entity
+
+
+def _as_pronoun(mention: Mention, types: TypeWeights) -> TypeWeights:
+    """Whatever they refer to, "she" is a person and "it" is none."""
+    if mention.pronoun_group in (HE, SHE, ME):
+        return _PERSON
+    return (0.0, *types[1:]) if mention.pronoun_group == IT else types
+
+
+def _mixed_types(chances: Chances, otherwise: TypeWeights) -> TypeWeights:
+    """An unnamed "they" is still a person if all that it may refer to are persons."""
+    rest = max(1 - sum(chances.values()), 0)
+    mixed = [rest * weight for weight in otherwise]
+    for entity, chance in chances.items():
+        share = chance / sum(entity.types)
+        mixed = [old + share * new for old, new in zip(mixed, entity.types, strict=True)]
+    return mixed
+
+
+def _surely_the_same(mention: Mention, chances: Chances) -> Entity | None:
+    """ "The firm" may be Acme, but the network is too often wrong when it renames a thing."""
+    for entity, chance in chances.items():
+        if chance > _SURE_OF_NOUN:
+            same_type = sum(map(mul, entity.types[:-1], mention.types)) / sum(entity.types)
+            if mention.word in (entity.head, *entity.parts) or same_type > _LEAST_FOR_SAME_TYPE:
+                return entity
+    return None
 
 
 def _is_number_of_name(words: Sequence[str], at: int) -> bool:
@@ -123,8 +171,3 @@ def _is_number_of_name(words: Sequence[str], at: int) -> bool:
     is_number = word in _NUMBERS or (word.isdecimal() and len(word) < 4)
     is_counted = following.endswith("s") and following not in ("is", "was", "has", "'s", "’s")
     return is_number and not is_counted and words[at - 2].lower() not in _ARTICLES
-
-
-def _may_be_same(entity: Entity, kind: str, head: str) -> bool:
-    """ "The firm" may be Acme, but the network is too often wrong when it renames a thing."""
-    return head in (entity.head, *entity.parts) or (kind == entity.kind and kind in TYPES)
