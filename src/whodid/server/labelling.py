@@ -10,11 +10,10 @@ from pydantic import BaseModel, Field
 
 from whodid.core.errors import WhodidError
 from whodid.core.sentence import Sentence
-from whodid.formats.jsonl.writer import as_json, line_of
 from whodid.server.application import application, result_of
 from whodid.server.bodies import Body
 from whodid.tasks.events.table import Tabulating
-from whodid.tasks.serving import BusyError, Job, Service
+from whodid.tasks.serving import BusyError, Job, Service, json_of_sentence
 
 # The routes that keep nothing, and so need no token on loopback. Any other route needs it.
 OPEN_PATHS = frozenset({"/label", "/events", "/health", "/openapi.json"})
@@ -90,8 +89,7 @@ def labelling_app(service: Service, name: str) -> FastAPI:
     @app.post("/label", response_model=Sentences, responses=FAILURES)
     async def label(given: Given, request: Request) -> Response:
         """Find each sentence's frames."""
-        lines = partial(map, lambda sentence: as_json(line_of(sentence), sentence))
-        return await answer(request, given, "sentences", lines)
+        return await answer(request, given, "sentences", partial(map, json_of_sentence))
 
     @app.post("/events", response_model=Events, responses=FAILURES)
     async def events(given: GivenForEvents, request: Request) -> Response:

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 from whodid.core.errors import Place, WhodidError
 from whodid.core.sentence import Sentence
 from whodid.formats.jsonl.line import json_value
+from whodid.formats.jsonl.writer import as_json, line_of
 from whodid.models.inputs import Input, sentences_of
 from whodid.models.model import Model
 from whodid.runtime.threads import in_batches, switching_often
@@ -220,6 +221,10 @@ class Service:
 
 def server_stopping() -> BusyError:
     return BusyError("the server is stopping", "Send this again once it has restarted")
+
+
+def json_of_sentence(sentence: Sentence) -> str:
+    return as_json(line_of(sentence), sentence)
 
 
 def json_of_body(body: bytes) -> Any:

@@ -1,8 +1,9 @@
-"""Use English spelling to choose a verb's lemma where suffix rules allow several."""
+"""Suffix rules, and using English spelling to choose a lemma where they allow several."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable
+from os.path import commonprefix
 
 # Irregular forms that are too rare for a corpus of web text to teach.
 _FORMS = """
@@ -32,6 +33,12 @@ _LAST_CHARACTER = "\U0010ffff"
 _SHORT_SYLLABLE = "(?:qu|[^aeiou])[aeiou][^aeiouwxy]"  # its last letter may double
 _MUST_DOUBLE = re.compile(f"[^aeiouy]*{_SHORT_SYLLABLE}").fullmatch
 _MAY_DOUBLE = re.compile(f"{_SHORT_SYLLABLE}$").search
+
+
+def suffix_rule(form: str, lemma: str) -> tuple[str, str]:
+    """What to take off a form's end and put on. Without a shared stem, the rule fits no other."""
+    stem = len(commonprefix([form, lemma]))  # noqa: RUF071 (these are words, not paths)
+    return form[stem:], lemma[stem:]
 
 
 def regular_forms(verb: str) -> set[str]:

@@ -12,7 +12,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import count, repeat
 from math import ceil
-from os.path import commonprefix
 from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -20,7 +19,7 @@ import numpy as np
 from whodid.core.arrays import Ints
 from whodid.core.sentence import Predicate, Sentence
 from whodid.core.stored import Stored, checked_strings
-from whodid.families.encoder.inflection import ENGLISH_LEMMAS, VerbEndings, misspelt
+from whodid.families.encoder.inflection import ENGLISH_LEMMAS, VerbEndings, misspelt, suffix_rule
 from whodid.families.encoder.particles import find_particles, following_words
 from whodid.learn.encoders.pieces import STRAIGHT_QUOTES
 from whodid.roles.rolesets import Entry, Rolesets, restored_entries
@@ -38,7 +37,6 @@ NO_FEATURE = 0
 _WIDEST_GAP = 5  # words from a verb to its particle; wider gaps are all alike
 _SHORTEST_STEM = 3  # letters
 _WORD = re.compile(r"[^\W_]+")
-_ARTICLES_AND_OR = frozenset(["a", "an", "the", "or"])
 
 
 class SenseCandidate(NamedTuple):
@@ -102,7 +100,7 @@ class SenseIndex:
         rolesets = old.rolesets if rolesets is None else old.rolesets.extended(rolesets)
         predicates = [(s, frame.predicate) for s in sentences for frame in s.frames or ()]
         forms = {(s.words[p.index].lower(), lemma_of(s, p)) for s, p in predicates}
-        counts = Counter(_rule(*pair) for pair in forms)
+        counts = Counter(suffix_rule(*pair) for pair in forms)
         common = {rule for rule, times in counts.items() if times > 1} | {("", "")}
         common |= _pairs(old.rules)
         forms |= {
@@ -111,7 +109,7 @@ class SenseIndex:
             for word, lemma in zip(s.words, s.lemmas or (), strict=False)
             if word.isalpha() and rolesets.entries(lemma)
         }
-        forms = {pair for pair in forms if _rule(*pair) not in common} | _pairs(old.irregular)
+        forms = {pair for pair in forms if suffix_rule(*pair) not in common} | _pairs(old.irregular)
         endings = Counter(_ending(p.sense) for _, p in predicates if p.sense is not None)
         ending = old.ending or (endings.most_common(1)[0][0] if endings else None)
         listed = sum(bool(rolesets.entries(verb)) for verb in ENGLISH_LEMMAS.values())
@@ -149,8 +147,8 @@ class SenseIndex:
         for lemma, entry, *_ in self._entries(form):
             if entry.sense == predicate.sense:
                 return replace(predicate, lemma=lemma)
-        lemma = min(aliases, key=lambda alias: (len(_rule(form, alias)[0]), len(alias)))
-        if len(form) - len(_rule(form, lemma)[0]) >= _SHORTEST_STEM:
+        lemma = min(aliases, key=lambda alias: (len(suffix_rule(form, alias)[0]), len(alias)))
+        if len(form) - len(suffix_rule(form, lemma)[0]) >= _SHORTEST_STEM:
             return replace(predicate, lemma=lemma)
         return replace(predicate, lemma=form, sense=None)
 
@@ -383,17 +381,11 @@ def lemma_of(sentence: Sentence, predicate: Predicate) -> str:
 
 def _words_of(description: str) -> list[str]:
     words = dict.fromkeys(_WORD.findall(description.lower()))
-    return [word for word in words if word not in _ARTICLES_AND_OR]
+    return [word for word in words if word not in {"a", "an", "the", "or"}]
 
 
 def _ending(sense: str) -> str:
     return sense[sense.rindex(".") :] if "." in sense else ""
-
-
-def _rule(form: str, lemma: str) -> tuple[str, str]:
-    """What to take off a form's end and put on. Without a shared stem, the rule fits no other."""
-    stem = len(commonprefix([form, lemma]))  # noqa: RUF071 (these are words, not paths)
-    return form[stem:], lemma[stem:]
 
 
 def _grouped(pairs: Iterable[tuple[str, Value]]) -> dict[str, list[Value]]:
