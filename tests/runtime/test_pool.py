@@ -75,3 +75,19 @@ def test_windows_gets_no_more_processes_than_it_can_wait_for(monkeypatch):
     monkeypatch.setattr(pool, "ProcessPoolExecutor", executor)
     assert list(parallel_map(abs, [-1, -2], 128, are_long=True)) == [1, 2]
     assert asked == [61]
+
+
+@pytest.mark.parametrize(
+    ("seconds", "busy", "pays"),
+    [(4, 4, True), (4, 7.5, False), (4, 2, False), (1, 1, False)],
+    ids=["held by the GIL", "both cores used", "a busy machine", "a short run"],
+)
+def test_processes_replace_threads_only_where_they_pay(monkeypatch, seconds, busy, pays):
+    def set_clocks(wall, cpu):
+        clocks = SimpleNamespace(monotonic=lambda: wall, process_time=lambda: cpu)
+        monkeypatch.setattr(pool, "time", clocks)
+
+    set_clocks(0, 0)
+    cores = pool._Cores(abs, 2, pool.IDLE_SECONDS_BEFORE_PROCESSES)
+    set_clocks(seconds, busy)
+    assert cores._would_processes_pay() == pays

@@ -30,6 +30,8 @@ Work = Callable[[Any], Any]
 # Processes take about this long to start and warm up. They replace threads once the GIL has left
 # each core idle for as long, so that a short run never pays for them.
 IDLE_SECONDS_BEFORE_PROCESSES = 1.0
+# A busy machine keeps threads waiting too, so they must also have worked this many times as long.
+_WORK_BEFORE_PROCESSES = 3
 _MOST_DEATHS = 3
 _MOST_ON_WINDOWS = 61  # processes, past which ProcessPoolExecutor raises
 
@@ -114,15 +116,15 @@ class _Cores:
         return self._cores
 
     def submit(self, job: Any) -> Callable[[], Any]:
-        if self._delay and self._idle_seconds() < self._delay:
+        if self._delay and not self._would_processes_pay():
             return self._threads.submit(switching_often()(self._work), job).result
         self._delay = 0
         return self._in_process(job, deaths=0)
 
-    def _idle_seconds(self) -> float:
-        """Return how long each core has gone unused by this process, on average."""
+    def _would_processes_pay(self) -> bool:
         seconds, busy = time.monotonic() - self._began[0], time.process_time() - self._began[1]
-        return seconds - busy / self._cores
+        idle = seconds - busy / self._cores
+        return idle >= self._delay and busy >= _WORK_BEFORE_PROCESSES * self._delay
 
     def _in_process(self, job: Any, deaths: int) -> Callable[[], Any]:
         if self._processes is None:
