@@ -73,6 +73,7 @@ def test_a_quotation_runs_on_to_its_closing_mark_or_the_end_of_its_paragraph(ope
     [
         ("Termination.", []),
         ("Prepared for:", []),
+        ("They sell web-based tools.", ["sell"]),
         ("Stop!", ["Stop"]),
         ("The buyer counted the Total Shares Reserved for staff.", ["counted"]),
     ],

@@ -24,7 +24,14 @@ from whodid.roles.status.stance import FACT, POSSIBLE, STATUSES, Stance
 from whodid.text.englishness import reads_as_english
 from whodid.text.vocabulary import ranks
 
-__all__ = ["STATUSES", "Reading", "readings_of", "with_happened", "with_readings"]
+__all__ = [
+    "STATUSES",
+    "Reading",
+    "is_read_as_english",
+    "readings_of",
+    "with_happened",
+    "with_readings",
+]
 
 # Where the rules and the learned probability disagree, the probability is moved to one of these.
 _IF_REAL, _MOST_IF_OPEN, _MOST_IF_DENIED = 0.9, 0.3, 0.05
@@ -82,7 +89,7 @@ def _readings(words: Sequence[str], frames: Sequence[Frame], least: float) -> di
     if not frames:
         return {}
     # The sentence alone decides, so that a labelled file is read as it was when it was labelled.
-    if not reads_as_english(words) and not _has_english_verbs(words, frames):
+    if not is_read_as_english(words, frames):
         return {frame.predicate.index: _by_negation_alone(frame) for frame in frames}
     learned = {frame.predicate.index: frame.predicate.happened for frame in frames}
     readings = {}
@@ -102,12 +109,23 @@ def _readings(words: Sequence[str], frames: Sequence[Frame], least: float) -> di
     return readings
 
 
-def _has_english_verbs(words: Sequence[str], frames: Sequence[Frame]) -> bool:
-    """Whether each predicate is spelt as its English roleset is: "Suspend VM on host A"."""
+def is_read_as_english(words: Sequence[str], frames: Sequence[Frame]) -> bool:
+    """Whether rules about English suit a labelled sentence.
+
+    They suit jargon too, if each predicate is spelt as its English roleset is: "Suspend VM on A".
+    """
+    if reads_as_english(words):
+        return True
     stems = [(frame.predicate.sense or "").partition(".")[0].partition("_")[0] for frame in frames]
-    return all(map(str.isascii, words)) and all(
-        len(stem) > 3 and stem in ranks() and stem in base_forms(words[f.predicate.index].lower())
-        for stem, f in zip(stems, frames, strict=True)
+    return (
+        bool(frames)
+        and all(map(str.isascii, words))
+        and all(
+            len(stem) > 3
+            and stem in ranks()
+            and stem in base_forms(words[f.predicate.index].lower())
+            for stem, f in zip(stems, frames, strict=True)
+        )
     )
 
 

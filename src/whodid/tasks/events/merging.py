@@ -116,7 +116,7 @@ def events_of(wording: Wording, rolesets: Rolesets, notable: Container[int] = ()
         else:
             events[main.predicate.index] = _merged(main, events.pop(index))
     found = [_as_full_verb(event.without(_LIGHT_VERB), rolesets) for event in events.values()]
-    found = [e for e in found if not _is_thing(e, wording) and not _is_in_name(e, wording)]
+    found = [e for e in found if not _is_thing(e, wording) and not _is_in_term(e, wording)]
     kept = [event for event in found if event.participants or event.predicate.index in notable]
     return kept or found[-1:]
 
@@ -142,9 +142,11 @@ def _is_thing(event: Event, wording: Wording) -> bool:
     return has_adjective
 
 
-def _is_in_name(event: Event, wording: Wording) -> bool:
-    """Tell whether it is a word of a name or a term in running text: "the Shares Reserved"."""
+def _is_in_term(event: Event, wording: Wording) -> bool:
+    """Tell whether it is part of a term in running text: "the Shares Reserved", "web-based"."""
     index, words = event.predicate.index, wording.sentence.words
+    if wording.words[index] == "based":
+        return wording.word(index - 1) == "-"
     if index < 2 or not (words[index].istitle() and words[index - 1].istitle()):
         return False
     is_heading = sum(word.islower() and len(word) > 4 for word in words) < 2

@@ -12,12 +12,12 @@ from whodid.core.tags import is_punctuation
 from whodid.models.english import english
 from whodid.models.model import Model
 from whodid.roles.layers import batches
+from whodid.roles.status import is_read_as_english
 from whodid.runtime.graph import unusable
 from whodid.runtime.threads import in_batches
 from whodid.tasks.names.mentions import KINDS, REACH, RELATIONS, TYPES, Mention, TypeWeights
 from whodid.tasks.names.network import Found, NamesNetwork, type_weights
 from whodid.tasks.names.resolving import Reference, Resolver
-from whodid.text.englishness import reads_as_english
 from whodid.text.lists import behind_lead_in
 
 _RELATIVES = frozenset({"who", "whom", "whose", "which", "that", "where"})
@@ -136,7 +136,7 @@ def with_names(
         for number, (sentence, whole, vectors) in enumerate(batch):
             document += before is not None and _starts_document(sentence, before)
             before = sentence
-            if vectors is not None and reads_as_english(whole.words):
+            if vectors is not None and _is_english(whole):
                 english_ones[number] = whole, vectors, document
         read = resolver.read(*zip(*english_ones.values(), strict=True)) if english_ones else ()
         results = dict(zip(english_ones, read, strict=True))
@@ -145,6 +145,10 @@ def with_names(
 
 
 _network = lru_cache(4)(NamesNetwork)
+
+
+def _is_english(sentence: Sentence) -> bool:
+    return bool(sentence.words) and is_read_as_english(sentence.words, sentence.frames or ())
 
 
 def _starts_document(sentence: Sentence, before: Sentence) -> bool:
@@ -164,7 +168,7 @@ def _with_vectors(
             continue
         for batch in batches(run):
             wholes = [behind_lead_in(sentence)[0] for sentence in batch]
-            wanted = [bool(whole.words) and reads_as_english(whole.words) for whole in wholes]
+            wanted = list(map(_is_english, wholes))
             vectors = iter(reader.vectors(list(compress(wholes, wanted))))
             for sentence, whole, is_wanted in zip(batch, wholes, wanted, strict=True):
                 yield sentence, whole, next(vectors) if is_wanted else None
