@@ -1,6 +1,8 @@
 """What the multilingual model is taught from trees, translations and written negations."""
 
 from dataclasses import replace
+from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -9,7 +11,7 @@ from whodid.families.encoder.examples import UNKNOWN
 
 pytest.importorskip("torch", reason="needs the encoder extra")
 
-from rebuild import multilingual, polishing, projection, trees
+from rebuild import negation, projection, trees
 from rebuild.distillation import SOME_ROLE
 
 
@@ -43,15 +45,25 @@ ENGLISH = Sentence(
 LINKS = [[0, 0, 1], [1, 1, 1], [4, 9, 1], [5, 4, 1], [6, 5, 1], [7, 6, 1], [9, 7, 1]]
 
 
-def projected(sentence, links=LINKS):
-    """Project onto a sentence in which the first round found the verb, and no role."""
+def projected(sentence, links=LINKS, english=ENGLISH, believed=None):
+    """`believed` has the role, head, span and probability of each argument that was proposed."""
     marks = [[1000 * (word == "gesalzen"), 0, 0] for word in sentence.words]
-    first = replace(sentence, frames=[Frame(Predicate(9))], extra={"marks": marks, "links": links})
-    return projection.Projection(first, ENGLISH, self_trains=True).lesson()
+    arguments = [Argument(r, head=h, span=span, probability=p) for r, h, span, p in believed or ()]
+    frames = None if believed is None else [Frame(Predicate(9), arguments)]
+    linked = replace(sentence, frames=frames, extra={"marks": marks, "links": links})
+    return projection.Projection(linked, english).lesson()
+
+
+def with_roles(*names):
+    """Return the English sentence with other roles on its three arguments."""
+    (frame,) = ENGLISH.frames
+    arguments = [replace(a, role=name) for a, name in zip(frame.arguments, names, strict=True)]
+    return replace(ENGLISH, frames=[replace(frame, arguments=arguments)])
 
 
 def roles(lesson):
-    return {argument.text: argument.role for argument in lesson.frames[0].arguments}
+    likeliest_last = sorted(lesson.frames[0].arguments, key=lambda a: a.probability or 1)
+    return {argument.text: argument.role for argument in likeliest_last}
 
 
 def test_a_tree_shows_the_predicates_and_the_plain_roles():
@@ -67,38 +79,68 @@ def test_a_copula_is_a_predicate_and_so_is_the_head_of_a_clause_without_one():
     assert trees.Tree(parsed("Суп/NOUN/nsubj/2 холодный/ADJ/root/0")).predicates == [1]
 
 
-def test_roles_and_negation_are_projected_and_a_missed_link_teaches_nothing():
+def test_a_participle_may_have_its_noun_as_an_argument():
+    phrase = parsed("die/DET/det/3 gesalzene/VERB/amod/3 Suppe/NOUN/root/0")
+    assert trees.Tree(phrase).candidates(1) == {2: (2, 3)}
+
+
+def test_roles_and_negation_are_projected():
     lesson = projected(GERMAN)
-    assert roles(lesson)["im Hof"] == "ARGM-LOC"
-    assert [marks[2] for marks in lesson.extra["marks"]] == [UNKNOWN] * 9 + [projection.NEGATED]
-    without_place = projected(GERMAN, LINKS[:-2])
-    assert "im Hof" not in roles(without_place)
-    assert {3, 7}.isdisjoint(without_place.frames[0].no_role) and 2 in lesson.frames[0].no_role
-
-
-def test_a_role_is_not_projected_against_the_tree():
-    crossed = [[0, 4, 1], [1, 5, 1], [4, 9, 1], [5, 0, 1], [6, 1, 1]]
-    assert roles(projected(GERMAN, crossed)) == {"nicht": "ARGM-NEG"}
-
-
-def test_without_a_tree_only_a_head_is_projected():
-    arguments = projected(Sentence(GERMAN.words)).frames[0].arguments
-    assert {(a.text, a.role, a.span) for a in arguments} == {
-        ("Koch", "ARG0", None),
-        ("Suppe", "ARG1", None),
-        ("Hof", "ARGM-LOC", None),
+    assert roles(lesson) == {
+        "Der Koch": "ARG0",
+        "gestern": SOME_ROLE,
+        "die Suppe": "ARG1",
+        "im Hof": "ARGM-LOC",
+        "nicht": "ARGM-NEG",
     }
+    assert [marks[2] for marks in lesson.extra["marks"]] == [UNKNOWN] * 9 + [projection.NEGATED]
 
 
-def test_the_last_round_gives_an_unlinked_adverb_some_role():
-    assert roles(polishing._with_every_dependent(projected(GERMAN)))["gestern"] == SOME_ROLE
+def test_a_missed_link_does_not_teach_that_a_word_has_no_role():
+    auxiliary = GERMAN.words.index("hat")
+    assert auxiliary in projected(GERMAN).frames[0].no_role
+    without_place = projected(GERMAN, LINKS[:-2])
+    assert roles(without_place)["im Hof"] == SOME_ROLE
+    assert auxiliary not in without_place.frames[0].no_role
+
+
+def test_numbered_roles_are_not_projected_to_a_clause_that_is_turned_round():
+    crossed = [[0, 4, 1], [1, 5, 1], [4, 9, 1], [5, 0, 1], [6, 1, 1], [7, 6, 1], [9, 7, 1]]
+    found = roles(projected(GERMAN, crossed))
+    assert (found["Der Koch"], found["die Suppe"]) == (SOME_ROLE, SOME_ROLE)
+    assert found["im Hof"] == "ARGM-LOC"
+
+
+def test_a_transitive_subject_need_not_be_an_agent():
+    found = roles(projected(GERMAN, english=with_roles("ARG1", "ARG2", "ARGM-LOC")))
+    assert (found["Der Koch"], found["die Suppe"]) == ("ARG1", "ARG2")
+
+
+def test_without_a_tree_roles_go_to_the_phrases_that_the_model_proposed():
+    believed = [("ARG1", 1, (0, 2), 0.6), ("ARG0", 1, (0, 2), 0.3), ("ARGM-TMP", 3, (3, 4), 0.9)]
+    lesson = projected(Sentence(GERMAN.words), believed=believed)
+    assert roles(lesson) == {"Der Koch": "ARG0", "gestern": "ARGM-TMP"}
+    assert {5, 7}.isdisjoint(lesson.frames[0].no_role) and 2 in lesson.frames[0].no_role
+
+
+def test_a_model_that_is_sure_outweighs_a_projected_role():
+    lesson = projected(GERMAN, believed=[("ARGM-DIR", 7, (6, 8), 0.99)])
+    assert roles(lesson)["im Hof"] == "ARGM-DIR"
+
+
+def test_a_czech_verb_is_negated_by_its_prefix():
+    marks = [[0, 0, UNKNOWN], [1000, 1000, projection.HAPPENED]]
+    lesson = Sentence(["Kuchař", "solil"], extra={"marks": marks})
+    (negated,) = negation.with_negating_prefix(Path("tree-cs.jsonl.gz"), [lesson], Random(0))
+    assert negated.words[1] == "nesolil" and projection.has_negated_event(negated)
+    assert not list(negation.with_negating_prefix(Path("tree-de.jsonl.gz"), [lesson], Random(0)))
 
 
 def test_each_written_negation_marks_one_verb():
-    files = sorted(multilingual.NEGATIONS.glob("*.tsv"))
+    files = sorted(negation.NEGATIONS.glob("*.tsv"))
     assert len(files) > 20 and {"fi", "pl", "vi", "sv", "hi"}.isdisjoint(f.stem for f in files)
     for line in (line for file in files for line in file.read_text("utf-8").splitlines()):
         answer, marked = line.split("\t")
-        lesson = multilingual._negation(answer, marked)
+        lesson = negation._negation(answer, marked)
         happened = [marks[2] for marks in lesson.extra["marks"] if marks[0] == 1000]
         assert happened == [{"yes": projection.HAPPENED, "no": projection.NEGATED}[answer]]

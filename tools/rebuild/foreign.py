@@ -19,6 +19,8 @@ from whodid.text.sentences import one_sentence
 
 HELD_OUT_LANGUAGES = ("sv", "swe", "hi", "hin")  # Swedish and Hindi are only for tuning
 _TRANSLATED = ("de", "es", "zh")  # of the treebanks that lie beside the English one
+# The languages of the news that no treebank here covers.
+_ONLY_IN_NEWS = ("ben", "bul", "ell", "est", "eus", "hun", "kat", "lit", "ron", "swa", "tam", "urd")
 _ONE_IN_DEV = 5  # of the treebanks' translated sentences
 _MOST_WORDS = 70
 
@@ -46,7 +48,15 @@ def is_dev(sentence: Sentence) -> bool:
 
 
 def is_taught(file: Path) -> bool:
-    return re.split("[-.]", file.name)[1] not in HELD_OUT_LANGUAGES
+    return _language(file) not in HELD_OUT_LANGUAGES
+
+
+def has_treebank(file: Path) -> bool:
+    return _language(file) not in _ONLY_IN_NEWS
+
+
+def _language(file: Path) -> str:
+    return re.split("[-.]", file.name)[1]
 
 
 def _text(file: Path) -> str:

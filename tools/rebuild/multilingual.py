@@ -1,15 +1,16 @@
-"""The first two rounds of the multilingual model. `polishing` has the last.
+"""The three rounds of the multilingual model.
 
-The first round learns from English gold labels and from the trees of other languages. It then
-labels their text and links its words to the English translation. `projection` joins those labels
-with the English teachers', and the second round learns from the result.
+The first round learns from English gold labels and from the trees of other languages. It links
+their words to the English translation, and `projection` carries the English teachers' roles over
+to the trees. The second round learns from those. It then proposes phrases and roles, also in the
+news, which has no trees. The third round learns from its proposals, joined with the projection.
 """
 
-import gzip
 import logging
+import zlib
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from random import Random
 
@@ -17,23 +18,20 @@ import whodid
 from rebuild.accelerator import quick_labeller_in
 from rebuild.batches import gold_batch, write_batches
 from rebuild.corpora import gold
-from rebuild.foreign import english_sides, is_dev, is_taught
+from rebuild.foreign import english_sides, has_treebank, is_dev, is_taught
 from rebuild.lessons import lessons_of
 from rebuild.lexicon import vocabulary_for
-from rebuild.projection import HAPPENED, NEGATED, with_ruled_events
+from rebuild.negation import with_negating_prefix
+from rebuild.projection import english_lessons, has_negated_event, with_ruled_events
 from rebuild.running import in_parallel
 from rebuild.students import shards_of, write_lesson_batches
-from rebuild.text import held_out
 from rebuild.trees import Tree, with_plain_roles
 from whodid import Frame, Predicate, Sentence
-from whodid.families.encoder.examples import CERTAIN, UNKNOWN, Vocabulary
+from whodid.core.arrays import Floats
+from whodid.families.encoder.examples import Vocabulary
 from whodid.families.encoder.word_order import in_many_orders
 from whodid.roles.rolesets import AUXILIARY_SENSES
-from whodid.tasks.corpora.unlabelled import Excluded
 from whodid.tasks.crosslingual.aligner import mutual_best
-from whodid.text.sentences import one_sentence
-
-NEGATIONS = Path(__file__).with_name("negations")
 
 
 def prepare_first_batches(
@@ -59,23 +57,65 @@ def _without_auxiliaries(sentence: Sentence) -> Sentence:
     return replace(sentence, frames=tuple(frames))
 
 
-def label_foreign(folder: Path, foreign: Path, first_round: Path) -> None:
-    """Write lessons whose `extra` also has `links`: an English word, a word, and a confidence."""
-    english = {sentence.document: sentence.words for sentence in english_sides()}
+def link_words(folder: Path, foreign: Path, trained: Path) -> None:
+    """Copy the sentences, with `links` in `extra`: an English word, a word, and a confidence."""
+
+    def contexts(sentences: list[Sentence]) -> dict[str, Floats]:
+        splitter = (network := quick_labeller_in(trained).network).splitter
+        short = [s for s in sentences if s.document and len(list(splitter.windows(s.words))) == 1]
+        encoded = network.encode([sentence.words for sentence in short])
+        return {s.document: e.contexts[: len(s.words)] for s, e in zip(short, encoded, strict=True)}
+
+    english = cache(lambda: contexts(english_sides()))
+
+    def link_file(file: Path) -> None:
+        sentences = list(whodid.read(file))
+        links = {
+            name: [
+                [*link, round(sure, 2)] for link, sure in mutual_best(english()[name], v).items()
+            ]
+            for name, v in contexts(sentences).items()
+            if name in english()
+        }
+        linked = [replace(s, extra={"links": links.get(s.document, [])}) for s in sentences]
+        whodid.write(linked, folder / file.name)
+
+    in_parallel(link_file, _not_yet_in(folder, foreign))
+
+
+def _not_yet_in(folder: Path, source: Path) -> list[Path]:
+    return [file for file in sorted(source.glob("*.jsonl.gz")) if not (folder / file.name).exists()]
+
+
+def propose_roles(
+    folder: Path, linked: Path, lessons: Path, trained: Path, *, one_in_news: int
+) -> None:
+    """Label the taught languages' sentences, and keep their links.
+
+    A language that has a treebank needs less news. It gets one sentence in `one_in_news`, and
+    those that negate an event.
+    """
+    english = english_lessons(lessons)
+
+    def is_wanted(sentence: Sentence, file: Path) -> bool:
+        if sentence.heads:
+            return not is_dev(sentence)
+        is_drawn = zlib.crc32(f"{file.name} {sentence.document}".encode()) % one_in_news == 0
+        translation = english.get(sentence.document)
+        return bool(translation) and (
+            is_drawn or not has_treebank(file) or has_negated_event(translation)
+        )
 
     def label_file(file: Path) -> None:
-        labeller = quick_labeller_in(first_round)
-        lessons = list(lessons_of(list(map(_with_predicates, whodid.read(file))), [labeller]))
-        translated = [lesson for lesson in lessons if lesson.document in english]
-        sides = [english[s.document] for s in translated], [s.words for s in translated]
-        for lesson, *pair in zip(translated, *map(labeller.network.encode, sides), strict=True):
-            links = mutual_best(*(side.contexts[: len(side.words)] for side in pair))
-            lesson.extra["links"] = [[*link, round(sure, 2)] for link, sure in links.items()]
-        whodid.write(lessons, folder / file.name)
+        wanted = [_with_predicates(s) for s in whodid.read(file) if is_wanted(s, file)]
+        links = {sentence.document: sentence.extra["links"] for sentence in wanted}
+        labelled = list(lessons_of(wanted, [quick_labeller_in(trained)]))
+        for lesson in labelled:
+            lesson.extra["links"] = links[lesson.document]
+        whodid.write(labelled, folder / file.name)
         logging.info("Labelled %s.", file.name)
 
-    files = sorted(foreign.glob("*.jsonl.gz"))
-    in_parallel(label_file, [file for file in files if not (folder / file.name).exists()])
+    in_parallel(label_file, list(filter(is_taught, _not_yet_in(folder, linked))))
 
 
 def _with_predicates(sentence: Sentence) -> Sentence:
@@ -85,31 +125,7 @@ def _with_predicates(sentence: Sentence) -> Sentence:
     return replace(sentence, frames=frames)
 
 
-def prepare_negations(folder: Path, corpora: Path) -> None:
-    """Turn the written affirmations and negations into lessons that teach only their marks."""
-    lines = (
-        line for f in sorted(NEGATIONS.glob("*.tsv")) for line in f.read_text("utf-8").splitlines()
-    )
-    excluded = held_out(corpora).whole
-    lessons = [_negation(*line.split("\t")) for line in lines]
-    kept = [s for s in lessons if excluded.isdisjoint(Excluded([s.words]).whole)]
-    whodid.write(kept, folder / "negations.jsonl")
-
-
-def _negation(answer: str, marked: str) -> Sentence:
-    """The answer is "yes" or "no", and the sentence has its verb in square brackets."""
-    sentence = one_sentence(marked.replace("[", "").replace("]", ""))
-    first, last = marked.index("["), marked.index("]") - 1
-    marks = [
-        [UNKNOWN if start < last and first < end else 0, UNKNOWN, UNKNOWN]
-        for start, end in sentence.offsets
-    ]
-    verb = next(index for index, of_word in enumerate(marks) if of_word[0] == UNKNOWN)
-    marks[verb] = [CERTAIN, CERTAIN, HAPPENED if answer == "yes" else NEGATED]
-    return Sentence(sentence.words, frames=(), extra={"marks": marks, "senses": []})
-
-
-def prepare_second_batches(
+def prepare_projected_batches(
     folder: Path,
     lexicon: Path,
     lessons: Path,
@@ -119,23 +135,19 @@ def prepare_second_batches(
     encoder: str,
     pieces: int,
     english_copies: dict[str, float],
-    treebank_copies: int,
     negation_copies: int,
     parts: int,
 ) -> None:
     """Each part mixes English with a share of every other language."""
-    english = shards_of(lessons, english_copies)
-    files = [*projected.glob("news-*"), *treebank_copies * list(projected.glob("tree-*"))]
-    lines = [line for f in sorted(files) for line in gzip.decompress(f.read_bytes()).splitlines()]
-    lines += negation_copies * (negations / "negations.jsonl").read_bytes().splitlines()
-    Random(0).shuffle(lines)
+    english, rng = shards_of(lessons, english_copies), Random(0)
+    foreign = negation_copies * list(whodid.read(negations / "negations.jsonl"))
+    for file in sorted([*projected.glob("news-*"), *projected.glob("tree-*")]):
+        of_file = list(whodid.read(file))
+        foreign += [*of_file, *with_negating_prefix(file, of_file, rng)]
+    rng.shuffle(foreign)
 
     def sentences_of(part: int, _: Random) -> Iterator[Sentence]:
-        share = folder / f"share-{part}.jsonl"
-        share.write_bytes(b"\n".join(lines[part::parts]))
-        for lesson in whodid.read(share):  # one with a negated event is read twice
-            yield from [lesson] * (1 + any(marks[2] == NEGATED for marks in lesson.extra["marks"]))
-        share.unlink()
+        yield from foreign[part::parts]
         for shard in english[part::parts]:
             yield from map(with_ruled_events, whodid.read(shard))
 

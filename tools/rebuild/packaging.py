@@ -10,9 +10,11 @@ from filelock import FileLock
 
 import whodid
 from rebuild.corpora import SETS, gold
+from rebuild.distillation import SOME_ROLE
 from rebuild.fitting import labeller_in, model_of
 from rebuild.running import MODEL
 from rebuild.text import ROOT
+from whodid import Sentence
 from whodid.families.encoder.tuning import calibrated, with_thresholds
 from whodid.models import ready
 from whodid.tasks.events.calibration import fit_row_calibration
@@ -52,7 +54,16 @@ def calibrate_multilingual(
     decoder = replace(labeller.decoder, threshold=for_roles)
     labeller = replace(labeller, decoder=decoder, predicate_threshold=for_predicates)
     labeller = replace(labeller, lone_predicate_threshold=for_predicates / 2)
-    model_of(calibrated(labeller, list(lessons)), credit=credit).save(folder / MODEL)
+    dev = list(map(_with_known_roles, lessons))
+    model_of(calibrated(labeller, dev), credit=credit).save(folder / MODEL)
+
+
+def _with_known_roles(lesson: Sentence) -> Sentence:
+    frames = [
+        replace(frame, arguments=tuple(a for a in frame.arguments if a.role != SOME_ROLE))
+        for frame in lesson.frames
+    ]
+    return replace(lesson, frames=tuple(frames))
 
 
 def package_multilingual(folder: Path, finished: Path, scored: Path) -> None:

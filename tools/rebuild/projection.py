@@ -1,9 +1,8 @@
-"""Lessons in other languages, from the English teachers' labels and the first round's own.
+"""Lessons in other languages, from the English teachers' labels, the trees and a model's beliefs.
 
 A role is carried over where the word links agree with a phrase of the gold tree or, in text that
-has no tree, with a phrase that the first round proposed. Failing that, the head alone is carried
-over if the argument's words stay together. A phrase that gets no role stays unlabelled unless the
-first round is sure of it, since a missed link must not teach "no role".
+has no tree, with a phrase that the model proposed. A phrase that gets no role stays unlabelled
+unless something else speaks for it, since a missed link must not teach "no role".
 """
 
 from collections import Counter, defaultdict
@@ -12,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import whodid
-from rebuild.distillation import auxiliary_chances
+from rebuild.distillation import SOME_ROLE, auxiliary_chances
 from rebuild.foreign import is_dev, is_taught
 from rebuild.lessons import best_labels
 from rebuild.running import in_parallel
@@ -26,29 +25,45 @@ from whodid.tasks.crosslingual.matching import best_matching
 # What `happened` is taught, in thousandths. Outside English, the status is read back from it.
 HAPPENED, LEFT_OPEN, NEGATED = 960, 330, 10
 _LEAST_LINK, _LEAST_AGREEMENT, _FOR_LINKED_HEADS = 0.15, 0.7, 0.3
-_TRUST = 0.9  # in a projected role, beside the first round's belief
-_SURE, _RULED_OUT = 0.7, 0.04  # the first round's probabilities that are taught back to it
+_SURE, _RULED_OUT = 0.7, 0.04  # the model's probabilities that are taught back to it
+_AGAINST_PROJECTION = 0.03  # a projected role multiplies the model's belief in any other by this
+_LEAST_BELIEF = 0.015  # in a projected role that the model did not propose
+_HAS_ROLE = 0.93  # the chance that a subject, object, oblique or adverb bears a role
+
+Chances = Counter[str]
 
 
-def project_roles(folder: Path, foreign_lessons: Path, lessons: Path) -> None:
-    """Write lessons for each taught file, and projected roles alone for each one held out."""
-    english = {
+def project_roles(folder: Path, linked: Path, lessons: Path) -> None:
+    """Write lessons for each taught file, and for the dev sentences of each one held out.
+
+    A sentence with neither a tree nor a model's labels has no phrases to project to.
+    """
+    english = english_lessons(lessons)
+
+    def project_file(file: Path) -> None:
+        taught = is_taught(file)
+        made = [
+            Projection(sentence, english.get(sentence.document)).lesson()
+            for sentence in whodid.read(file)
+            if is_dev(sentence) != taught and (sentence.heads or sentence.frames is not None)
+        ]
+        if made:
+            whodid.write(made, folder / (file.name if taught else f"dev-{file.name}"))
+
+    in_parallel(project_file, sorted(linked.glob("*.jsonl.gz")))
+
+
+def english_lessons(lessons: Path) -> dict[str, Sentence]:
+    """Return the English side of each translated sentence, by its `document`."""
+    return {
         lesson.document: with_ruled_events(lesson)
         for shard in lessons.glob("parallel-*.jsonl.gz")
         for lesson in whodid.read(shard)
     }
 
-    def project_file(file: Path) -> None:
-        taught = is_taught(file)
-        made = [
-            Projection(lesson, english.get(lesson.document), self_trains=taught).lesson()
-            for lesson in whodid.read(file)
-            if is_dev(lesson) != taught
-        ]
-        if made:
-            whodid.write(made, folder / (file.name if taught else f"dev-{file.name}"))
 
-    in_parallel(project_file, sorted(foreign_lessons.glob("*.jsonl.gz")))
+def has_negated_event(lesson: Sentence) -> bool:
+    return any(happened == NEGATED for *_, happened in lesson.extra["marks"])
 
 
 def with_ruled_events(lesson: Sentence) -> Sentence:
@@ -74,12 +89,13 @@ def with_ruled_events(lesson: Sentence) -> Sentence:
 
 
 class Projection:
-    """One sentence as the first round labelled it, beside its English translation if it has one."""
+    """One sentence, which a model may have labelled, beside its English translation if any."""
 
-    def __init__(self, first: Sentence, english: Sentence | None, *, self_trains: bool) -> None:
-        self._first, self._self_trains = first, self_trains
-        self._tree = Tree(first) if first.heads else None
-        links = first.extra.get("links", ()) if english else ()
+    def __init__(self, sentence: Sentence, english: Sentence | None) -> None:
+        self._sentence = sentence
+        self._tree = Tree(sentence) if sentence.heads else None
+        self._believed = {frame.predicate.index: frame for frame in sentence.frames or ()}
+        links = sentence.extra.get("links", ()) if english else ()
         self._word_of = {source: word for source, word, sure in links if sure >= _LEAST_LINK}
         self._english_marks = english.extra["marks"] if english else []
         self._english_frames = {
@@ -90,12 +106,16 @@ class Projection:
         }
 
     def lesson(self) -> Sentence:
-        marks = list(map(self._marks, range(len(self._first.words))))
-        frames = [f for f in self._first.frames if marks[f.predicate.index][0] == CERTAIN]
-        if not self._tree:  # with neither a tree nor a translation, nothing says what has no role
-            frames = [frame for frame in frames if self._translation(frame.predicate.index)]
-        extra = {"marks": marks, "senses": [[] for _ in frames]}
-        return replace(self._first, frames=tuple(map(self._frame, frames)), extra=extra)
+        marks = list(map(self._marks, range(len(self._sentence.words))))
+        predicates = [
+            word
+            for word, (predicate, *_) in enumerate(marks)
+            if predicate == CERTAIN
+            # With neither a tree nor a translation, a frame would only repeat the model's beliefs.
+            if self._tree or (word in self._believed and self._translation(word))
+        ]
+        extra = {"marks": marks, "senses": [[] for _ in predicates]}
+        return replace(self._sentence, frames=tuple(map(self._frame, predicates)), extra=extra)
 
     def _translation(self, predicate: int) -> Frame | None:
         """The link may lead to a helper of the verb, such as the noun of a light verb."""
@@ -104,15 +124,16 @@ class Projection:
         return next(filter(None, frames), None)
 
     def _marks(self, word: int) -> list[int]:
-        predicate, verb, _ = self._first.extra["marks"][word]
         translation = self._translation(word)
         if self._tree:
             predicate = CERTAIN * (word in self._tree.predicates)
-            verb = CERTAIN * (self._first.tags[word] in ("VERB", "AUX"))
-        elif predicate > (0.4 if translation else 0.9) * CERTAIN:
-            predicate = CERTAIN
+            verb = CERTAIN * (self._sentence.tags[word] in ("VERB", "AUX"))
         else:
-            predicate = 0 if predicate < 0.1 * CERTAIN else UNKNOWN
+            predicate, verb, _ = self._sentence.extra["marks"][word]
+            if predicate > (0.4 if translation else 0.9) * CERTAIN:
+                predicate = CERTAIN
+            else:
+                predicate = 0 if predicate < 0.1 * CERTAIN else UNKNOWN
         if predicate != CERTAIN:
             return [predicate, verb, UNKNOWN]
         happened = self._english_marks[translation.predicate.index][2] if translation else UNKNOWN
@@ -120,51 +141,53 @@ class Projection:
             happened = UNKNOWN if happened == HAPPENED else NEGATED
         return [predicate, verb, happened]
 
-    def _frame(self, first: Frame) -> Frame:
-        index, beliefs = first.predicate.index, _roles_by_head(first)
-        translation = self._translation(index)
-        sources = translation.arguments if translation else ()
-        if self._tree:
-            phrases, plain = self._tree.candidates(index), self._tree.plain_roles(index)
-            projected, missed = self._projected(sources, phrases)
-            # The first round saw no role on an oblique or an adverb, so it cannot rule them out.
-            unknown = set(self._tree.content_dependents(index))
-            unknown |= {self._word_of.get(source.head) for source in missed} & phrases.keys()
-        else:
-            likeliest_last = sorted(first.arguments, key=lambda argument: argument.probability)
-            phrases, plain = {argument.head: argument.span for argument in likeliest_last}, {}
-            projected, missed = self._projected(sources, phrases)
-            unknown = set()
-            for source in missed:
-                head = self._word_of.get(source.head)
-                if self._is_kept_together(source, index) and head not in projected:
-                    projected[head], phrases[head] = source.role, None
-                else:
-                    unknown.update(self._possible_words(source))
-        projected = _joined_roles(projected)
+    def _frame(self, index: int) -> Frame:
+        believed, translation = self._believed.get(index), self._translation(index)
+        beliefs, phrases = _roles_by_head(believed), self._phrases(index)
+        projected, missed = self._projected(translation.arguments if translation else (), phrases)
+        with_role = set(self._tree.content_dependents(index)) if self._tree else set()
+        certain = self._tree.certain_roles(index) if self._tree else {}
+        if self._tree and translation and self._is_turned_round(index, translation, projected):
+            numbered = {head for head, role in projected.items() if "ARGM" not in role}
+            projected = {head: role for head, role in projected.items() if head not in numbered}
+            with_role |= numbered
 
+        unknown = {self._word_of.get(word) for source in missed for word in range(*source.span)}
+        unknown &= phrases.keys() if self._tree else unknown
+        # Without a model, only a translation whose every argument is placed rules a phrase out.
+        is_complete = translation is not None and not missed
         arguments = []
         for head, span in phrases.items():
-            believed = beliefs[head] if self._self_trains else Counter()
-            sure = next((role for role, chance in believed.items() if chance > _SURE), None)
-            if head in projected and not _conflicts(projected[head], plain.get(head, sure)):
-                chances = Counter({role: (1 - _TRUST) * p for role, p in believed.items()})
-                chances[projected[head]] += _TRUST
-            elif head in plain and plain[head] not in projected.values():
-                chances = Counter({plain[head]: 1.0})
-            elif sure and sure not in projected.values():
-                chances = believed
+            if head in projected:
+                chances = _given_projection(beliefs[head], projected[head])
+            elif head in certain and certain[head] not in projected.values():
+                chances = Counter({certain[head]: 1.0})
             else:
-                chances = Counter()
-                if beliefs[head].total() > _RULED_OUT:
-                    unknown.add(head)
+                chances = _without_projection(beliefs[head], head in with_role, projected)
+            is_ruled_out = beliefs[head].total() < _RULED_OUT if believed else is_complete
+            if not chances and not is_ruled_out:
+                unknown.add(head)
             arguments += [
                 Argument(role, head=head, span=span, probability=min(round(chance, 3), 1.0))
                 for role, chance in chances.items()
             ]
-        no_role = set(range(len(self._first.words))) - unknown - {a.head for a in arguments}
+        no_role = set(range(len(self._sentence.words))) - unknown - {a.head for a in arguments}
         return Frame(
             Predicate(index), tuple(arguments), partial=True, no_role=tuple(sorted(no_role))
+        )
+
+    def _phrases(self, predicate: int) -> dict[int, Span]:
+        """Return the phrases that may be arguments, by their heads."""
+        if self._tree:
+            return self._tree.candidates(predicate)
+        likeliest_last = sorted(self._believed[predicate].arguments, key=lambda a: a.probability)
+        return {argument.head: argument.span for argument in likeliest_last}
+
+    def _is_turned_round(self, predicate: int, english: Frame, projected: dict[int, str]) -> bool:
+        has_agent = any(argument.role == "ARG0" for argument in english.arguments)
+        return not all(
+            self._tree.can_bear(predicate, head, role, has_agent=has_agent)
+            for head, role in projected.items()
         )
 
     def _projected(
@@ -178,40 +201,38 @@ class Projection:
         weights = [[self._agreement(source, phrases[head]) for head in heads] for source in sources]
         matches = [(row, at) for row, at in best_matching(weights, len(heads)) if row is not None]
         roles = {heads[at]: sources[row].role for row, at in matches if at is not None}
-        return roles, [sources[row] for row, at in matches if at is None]
-
-    def _linked_to(self, source: Argument) -> set[int]:
-        return {self._word_of[word] for word in range(*source.span) if word in self._word_of}
-
-    def _is_kept_together(self, source: Argument, predicate: int) -> bool:
-        """Tell whether an argument's head is linked, and its words have no others among them.
-
-        A core argument of one word is mostly a pronoun, which many languages leave out.
-        """
-        is_lone_core = not source.role.startswith("ARGM") and source.span[1] - source.span[0] == 1
-        if is_lone_core or source.head not in self._word_of:
-            return False
-        linked = self._linked_to(source)
-        between = set(range(min(linked), max(linked) + 1))
-        return predicate not in between and between.intersection(self._word_of.values()) == linked
-
-    def _possible_words(self, source: Argument) -> set[int]:
-        """Return the words that may translate an argument: those linked to it, or to nothing."""
-        unlinked = set(range(len(self._first.words))).difference(self._word_of.values())
-        return self._linked_to(source) | unlinked
+        return _joined_roles(roles), [sources[row] for row, at in matches if at is None]
 
     def _agreement(self, source: Argument, span: Span) -> float:
         """Return how far the linked words of the two phrases coincide, or 0 if too little."""
-        translated = self._linked_to(source)
+        translated = {self._word_of[word] for word in range(*source.span) if word in self._word_of}
         linked = set(range(*span)).intersection(self._word_of.values())
         overlap = 2 * len(translated & linked) / max(len(translated) + len(linked), 1)
         overlap += _FOR_LINKED_HEADS * (self._word_of.get(source.head) in linked)
         return overlap if overlap >= _LEAST_AGREEMENT else 0.0
 
 
-def _roles_by_head(frame: Frame) -> dict[int, Counter[str]]:
-    chances: dict[int, Counter[str]] = defaultdict(Counter)
-    for argument in frame.arguments:
+def _given_projection(believed: Chances, projected: str) -> Chances:
+    """Weigh a projected role against the model's beliefs, by Bayes' rule."""
+    weights = Counter({role: _AGAINST_PROJECTION * chance for role, chance in believed.items()})
+    weights[projected] = max(believed[projected], _LEAST_BELIEF)
+    return Counter({role: weight / weights.total() for role, weight in weights.items()})
+
+
+def _without_projection(believed: Chances, has_role: bool, projected: dict[int, str]) -> Chances:
+    """Return what to teach of a phrase that no English argument matches, which may be nothing."""
+    whole = believed.total() if has_role else 1
+    for role, chance in believed.items():
+        is_taken = "ARGM" not in role and role in projected.values()
+        if chance > _SURE * whole and not is_taken:
+            scale = max(_HAS_ROLE / whole, 1) if has_role else 1
+            return Counter({name: scale * each for name, each in believed.items()})
+    return Counter({SOME_ROLE: _HAS_ROLE} if has_role else {})
+
+
+def _roles_by_head(frame: Frame | None) -> dict[int, Chances]:
+    chances: dict[int, Chances] = defaultdict(Counter)
+    for argument in frame.arguments if frame else ():
         chances[argument.head][argument.role] += argument.probability
     return chances
 
@@ -223,8 +244,3 @@ def _joined_roles(roles: dict[int, str]) -> dict[int, str]:
         if role.removeprefix("C-") not in joined.values():
             joined[head] = role.removeprefix("C-")
     return joined
-
-
-def _conflicts(projected: str, expected: str | None) -> bool:
-    """A translation may turn a clause round, as "I like it" becomes "es gefällt mir"."""
-    return expected is not None and projected.endswith("ARG0") != expected.endswith("ARG0")

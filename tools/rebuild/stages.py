@@ -11,8 +11,8 @@ from rebuild.labelling import label_shards
 from rebuild.lexicon import prepare_lexicon
 from rebuild.linking import build_table
 from rebuild.names import add_names
+from rebuild.negation import NEGATIONS, prepare_negations
 from rebuild.packaging import GOLD_CREDIT
-from rebuild.polishing import prepare_last_batches
 from rebuild.projection import project_roles
 from rebuild.prototypes import add_prototypes
 from rebuild.running import Stage
@@ -75,6 +75,27 @@ def taught_further(name: str, batches: str, trained: str, encoder: str, plan: Pl
 
 def lesson_batches(name: str, **settings: object) -> Stage:
     return Stage(name, students.prepare_lesson_batches, "lexicon", "lessons", **settings)
+
+
+def projected_round(
+    name: str, sentences: str, trained: str, english_copies: dict[str, float], plan: Plan
+) -> list[Stage]:
+    """Return the stages that project roles to `sentences`, and go on from `trained` with them."""
+    lessons, batches = f"{name}-lessons", f"{name}-batches"
+    return [
+        Stage(lessons, project_roles, sentences, "lessons"),
+        Stage(
+            batches,
+            multilingual.prepare_projected_batches,
+            *("lexicon", "lessons", lessons, "negations"),
+            encoder=MULTILINGUAL_ENCODER,
+            pieces=768,
+            english_copies=english_copies,
+            negation_copies=2,
+            parts=4,
+        ),
+        taught_further(f"{name}-round", batches, trained, MULTILINGUAL_ENCODER, plan),
+    ]
 
 
 def finishing(name: str, trained: str, credit: str) -> list[Stage]:
@@ -191,43 +212,29 @@ MULTILINGUAL = [
         plan=Plan(3200, pace=1.0),
         context_layers=(7, 8),
     ),
-    Stage("foreign-lessons", multilingual.label_foreign, "foreign", "first-round"),
-    Stage("projected", project_roles, "foreign-lessons", "lessons"),
-    Stage("negations", multilingual.prepare_negations, "corpora", reads=[multilingual.NEGATIONS]),
-    Stage(
-        "second-batches",
-        multilingual.prepare_second_batches,
-        *("lexicon", "lessons", "projected", "negations"),
-        encoder=MULTILINGUAL_ENCODER,
-        pieces=5120,
-        english_copies={"ewt": 2, "masc": 1, "examples": 0.6, "written": 1, "text": 0.12},
-        treebank_copies=2,
-        negation_copies=3,
-        parts=32,
-    ),
-    taught_further(
-        "multilingual", "second-batches", "first-round", MULTILINGUAL_ENCODER, Plan(5440, pace=1.3)
+    Stage("linked", multilingual.link_words, "foreign", "first-round"),
+    Stage("negations", prepare_negations, "corpora", reads=[NEGATIONS]),
+    *projected_round(
+        "second",
+        "linked",
+        "first-round",
+        {"ewt": 0.4, "masc": 0.5, "written": 0.3},
+        Plan(2000, pace=0.8, checks=2),
     ),
     Stage(
-        "last-batches",
-        prepare_last_batches,
-        *("lexicon", "lessons", "projected", "negations"),
-        encoder=MULTILINGUAL_ENCODER,
-        pieces=768,
-        each_language=50,
-        each_treebank=330,
+        "proposed", multilingual.propose_roles, "linked", "lessons", "second-round", one_in_news=8
     ),
-    taught_further(
-        "last-round",
-        "last-batches",
-        "multilingual",
-        MULTILINGUAL_ENCODER,
-        Plan(520, 0.35, checks=2),
+    *projected_round(
+        "third",
+        "proposed",
+        "second-round",
+        {"ewt": 1, "masc": 1, "examples": 0.2, "written": 0.6, "text": 0.04},
+        Plan(8000, pace=0.7, checks=4),
     ),
     Stage(
         "calibrate-multilingual",
         packaging.calibrate_multilingual,
-        *("last-round", "projected"),
+        *("third-round", "second-lessons"),
         thresholds=(0.3, 0.4),  # under a half, since it is less sure in an untaught language
         credit=f"The multilingual model of whodid, {LICENCE}. {GOLD_CREDIT} {LESSONS_CREDIT} Also "
         "trained on Universal Dependencies treebanks (CC BY-SA 3.0 and 4.0) and on NTREX-128 "

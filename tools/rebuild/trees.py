@@ -14,9 +14,13 @@ _NEVER_ARGUMENTS = {"punct", "conj", "mark", "case", "cop", "det", "fixed", "fla
 _OF_A_CLAUSE = _SUBJECTS | {"cop", "aux", "mark", "advcl", "obl", "parataxis", "discourse", "expl"}
 _SHARES_ARGUMENTS = {"conj", "xcomp", "advcl", "acl", "ccomp", "csubj", "parataxis", "dep"}
 _SHARED = _SUBJECTS | {"obj", "iobj", "obl", "advmod", "advcl", "aux", "dislocated"}
-_CONTENT = _SUBJECTS | _OBJECTS | {"iobj", "obl", "advmod", "advcl", "xcomp", "nmod", "dep"}
+_CONTENT = _SUBJECTS | _OBJECTS | {"iobj", "obl", "advmod", "advcl", "xcomp"}
+_MODIFIES_NOUN = {"acl", "amod"}
 _OF_A_BARE_NOUN = {"det", "case", "flat", "compound", "fixed", "clf"}
 _OF_A_BARE_VERB = {"aux", "compound", "expl", "fixed"}
+# The Chinese and Korean treebanks tag these as verbs, though they serve as prepositions.
+_PREPOSITIONS = {"在", "用", "從", "从", "以", "對", "对", "向", "於", "于", "通過", "通过", "根據"}
+_PREPOSITIONS |= {"根据", "통해", "위해", "대해", "대한", "위한", "따라", "따르면"}
 
 
 class Tree:
@@ -36,14 +40,18 @@ class Tree:
 
     @cached_property
     def predicates(self) -> list[int]:
-        """The main verbs, the copulas, and the heads of clauses that have neither."""
-        return [
+        """The main verbs, the copulas, and the heads of clauses that have neither.
+
+        A verb that serves as a preposition counts only if there is no other: "He is at home".
+        """
+        found = [
             word
             for word, tag in enumerate(self.sentence.tags)
             if self.relations[word] == "cop"
             or (tag == "VERB" and self.relations[word] not in _NO_EVENT)
             or (self.having(word, _SUBJECTS) and not self.having(word, {"cop"}))
         ]
+        return [word for word in found if self.sentence.words[word] not in _PREPOSITIONS] or found
 
     def clause_head(self, predicate: int) -> int:
         return self.heads[predicate] if self.relations[predicate] == "cop" else predicate
@@ -51,9 +59,13 @@ class Tree:
     def negates(self, word: int) -> bool:
         return "Polarity=Neg" in (self.sentence.morphology or {word: ""})[word]
 
-    def is_negated(self, predicate: int) -> bool:
+    def negations(self, predicate: int) -> list[int]:
+        """Return the adverbs and auxiliaries that negate the predicate."""
         helpers = self.having(self.clause_head(predicate), {"advmod", "aux"})
-        return any(map(self.negates, [predicate, *helpers]))
+        return list(filter(self.negates, helpers))
+
+    def is_negated(self, predicate: int) -> bool:
+        return self.negates(predicate) or bool(self.negations(predicate))
 
     def candidates(self, predicate: int) -> dict[int, Span]:
         """Return each word that could head an argument of the predicate, with its phrase."""
@@ -63,11 +75,13 @@ class Tree:
         ]
         phrases = {}
         if top != predicate:
-            heads = [w for w in heads if self.relations[w] in _OF_A_CLAUSE or self.negates(w)]
-            phrases[top] = self._phrase(top, [*heads, *self.having(top, _OF_A_CLAUSE)])
-        while self.relations[top] in _SHARES_ARGUMENTS and self.heads[top] is not None:
+            of_clause = [w for w in heads if self.relations[w] in _OF_A_CLAUSE or self.negates(w)]
+            phrases[top] = self._phrase(top, [*of_clause, *self.having(top, _OF_A_CLAUSE)])
+            heads = [w for w in heads if w in of_clause or self.relations[w] in ("advmod", "cc")]
+        climbs = _SHARES_ARGUMENTS | _MODIFIES_NOUN
+        while self.relations[top] in climbs and self.heads[top] is not None:
             inner, top = top, self.heads[top]
-            if self.relations[inner] == "acl":
+            if self.relations[inner] in _MODIFIES_NOUN:
                 phrases[top] = self._phrase(
                     top, [inner, *self.having(top, _OF_A_CLAUSE | {"case"})]
                 )
@@ -78,8 +92,30 @@ class Tree:
         return phrases | {head: self._phrase(head, []) for head in heads}
 
     def content_dependents(self, predicate: int) -> list[int]:
-        """Return the dependents that nearly always bear some role."""
-        return self.having(self.clause_head(predicate), _CONTENT)
+        """Return the words that nearly always bear some role.
+
+        Beside a copula, an adverb or an oblique may belong to the complement: "very fond of her".
+        """
+        top = self.clause_head(predicate)
+        if top != predicate:
+            return [top, *self.having(top, _SUBJECTS | {"advcl"})]
+        return self.having(top, _CONTENT)
+
+    def can_bear(self, predicate: int, word: int, role: str, *, has_agent: bool) -> bool:
+        """Tell whether a role from a translation suits the word's place in the clause.
+
+        A translation may turn a clause round, as "I like it" becomes "es gefällt mir". The subject
+        of a transitive verb is no agent only if the translation has none, as in "it costs a euro".
+        """
+        top, role = self.clause_head(predicate), role.removeprefix("R-")
+        if word in self.having(top, _SUBJECTS):
+            if top != predicate or self.sentence.relations[word].endswith(":pass"):
+                return role in ("ARG1", "ARG2")
+            must_be_agent = has_agent and self.having(top, {"obj"})
+            return role == "ARG0" or (role == "ARG1" and not must_be_agent)
+        if word in self.having(top, _OBJECTS) or word == top != predicate:
+            return role != "ARG0" and not role.startswith("ARGM")
+        return True
 
     def _phrase(self, head: int, left_out: list[int]) -> Span:
         """Return the run of the head's subtree that surrounds it, less punctuation at its ends."""
@@ -92,22 +128,31 @@ class Tree:
         inner = [w for w in range(start, end) if w == head or self.relations[w] != "punct"]
         return inner[0], inner[-1] + 1
 
-    def plain_roles(self, predicate: int) -> dict[int, str]:
-        """Return the roles that syntax alone shows, for nearly every verb."""
-        top = self.clause_head(predicate)
-        subjects, objects = self.having(top, _SUBJECTS)[:1], self.having(top, _OBJECTS)
-        roles = {
-            word: "ARGM-NEG" for word in self.having(top, {"advmod", "aux"}) if self.negates(word)
-        }
-        if self.relations[top] == "acl":  # a relative pronoun's role belongs to its noun
+    def certain_roles(self, predicate: int) -> dict[int, str]:
+        """Return the roles that syntax alone shows: negations, and those beside a copula."""
+        top, roles = (
+            self.clause_head(predicate),
+            dict.fromkeys(self.negations(predicate), "ARGM-NEG"),
+        )
+        if top == predicate or self._is_relative(top):
             return roles
-        if top != predicate:
-            return roles | dict.fromkeys(subjects, "ARG1") | {top: "ARG2"}
+        return roles | dict.fromkeys(self.having(top, _SUBJECTS)[:1], "ARG1") | {top: "ARG2"}
+
+    def plain_roles(self, predicate: int) -> dict[int, str]:
+        """Return those too that syntax shows for most verbs, when passive or transitive."""
+        subjects, objects = self.having(predicate, _SUBJECTS)[:1], self.having(predicate, _OBJECTS)
+        roles = self.certain_roles(predicate)
+        if self._is_relative(predicate):
+            return roles
         if subjects and self.sentence.relations[subjects[0]].endswith(":pass"):
             return roles | {subjects[0]: "ARG1"}
-        if len(objects) == 1 and not self.having(top, {"compound"}):
+        if len(objects) == 1 and not self.having(predicate, {"compound"}):
             return roles | dict.fromkeys(subjects, "ARG0") | {objects[0]: "ARG1"}
         return roles
+
+    def _is_relative(self, top: int) -> bool:
+        """In such a clause, a relative pronoun's role belongs to its noun."""
+        return self.relations[top] == "acl"
 
     def words_without_role(self, predicate: int) -> tuple[int, ...]:
         return tuple(sorted(set(range(len(self.heads))) - self.candidates(predicate).keys()))
