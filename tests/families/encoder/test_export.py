@@ -8,9 +8,11 @@ from whodid.families.encoder.widths import Widths
 from whodid.inference.roles import marginals
 
 
-@pytest.mark.parametrize("latent_tree", [False, True])
+@pytest.mark.parametrize(
+    ("latent_tree", "has_outlier"), [(False, False), (True, False), (False, True)]
+)
 def test_one_window_in_onnx_scores_as_a_padded_batch_in_pytorch(
-    torch, encoder, corpus, rolesets, latent_tree
+    torch, encoder, corpus, rolesets, latent_tree, has_outlier
 ):
     from whodid.families.encoder.exporting.export import export
     from whodid.families.encoder.likelihood import as_potentials
@@ -31,10 +33,13 @@ def test_one_window_in_onnx_scores_as_a_padded_batch_in_pytorch(
             weight += 0.05 * torch.randn_like(weight)
         scorer.senses.features.weight[0] = 0  # the row of padding, which training never moves
         scorer.output.bias.zero_()
+        if has_outlier:  # as in RoBERTa, so that attention's three matrices share a balance
+            transformer.embeddings.LayerNorm.bias[0] = 20
         _, marks, pairs = run(network, batch)
     role = marginals(as_potentials(batch.layout, *flat_scores(pairs, batch)))[1].role
 
-    exported = export(network, vocabulary)
+    exported = export(network, vocabulary, examples=list(vocabulary.examples(sentences)))
+    assert (b"attention.self.value.weight.balance" in exported.encoder.model) == has_outlier
     for k, expected in enumerate(np.split(role, batch.layout.frame_bounds[1:-1])):
         n, (encoded,) = len(expected), exported.encode([sentences[k].words])
         (scored,) = exported.score([(encoded, [sentences[k].frames[0].predicate.index])])

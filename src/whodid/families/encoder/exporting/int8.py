@@ -49,7 +49,7 @@ def with_outside_weights(
             wanted[name := transposed[node.input[1]], MATRIX_LEVELS] = None
             rows = node.input[0]
             if f"{name}.balance" in shapes:
-                inputs, rows = [rows, f"{name}.factors"], f"{rows}.balanced"
+                inputs, rows = [rows, f"{rows}.factors"], f"{rows}.balanced"
                 nodes.append(helper.make_node("Reciprocal", [f"{name}.balance"], inputs[1:]))
                 nodes.append(helper.make_node("Mul", inputs, [rows]))
             nodes += _product(rows, name, node.output[0], ranges.get(name))
