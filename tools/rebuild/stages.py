@@ -235,7 +235,7 @@ MULTILINGUAL = [
         "calibrate-multilingual",
         packaging.calibrate_multilingual,
         *("third-round", "second-lessons"),
-        thresholds=(0.3, 0.4),  # under a half, since it is less sure in an untaught language
+        thresholds=(0.4, 0.4),  # under a half, since it is less sure in an untaught language
         credit=f"The multilingual model of whodid, {LICENCE}. {GOLD_CREDIT} {LESSONS_CREDIT} Also "
         "trained on Universal Dependencies treebanks (CC BY-SA 3.0 and 4.0) and on NTREX-128 "
         "(Federmann et al., 2022; CC BY-SA 4.0), with model-labelled roles. A low-rank delta over "
