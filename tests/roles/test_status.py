@@ -7,7 +7,7 @@ import pytest
 from statuses import framed, last_reading
 
 from whodid import Argument, Frame, Predicate, Sentence
-from whodid.roles.status import STATUSES, readings_of, with_happened
+from whodid.roles.status import STATUSES, readings_of, with_readings
 from whodid.roles.status.signatures import data
 from whodid.roles.status.stance import EFFECTS
 
@@ -281,7 +281,8 @@ def test_labelling_takes_a_noun_for_granted():
     )
     injured, blast = sentence.frames
     unsure = replace(blast, predicate=replace(blast.predicate, happened=0.35))
-    assert with_happened(sentence.words, [injured, unsure])[1].predicate.happened > 0.5
+    frames, _ = with_readings(sentence.words, [injured, unsure])
+    assert frames[1].predicate.happened > 0.5
 
 
 def test_another_language_has_only_the_negation_of_its_frames():
@@ -324,9 +325,9 @@ def test_any_frames_get_a_status_that_agrees_with_happened_and_stays():
     rng = random.Random(0)
     for _ in range(1500):
         sentence = random_sentence(rng)
-        labelled = replace(sentence, frames=with_happened(sentence.words, sentence.frames))
+        labelled = replace(sentence, frames=with_readings(sentence.words, sentence.frames)[0])
         once = [frame.predicate.happened for frame in labelled.frames]
-        twice = with_happened(labelled.words, labelled.frames)
+        twice, _ = with_readings(labelled.words, labelled.frames)
         assert [frame.predicate.happened for frame in twice] == once, sentence
         readings = readings_of(labelled)
         for frame in labelled.frames:

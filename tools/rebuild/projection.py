@@ -19,7 +19,7 @@ from rebuild.trees import Tree
 from whodid import Argument, Frame, Predicate, Sentence
 from whodid.core.sentence import Span
 from whodid.families.encoder.examples import CERTAIN, UNKNOWN
-from whodid.roles.status import readings_of, with_happened
+from whodid.roles.status import with_readings
 from whodid.tasks.crosslingual.matching import best_matching
 
 # What `happened` is taught, in thousandths. Outside English, the status is read back from it.
@@ -78,8 +78,8 @@ def with_ruled_events(lesson: Sentence) -> Sentence:
         happened = None if learned == UNKNOWN else learned / CERTAIN
         return replace(frame, predicate=replace(frame.predicate, happened=happened))
 
-    frames = with_happened(lesson.words, list(map(rated, best_labels(lesson).frames)))
-    for index, (status, happened, *_) in readings_of(Sentence(lesson.words, frames=frames)).items():
+    _, readings = with_readings(lesson.words, list(map(rated, best_labels(lesson).frames)))
+    for index, (status, happened, *_) in (readings or {}).items():
         if happened is not None:
             unreal = NEGATED if status in ("negated", "denied", "forbidden") else LEFT_OPEN
             marks[index][2] = HAPPENED if happened > 0.5 else unreal
@@ -153,7 +153,8 @@ class Projection:
             with_role |= numbered
 
         unknown = {self._word_of.get(word) for source in missed for word in range(*source.span)}
-        unknown &= phrases.keys() if self._tree else unknown
+        if self._tree:
+            unknown &= phrases.keys()
         # Without a model, only a translation whose every argument is placed rules a phrase out.
         is_complete = translation is not None and not missed
         arguments = []

@@ -130,10 +130,8 @@ class Tree:
 
     def certain_roles(self, predicate: int) -> dict[int, str]:
         """Return the roles that syntax alone shows: negations, and those beside a copula."""
-        top, roles = (
-            self.clause_head(predicate),
-            dict.fromkeys(self.negations(predicate), "ARGM-NEG"),
-        )
+        top = self.clause_head(predicate)
+        roles = dict.fromkeys(self.negations(predicate), "ARGM-NEG")
         if top == predicate or self._is_relative(top):
             return roles
         return roles | dict.fromkeys(self.having(top, _SUBJECTS)[:1], "ARG1") | {top: "ARG2"}

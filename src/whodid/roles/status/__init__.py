@@ -29,7 +29,6 @@ __all__ = [
     "Reading",
     "is_read_as_english",
     "readings_of",
-    "with_happened",
     "with_readings",
 ]
 
@@ -61,17 +60,13 @@ def readings_of(sentence: Sentence) -> dict[int, Reading]:
     return _readings(sentence.words, sentence.frames or (), least=0.5)
 
 
-def with_happened(words: Sequence[str], frames: Sequence[Frame]) -> tuple[Frame, ...]:
-    """Make each `happened` of a model's frames agree with its status. This is idempotent."""
-    return with_readings(words, frames)[0]
-
-
 def with_readings(
     words: Sequence[str], frames: Sequence[Frame]
 ) -> tuple[tuple[Frame, ...], dict[int, Reading] | None]:
-    """The frames of `with_happened`, and what `readings_of` would give for them.
+    """Make each `happened` of a model's frames agree with its status. This is idempotent.
 
-    The readings are None if no frame has a `happened`, since nothing was worked out then.
+    Also return what `readings_of` would give for the new frames. That is None if no frame has a
+    `happened`, since nothing was worked out then.
     """
     if all(frame.predicate.happened is None for frame in frames):
         return tuple(frames), None
